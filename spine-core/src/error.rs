@@ -1,0 +1,166 @@
+//! What can go wrong when facts are read or a table is evaluated.
+//!
+//! Generated code and the interpreter build their errors here, so they word them alike.
+
+use std::fmt;
+
+use crate::feel::ops::Failure;
+use crate::text;
+use crate::value::{Value, describe};
+
+/// The kind of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The facts are not JSON, do not fit their types or schemas, or put a column outside its domain.
+    InvalidFacts,
+    /// No rule matches, and the table has no default.
+    NoMatch,
+    /// Two rules of a `UNIQUE` table match.
+    MultipleMatch,
+    /// Division by zero, overflow, underflow to zero, or a date that does not exist.
+    Arithmetic,
+    /// A computed output is outside its declared domain.
+    InvalidOutput,
+}
+
+impl ErrorKind {
+    /// The name that the command line prints, such as `no-match`.
+    #[must_use]
+    pub const fn code(self) -> &'static str {
+        match self {
+            Self::InvalidFacts => "invalid-facts",
+            Self::NoMatch => "no-match",
+            Self::MultipleMatch => "multiple-match",
+            Self::Arithmetic => "arithmetic",
+            Self::InvalidOutput => "invalid-output",
+        }
+    }
+}
+
+/// One reason why a JSON value was rejected.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The JSON pointer of the value at fault. It is empty for the whole value.
+    pub pointer: String,
+    /// What is wrong with it.
+    pub message: String,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.pointer.as_str() {
+            "" => f.write_str(&self.message),
+            pointer => write!(f, "{}: {}", text::clip(pointer), self.message),
+        }
+    }
+}
+
+/// Why there is no verdict.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    faults: Vec<Fault>,
+}
+
+impl Error {
+    /// What kind of failure this is.
+    #[must_use]
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The name of the kind, such as `no-match`.
+    #[must_use]
+    pub fn code(&self) -> &'static str {
+        self.0.kind.code()
+    }
+
+    /// Each fault in rejected JSON. Other errors have none.
+    #[must_use]
+    pub fn faults(&self) -> &[Fault] {
+        &self.0.faults
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+// `main` and `unwrap` print this form, so it reads as a message too.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {self}", self.code())
+    }
+}
+
+impl std::error::Error for Error {}
+
+#[cold]
+pub fn new(kind: ErrorKind, message: &str) -> Error {
+    Error(Box::new(Details { kind, message: text::printable(message).into_owned(), faults: Vec::new() }))
+}
+
+pub fn fault(pointer: impl Into<String>, message: impl Into<String>) -> Fault {
+    Fault { pointer: pointer.into(), message: message.into() }
+}
+
+#[cold]
+pub fn rejected(faults: Vec<Fault>) -> Error {
+    let listed: Vec<String> = faults.iter().map(Fault::to_string).collect();
+    let mut error = new(ErrorKind::InvalidFacts, &listed.join("; "));
+    error.0.faults = faults;
+    error
+}
+
+#[cold]
+pub fn no_match(table: &str, columns: &[(&str, Value)]) -> Error {
+    new(ErrorKind::NoMatch, &format!("no rule of `{table}` matches {}", values(columns)))
+}
+
+#[cold]
+pub fn multiple_match(table: &str, first: u32, second: u32, columns: &[(&str, Value)]) -> Error {
+    let message = format!("rules {first} and {second} of the UNIQUE table `{table}` both match {}", values(columns));
+    new(ErrorKind::MultipleMatch, &message)
+}
+
+fn values(columns: &[(&str, Value)]) -> String {
+    describe(columns.iter().map(|(name, value)| (*name, value)))
+}
+
+/// A column or an output of a table, as errors name it.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub table: &'a str,
+    pub name: &'a str,
+    /// The expression that gives its value.
+    pub expression: &'a str,
+}
+
+impl Site<'_> {
+    #[inline]
+    pub fn computed<T>(self, result: Result<T, Failure>) -> Result<T, Error> {
+        result.map_err(|failure| self.failed(failure))
+    }
+
+    #[cold]
+    fn failed(self, failure: Failure) -> Error {
+        let Self { table, name, expression } = self;
+        new(ErrorKind::Arithmetic, &format!("`{name}` of `{table}` cannot be computed as `{expression}`: {failure}"))
+    }
+
+    #[cold]
+    pub fn outside(self, kind: ErrorKind, value: &Value, domain: &str) -> Error {
+        let Self { table, name, expression } = self;
+        let source = if name == expression { String::new() } else { format!(" (`{expression}`)") };
+        let value = value.to_string();
+        new(kind, &format!("`{name}`{source} of `{table}` is {}, but must be {domain}", text::clip(&value)))
+    }
+}

@@ -1,0 +1,194 @@
+//! Cells: unary tests against constants.
+
+use super::expr::Type;
+use super::syntax::{Ast, Comparison, Syntax, Test};
+use super::{Problem, check, parse, scan};
+use crate::diagnostic::Code;
+use crate::domain::{self, Cut, Interval, Ordered};
+use crate::shape::Object;
+use crate::value::Value;
+use crate::{json, text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cell {
+    pub text: String,
+    pub negated: bool,
+    pub tests: Vec<Test<Value>>,
+}
+
+/// The column that a cell tests.
+pub struct Subject<'a> {
+    pub ty: &'a Type,
+    /// Its closed set of strings, if it has one.
+    pub words: Option<&'a [Value]>,
+}
+
+impl Cell {
+    pub fn parse(text: &str, subject: &Subject<'_>) -> Result<Self, Problem> {
+        let parsed = parse::unary_tests(text, &|word| subject.bare_word(word));
+        let (negated, tests) = parsed.map_err(|problem| subject.unquoted(text, &(0..text.len())).unwrap_or(problem))?;
+        refuse_separators(text, &tests)?;
+        let constant = |comparison, end: &Ast| subject.constant(text, comparison, end);
+        let tests = tests.iter().map(|test| test.try_map(constant)).collect::<Result<_, _>>()?;
+        Ok(Self { text: text.trim().to_owned(), negated, tests })
+    }
+
+    /// The definition of what a cell means. An ordering with null is unknown, and stays unknown
+    /// under `not`.
+    pub fn accepts(&self, value: &Value) -> bool {
+        let mut is_unknown = false;
+        for test in &self.tests {
+            match test.ends().try_fold(true, |so_far, (comparison, end)| Some(comparison.holds(value, end)? && so_far))
+            {
+                Some(true) => return !self.negated,
+                Some(false) => {}
+                None => is_unknown = true,
+            }
+        }
+        self.negated && !is_unknown
+    }
+
+    /// The numbers or dates that the cell accepts.
+    pub fn intervals(&self) -> Vec<Interval> {
+        let accepted = domain::merge(self.tests.iter().flat_map(intervals_of));
+        if !self.negated {
+            return accepted;
+        }
+        let lows = std::iter::once(Interval::ALL.low).chain(accepted.iter().map(|part| part.high));
+        let highs = accepted.iter().map(|part| part.low).chain([Interval::ALL.high]);
+        domain::merge(lows.zip(highs).map(|(low, high)| Interval { low, high }))
+    }
+}
+
+/// The numbers or dates that pass one test.
+pub fn intervals_of(test: &Test<Value>) -> Vec<Interval> {
+    let mut common = Interval::ALL;
+    for (comparison, end) in test.ends() {
+        let Some(at) = end.ordinal() else {
+            return if comparison == Comparison::NotEqual { vec![Interval::ALL] } else { Vec::new() };
+        };
+        match comparison {
+            Comparison::Equal => common = Interval::closed(at, at),
+            Comparison::NotEqual => {
+                return vec![Interval { high: Cut::before(at), ..common }, Interval { low: Cut::after(at), ..common }];
+            }
+            Comparison::Less => common.high = Cut::before(at),
+            Comparison::AtMost => common.high = Cut::after(at),
+            Comparison::Greater => common.low = Cut::after(at),
+            Comparison::AtLeast => common.low = Cut::before(at),
+        }
+    }
+    vec![common]
+}
+
+impl Subject<'_> {
+    fn bare_word(&self, word: &str) -> Option<Value> {
+        match self.ty {
+            Type::Boolean => word.to_ascii_lowercase().parse::<bool>().ok().map(Value::Boolean),
+            _ if word == "null" || word.starts_with('"') => None,
+            _ => self.words?.iter().find(|value| value.as_str() == Some(word)).cloned(),
+        }
+    }
+
+    /// The error for text that was likely meant as a string.
+    fn unquoted(&self, cell: &str, at: &std::ops::Range<usize>) -> Option<Problem> {
+        let word = cell[at.clone()].trim();
+        if *self.ty != Type::String || word.is_empty() || word.contains(['"', '“', '”']) || word.starts_with('\'') {
+            return None;
+        }
+        Some(match self.words {
+            Some(values) => {
+                check::unknown_value(&word.into(), values, &Ast::new(at.clone(), Syntax::Literal(Value::Null)))
+            }
+            None => {
+                let word = text::clip(word);
+                let help = format!(
+                    "quote it for FEEL and again for YAML, as '{}', or declare the column's `values`",
+                    json::quoted(&word)
+                );
+                Problem::new(
+                    Code::UnknownValue,
+                    at,
+                    format!("`{word}` is a bare word, and the column has no closed set"),
+                    help,
+                )
+            }
+        })
+    }
+
+    fn constant(&self, cell: &str, comparison: Comparison, end: &Ast) -> Result<Value, Problem> {
+        let source = text::clip(&cell[end.at.clone()]);
+        let (ty, value) = match &end.syntax {
+            Syntax::Literal(Value::String(text)) if *self.ty == Type::Date => {
+                (Type::Date, scan::date_literal(text, &end.at)?)
+            }
+            Syntax::Literal(value) => (Type::of_literal(value), value.clone()),
+            _ => {
+                let checked = check::expression(cell, end, &Object::new("", Vec::new()), &[]);
+                match checked.as_ref().map(|expr| (expr, expr.as_literal())) {
+                    Ok((expr, Some(value))) => (expr.ty.clone(), value.clone()),
+                    Err(problem) if matches!(problem.code, Code::InvalidValue | Code::Unsupported) => {
+                        return Err(problem.clone());
+                    }
+                    _ => return Err(self.unquoted(cell, &end.at).unwrap_or_else(|| self.not_constant(&source, end))),
+                }
+            }
+        };
+        let mismatch = |message: String, help: &str| Problem::new(Code::TypeMismatch, &end.at, message, help);
+        if self.ty.unify(&ty).is_none() {
+            let message = format!("the column is {}, but `{source}` is {ty}", self.ty);
+            return Err(self
+                .unquoted(cell, &end.at)
+                .unwrap_or_else(|| mismatch(message, "change the cell, or the column's `type`")));
+        }
+        match (comparison.is_ordering(), self.words) {
+            (true, _) if matches!(ty, Type::Null | Type::Boolean) => {
+                Err(mismatch(format!("{ty} has no order"), "test it with `=` or `!=`"))
+            }
+            (false, Some(values)) if !value.is_null() && !values.contains(&value) => {
+                Err(check::unknown_value(&value, values, end))
+            }
+            _ => Ok(value),
+        }
+    }
+
+    fn not_constant(&self, source: &str, end: &Ast) -> Problem {
+        let help = match (&end.syntax, self.ty) {
+            (_, Type::Boolean) => "write `true` or `false`; `yes` and `no` are words",
+            (_, Type::Date) if source.starts_with(|c: char| c.is_ascii_digit()) => "write a date as YYYY-MM-DD",
+            (Syntax::Call(name, _), _) if name.text == "-" => "write a range as `[10..20]`",
+            _ => "compute it in a column's `expression`, and test that against a constant",
+        };
+        Problem::new(
+            Code::Unsupported,
+            &end.at,
+            format!("a cell compares with constants, and `{source}` is not one"),
+            help,
+        )
+    }
+}
+
+/// Refuses `< 1,000` and `> 4,50`, which FEEL would quietly read as two alternatives.
+fn refuse_separators(cell: &str, tests: &[Test<Ast>]) -> Result<(), Problem> {
+    for pair in tests.windows(2) {
+        let [Test::Compare(comparison, left), Test::Compare(Comparison::Equal, right)] = pair else { continue };
+        let are_numbers = [left, right].iter().all(|end| matches!(end.syntax, Syntax::Literal(Value::Number(_))));
+        if !are_numbers || left.at.end + 1 != right.at.start {
+            continue;
+        }
+        let digits = cell[right.at.clone()].split('.').next().unwrap_or_default();
+        let is_group = digits.len() == 3 || (digits.len() > 1 && digits.starts_with('0'));
+        if crate::number::is_digits(digits) && (is_group || *comparison != Comparison::Equal) {
+            let at = left.at.start..right.at.end;
+            let message = format!("`{}` could be one number or two alternatives", &cell[at.clone()]);
+            let help = "write one number as 1000.50, with no comma; put a space after a comma between alternatives";
+            return Err(Problem::new(Code::FeelSyntax, &at, message, help));
+        }
+    }
+    Ok(())
+}
+
+/// A `range:` key: the part of `all` that a cell accepts.
+pub fn range(text: &str, ty: &Type, all: &Ordered) -> Result<Ordered, Problem> {
+    Ok(all.restrict(Cell::parse(text, &Subject { ty, words: None })?.intervals()))
+}

@@ -1,0 +1,202 @@
+//! Types for facts that no schema declares, from how the table uses them.
+//!
+//! Inference only proposes. The checker then holds every expression to the result, so a wrong
+//! guess gives a type error or refused facts, never a wrong verdict.
+
+use super::expr::Type;
+use super::functions::{self, Function};
+use super::syntax::{Ast, Name, Syntax};
+use crate::value::Value;
+
+/// An expression and the type that it must have.
+pub struct Use<'a> {
+    pub ast: &'a Ast,
+    pub ty: Type,
+    /// Whether names of columns are in scope.
+    pub sees_columns: bool,
+}
+
+pub struct Fact {
+    pub names: Vec<Name>,
+    /// The use that first mentions it.
+    pub first_use: usize,
+    pub ty: Option<Type>,
+    /// Whether an expression compares it with null.
+    pub is_tested_for_null: bool,
+}
+
+/// Every fact that the uses read, in the order of first mention.
+pub fn facts(uses: &[Use<'_>], columns: &[(&str, Type)]) -> Vec<Fact> {
+    let mut solver = Solver { columns: &[], facts: Vec::new(), guessing: false, changed: false };
+    let visible = |one: &Use<'_>| if one.sees_columns { columns } else { &[] };
+    for (index, one) in uses.iter().enumerate() {
+        solver.columns = visible(one);
+        solver.gather(one.ast, index);
+    }
+    // A column that is just a fact states its type outright, so it goes first. Guesses go last.
+    let (direct, computed): (Vec<_>, Vec<_>) = uses.iter().partition(|one| matches!(one.ast.syntax, Syntax::Path(_)));
+    loop {
+        for one in direct.iter().chain(&computed) {
+            solver.columns = visible(one);
+            solver.push(one.ast, Some(&one.ty));
+        }
+        match (std::mem::take(&mut solver.changed), solver.guessing) {
+            (false, true) => return solver.facts,
+            (changed, _) => solver.guessing = !changed,
+        }
+    }
+}
+
+struct Solver<'a> {
+    columns: &'a [(&'a str, Type)],
+    facts: Vec<Fact>,
+    guessing: bool,
+    changed: bool,
+}
+
+impl Solver<'_> {
+    fn column(&self, names: &[Name]) -> Option<&Type> {
+        let is_named = |column: &str| {
+            column.split('.').eq(names.iter().map(|name| name.text.as_str()))
+                || matches!(names, [only] if only.text == column)
+        };
+        self.columns.iter().find(|(name, _)| is_named(name)).map(|(_, ty)| ty)
+    }
+
+    fn fact(&self, ast: &Ast) -> Option<usize> {
+        let Syntax::Path(names) = &ast.syntax else { return None };
+        let is_same = |fact: &Fact| fact.names.iter().map(|name| &name.text).eq(names.iter().map(|name| &name.text));
+        self.facts.iter().position(is_same).filter(|_| self.column(names).is_none())
+    }
+
+    fn gather(&mut self, ast: &Ast, first_use: usize) {
+        if let Syntax::Path(names) = &ast.syntax
+            && self.column(names).is_none()
+            && self.fact(ast).is_none()
+        {
+            self.facts.push(Fact { names: names.clone(), first_use, ty: None, is_tested_for_null: false });
+        }
+        let children = ast.syntax.children();
+        for child in &children {
+            self.gather(child, first_use);
+        }
+        if matches!(ast.syntax, Syntax::Passes(..)) && children.iter().any(|child| child.is_null()) {
+            for child in children {
+                if let Some(fact) = self.fact(child) {
+                    self.facts[fact].is_tested_for_null = true;
+                }
+            }
+        }
+    }
+
+    /// The type of an expression, as far as it follows from what is known so far.
+    fn peek(&self, ast: &Ast) -> Option<Type> {
+        match &ast.syntax {
+            Syntax::Literal(Value::Null) => None,
+            Syntax::Literal(value) => Some(Type::of_literal(value)),
+            Syntax::Path(names) => self.column(names).cloned().or_else(|| self.facts[self.fact(ast)?].ty.clone()),
+            Syntax::List(items) => items.iter().find_map(|item| self.peek(item)).map(|item| Type::List(item.into())),
+            Syntax::And(..) | Syntax::Or(..) | Syntax::Passes(..) => Some(Type::Boolean),
+            Syntax::If(_, then, otherwise) => self.peek(then).or_else(|| self.peek(otherwise)),
+            Syntax::Call(name, arguments) => match (name.text.as_str(), &arguments[..]) {
+                ("duration", [Ast { syntax: Syntax::Literal(Value::String(text)), .. }]) => {
+                    Some(if text.ends_with(['Y', 'M']) { Type::Months } else { Type::Days })
+                }
+                ("count", _) => Some(Type::Number),
+                ("date", _) => Some(Type::Date),
+                ("list contains", _) => Some(Type::Boolean),
+                _ => agreed(self.candidates(&name.text, arguments).into_iter().map(|function| function.result.clone())),
+            },
+        }
+    }
+
+    /// The overloads that fit what is known of the arguments.
+    fn candidates(&self, name: &str, arguments: &[Ast]) -> Vec<&'static Function> {
+        let mut known: Vec<Option<Type>> = arguments.iter().map(|argument| self.peek(argument)).collect();
+        if arguments.len() > 1 && functions::gathers_arguments(name) {
+            known = vec![known.into_iter().flatten().next().map(|item| Type::List(item.into()))];
+        }
+        let fitting = |loosely: bool| {
+            let fits = |function: &&Function| {
+                let mut pairs = function.parameters.iter().zip(&known);
+                // No fact is a duration in months, so only a known value can be one.
+                function.parameters.len() == known.len()
+                    && pairs.all(|(parameter, ty)| {
+                        ty.as_ref().map_or(parameter.item != Type::Months, |ty| parameter.accepts(ty, loosely))
+                    })
+            };
+            functions::overloads(name).filter(fits).collect::<Vec<_>>()
+        };
+        Some(fitting(false)).filter(|exact| !exact.is_empty()).unwrap_or_else(|| fitting(true))
+    }
+
+    /// Hands the type that an expression must have down to the facts in it.
+    fn push(&mut self, ast: &Ast, expected: Option<&Type>) {
+        match &ast.syntax {
+            Syntax::Literal(_) => {}
+            Syntax::Path(_) => {
+                let Some((fact, ty)) = self.fact(ast).zip(expected) else { return };
+                let slot = &mut self.facts[fact].ty;
+                // `count(a)` shows only that `a` is a list, and `sum(a)` then says more.
+                if slot
+                    .as_ref()
+                    .is_none_or(|known| *known == Type::List(Type::Other.into()) && known != ty && !ty.is_scalar())
+                {
+                    (*slot, self.changed) = (Some(ty.clone()), true);
+                }
+            }
+            Syntax::List(items) => self.push_alike(items.iter().collect(), item_of(expected)),
+            Syntax::And(..) | Syntax::Or(..) => self.push_alike(ast.syntax.children(), Some(&Type::Boolean)),
+            Syntax::If(condition, then, otherwise) => {
+                self.push(condition, Some(&Type::Boolean));
+                self.push_alike(vec![then, otherwise], expected);
+            }
+            Syntax::Passes(..) => self.push_alike(ast.syntax.children(), None),
+            Syntax::Call(name, arguments) => self.push_call(&name.text, arguments, expected),
+        }
+    }
+
+    fn push_alike(&mut self, asts: Vec<&Ast>, expected: Option<&Type>) {
+        let ty = expected.cloned().or_else(|| asts.iter().find_map(|ast| self.peek(ast)));
+        for ast in asts {
+            self.push(ast, ty.as_ref());
+        }
+    }
+
+    fn push_call(&mut self, name: &str, arguments: &[Ast], expected: Option<&Type>) {
+        match (name, arguments) {
+            ("count", [list]) => return self.push(list, Some(&Type::List(Type::Other.into()))),
+            ("date", [day]) => return self.push(day, Some(&Type::Date)),
+            ("list contains", [list, value]) => {
+                self.push(list, self.peek(value).map(|item| Type::List(item.into())).as_ref());
+                return self.push(value, item_of(self.peek(list).as_ref()).filter(|item| item.is_scalar()));
+            }
+            _ => {}
+        }
+        let mut candidates = self.candidates(name, arguments);
+        if candidates.iter().any(|function| Some(&function.result) == expected) {
+            candidates.retain(|function| Some(&function.result) == expected);
+        }
+        let are_paths = arguments.iter().all(|argument| matches!(argument.syntax, Syntax::Path(_)));
+        let is_usual = |first: &&Function| first.result == Type::Number || (first.rust == "days_between" && are_paths);
+        if self.guessing && candidates.first().is_some_and(is_usual) {
+            candidates.truncate(1);
+        }
+        let parameter = |index: usize| agreed(candidates.iter().map(|function| function.parameters[index].ty()));
+        if arguments.len() > 1 && functions::gathers_arguments(name) {
+            return self.push_alike(arguments.iter().collect(), item_of(parameter(0).as_ref()));
+        }
+        for (index, argument) in arguments.iter().enumerate() {
+            self.push(argument, parameter(index).as_ref());
+        }
+    }
+}
+
+fn item_of(list: Option<&Type>) -> Option<&Type> {
+    if let Type::List(item) = list? { Some(item) } else { None }
+}
+
+fn agreed(mut types: impl Iterator<Item = Type>) -> Option<Type> {
+    let first = types.next()?;
+    types.all(|other| other == first).then_some(first)
+}

@@ -1,0 +1,41 @@
+//! Spine's subset of FEEL: text -> [`syntax`] -> [`check`] -> a typed [`expr::Expr`].
+//!
+//! What an operator does is defined once, in [`ops`]. The interpreter and generated code call it.
+
+pub mod cell;
+pub mod check;
+pub mod eval;
+pub mod expr;
+pub mod functions;
+pub mod infer;
+pub mod ops;
+pub mod parse;
+pub mod path;
+mod scan;
+pub mod survey;
+pub mod syntax;
+
+use std::ops::Range;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::document::Node;
+
+/// A fault at a place in a FEEL text.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub code: Code,
+    pub at: Range<usize>,
+    pub message: String,
+    pub help: String,
+}
+
+impl Problem {
+    pub fn new(code: Code, at: &Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { code, at: at.clone(), message: message.into(), help: help.into() }
+    }
+
+    /// Places the fault in the scalar that holds the text.
+    pub fn within(self, node: &Node) -> Diagnostic {
+        Diagnostic::new(self.code, node.span_of(self.at), self.message, self.help)
+    }
+}

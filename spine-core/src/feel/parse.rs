@@ -1,0 +1,302 @@
+//! A recursive-descent parser for expressions and unary tests.
+
+use super::Problem;
+use super::scan::Scanner;
+use super::syntax::{Ast, Comparison, Name, Syntax, Test};
+use crate::diagnostic::Code;
+use crate::limits;
+use crate::value::Value;
+
+type Parsed<T = Ast> = Result<T, Problem>;
+
+/// Gives the value that a bare word stands for in a cell, if any.
+pub type Words<'a> = &'a dyn Fn(&str) -> Option<Value>;
+
+pub fn expression(text: &str) -> Parsed {
+    let mut parser = Parser::new(text, &|_| None);
+    let ast = parser.expression()?;
+    parser.end("an operator").map(|()| ast)
+}
+
+/// The tests of a cell, and whether `not(...)` surrounds them.
+pub fn unary_tests(text: &str, words: Words<'_>) -> Parsed<(bool, Vec<Test<Ast>>)> {
+    if let Some(value) = words(text.trim()) {
+        return Ok((false, vec![Test::Compare(Comparison::Equal, Ast::new(0..text.len(), Syntax::Literal(value)))]));
+    }
+    let mut parser = Parser::new(text, words);
+    let negated = parser.scan.peek_word() == "not" && parser.scan.rest()[3..].trim_start().starts_with('(');
+    let mut tests = Vec::new();
+    if negated {
+        parser.scan.eat_word("not");
+        parser.scan.expect("(")?;
+    }
+    parser.alternatives(&mut tests)?;
+    if negated {
+        parser.scan.expect(")")?;
+    }
+    parser.end("the end of the cell").map(|()| (negated, tests))
+}
+
+struct Parser<'a> {
+    scan: Scanner<'a>,
+    words: Words<'a>,
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a str, words: Words<'a>) -> Self {
+        Self { scan: Scanner { text, at: 0 }, words, depth: 0 }
+    }
+
+    fn end(&self, expected: &str) -> Parsed<()> {
+        if self.scan.rest().is_empty() { Ok(()) } else { Err(self.scan.unexpected(expected)) }
+    }
+
+    fn too_deep(&self, start: usize) -> Problem {
+        let message = format!("this expression is more than {} operations deep", limits::DEPTH);
+        Problem::new(
+            Code::Limit,
+            &(start..self.scan.at.max(start)),
+            message,
+            "group its terms in brackets, or compute part of it elsewhere",
+        )
+    }
+
+    fn node(&self, start: usize, syntax: Syntax) -> Parsed {
+        Some(Ast::new(start..self.scan.at, syntax))
+            .filter(|ast| ast.height <= limits::DEPTH)
+            .ok_or_else(|| self.too_deep(start))
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth > limits::DEPTH {
+            return Err(self.too_deep(self.scan.next_at()));
+        }
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+
+    fn unsupported(&self, what: &str, length: usize) -> Problem {
+        let start = self.scan.next_at();
+        let help = "compute the value before the table, and pass it in as a fact";
+        Problem::new(Code::Unsupported, &(start..start + length), format!("Spine's FEEL does not have {what}"), help)
+    }
+
+    fn expression(&mut self) -> Parsed {
+        self.nested(|parser| {
+            parser.chain("or", Syntax::Or, |parser| parser.chain("and", Syntax::And, Self::comparison))
+        })
+    }
+
+    fn chain(
+        &mut self,
+        word: &str,
+        join: fn(Box<Ast>, Box<Ast>) -> Syntax,
+        operand: fn(&mut Self) -> Parsed,
+    ) -> Parsed {
+        let mut left = operand(self)?;
+        while self.scan.eat_word(word) {
+            let right = operand(self)?;
+            left = self.node(left.at.start, join(left.into(), right.into()))?;
+        }
+        Ok(left)
+    }
+
+    fn comparison(&mut self) -> Parsed {
+        let value = self.sum()?;
+        let mut tests = Vec::new();
+        if let Some(comparison) = self.comparison_sign()? {
+            tests.push(Test::Compare(comparison, self.sum()?));
+        } else if self.scan.eat_word("between") {
+            let low = self.sum()?;
+            self.scan.expect_word("and")?;
+            tests.push(Test::Range([(Comparison::AtLeast, low), (Comparison::AtMost, self.sum()?)]));
+        } else if self.scan.eat_word("in") {
+            self.test(&mut tests)?;
+        } else if self.scan.peek_word() == "instance" {
+            return Err(self.unsupported("`instance of`", 8));
+        } else {
+            return Ok(value);
+        }
+        self.node(value.at.start, Syntax::Passes(value.into(), tests))
+    }
+
+    fn comparison_sign(&mut self) -> Parsed<Option<Comparison>> {
+        use Comparison::{AtLeast, AtMost, Equal, Greater, Less, NotEqual};
+        let (comparison, length) = match self.scan.rest().as_bytes() {
+            [b'=', b'=' | b'>' | b'<', ..] | [b'<', b'>', ..] => return Err(self.scan.unexpected("a comparison")),
+            [b'<', b'=', ..] => (AtMost, 2),
+            [b'>', b'=', ..] => (AtLeast, 2),
+            [b'!', b'=', ..] => (NotEqual, 2),
+            [b'<', ..] => (Less, 1),
+            [b'>', ..] => (Greater, 1),
+            [b'=', ..] => (Equal, 1),
+            _ => return Ok(None),
+        };
+        self.scan.advance(length);
+        Ok(Some(comparison))
+    }
+
+    fn alternatives(&mut self, tests: &mut Vec<Test<Ast>>) -> Parsed<()> {
+        self.test(tests)?;
+        while self.scan.eat(",") {
+            self.test(tests)?;
+        }
+        Ok(())
+    }
+
+    /// One test, or several in brackets.
+    fn test(&mut self, tests: &mut Vec<Test<Ast>>) -> Parsed<()> {
+        let test = if let Some(word) = self.bare_word() {
+            Test::Compare(Comparison::Equal, word)
+        } else if let Some(comparison) = self.comparison_sign()? {
+            Test::Compare(comparison, self.bare_word().map_or_else(|| self.sum(), Ok)?)
+        } else if let Some(open) = ["[", "(", "]"].into_iter().find(|open| self.scan.eat(open)) {
+            return self.nested(|parser| parser.range_or_group(open, tests));
+        } else {
+            Test::Compare(Comparison::Equal, self.sum()?)
+        };
+        tests.push(test);
+        Ok(())
+    }
+
+    fn range_or_group(&mut self, open: &str, tests: &mut Vec<Test<Ast>>) -> Parsed<()> {
+        let mut inner = Vec::new();
+        self.alternatives(&mut inner)?;
+        if let [Test::Compare(Comparison::Equal, low)] = &inner[..]
+            && self.scan.eat("..")
+        {
+            let high = self.sum()?;
+            let close = ["]", ")", "["].into_iter().find(|close| self.scan.eat(close));
+            let close = close.ok_or_else(|| self.scan.unexpected("`]` or `)` to end the range"))?;
+            let above = if open == "[" { Comparison::AtLeast } else { Comparison::Greater };
+            let below = if close == "]" { Comparison::AtMost } else { Comparison::Less };
+            tests.push(Test::Range([(above, low.clone()), (below, high)]));
+            return Ok(());
+        }
+        tests.append(&mut inner);
+        self.scan.expect(match open {
+            "[" => "]",
+            "(" => ")",
+            _ => "..",
+        })
+    }
+
+    fn bare_word(&mut self) -> Option<Ast> {
+        let (start, rest) = (self.scan.next_at(), self.scan.rest());
+        let word = rest[..rest.find([',', ')', ']']).unwrap_or(rest.len())].trim_end();
+        let value = (self.words)(word).filter(|_| !word.is_empty())?;
+        self.scan.advance(word.len());
+        Some(Ast::new(start..self.scan.at, Syntax::Literal(value)))
+    }
+
+    fn sum(&mut self) -> Parsed {
+        self.arithmetic(["+", "-"], |parser| parser.arithmetic(["*", "/"], Self::unary))
+    }
+
+    fn arithmetic(&mut self, signs: [&str; 2], operand: fn(&mut Self) -> Parsed) -> Parsed {
+        let mut left = operand(self)?;
+        while let Some(operator) = self.operator(&signs) {
+            let right = operand(self)?;
+            left = self.node(left.at.start, Syntax::Call(operator, vec![left, right]))?;
+        }
+        Ok(left)
+    }
+
+    fn operator(&mut self, signs: &[&str]) -> Option<Name> {
+        let sign = signs.iter().find(|sign| self.scan.eat(sign))?;
+        Some(Name { text: (*sign).to_owned(), at: self.scan.at - sign.len()..self.scan.at })
+    }
+
+    fn unary(&mut self) -> Parsed {
+        if let Some(minus) = self.operator(&["-"]) {
+            let operand = self.nested(Self::unary)?;
+            let start = minus.at.start;
+            return self.node(
+                start,
+                match operand.syntax {
+                    Syntax::Literal(Value::Number(number)) => {
+                        Syntax::Literal(Value::Number(super::ops::negate(number)))
+                    }
+                    _ => Syntax::Call(minus, vec![operand]),
+                },
+            );
+        }
+        let primary = self.primary()?;
+        match self.scan.rest().as_bytes() {
+            [b'*', b'*', ..] => Err(self.unsupported("`**`", 2)),
+            [b'[', next, ..] if !matches!(next, b',' | b')' | b']' | b' ') => {
+                Err(self.unsupported("filters or indexes", 1))
+            }
+            _ => Ok(primary),
+        }
+    }
+
+    fn primary(&mut self) -> Parsed {
+        let start = self.scan.next_at();
+        if let Some(value) = self.scan.literal()? {
+            return self.node(start, Syntax::Literal(value));
+        }
+        if self.scan.eat("(") {
+            let inner = self.expression()?;
+            return self.scan.expect(")").map(|()| Ast { at: start..self.scan.at, ..inner });
+        }
+        if self.scan.eat("[") {
+            let items = self.items("]")?;
+            return self.node(start, Syntax::List(items));
+        }
+        let word = self.scan.peek_word();
+        let is_followed_by_name =
+            || Scanner { text: self.scan.text, at: start + word.len() }.name().is_ok_and(|name| !name.text.is_empty());
+        let literal = match (word, self.scan.rest().as_bytes()) {
+            ("true", _) => Value::Boolean(true),
+            ("false", _) => Value::Boolean(false),
+            ("null", _) => Value::Null,
+            ("if", _) => return self.conditional(start),
+            ("for" | "some" | "every", _) if is_followed_by_name() && self.scan.rest().contains(" in ") => {
+                return Err(self.unsupported(&format!("`{word}`"), word.len()));
+            }
+            (_, [b'{', ..]) => return Err(self.unsupported("contexts", 1)),
+            (_, [b'?', ..]) => return Err(self.unsupported("`?`", 1)),
+            (_, [b'@', ..]) => return Err(self.unsupported("`@` literals", 1)),
+            _ => return self.path_or_call(start),
+        };
+        self.scan.advance(word.len());
+        self.node(start, Syntax::Literal(literal))
+    }
+
+    fn conditional(&mut self, start: usize) -> Parsed {
+        let mut after = |word| self.scan.expect_word(word).and_then(|()| self.expression()).map(Box::new);
+        let syntax = Syntax::If(after("if")?, after("then")?, after("else")?);
+        self.node(start, syntax)
+    }
+
+    fn path_or_call(&mut self, start: usize) -> Parsed {
+        let first = self.scan.name()?;
+        if self.scan.eat("(") {
+            let arguments = self.items(")")?;
+            return self.node(start, Syntax::Call(first, arguments));
+        }
+        let mut names = vec![first];
+        while !self.scan.rest().starts_with("..") && self.scan.eat(".") {
+            names.push(self.scan.name()?);
+        }
+        if names.len() >= limits::DEPTH {
+            return Err(self.too_deep(start));
+        }
+        self.node(start, Syntax::Path(names))
+    }
+
+    fn items(&mut self, close: &str) -> Parsed<Vec<Ast>> {
+        let mut items = Vec::new();
+        while !self.scan.eat(close) {
+            if !items.is_empty() && !self.scan.eat(",") {
+                return Err(self.scan.unexpected(&format!("`,` or `{close}`")));
+            }
+            items.push(self.expression()?);
+        }
+        Ok(items)
+    }
+}

@@ -1,0 +1,278 @@
+//! What values an expression can have, and whether it can fail, by interval arithmetic.
+//!
+//! The answer may hold values that never occur. It never leaves one out: proofs rest on that.
+//! Bounds are computed with the real operators, which round monotonically.
+
+use super::cell;
+use super::expr::{Expr, Op, Type};
+use super::ops::{self, Failure};
+use crate::domain::{Cut, Interval, Ordered, Set, merge};
+use crate::value::Value;
+use crate::{Decimal, number};
+
+/// The least positive decimal.
+const TINY: Decimal = Decimal::from_parts(1, 0, 0, false, 28);
+
+pub struct Survey {
+    /// The values other than null; for a list, those of its items.
+    pub set: Set,
+    /// One way in which evaluation may fail.
+    pub failure: Option<Failure>,
+}
+
+pub fn survey(expr: &Expr, columns: &[&Set]) -> Survey {
+    let mut surveyor = Surveyor { columns, narrowed: Vec::new(), failure: None };
+    Survey { set: surveyor.set(expr), failure: surveyor.failure }
+}
+
+struct Surveyor<'a> {
+    columns: &'a [&'a Set],
+    /// What the enclosing conditions have shown about facts and columns.
+    narrowed: Vec<(&'a Op, Ordered)>,
+    failure: Option<Failure>,
+}
+
+impl<'a> Surveyor<'a> {
+    fn set(&mut self, expr: &'a Expr) -> Set {
+        if let Some((_, known)) = self.narrowed.iter().rfind(|(op, _)| **op == expr.op) {
+            return Set::Ordered(known.clone());
+        }
+        match &expr.op {
+            Op::Literal(value) => everything(&expr.ty).only(std::slice::from_ref(value)),
+            Op::Fact(path) => path.set().cloned().unwrap_or(Set::Open),
+            Op::Column(index) => self.columns[*index].clone(),
+            Op::List(items) => {
+                let sets: Vec<Set> = items.iter().map(|item| self.set(item)).collect();
+                sets.into_iter().reduce(|all, set| all.union(&set)).unwrap_or_else(|| Set::Ordered(Ordered::numbers()))
+            }
+            Op::If(condition, then, otherwise) => {
+                self.set(condition);
+                match (self.assuming(condition, true, then), self.assuming(condition, false, otherwise)) {
+                    (set, _) if otherwise.ty == Type::Null => set,
+                    (_, set) if then.ty == Type::Null => set,
+                    (one, other) => one.union(&other),
+                }
+            }
+            Op::And(left, right) | Op::Or(left, right) => {
+                self.set(left);
+                self.assuming(left, matches!(expr.op, Op::And(..)), right);
+                Set::booleans()
+            }
+            Op::Count(list) => {
+                self.set(list);
+                let (fewest, most) = length(list);
+                whole([Interval::closed(fewest, most)])
+            }
+            Op::Call(function, arguments) => {
+                let sets: Vec<Set> = arguments.iter().map(|argument| self.set(argument)).collect();
+                self.call(function.rust, arguments, &sets).unwrap_or_else(|| {
+                    if function.fallible {
+                        self.may_fail(if expr.ty == Type::Date { Failure::NoSuchDate } else { Failure::Overflow });
+                    }
+                    everything(&expr.ty)
+                })
+            }
+            Op::IsNull(_) | Op::Passes(..) | Op::Holds(..) => {
+                for child in expr.children() {
+                    self.set(child);
+                }
+                Set::booleans()
+            }
+        }
+    }
+
+    fn may_fail(&mut self, failure: Failure) {
+        self.failure.get_or_insert(failure);
+    }
+
+    fn assuming(&mut self, condition: &'a Expr, is: bool, expr: &'a Expr) -> Set {
+        let before = self.narrowed.len();
+        self.narrow(condition, is);
+        let set = self.set(expr);
+        self.narrowed.truncate(before);
+        set
+    }
+
+    fn narrow(&mut self, condition: &'a Expr, is: bool) {
+        match (&condition.op, is) {
+            (Op::Call(function, arguments), _) if function.rust == "not" => self.narrow(&arguments[0], !is),
+            (Op::And(left, right), true) | (Op::Or(left, right), false) => {
+                self.narrow(left, is);
+                self.narrow(right, is);
+            }
+            (Op::Passes(value, tests), _) if matches!(value.op, Op::Fact(_) | Op::Column(_)) => {
+                let tests: Result<_, ()> =
+                    tests.iter().map(|test| test.try_map(|_, end| end.as_literal().cloned().ok_or(()))).collect();
+                if let (Ok(tests), Set::Ordered(before)) = (tests, self.set(value)) {
+                    let cell = cell::Cell { text: String::new(), negated: !is, tests };
+                    self.narrowed.push((&value.op, before.restrict(cell.intervals())));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `None` if nothing is known of the result beyond its type.
+    fn call(&mut self, function: &str, arguments: &'a [Expr], sets: &[Set]) -> Option<Set> {
+        if function == "string_length" {
+            return Some(whole([Interval::closed(Decimal::ZERO, i64::MAX.into())]));
+        }
+        let ordered = |index: usize| if let Set::Ordered(ordered) = sets.get(index)? { Some(ordered) } else { None };
+        let a = ordered(0)?;
+        let constant = arguments.get(1).and_then(Expr::as_literal).and_then(Value::ordinal);
+        let sum_places = || Some(places(a)?.max(places(ordered(1)?)?));
+        Some(match function {
+            "add" => self.corners(a, ordered(1)?, sum_places(), ops::add),
+            "subtract" | "days_between" => self.corners(a, ordered(1)?, sum_places(), ops::subtract),
+            "multiply" => {
+                self.corners(a, ordered(1)?, places(a).zip(places(ordered(1)?)).map(|(a, b)| a + b), ops::multiply)
+            }
+            "divide" => {
+                let reciprocal =
+                    constant.and_then(|divisor| ops::divide(Decimal::ONE, divisor).ok()).map(|exact| exact.normalize());
+                let is_exact =
+                    |reciprocal: &Decimal| reciprocal.scale() < 10 && constant.is_some_and(is_power_of_2_and_5);
+                let places =
+                    places(a).zip(reciprocal.filter(is_exact)).map(|(places, reciprocal)| places + reciprocal.scale());
+                self.corners(a, ordered(1)?, places, ops::divide)
+            }
+            "negate" => self.corners(a, a, places(a), |a, _| Ok(ops::negate(a))),
+            "abs" => self.corners(a, a, places(a), |a, _| Ok(ops::abs(a))),
+            "floor" => self.corners(a, a, Some(0), |a, _| Ok(ops::floor(a))),
+            "ceiling" => self.corners(a, a, Some(0), |a, _| Ok(ops::ceiling(a))),
+            "decimal" => {
+                let places = u32::try_from(number::to_integer(constant?)?).ok()?;
+                self.corners(a, ordered(1)?, Some(places), ops::decimal)
+            }
+            "sum" => {
+                // Whole bounds, because each partial sum may round outwards.
+                let (hull, (fewest, most)) = (a.hull()?, length(&arguments[0]));
+                let items = Ordered::numbers().restrict([Interval::closed(hull.low.at.floor(), hull.high.at.ceil())]);
+                let counts = Ordered::integers().restrict([Interval::closed(fewest, most)]);
+                let Set::Ordered(total) =
+                    self.corners(&Ordered { step: Some(Decimal::ONE), ..items }, &counts, None, ops::multiply)
+                else {
+                    return None;
+                };
+                numbers(total.hull(), places(a))
+            }
+            "min" | "max" => self.extreme(function == "max", &arguments[0], a),
+            _ => return None,
+        })
+    }
+
+    fn extreme(&mut self, is_max: bool, list: &'a Expr, all: &Ordered) -> Set {
+        if length(list).0.is_zero() {
+            self.may_fail(Failure::EmptyList);
+        }
+        let mut reach = Interval::ALL;
+        // Only facts and literals are surveyed again, so nested calls stay linear.
+        for item in list.children().into_iter().filter(|item| item.children().is_empty()) {
+            match self.set(item) {
+                Set::Ordered(item) if is_max => reach.low = reach.low.max(item.hull().unwrap_or(Interval::ALL).low),
+                Set::Ordered(item) => reach.high = reach.high.min(item.hull().unwrap_or(Interval::ALL).high),
+                _ => {}
+            }
+        }
+        Set::Ordered(all.restrict([reach]))
+    }
+
+    /// Applies an operator that is monotonic wherever neither operand changes sign.
+    fn corners(
+        &mut self,
+        a: &Ordered,
+        b: &Ordered,
+        places: Option<u32>,
+        op: fn(Decimal, Decimal) -> Result<Decimal, Failure>,
+    ) -> Set {
+        let mut intervals = Vec::new();
+        for (xs, ys) in pieces(a).into_iter().flat_map(|xs| pieces(b).into_iter().map(move |ys| (xs, ys))) {
+            let corners = xs.into_iter().flat_map(|x| ys.map(|y| (x, y)));
+            let results: Vec<Decimal> = corners.filter_map(|(x, y)| self.saturated(op, x, y)).collect();
+            if let Some((&low, &high)) = results.iter().min().zip(results.iter().max()) {
+                let low = if low == TINY { Cut::after(Decimal::ZERO) } else { Cut::before(low) };
+                let high = if high == -TINY { Cut::before(Decimal::ZERO) } else { Cut::after(high) };
+                intervals.push(Interval { low, high });
+            }
+        }
+        numbers(intervals, places)
+    }
+
+    /// The result of an operator, or the nearest value to it if it is out of reach.
+    fn saturated(
+        &mut self,
+        op: fn(Decimal, Decimal) -> Result<Decimal, Failure>,
+        x: Decimal,
+        y: Decimal,
+    ) -> Option<Decimal> {
+        let failure = match op(x, y) {
+            Ok(result) => return Some(result),
+            Err(failure) => failure,
+        };
+        if failure == Failure::DivisionByZero {
+            self.failure = Some(failure);
+            return None;
+        }
+        self.may_fail(failure);
+        let magnitude = if failure == Failure::Underflow { TINY } else { Decimal::MAX };
+        let unit = |operand: Decimal| if operand.is_sign_negative() { Decimal::NEGATIVE_ONE } else { Decimal::ONE };
+        Some(if op(unit(x), unit(y)).ok()?.is_sign_negative() { -magnitude } else { magnitude })
+    }
+}
+
+/// Closed bounds on the negative members, on zero and on the positive members.
+fn pieces(set: &Ordered) -> Vec<[Decimal; 2]> {
+    let least = set.step.unwrap_or(TINY);
+    let signs = [
+        Interval::closed(Decimal::MIN, -least),
+        Interval::closed(Decimal::ZERO, Decimal::ZERO),
+        Interval::closed(least, Decimal::MAX),
+    ];
+    signs.into_iter().filter_map(|sign| set.restrict([sign]).hull()).map(|hull| [hull.low.at, hull.high.at]).collect()
+}
+
+/// The most decimal places that a member has.
+fn places(set: &Ordered) -> Option<u32> {
+    let of_point =
+        |interval: &Interval| (interval.low.at == interval.high.at).then(|| interval.low.at.normalize().scale());
+    let of_points = set.intervals.iter().try_fold(0, |most, interval| Some(of_point(interval)?.max(most)));
+    of_points.or(set.step.map(|step| step.normalize().scale()))
+}
+
+/// Whether dividing by it always gives a decimal that ends.
+fn is_power_of_2_and_5(divisor: Decimal) -> bool {
+    let mut rest = divisor.mantissa().unsigned_abs();
+    for prime in [2, 5] {
+        while rest > 0 && rest.is_multiple_of(prime) {
+            rest /= prime;
+        }
+    }
+    rest == 1
+}
+
+fn numbers(intervals: impl IntoIterator<Item = Interval>, places: Option<u32>) -> Set {
+    let step = places.and_then(|places| Decimal::try_new(1, places).ok());
+    Set::Ordered(Ordered { intervals: merge(intervals), step, is_date: false })
+}
+
+fn whole(intervals: impl IntoIterator<Item = Interval>) -> Set {
+    numbers(intervals, Some(0))
+}
+
+fn length(list: &Expr) -> (Decimal, Decimal) {
+    let (fewest, most) = match &list.op {
+        Op::List(items) => (items.len(), Some(items.len())),
+        Op::Fact(path) => path.length(),
+        _ => (0, None),
+    };
+    (fewest.into(), most.map_or(i64::MAX.into(), Decimal::from))
+}
+
+fn everything(ty: &Type) -> Set {
+    match ty {
+        Type::Boolean => Set::booleans(),
+        Type::Number | Type::Days | Type::Months => Set::Ordered(Ordered::numbers()),
+        Type::Date => Set::Ordered(Ordered::dates()),
+        _ => Set::Open,
+    }
+}

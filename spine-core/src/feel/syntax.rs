@@ -1,0 +1,122 @@
+//! FEEL as it is written, before names and types mean anything.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use crate::value::Value;
+
+#[derive(Clone, Debug)]
+pub struct Ast {
+    pub at: Range<usize>,
+    pub syntax: Syntax,
+    /// Bounded by the parser, so that every later pass can recurse.
+    pub(super) height: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum Syntax {
+    Literal(Value),
+    Path(Vec<Name>),
+    List(Vec<Ast>),
+    /// A function, or an arithmetic operator.
+    Call(Name, Vec<Ast>),
+    And(Box<Ast>, Box<Ast>),
+    Or(Box<Ast>, Box<Ast>),
+    If(Box<Ast>, Box<Ast>, Box<Ast>),
+    /// A comparison, `in` or `between`: whether the value passes any of the tests.
+    Passes(Box<Ast>, Vec<Test<Ast>>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub at: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Test<T> {
+    Compare(Comparison, T),
+    /// Both ends must hold. The first is `>` or `>=`, and the second `<` or `<=`.
+    Range([(Comparison, T); 2]),
+}
+
+impl Ast {
+    pub fn new(at: Range<usize>, syntax: Syntax) -> Self {
+        let height = 1 + syntax.children().iter().map(|child| child.height).max().unwrap_or(0);
+        Self { at, syntax, height }
+    }
+
+    /// The path that a column reads if it has no expression: its name, whatever that holds.
+    pub fn from_name(name: &str) -> Self {
+        let at = 0..name.len();
+        let step = |text: &str| Name { text: text.to_owned(), at: at.clone() };
+        let is_path = name.split('.').all(|part| !part.is_empty() && part.trim() == part);
+        let names = if is_path { name.splitn(crate::limits::DEPTH, '.').map(step).collect() } else { vec![step(name)] };
+        Self::new(at, Syntax::Path(names))
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.syntax, Syntax::Literal(Value::Null))
+    }
+}
+
+impl Syntax {
+    pub fn children(&self) -> Vec<&Ast> {
+        match self {
+            Self::Literal(_) | Self::Path(_) => Vec::new(),
+            Self::List(items) | Self::Call(_, items) => items.iter().collect(),
+            Self::And(a, b) | Self::Or(a, b) => vec![a, b],
+            Self::If(condition, then, otherwise) => vec![condition, then, otherwise],
+            Self::Passes(value, tests) => {
+                std::iter::once(&**value).chain(tests.iter().flat_map(Test::ends).map(|(_, end)| end)).collect()
+            }
+        }
+    }
+}
+
+impl Comparison {
+    pub fn is_ordering(self) -> bool {
+        !matches!(self, Self::Equal | Self::NotEqual)
+    }
+
+    /// Null equals only null, and an ordering with null is unknown.
+    pub fn holds(self, left: &Value, right: &Value) -> Option<bool> {
+        let order = || left.compare(right);
+        match self {
+            Self::Equal => Some(left == right),
+            Self::NotEqual => Some(left != right),
+            Self::Less => order().map(Ordering::is_lt),
+            Self::AtMost => order().map(Ordering::is_le),
+            Self::Greater => order().map(Ordering::is_gt),
+            Self::AtLeast => order().map(Ordering::is_ge),
+        }
+    }
+}
+
+impl<T> Test<T> {
+    /// The comparisons that must all hold.
+    pub fn ends(&self) -> impl Iterator<Item = (Comparison, &T)> + Clone {
+        let ends = match self {
+            Self::Compare(comparison, end) => [Some((*comparison, end)), None],
+            Self::Range([low, high]) => [Some((low.0, &low.1)), Some((high.0, &high.1))],
+        };
+        ends.into_iter().flatten()
+    }
+
+    pub fn try_map<U, E>(&self, mut map: impl FnMut(Comparison, &T) -> Result<U, E>) -> Result<Test<U>, E> {
+        Ok(match self {
+            Self::Compare(comparison, end) => Test::Compare(*comparison, map(*comparison, end)?),
+            Self::Range([low, high]) => Test::Range([(low.0, map(low.0, &low.1)?), (high.0, map(high.0, &high.1)?)]),
+        })
+    }
+}

@@ -1,0 +1,116 @@
+//! The index of a table that is loaded at run time, packed as generated code packs it.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::bits::{self, Bits, Policy};
+use super::keys::{self, Buckets};
+use super::words::{self, Words};
+use super::{Classes, Index, Layout};
+use crate::date;
+use crate::domain::Cut;
+use crate::table::{Hit, HitPolicy, Table};
+use crate::value::Value;
+
+/// Most tables have no more dimensions than this, and so need little room on the stack.
+const USUAL: usize = 12;
+
+#[derive(Debug)]
+pub struct Matcher {
+    finders: Vec<Finder>,
+    bits: Vec<Bits<Vec<u8>>>,
+    policy: Policy<Vec<u8>>,
+    is_narrow: bool,
+    /// The result if no dimension tells the rules apart.
+    constant: Hit,
+}
+
+#[derive(Debug)]
+struct Finder {
+    column: usize,
+    null: usize,
+    search: Search,
+}
+
+#[derive(Debug)]
+enum Search {
+    Keyed(u32, Buckets<Vec<u8>>),
+    Exact(Vec<Cut>),
+    Words(Words<Vec<u8>>),
+    Alphabetical(Vec<Arc<str>>),
+    /// The class of `true`, and of `false`.
+    Boolean(usize, usize),
+}
+
+impl Matcher {
+    pub fn new(table: &Table, index: &Index) -> Self {
+        let is_unique = table.hit_policy == HitPolicy::Unique;
+        let constant = match index.precedence[..] {
+            [] => Hit::Nothing,
+            [_, _, ..] if is_unique => Hit::Clash(1, 2),
+            [first, ..] => Hit::Rule(first + 1),
+        };
+        Self {
+            finders: index.tested().map(|dimension| Finder::new(dimension.columns[0], &dimension.classes)).collect(),
+            bits: index.tested().map(|dimension| Bits::new(dimension, &index.precedence)).collect(),
+            policy: Policy::new(is_unique, &index.precedence),
+            is_narrow: bits::chunk_bytes(table.rules.len()) == bits::NARROW,
+            constant,
+        }
+    }
+
+    pub fn hit(&self, columns: &[Cow<'_, Value>]) -> Hit {
+        match (self.finders.len(), self.is_narrow) {
+            (0, _) => self.constant,
+            (..=USUAL, true) => self.search::<{ bits::NARROW }, USUAL>(columns),
+            (..=USUAL, false) => self.search::<{ bits::WIDE }, USUAL>(columns),
+            (_, true) => self.search::<{ bits::NARROW }, { crate::limits::COLUMNS }>(columns),
+            (_, false) => self.search::<{ bits::WIDE }, { crate::limits::COLUMNS }>(columns),
+        }
+    }
+
+    fn search<const BYTES: usize, const ROOM: usize>(&self, columns: &[Cow<'_, Value>]) -> Hit {
+        let (mut classes, mut rows): (_, [&[[u8; BYTES]]; ROOM]) = ([0; ROOM], [&[]; ROOM]);
+        for (at, (finder, bits)) in self.finders.iter().zip(&self.bits).enumerate() {
+            classes[at] = finder.class(&columns[finder.column]);
+            rows[at] = bits.row(classes[at]);
+        }
+        bits::search(&self.bits, &classes[..self.bits.len()], &rows[..self.bits.len()], &self.policy)
+    }
+}
+
+impl Finder {
+    fn new(column: usize, classes: &Classes) -> Self {
+        let strings = || classes.definite().iter().filter_map(Value::as_str);
+        let search = match &classes.layout {
+            Layout::Ordered { set, cuts, .. } => match keys::of_cuts(cuts, set.is_whole()) {
+                Some((scale, keys)) => Search::Keyed(scale, Buckets::new(&keys)),
+                None => Search::Exact(cuts.clone()),
+            },
+            Layout::Listed { classes, .. } if strings().next().is_none() => {
+                let class = |value: bool| classes.get(&value.into()).map_or(0, |&class| class as usize);
+                Search::Boolean(class(true), class(false))
+            }
+            Layout::Listed { classes, .. } => {
+                Search::Words(Words::new(&strings().take(classes.len()).collect::<Vec<_>>()))
+            }
+            Layout::Alphabetical => Search::Alphabetical(strings().map(Arc::from).collect()),
+        };
+        Self { column, null: classes.count() as usize - 1, search }
+    }
+
+    #[inline]
+    fn class(&self, value: &Value) -> usize {
+        match (&self.search, value) {
+            (Search::Keyed(scale, buckets), Value::Number(number)) => buckets.class(keys::of_decimal(*number, *scale)),
+            (Search::Keyed(_, buckets), Value::Date(day)) => buckets.class(keys::of_integer(date::to_days(*day))),
+            (Search::Exact(cuts), Value::Number(number)) => keys::search_exactly(*number, cuts),
+            (Search::Words(known), Value::String(word)) => known.class(word),
+            (Search::Alphabetical(starts), Value::String(word)) => words::alphabetical(word, starts),
+            (Search::Boolean(class, _), Value::Boolean(true)) | (Search::Boolean(_, class), Value::Boolean(false)) => {
+                *class
+            }
+            _ => self.null,
+        }
+    }
+}

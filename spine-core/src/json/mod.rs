@@ -1,0 +1,161 @@
+//! JSON with its digits, its duplicate keys and its positions intact.
+//!
+//! A text is parsed to a flat tape of tokens that borrow from it. Nothing passes through a float.
+
+mod parse;
+mod write;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub(crate) use parse::unescape;
+pub use parse::{SyntaxError, parse, parse_to_depth};
+pub use write::*;
+
+use crate::{Decimal, number};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Null,
+    Boolean,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Token {
+    kind: Kind,
+    escaped: bool,
+    start: u32,
+    end: u32,
+    /// Tokens in this value, itself included. An object's are its keys and values in turn.
+    size: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tape<'a> {
+    text: &'a str,
+    tokens: Vec<Token>,
+    /// Where each key starts that its object already has.
+    duplicates: Vec<usize>,
+}
+
+impl Tape<'_> {
+    #[inline]
+    pub fn root(&self) -> Json<'_> {
+        Json { text: self.text, tokens: &self.tokens }
+    }
+
+    pub fn duplicates(&self) -> &[usize] {
+        &self.duplicates
+    }
+}
+
+/// One value on a tape.
+#[derive(Clone, Copy, Debug)]
+pub struct Json<'a> {
+    text: &'a str,
+    tokens: &'a [Token],
+}
+
+impl<'a> Json<'a> {
+    #[inline]
+    pub fn kind(self) -> Kind {
+        self.tokens[0].kind
+    }
+
+    #[inline]
+    pub fn is_null(self) -> bool {
+        self.kind() == Kind::Null
+    }
+
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.tokens[0].start as usize..self.tokens[0].end as usize
+    }
+
+    /// The value as it was written.
+    #[inline]
+    pub fn source(self) -> &'a str {
+        &self.text[self.range()]
+    }
+
+    /// The text of a value that is known to be a string, such as a key.
+    #[inline]
+    pub fn string(self) -> Cow<'a, str> {
+        let Range { start, end } = self.range();
+        let inner = &self.text[start + 1..end - 1];
+        if self.tokens[0].escaped {
+            Cow::Owned(parse::unescape(inner).unwrap_or_default())
+        } else {
+            Cow::Borrowed(inner)
+        }
+    }
+
+    #[inline]
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
+        (self.kind() == Kind::String).then(|| self.string())
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        (self.kind() == Kind::Boolean).then(|| self.source() == "true")
+    }
+
+    /// A number that a `Decimal` holds exactly.
+    pub fn as_number(self) -> Option<Decimal> {
+        (self.kind() == Kind::Number).then(|| number::parse(self.source()).ok())?
+    }
+
+    #[inline]
+    fn children(self, of: Kind) -> impl Iterator<Item = Self> + Clone {
+        let mut rest = if self.kind() == of { &self.tokens[1..] } else { &[] };
+        std::iter::from_fn(move || {
+            let tokens = rest.split_off(..rest.first()?.size as usize)?;
+            Some(Self { text: self.text, tokens })
+        })
+    }
+
+    /// The items of an array. Other values have none.
+    #[inline]
+    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
+        self.children(Kind::Array)
+    }
+
+    /// The keys and values of an object. Other values have none.
+    #[inline]
+    pub fn members(self) -> impl Iterator<Item = (Self, Self)> + Clone {
+        let mut children = self.children(Kind::Object);
+        std::iter::from_fn(move || Some((children.next()?, children.next()?)))
+    }
+
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.members().find(|(name, _)| name.string() == key).map(|(_, value)| value)
+    }
+
+    /// The JSON pointer of the value, or of the key's value, that starts at a byte offset.
+    pub fn pointer_to(self, offset: usize) -> String {
+        let holds = |first: Self, last: Self| (first.range().start..last.range().end).contains(&offset);
+        if let Some((index, item)) = self.items().enumerate().find(|&(_, item)| holds(item, item)) {
+            return format!("/{index}{}", item.pointer_to(offset));
+        }
+        let member = self.members().find(|&(key, value)| holds(key, value));
+        member.map(|(key, value)| pointer_step(&key.string()) + &value.pointer_to(offset)).unwrap_or_default()
+    }
+
+    /// The value, as a message names it.
+    pub fn describe(self) -> String {
+        match self.kind() {
+            Kind::Array => "a list".to_owned(),
+            Kind::Object => "an object".to_owned(),
+            Kind::String => format!("the string {}", crate::text::clip(self.source())),
+            _ => crate::text::clip(self.source()).into_owned(),
+        }
+    }
+}
+
+/// One step of a JSON pointer, with its leading slash.
+pub fn pointer_step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}

@@ -1,0 +1,138 @@
+//! Writing JSON, including its canonical form.
+
+use std::fmt::Write as _;
+
+use super::{Json, Kind};
+use crate::{Date, number};
+
+pub fn written(write: impl FnOnce(&mut String)) -> String {
+    let mut out = String::new();
+    write(&mut out);
+    out
+}
+
+pub fn quoted(text: &str) -> String {
+    written(|out| write_string(text, out))
+}
+
+/// Escapes what JSON requires and no more, as RFC 8785 does.
+pub fn write_string(text: &str, out: &mut String) {
+    out.push('"');
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| byte < 0x20 || byte == b'"' || byte == b'\\') {
+        out.push_str(&rest[..at]);
+        match rest.as_bytes()[at] {
+            b'"' => out.push_str("\\\""),
+            b'\\' => out.push_str("\\\\"),
+            0x08 => out.push_str("\\b"),
+            0x0C => out.push_str("\\f"),
+            b'\n' => out.push_str("\\n"),
+            b'\r' => out.push_str("\\r"),
+            b'\t' => out.push_str("\\t"),
+            other => _ = write!(out, "\\u{other:04x}"),
+        }
+        rest = &rest[at + 1..];
+    }
+    out.push_str(rest);
+    out.push('"');
+}
+
+pub fn write_date(date: Date, out: &mut String) {
+    _ = write!(out, "\"{date}\"");
+}
+
+pub fn write_array<T>(items: impl IntoIterator<Item = T>, out: &mut String, mut write: impl FnMut(T, &mut String)) {
+    out.push('[');
+    for (at, item) in items.into_iter().enumerate() {
+        if at > 0 {
+            out.push(',');
+        }
+        write(item, out);
+    }
+    out.push(']');
+}
+
+/// Writes the members in the order given.
+pub fn write_object<T>(
+    members: impl IntoIterator<Item = (impl AsRef<str>, T)>,
+    out: &mut String,
+    mut write: impl FnMut(T, &mut String),
+) {
+    let mut object = ObjectWriter::new(out);
+    for (key, value) in members {
+        write(value, object.key(key.as_ref()));
+    }
+    object.end();
+}
+
+/// Writes the members sorted by the UTF-8 bytes of their keys.
+pub fn write_sorted<K: AsRef<str>, T>(
+    members: impl IntoIterator<Item = (K, T)>,
+    out: &mut String,
+    write: impl FnMut(T, &mut String),
+) {
+    let mut members: Vec<_> = members.into_iter().collect();
+    members.sort_by(|a, b| a.0.as_ref().cmp(b.0.as_ref()));
+    write_object(members, out, write);
+}
+
+/// Writes an object a member at a time.
+pub struct ObjectWriter<'a> {
+    out: &'a mut String,
+    is_empty: bool,
+}
+
+impl<'a> ObjectWriter<'a> {
+    #[inline]
+    pub fn new(out: &'a mut String) -> Self {
+        out.push('{');
+        Self { out, is_empty: true }
+    }
+
+    /// Starts a member, whose value the caller writes next.
+    #[inline]
+    pub fn key(&mut self, key: &str) -> &mut String {
+        if !std::mem::take(&mut self.is_empty) {
+            self.out.push(',');
+        }
+        write_string(key, self.out);
+        self.out.push(':');
+        self.out
+    }
+
+    pub fn string(&mut self, key: &str, value: &str) {
+        write_string(value, self.key(key));
+    }
+
+    /// Writes a member whose value is JSON already.
+    pub fn raw(&mut self, key: &str, json: &str) {
+        self.key(key).push_str(json);
+    }
+
+    #[inline]
+    pub fn end(self) {
+        self.out.push('}');
+    }
+}
+
+impl Json<'_> {
+    /// Sorted keys, no spaces, least escaping, and plain decimals. A number that no `Decimal`
+    /// holds keeps the digits that it came with.
+    pub fn write_canonical(self, out: &mut String) {
+        match self.kind() {
+            Kind::Object => {
+                write_sorted(self.members().map(|(key, value)| (key.string(), value)), out, Self::write_canonical)
+            }
+            Kind::Array => write_array(self.items(), out, Self::write_canonical),
+            Kind::String if self.tokens[0].escaped => write_string(&self.string(), out),
+            _ => match self.as_number() {
+                Some(exact) => number::write(exact, out),
+                None => out.push_str(self.source()),
+            },
+        }
+    }
+
+    pub fn canonical(self) -> String {
+        written(|out| self.write_canonical(out))
+    }
+}

@@ -1,0 +1,29 @@
+//! Values, FEEL, the checked model, the rule index and evaluation. No I/O and no YAML.
+//!
+//! This crate is shared by Spine's other crates and promises nothing to anyone else: depend on
+//! `spine-dmn-runtime`.
+
+#![forbid(unsafe_code)]
+#![allow(missing_docs)]
+
+pub mod date;
+pub mod diagnostic;
+pub mod digest;
+pub mod document;
+pub mod domain;
+pub mod error;
+pub mod feel;
+pub mod index;
+pub mod json;
+pub mod limits;
+pub mod number;
+pub mod read;
+pub mod schema;
+pub mod shape;
+pub mod table;
+pub mod text;
+pub mod value;
+pub mod verdict;
+
+pub use jiff::civil::Date;
+pub use rust_decimal::Decimal;

@@ -1,0 +1,16 @@
+//! Every limit on size and nesting. `docs/formats.md` states them to users.
+
+/// Bytes in one file, or in one JSON value.
+pub const BYTES: usize = 64 << 20;
+/// Levels of nesting in YAML, JSON, a schema or an expression.
+pub const DEPTH: usize = 64;
+/// Items in one YAML list or map, and so rules in one table.
+pub const ITEMS: usize = 100_000;
+/// Values that YAML aliases may add to one file.
+pub const ALIASED_VALUES: usize = 2_000_000;
+/// Inputs, and separately outputs, of one table.
+pub const COLUMNS: usize = 256;
+/// Subschemas in one schema, counting a `$ref` as what it points at.
+pub const SUBSCHEMAS: usize = 20_000;
+/// Faults listed in one rejection.
+pub const FAULTS: usize = 100;

@@ -1,0 +1,133 @@
+//! Exact decimals to and from text. Nothing here rounds.
+
+use rust_decimal::Decimal;
+
+const MAX_MANTISSA: u128 = (1 << 96) - 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParseError {
+    Malformed,
+    DoesNotFit,
+}
+
+pub const FITS: &str = "numbers have at most 28 digits, and at most 28 decimal places";
+
+/// Reads an optional sign, digits with an optional point, and an optional exponent.
+#[inline]
+pub fn parse(text: &str) -> Result<Decimal, ParseError> {
+    parse_short(text.as_bytes()).map_or_else(|| parse_any(text), Ok)
+}
+
+/// The usual case: few enough digits for a `u64`, and no exponent.
+#[inline]
+fn parse_short(bytes: &[u8]) -> Option<Decimal> {
+    let (negative, digits) = match bytes {
+        [b'-', rest @ ..] => (true, rest),
+        _ => (false, bytes),
+    };
+    if digits.len() > 19 || !digits.last()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut mantissa, mut scale) = (0u64, 0);
+    for (at, &byte) in digits.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => mantissa = mantissa * 10 + u64::from(byte - b'0'),
+            b'.' if scale == 0 => scale = digits.len() - at - 1,
+            _ => return None,
+        }
+    }
+    Some(Decimal::from_parts(mantissa as u32, (mantissa >> 32) as u32, 0, negative, scale as u32))
+}
+
+fn parse_any(text: &str) -> Result<Decimal, ParseError> {
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let (significand, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (whole, fraction) = significand.split_once('.').unwrap_or((significand, ""));
+    let digits = format!("{whole}{fraction}");
+    if !is_digits(&digits) || !is_digits(exponent.strip_prefix(['-', '+']).unwrap_or(exponent)) {
+        return Err(ParseError::Malformed);
+    }
+    let significant = digits.trim_end_matches('0');
+    if significant.is_empty() {
+        return Ok(Decimal::ZERO);
+    }
+    let fit = || {
+        let zeros = (digits.len() - significant.len()) as i64;
+        let power = i64::from(exponent.parse::<i32>().ok()?) + zeros - fraction.len() as i64;
+        let padding = 10i128.checked_pow(u32::try_from(power.max(0)).ok()?)?;
+        let magnitude = significant.parse::<i128>().ok()?.checked_mul(padding)?;
+        let mantissa = if text.starts_with('-') { -magnitude } else { magnitude };
+        Decimal::try_from_i128_with_scale(mantissa, u32::try_from((-power).max(0)).ok()?).ok()
+    };
+    fit().ok_or(ParseError::DoesNotFit)
+}
+
+pub fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether the text is a number by JSON's grammar.
+pub fn is_json(text: &str) -> bool {
+    json_length(text.as_bytes()) == Some(text.len())
+}
+
+/// The length of the JSON number at the start of `bytes`.
+#[inline]
+pub fn json_length(bytes: &[u8]) -> Option<usize> {
+    let digits_from = |start: usize| {
+        let count = bytes.get(start..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        (count > 0).then_some(start + count)
+    };
+    let start = usize::from(bytes.first() == Some(&b'-'));
+    let mut end = digits_from(start)?;
+    if bytes[start] == b'0' && end > start + 1 {
+        return None;
+    }
+    if bytes.get(end) == Some(&b'.') {
+        end = digits_from(end + 1)?;
+    }
+    if matches!(bytes.get(end), Some(b'e' | b'E')) {
+        end = digits_from(end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-'))))?;
+    }
+    Some(end)
+}
+
+/// Writes a JSON number with no exponent and no trailing zeros.
+pub fn write(value: Decimal, out: &mut String) {
+    out.push_str(value.normalize().array_string().as_ref());
+}
+
+pub fn write_integer(value: i64, out: &mut String) {
+    let (mut digits, mut start, mut rest) = ([0u8; 20], 20, value.unsigned_abs());
+    while start == 20 || rest > 0 {
+        start -= 1;
+        digits[start] = b'0' + (rest % 10) as u8;
+        rest /= 10;
+    }
+    if value < 0 {
+        out.push('-');
+    }
+    out.extend(digits[start..].iter().map(|&digit| char::from(digit)));
+}
+
+pub fn to_integer(value: Decimal) -> Option<i64> {
+    let value = if value.scale() == 0 { value } else { value.normalize() };
+    i64::try_from(value.mantissa()).ok().filter(|_| value.scale() == 0)
+}
+
+/// Exact, where a remainder by division could round. `step` is positive.
+pub fn is_multiple(value: Decimal, step: Decimal) -> bool {
+    let (value, step) = (value.normalize(), step.normalize());
+    let modulus = step.mantissa().unsigned_abs();
+    let remainder = value.mantissa().unsigned_abs() % modulus;
+    value.scale() <= step.scale() && (value.scale()..step.scale()).fold(remainder, |rest, _| rest * 10 % modulus) == 0
+}
+
+/// The least decimal with `scale` places that is above `value`, if one can be represented.
+pub fn next_above(value: Decimal, scale: u32) -> Option<Decimal> {
+    let floor = match scale.checked_sub(value.scale()) {
+        Some(finer) => value.mantissa().saturating_mul(10i128.pow(finer)),
+        None => value.mantissa().div_euclid(10i128.pow(value.scale() - scale)),
+    };
+    Decimal::try_from_i128_with_scale(floor.saturating_add(1).max(-(MAX_MANTISSA as i128)), scale).ok()
+}

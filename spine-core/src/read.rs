@@ -1,0 +1,244 @@
+//! Reading typed values from JSON. Generated types and shapes share these readers.
+
+use std::borrow::Cow;
+
+use crate::error::{self, Error};
+use crate::json::{self, Json, Kind, SyntaxError};
+use crate::number::{self, ParseError};
+use crate::{Date, Decimal, date, limits, text};
+
+/// Faults by byte offset. Their pointers are only worked out if the value is rejected.
+#[derive(Default)]
+pub struct Faults {
+    found: Vec<Found>,
+    /// Faults so far, including those past the limit of what is listed.
+    count: usize,
+    /// Whether only the count matters, as when a branch of a union is tried.
+    quiet: bool,
+}
+
+struct Found {
+    offset: usize,
+    absent_key: Option<String>,
+    message: String,
+}
+
+impl Faults {
+    pub fn quiet() -> Self {
+        Self { quiet: true, ..Self::default() }
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.quiet
+    }
+
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[cold]
+    fn push(&mut self, offset: usize, absent_key: Option<&str>, message: impl FnOnce() -> String) {
+        self.count += 1;
+        if !self.quiet && self.found.len() < limits::FAULTS {
+            self.found.push(Found { offset, absent_key: absent_key.map(str::to_owned), message: message() });
+        }
+    }
+
+    pub fn add(&mut self, at: Json<'_>, message: impl FnOnce() -> String) {
+        self.push(at.range().start, None, message);
+    }
+
+    /// Adds a fault, and gives the `None` that a reader returns for it.
+    pub fn refuse<T>(&mut self, at: Json<'_>, message: impl FnOnce() -> String) -> Option<T> {
+        self.add(at, message);
+        None
+    }
+
+    pub fn expected<T>(&mut self, what: &str, at: Json<'_>) -> Option<T> {
+        self.refuse(at, || format!("expected {what}, found {}", at.describe()))
+    }
+
+    pub fn missing<T>(&mut self, object: Json<'_>, key: &str) -> Option<T> {
+        self.push(object.range().start, Some(key), || {
+            let near =
+                object.members().map(|(key, _)| key.string()).find(|given| text::nearest(given, [key]).is_some());
+            let hint = near.map(|given| format!(" (there is a `{given}`: check its spelling and letter case)"));
+            format!("`{key}` is required, but missing{}", hint.unwrap_or_default())
+        });
+        None
+    }
+
+    #[cold]
+    fn into_error(self, root: Json<'_>) -> Error {
+        let unlisted = self.count - self.found.len();
+        let located = self.found.into_iter().map(|found| {
+            let key = found.absent_key.as_deref().map(json::pointer_step).unwrap_or_default();
+            error::fault(root.pointer_to(found.offset) + &key, found.message)
+        });
+        let more = (unlisted > 0).then(|| error::fault("", format!("{unlisted} more faults are not listed")));
+        error::rejected(located.chain(more).collect())
+    }
+}
+
+/// Decodes and parses JSON, and reads it with `read`. Any fault rejects the whole value.
+#[inline]
+pub fn from_bytes<T>(bytes: &[u8], read: impl FnOnce(Json<'_>, &mut Faults) -> Option<T>) -> Result<T, Error> {
+    let text = text::decode(bytes).map_err(|error| undecodable(&error))?;
+    let tape = json::parse(&text).map_err(|error| malformed(&text, &error))?;
+    from_json(tape.root(), |json, faults| {
+        for &offset in tape.duplicates() {
+            faults.push(offset, None, || "this key appears twice in its object".to_owned());
+        }
+        read(json, faults)
+    })
+}
+
+#[inline]
+pub fn from_json<T>(json: Json<'_>, read: impl FnOnce(Json<'_>, &mut Faults) -> Option<T>) -> Result<T, Error> {
+    let mut faults = Faults::default();
+    match read(json, &mut faults) {
+        Some(value) if faults.count == 0 => Ok(value),
+        _ => Err(faults.into_error(json)),
+    }
+}
+
+#[cold]
+pub fn undecodable(error: &text::EncodingError) -> Error {
+    let (line, column) = text::position(&error.valid, error.valid.len());
+    let message =
+        format!("{} at line {line}, column {column}: {}", text::EncodingError::MESSAGE, text::EncodingError::HELP);
+    error::rejected(vec![error::fault("", message)])
+}
+
+#[cold]
+pub fn malformed(text: &str, error: &SyntaxError) -> Error {
+    let (line, column) = text::position(text, error.offset);
+    error::rejected(vec![error::fault("", format!("invalid JSON at line {line}, column {column}: {}", error.message))])
+}
+
+#[inline]
+pub fn boolean(json: Json<'_>, faults: &mut Faults) -> Option<bool> {
+    json.as_bool().or_else(|| faults.expected("true or false", json))
+}
+
+#[inline]
+pub fn number(json: Json<'_>, faults: &mut Faults) -> Option<Decimal> {
+    match json.kind() {
+        Kind::Number => digits(json.source(), json, faults),
+        _ => faults.expected("a number", json),
+    }
+}
+
+/// A decimal as Pydantic writes it: a number, or a string that holds one.
+pub fn number_or_string(json: Json<'_>, faults: &mut Faults) -> Option<Decimal> {
+    match json.as_str() {
+        Some(text) => digits(&text, json, faults),
+        None => number(json, faults),
+    }
+}
+
+#[inline]
+fn digits(text: &str, json: Json<'_>, faults: &mut Faults) -> Option<Decimal> {
+    match number::parse(text) {
+        Ok(value) => Some(value),
+        Err(ParseError::Malformed) => faults.expected("a number", json),
+        Err(ParseError::DoesNotFit) => {
+            faults.refuse(json, || format!("{} does not fit: {}", text::clip(text), number::FITS))
+        }
+    }
+}
+
+#[inline]
+pub fn integer(json: Json<'_>, faults: &mut Faults) -> Option<i64> {
+    let value = number(json, faults)?;
+    number::to_integer(value).or_else(|| {
+        faults.expected(if value.is_integer() { "an integer that fits in 64 bits" } else { "an integer" }, json)
+    })
+}
+
+#[inline]
+pub fn string<'a>(json: Json<'a>, faults: &mut Faults) -> Option<Cow<'a, str>> {
+    json.as_str().or_else(|| faults.expected("a string", json))
+}
+
+#[inline]
+pub fn date(json: Json<'_>, faults: &mut Faults) -> Option<Date> {
+    let text = json.as_str().or_else(|| faults.expected("a date as \"YYYY-MM-DD\"", json))?;
+    date::parse(&text).or_else(|| faults.refuse(json, || date::refusal(&text)))
+}
+
+/// The place of a string in a closed set.
+#[inline]
+pub fn word(json: Json<'_>, words: &[impl AsRef<str>], faults: &mut Faults) -> Option<usize> {
+    let given = string(json, faults)?;
+    let place = words.iter().position(|word| word.as_ref() == given);
+    place.or_else(|| faults.refuse(json, || not_allowed(json, words.iter().map(AsRef::as_ref))))
+}
+
+pub(crate) fn not_allowed<'a>(json: Json<'_>, words: impl Iterator<Item = &'a str> + Clone) -> String {
+    let help = text::suggest(&json.as_str().unwrap_or_default(), words);
+    format!("{} is not an allowed value: {help}", text::clip(json.source()))
+}
+
+#[inline]
+pub fn list<T>(
+    json: Json<'_>,
+    faults: &mut Faults,
+    mut read: impl FnMut(Json<'_>, &mut Faults) -> Option<T>,
+) -> Option<Vec<T>> {
+    if json.kind() != Kind::Array {
+        return faults.expected("a list", json);
+    }
+    let before = faults.count;
+    let items = json.items().filter_map(|item| read(item, faults)).collect();
+    (faults.count == before).then_some(items)
+}
+
+/// Puts each member of an object in the slot of its name.
+///
+/// Unknown keys are passed over. But where no schema governs the object, one that nearly matches
+/// an absent name is a fault: otherwise a typo would quietly become a null.
+#[inline]
+pub fn members<'a>(
+    json: Json<'a>,
+    names: &[impl AsRef<str>],
+    governed: bool,
+    slots: &mut [Option<Json<'a>>],
+    faults: &mut Faults,
+) -> Option<()> {
+    if json.kind() != Kind::Object {
+        return faults.expected("an object", json);
+    }
+    let mut has_unknown = false;
+    for (key, value) in json.members() {
+        let key = key.string();
+        match names.iter().position(|name| name.as_ref() == key) {
+            Some(slot) => slots[slot] = Some(value),
+            None => has_unknown = true,
+        }
+    }
+    if has_unknown && !governed && slots.iter().any(Option::is_none) {
+        refuse_typos(json, &names.iter().map(AsRef::as_ref).collect::<Vec<_>>(), slots, faults);
+    }
+    Some(())
+}
+
+fn refuse_typos(json: Json<'_>, names: &[&str], slots: &[Option<Json<'_>>], faults: &mut Faults) {
+    let absent = || names.iter().zip(slots).filter(|(_, slot)| slot.is_none()).map(|(name, _)| *name);
+    for (key, _) in json.members().filter(|(key, _)| !names.contains(&&*key.string())) {
+        let given = key.string();
+        // `order.coupon` as one key would leave the optional `order` absent.
+        let parent = given.split_once('.').and_then(|(parent, _)| absent().find(|name| *name == parent));
+        if let Some(parent) = parent {
+            faults.add(key, || format!("unknown key: put the field inside an object named `{parent}`"));
+        } else if let Some(name) = text::nearest(&given, absent()) {
+            faults.add(key, || format!("unknown key, likely a typo: did you mean `{name}`?"));
+        }
+    }
+}
+
+/// Which variant of a tagged union an object is.
+pub fn variant(json: Json<'_>, tag: &str, words: &[impl AsRef<str>], faults: &mut Faults) -> Option<usize> {
+    word(json.get(tag).or_else(|| faults.missing(json, tag))?, words, faults)
+}

@@ -1,0 +1,84 @@
+//! Which keywords Spine enforces, which only annotate, and what to say of the rest.
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::document::Entry;
+use crate::text;
+
+pub const ENFORCED: [&str; 25] = [
+    "type",
+    "enum",
+    "const",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minLength",
+    "maxLength",
+    "pattern",
+    "format",
+    "items",
+    "minItems",
+    "maxItems",
+    "uniqueItems",
+    "properties",
+    "required",
+    "additionalProperties",
+    "$ref",
+    "$defs",
+    "definitions",
+    "allOf",
+    "anyOf",
+    "oneOf",
+];
+
+const ANNOTATIONS: [&str; 14] = [
+    "title",
+    "description",
+    "$comment",
+    "default",
+    "examples",
+    "example",
+    "deprecated",
+    "readOnly",
+    "writeOnly",
+    "discriminator",
+    "contentMediaType",
+    "contentEncoding",
+    "contentSchema",
+    "markdownDescription",
+];
+
+const DRAFTS: [&str; 3] =
+    ["json-schema.org/draft/2020-12/schema", "json-schema.org/draft/2019-09/schema", "json-schema.org/draft-07/schema"];
+
+pub fn is_annotation(key: &str) -> bool {
+    ANNOTATIONS.contains(&key) || key.starts_with("x-")
+}
+
+pub fn is_known_draft(uri: &str) -> bool {
+    uri.trim_end_matches('#').split_once("://").is_some_and(|(_, rest)| DRAFTS.contains(&rest))
+}
+
+pub fn refuse(entry: &Entry) -> Diagnostic {
+    let key = &*entry.key;
+    let help = match (key, text::nearest(key, ENFORCED.into_iter().chain(ANNOTATIONS))) {
+        ("nullable", _) => "add \"null\" to `type`, as in [\"string\", \"null\"]".to_owned(),
+        ("$id" | "$anchor" | "$dynamicAnchor" | "$dynamicRef", _) => {
+            "refer to subschemas by JSON pointer, as in \"#/$defs/name\"".to_owned()
+        }
+        ("$schema", _) => "name draft 2020-12 or draft 7, once, at the top of the file".to_owned(),
+        ("allOf", _) => "only an `allOf` of one is enforced: merge the subschemas".to_owned(),
+        ("prefixItems" | "items" | "additionalItems", _) => {
+            "give `items` one schema for every item, or use an object".to_owned()
+        }
+        (_, Some(near)) => format!("did you mean `{near}`?"),
+        _ => "remove it and decide the matter in a table, or start its name with `x-` if it is only a note".to_owned(),
+    };
+    Diagnostic::new(
+        Code::UnsupportedKeyword,
+        entry.key_span,
+        format!("Spine does not enforce this use of `{key}`"),
+        help,
+    )
+}

@@ -1,0 +1,124 @@
+//! JSON Schema: the subset that Spine enforces, and the static type that a schema implies.
+//!
+//! Invariant: a value that validates also reads as the schema's shape, within the shape's sets,
+//! unless a number in it does not fit. Proofs rest on that.
+
+mod format;
+mod keywords;
+mod parse;
+mod pattern;
+mod shapes;
+mod validate;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::Decimal;
+use crate::diagnostic::Diagnostics;
+use crate::document::Node;
+use crate::domain::Cut;
+use crate::shape::Shape;
+
+pub use format::Format;
+
+/// The subschemas of one file. The root is first, and no `$ref` leads in a circle.
+#[derive(Debug)]
+pub struct Schema {
+    subschemas: Vec<Subschema>,
+    by_pointer: HashMap<String, Id>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Id(usize);
+
+#[derive(Debug)]
+pub struct SchemaFile {
+    /// The file's name, without its folder and extension.
+    pub name: String,
+    /// The schema as JSON.
+    pub text: String,
+    pub schema: Schema,
+    pub root: Shape,
+    /// The shape of each subschema that has been typed, by JSON pointer.
+    pub shapes: Vec<(String, Shape)>,
+}
+
+#[derive(Debug, Default)]
+struct Subschema {
+    pointer: String,
+    title: Option<String>,
+    description: Option<String>,
+    /// The schema `false`.
+    rejects_all: bool,
+    types: Option<Vec<JsonType>>,
+    /// `enum` and `const`, as canonical JSON. A value must be in each list.
+    allowed: Vec<Vec<String>>,
+    low: Option<Cut>,
+    high: Option<Cut>,
+    multiple_of: Option<Decimal>,
+    length: Counts,
+    pattern: Option<pattern::Pattern>,
+    format: Option<Format>,
+    items: Option<Id>,
+    item_count: Counts,
+    unique_items: bool,
+    properties: Vec<(String, Id)>,
+    required: Vec<String>,
+    additional: Option<Id>,
+    /// `$ref`, and an `allOf` of one.
+    also: Vec<Id>,
+    any_of: Vec<Id>,
+    one_of: Vec<Id>,
+    /// For Pydantic's decimals: the number branch, whose bounds hold for the string form too.
+    decimal: Option<Id>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Counts {
+    min: usize,
+    max: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum JsonType {
+    Null,
+    Boolean,
+    Integer,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl JsonType {
+    const ALL: [Self; 7] =
+        [Self::Null, Self::Boolean, Self::Integer, Self::Number, Self::String, Self::Array, Self::Object];
+
+    fn name(self) -> &'static str {
+        ["null", "boolean", "integer", "number", "string", "array", "object"][self as usize]
+    }
+
+    fn description(self) -> &'static str {
+        ["null", "true or false", "an integer", "a number", "a string", "a list", "an object"][self as usize]
+    }
+}
+
+impl std::ops::Index<Id> for Schema {
+    type Output = Subschema;
+
+    fn index(&self, id: Id) -> &Subschema {
+        &self.subschemas[id.0]
+    }
+}
+
+impl SchemaFile {
+    pub fn check(name: &str, document: &Node, report: &mut Diagnostics) -> Option<Arc<Self>> {
+        let schema = Schema::check(document, report)?;
+        let (root, shapes) = shapes::of(&schema, name);
+        Some(Arc::new(Self { name: name.to_owned(), text: document.to_json(), schema, root, shapes }))
+    }
+
+    pub fn shape_at(&self, pointer: &str) -> Option<&Shape> {
+        self.shapes.iter().find(|(known, _)| known == pointer).map(|(_, shape)| shape)
+    }
+}

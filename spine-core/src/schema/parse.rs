@@ -1,0 +1,279 @@
+//! From a schema's document to its subschemas.
+
+use std::collections::HashMap;
+
+use super::pattern::Pattern;
+use super::{Format, Id, JsonType, Schema, Subschema, keywords};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
+use crate::document::{Content, Entry, Node};
+use crate::domain::Cut;
+use crate::{Decimal, json, limits, number, text};
+
+impl Schema {
+    pub fn check(document: &Node, report: &mut Diagnostics) -> Option<Self> {
+        let before = report.count();
+        let schema = Self { subschemas: Vec::new(), by_pointer: HashMap::new() };
+        let mut parser = Parser { schema, references: Vec::new(), report };
+        parser.subschema(document, String::new());
+        parser.link();
+        let Parser { mut schema, references, report } = parser;
+        let mut extents = vec![None; schema.subschemas.len()];
+        for id in (0..schema.subschemas.len()).map(Id) {
+            if let Err((at, excess)) = schema.extent(id, 0, &mut extents) {
+                let reference = references.iter().find(|reference| Some(reference.from) == at).or(references.first());
+                report.push(excess.diagnostic(reference.map_or(document.span, |reference| reference.span)));
+                return None;
+            }
+        }
+        for index in 0..schema.subschemas.len() {
+            schema.subschemas[index].decimal = schema.decimal_branch(Id(index));
+        }
+        (report.count() == before).then_some(schema)
+    }
+
+    /// The size and height of a subschema with every `$ref` followed. A failure names the
+    /// innermost subschema with a `$ref`.
+    fn extent(&self, id: Id, depth: usize, known: &mut [Option<Extent>]) -> Result<Extent, (Option<Id>, Excess)> {
+        match known[id.0] {
+            Some(Extent { size: 0, .. }) => return Err((None, Excess::Circle)),
+            Some(extent) => return Ok(extent),
+            None if depth > limits::DEPTH => return Err((None, Excess::Size)),
+            None => known[id.0] = Some(Extent { size: 0, height: 0 }),
+        }
+        let own = &self[id];
+        let blame = |(at, excess): (Option<Id>, Excess)| (at.or((!own.also.is_empty()).then_some(id)), excess);
+        let members = own.properties.iter().map(|(_, id)| id).chain(&own.items).chain(&own.additional);
+        let mut total = Extent { size: 1, height: 1 };
+        for &child in members.chain(&own.also).chain(&own.any_of).chain(&own.one_of) {
+            let extent = self.extent(child, depth + 1, known).map_err(blame)?;
+            total = Extent { size: total.size + extent.size, height: total.height.max(extent.height + 1) };
+            if total.size > limits::SUBSCHEMAS || total.height > limits::DEPTH {
+                return Err(blame((None, Excess::Size)));
+            }
+        }
+        known[id.0] = Some(total);
+        Ok(total)
+    }
+
+    /// The number branch of `anyOf: [number, string]`, which may also allow null.
+    fn decimal_branch(&self, id: Id) -> Option<Id> {
+        let is = |id: Id, ty: JsonType| self[id].types.as_deref() == Some(&[ty]);
+        let branches: Vec<Id> = self[id].any_of.iter().copied().filter(|&branch| !is(branch, JsonType::Null)).collect();
+        let is_digits = |id: Id| is(id, JsonType::String) && self[id].allowed.is_empty() && self[id].format.is_none();
+        match branches[..] {
+            [number, digits] if is(number, JsonType::Number) && is_digits(digits) => Some(number),
+            _ => None,
+        }
+    }
+}
+
+/// A size of zero marks a subschema that is being measured.
+#[derive(Clone, Copy)]
+struct Extent {
+    size: usize,
+    height: usize,
+}
+
+enum Excess {
+    Circle,
+    Size,
+}
+
+impl Excess {
+    fn diagnostic(&self, span: Span) -> Diagnostic {
+        match self {
+            Self::Circle => Diagnostic::new(
+                Code::UnsupportedKeyword,
+                span,
+                "this `$ref` makes the schema recursive",
+                "spell out the levels that a table reads",
+            ),
+            Self::Size => {
+                let message = format!(
+                    "the schema has more than {} subschemas or {} levels, with each `$ref` followed",
+                    limits::SUBSCHEMAS,
+                    limits::DEPTH
+                );
+                Diagnostic::new(Code::Limit, span, message, "describe only the facts that the policy reads")
+            }
+        }
+    }
+}
+
+struct Reference {
+    from: Id,
+    target: String,
+    span: Span,
+}
+
+struct Parser<'a> {
+    schema: Schema,
+    references: Vec<Reference>,
+    report: &'a mut Diagnostics,
+}
+
+impl Parser<'_> {
+    fn subschema(&mut self, node: &Node, pointer: String) -> Id {
+        let id = Id(self.schema.subschemas.len());
+        self.schema.subschemas.push(Subschema::default());
+        self.schema.by_pointer.insert(pointer.clone(), id);
+        let mut own = Subschema { pointer, ..Subschema::default() };
+        match (node.plain(), node.entries()) {
+            (Some(flag @ ("true" | "false")), _) => own.rejects_all = flag == "false",
+            (_, Ok(entries)) => {
+                for entry in entries {
+                    let read = self.keyword(id, &mut own, entry);
+                    self.report.keep(read);
+                }
+                if let Some(format) = node.get("format").filter(|_| own.format.is_some() && !states_type(node)) {
+                    let message = "`format` has no `type` beside it, so it would let any other type through";
+                    self.report.add(Code::UnsupportedKeyword, format.span, message, "add `\"type\": \"string\"`");
+                }
+            }
+            _ => self.report.push(node.expected("a schema", "write an object such as {\"type\": \"string\"}")),
+        }
+        self.schema.subschemas[id.0] = own;
+        id
+    }
+
+    fn keyword(&mut self, id: Id, own: &mut Subschema, entry: &Entry) -> Result<(), Diagnostic> {
+        let (key, node) = (&*entry.key, &entry.value);
+        let pointer = own.pointer.clone() + &json::pointer_step(key);
+        let higher = |low: Option<Cut>, cut| low.max(Some(cut));
+        let lower = |high: Option<Cut>, cut| Some(high.unwrap_or(cut).min(cut));
+        match key {
+            "title" => own.title = node.text().ok().map(str::to_owned),
+            "description" => own.description = node.text().ok().map(str::to_owned),
+            "$id" if id.0 == 0 => {}
+            "$schema" if id.0 == 0 && keywords::is_known_draft(node.text()?) => {}
+            "type" => own.types = Some(node.one_or_many().iter().map(json_type).collect::<Result<_, _>>()?),
+            "enum" => own.allowed.push(node.items()?.iter().map(canonical).collect::<Result<_, _>>()?),
+            "const" => own.allowed.push(vec![canonical(node)?]),
+            "minimum" => own.low = higher(own.low, Cut::before(decimal(node)?)),
+            "exclusiveMinimum" => own.low = higher(own.low, Cut::after(decimal(node)?)),
+            "maximum" => own.high = lower(own.high, Cut::after(decimal(node)?)),
+            "exclusiveMaximum" => own.high = lower(own.high, Cut::before(decimal(node)?)),
+            "multipleOf" if decimal(node)? > Decimal::ZERO => own.multiple_of = Some(decimal(node)?),
+            "multipleOf" => return Err(node.expected("a number above zero", "write a step such as 0.01")),
+            "minLength" => own.length.min = count(node)?,
+            "maxLength" => own.length.max = Some(count(node)?),
+            "minItems" => own.item_count.min = count(node)?,
+            "maxItems" => own.item_count.max = Some(count(node)?),
+            "uniqueItems" => own.unique_items = node.boolean()?,
+            "pattern" => own.pattern = Some(Pattern::check(node)?),
+            "format" => own.format = Some(Format::check(node)?),
+            "required" => {
+                own.required =
+                    node.items()?.iter().map(|name| name.text().map(str::to_owned)).collect::<Result<_, _>>()?
+            }
+            "items" if node.items().is_err() => own.items = Some(self.subschema(node, pointer)),
+            "additionalProperties" => own.additional = Some(self.subschema(node, pointer)),
+            "properties" => own.properties = self.named(node, &pointer)?,
+            "$defs" | "definitions" => _ = self.named(node, &pointer)?,
+            "allOf" if node.items()?.len() == 1 => own.also.extend(self.branches(node, &pointer)?),
+            "anyOf" => own.any_of = self.branches(node, &pointer)?,
+            "oneOf" => own.one_of = self.branches(node, &pointer)?,
+            "$ref" => self.references.push(Reference { from: id, target: node.text()?.to_owned(), span: node.span }),
+            // zod writes this for every record, and every key is a string.
+            "propertyNames" if node.to_json() == r#"{"type":"string"}"# => {}
+            _ if keywords::is_annotation(key) => {}
+            _ => return Err(keywords::refuse(entry)),
+        }
+        Ok(())
+    }
+
+    fn named(&mut self, node: &Node, pointer: &str) -> Result<Vec<(String, Id)>, Diagnostic> {
+        let read = |entry: &Entry| {
+            (
+                entry.key.to_string(),
+                self.subschema(&entry.value, format!("{pointer}{}", json::pointer_step(&entry.key))),
+            )
+        };
+        Ok(node.entries()?.iter().map(read).collect())
+    }
+
+    fn branches(&mut self, node: &Node, pointer: &str) -> Result<Vec<Id>, Diagnostic> {
+        match node.items()? {
+            [] => Err(node.expected("at least one schema", "add a branch, or remove the keyword")),
+            items => Ok(items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| self.subschema(item, format!("{pointer}/{index}")))
+                .collect()),
+        }
+    }
+
+    fn link(&mut self) {
+        for Reference { from, target, span } in &self.references {
+            let Some(pointer) = target.strip_prefix('#').filter(|rest| rest.is_empty() || rest.starts_with('/')) else {
+                let help = "nothing is fetched: copy the subschema into `$defs`, and write \"#/$defs/name\"";
+                self.report.add(
+                    Code::UnsupportedKeyword,
+                    *span,
+                    "this `$ref` is not a JSON pointer within the file",
+                    help,
+                );
+                continue;
+            };
+            match self.schema.by_pointer.get(&percent_decoded(pointer)) {
+                Some(&id) => self.schema.subschemas[from.0].also.push(id),
+                None => {
+                    let pointers = self.schema.subschemas.iter().map(|subschema| subschema.pointer.as_str());
+                    let help = text::nearest(pointer, pointers)
+                        .map_or("add it to `$defs`".to_owned(), |near| format!("did you mean \"#{near}\"?"));
+                    self.report.add(
+                        Code::UnknownName,
+                        *span,
+                        format!("this `$ref` names no subschema: \"{target}\""),
+                        help,
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn states_type(node: &Node) -> bool {
+    ["type", "anyOf", "$ref", "enum", "const"].iter().any(|key| node.get(key).is_some())
+}
+
+fn json_type(node: &Node) -> Result<JsonType, Diagnostic> {
+    let name = node.plain().filter(|_| node.is_null()).map_or_else(|| node.text(), |_| Ok("null"))?;
+    let found = JsonType::ALL.into_iter().find(|ty| ty.name() == name);
+    found.ok_or_else(|| node.expected("a JSON type", &text::suggest(name, JsonType::ALL.map(JsonType::name))))
+}
+
+fn decimal(node: &Node) -> Result<Decimal, Diagnostic> {
+    match node.plain().filter(|text| number::is_json(text)).map(number::parse) {
+        Some(Ok(value)) => Ok(value),
+        Some(Err(_)) => Err(node.expected("a number that fits", number::FITS)),
+        None => Err(node.expected("a number", "write the bound itself, with no quotes")),
+    }
+}
+
+fn count(node: &Node) -> Result<usize, Diagnostic> {
+    let count = number::to_integer(decimal(node)?).and_then(|count| usize::try_from(count).ok());
+    count.ok_or_else(|| node.expected("a count", "write a whole number that is not negative"))
+}
+
+fn canonical(node: &Node) -> Result<String, Diagnostic> {
+    if matches!(node.content, Content::Scalar { .. }) && node.plain().is_some_and(number::is_json) {
+        decimal(node)?;
+    }
+    let text = node.to_json();
+    let too_deep =
+        |error: json::SyntaxError| Diagnostic::new(Code::Limit, node.span, error.message, "use a smaller value");
+    Ok(json::parse(&text).map_err(too_deep)?.root().canonical())
+}
+
+fn percent_decoded(text: &str) -> String {
+    let mut parts = text.split('%');
+    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
+    for part in parts {
+        match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
+            Some(byte) => bytes.extend(std::iter::once(byte).chain(part.bytes().skip(2))),
+            None => bytes.extend(std::iter::once(b'%').chain(part.bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}

@@ -1,0 +1,86 @@
+//! `pattern`, with the meaning that ECMA-262 gives it.
+//!
+//! Pydantic and zod write look-aheads, so the engine must backtrack; it gives up after a fixed
+//! number of steps, and the value is then rejected.
+
+use fancy_regex::{Regex, RegexBuilder};
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::document::Node;
+
+const WORD: &str = "0-9A-Za-z_";
+const SPACE: &str = r"\t-\r \xA0\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F}\x{205F}\x{3000}\x{FEFF}";
+
+#[derive(Debug)]
+pub struct Pattern {
+    pub source: String,
+    regex: Regex,
+}
+
+impl Pattern {
+    pub fn check(node: &Node) -> Result<Self, Diagnostic> {
+        let source = node.text()?;
+        let compile = |translated: String| {
+            RegexBuilder::new(&translated).backtrack_limit(1_000_000).build().map_err(|error| error.to_string())
+        };
+        let regex = translate(source).and_then(compile).map_err(|why| {
+            let help = "write an ECMA-262 regular expression, with each backslash doubled for JSON";
+            Diagnostic::new(
+                Code::UnsupportedKeyword,
+                node.span,
+                format!("this `pattern` cannot be enforced: {why}"),
+                help,
+            )
+        })?;
+        Ok(Self { source: source.to_owned(), regex })
+    }
+
+    /// `None` if the engine gave up.
+    pub fn matches(&self, text: &str) -> Option<bool> {
+        self.regex.is_match(text).ok()
+    }
+}
+
+/// Rewrites whatever means something else in Rust's syntax, and refuses what ECMA-262 lacks.
+fn translate(source: &str) -> Result<String, String> {
+    if source.len() > 10_000 {
+        return Err("it is longer than 10,000 bytes".to_owned());
+    }
+    let (mut out, mut in_class, mut rest) = (String::new(), false, source);
+    while let Some(c) = rest.chars().next() {
+        rest = &rest[c.len_utf8()..];
+        match c {
+            '\\' => out.push_str(&escape(&mut rest, in_class)?),
+            '[' | '&' | '~' if in_class => out.extend(['\\', c]),
+            '-' if in_class && out.ends_with('-') => out.push_str(r"\-"),
+            '[' if rest.starts_with(']') || rest.starts_with("^]") => return Err("it has an empty class".to_owned()),
+            '(' if !in_class && rest.starts_with('?') && !rest[1..].starts_with([':', '=', '!', '<']) => {
+                return Err("it has inline flags".to_owned());
+            }
+            '.' if !in_class => out.push_str(r"[^\n\r\x{2028}\x{2029}]"),
+            _ => {
+                in_class = c == '[' || (in_class && c != ']');
+                out.push(c);
+            }
+        }
+    }
+    Ok(out)
+}
+
+fn escape(rest: &mut &str, in_class: bool) -> Result<String, String> {
+    let c = rest.chars().next().ok_or("it ends with a backslash")?;
+    *rest = &rest[c.len_utf8()..];
+    let class = |members: &str| format!("[{}{members}]", if c.is_ascii_uppercase() { "^" } else { "" });
+    Ok(match c {
+        'd' | 'D' => class("0-9"),
+        'w' | 'W' => class(WORD),
+        's' | 'S' => class(SPACE),
+        'b' if in_class => r"\x08".to_owned(),
+        'b' => format!("(?:(?<=[{WORD}])(?![{WORD}])|(?<![{WORD}])(?=[{WORD}]))"),
+        'B' => format!("(?:(?<=[{WORD}])(?=[{WORD}])|(?<![{WORD}])(?![{WORD}]))"),
+        '0' if !rest.starts_with(|next: char| next.is_ascii_digit()) => r"\x00".to_owned(),
+        't' | 'n' | 'r' | 'f' | 'v' | 'x' | 'u' | 'p' | 'P' => format!("\\{c}"),
+        _ if c.is_ascii_alphanumeric() => return Err(format!("it has `\\{c}`")),
+        _ => format!("\\x{{{:X}}}", u32::from(c)),
+    })
+}

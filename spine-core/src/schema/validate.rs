@@ -1,0 +1,207 @@
+//! Holding a JSON value to a schema, and listing every fault.
+
+use std::collections::HashSet;
+
+use super::{Counts, Id, JsonType, Schema, Subschema};
+use crate::json::{Json, Kind};
+use crate::read::{self, Faults};
+use crate::{Decimal, number, text};
+
+impl Schema {
+    #[inline]
+    pub fn validate(&self, json: Json<'_>, faults: &mut Faults) -> Option<()> {
+        self.holds(Id(0), json, faults).then_some(())
+    }
+
+    /// Validates against the subschema at a JSON pointer.
+    pub fn validate_at(&self, pointer: &str, json: Json<'_>, faults: &mut Faults) -> Option<()> {
+        self.holds(self.by_pointer.get(pointer).copied().unwrap_or(Id(0)), json, faults).then_some(())
+    }
+
+    pub(super) fn accepts(&self, id: Id, json: Json<'_>) -> bool {
+        self.holds(id, json, &mut Faults::quiet())
+    }
+
+    fn holds(&self, id: Id, json: Json<'_>, faults: &mut Faults) -> bool {
+        let (own, before) = (&self[id], faults.count());
+        if own.rejects_all {
+            faults.add(json, || "no value is allowed here".to_owned());
+        } else if let Some(types) = own.types.as_ref().filter(|types| !types.iter().any(|ty| ty.admits(json))) {
+            let describe = || types.iter().map(|ty| ty.description()).collect::<Vec<_>>().join(" or ");
+            faults.add(json, || format!("expected {}, found {}", describe(), json.describe()));
+        } else {
+            match json.kind() {
+                Kind::Number if own.constrains_numbers() => {
+                    _ = read::number(json, faults).map(|value| own.number(value, json, faults))
+                }
+                Kind::String => own.string(json, faults),
+                Kind::Array => self.array(own, json, faults),
+                Kind::Object => self.object(own, json, faults),
+                _ => {}
+            }
+            own.allowed(json, faults);
+            self.combined(own, json, faults);
+        }
+        faults.count() == before
+    }
+
+    fn array(&self, own: &Subschema, json: Json<'_>, faults: &mut Faults) {
+        own.item_count.check(|| json.items().count(), "items", json, faults);
+        if let Some(items) = own.items {
+            json.items().for_each(|item| _ = self.holds(items, item, faults));
+        }
+        if own.unique_items {
+            let mut seen = HashSet::new();
+            for item in json.items().filter(|item| !seen.insert(item.canonical())) {
+                faults.add(item, || "this item repeats an earlier one, and items must be unique".to_owned());
+            }
+        }
+    }
+
+    fn object(&self, own: &Subschema, json: Json<'_>, faults: &mut Faults) {
+        let mut required_seen = 0;
+        for (key, value) in json.members() {
+            let name = key.string();
+            required_seen += usize::from(own.required.iter().any(|required| *required == name));
+            match (own.properties.iter().find(|(known, _)| *known == name), own.additional) {
+                (Some(&(_, property)), _) => _ = self.holds(property, value, faults),
+                (None, Some(other)) if self[other].rejects_all => faults.add(key, || {
+                    format!(
+                        "unknown key: {}",
+                        text::suggest(&name, own.properties.iter().map(|(known, _)| known.as_str()))
+                    )
+                }),
+                (None, Some(other)) => _ = self.holds(other, value, faults),
+                (None, None) => {}
+            }
+        }
+        // A repeated key could make up the count, but that is a rejection of its own.
+        if required_seen < own.required.len() {
+            for name in own.required.iter().filter(|name| json.get(name).is_none()) {
+                faults.missing::<()>(json, name);
+            }
+        }
+    }
+
+    fn combined(&self, own: &Subschema, json: Json<'_>, faults: &mut Faults) {
+        for &also in &own.also {
+            self.holds(also, json, faults);
+        }
+        if !own.any_of.is_empty() && !own.any_of.iter().any(|&branch| self.accepts(branch, json)) {
+            self.explain(&own.any_of, json, faults);
+        } else if let Some(bounds) = own.decimal.filter(|_| json.kind() == Kind::String)
+            && let Some(value) = read::number_or_string(json, faults)
+        {
+            self[bounds].number(value, json, faults);
+            own.number(value, json, faults);
+        }
+        match own.one_of.iter().filter(|&&branch| self.accepts(branch, json)).count() {
+            0 if !own.one_of.is_empty() => self.explain(&own.one_of, json, faults),
+            0 | 1 => {}
+            several => faults.add(json, || format!("fits {several} branches of `oneOf`, but must fit exactly one")),
+        }
+    }
+
+    /// Lists the faults of the branch that was plainly meant, or else says that none fits.
+    fn explain(&self, branches: &[Id], json: Json<'_>, faults: &mut Faults) {
+        if faults.is_quiet() {
+            return faults.add(json, String::new);
+        }
+        let same_type: Vec<Id> =
+            branches.iter().copied().filter(|&branch| self.types(branch).iter().any(|ty| ty.admits(json))).collect();
+        let meant = match (&same_type[..], self.tags(&same_type)) {
+            ([only], _) => Some(*only),
+            (_, Some((tag, words))) => match read::variant(json, &tag, &words, faults) {
+                Some(variant) => Some(same_type[variant]),
+                None => return,
+            },
+            ([], _) => branches.first().copied(),
+            _ => None,
+        };
+        match meant {
+            Some(branch) => _ = self.holds(branch, json, faults),
+            None => {
+                faults.add(json, || format!("{} fits none of the {} allowed forms", json.describe(), branches.len()))
+            }
+        }
+    }
+}
+
+impl JsonType {
+    #[inline]
+    fn admits(self, json: Json<'_>) -> bool {
+        match (self, json.kind()) {
+            // One that does not fit gets through, to be refused with that as the reason.
+            (Self::Integer, Kind::Number) => json.as_number().is_none_or(|value| value.is_integer()),
+            (Self::Null, Kind::Null) | (Self::Boolean, Kind::Boolean) | (Self::Number, Kind::Number) => true,
+            (Self::String, Kind::String) | (Self::Array, Kind::Array) | (Self::Object, Kind::Object) => true,
+            _ => false,
+        }
+    }
+}
+
+impl Subschema {
+    fn constrains_numbers(&self) -> bool {
+        let is_integer = self.types.as_ref().is_some_and(|types| types.contains(&JsonType::Integer));
+        self.low.is_some() || self.high.is_some() || self.multiple_of.is_some() || is_integer
+    }
+
+    fn number(&self, value: Decimal, json: Json<'_>, faults: &mut Faults) {
+        if let Some(low) = self.low.filter(|low| !low.is_below(value)) {
+            faults.add(json, || {
+                format!("must be {} {}, but is {value}", if low.after { "above" } else { "at least" }, low.at)
+            });
+        }
+        if let Some(high) = self.high.filter(|high| high.is_below(value)) {
+            faults.add(json, || {
+                format!("must be {} {}, but is {value}", if high.after { "at most" } else { "below" }, high.at)
+            });
+        }
+        if let Some(step) = self.multiple_of.filter(|&step| !number::is_multiple(value, step)) {
+            faults.add(json, || format!("must be a multiple of {step}, but is {value}"));
+        }
+    }
+
+    fn string(&self, json: Json<'_>, faults: &mut Faults) {
+        let text = json.string();
+        self.length.check(|| text.chars().count(), "characters", json, faults);
+        if let Some(pattern) = &self.pattern {
+            match pattern.matches(&text) {
+                Some(true) => {}
+                Some(false) => faults.add(json, || {
+                    format!("{} does not match the pattern {}", json.describe(), text::clip(&pattern.source))
+                }),
+                None => faults.add(json, || "matching this string against its pattern took too many steps".to_owned()),
+            }
+        }
+        if let Some(format) = self.format.filter(|format| !format.accepts(&text)) {
+            faults.add(json, || {
+                format!("{} is not a valid {}, such as \"{}\"", json.describe(), format.name(), format.example())
+            });
+        }
+    }
+
+    fn allowed(&self, json: Json<'_>, faults: &mut Faults) {
+        // Most values are written in canonical form already.
+        let is_in =
+            |allowed: &[String]| allowed.iter().any(|one| one == json.source()) || allowed.contains(&json.canonical());
+        for allowed in self.allowed.iter().filter(|allowed| !is_in(allowed)) {
+            faults.add(json, || read::not_allowed(json, allowed.iter().map(|one| one.trim_matches('"'))));
+        }
+    }
+}
+
+impl Counts {
+    fn check(self, count: impl FnOnce() -> usize, unit: &str, json: Json<'_>, faults: &mut Faults) {
+        if self.min == 0 && self.max.is_none() {
+            return;
+        }
+        let count = count();
+        if count < self.min {
+            faults.add(json, || format!("must have at least {} {unit}, but has {count}", self.min));
+        }
+        if let Some(max) = self.max.filter(|&max| count > max) {
+            faults.add(json, || format!("must have at most {max} {unit}, but has {count}"));
+        }
+    }
+}

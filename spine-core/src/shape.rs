@@ -1,0 +1,255 @@
+//! The static types of facts and outputs. Each shape has one Rust type in generated code.
+
+use std::sync::Arc;
+
+use crate::domain::{Ordered, Set};
+use crate::json::{self, Json};
+use crate::read::{self, Faults};
+use crate::schema::SchemaFile;
+use crate::value::Value;
+
+#[derive(Clone, Debug)]
+pub struct Shape {
+    pub form: Form,
+    /// Whether it may be null or, as a field, absent.
+    pub nullable: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Form {
+    /// The set is what reading enforces, or what the table that produces the value does.
+    Scalar(Scalar, Set),
+    List(Arc<List>),
+    Object(Arc<Object>),
+    Union(Arc<Union>),
+    /// The root of a schema file: it is validated before it is read.
+    Checked(Arc<SchemaFile>),
+    /// JSON with no static type.
+    Opaque,
+}
+
+#[derive(Clone, Debug)]
+pub enum Scalar {
+    Boolean,
+    Number,
+    /// A number that JSON may also give as a string.
+    NumberOrString,
+    Integer,
+    Days,
+    Date,
+    String,
+    Enum(Arc<Enum>),
+}
+
+/// What a generated type is called and says of itself.
+#[derive(Clone, Debug, Default)]
+pub struct Naming {
+    pub name: String,
+    pub doc: Option<String>,
+    /// The subschema that governs the type, if a schema file does.
+    pub pointer: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Enum {
+    pub naming: Naming,
+    pub words: Vec<Arc<str>>,
+}
+
+#[derive(Debug)]
+pub struct List {
+    pub item: Shape,
+    pub min: usize,
+    pub max: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct Object {
+    pub naming: Naming,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub doc: Option<String>,
+    pub shape: Shape,
+    /// Whether the key is written even if the value is null.
+    pub required: bool,
+}
+
+#[derive(Debug)]
+pub struct Union {
+    pub naming: Naming,
+    pub tag: String,
+    /// The tag of each variant, in order.
+    pub tags: Arc<Enum>,
+    pub variants: Vec<Arc<Object>>,
+}
+
+impl Scalar {
+    /// Everything that the Rust type can hold.
+    pub fn full_set(&self) -> Set {
+        match self {
+            Self::Boolean => Set::booleans(),
+            Self::Number | Self::NumberOrString | Self::Days => Set::Ordered(Ordered::numbers()),
+            Self::Integer => Set::Ordered(Ordered::integers()),
+            Self::Date => Set::Ordered(Ordered::dates()),
+            Self::String => Set::Open,
+            Self::Enum(closed) => Set::Listed(closed.words.iter().cloned().map(Value::String).collect()),
+        }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Enum(a), Self::Enum(b)) => Arc::ptr_eq(a, b),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+
+    pub fn read(&self, json: Json<'_>, faults: &mut Faults) -> Option<Value> {
+        Some(match self {
+            Self::Boolean => read::boolean(json, faults)?.into(),
+            Self::Number | Self::Days => read::number(json, faults)?.into(),
+            Self::NumberOrString => read::number_or_string(json, faults)?.into(),
+            Self::Integer => read::integer(json, faults)?.into(),
+            Self::Date => read::date(json, faults)?.into(),
+            Self::String => Value::String(read::string(json, faults)?.into()),
+            Self::Enum(closed) => Value::String(closed.words[read::word(json, &closed.words, faults)?].clone()),
+        })
+    }
+}
+
+impl Shape {
+    pub fn new(form: Form) -> Self {
+        Self { form, nullable: false }
+    }
+
+    pub fn scalar(scalar: Scalar) -> Self {
+        let set = scalar.full_set();
+        Self::new(Form::Scalar(scalar, set))
+    }
+
+    pub fn checked(file: Arc<SchemaFile>) -> Self {
+        Self::new(Form::Checked(file))
+    }
+
+    /// The form, looking through the root of a schema file.
+    pub fn inner(&self) -> &Form {
+        match &self.form {
+            Form::Checked(file) => &file.root.form,
+            form => form,
+        }
+    }
+
+    pub fn may_be_null(&self) -> bool {
+        self.nullable || matches!(&self.form, Form::Checked(file) if file.root.nullable)
+    }
+
+    pub fn read(&self, json: Json<'_>, faults: &mut Faults) -> Option<Value> {
+        match &self.form {
+            _ if self.nullable && json.is_null() => Some(Value::Null),
+            Form::Scalar(scalar, _) => scalar.read(json, faults),
+            Form::List(list) => read::list(json, faults, |item, faults| list.item.read(item, faults)).map(Value::List),
+            Form::Object(object) => object.read(json, faults).map(Value::Object),
+            Form::Union(union) => {
+                let variant = read::variant(json, &union.tag, &union.tags.words, faults)?;
+                Some(Value::Variant(variant as u32, union.variants[variant].read(json, faults)?.into()))
+            }
+            Form::Checked(file) => file.schema.validate(json, faults).and_then(|()| file.root.read(json, faults)),
+            Form::Opaque => Some(Value::Opaque),
+        }
+    }
+
+    /// Writes a value with its keys sorted.
+    pub fn write(&self, value: &Value, out: &mut String) {
+        match (self.inner(), value) {
+            (Form::List(list), Value::List(items)) => {
+                json::write_array(items, out, |item, out| list.item.write(item, out))
+            }
+            (Form::Object(object), Value::Object(fields)) => object.write(fields, out),
+            (Form::Union(union), Value::Variant(variant, fields)) => {
+                union.variants[*variant as usize].write(fields, out)
+            }
+            (Form::Opaque, Value::Opaque) => out.push_str("{}"),
+            _ => value.write_json(out),
+        }
+    }
+}
+
+impl AsRef<str> for Field {
+    fn as_ref(&self) -> &str {
+        &self.name
+    }
+}
+
+impl Field {
+    /// A field that may be left out exactly if it may be null.
+    pub fn new(name: impl Into<String>, shape: Shape) -> Self {
+        Self { name: name.into(), doc: None, required: !shape.nullable, shape }
+    }
+}
+
+impl Object {
+    pub fn new(name: impl Into<String>, fields: Vec<Field>) -> Self {
+        Self { naming: Naming { name: name.into(), ..Naming::default() }, fields }
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.fields.iter().map(|field| field.name.as_str())
+    }
+
+    pub fn read(&self, json: Json<'_>, faults: &mut Faults) -> Option<Vec<Value>> {
+        let mut slots = vec![None; self.fields.len()];
+        read::members(json, &self.fields, self.naming.pointer.is_some(), &mut slots, faults)?;
+        let mut values = Vec::with_capacity(slots.len());
+        for (field, slot) in self.fields.iter().zip(slots) {
+            values.extend(match slot {
+                Some(member) => field.shape.read(member, faults),
+                None if field.shape.nullable => Some(Value::Null),
+                None => faults.missing(json, &field.name),
+            });
+        }
+        (values.len() == self.fields.len()).then_some(values)
+    }
+
+    pub fn write(&self, values: &[Value], out: &mut String) {
+        let present = self.fields.iter().zip(values).filter(|(field, value)| field.required || !value.is_null());
+        json::write_sorted(present.map(|member| (member.0, member)), out, |(field, value), out| {
+            field.shape.write(value, out)
+        });
+    }
+}
+
+impl Union {
+    /// The shape of a field across all variants, where it is null in those that lack it.
+    /// It is `None` if no variant has the field, or if two give it different types.
+    pub fn field(&self, name: &str) -> Option<Shape> {
+        if name == self.tag {
+            return Some(Shape::scalar(Scalar::Enum(self.tags.clone())));
+        }
+        let shapes = self.variants.iter().map(|variant| Some(&variant.fields[variant.position(name)?].shape));
+        let nullable = shapes.clone().any(|shape| shape.is_none_or(|shape| shape.nullable));
+        let mut forms = shapes.flatten().map(|shape| &shape.form);
+        let first = forms.next()?.clone();
+        let form = forms.try_fold(first, |joined, form| match (&joined, form) {
+            (Form::Scalar(a, own), Form::Scalar(b, other)) if a.is_same(b) => {
+                Some(Form::Scalar(a.clone(), own.union(other)))
+            }
+            (Form::Object(a), Form::Object(b)) if Arc::ptr_eq(a, b) => Some(joined),
+            (Form::List(a), Form::List(b)) if Arc::ptr_eq(a, b) => Some(joined),
+            _ => None,
+        })?;
+        Some(Shape { form, nullable })
+    }
+
+    /// The name of every field of any variant, once.
+    pub fn names(&self) -> Vec<&str> {
+        let mut seen = std::collections::HashSet::new();
+        self.variants.iter().flat_map(|variant| variant.names()).filter(|name| seen.insert(*name)).collect()
+    }
+}

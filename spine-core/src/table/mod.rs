@@ -1,0 +1,189 @@
+//! The checked model of a decision table, and its meaning.
+
+mod check;
+mod columns;
+mod declared;
+mod evaluate;
+mod inferred;
+mod provenance;
+mod rules;
+
+use std::sync::Arc;
+
+pub use check::{Schemas, check, input_data};
+pub use evaluate::{Evaluator, Hit, Outcome};
+pub use provenance::Provenance;
+pub use rules::{cell_text, literal};
+
+use crate::diagnostic::{Code, Span};
+use crate::domain::Set;
+use crate::error::Site;
+use crate::feel::cell::Cell;
+use crate::feel::expr::{Expr, Type};
+use crate::feel::ops::Failure;
+use crate::shape::{Field, Form, Object, Scalar, Shape};
+use crate::value::Value;
+
+/// The keys of each map in a table file. A test holds the published JSON Schema to them.
+pub mod keys {
+    pub const TABLE: &[&str] = &[
+        "id",
+        "name",
+        "version",
+        "hit_policy",
+        "source",
+        "input_data",
+        "inputs",
+        "outputs",
+        "rules",
+        "default",
+        "allow",
+        "total",
+        "provenance",
+    ];
+    pub const INPUT: &[&str] = &["name", "expression", "type", "range", "values", "optional"];
+    pub const OUTPUT: &[&str] = &["name", "type", "range", "values", "optional"];
+    pub const RULE: &[&str] = &["when", "then", "annotation"];
+    pub const PROVENANCE: &[&str] =
+        &["generated_by", "source", "source_doc", "source_sha256", "reviewed_by", "reviewed_at", "reviewed_sha256"];
+    pub const TYPES: &[&str] = &["number", "integer", "string", "boolean", "date", "days"];
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub id: String,
+    pub name: Option<String>,
+    pub version: String,
+    pub source: Option<String>,
+    pub hit_policy: HitPolicy,
+    /// The facts that the table reads.
+    pub facts: Arc<Object>,
+    pub columns: Vec<Column>,
+    pub outputs: Vec<Output>,
+    pub rules: Vec<Rule>,
+    pub default: Option<Vec<Then>>,
+    pub allow: Vec<Code>,
+    /// Where the table says `total: true`, if it does.
+    pub total: Option<Span>,
+    pub provenance: Provenance,
+    pub id_span: Span,
+    pub rules_span: Span,
+    /// Whether faults were reported and the rules left out. Such a table has only its types.
+    pub is_skeleton: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HitPolicy {
+    Unique,
+    First,
+    Priority,
+}
+
+/// An expression whose result must be in a declared domain.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Formula {
+    pub text: String,
+    pub span: Span,
+    pub expr: Expr,
+    /// The declared domain, unless the result is certain to be in it.
+    pub check: Option<Set>,
+    /// A way in which the expression may fail.
+    pub failure: Option<Failure>,
+}
+
+#[derive(Debug)]
+pub struct Column {
+    pub name: String,
+    pub ty: Type,
+    pub formula: Formula,
+    /// The values, other than null, that get past the formula and its check.
+    pub set: Set,
+    /// The distinct cells of the column.
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub name: String,
+    pub span: Span,
+    pub scalar: Scalar,
+    pub set: Set,
+    pub nullable: bool,
+    /// The declared `values`, highest priority first.
+    pub values: Option<Vec<Value>>,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub span: Span,
+    /// For each column, a place in its `cells`, or `None` to accept anything.
+    pub cells: Vec<Option<u32>>,
+    pub then: Vec<Then>,
+    pub annotation: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Then {
+    Literal(Value),
+    Computed(Arc<Formula>),
+}
+
+impl HitPolicy {
+    pub const ALL: [Self; 3] = [Self::Unique, Self::First, Self::Priority];
+
+    pub fn name(self) -> &'static str {
+        ["UNIQUE", "FIRST", "PRIORITY"][self as usize]
+    }
+}
+
+impl Then {
+    pub fn formula(&self) -> Option<&Formula> {
+        match self {
+            Self::Literal(_) => None,
+            Self::Computed(formula) => Some(formula),
+        }
+    }
+}
+
+impl Output {
+    pub fn field(&self) -> Field {
+        let shape = Shape { form: Form::Scalar(self.scalar.clone(), self.set.clone()), nullable: self.nullable };
+        Field { required: true, ..Field::new(&self.name, shape) }
+    }
+}
+
+impl Table {
+    pub fn cell(&self, rule: &Rule, column: usize) -> Option<&Cell> {
+        rule.cells[column].map(|cell| &self.columns[column].cells[cell as usize])
+    }
+
+    /// What each rule gives, and then the default.
+    pub fn results(&self) -> impl Iterator<Item = &[Then]> + Clone {
+        self.rules.iter().map(|rule| &rule.then[..]).chain(self.default.as_deref())
+    }
+
+    /// The rules in the order in which they win.
+    pub fn precedence(&self) -> Vec<u32> {
+        let mut order: Vec<u32> = (0..self.rules.len() as u32).collect();
+        order.sort_by_cached_key(|&rule| self.rank(&self.rules[rule as usize]));
+        order
+    }
+
+    /// Of the rules that match, the earliest with the least rank wins.
+    fn rank(&self, rule: &Rule) -> Vec<usize> {
+        let place = |(output, then): (&Output, &Then)| match (&output.values, then) {
+            (Some(values), Then::Literal(value)) => {
+                Some(values.iter().position(|known| known == value).unwrap_or(values.len()))
+            }
+            _ => None,
+        };
+        match self.hit_policy {
+            HitPolicy::Priority => self.outputs.iter().zip(&rule.then).filter_map(place).collect(),
+            HitPolicy::Unique | HitPolicy::First => Vec::new(),
+        }
+    }
+
+    pub fn site<'a>(&'a self, name: &'a str, formula: &'a Formula) -> Site<'a> {
+        Site { table: &self.id, name, expression: &formula.text }
+    }
+}

@@ -1,0 +1,131 @@
+//! Who wrote a table, who reviewed it, and whether that review still holds.
+
+use super::declared::Declared;
+use super::rules::{Slot, Written, cell_text};
+use super::{HitPolicy, Table, keys};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
+use crate::digest;
+use crate::document::{Keys, Node};
+use crate::feel::expr::Type;
+use crate::json::{self, ObjectWriter};
+
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    entries: Vec<(&'static str, String, Span)>,
+    /// The digest of the table's logic, which `reviewed_sha256` must equal. Only a table with a
+    /// `provenance` block has one.
+    pub logic_sha256: Option<String>,
+}
+
+impl Provenance {
+    pub(super) fn read(top: &Keys<'_>, report: &mut Diagnostics, logic: impl FnOnce() -> String) -> Self {
+        let Some(block) = top.get("provenance").and_then(|node| node.keys("`provenance`", keys::PROVENANCE, report))
+        else {
+            return Self::default();
+        };
+        let entries =
+            keys::PROVENANCE.iter().filter_map(|&key| Some((key, block.text(key, report)?, block.span(key)))).collect();
+        Self { entries, logic_sha256: Some(digest::sha256(logic())) }
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.entries.iter().map(|(key, value, _)| (*key, value.as_str()))
+    }
+
+    fn get(&self, key: &str) -> Option<(&str, Span)> {
+        self.entries.iter().find(|entry| entry.0 == key).map(|(_, value, span)| (value.trim(), *span))
+    }
+}
+
+impl Table {
+    /// Why the table must not decide anything yet, if it must not.
+    pub fn unreviewed(&self) -> Option<Diagnostic> {
+        let (id, provenance) = (&self.id, &self.provenance);
+        let has_reviewer =
+            provenance.get("reviewed_by").is_some_and(|(name, _)| name.chars().any(char::is_alphanumeric));
+        if let Some((_, span)) = provenance.get("generated_by").filter(|_| !has_reviewer) {
+            let help = "have a person read the table, and name them in `provenance.reviewed_by`";
+            return Some(Diagnostic::new(
+                Code::Unreviewed,
+                span,
+                format!("`{id}` was generated, and nobody has reviewed it"),
+                help,
+            ));
+        }
+        let ((reviewed, span), actual) = provenance.get("reviewed_sha256").zip(provenance.logic_sha256.as_ref())?;
+        (!reviewed.eq_ignore_ascii_case(actual) && !self.is_skeleton).then(|| {
+            let help = format!("have a person read the table again, and then set `reviewed_sha256` to {actual}");
+            Diagnostic::new(
+                Code::Unreviewed,
+                span,
+                format!("the logic of `{id}` has changed since it was reviewed"),
+                help,
+            )
+        })
+    }
+}
+
+/// Everything that can change a verdict, and nothing about layout or labels.
+///
+/// Stored tables hold digests of this text, so it must never change for a table that loads today.
+pub(super) fn logic(
+    hit_policy: Option<HitPolicy>,
+    inputs: &[Declared<'_>],
+    outputs: &[Declared<'_>],
+    written: &Written<'_>,
+) -> String {
+    let then = |slots: &[Slot<'_>], out: &mut String| {
+        json::write_array(slots, out, |slot, out| match slot {
+            Slot::Computed(index) => {
+                json::write_array([written.expression_text(*index).trim()], out, json::write_string)
+            }
+            Slot::Literal(node) => write_text(node.text().ok(), out),
+            Slot::Absent => out.push_str("null"),
+        });
+    };
+    json::written(|out| {
+        let mut logic = ObjectWriter::new(out);
+        if let Some(default) = &written.default {
+            then(default, logic.key("default"));
+        }
+        logic.string("hit_policy", hit_policy.map_or("", HitPolicy::name));
+        json::write_array(inputs, logic.key("inputs"), write_declared);
+        json::write_array(outputs, logic.key("outputs"), write_declared);
+        json::write_array(&written.rules, logic.key("rules"), |rule, out| {
+            let mut parts = ObjectWriter::new(out);
+            then(&rule.then, parts.key("then"));
+            json::write_array(rule.cells.iter().zip(inputs), parts.key("when"), |(cell, input), out| {
+                let holds_strings =
+                    input.domain.as_ref().is_some_and(|domain| Type::of_scalar(&domain.scalar) == Type::String);
+                let text = cell.and_then(|cell| cell_text(cell, holds_strings).ok());
+                json::write_string(text.as_deref().map_or("-", str::trim), out);
+            });
+            parts.end();
+        });
+        logic.end();
+    })
+}
+
+fn write_declared(declared: &Declared<'_>, out: &mut String) {
+    let get = |key| declared.node.get(key).filter(|node| !node.is_null());
+    let mut object = ObjectWriter::new(out);
+    write_text(declared.expression.as_ref().map(|expression| expression.text.trim()), object.key("expression"));
+    object.string("name", &declared.name);
+    object.raw("optional", if declared.optional { "true" } else { "false" });
+    write_text(get("range").and_then(|range| cell_text(range, false).ok()).as_deref(), object.key("range"));
+    write_text(
+        get("type").map(Node::text).and_then(Result::ok).map(str::to_ascii_lowercase).as_deref(),
+        object.key("type"),
+    );
+    if let Some(values) = declared.domain.as_ref().and_then(|domain| domain.values.as_ref()) {
+        json::write_array(values, object.key("values"), |value, out| value.write_json(out));
+    }
+    object.end();
+}
+
+fn write_text(text: Option<&str>, out: &mut String) {
+    match text {
+        Some(text) => json::write_string(text, out),
+        None => out.push_str("null"),
+    }
+}

@@ -1,0 +1,123 @@
+//! Text as people save and type it: encodings, near misses, and safe display.
+
+use std::borrow::Cow;
+
+/// Bytes that are not text in an encoding that can be recognised for certain.
+#[derive(Debug)]
+pub struct EncodingError {
+    /// The text up to the first bad byte.
+    pub valid: String,
+}
+
+impl EncodingError {
+    pub const MESSAGE: &str = "the text is not UTF-8 or UTF-16 (it may be Windows-1252 or Latin-1)";
+    pub const HELP: &str = "save the file as UTF-8";
+}
+
+/// Decodes UTF-8 or UTF-16, with or without a byte order mark.
+#[inline]
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, EncodingError> {
+    match bytes {
+        [0xEF, 0xBB, 0xBF, rest @ ..] => utf8(rest),
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => utf8(bytes),
+    }
+}
+
+#[inline]
+fn utf8(bytes: &[u8]) -> Result<Cow<'_, str>, EncodingError> {
+    str::from_utf8(bytes)
+        .map(Cow::Borrowed)
+        .map_err(|error| EncodingError { valid: String::from_utf8_lossy(&bytes[..error.valid_up_to()]).into_owned() })
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'static, str>, EncodingError> {
+    let (pairs, odd) = bytes.as_chunks::<2>();
+    let mut valid = String::with_capacity(pairs.len());
+    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
+        match decoded {
+            Ok(c) => valid.push(c),
+            Err(_) => return Err(EncodingError { valid }),
+        }
+    }
+    if odd.is_empty() { Ok(Cow::Owned(valid)) } else { Err(EncodingError { valid }) }
+}
+
+/// The line and column of a byte offset, both from 1. Columns count characters.
+pub fn position(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text.as_bytes()[..offset.min(text.len())];
+    let line_start = before.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
+    let line = before.iter().filter(|&&byte| byte == b'\n').count();
+    let column = before[line_start..].iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+    (line + 1, column + 1)
+}
+
+/// A name without its letter case, spaces and punctuation.
+pub fn fold(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// How many slips apart two names are, if few enough for one to be a typo of the other.
+fn slips(typed: &str, known: &str) -> Option<usize> {
+    if typed.len().abs_diff(known.len()) > 16 || typed.len() > 256 {
+        return None;
+    }
+    let (typed, known) = (fold(typed), fold(known));
+    let allowed = match known.chars().count() {
+        0..=2 => 0,
+        3..=7 => 1,
+        _ => 2,
+    };
+    Some(strsim::osa_distance(&typed, &known)).filter(|&distance| distance <= allowed)
+}
+
+/// The known name that `typed` is most likely a typo of.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let near = known.into_iter().filter_map(|name| Some((slips(typed, name)?, name)));
+    near.min_by_key(|&(distance, _)| distance).map(|(_, name)| name)
+}
+
+/// "did you mean `x`?", or else the names to choose from.
+pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    match nearest(typed, known.clone()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None if known.clone().into_iter().next().is_none() => "there are none here".to_owned(),
+        None => format!("use one of {}", list(known.into_iter().map(|name| format!("`{name}`")))),
+    }
+}
+
+/// Joins items with commas, counting those past the first sixteen.
+pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(16).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// The start of a text that may be too long for a message.
+pub fn clip(text: &str) -> Cow<'_, str> {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => Cow::Owned(format!("{}...", &text[..end])),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// Whether a character can move the cursor, restyle a terminal or reorder the text around it.
+pub fn is_control(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out control characters, so that the text is one harmless line on a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_control) {
+        return Cow::Borrowed(text);
+    }
+    let spell = |c: char| if is_control(c) { c.escape_default().to_string() } else { c.to_string() };
+    Cow::Owned(text.chars().map(spell).collect())
+}

@@ -1,0 +1,102 @@
+//! Values of tables that are evaluated without generated code.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{Date, Decimal, date, json, number};
+
+/// A value whose type the checker knows. Durations are numbers, of days or of months.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Value {
+    Null,
+    Boolean(bool),
+    Number(Decimal),
+    String(Arc<str>),
+    Date(Date),
+    List(Vec<Value>),
+    /// The fields, in the order of the object's shape.
+    Object(Vec<Value>),
+    /// Which variant of a tagged union this is, and that variant's fields.
+    Variant(u32, Box<[Value]>),
+    /// Valid JSON that no expression can look into.
+    Opaque,
+}
+
+impl Value {
+    /// The order of two values of one type. Null has no place in it.
+    pub fn compare(&self, other: &Self) -> Option<Ordering> {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => Some(a.cmp(b)),
+            (Self::String(a), Self::String(b)) => Some(a.cmp(b)),
+            (Self::Date(a), Self::Date(b)) => Some(a.cmp(b)),
+            _ => None,
+        }
+    }
+
+    /// The place of a number or date on the number line.
+    pub fn ordinal(&self) -> Option<Decimal> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Date(day) => Some(date::to_days(*day).into()),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    /// Writes a scalar, or a list of them. Objects need their shape: see `Shape::write`.
+    pub fn write_json(&self, out: &mut String) {
+        match self {
+            Self::Boolean(value) => out.push_str(if *value { "true" } else { "false" }),
+            Self::Number(value) => number::write(*value, out),
+            Self::String(text) => json::write_string(text, out),
+            Self::Date(day) => json::write_date(*day, out),
+            Self::List(items) => json::write_array(items, out, Self::write_json),
+            Self::Null | Self::Object(_) | Self::Variant(..) | Self::Opaque => out.push_str("null"),
+        }
+    }
+}
+
+/// As FEEL writes it.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Date(day) => write!(f, "date(\"{day}\")"),
+            other => f.write_str(&json::written(|out| other.write_json(out))),
+        }
+    }
+}
+
+/// `name = value, name = value`.
+pub fn describe<'a>(named: impl IntoIterator<Item = (&'a str, &'a Value)>) -> String {
+    let pair = |(name, value): (&str, &Value)| format!("{name} = {}", crate::text::clip(&value.to_string()));
+    named.into_iter().map(pair).collect::<Vec<_>>().join(", ")
+}
+
+macro_rules! conversions {
+    ($($variant:ident($from:ty),)*) => {$(
+        impl From<$from> for Value {
+            fn from(value: $from) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+conversions! { Boolean(bool), Number(Decimal), Number(i64), String(&str), Date(Date), }
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}

@@ -1,0 +1,31 @@
+//! The JSON of a verdict, which generated code and the interpreter write alike.
+
+use crate::{json, number};
+
+/// The start of a verdict, up to its outputs. Generated code holds it as a constant.
+pub fn heading(id: &str, version: &str) -> String {
+    format!(r#"{{"table_id":{},"table_version":{},"outputs":"#, json::quoted(id), json::quoted(version))
+}
+
+#[inline]
+pub fn write(
+    heading: &str,
+    rule: Option<u32>,
+    annotation: Option<&str>,
+    out: &mut String,
+    outputs: impl FnOnce(&mut String),
+) {
+    out.push_str(heading);
+    outputs(out);
+    out.push_str(r#","matched_rule_index":"#);
+    match rule {
+        Some(rule) => number::write_integer(rule.into(), out),
+        None => out.push_str("null"),
+    }
+    out.push_str(r#","matched_rule_annotation":"#);
+    match annotation {
+        Some(annotation) => json::write_string(annotation, out),
+        None => out.push_str("null"),
+    }
+    out.push_str(if rule.is_some() { r#","is_default":false}"# } else { r#","is_default":true}"# });
+}
