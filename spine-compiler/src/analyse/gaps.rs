@@ -1,0 +1,70 @@
+//! Inputs that no rule matches.
+
+use spine_core::diagnostic::{Code, Diagnostic};
+use spine_core::index::{ClassSet, Layout};
+use spine_core::json;
+
+use super::cover::{Area, Cover, OutOfSteps, Region, cover};
+use super::{Analysis, MOST_FINDINGS};
+
+impl Analysis<'_> {
+    pub(super) fn gaps(&self, found: &mut Vec<Diagnostic>) -> Result<(), OutOfSteps> {
+        let (mut gaps, mut steps) = (Vec::<Region>::new(), self.steps());
+        let has_more = loop {
+            let areas: Vec<Area<'_>> =
+                self.areas.iter().cloned().chain(gaps.iter().map(|gap| gap.iter().collect())).collect();
+            match cover(self.everything(), &areas, (0..areas.len()).collect(), &mut steps) {
+                Ok(Cover::Misses(region)) if gaps.len() < MOST_FINDINGS => gaps.push(self.widen(&region, &areas)),
+                Ok(Cover::Misses(_)) => break Ok(true),
+                Ok(Cover::By(_)) => break Ok(false),
+                Err(out_of_steps) => break Err(out_of_steps),
+            }
+        };
+        gaps.sort_by_key(|gap| gap.iter().map(|classes| classes.hull().start).collect::<Vec<_>>());
+        found.extend(gaps.iter().map(|gap| self.gap(gap)));
+        if let (Ok(true), Some(last)) = (&has_more, found.last_mut()) {
+            last.notes.push(format!("there are more gaps than these {MOST_FINDINGS}"));
+        }
+        has_more.map(|_| ())
+    }
+
+    /// Grows a corner of an uncovered region until it is one whole gap, as a person would see it.
+    fn widen(&self, region: &Region, areas: &[Area<'_>]) -> Region {
+        let mut gap: Region = region.iter().map(|classes| ClassSet::only(classes.hull().start)).collect();
+        for (at, dimension) in self.index.dimensions.iter().enumerate() {
+            let is_in_line = |area: &&Area<'_>| {
+                area.iter()
+                    .zip(&gap)
+                    .enumerate()
+                    .all(|(other, (accepted, gap))| other == at || accepted.intersects(gap))
+            };
+            let (classes, seed) = (&dimension.classes, gap[at].hull().start);
+            let free = classes.all().difference(&ClassSet::union(areas.iter().filter(is_in_line).map(|area| area[at])));
+            gap[at] = match classes.null() {
+                _ if free == classes.all() || matches!(classes.layout, Layout::Listed { .. }) => free,
+                Some(null) if null == seed => ClassSet::only(null),
+                _ => {
+                    let definite = free.intersection(&ClassSet::of_run(0..classes.definite().len() as u32));
+                    definite.runs().iter().filter(|run| run.contains(&seed)).cloned().collect()
+                }
+            };
+        }
+        gap
+    }
+
+    fn gap(&self, region: &Region) -> Diagnostic {
+        let cells = self.cells(region);
+        let in_yaml = |text: &str| {
+            if text.contains('"') { format!("'{}'", text.replace('\'', "''")) } else { json::quoted(text) }
+        };
+        let key = |name: &str| {
+            if name.chars().all(|c| c.is_alphanumeric() || c == '_') { name.to_owned() } else { json::quoted(name) }
+        };
+        let when: Vec<String> = cells.iter().map(|(name, cell)| format!("{}: {}", key(name), in_yaml(cell))).collect();
+        let help = format!("add a rule or a `default:`\n  - when: {{{}}}", when.join(", "));
+        let message = format!("no rule of `{}` matches some inputs", self.table.id);
+        let diagnostic = Diagnostic::new(Code::Gap, self.table.rules_span, message, help)
+            .label(format!("nothing covers {}", self.describe(region)));
+        self.with_example(diagnostic, region, |matching| matching.is_empty())
+    }
+}

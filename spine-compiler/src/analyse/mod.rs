@@ -1,0 +1,95 @@
+//! Gaps, overlaps and dead rules, found over the classes of the index.
+//!
+//! Invariant: a search says that there is nothing to find only if it ran to its end. Otherwise
+//! the finding is `unproven`, and the run-time checks stay in.
+
+mod cover;
+mod dead;
+mod example;
+mod gaps;
+mod impossible;
+mod neighbours;
+mod overlaps;
+mod total;
+mod witness;
+
+use std::sync::Arc;
+
+use cover::{Area, OutOfSteps, Region};
+use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
+use spine_core::index::Index;
+use spine_core::table::{HitPolicy, Table};
+
+use crate::pipeline::Proved;
+
+/// The most gaps, and the most overlaps, that are reported for one table.
+const MOST_FINDINGS: usize = 20;
+
+struct Analysis<'a> {
+    table: &'a Table,
+    index: &'a Index,
+    /// What each rule accepts, and after them the combinations that cannot occur.
+    areas: Vec<Area<'a>>,
+}
+
+pub fn prove(table: Arc<Table>, allow: &[Code], report: &mut Diagnostics) -> Proved {
+    let index = Index::new(&table);
+    report.0.extend(table.unreviewed());
+    let is_disjoint = !table.is_skeleton && lint(&table, &index, allow, report);
+    Proved { table, index, is_disjoint }
+}
+
+/// Whether the rules were proved not to overlap.
+fn lint(table: &Table, index: &Index, allow: &[Code], report: &mut Diagnostics) -> bool {
+    let impossible = impossible::regions(table, index);
+    let rules = (0..table.rules.len()).map(|rule| index.region(rule));
+    let analysis = Analysis {
+        table,
+        index,
+        areas: rules.chain(impossible.iter().map(|region| region.iter().collect())).collect(),
+    };
+    let is_allowed = |code| allow.contains(&code) || table.allow.contains(&code);
+
+    // Whether the search ended and found nothing. A total table needs that, whatever it allows.
+    let mut run = |code: Code, search: &dyn Fn(&mut Vec<Diagnostic>) -> Result<(), OutOfSteps>| {
+        if is_allowed(code) && (table.total.is_none() || code == Code::DeadRule) {
+            return false;
+        }
+        let mut found = Vec::new();
+        let ended = search(&mut found).is_ok();
+        if !ended && !is_allowed(Code::Unproven) {
+            report.push(unproven(table, code));
+        }
+        let is_clean = ended && found.is_empty();
+        report.0.extend(found.into_iter().filter(|_| !is_allowed(code)));
+        is_clean
+    };
+    let is_unique = table.hit_policy == HitPolicy::Unique;
+    let is_complete = table.default.is_some() || run(Code::Gap, &|found| analysis.gaps(found));
+    let is_disjoint = is_unique && run(Code::Overlap, &|found| analysis.overlaps(found));
+    run(Code::DeadRule, &|found| analysis.dead_rules(found));
+    total::check(table, is_complete, is_disjoint || !is_unique, report);
+    is_disjoint
+}
+
+fn unproven(table: &Table, code: Code) -> Diagnostic {
+    let message = format!("the search of `{}` for each `{}` ran out of steps", table.id, code.name());
+    let help = "split the table into smaller ones, or accept this with `allow: [unproven]`";
+    Diagnostic::new(Code::Unproven, table.rules_span, message, help)
+        .note("a gap or an overlap is still an error at run time")
+}
+
+impl Analysis<'_> {
+    fn everything(&self) -> Region {
+        self.index.dimensions.iter().map(|dimension| dimension.classes.all()).collect()
+    }
+
+    /// The places in `areas` of the combinations that cannot occur.
+    fn impossible(&self) -> std::ops::Range<usize> {
+        self.table.rules.len()..self.areas.len()
+    }
+
+    fn steps(&self) -> cover::Steps {
+        cover::Steps(60_000_000 + 20_000 * self.table.rules.len())
+    }
+}

@@ -1,0 +1,83 @@
+//! Inputs that two rules of a UNIQUE table both match.
+
+use std::cmp::Reverse;
+
+use spine_core::diagnostic::{Code, Diagnostic};
+use spine_core::text;
+
+use super::cover::{Cover, OutOfSteps, Region, Steps, cover};
+use super::{Analysis, MOST_FINDINGS};
+
+/// Past this many pairs, more would not change what is reported.
+const MOST_PAIRS: usize = 100_000;
+
+impl Analysis<'_> {
+    pub(super) fn overlaps(&self, found: &mut Vec<Diagnostic>) -> Result<(), OutOfSteps> {
+        let mut partners = vec![Vec::new(); self.table.rules.len()];
+        let ended = self.pair_up(&mut partners);
+        // The rule in most pairs is likely the one at fault, so it is reported once for them all.
+        while let Some(rule) = (0..partners.len())
+            .filter(|&rule| !partners[rule].is_empty())
+            .max_by_key(|&rule| (partners[rule].len(), Reverse(rule)))
+        {
+            if let Some(last) = found.get_mut(MOST_FINDINGS - 1) {
+                last.notes.push(format!("there are more overlaps than these {MOST_FINDINGS}"));
+                break;
+            }
+            let others = std::mem::take(&mut partners[rule]);
+            for &other in &others {
+                partners[other].retain(|&partner| partner != rule);
+            }
+            found.extend(
+                self.common(rule, others[0], &mut self.steps())?.map(|region| self.overlap(rule, &others, &region)),
+            );
+        }
+        ended
+    }
+
+    fn pair_up(&self, partners: &mut [Vec<usize>]) -> Result<(), OutOfSteps> {
+        let (neighbours, mut steps, mut pairs) = (self.neighbours(), self.steps(), 0);
+        for rule in 0..partners.len() {
+            for other in neighbours.earlier(rule, &mut steps)? {
+                if self.impossible().is_empty() || self.common(rule, other, &mut steps)?.is_some() {
+                    partners[rule].push(other);
+                    partners[other].push(rule);
+                    pairs += 1;
+                }
+            }
+            if pairs > MOST_PAIRS {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Inputs that can occur and that both rules match.
+    fn common(&self, a: usize, b: usize, steps: &mut Steps) -> Result<Option<Region>, OutOfSteps> {
+        let both = self.areas[a].iter().zip(&self.areas[b]).map(|(a, b)| a.intersection(b)).collect();
+        Ok(match cover(both, &self.areas, self.impossible().collect(), steps)? {
+            Cover::Misses(region) => Some(region),
+            Cover::By(_) => None,
+        })
+    }
+
+    fn overlap(&self, rule: usize, others: &[usize], region: &Region) -> Diagnostic {
+        let pair = [rule.min(others[0]) as u32 + 1, rule.max(others[0]) as u32 + 1];
+        let message = format!("rules {} and {} of `{}` match the same inputs", pair[0], pair[1], self.table.id);
+        let help = "narrow one of the rules, or use `hit_policy: FIRST` if the earlier one should win";
+        let mut diagnostic = Diagnostic::new(Code::Overlap, self.table.rules[rule].span, message, help)
+            .label(format!("both match {}", self.describe(region)))
+            .related(self.table.rules[others[0]].span, format!("rule {}", others[0] + 1));
+        if let [_, rest @ ..] = others
+            && !rest.is_empty()
+        {
+            diagnostic.notes.push(format!(
+                "rule {} also overlaps rule {}",
+                rule + 1,
+                text::list(rest.iter().map(|other| other + 1))
+            ));
+        }
+        diagnostic.rules = pair.to_vec();
+        self.with_example(diagnostic, region, |matching| pair.iter().all(|rule| matching.contains(rule)))
+    }
+}

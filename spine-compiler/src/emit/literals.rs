@@ -1,0 +1,72 @@
+//! Constants as Rust.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use spine_core::Decimal;
+use spine_core::domain::{Cut, Set};
+use spine_core::value::Value;
+
+/// With separators where clippy asks for them.
+pub fn integer(value: impl TryInto<i128>) -> TokenStream {
+    let value: i128 = value.try_into().unwrap_or_default();
+    let magnitude = value.unsigned_abs();
+    let mut literal = Literal::u128_unsuffixed(magnitude);
+    if magnitude >= 100_000 {
+        let digits = magnitude.to_string();
+        let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+        literal = groups.join("_").parse().unwrap_or(literal);
+    }
+    if value < 0 { quote!(-#literal) } else { quote!(#literal) }
+}
+
+pub fn bytes(bytes: &[u8]) -> Literal {
+    Literal::byte_string(bytes)
+}
+
+pub fn decimal(value: Decimal) -> TokenStream {
+    let (mantissa, scale) = (integer(value.mantissa()), integer(value.scale()));
+    quote!(rt::decimal(#mantissa, #scale))
+}
+
+/// A value as expressions handle it: a `Decimal`, a `bool`, a `&str` or a `Date`.
+pub fn operand(value: &Value) -> TokenStream {
+    match value {
+        Value::Boolean(value) => quote!(#value),
+        Value::Number(value) => decimal(*value),
+        Value::String(text) => {
+            let text = &**text;
+            quote!(#text)
+        }
+        Value::Date(day) => {
+            let [year, month, day] = [day.year(), day.month().into(), day.day().into()].map(integer);
+            quote!(rt::Date::constant(#year, #month, #day))
+        }
+        _ => quote!(None),
+    }
+}
+
+pub fn cut(cut: Cut) -> TokenStream {
+    let at = decimal(cut.at);
+    if cut.after { quote!(rt::Cut::after(#at)) } else { quote!(rt::Cut::before(#at)) }
+}
+
+/// Whether the operand named `value` is in a set.
+pub fn is_in(set: &Set) -> TokenStream {
+    match set {
+        Set::Ordered(ordered) => {
+            let intervals = ordered.intervals.iter().map(|interval| {
+                let (low, high) = (cut(interval.low), cut(interval.high));
+                quote!(rt::Interval { low: #low, high: #high })
+            });
+            let step =
+                ordered.step.filter(|_| !ordered.is_date).map(decimal).map_or(quote!(None), |step| quote!(Some(#step)));
+            let place = if ordered.is_date { quote!(rt::day_number(value).into()) } else { quote!(value) };
+            quote!(rt::within(#place, const { &[#(#intervals),*] }, #step))
+        }
+        Set::Listed(values) => {
+            let values = values.iter().map(operand);
+            quote!([#(#values),*].contains(&value))
+        }
+        Set::Open => quote!(true),
+    }
+}

@@ -1,0 +1,196 @@
+//! The module of one table: its types, `evaluate`, and `decide` if it is total.
+
+use std::sync::Arc;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use spine_core::index::Dimension;
+use spine_core::shape::{Form, Object, Scalar};
+use spine_core::table::{Column, Output, Table, Then};
+use spine_core::value::Value;
+
+use super::classes::{self, Held, Kind};
+use super::expression::{self, Emitter, Local};
+use super::literals::integer;
+use super::names::{Case, Scope};
+use super::outputs::{self, Outputs};
+use super::types::{Strings, Types};
+use super::{bitsets, docs, exhaustive};
+use crate::pipeline::Proved;
+
+pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
+    let table = &*proved.table;
+    let outputs = Arc::new(Object::new("outputs", table.outputs.iter().map(Output::field).collect()));
+    types.declare_struct(
+        &table.facts,
+        &format_ident!("Input"),
+        &docs::lines(["The facts that the table reads."]),
+        Strings::Owned,
+    );
+    types.declare_struct(
+        &outputs,
+        &format_ident!("Outputs"),
+        &docs::lines(["What the table decides."]),
+        Strings::Shared,
+    );
+    let body = body(proved, &outputs, types);
+
+    let (id, version, heading) = (&table.id, &table.version, spine_core::verdict::heading(&table.id, &table.version));
+    let annotations = (1..).zip(&table.rules).filter_map(|(number, rule)| {
+        let (number, annotation) = (integer(number), rule.annotation.as_ref()?);
+        Some(quote!((#number, #annotation)))
+    });
+    let formulas =
+        table.columns.iter().map(|column| &column.formula).chain(table.results().flatten().filter_map(Then::formula));
+    let allowances = expression::allowances(formulas.map(|formula| &formula.expr));
+    let decide = table.total.map(|_| {
+        quote! {
+            /// Decides the case. The table is proved to be total, so this cannot fail.
+            #[inline]
+            #[must_use]
+            pub fn decide(input: &Input) -> Verdict {
+                rt::total(evaluate(input))
+            }
+        }
+    });
+    let declarations = std::mem::take(&mut types.items);
+    quote! {
+        /// The outputs, and the rule that gave them.
+        pub type Verdict = rt::Verdict<Outputs>;
+
+        /// Finds the rule that decides the case.
+        ///
+        /// # Errors
+        ///
+        /// If a value cannot be computed or is outside its domain, or if the case falls in a gap
+        /// or an overlap that was allowed.
+        #allowances
+        #[allow(unused_variables)]
+        #[inline]
+        pub fn evaluate(input: &Input) -> Result<Verdict, rt::Error> {
+            #body
+        }
+
+        #decide
+        #declarations
+
+        impl rt::TableOutputs for Outputs {
+            const ID: &'static str = #id;
+            const VERSION: &'static str = #version;
+            const HEADING: &'static str = #heading;
+            const ANNOTATIONS: &'static [(u32, &'static str)] = &[#(#annotations),*];
+        }
+    }
+}
+
+fn body(proved: &Proved, shape: &Arc<Object>, types: &mut Types) -> TokenStream {
+    let table = &*proved.table;
+    let mut items = TokenStream::new();
+    let held = hold(proved, types);
+    let locals: Vec<Local> = held.iter().map(local).collect();
+    let columns: Vec<_> = table
+        .columns
+        .iter()
+        .zip(held.iter().zip(&locals))
+        .map(|(column, (held, local))| bind(table, column, held, local, types, &mut items))
+        .collect();
+
+    let (class_names, class_values): (Vec<_>, Vec<_>) = proved
+        .index
+        .tested()
+        .map(|Dimension { columns, classes, .. }| {
+            let (held, name) = (
+                &held[columns[0]],
+                format_ident!("{}_class", held[columns[0]].constant.to_string().to_ascii_lowercase()),
+            );
+            (quote!(#name), if classes.count() == 1 { quote!(0) } else { classes::class(held, classes, &mut items) })
+        })
+        .unzip();
+    let hit = match exhaustive::is_small(proved) {
+        true => exhaustive::hit(proved, &held, &class_names, types),
+        false => bitsets::hit(proved, &class_names, &mut items),
+    };
+
+    let (id, names, operands) =
+        (&table.id, table.columns.iter().map(|column| &column.name), locals.iter().map(|local| &local.operand));
+    let nothing = if table.default.is_some() { quote!(0) } else { quote!(return Err(rt::no_match(#id, &columns()))) };
+    let count = integer(table.columns.len());
+    let outputs = Outputs { table, shape, types, columns: &locals }.of_rule(&mut items);
+    types.items.extend(items);
+    let ending = match table.results().next() {
+        None => quote!(Err(rt::no_match(#id, &columns()))),
+        Some(_) => quote! {
+            let rule = match #hit {
+                rt::Hit::Rule(rule) => rule,
+                rt::Hit::Nothing => #nothing,
+                rt::Hit::Clash(first, second) => return Err(rt::multiple_match(#id, first, second, &columns())),
+            };
+            Ok(rt::verdict(#outputs, rule))
+        },
+    };
+    quote! {
+        #(#columns)*
+        let columns = move || -> [(&str, rt::Value); #count] { [#((#names, rt::Value::from(#operands))),*] };
+        #(let #class_names = #class_values;)*
+        #ending
+    }
+}
+
+fn hold(proved: &Proved, types: &Types) -> Vec<Held> {
+    let columns = &proved.table.columns;
+    let names: Vec<String> = columns.iter().map(|column| format!("{} column", column.name)).collect();
+    let constants = Scope::new(Case::Shouting, &[]).all(names.iter().map(String::as_str));
+    let held = columns.iter().zip(constants).enumerate().map(|(at, (column, constant))| {
+        let samples = proved
+            .index
+            .dimensions
+            .iter()
+            .find(|dimension| dimension.columns.contains(&at))
+            .map(|dimension| dimension.classes.definite());
+        let kind = match column.formula.expr.as_path().map(|path| path.leaf().shape.inner()) {
+            Some(Form::Scalar(Scalar::Integer, _)) => Kind::Integer,
+            Some(Form::Scalar(Scalar::Enum(closed), _))
+                if samples
+                    .into_iter()
+                    .flatten()
+                    .filter_map(Value::as_str)
+                    .eq(closed.words.iter().map(|word| &**word)) =>
+            {
+                Kind::Enum(types.get(closed).clone())
+            }
+            _ => Kind::Operand,
+        };
+        let variable = format_ident!("{}", constant.to_string().to_ascii_lowercase());
+        Held { variable, constant, kind, nullable: column.formula.expr.nullable }
+    });
+    held.collect()
+}
+
+fn local(Held { variable, kind, nullable, .. }: &Held) -> Local {
+    Local {
+        operand: if matches!(kind, Kind::Operand) { quote!(#variable) } else { quote!(rt::copied_operand(#variable)) },
+        nullable: *nullable,
+    }
+}
+
+/// Computes a column and holds it to its domain.
+fn bind(
+    table: &Table,
+    column: &Column,
+    held: &Held,
+    local: &Local,
+    types: &Types,
+    items: &mut TokenStream,
+) -> TokenStream {
+    let (Held { variable, constant, .. }, formula) = (held, &column.formula);
+    let emitter = Emitter { types, input: types.get(&table.facts), columns: &[], site: constant };
+    let value = match (&held.kind, formula.expr.as_path()) {
+        (Kind::Integer | Kind::Enum(_), Some(path)) => emitter.access(path, held.nullable).copied(),
+        _ => emitter.value(&formula.expr),
+    };
+    let check = emitter.check(formula, &local.operand, &quote!(InvalidFacts));
+    if check.is_some() || formula.expr.as_path().is_none() {
+        items.extend(outputs::site(constant, table, &column.name, formula));
+    }
+    quote!(let #variable = #value; #check)
+}

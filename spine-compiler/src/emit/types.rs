@@ -1,0 +1,301 @@
+//! Structs and enums for shapes, and their JSON.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use spine_core::shape::{Enum, Field, Form, Naming, Object, Scalar, Shape, Union};
+
+use super::names::{Case, PRELUDE, Scope};
+use super::{docs, literals};
+
+/// The types that one module can name, and the items that declare its own.
+pub struct Types {
+    /// By the address of the shape's shared part.
+    known: HashMap<usize, Named>,
+    names: Scope,
+    pub items: TokenStream,
+    /// The static that holds the schema of the types being declared, and the start of their names.
+    pub schema: Option<(Ident, String)>,
+}
+
+#[derive(Clone)]
+pub struct Named {
+    pub path: TokenStream,
+    /// Its fields or variants.
+    pub members: Arc<[Ident]>,
+}
+
+/// How the fields of a struct hold open strings.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Strings {
+    Owned,
+    /// Outputs are mostly literals, which must not allocate.
+    Shared,
+}
+
+fn address<T>(shared: &Arc<T>) -> usize {
+    Arc::as_ptr(shared) as usize
+}
+
+impl Default for Types {
+    fn default() -> Self {
+        let reserved = [PRELUDE, &["Input", "Outputs", "Verdict", "Then"]].concat();
+        Self {
+            known: HashMap::new(),
+            names: Scope::new(Case::Camel, &reserved),
+            items: TokenStream::new(),
+            schema: None,
+        }
+    }
+}
+
+impl Types {
+    /// A sibling of the `schemas` module, which sees its types.
+    pub fn for_module(&self) -> Self {
+        let qualify = |(key, Named { path, members }): (&usize, &Named)| {
+            (*key, Named { path: quote!(super::schemas::#path), members: members.clone() })
+        };
+        Self { known: self.known.iter().map(qualify).collect(), ..Self::default() }
+    }
+
+    pub fn fresh_name(&mut self, text: &str) -> Ident {
+        self.names.one(text)
+    }
+
+    pub fn get<T>(&self, shared: &Arc<T>) -> &Named {
+        &self.known[&address(shared)]
+    }
+
+    pub fn has<T>(&self, shared: &Arc<T>) -> bool {
+        self.known.contains_key(&address(shared))
+    }
+
+    pub fn insert<T>(&mut self, shared: &Arc<T>, path: TokenStream, members: Vec<Ident>) {
+        self.known.insert(address(shared), Named { path, members: members.into() });
+    }
+
+    /// Declares every type in a shape that has not been declared yet.
+    pub fn declare(&mut self, shape: &Shape) {
+        match &shape.form {
+            Form::Scalar(Scalar::Enum(closed), _) => self.declare_enum(closed),
+            Form::List(list) => self.declare(&list.item),
+            Form::Object(object) => self.declare_object(object),
+            Form::Union(union) if !self.has(union) => self.declare_union(union),
+            _ => {}
+        }
+    }
+
+    fn name_of(&mut self, naming: &Naming, suffix_at_root: &str) -> Ident {
+        let file = self.schema.as_ref().map_or("", |(_, file)| file);
+        let prefix =
+            if spine_core::text::fold(&naming.name).starts_with(&spine_core::text::fold(file)) { "" } else { file };
+        let suffix = if naming.pointer.as_deref() == Some("") { suffix_at_root } else { "" };
+        self.names.one(&format!("{prefix} {} {suffix}", naming.name))
+    }
+
+    fn declare_enum(&mut self, closed: &Arc<Enum>) {
+        if self.has(closed) {
+            return;
+        }
+        let name = self.name_of(&closed.naming, "");
+        let words: Vec<&str> = closed.words.iter().map(|word| &**word).collect();
+        let variants = Scope::new(Case::Camel, &["ALL", "WORDS"]).all(words.iter().copied());
+        let docs =
+            docs::described(closed.naming.doc.as_ref(), &format!("The values of {}.", docs::code(&closed.naming.name)));
+        let variant_docs = words.iter().map(|word| docs::lines([docs::code(&spine_core::json::quoted(word))]));
+        let count = literals::integer(words.len());
+        self.items.extend(quote! {
+            #docs
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            pub enum #name { #(#variant_docs #variants),* }
+
+            impl #name {
+                /// Every value, in the order of their declaration.
+                pub const ALL: [Self; #count] = [#(Self::#variants),*];
+                const WORDS: &[&str] = &[#(#words),*];
+
+                /// The value as tables and JSON write it.
+                #[must_use]
+                pub const fn as_str(self) -> &'static str {
+                    Self::WORDS[self as usize]
+                }
+            }
+
+            rt::closed_set!(#name);
+        });
+        self.insert(closed, quote!(#name), variants);
+    }
+
+    fn declare_object(&mut self, object: &Arc<Object>) {
+        if !self.has(object) {
+            let name = self.name_of(&object.naming, "fields");
+            let docs = docs::described(
+                object.naming.doc.as_ref(),
+                &format!("The fields of {}.", docs::code(&object.naming.name)),
+            );
+            self.declare_struct(object, &name, &docs, Strings::Owned);
+        }
+    }
+
+    pub fn declare_struct(&mut self, object: &Arc<Object>, name: &Ident, docs: &TokenStream, strings: Strings) {
+        let fields = &object.fields;
+        fields.iter().for_each(|field| self.declare(&field.shape));
+        let idents = Scope::new(Case::Snake, &[]).all(object.names());
+        let field_docs = fields.iter().map(|field| docs::described(field.doc.as_ref(), &docs::code(&field.name)));
+        let types = fields.iter().map(|field| self.rust_type(&field.shape, strings));
+        let copy = (strings == Strings::Shared && is_copy(object)).then(|| quote!(Copy,));
+
+        let (keys, governed) = (object.names(), object.naming.pointer.is_some());
+        let places: Vec<_> = (0..fields.len()).map(literals::integer).collect();
+        let reads = fields.iter().zip(&places).map(|(field, place)| {
+            let reader = self.field_reader(field, governed);
+            if field.shape.nullable {
+                quote!(members.optional(#place, #reader, faults))
+            } else {
+                quote!(members.required(#place, #reader, faults))
+            }
+        });
+        let members = quote!(rt::Members::new(json, &[#(#keys),*], #governed, faults));
+        let read = match fields.len() {
+            0 => quote!(#members.map(|_| Self {})),
+            _ => quote! {
+                let members = #members?;
+                let read = (#(#reads,)*);
+                Some(Self { #(#idents: read.#places?),* })
+            },
+        };
+        let mut sorted: Vec<_> = fields.iter().zip(&idents).collect();
+        sorted.sort_by_key(|(field, _)| &field.name);
+        let writes =
+            sorted.into_iter().map(|(Field { name, required, shape, .. }, ident)| match *required || !shape.nullable {
+                true => quote!(.field(#name, &self.#ident)),
+                false => quote!(.optional(#name, self.#ident.as_ref())),
+            });
+        let json = self.json_traits(name, &object.naming, &read, &quote!(rt::Fields::new(out) #(#writes)* .end();));
+        let items = quote! {
+            #docs
+            #[derive(Clone, #copy Debug, PartialEq, Eq)]
+            pub struct #name { #(#field_docs pub #idents: #types),* }
+            #json
+        };
+        self.items.extend(items);
+        self.insert(object, quote!(#name), idents);
+    }
+
+    fn declare_union(&mut self, union: &Arc<Union>) {
+        let name = self.name_of(&union.naming, "value");
+        self.declare_enum(&union.tags);
+        union.variants.iter().for_each(|variant| self.declare_object(variant));
+        let variants = self.get(&union.tags).members.to_vec();
+        let inner: Vec<_> = union.variants.iter().map(|variant| &self.get(variant).path).collect();
+        let (tag, tags) = (&union.tag, &self.get(&union.tags).path);
+        let docs = docs::described(
+            union.naming.doc.as_ref(),
+            &format!("One of several objects, told apart by {}.", docs::code(tag)),
+        );
+        let variant_docs = union.tags.words.iter().map(|word| docs::lines([docs::code(&format!("{tag}: {word}"))]));
+        let read = quote! {
+            match rt::tag(json, #tag, faults)? {
+                #(#tags::#variants => <#inner as rt::FromJson>::read(json, faults).map(Self::#variants)),*
+            }
+        };
+        let json = self.json_traits(
+            &name,
+            &union.naming,
+            &read,
+            &quote!(match self { #(Self::#variants(inner) => rt::ToJson::write(inner, out)),* }),
+        );
+        let items = quote! {
+            #docs
+            #[derive(Clone, Debug, PartialEq, Eq)]
+            pub enum #name { #(#variant_docs #variants(#inner)),* }
+            #json
+        };
+        self.items.extend(items);
+        self.insert(union, quote!(#name), variants);
+    }
+
+    /// Part of a schema's value is validated by the whole. Read on its own, it validates itself.
+    pub fn json_traits(&self, name: &Ident, naming: &Naming, read: &TokenStream, write: &TokenStream) -> TokenStream {
+        let governed = self.schema.as_ref().zip(naming.pointer.as_ref()).map(|((schema, _), pointer)| {
+            quote!(const SCHEMA: Option<(&'static rt::Schema, &'static str)> = Some((&#schema, #pointer));)
+        });
+        quote! {
+            impl rt::FromJson for #name {
+                #governed
+                #[inline]
+                fn read(json: rt::Json<'_>, faults: &mut rt::Faults) -> Option<Self> { #read }
+            }
+
+            impl rt::ToJson for #name {
+                #[inline]
+                fn write(&self, out: &mut String) { #write }
+            }
+
+            rt::serde_through_json!(#name);
+        }
+    }
+
+    pub fn rust_type(&self, shape: &Shape, strings: Strings) -> TokenStream {
+        let definite = match &shape.form {
+            Form::Scalar(Scalar::Boolean, _) => quote!(bool),
+            Form::Scalar(Scalar::Number | Scalar::NumberOrString | Scalar::Days, _) => quote!(rt::Decimal),
+            Form::Scalar(Scalar::Integer, _) => quote!(i64),
+            Form::Scalar(Scalar::Date, _) => quote!(rt::Date),
+            Form::Scalar(Scalar::String, _) if strings == Strings::Shared => quote!(rt::Cow<'static, str>),
+            Form::Scalar(Scalar::String, _) => quote!(String),
+            Form::Scalar(Scalar::Enum(closed), _) => self.get(closed).path.clone(),
+            Form::List(list) => {
+                let item = self.rust_type(&list.item, strings);
+                quote!(Vec<#item>)
+            }
+            Form::Object(object) => self.get(object).path.clone(),
+            Form::Union(union) => self.get(union).path.clone(),
+            Form::Checked(file) => self.get(file).path.clone(),
+            Form::Opaque => quote!(rt::RawJson),
+        };
+        if shape.nullable { quote!(Option<#definite>) } else { definite }
+    }
+
+    /// Where no schema has validated a field, its reader enforces the field's own set.
+    fn field_reader(&self, field: &Field, governed: bool) -> TokenStream {
+        let reader = definite_reader(&field.shape);
+        match &field.shape.form {
+            Form::Scalar(scalar, set) if !governed && !scalar.full_set().is_subset(set) => {
+                let (ty, is_in, described) = (
+                    self.rust_type(&Shape::new(field.shape.form.clone()), Strings::Shared),
+                    literals::is_in(set),
+                    set.to_string(),
+                );
+                quote!(rt::only(#reader, #described, |read: &#ty| { let value = rt::operand(read); #is_in }))
+            }
+            _ => reader,
+        }
+    }
+}
+
+pub fn is_copy(object: &Object) -> bool {
+    object
+        .fields
+        .iter()
+        .all(|field| matches!(&field.shape.form, Form::Scalar(scalar, _) if !matches!(scalar, Scalar::String)))
+}
+
+/// A function that reads the shape's Rust type from JSON.
+pub fn reader(shape: &Shape) -> TokenStream {
+    let definite = definite_reader(shape);
+    if shape.nullable { quote!(rt::nullable(#definite)) } else { definite }
+}
+
+fn definite_reader(shape: &Shape) -> TokenStream {
+    match &shape.form {
+        Form::Scalar(Scalar::NumberOrString, _) => quote!(rt::number_or_string),
+        Form::List(list) => {
+            let item = reader(&list.item);
+            quote!(rt::list(#item))
+        }
+        _ => quote!(rt::FromJson::read),
+    }
+}

@@ -1,0 +1,63 @@
+//! The policy files under a path, in an order that does not depend on the file system.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use spine_core::diagnostic::{Code, Diagnostics};
+
+use super::Loader;
+
+impl Loader {
+    /// Each path that is a file, and each table in or below a path that is a folder.
+    pub fn find(&mut self, paths: &[PathBuf], report: &mut Diagnostics) -> Vec<PathBuf> {
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        for path in paths {
+            let mut here = Vec::new();
+            if !self.base.join(path).is_dir() {
+                here.push(path.clone());
+            } else if let Err(error) = self.search(path, &mut HashSet::new(), &mut here) {
+                report.add(
+                    Code::Unreadable,
+                    self.sources.add_absent(path),
+                    format!("cannot list {}: {error}", path.display()),
+                    "check its permissions",
+                );
+            } else if here.is_empty() {
+                let help = "check the path; a table's name ends in `.dmn.yaml`";
+                report.add(
+                    Code::Unreadable,
+                    self.sources.add_absent(path),
+                    format!("there is no table in {}", path.display()),
+                    help,
+                );
+            }
+            found.extend(
+                here.into_iter()
+                    .filter(|file| seen.insert(self.base.join(file).canonicalize().unwrap_or_else(|_| file.clone()))),
+            );
+        }
+        found
+    }
+
+    fn search(&self, folder: &Path, visited: &mut HashSet<PathBuf>, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
+        let on_disk = self.base.join(folder);
+        if !visited.insert(on_disk.canonicalize()?) {
+            return Ok(());
+        }
+        let mut names = on_disk.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>()?;
+        names.sort();
+        for name in names {
+            let (lower, entry) = (name.to_string_lossy().to_lowercase(), on_disk.join(&name));
+            // Editors and macOS leave hidden copies about, and build folders mark themselves.
+            if lower.starts_with('.') || entry.join("CACHEDIR.TAG").exists() {
+                continue;
+            }
+            if entry.is_dir() {
+                self.search(&folder.join(name), visited, found)?;
+            } else if lower.ends_with(".dmn.yaml") || lower.ends_with(".dmn.yml") {
+                found.push(folder.join(name));
+            }
+        }
+        Ok(())
+    }
+}

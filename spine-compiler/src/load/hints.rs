@@ -1,0 +1,48 @@
+//! FEEL that YAML misreads unless it is in quotes, and how to say so.
+
+use std::ops::Range;
+
+/// The nearest unquoted cell at or before a syntax error, and that cell in quotes.
+///
+/// An unclosed `[1..5)` only fails some lines further on.
+pub fn unquoted_cell(text: &str, error_at: usize) -> Option<(Range<usize>, String)> {
+    let mut start = 0;
+    let lines = text.split_inclusive('\n').map_while(|line| {
+        start += line.len();
+        (start - line.len() <= error_at).then_some((start - line.len(), line))
+    });
+    let lines: Vec<(usize, &str)> = lines.collect();
+    lines.iter().rev().take(8).enumerate().find_map(|(back, &(start, line))| {
+        let (at, cell) = cells(line).find(|(_, cell)| is_unbalanced(cell) || (back == 0 && is_misread(cell)))?;
+        Some((start + at..start + at + cell.len(), quoted(cell)))
+    })
+}
+
+pub fn quoted(cell: &str) -> String {
+    if cell.contains('"') { format!("'{}'", cell.replace('\'', "''")) } else { format!("\"{cell}\"") }
+}
+
+/// The text from an offset to the end of the cell that starts there.
+pub fn cell_at(line: &str, at: usize) -> &str {
+    let rest = &line[at..];
+    let rest = &rest[..rest.find(['\n', '\r']).unwrap_or(rest.len())];
+    let rest = rest.split(" #").next().unwrap_or(rest);
+    let is_in_braces = line[..at].rsplit('\n').next().is_some_and(|before| before.contains('{'));
+    if is_in_braces { rest.split([',', '}']).next().unwrap_or(rest) } else { rest }.trim_end()
+}
+
+fn cells(line: &str) -> impl Iterator<Item = (usize, &str)> {
+    line.match_indices(": ").take(64).map(move |(colon, _)| {
+        let at = line.len() - line[colon + 1..].trim_start().len();
+        (at, cell_at(line, at))
+    })
+}
+
+fn is_unbalanced(cell: &str) -> bool {
+    cell.contains("..") && cell.starts_with(['[', '(', ']']) && !(cell.starts_with('[') && cell.ends_with(']'))
+}
+
+fn is_misread(cell: &str) -> bool {
+    let has_several_strings = cell.starts_with('"') && cell.matches('"').count() > 2 && !cell.contains('\\');
+    cell == "-" || (cell.starts_with(['>', '!']) && !matches!(cell, ">" | ">-" | ">+")) || has_several_strings
+}

@@ -1,0 +1,141 @@
+//! Finding and reading policy files.
+
+#![allow(missing_docs)]
+
+mod find;
+mod hints;
+mod sources;
+mod yaml;
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use sources::Sources;
+use spine_core::diagnostic::{Code, Diagnostic, Diagnostics, Span};
+use spine_core::document::Node;
+use spine_core::schema::SchemaFile;
+use spine_core::table::{self, Schemas, Table};
+use spine_core::text::{self, EncodingError};
+use spine_core::{json, limits};
+
+/// Reads each file once, so that a schema has one type however many tables use it.
+pub struct Loader {
+    pub sources: Sources,
+    base: PathBuf,
+    documents: HashMap<PathBuf, Option<Node>>,
+    schemas: BTreeMap<u32, Option<Arc<SchemaFile>>>,
+}
+
+impl Loader {
+    pub fn new(base: &Path) -> Self {
+        Self { sources: Sources::default(), base: base.to_owned(), documents: HashMap::new(), schemas: BTreeMap::new() }
+    }
+
+    pub fn table(&mut self, path: &Path, report: &mut Diagnostics) -> Option<Arc<Table>> {
+        let document = self.document(path, None, report)?;
+        table::check(&document, None, self, report).map(Arc::new)
+    }
+
+    /// Every schema that has loaded, in the order of first use.
+    pub fn schema_files(&self) -> Vec<Arc<SchemaFile>> {
+        self.schemas.values().flatten().cloned().collect()
+    }
+
+    /// `path` as it is written in the file that holds `at`.
+    pub fn beside(&self, at: Span, path: &str) -> PathBuf {
+        Path::new(&self.sources.file(at).name).with_file_name("").join(path.replace('\\', "/"))
+    }
+
+    /// Reads JSON or YAML, by the file's extension. `-` is standard input.
+    pub fn document(&mut self, path: &Path, asked_at: Option<Span>, report: &mut Diagnostics) -> Option<Node> {
+        let is_stdin = asked_at.is_none() && path == Path::new("-");
+        let on_disk = self.base.join(path);
+        let identity = on_disk.canonicalize().unwrap_or_else(|_| on_disk.clone());
+        if let Some(known) = self.documents.get(&identity) {
+            return known.clone();
+        }
+        let bytes = match if is_stdin { bounded(std::io::stdin()) } else { read(&on_disk, asked_at.is_some()) } {
+            Ok(bytes) => bytes,
+            Err(error) => {
+                let help = if asked_at.is_some() {
+                    "paths are relative to the file that holds them"
+                } else {
+                    "check the path"
+                };
+                let span = asked_at.unwrap_or_else(|| self.sources.add_absent(path));
+                report.add(Code::Unreadable, span, format!("cannot read {}: {error}", path.display()), help);
+                return None;
+            }
+        };
+        let document = self.parse(path, Some(on_disk).filter(|_| !is_stdin), &bytes, report);
+        self.documents.entry(identity).or_insert(document).clone()
+    }
+
+    fn parse(&mut self, path: &Path, on_disk: Option<PathBuf>, bytes: &[u8], report: &mut Diagnostics) -> Option<Node> {
+        if bytes.len() > limits::BYTES {
+            let span = self.sources.add(path, on_disk, String::new());
+            report.add(
+                Code::Limit,
+                span,
+                format!("the file is larger than {} MiB", limits::BYTES >> 20),
+                "split it into several files",
+            );
+            return None;
+        }
+        let start = match text::decode(bytes) {
+            Ok(text) => self.sources.add(path, on_disk, text.into_owned()),
+            Err(EncodingError { valid }) => {
+                let start = self.sources.add(path, on_disk, valid + "\u{FFFD}");
+                let length = self.sources.file(start).text.len();
+                report.add(
+                    Code::Encoding,
+                    Span::new(start.file, length - 3, length),
+                    EncodingError::MESSAGE,
+                    EncodingError::HELP,
+                );
+                return None;
+            }
+        };
+        let text = &self.sources.file(start).text;
+        let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        if is_json { json_document(text, start.file, report) } else { yaml::parse(text, start.file, report) }
+    }
+}
+
+impl Schemas for Loader {
+    fn schema(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Arc<SchemaFile>> {
+        let path = self.beside(at.span, path);
+        let document = self.document(&path, Some(at.span), report)?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let check = || SchemaFile::check(name.strip_suffix(".schema").unwrap_or(&name), &document, report);
+        self.schemas.entry(document.span.file).or_insert_with(check).clone()
+    }
+}
+
+/// A path that a policy names must be a plain file: a pipe or a device might never end.
+fn read(path: &Path, must_be_plain: bool) -> std::io::Result<Vec<u8>> {
+    if must_be_plain && !path.metadata()?.is_file() {
+        return Err(std::io::Error::other("it is not a plain file"));
+    }
+    bounded(std::fs::File::open(path)?)
+}
+
+fn bounded(reader: impl Read) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(limits::BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+fn json_document(text: &str, file: u32, report: &mut Diagnostics) -> Option<Node> {
+    let at = |offset: usize| Span::new(file, offset, offset + 1);
+    let tape = report.keep(json::parse(text).map_err(|error| match error.is_limit {
+        true => Diagnostic::new(Code::Limit, at(error.offset), error.message, "flatten it"),
+        false => Diagnostic::new(Code::Syntax, at(error.offset), error.message, "correct the JSON"),
+    }))?;
+    for &offset in tape.duplicates().iter().take(limits::FAULTS) {
+        let message = format!("the key at `{}` appears twice", tape.root().pointer_to(offset));
+        report.add(Code::Duplicate, at(offset), message, "remove or rename one of them");
+    }
+    Some(Node::from_json(tape.root(), file))
+}

@@ -1,0 +1,227 @@
+//! From YAML events to a document. Scalars keep their text; nothing is typed here.
+
+use std::collections::HashMap;
+
+use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Tag};
+use spine_core::diagnostic::{Code, Diagnostic, Diagnostics, Span};
+use spine_core::document::{Content, Entry, Node, report_duplicates};
+use spine_core::limits;
+
+use super::hints;
+
+pub fn parse(text: &str, file: u32, report: &mut Diagnostics) -> Option<Node> {
+    let mut builder = Builder {
+        text,
+        file,
+        open: Vec::new(),
+        anchors: HashMap::new(),
+        aliased: 0,
+        root: None,
+        is_misread: false,
+        report,
+    };
+    for event in Parser::new_from_str(text) {
+        let handled =
+            event.map_err(|error| builder.syntax(&error)).and_then(|(event, span)| builder.event(event, span));
+        builder.report.keep(handled)?;
+    }
+    if builder.root.is_none() {
+        builder.report.add(
+            Code::Syntax,
+            Span::new(file, 0, 0),
+            "the file is empty",
+            "write its keys, starting with `id:` for a table",
+        );
+    }
+    builder.root.filter(|_| !builder.is_misread)
+}
+
+/// A node, with its size and height when every alias in it is spelt out.
+#[derive(Clone)]
+struct Measured {
+    node: Node,
+    size: usize,
+    height: usize,
+}
+
+struct Open {
+    start: Span,
+    is_map: bool,
+    anchor: usize,
+    /// In a map, keys and values take turns.
+    children: Vec<Node>,
+    size: usize,
+    height: usize,
+}
+
+struct Builder<'a> {
+    text: &'a str,
+    file: u32,
+    open: Vec<Open>,
+    anchors: HashMap<usize, Measured>,
+    aliased: usize,
+    root: Option<Node>,
+    /// Whether a fault has been reported that leaves a wrong value in the tree.
+    is_misread: bool,
+    report: &'a mut Diagnostics,
+}
+
+impl Builder<'_> {
+    fn offset(&self, marker: &Marker) -> usize {
+        marker.byte_offset().unwrap_or(0).min(self.text.len())
+    }
+
+    fn event(&mut self, event: Event<'_>, at: granit_parser::Span) -> Result<(), Diagnostic> {
+        let span = Span::new(self.file, self.offset(&at.start), self.offset(&at.end));
+        if let Some(tag) = event.tag().filter(|tag| !tag.is_yaml_core_schema_tag("str")) {
+            self.refuse_tag(tag, at.tag_start().map_or(span.start as usize, |marker| self.offset(&marker)));
+        }
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let quoted = !matches!(style, ScalarStyle::Plain { .. }) || tag.is_some();
+                let start = span.start as usize
+                    + usize::from(matches!(style, ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. }));
+                let is_verbatim = self.text.as_bytes().get(start..start + value.len()) == Some(value.as_bytes());
+                // The parser spells a missing value as `~`.
+                let text = if matches!(style, ScalarStyle::Plain { implicit: true, .. }) { "" } else { &*value };
+                let content =
+                    Content::Scalar { text: text.into(), quoted, verbatim_at: is_verbatim.then_some(start as u32) };
+                self.finish(Measured { node: Node { span, content }, size: 1 + value.len() / 64, height: 0 }, anchor_id)
+            }
+            Event::SequenceStart { anchor_id, .. } => self.begin(span, false, anchor_id),
+            Event::MappingStart { anchor_id, .. } => self.begin(span, true, anchor_id),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end(span),
+            Event::Alias { anchor_id, .. } => self.alias(span, anchor_id),
+            _ => Ok(()),
+        }
+    }
+
+    fn begin(&mut self, start: Span, is_map: bool, anchor: usize) -> Result<(), Diagnostic> {
+        self.open.push(Open { start, is_map, anchor, children: Vec::new(), size: 1, height: 1 });
+        if self.open.len() > limits::DEPTH { Err(too_deep(start)) } else { Ok(()) }
+    }
+
+    fn end(&mut self, end: Span) -> Result<(), Diagnostic> {
+        let Some(Open { start, is_map, anchor, children, size, height }) = self.open.pop() else { return Ok(()) };
+        let content = if is_map { Content::Map(self.entries(children).into()) } else { Content::List(children.into()) };
+        self.finish(
+            Measured { node: Node { span: Span { end: end.end.max(start.start), ..start }, content }, size, height },
+            anchor,
+        )
+    }
+
+    fn alias(&mut self, span: Span, anchor: usize) -> Result<(), Diagnostic> {
+        let circular =
+            || Diagnostic::new(Code::Syntax, span, "this alias is inside its own anchor", "write the value out");
+        let target = self.anchors.get(&anchor).ok_or_else(circular)?.clone();
+        self.aliased += target.size;
+        if self.aliased > limits::ALIASED_VALUES {
+            let message = format!("aliases expand to more than {} values", limits::ALIASED_VALUES);
+            return Err(Diagnostic::new(Code::Limit, span, message, "use fewer aliases, or smaller anchors"));
+        }
+        if self.open.len() + target.height > limits::DEPTH { Err(too_deep(span)) } else { self.finish(target, 0) }
+    }
+
+    fn finish(&mut self, child: Measured, anchor: usize) -> Result<(), Diagnostic> {
+        if anchor != 0 {
+            self.anchors.insert(anchor, child.clone());
+        }
+        let span = child.node.span;
+        let Some(parent) = self.open.last_mut() else {
+            let second = || {
+                Diagnostic::new(
+                    Code::Syntax,
+                    span,
+                    "the file holds a second YAML document",
+                    "give each document a file of its own",
+                )
+            };
+            return match child.node.plain() {
+                Some("") => Ok(()),
+                _ => self.root.replace(child.node).map_or(Ok(()), |_| Err(second())),
+            };
+        };
+        parent.size += child.size;
+        parent.height = parent.height.max(child.height + 1);
+        parent.children.push(child.node);
+        if parent.children.len() > limits::ITEMS << usize::from(parent.is_map) {
+            return Err(Diagnostic::new(
+                Code::Limit,
+                span,
+                format!("a list or map has at most {} items", limits::ITEMS),
+                "split the table in two",
+            ));
+        }
+        Ok(())
+    }
+
+    fn entries(&mut self, children: Vec<Node>) -> Vec<Entry> {
+        let (mut entries, mut merged) = (Vec::with_capacity(children.len() / 2), Vec::new());
+        let mut children = children.into_iter();
+        while let Some((key, value)) = children.next().zip(children.next()) {
+            match key.content {
+                Content::Scalar { text, quoted: false, .. } if &*text == "<<" => {
+                    merged.extend(
+                        value.one_or_many().iter().filter_map(|map| self.report.keep(map.entries())).flatten().cloned(),
+                    );
+                }
+                Content::Scalar { text, .. } => entries.push(Entry { key: text, key_span: key.span, value }),
+                _ => self.report.push(key.expected("a key", "put a value that starts with `{` or `[` in quotes")),
+            }
+        }
+        let repeats = |(at, entry): (usize, &Entry)| entries[..at].iter().any(|earlier| earlier.key == entry.key);
+        if entries.len() > 16 || entries.iter().enumerate().any(repeats) {
+            report_duplicates("key", entries.iter().map(|entry| (&*entry.key, entry.key_span)), self.report);
+        }
+        if !merged.is_empty() {
+            let mut taken: std::collections::HashSet<_> = entries.iter().map(|entry| entry.key.clone()).collect();
+            entries.extend(merged.into_iter().filter(|entry| taken.insert(entry.key.clone())));
+        }
+        entries
+    }
+
+    /// YAML reads the `!=` of an unquoted `!= 5` as a tag, which would leave the cell `5`.
+    fn refuse_tag(&mut self, tag: &Tag, start: usize) {
+        let cell = hints::cell_at(self.text, start);
+        let message = format!("YAML reads `{}` as a tag, not as part of the value", tag.original());
+        self.report.add(
+            Code::Syntax,
+            Span::new(self.file, start, start + cell.len()),
+            message,
+            format!("put it in quotes: {}", hints::quoted(cell)),
+        );
+        self.is_misread = true;
+    }
+
+    fn syntax(&self, error: &ScanError) -> Diagnostic {
+        let (at, info) = (self.offset(error.marker()), error.info());
+        if let Some((cell, quoted)) = hints::unquoted_cell(self.text, at) {
+            let span = Span::new(self.file, cell.start, cell.end);
+            return Diagnostic::new(
+                Code::Syntax,
+                span,
+                "YAML cannot read this cell without quotes",
+                format!("write {quoted}"),
+            );
+        }
+        let span = Span::new(self.file, at, at + 1);
+        if info.contains("recursion limit") {
+            return too_deep(span);
+        }
+        Diagnostic::new(
+            Code::Syntax,
+            span,
+            format!("invalid YAML: {info}"),
+            "indent with spaces, and put a value in quotes if it holds punctuation",
+        )
+    }
+}
+
+fn too_deep(span: Span) -> Diagnostic {
+    Diagnostic::new(
+        Code::Limit,
+        span,
+        format!("the YAML is nested more than {} levels deep", limits::DEPTH),
+        "flatten it",
+    )
+}

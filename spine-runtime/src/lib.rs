@@ -1,0 +1,58 @@
+//! Decision tables as typed Rust that is proved to decide every case, and allocates nothing.
+//!
+//! ```ignore
+//! mod policy {
+//!     spine_runtime::include_tables!("tables");
+//! }
+//!
+//! let input: policy::shipping::Input = spine_runtime::from_json(text)?;
+//! let verdict = policy::shipping::evaluate(&input)?;
+//! let fee: spine_runtime::Decimal = verdict.outputs.fee;
+//! ```
+//!
+//! This is the only crate that a service depends on. With the `load` feature it also reads tables
+//! at run time: see `load::Table`.
+
+#![forbid(unsafe_code)]
+
+mod json;
+#[cfg(feature = "load")]
+pub mod load;
+mod verdict;
+
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
+
+pub use json::{FromJson, RawJson, ToJson, from_json, to_json};
+pub use spine_core::error::{Error, ErrorKind, Fault};
+pub use spine_core::{Date, Decimal};
+pub use verdict::Verdict;
+
+/// Compiles decision tables into the module that calls it.
+///
+/// | Form | Includes |
+/// |---|---|
+/// | `include_tables!("tables")` | A folder or a file, relative to the package's `Cargo.toml`. |
+/// | `include_tables!("tables", allow(gap, overlap))` | The same, with some findings allowed. |
+/// | `include_tables!()` | What `spine_compiler::Build` wrote in build.rs. |
+/// | `include_tables!(name = "pricing")` | What a `Build` with that name wrote. |
+///
+/// Each table becomes a module named from its `id`, with `Input`, `Outputs`, `Verdict` and
+/// `evaluate`. The types of schema files go in a module named `schemas`.
+///
+/// Editing a table or a schema rebuilds the crate. Adding a file to the folder does not, because
+/// a macro cannot watch a folder on stable Rust. A build script can.
+#[macro_export]
+macro_rules! include_tables {
+    () => {
+        $crate::include_tables!(name = "spine");
+    };
+    (name = $name:literal) => {
+        use $crate::__private as __spine;
+        ::core::include!(::core::concat!(::core::env!("OUT_DIR", "`include_tables!` needs a path, or a build.rs that calls `spine_compiler::Build`"), "/", $name, ".rs"));
+    };
+    ($($arguments:tt)+) => {
+        $crate::__private::compile_tables!($crate, $($arguments)+);
+    };
+}
