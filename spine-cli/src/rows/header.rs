@@ -1,0 +1,150 @@
+//! Matching a CSV header to facts. A name is a path such as `order.grams`, or a column's name.
+
+use spine_core::shape::{Field, Form, Shape};
+use spine_core::table::Table;
+use spine_core::text::{self, fold};
+
+/// How one key of the facts is filled from a row.
+pub struct Member {
+    pub key: String,
+    pub nullable: bool,
+    pub required: bool,
+    pub source: Source,
+}
+
+pub enum Source {
+    Cell { column: usize, shape: Shape, path: Vec<String> },
+    Object(Vec<Member>),
+}
+
+/// A fact, or an object of facts, that a header can name.
+struct Fact {
+    path: Vec<String>,
+    /// Its dotted path, and the columns that are just this fact.
+    names: Vec<String>,
+    field: Field,
+    /// Whether neither it nor any parent is optional.
+    is_needed: bool,
+    has_fields: bool,
+}
+
+pub struct Facts(Vec<Fact>);
+
+impl Facts {
+    pub fn of(table: &Table) -> Self {
+        let mut facts = Self(Vec::new());
+        facts.gather(&table.facts.fields, &[], true);
+        for (name, path) in
+            table.columns.iter().filter_map(|column| Some((&column.name, column.formula.expr.as_path()?)))
+        {
+            if let Some(fact) = facts.0.iter_mut().find(|fact| path.names().eq(&fact.path) && fact.names[0] != *name) {
+                fact.names.push(name.clone());
+            }
+        }
+        facts
+    }
+
+    fn gather(&mut self, fields: &[Field], parent: &[String], is_parent_needed: bool) {
+        for field in fields {
+            let path = [parent, std::slice::from_ref(&field.name)].concat();
+            let inner = match field.shape.inner() {
+                Form::Object(object) => object.fields.clone(),
+                Form::Union(union) => union
+                    .names()
+                    .into_iter()
+                    .map(|name| {
+                        Field::new(name, union.field(name).unwrap_or(Shape { form: Form::Opaque, nullable: true }))
+                    })
+                    .collect(),
+                _ => Vec::new(),
+            };
+            let is_needed = is_parent_needed && !field.shape.may_be_null();
+            self.0.push(Fact {
+                names: vec![path.join(".")],
+                path: path.clone(),
+                field: field.clone(),
+                is_needed,
+                has_fields: !inner.is_empty(),
+            });
+            self.gather(&inner, &path, is_needed);
+        }
+    }
+
+    /// An exact path wins, then an exact column, then the one fact that differs only in spelling.
+    fn named(&self, header: &str) -> Option<usize> {
+        let folded = Some(fold(header)).filter(|folded| !folded.is_empty());
+        let loosely = || {
+            let mut alike =
+                (0..self.0.len()).filter(|&at| self.0[at].names.iter().any(|name| Some(fold(name)) == folded));
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        let by_column = || self.0.iter().position(|fact| fact.names.iter().any(|name| name == header));
+        self.0.iter().position(|fact| fact.names[0] == header).or_else(by_column).or_else(loosely)
+    }
+
+    /// How much a row looks like the header.
+    pub fn score(&self, row: &[String]) -> usize {
+        let names = || self.0.iter().flat_map(|fact| &fact.names).map(String::as_str);
+        row.iter()
+            .take(1024)
+            .map(
+                |cell| if self.named(cell).is_some() { 2 } else { usize::from(text::nearest(cell, names()).is_some()) },
+            )
+            .sum()
+    }
+
+    pub fn members(&self, header: &[String]) -> Result<Vec<Member>, String> {
+        let (mut columns, mut unknown) = (vec![None; self.0.len()], Vec::new());
+        let named: Vec<_> = header.iter().map(|name| self.named(name)).collect();
+        for (column, (name, fact)) in header.iter().zip(&named).enumerate() {
+            match fact {
+                Some(fact) if columns[*fact].replace(column).is_some() => {
+                    return Err(format!("the header names `{}` twice", self.0[*fact].names[0]));
+                }
+                Some(_) => {}
+                None => unknown.push(name.as_str()),
+            }
+        }
+        let given = || self.0.iter().zip(&columns).filter(|(_, column)| column.is_some()).map(|(fact, _)| fact);
+        if let Some(whole) = given()
+            .find(|whole| given().any(|part| part.path.len() > whole.path.len() && part.path.starts_with(&whole.path)))
+        {
+            return Err(format!("the header names both `{}` and a field inside it: keep one", whole.names[0]));
+        }
+        let absent =
+            self.0.iter().filter(|fact| !fact.has_fields && !given().any(|whole| fact.path.starts_with(&whole.path)));
+        let faults = absent.clone().filter_map(|fact| {
+            let spellings = || fact.names.iter().chain(fact.path.last()).map(String::as_str);
+            match unknown.iter().find(|name| text::nearest(name, spellings()).is_some()) {
+                Some(typo) => Some(format!("the header `{typo}` is not a fact: did you mean `{}`?", fact.names[0])),
+                None => fact.is_needed.then(|| format!("the header has no column for `{}`", fact.names[0])),
+            }
+        });
+        let faults: Vec<String> = faults.collect();
+        if given().next().is_none() && faults.is_empty() && !self.0.is_empty() {
+            return Err(format!(
+                "no row is a header that names the facts: {}",
+                text::list(absent.map(|fact| &fact.names[0]))
+            ));
+        }
+        if faults.is_empty() { Ok(self.below(&[], &columns)) } else { Err(faults.join("; ")) }
+    }
+
+    fn below(&self, parent: &[String], columns: &[Option<usize>]) -> Vec<Member> {
+        let children = self
+            .0
+            .iter()
+            .zip(columns)
+            .filter(|(fact, _)| fact.path.len() == parent.len() + 1 && fact.path.starts_with(parent));
+        let member = |(Fact { path, field, has_fields, .. }, column): (&Fact, &Option<usize>)| {
+            let nullable = field.shape.may_be_null();
+            let source = match *column {
+                Some(column) => Source::Cell { column, shape: field.shape.clone(), path: path.clone() },
+                None if *has_fields || nullable => Source::Object(self.below(path, columns)),
+                None => return None,
+            };
+            Some(Member { key: field.name.clone(), nullable, required: field.required, source })
+        };
+        children.filter_map(member).collect()
+    }
+}
