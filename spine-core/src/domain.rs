@@ -75,6 +75,12 @@ fn multiples_around(value: Decimal, step: Decimal) -> Option<[Decimal; 4]> {
     Some([multiple(-1)?, multiple(0)?, multiple(1)?, multiple(2)?])
 }
 
+/// The least common multiple. Failing that, a whole step is kept, since integer keys rely on it.
+fn common_step(a: Option<Decimal>, b: Option<Decimal>) -> Option<Decimal> {
+    let (Some(a), Some(b)) = (a, b) else { return a.or(b) };
+    number::least_common_multiple(a, b).or(Some(if a.is_integer() { a } else { b }))
+}
+
 /// Numbers, or dates as day numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ordered {
@@ -236,11 +242,11 @@ impl Set {
         }
     }
 
-    /// Holds every common member. It holds more only if neither step divides the other.
+    /// Holds every common member. It holds more only if the two steps have no common multiple that fits.
     pub fn intersect(&self, other: &Self) -> Self {
         match (self, other) {
             (Self::Ordered(a), Self::Ordered(b)) => {
-                Self::Ordered(Ordered { step: a.step.max(b.step), ..a.restrict(b.intervals.iter().copied()) })
+                Self::Ordered(Ordered { step: common_step(a.step, b.step), ..a.restrict(b.intervals.iter().copied()) })
             }
             (Self::Listed(own), Self::Listed(others)) if !Arc::ptr_eq(own, others) => {
                 let others: std::collections::HashSet<&Value> = others.iter().collect();

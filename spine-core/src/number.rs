@@ -123,6 +123,19 @@ pub fn is_multiple(value: Decimal, step: Decimal) -> bool {
     value.scale() <= step.scale() && (value.scale()..step.scale()).fold(remainder, |rest, _| rest * 10 % modulus) == 0
 }
 
+/// Of two positive steps, if it can be represented.
+pub fn least_common_multiple(a: Decimal, b: Decimal) -> Option<Decimal> {
+    let (a, b) = (a.normalize(), b.normalize());
+    let scale = a.scale().max(b.scale());
+    let units = |step: Decimal| step.mantissa().checked_mul(10i128.pow(scale - step.scale()));
+    let (a, b) = (units(a)?, units(b)?);
+    let (mut divisor, mut rest) = (a, b);
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    Some(Decimal::try_from_i128_with_scale((a / divisor).checked_mul(b)?, scale).ok()?.normalize())
+}
+
 /// The least decimal with `scale` places that is above `value`, if one can be represented.
 pub fn next_above(value: Decimal, scale: u32) -> Option<Decimal> {
     let floor = match scale.checked_sub(value.scale()) {

@@ -156,6 +156,7 @@ impl Shape {
                 let variant = read::variant(json, &union.tag, &union.tags.words, faults)?;
                 Some(Value::Variant(variant as u32, union.variants[variant].read(json, faults)?.into()))
             }
+            Form::Checked(file) if file.is_just_an_enum() => file.root.read(json, faults),
             Form::Checked(file) => file.schema.validate(json, faults).and_then(|()| file.root.read(json, faults)),
             Form::Opaque => Some(Value::Opaque),
         }

@@ -36,7 +36,7 @@ impl Emitter<'_> {
                 Local { operand, nullable: true } if !expr.nullable => self.tried(&quote!(rt::present(#operand))),
                 Local { operand, .. } => operand.clone(),
             },
-            Op::List(items) if items.is_empty() => quote!([rt::decimal(0, 0); 0]),
+            Op::List(items) if items.is_empty() => quote!([rt::Decimal::ZERO; 0]),
             Op::List(items) => {
                 let items = items.iter().map(|item| self.value(item));
                 quote!([#(#items),*])

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use spine_core::schema::SchemaFile;
-use spine_core::shape::{Form, Naming, Scalar};
+use spine_core::shape::Naming;
 
 use super::docs;
 use super::types::{self, Strings, Types};
@@ -39,8 +39,9 @@ pub fn module(files: &[Arc<SchemaFile>], types: &mut Types) -> Option<TokenStrea
                 /// # Errors
                 ///
                 /// Lists each way in which the value breaks the schema.
+                #[allow(clippy::needless_pass_by_value)]
                 pub fn new(value: #inner) -> Result<Self, rt::Error> {
-                    #schema.check(value).map(Self)
+                    #schema.check(&value, #reader).map(Self)
                 }
 
                 /// The value, to change and validate again.
@@ -68,5 +69,5 @@ pub fn module(files: &[Arc<SchemaFile>], types: &mut Types) -> Option<TokenStrea
 
 /// A file that is just an enum needs no wrapper: the enum cannot be invalid.
 pub fn is_wrapped(file: &SchemaFile) -> bool {
-    file.root.nullable || !matches!(file.root.form, Form::Scalar(Scalar::Enum(_), _))
+    !file.is_just_an_enum()
 }

@@ -17,7 +17,7 @@ use crate::Decimal;
 use crate::diagnostic::Diagnostics;
 use crate::document::Node;
 use crate::domain::Cut;
-use crate::shape::Shape;
+use crate::shape::{Form, Scalar, Shape};
 
 pub use format::Format;
 
@@ -116,6 +116,11 @@ impl SchemaFile {
         let schema = Schema::check(document, report)?;
         let (root, shapes) = shapes::of(&schema, name);
         Some(Arc::new(Self { name: name.to_owned(), text: document.to_json(), schema, root, shapes }))
+    }
+
+    /// Whether reading the root's shape is all the validation that the file needs.
+    pub fn is_just_an_enum(&self) -> bool {
+        !self.root.nullable && matches!(self.root.form, Form::Scalar(Scalar::Enum(_), _))
     }
 
     pub fn shape_at(&self, pointer: &str) -> Option<&Shape> {

@@ -124,8 +124,7 @@ impl Typer<'_> {
                     .unwrap_or(Form::Opaque)
             }
         };
-        let nullable =
-            !matches!(form, Form::Opaque) && with_json("null", |null| schema.accepts(id, null).then_some(())).is_some();
+        let nullable = with_json("null", |null| schema.accepts(id, null).then_some(())).is_some();
         self.known.entry(id).or_insert(Shape { form, nullable }).clone()
     }
 

@@ -280,7 +280,9 @@ pub fn literal(node: &Node, scalar: &Scalar, set: &Set) -> Result<Value, Diagnos
             Ok(value) => value.into(),
             Err(ParseError::DoesNotFit) => return Err(expected(number::FITS)),
             Err(ParseError::Malformed) => {
-                return Err(expected("write digits and a point, as in 1000.50, or compute it with `{expression: ...}`"));
+                return Err(expected(
+                    "write digits and a point, as in 1000.50, or compute it with `{expression: ...}`",
+                ));
             }
         },
     };

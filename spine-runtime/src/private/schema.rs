@@ -42,10 +42,9 @@ impl Schema {
         Some(Validated { value: read(json, faults)?, source: json.source().into() })
     }
 
-    pub fn check<T: ToJson>(&self, value: T) -> Result<Validated<T>, Error> {
-        let source = crate::to_json(&value);
-        read::from_bytes(source.as_bytes(), |json, faults| self.get(json, faults)?.validate(json, faults))?;
-        Ok(Validated { value, source: source.into() })
+    /// The value is read back from its JSON, so that what is kept is what was validated.
+    pub fn check<T: ToJson>(&self, value: &T, read: impl Reader<T>) -> Result<Validated<T>, Error> {
+        read::from_bytes(crate::to_json(value).as_bytes(), |json, faults| self.read(json, read, faults))
     }
 }
 
