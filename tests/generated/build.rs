@@ -1,0 +1,67 @@
+//! Writes random tables and the cell cases to `OUT_DIR`, and compiles them and the fixtures.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::value::RawValue;
+use spine_compiler::Build;
+use spine_random::{Size, Table};
+
+const CELLS: &str = "../cases/cells.jsonl";
+
+fn main() {
+    let out = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
+    println!("cargo::rerun-if-changed={CELLS}");
+    Build::new("fixtures").name("fixtures").compile();
+    for (name, write) in [("random", random as fn(&Path) -> Vec<String>), ("cells", cells)] {
+        let folder = out.join(name);
+        _ = fs::remove_dir_all(&folder);
+        fs::create_dir(&folder).unwrap();
+        let ids = write(&folder);
+        Build::new(&folder).name(name).compile();
+        fs::write(out.join(format!("{name}_engines.rs")), format!("engines!({name}: {})", ids.join(" "))).unwrap();
+        backdate(&folder);
+    }
+}
+
+fn random(folder: &Path) -> Vec<String> {
+    let sizes = (0..48).map(|seed| (seed, Size::Small)).chain((100..112).map(|seed| (seed, Size::Large)));
+    let write = |(seed, size)| {
+        let table = Table::new(seed, size);
+        // Where overlaps are proved absent, generated code stops at the first match.
+        table.write(folder, if table.is_disjoint { "gap, dead-rule" } else { "gap, dead-rule, overlap" });
+        fs::write(folder.join(format!("{}.jsonl", table.id)), table.boundary_facts().join("\n")).unwrap();
+        table.id
+    };
+    sizes.chain([(201, Size::SharedRows)]).map(write).collect()
+}
+
+/// The table of each case that compiles, named from its line.
+fn cells(folder: &Path) -> Vec<String> {
+    let text = fs::read_to_string(CELLS).unwrap();
+    let write = |(number, line): (u32, &str)| {
+        let case: HashMap<&str, &RawValue> = serde_json::from_str(line).unwrap();
+        let (id, column, cell) = (format!("line{number}"), &case["column"].get()[1..], case["cell"]);
+        let path = folder.join(format!("{id}.dmn.yaml"));
+        let yaml = format!(
+            "id: {id}\nversion: 1\nhit_policy: FIRST\ninputs: [{{name: c, {column}]\noutputs: [{{name: hit, type: boolean}}]\n\
+             rules: [{{when: {{c: {cell}}}, then: {{hit: true}}}}]\ndefault: {{hit: false}}\n"
+        );
+        fs::write(&path, yaml).unwrap();
+        let compiles = spine_compiler::internal::Loader::runnable_table(&path).is_ok();
+        if !compiles {
+            fs::remove_file(path).unwrap();
+        }
+        compiles.then_some(id)
+    };
+    (1..).zip(text.lines()).filter_map(write).collect()
+}
+
+/// `Build` has Cargo watch these files, which would otherwise be newer than every run of this script.
+fn backdate(folder: &Path) {
+    let past = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000);
+    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([folder.to_owned()]) {
+        _ = fs::File::open(path).and_then(|file| file.set_modified(past));
+    }
+}

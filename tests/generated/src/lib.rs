@@ -1,0 +1,66 @@
+//! Generated code, under the strictest lints that a service is likely to turn on.
+
+#![forbid(unsafe_code)]
+#![warn(clippy::pedantic)]
+
+use decisions::Error;
+
+/// The tables in `fixtures/`, through the build script.
+pub mod fixtures {
+    decisions::include_tables!(name = "fixtures");
+}
+
+/// The same tables, through the macro.
+pub mod by_macro {
+    decisions::include_tables!("fixtures");
+}
+
+/// Seeded random tables.
+pub mod random {
+    decisions::include_tables!(name = "random");
+}
+
+/// One table for each cell case that compiles.
+pub mod cells {
+    decisions::include_tables!(name = "cells");
+}
+
+/// Reads a count, such as that of allocations.
+pub type Counter = fn() -> usize;
+
+/// A verdict, and how far the counter moved during `evaluate`.
+pub type Measured = Result<(String, usize), Error>;
+
+/// One compiled table, behind JSON.
+pub struct Engine {
+    /// The name of its module and of its files.
+    pub name: &'static str,
+    /// Reads facts and decides them.
+    pub run: fn(&str, Counter) -> Measured,
+}
+
+macro_rules! engines {
+    ($group:ident: $($table:ident)*) => {
+        &[$(Engine {
+            name: stringify!($table),
+            run: |facts, counter| {
+                let input = decisions::from_json(facts)?;
+                let before = counter();
+                let verdict = $group::$table::evaluate(&input)?;
+                let moved = counter() - before;
+                Ok((decisions::to_json(&verdict), moved))
+            },
+        }),*]
+    };
+}
+
+/// The tables of [`fixtures`].
+pub const FIXTURES: &[Engine] =
+    engines!(fixtures: calculation feel names no_rules only_default pydantic roots rt total zod);
+/// The tables of [`by_macro`].
+pub const BY_MACRO: &[Engine] =
+    engines!(by_macro: calculation feel names no_rules only_default pydantic roots rt total zod);
+/// The tables of [`random`].
+pub const RANDOM: &[Engine] = include!(concat!(env!("OUT_DIR"), "/random_engines.rs"));
+/// The tables of [`cells`].
+pub const CELLS: &[Engine] = include!(concat!(env!("OUT_DIR"), "/cells_engines.rs"));

@@ -1,0 +1,58 @@
+//! `evaluate` allocates nothing unless it computes a string.
+
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use spine_generated::{FIXTURES, RANDOM};
+
+use crate::engines;
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: every call goes to `System` with its arguments unchanged. The counter has no destructor
+// and needs no initialisation, so touching it never calls the allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn a_verdict_allocates_nothing() {
+    for (folder, group) in [(engines::written("random"), RANDOM), (engines::fixtures(), FIXTURES)] {
+        for engine in group.iter().filter(|engine| engine.name != "names") {
+            for facts in engines::facts(&folder, engine) {
+                if let Ok((_, allocations)) = (engine.run)(&facts, || ALLOCATIONS.get()) {
+                    assert_eq!(allocations, 0, "{} on {facts}", engine.name);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn among_expressions_only_a_computed_string_allocates() {
+    let engine = FIXTURES.iter().find(|engine| engine.name == "feel").unwrap();
+    let facts = &engines::facts(&engines::fixtures(), engine)[0];
+    let run =
+        |case| (engine.run)(&facts.replace(r#""case": 1"#, &format!(r#""case": {case}"#)), || ALLOCATIONS.get()).ok();
+    let verdicts: Vec<_> = (1..200).filter_map(run).collect();
+    assert!(verdicts.len() > 70);
+    for (verdict, allocations) in verdicts {
+        assert_eq!(allocations, usize::from(!verdict.contains(r#""string":null"#)), "{verdict}");
+    }
+}

@@ -1,0 +1,43 @@
+//! Every FEEL construct, against the answers in `feel.dmn.yaml`.
+
+use spine_core::json;
+use spine_generated::FIXTURES;
+
+use crate::engines::{self, Engines};
+
+fn each_rule(facts: impl Fn(&str) -> Vec<String>, check: impl Fn(&Engines<'_>, usize, &str)) {
+    let (folder, engine) = (engines::fixtures(), FIXTURES.iter().find(|engine| engine.name == "feel").unwrap());
+    let all = Engines::load(&folder, engine);
+    for facts in facts(&engines::facts(&folder, engine)[0].replace(r#""case": 1"#, r#""case":1"#)) {
+        for rule in 0..all.evaluator.table.rules.len() {
+            check(&all, rule, &facts.replace(r#""case":1,"#, &format!(r#""case":{},"#, rule + 1)));
+        }
+    }
+}
+
+#[test]
+fn every_expression_gives_its_known_answer() {
+    each_rule(
+        |facts| vec![facts.to_owned()],
+        |all, rule, facts| {
+            let answer = all.agreed(facts).map_or_else(
+                |error| error.code().to_owned(),
+                |verdict| {
+                    let tape = json::parse(&verdict).unwrap();
+                    let given = tape.root().get("outputs").unwrap().members().find(|(_, value)| !value.is_null());
+                    given.map_or("null", |(_, value)| value.source()).to_owned()
+                },
+            );
+            assert_eq!(Some(answer), all.evaluator.table.rules[rule].annotation, "rule {}", rule + 1);
+        },
+    );
+}
+
+#[test]
+fn every_expression_agrees_on_other_valid_facts() {
+    let is_valid = |facts: &String| decisions::from_json::<spine_generated::fixtures::feel::Input>(facts).is_ok();
+    each_rule(
+        |facts| engines::variations(facts).into_iter().filter(is_valid).collect(),
+        |all, _, facts| _ = all.agreed(facts),
+    );
+}

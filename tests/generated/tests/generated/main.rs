@@ -1,0 +1,9 @@
+//! Generated code, held to the row scan and to known answers.
+
+mod agreement;
+mod allocation;
+mod api;
+mod cells;
+mod engines;
+mod expressions;
+mod serde_traits;
