@@ -25,6 +25,7 @@ pub use build::{Build, Error, Lint};
 pub mod internal {
     pub use crate::emit::Runtime;
     pub use crate::expand::expand;
+    pub use crate::load::agent::{self, AgentFile};
     pub use crate::load::{Loader, Sources};
     pub use crate::pipeline::{Compilation, Policy, Proved, Settings};
     pub use crate::render::Style;

@@ -2,6 +2,7 @@
 
 #![allow(missing_docs)]
 
+pub mod agent;
 mod find;
 mod hints;
 mod sources;
