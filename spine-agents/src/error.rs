@@ -1,0 +1,108 @@
+//! Why an agent did not load, or gave no answer.
+
+use std::fmt;
+use std::time::Duration;
+
+use spine_core::text;
+
+use crate::agent::Limits;
+
+/// What kind of failure an [`AgentError`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Nothing was sent: a variable, a key or the program is missing, or a setting is malformed.
+    Configuration,
+    /// No answer came: the connection failed or timed out, the server gave an error status (a wrong key
+    /// is one), or the command failed.
+    Unreachable,
+    /// An answer came that no gate should see: it is a refusal, or truncated, empty, oversized or endless.
+    Unusable,
+}
+
+/// Why an agent gave no answer. It displays as one printable line, which holds no key.
+#[derive(Clone, Debug)]
+pub struct AgentError {
+    kind: ErrorKind,
+    message: String,
+}
+
+impl AgentError {
+    /// What kind of failure this is.
+    #[must_use]
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for AgentError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for AgentError {}
+
+/// Text from outside enters a message only through `Secrets`.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    pub kind: ErrorKind,
+    /// The span's `error.type`.
+    pub class: String,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn configuration(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Configuration, class: "configuration".to_owned(), message: message.into() }
+    }
+
+    pub fn unreachable(class: &str, message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Unreachable, class: class.to_owned(), message: message.into() }
+    }
+
+    pub fn unusable(class: &str, message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Unusable, class: class.to_owned(), message: message.into() }
+    }
+
+    pub fn oversized() -> Self {
+        let message = format!("the reply is larger than {} MiB, so it was cut off", Limits::REPLY_BYTES >> 20);
+        Self::unusable("oversized", message)
+    }
+
+    pub fn endless(timeout: Duration) -> Self {
+        Self::unusable("endless", format!("the reply had not ended after {timeout:?}, so it was cut off"))
+    }
+
+    /// Adds what the other side said, if it said anything.
+    pub fn saying(mut self, said: &str) -> Self {
+        if !said.is_empty() {
+            self.message = format!("{}: {said}", self.message);
+        }
+        self
+    }
+
+    pub fn of_agent(self, name: &str) -> AgentError {
+        let message = format!("agent `{}`: {}", text::clip(name), self.message);
+        AgentError { kind: self.kind, message: text::printable(&message).into_owned() }
+    }
+}
+
+/// Why an agent's file did not load. It displays as the diagnostics, with their excerpts.
+#[derive(Clone)]
+pub struct LoadError(pub(crate) String);
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.trim_end())
+    }
+}
+
+// `main` and `unwrap` print this form, so it is the diagnostics too.
+impl fmt::Debug for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for LoadError {}

@@ -1,0 +1,30 @@
+//! Calls the agent that an `agent.yaml` describes: Anthropic, OpenAI or a compatible server, Azure
+//! OpenAI, Ollama, or any program.
+//!
+//! ```no_run
+//! use spine_agents::Agent;
+//!
+//! let agent = Agent::load("agents/reader.yaml")?;
+//! let schema = std::fs::read_to_string("schemas/reading.json")?;
+//! let reply = agent.ask(r#"{"complaint":{"text":"It arrived broken."}}"#, &schema)?;
+//! println!("{} said {}", reply.model, reply.text);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Reply`] is not validated here. Give its text to the gate, which is the only way into a workflow.
+
+#![forbid(unsafe_code)]
+
+mod agent;
+mod command;
+mod error;
+mod http;
+mod model;
+mod prompt;
+mod schema;
+mod secrets;
+mod trace;
+mod variables;
+
+pub use agent::{Agent, Reply};
+pub use error::{AgentError, ErrorKind, LoadError};
