@@ -7,6 +7,7 @@ use spine_compiler::Build;
 
 fn main() {
     Build::new("tables").compile();
+    Build::new("tests/claims").name("claims").compile();
     if cfg!(feature = "workloads") {
         workloads();
     }

@@ -8,6 +8,11 @@ pub mod policy {
     spine_runtime::include_tables!();
 }
 
+/// A workflow that uses every kind of node, for the tests.
+pub mod fixtures {
+    spine_runtime::include_tables!(name = "claims");
+}
+
 /// The benchmark tables, with their rows and the right answers.
 #[cfg(feature = "workloads")]
 pub mod workloads {

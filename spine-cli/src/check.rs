@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use spine_compiler::internal::{Compilation, Runtime, Settings, Style};
+use spine_compiler::internal::{Compilation, Loader, Runtime, Settings, Style};
 use spine_core::diagnostic::Code;
 
 use crate::exit::{self, Exit, Outcome, counted};
@@ -45,13 +45,19 @@ impl Check {
     pub fn run(self) -> Outcome {
         let compilation =
             Compilation::new(&Settings { paths: self.paths, allow: self.lints.allow, ..Settings::default() });
-        let Compilation { sources, policy, diagnostics } = &compilation;
+        let Compilation { loader: Loader { sources, .. }, policy, diagnostics } = &compilation;
         let printed = match self.format {
             Format::Json => exit::print(&sources.render(diagnostics, Style::Json)),
             Format::Text => {
                 let errors = diagnostics.iter().filter(|diagnostic| diagnostic.code.is_error()).count();
-                let (checked, warnings) =
-                    (counted(policy.tables.len(), "table"), counted(diagnostics.len() - errors, "warning"));
+                let (checked, warnings) = (
+                    counted(
+                        policy.tables.len()
+                            + policy.workflows.iter().map(|workflow| workflow.tables.len()).sum::<usize>(),
+                        "table",
+                    ),
+                    counted(diagnostics.len() - errors, "warning"),
+                );
                 let rendered = sources.render(diagnostics, exit::style());
                 exit::tell(&format!("{rendered}checked {checked}: {}, {warnings}\n", counted(errors, "error")));
                 Ok(())
@@ -68,7 +74,7 @@ impl Generate {
             allow: self.lints.allow,
             ..Settings::default()
         });
-        exit::tell(&compilation.sources.render(&compilation.diagnostics, exit::style()));
+        exit::tell(&compilation.loader.sources.render(&compilation.diagnostics, exit::style()));
         if compilation.has_errors() {
             Err(Exit::Invalid.reported())
         } else {

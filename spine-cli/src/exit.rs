@@ -17,6 +17,10 @@ pub enum Exit {
     Failed = 1,
     Invalid = 2,
     Undecided = 3,
+    Rejected = 4,
+    Unreachable = 5,
+    NoDetermination = 6,
+    Damaged = 7,
 }
 
 #[derive(Debug)]
@@ -30,7 +34,14 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 
 impl Exit {
     pub fn of(error: &Error) -> Self {
-        if error.kind() == ErrorKind::InvalidFacts { Self::Invalid } else { Self::Undecided }
+        match error.kind() {
+            ErrorKind::InvalidFacts | ErrorKind::InvalidDecision => Self::Invalid,
+            ErrorKind::GateRejected => Self::Rejected,
+            ErrorKind::AgentUnreachable => Self::Unreachable,
+            ErrorKind::NoDetermination => Self::NoDetermination,
+            ErrorKind::DamagedRecord => Self::Damaged,
+            _ => Self::Undecided,
+        }
     }
 
     /// A failure that has been reported already.
@@ -65,7 +76,7 @@ impl From<io::Error> for Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let text = match error.faults() {
-            faults @ [_, _, ..] => {
+            faults @ [_, _, ..] if error.node().is_none() => {
                 faults.iter().map(|fault| format!("\n  {}", printable(&fault.to_string()))).collect()
             }
             _ => format!(" {error}"),

@@ -5,13 +5,16 @@
 mod check;
 mod eval;
 mod exit;
+mod outcome;
+mod replay;
 mod rows;
+mod run;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Check, evaluate and compile decision tables.
+/// Check, compile and run decision tables and workflows.
 #[derive(Parser)]
 #[command(name = "spine", version)]
 struct Arguments {
@@ -27,6 +30,10 @@ enum Command {
     Eval(eval::Eval),
     /// Print the Rust that the tables compile to
     Generate(check::Generate),
+    /// Run a workflow, and write its record
+    Run(run::Run),
+    /// Recompute a run from its record alone
+    Replay(replay::Replay),
 }
 
 fn main() -> ExitCode {
@@ -34,6 +41,8 @@ fn main() -> ExitCode {
         Command::Check(check) => check.run(),
         Command::Eval(eval) => eval.run(),
         Command::Generate(generate) => generate.run(),
+        Command::Run(run) => run.run(),
+        Command::Replay(replay) => replay.run(),
     };
     result.map_or_else(exit::Failure::report, |()| ExitCode::SUCCESS)
 }

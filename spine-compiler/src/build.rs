@@ -76,11 +76,11 @@ impl Build {
         let out_dir = std::env::var_os("OUT_DIR")
             .ok_or_else(|| Error("OUT_DIR is not set: call this from build.rs".to_owned()))?;
         let compilation = Compilation::of_one_module(&self.settings);
-        for path in self.settings.paths.iter().map(PathBuf::as_path).chain(compilation.sources.paths()) {
+        for path in self.settings.paths.iter().map(PathBuf::as_path).chain(compilation.loader.sources.paths()) {
             // A line break in a name would end the instruction and start another.
             println!("cargo::rerun-if-changed={}", path.display().to_string().replace(['\n', '\r'], "?"));
         }
-        let rendered = compilation.sources.render(&compilation.diagnostics, Style::Plain);
+        let rendered = compilation.loader.sources.render(&compilation.diagnostics, Style::Plain);
         if compilation.has_errors() {
             return Err(Error(rendered));
         }

@@ -50,11 +50,12 @@ fn compile(runtime: TokenTree, path: &LitStr, allow: Vec<Code>) -> TokenStream {
     let base = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
     let compilation = Compilation::of_one_module(&Settings { paths: vec![path.value().into()], base, allow });
     let watched = compilation
+        .loader
         .sources
         .paths()
         .filter_map(|file| std::path::absolute(file).ok()?.into_os_string().into_string().ok());
     let reports = compilation.diagnostics.iter().map(|diagnostic| {
-        let text = compilation.sources.render(std::slice::from_ref(diagnostic), Style::Plain);
+        let text = compilation.loader.sources.render(std::slice::from_ref(diagnostic), Style::Plain);
         report(text.trim_end(), diagnostic.code.is_error(), path.span())
     });
     let items = compilation.tokens(&Runtime::Macro(runtime.into()));

@@ -26,7 +26,7 @@ pub mod internal {
     pub use crate::emit::Runtime;
     pub use crate::expand::expand;
     pub use crate::load::agent::{self, AgentFile};
-    pub use crate::load::{Loader, Sources};
-    pub use crate::pipeline::{Compilation, Policy, Proved, Settings};
+    pub use crate::load::{Faulty, Kind, Loader, Sources, is_workflow};
+    pub use crate::pipeline::{Compilation, Policy, Proved, ProvedWorkflow, Settings};
     pub use crate::render::Style;
 }

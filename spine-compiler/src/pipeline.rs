@@ -2,17 +2,19 @@
 
 #![allow(missing_docs)]
 
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use proc_macro2::TokenStream;
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
-use spine_core::document::report_duplicates;
+use spine_core::document::{Node, report_duplicates};
 use spine_core::index::Index;
 use spine_core::schema::SchemaFile;
-use spine_core::table::Table;
+use spine_core::table::{self, Table};
+use spine_core::workflow::{self, Workflow};
 
-use crate::load::{Loader, Sources};
+use crate::load::{Kind, Loader, is_workflow};
 use crate::{analyse, emit};
 
 #[derive(Clone, Debug, Default)]
@@ -28,6 +30,13 @@ pub struct Settings {
 #[derive(Default)]
 pub struct Policy {
     pub schemas: Vec<Arc<SchemaFile>>,
+    pub workflows: Vec<ProvedWorkflow>,
+    pub tables: Vec<Proved>,
+}
+
+pub struct ProvedWorkflow {
+    pub workflow: Arc<Workflow>,
+    /// One for each of its `decisions`.
     pub tables: Vec<Proved>,
 }
 
@@ -40,7 +49,7 @@ pub struct Proved {
 }
 
 pub struct Compilation {
-    pub sources: Sources,
+    pub loader: Loader,
     pub policy: Policy,
     /// In the order of their files and lines.
     pub diagnostics: Vec<Diagnostic>,
@@ -49,14 +58,31 @@ pub struct Compilation {
 impl Compilation {
     pub fn new(settings: &Settings) -> Self {
         let (mut loader, mut report) = (Loader::new(&settings.base), Diagnostics::default());
-        let files = loader.find(&settings.paths, &mut report);
-        let tables: Vec<_> = files.iter().filter_map(|path| loader.table(path, &mut report)).collect();
-        let tables = tables.into_iter().map(|table| analyse::prove(table, &settings.allow, &mut report)).collect();
-        Self {
-            policy: Policy { schemas: loader.schema_files(), tables },
-            sources: loader.sources,
-            diagnostics: sorted(report),
+        let files = loader.find(&settings.paths, Kind::Policy, &mut report);
+        let documents = files.iter().filter_map(|path| loader.document(path, None, &mut report));
+        let (workflows, tables): (Vec<Node>, Vec<Node>) = documents.partition(is_workflow);
+
+        let mut policy = Policy::default();
+        let mut used = HashSet::new();
+        for document in &workflows {
+            used.extend(loader.tables_of(document, &mut report));
+            let workflow = workflow::check(document, &mut loader, &mut report);
+            for node in workflow.iter().flat_map(|workflow| &workflow.nodes) {
+                loader.agent_of(node, &mut report);
+            }
+            policy
+                .workflows
+                .extend(workflow.map(|workflow| analyse::prove_workflow(workflow, &settings.allow, &mut report)));
         }
+        // A table that a workflow uses has its types from there, unless it declares its own.
+        for document in
+            tables.iter().filter(|table| !used.contains(&table.span.file) || table.get("input_data").is_some())
+        {
+            let table = table::check(document, None, &mut loader, &mut report);
+            policy.tables.extend(table.map(|table| analyse::prove(Arc::new(table), &settings.allow, &mut report)));
+        }
+        policy.schemas = loader.schema_files();
+        Self { policy, loader, diagnostics: sorted(report) }
     }
 
     /// For one namespace of generated code, in which two tables cannot share an id.
@@ -64,7 +90,12 @@ impl Compilation {
         let mut compilation = Self::new(settings);
         let mut report = Diagnostics(std::mem::take(&mut compilation.diagnostics));
         let ids = compilation.policy.tables.iter().map(|proved| (proved.table.id.as_str(), proved.table.id_span));
-        report_duplicates("table id", ids, &mut report);
+        let names = compilation
+            .policy
+            .workflows
+            .iter()
+            .map(|proved| (proved.workflow.name.as_str(), proved.workflow.name_span));
+        report_duplicates("table id or workflow name", names.chain(ids), &mut report);
         Self { diagnostics: sorted(report), ..compilation }
     }
 
@@ -82,19 +113,11 @@ impl Compilation {
     }
 }
 
-impl Loader {
-    /// Loads one table to evaluate it. It is type-checked and must be reviewed, but is not proved.
-    pub fn runnable_table(path: &Path) -> Result<Arc<Table>, (Sources, Vec<Diagnostic>)> {
-        let (mut loader, mut report) = (Self::new(Path::new("")), Diagnostics::default());
-        let table = loader.table(path, &mut report);
-        report.0.extend(table.as_ref().and_then(|table| table.unreviewed()));
-        table.filter(|_| !report.has_errors()).ok_or_else(|| (loader.sources, sorted(report)))
-    }
-}
-
-fn sorted(Diagnostics(mut diagnostics): Diagnostics) -> Vec<Diagnostic> {
+pub(crate) fn sorted(Diagnostics(mut diagnostics): Diagnostics) -> Vec<Diagnostic> {
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
-    // An anchor that is used many times would otherwise repeat its faults.
-    diagnostics.dedup();
+    // An anchor or a table that is used several times would otherwise repeat its faults.
+    let mut seen = HashSet::new();
+    diagnostics
+        .retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone(), diagnostic.label.clone())));
     diagnostics
 }

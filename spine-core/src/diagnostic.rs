@@ -47,6 +47,8 @@ codes! {
     TypeMismatch "type-mismatch",
     AmbiguousType "ambiguous-type",
     UnsupportedKeyword "unsupported-keyword",
+    Cycle "cycle",
+    ModelVerdict "model-verdict",
     Unreviewed "unreviewed",
     NotTotal "not-total",
     Gap "gap",

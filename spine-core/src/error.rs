@@ -5,6 +5,7 @@
 use std::fmt;
 
 use crate::feel::ops::Failure;
+use crate::record::Record;
 use crate::text;
 use crate::value::{Value, describe};
 
@@ -22,6 +23,16 @@ pub enum ErrorKind {
     Arithmetic,
     /// A computed output is outside its declared domain.
     InvalidOutput,
+    /// An agent's answer is not JSON, or does not fit its gate.
+    GateRejected,
+    /// An agent could not be reached.
+    AgentUnreachable,
+    /// A person's decision is incomplete, or is not one that the node permits.
+    InvalidDecision,
+    /// The person who was asked made no determination.
+    NoDetermination,
+    /// A record is damaged, or does not replay.
+    DamagedRecord,
 }
 
 impl ErrorKind {
@@ -34,6 +45,11 @@ impl ErrorKind {
             Self::MultipleMatch => "multiple-match",
             Self::Arithmetic => "arithmetic",
             Self::InvalidOutput => "invalid-output",
+            Self::GateRejected => "gate-rejected",
+            Self::AgentUnreachable => "agent-unreachable",
+            Self::InvalidDecision => "invalid-decision",
+            Self::NoDetermination => "no-determination",
+            Self::DamagedRecord => "damaged-record",
         }
     }
 }
@@ -66,6 +82,8 @@ struct Details {
     kind: ErrorKind,
     message: String,
     faults: Vec<Fault>,
+    node: Option<String>,
+    record: Option<Record>,
 }
 
 impl Error {
@@ -86,6 +104,18 @@ impl Error {
     pub fn faults(&self) -> &[Fault] {
         &self.0.faults
     }
+
+    /// The node of a workflow at which it happened.
+    #[must_use]
+    pub fn node(&self) -> Option<&str> {
+        self.0.node.as_deref()
+    }
+
+    /// The record of the run that this error ended.
+    #[must_use]
+    pub fn record(&self) -> Option<&Record> {
+        self.0.record.as_ref()
+    }
 }
 
 impl fmt::Display for Error {
@@ -105,7 +135,13 @@ impl std::error::Error for Error {}
 
 #[cold]
 pub fn new(kind: ErrorKind, message: &str) -> Error {
-    Error(Box::new(Details { kind, message: text::printable(message).into_owned(), faults: Vec::new() }))
+    Error(Box::new(Details {
+        kind,
+        message: text::printable(message).into_owned(),
+        faults: Vec::new(),
+        node: None,
+        record: None,
+    }))
 }
 
 pub fn fault(pointer: impl Into<String>, message: impl Into<String>) -> Fault {
@@ -117,6 +153,19 @@ pub fn rejected(faults: Vec<Fault>) -> Error {
     let listed: Vec<String> = faults.iter().map(Fault::to_string).collect();
     let mut error = new(ErrorKind::InvalidFacts, &listed.join("; "));
     error.0.faults = faults;
+    error
+}
+
+/// The same faults as another kind of error, at a node.
+#[cold]
+pub fn at_node(mut error: Error, kind: ErrorKind, node: &str, context: &str) -> Error {
+    error.0.message = format!("node `{}`: {context}{}", text::printable(node), error.0.message);
+    (error.0.kind, error.0.node) = (kind, Some(node.to_owned()));
+    error
+}
+
+pub fn with_record(mut error: Error, record: Record) -> Error {
+    error.0.record = Some(record);
     error
 }
 

@@ -18,12 +18,14 @@ pub mod json;
 pub mod limits;
 pub mod number;
 pub mod read;
+pub mod record;
 pub mod schema;
 pub mod shape;
 pub mod table;
 pub mod text;
 pub mod value;
 pub mod verdict;
+pub mod workflow;
 
 pub use jiff::civil::Date;
 pub use rust_decimal::Decimal;

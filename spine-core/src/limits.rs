@@ -10,6 +10,8 @@ pub const ITEMS: usize = 100_000;
 pub const ALIASED_VALUES: usize = 2_000_000;
 /// Inputs, and separately outputs, of one table.
 pub const COLUMNS: usize = 256;
+/// Nodes in one workflow.
+pub const NODES: usize = 1_000;
 /// Subschemas in one schema, counting a `$ref` as what it points at.
 pub const SUBSCHEMAS: usize = 20_000;
 /// Faults listed in one rejection.

@@ -67,6 +67,8 @@ pub struct List {
 pub struct Object {
     pub naming: Naming,
     pub fields: Vec<Field>,
+    /// Whether it holds a table's outputs, whose sets no schema enforces when they are read back.
+    pub is_computed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -162,6 +164,16 @@ impl Shape {
         }
     }
 
+    /// Reads a scalar that nothing has validated, and holds it to the shape's own set.
+    pub fn read_within_set(&self, json: Json<'_>, faults: &mut Faults) -> Option<Value> {
+        match (self.read(json, faults)?, &self.form) {
+            (value, Form::Scalar(_, set)) if !value.is_null() && !set.contains(&value) => {
+                faults.expected(&set.to_string(), json)
+            }
+            (value, _) => Some(value),
+        }
+    }
+
     /// Writes a value with its keys sorted.
     pub fn write(&self, value: &Value, out: &mut String) {
         match (self.inner(), value) {
@@ -193,7 +205,11 @@ impl Field {
 
 impl Object {
     pub fn new(name: impl Into<String>, fields: Vec<Field>) -> Self {
-        Self { naming: Naming { name: name.into(), ..Naming::default() }, fields }
+        Self { naming: Naming { name: name.into(), ..Naming::default() }, fields, is_computed: false }
+    }
+
+    pub fn of_outputs(fields: Vec<Field>) -> Self {
+        Self { is_computed: true, ..Self::new("outputs", fields) }
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
@@ -210,6 +226,7 @@ impl Object {
         let mut values = Vec::with_capacity(slots.len());
         for (field, slot) in self.fields.iter().zip(slots) {
             values.extend(match slot {
+                Some(member) if self.is_computed => field.shape.read_within_set(member, faults),
                 Some(member) => field.shape.read(member, faults),
                 None if field.shape.nullable => Some(Value::Null),
                 None => faults.missing(json, &field.name),

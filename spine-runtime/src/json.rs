@@ -131,3 +131,16 @@ impl<T: ToJson> ToJson for Vec<T> {
         self.as_slice().write(out);
     }
 }
+
+impl ToJson for str {
+    fn write(&self, out: &mut String) {
+        json::write_string(self, out);
+    }
+}
+
+impl<T: ToJson + ?Sized> ToJson for &T {
+    #[inline]
+    fn write(&self, out: &mut String) {
+        T::write(self, out);
+    }
+}

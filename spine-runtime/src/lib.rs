@@ -18,16 +18,22 @@
 mod json;
 #[cfg(feature = "load")]
 pub mod load;
+mod value;
 mod verdict;
+pub mod workflow;
 
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
 
+pub use jiff::Timestamp;
 pub use json::{FromJson, RawJson, ToJson, from_json, to_json};
 pub use spine_core::error::{Error, ErrorKind, Fault};
 pub use spine_core::{Date, Decimal};
+pub use value::Value;
 pub use verdict::Verdict;
+#[doc(no_inline)]
+pub use workflow::{Decision, Record, Step, replay, resume};
 
 /// Compiles decision tables into the module that calls it.
 ///

@@ -1,7 +1,8 @@
 //! Tables that are read from files at run time. They use the same index as generated code.
 //!
 //! ```no_run
-//! use spine_runtime::load::{Table, Value};
+//! use spine_runtime::Value;
+//! use spine_runtime::load::Table;
 //!
 //! let table = Table::load("tables/shipping.dmn.yaml")?;
 //! let facts = table.read_facts(r#"{"order": {"grams": 900, "zone": "home"}}"#)?;
@@ -13,11 +14,11 @@
 use std::fmt;
 use std::path::Path;
 
-use spine_compiler::internal::{Loader, Style};
+use spine_compiler::internal::{Faulty, Loader, Style};
 use spine_core::table::{self, Evaluator, Outcome};
 use spine_core::value;
 
-use crate::{Date, Decimal, Error, ToJson};
+use crate::{Error, ToJson, Value};
 
 /// A table that has been type-checked and indexed.
 #[derive(Debug)]
@@ -34,9 +35,7 @@ impl Table {
     /// If a file cannot be read or has a fault, or if the table is unreviewed.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let table = Loader::runnable_table(path.as_ref());
-        table
-            .map(|table| Self(Evaluator::new(table)))
-            .map_err(|(sources, faults)| LoadError(sources.render(&faults, Style::Plain)))
+        table.map(|table| Self(Evaluator::new(table))).map_err(LoadError::new)
     }
 
     /// The table's `id`.
@@ -98,22 +97,6 @@ pub struct Verdict<'a> {
     outcome: Outcome,
 }
 
-/// The value of an output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Value<'a> {
-    /// An optional output that has no value.
-    Null,
-    /// A `boolean`.
-    Boolean(bool),
-    /// A `number`, an `integer` or a count of `days`.
-    Number(Decimal),
-    /// A `string`.
-    String(&'a str),
-    /// A `date`.
-    Date(Date),
-}
-
 impl Verdict<'_> {
     /// The output of this name, if the table has one.
     #[must_use]
@@ -123,13 +106,7 @@ impl Verdict<'_> {
 
     /// Every output with its name, in the table's order.
     pub fn outputs(&self) -> impl Iterator<Item = (&str, Value<'_>)> {
-        let values = self.outcome.outputs.iter().map(|value| match value {
-            value::Value::Boolean(value) => Value::Boolean(*value),
-            value::Value::Number(value) => Value::Number(*value),
-            value::Value::String(value) => Value::String(value),
-            value::Value::Date(value) => Value::Date(*value),
-            _ => Value::Null,
-        });
+        let values = self.outcome.outputs.iter().map(Value::of);
         self.table.outputs.iter().map(|output| output.name.as_str()).zip(values)
     }
 
@@ -167,6 +144,12 @@ impl fmt::Debug for Verdict<'_> {
 /// Why a policy did not load. It displays as the diagnostics, with their excerpts.
 #[derive(Clone)]
 pub struct LoadError(String);
+
+impl LoadError {
+    pub(crate) fn new((sources, faults): Faulty) -> Self {
+        Self(sources.render(&faults, Style::Plain))
+    }
+}
 
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -76,7 +76,12 @@ pub fn open(path: &Path, format: Option<InputFormat>, decimal: Option<DecimalMar
     })
 }
 
-fn source(path: &Path) -> io::Result<Box<dyn Read>> {
+/// A whole file, or standard input for `-`.
+pub fn read(path: &Path) -> Outcome<Vec<u8>> {
+    source(path).and_then(whole).map_err(|error| Failure::unreadable(path, &error))
+}
+
+pub fn source(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 

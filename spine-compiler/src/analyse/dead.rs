@@ -57,7 +57,7 @@ impl Analysis<'_> {
         let label = format!("it accepts no value that `{}` can have", column.name);
         let null = if column.formula.expr.nullable { ", or null" } else { ", and never null" };
         self.dead(rule, label, "correct the cell, or remove the rule")
-            .note(format!("`{}` is {}{null}", column.name, column.set))
+            .note(format!("`{}` is {}{null}", column.name, column.formula.set))
     }
 
     fn hidden(&self, rule: usize, hiders: &[usize]) -> Diagnostic {

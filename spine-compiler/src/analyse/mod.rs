@@ -8,6 +8,7 @@ mod dead;
 mod example;
 mod gaps;
 mod impossible;
+mod model_verdict;
 mod neighbours;
 mod overlaps;
 mod total;
@@ -20,7 +21,10 @@ use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::index::Index;
 use spine_core::table::{HitPolicy, Table};
 
-use crate::pipeline::Proved;
+use spine_core::workflow::Workflow;
+
+use crate::pipeline::{Proved, ProvedWorkflow};
+pub use model_verdict::check as model_verdicts;
 
 /// The most gaps, and the most overlaps, that are reported for one table.
 const MOST_FINDINGS: usize = 20;
@@ -37,6 +41,13 @@ pub fn prove(table: Arc<Table>, allow: &[Code], report: &mut Diagnostics) -> Pro
     report.0.extend(table.unreviewed());
     let is_disjoint = !table.is_skeleton && lint(&table, &index, allow, report);
     Proved { table, index, is_disjoint }
+}
+
+/// Each table is proved against the domains that reach it at its node.
+pub fn prove_workflow(workflow: Workflow, allow: &[Code], report: &mut Diagnostics) -> ProvedWorkflow {
+    model_verdicts(&workflow, report);
+    let tables = workflow.decisions().map(|(_, _, decision)| prove(decision.table.clone(), allow, report)).collect();
+    ProvedWorkflow { workflow: Arc::new(workflow), tables }
 }
 
 /// Whether the rules were proved not to overlap.

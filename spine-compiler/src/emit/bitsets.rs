@@ -19,11 +19,11 @@ pub fn hit(proved: &Proved, classes: &[TokenStream], items: &mut TokenStream) ->
     let Policy { is_unique, precedence } =
         Policy::new(table.hit_policy == HitPolicy::Unique && !is_disjoint, &index.precedence);
     let (count, chunk, precedence) =
-        (integer(classes.len()), integer(bits::chunk_bytes(table.rules.len())), bytes(&precedence));
+        (integer(classes.len()), integer(bits::chunk_words(table.rules.len())), bytes(&precedence));
     items.extend(quote! {
         /// For each column and each class of its values, the rules that accept it.
-        static RULES: [rt::bits::Bits<&[u8]>; #count] = [#(#dimensions),*];
-        static POLICY: rt::bits::Policy<&[u8]> = rt::bits::Policy { is_unique: #is_unique, precedence: #precedence };
+        const RULES: [rt::bits::Bits<&[u8]>; #count] = [#(#dimensions),*];
+        const POLICY: rt::bits::Policy<&[u8]> = rt::bits::Policy { is_unique: #is_unique, precedence: #precedence };
     });
     quote!(rt::bits::find::<#chunk, #count>(&RULES, [#(#classes),*], &POLICY))
 }

@@ -80,7 +80,7 @@ fn keyed(key: &TokenStream, cuts: &[i64], name: &Ident, items: &mut TokenStream)
     let (base, shift, probes, first, cuts) =
         (integer(base), integer(shift), integer(probes), bytes(&first), bytes(&cuts));
     items.extend(quote! {
-        static #name: rt::keys::Buckets<&[u8]> = rt::keys::Buckets { base: #base, shift: #shift, probes: #probes, first: #first, cuts: #cuts };
+        const #name: rt::keys::Buckets<&[u8]> = rt::keys::Buckets { base: #base, shift: #shift, probes: #probes, first: #first, cuts: #cuts };
     });
     quote!(#name.class(#key))
 }
@@ -91,6 +91,6 @@ fn listed(value: &TokenStream, words: &[&str], name: &Ident, items: &mut TokenSt
     }
     let Words { slots, starts, text } = Words::new(words);
     let (slots, starts, text) = (bytes(&slots), bytes(&starts), bytes(&text));
-    items.extend(quote!(static #name: rt::words::Words<&[u8]> = rt::words::Words { slots: #slots, starts: #starts, text: #text };));
+    items.extend(quote!(const #name: rt::words::Words<&[u8]> = rt::words::Words { slots: #slots, starts: #starts, text: #text };));
     quote!(#name.class(#value))
 }

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use spine_core::table::{Rule, Table, Then};
 use spine_core::text::{clip, printable};
+use spine_core::workflow::Workflow;
 
 /// In a longer table, only the rules with annotations are listed.
 const MOST_LISTED: usize = 100;
@@ -29,6 +30,16 @@ pub fn code(text: &str) -> String {
         blank if blank.trim().is_empty() => "(blank)".to_owned(),
         text => format!("`{text}`"),
     }
+}
+
+pub fn workflow(workflow: &Workflow) -> TokenStream {
+    let about = format!("The workflow {}, version {}.", code(&workflow.name), code(&workflow.version));
+    lines(std::iter::once(about).chain(source(workflow.source.as_ref())))
+}
+
+/// A paragraph to follow another.
+pub fn source(source: Option<&String>) -> Vec<String> {
+    source.into_iter().flat_map(|source| [String::new(), format!("Source: {}", prose(source))]).collect()
 }
 
 pub fn table(table: &Table) -> TokenStream {

@@ -8,8 +8,8 @@ use spine_core::feel::syntax::{Comparison, Test};
 use spine_core::table::Formula;
 
 use super::literals;
-use super::paths::{self, Access};
-use super::types::{Named, Types};
+use super::paths::{self, Access, Input};
+use super::types::Types;
 
 /// A column's value, as later code reads it.
 pub struct Local {
@@ -19,7 +19,7 @@ pub struct Local {
 
 pub struct Emitter<'a> {
     pub types: &'a Types,
-    pub input: &'a Named,
+    pub input: &'a Input,
     pub columns: &'a [Local],
     /// The `rt::Site` that a failure is reported at.
     pub site: &'a Ident,
@@ -89,7 +89,7 @@ impl Emitter<'_> {
 
     /// Where a condition has shown that an optional fact is there, it is unwrapped.
     pub fn access(&self, path: &Path, nullable: bool) -> Access {
-        match paths::outer(path, self.input, self.types) {
+        match paths::outer(path, self.input.root(path), self.types) {
             Access::Maybe(maybe) if !nullable => Access::Reference(self.tried(&quote!(rt::present(#maybe)))),
             access => access,
         }

@@ -8,13 +8,16 @@ mod classes;
 mod docs;
 mod exhaustive;
 mod expression;
+mod graph;
 mod literals;
 mod names;
+mod node;
 mod outputs;
 mod paths;
 mod schemas;
 mod table;
 mod types;
+mod workflow;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -48,11 +51,23 @@ pub fn policy(policy: &Policy, runtime: &Runtime) -> TokenStream {
     let schemas = schemas::module(&policy.schemas, &mut types);
     let schemas = schemas
         .map(|items| module(&docs::lines(["The types of the schema files."]), &quote!(schemas), &import, &items));
-    let names = Scope::new(Case::Snake, &["schemas"]).all(policy.tables.iter().map(|proved| proved.table.id.as_str()));
-    let tables = policy.tables.iter().zip(names).map(|(proved, name)| {
+    let workflows = policy.workflows.iter().map(|proved| proved.workflow.name.as_str());
+    let names = Scope::new(Case::Snake, &["schemas"])
+        .all(workflows.chain(policy.tables.iter().map(|proved| proved.table.id.as_str())));
+    let (workflow_names, table_names) = names.split_at(policy.workflows.len());
+    let workflows = policy.workflows.iter().zip(workflow_names).map(|(proved, name)| {
+        let schemas = (!policy.schemas.is_empty()).then(|| {
+            quote!(
+                use super::schemas;
+            )
+        });
+        let items = workflow::items(proved, &types);
+        module(&docs::workflow(&proved.workflow), &quote!(#name), &import, &quote!(#schemas #items))
+    });
+    let tables = policy.tables.iter().zip(table_names).map(|(proved, name)| {
         module(&docs::table(&proved.table), &quote!(#name), &import, &table::items(proved, &mut types.for_module()))
     });
-    quote!(#schemas #(#tables)*)
+    quote!(#schemas #(#workflows)* #(#tables)*)
 }
 
 fn module(docs: &TokenStream, name: &TokenStream, import: &TokenStream, items: &TokenStream) -> TokenStream {

@@ -11,12 +11,14 @@ use spine_core::value::Value;
 
 use super::expression::{Emitter, Local};
 use super::literals::{self, integer};
+use super::paths::Input;
 use super::types::{self, Named, Types};
 
 pub struct Outputs<'a> {
     pub table: &'a Table,
     pub shape: &'a Arc<Object>,
     pub types: &'a Types,
+    pub input: &'a Input,
     pub columns: &'a [Local],
 }
 
@@ -97,8 +99,7 @@ impl Outputs<'_> {
     }
 
     fn computed(&self, output: &Output, formula: &Formula, site: &Ident) -> TokenStream {
-        let emitter =
-            Emitter { types: self.types, input: self.types.get(&self.table.facts), columns: self.columns, site };
+        let emitter = Emitter { types: self.types, input: self.input, columns: self.columns, site };
         let value = emitter.value(&formula.expr);
         let checked = match emitter.check(formula, &quote!(computed), &quote!(InvalidOutput)) {
             Some(check) => quote!({ let computed = #value; #check computed }),

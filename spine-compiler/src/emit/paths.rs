@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use spine_core::feel::path::{Path, Step};
 use spine_core::shape::{Form, Object, Scalar, Shape};
@@ -91,12 +91,25 @@ impl Access {
     }
 }
 
+/// The struct named `input`, in which every path starts.
+pub struct Input {
+    pub fields: Arc<[Ident]>,
+    /// Whether its fields are references, as they are in a workflow.
+    pub is_borrowed: bool,
+}
+
+impl Input {
+    pub fn root(&self, path: &Path) -> Access {
+        let field = &self.fields[path.steps[0].slots[0].unwrap_or_default()];
+        if self.is_borrowed { Access::Reference(quote!(input.#field)) } else { Access::Place(quote!(input.#field)) }
+    }
+}
+
 /// The steps of a path up to its list, or to its end if it passes through none.
-pub fn outer(path: &Path, input: &Named, types: &Types) -> Access {
+pub fn outer(path: &Path, root: Access, types: &Types) -> Access {
     let first = &path.steps[0];
-    let field = &input.members[first.slots[0].unwrap_or_default()];
     let rest = path.steps.iter().skip(1).take_while(|step| !step.in_list);
-    walk(Access::Place(quote!(input.#field)).opened(&first.shape), &first.shape, rest, types)
+    walk(root.opened(&first.shape), &first.shape, rest, types)
 }
 
 /// The rest of a path, from a reference named `item`, and the shape that it ends at.

@@ -14,27 +14,77 @@ use super::expression::{self, Emitter, Local};
 use super::literals::integer;
 use super::names::{Case, Scope};
 use super::outputs::{self, Outputs};
+use super::paths::Input;
 use super::types::{Strings, Types};
 use super::{bitsets, docs, exhaustive};
 use crate::pipeline::Proved;
 
 pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
     let table = &*proved.table;
-    let outputs = Arc::new(Object::new("outputs", table.outputs.iter().map(Output::field).collect()));
+    let outputs = Arc::new(Object::of_outputs(table.outputs.iter().map(Output::field).collect()));
     types.declare_struct(
         &table.facts,
         &format_ident!("Input"),
         &docs::lines(["The facts that the table reads."]),
         Strings::Owned,
     );
+    let input = Input { fields: types.get(&table.facts).members.clone(), is_borrowed: false };
+    let Evaluation { attributes, body, shared } = evaluation(proved, &input, &outputs, types);
+    let (errors, decide) = (errors(), decide(table, &quote!(Verdict)));
+    quote! {
+        /// Finds the rule that decides the case.
+        #errors
+        #attributes
+        pub fn evaluate(input: &Input) -> Result<Verdict, rt::Error> {
+            #body
+        }
+
+        #decide
+        #shared
+    }
+}
+
+pub fn errors() -> TokenStream {
+    quote! {
+        ///
+        /// # Errors
+        ///
+        /// If a value cannot be computed or is outside its domain, or if the case falls in a gap
+        /// or an overlap that was allowed.
+    }
+}
+
+pub fn decide(table: &Table, result: &TokenStream) -> Option<TokenStream> {
+    table.total.map(|_| {
+        quote! {
+            /// Decides the case. The table is proved to be total, so this cannot fail.
+            #[inline]
+            #[must_use]
+            pub fn decide(input: &Input) -> #result {
+                rt::total(evaluate(input))
+            }
+        }
+    })
+}
+
+/// The function that evaluates a table, and what it needs, in a workflow or on its own.
+pub struct Evaluation {
+    pub attributes: TokenStream,
+    /// It reads `input`. If that is borrowed, it also shows its columns to `trace`.
+    pub body: TokenStream,
+    /// The other items of the module.
+    pub shared: TokenStream,
+}
+
+pub fn evaluation(proved: &Proved, input: &Input, outputs: &Arc<Object>, types: &mut Types) -> Evaluation {
+    let table = &*proved.table;
     types.declare_struct(
-        &outputs,
+        outputs,
         &format_ident!("Outputs"),
         &docs::lines(["What the table decides."]),
         Strings::Shared,
     );
-    let body = body(proved, &outputs, types);
-
+    let body = body(proved, input, outputs, types);
     let (id, version, heading) = (&table.id, &table.version, spine_core::verdict::heading(&table.id, &table.version));
     let annotations = (1..).zip(&table.rules).filter_map(|(number, rule)| {
         let (number, annotation) = (integer(number), rule.annotation.as_ref()?);
@@ -43,35 +93,11 @@ pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
     let formulas =
         table.columns.iter().map(|column| &column.formula).chain(table.results().flatten().filter_map(Then::formula));
     let allowances = expression::allowances(formulas.map(|formula| &formula.expr));
-    let decide = table.total.map(|_| {
-        quote! {
-            /// Decides the case. The table is proved to be total, so this cannot fail.
-            #[inline]
-            #[must_use]
-            pub fn decide(input: &Input) -> Verdict {
-                rt::total(evaluate(input))
-            }
-        }
-    });
     let declarations = std::mem::take(&mut types.items);
-    quote! {
+    let shared = quote! {
         /// The outputs, and the rule that gave them.
         pub type Verdict = rt::Verdict<Outputs>;
 
-        /// Finds the rule that decides the case.
-        ///
-        /// # Errors
-        ///
-        /// If a value cannot be computed or is outside its domain, or if the case falls in a gap
-        /// or an overlap that was allowed.
-        #allowances
-        #[allow(unused_variables)]
-        #[inline]
-        pub fn evaluate(input: &Input) -> Result<Verdict, rt::Error> {
-            #body
-        }
-
-        #decide
         #declarations
 
         impl rt::TableOutputs for Outputs {
@@ -80,10 +106,13 @@ pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
             const HEADING: &'static str = #heading;
             const ANNOTATIONS: &'static [(u32, &'static str)] = &[#(#annotations),*];
         }
-    }
+    };
+    // Inlining a large table into another crate would copy its bitsets there.
+    let inline = exhaustive::is_small(proved).then(|| quote!(#[inline]));
+    Evaluation { attributes: quote!(#allowances #[allow(unused_variables)] #inline), body, shared }
 }
 
-fn body(proved: &Proved, shape: &Arc<Object>, types: &mut Types) -> TokenStream {
+fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) -> TokenStream {
     let table = &*proved.table;
     let mut items = TokenStream::new();
     let held = hold(proved, types);
@@ -92,7 +121,7 @@ fn body(proved: &Proved, shape: &Arc<Object>, types: &mut Types) -> TokenStream 
         .columns
         .iter()
         .zip(held.iter().zip(&locals))
-        .map(|(column, (held, local))| bind(table, column, held, local, types, &mut items))
+        .map(|(column, (held, local))| bind(table, column, held, local, input, types, &mut items))
         .collect();
 
     let (class_names, class_values): (Vec<_>, Vec<_>) = proved
@@ -115,7 +144,7 @@ fn body(proved: &Proved, shape: &Arc<Object>, types: &mut Types) -> TokenStream 
         (&table.id, table.columns.iter().map(|column| &column.name), locals.iter().map(|local| &local.operand));
     let nothing = if table.default.is_some() { quote!(0) } else { quote!(return Err(rt::no_match(#id, &columns()))) };
     let count = integer(table.columns.len());
-    let outputs = Outputs { table, shape, types, columns: &locals }.of_rule(&mut items);
+    let outputs = Outputs { table, shape, types, input, columns: &locals }.of_rule(&mut items);
     types.items.extend(items);
     let ending = match table.results().next() {
         None => quote!(Err(rt::no_match(#id, &columns()))),
@@ -128,8 +157,13 @@ fn body(proved: &Proved, shape: &Arc<Object>, types: &mut Types) -> TokenStream 
             Ok(rt::verdict(#outputs, rule))
         },
     };
+    let mut traced: Vec<_> = table.columns.iter().map(|column| &column.name).zip(&held).collect();
+    traced.sort_by_key(|(name, _)| *name);
+    let traced = traced.into_iter().map(|(name, Held { variable, .. })| quote!(.field(#name, &#variable)));
+    let trace = input.is_borrowed.then(|| quote!(trace.columns(|out| rt::Fields::new(out) #(#traced)* .end());));
     quote! {
         #(#columns)*
+        #trace
         let columns = move || -> [(&str, rt::Value); #count] { [#((#names, rt::Value::from(#operands))),*] };
         #(let #class_names = #class_values;)*
         #ending
@@ -179,11 +213,12 @@ fn bind(
     column: &Column,
     held: &Held,
     local: &Local,
+    input: &Input,
     types: &Types,
     items: &mut TokenStream,
 ) -> TokenStream {
     let (Held { variable, constant, .. }, formula) = (held, &column.formula);
-    let emitter = Emitter { types, input: types.get(&table.facts), columns: &[], site: constant };
+    let emitter = Emitter { types, input, columns: &[], site: constant };
     let value = match (&held.kind, formula.expr.as_path()) {
         (Kind::Integer | Kind::Enum(_), Some(path)) => emitter.access(path, held.nullable).copied(),
         _ => emitter.value(&formula.expr),

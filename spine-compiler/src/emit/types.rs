@@ -41,7 +41,7 @@ fn address<T>(shared: &Arc<T>) -> usize {
 
 impl Default for Types {
     fn default() -> Self {
-        let reserved = [PRELUDE, &["Input", "Outputs", "Verdict", "Then"]].concat();
+        let reserved = [PRELUDE, &["Input", "Outputs", "Verdict", "Then", "Reads", "Decided"]].concat();
         Self {
             known: HashMap::new(),
             names: Scope::new(Case::Camel, &reserved),
@@ -54,10 +54,23 @@ impl Default for Types {
 impl Types {
     /// A sibling of the `schemas` module, which sees its types.
     pub fn for_module(&self) -> Self {
-        let qualify = |(key, Named { path, members }): (&usize, &Named)| {
-            (*key, Named { path: quote!(super::schemas::#path), members: members.clone() })
-        };
-        Self { known: self.known.iter().map(qualify).collect(), ..Self::default() }
+        let mut sibling = Self::default();
+        sibling.import(self, &quote!(schemas));
+        sibling
+    }
+
+    /// Learns the types that a sibling module declares, and that are not known yet.
+    pub fn import(&mut self, sibling: &Self, module: &TokenStream) {
+        for (key, Named { path, members }) in &sibling.known {
+            self.known
+                .entry(*key)
+                .or_insert_with(|| Named { path: quote!(super::#module::#path), members: members.clone() });
+        }
+    }
+
+    /// Another module beside this one, which knows the same types by the same paths.
+    pub fn fork(&self) -> Self {
+        Self { known: self.known.clone(), ..Self::default() }
     }
 
     pub fn fresh_name(&mut self, text: &str) -> Ident {
@@ -66,6 +79,13 @@ impl Types {
 
     pub fn get<T>(&self, shared: &Arc<T>) -> &Named {
         &self.known[&address(shared)]
+    }
+
+    /// For a shape that is about to be dropped, whose address may be used again.
+    pub fn forget<T>(&mut self, shared: &Arc<T>) -> Named {
+        let named = self.get(shared).clone();
+        self.known.remove(&address(shared));
+        named
     }
 
     pub fn has<T>(&self, shared: &Arc<T>) -> bool {
@@ -140,17 +160,28 @@ impl Types {
     }
 
     pub fn declare_struct(&mut self, object: &Arc<Object>, name: &Ident, docs: &TokenStream, strings: Strings) {
+        object.fields.iter().for_each(|field| self.declare(&field.shape));
+        let types = object.fields.iter().map(|field| self.rust_type(&field.shape, strings)).collect();
+        self.declare_struct_of(object, types, name, docs);
+    }
+
+    /// A struct whose fields have these types.
+    pub fn declare_struct_of(
+        &mut self,
+        object: &Arc<Object>,
+        types: Vec<TokenStream>,
+        name: &Ident,
+        docs: &TokenStream,
+    ) {
         let fields = &object.fields;
-        fields.iter().for_each(|field| self.declare(&field.shape));
         let idents = Scope::new(Case::Snake, &[]).all(object.names());
         let field_docs = fields.iter().map(|field| docs::described(field.doc.as_ref(), &docs::code(&field.name)));
-        let types = fields.iter().map(|field| self.rust_type(&field.shape, strings));
-        let copy = (strings == Strings::Shared && is_copy(object)).then(|| quote!(Copy,));
+        let copy = (object.is_computed && is_copy(object)).then(|| quote!(Copy,));
 
         let (keys, governed) = (object.names(), object.naming.pointer.is_some());
         let places: Vec<_> = (0..fields.len()).map(literals::integer).collect();
         let reads = fields.iter().zip(&places).map(|(field, place)| {
-            let reader = self.field_reader(field, governed);
+            let reader = self.field_reader(field, object.is_computed);
             if field.shape.nullable {
                 quote!(members.optional(#place, #reader, faults))
             } else {
@@ -259,11 +290,11 @@ impl Types {
         if shape.nullable { quote!(Option<#definite>) } else { definite }
     }
 
-    /// Where no schema has validated a field, its reader enforces the field's own set.
-    fn field_reader(&self, field: &Field, governed: bool) -> TokenStream {
+    /// No schema validates a table's outputs, so their readers enforce their sets.
+    fn field_reader(&self, field: &Field, is_output: bool) -> TokenStream {
         let reader = definite_reader(&field.shape);
         match &field.shape.form {
-            Form::Scalar(scalar, set) if !governed && !scalar.full_set().is_subset(set) => {
+            Form::Scalar(scalar, set) if is_output && !scalar.full_set().is_subset(set) => {
                 let (ty, is_in, described) = (
                     self.rust_type(&Shape::new(field.shape.form.clone()), Strings::Shared),
                     literals::is_in(set),

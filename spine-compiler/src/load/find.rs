@@ -7,15 +7,32 @@ use spine_core::diagnostic::{Code, Diagnostics};
 
 use super::Loader;
 
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// Tables and workflows.
+    Policy,
+    Test,
+}
+
+impl Kind {
+    fn includes(self, name: &str) -> bool {
+        let Some(stem) = name.strip_suffix(".yaml").or(name.strip_suffix(".yml")) else { return false };
+        match self {
+            Self::Policy => stem == "workflow" || stem.ends_with(".workflow") || stem.ends_with(".dmn"),
+            Self::Test => stem.ends_with(".test"),
+        }
+    }
+}
+
 impl Loader {
-    /// Each path that is a file, and each table in or below a path that is a folder.
-    pub fn find(&mut self, paths: &[PathBuf], report: &mut Diagnostics) -> Vec<PathBuf> {
+    /// Each path that is a file, and each file of that kind in or below a path that is a folder.
+    pub fn find(&mut self, paths: &[PathBuf], kind: Kind, report: &mut Diagnostics) -> Vec<PathBuf> {
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
         for path in paths {
             let mut here = Vec::new();
             if !self.base.join(path).is_dir() {
                 here.push(path.clone());
-            } else if let Err(error) = self.search(path, &mut HashSet::new(), &mut here) {
+            } else if let Err(error) = self.search(path, kind, &mut HashSet::new(), &mut here) {
                 report.add(
                     Code::Unreadable,
                     self.sources.add_absent(path),
@@ -23,11 +40,17 @@ impl Loader {
                     "check its permissions",
                 );
             } else if here.is_empty() {
-                let help = "check the path; a table's name ends in `.dmn.yaml`";
+                let (what, help) = match kind {
+                    Kind::Policy => (
+                        "table",
+                        "check the path; a table's name ends in `.dmn.yaml`, and a workflow's in `workflow.yaml`",
+                    ),
+                    Kind::Test => ("test", "check the path; a test's name ends in `.test.yaml`"),
+                };
                 report.add(
                     Code::Unreadable,
                     self.sources.add_absent(path),
-                    format!("there is no table in {}", path.display()),
+                    format!("there is no {what} in {}", path.display()),
                     help,
                 );
             }
@@ -39,7 +62,13 @@ impl Loader {
         found
     }
 
-    fn search(&self, folder: &Path, visited: &mut HashSet<PathBuf>, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
+    fn search(
+        &self,
+        folder: &Path,
+        kind: Kind,
+        visited: &mut HashSet<PathBuf>,
+        found: &mut Vec<PathBuf>,
+    ) -> std::io::Result<()> {
         let on_disk = self.base.join(folder);
         if !visited.insert(on_disk.canonicalize()?) {
             return Ok(());
@@ -53,8 +82,8 @@ impl Loader {
                 continue;
             }
             if entry.is_dir() {
-                self.search(&folder.join(name), visited, found)?;
-            } else if lower.ends_with(".dmn.yaml") || lower.ends_with(".dmn.yml") {
+                self.search(&folder.join(name), kind, visited, found)?;
+            } else if kind.includes(&lower) {
                 found.push(folder.join(name));
             }
         }

@@ -5,6 +5,7 @@
 pub mod agent;
 mod find;
 mod hints;
+mod runnable;
 mod sources;
 mod yaml;
 
@@ -13,12 +14,15 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use find::Kind;
+pub use runnable::{Faulty, is_workflow};
 pub use sources::Sources;
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use spine_core::document::Node;
 use spine_core::schema::SchemaFile;
-use spine_core::table::{self, Schemas, Table};
+use spine_core::table::Schemas;
 use spine_core::text::{self, EncodingError};
+use spine_core::workflow::Files;
 use spine_core::{json, limits};
 
 /// Reads each file once, so that a schema has one type however many tables use it.
@@ -32,11 +36,6 @@ pub struct Loader {
 impl Loader {
     pub fn new(base: &Path) -> Self {
         Self { sources: Sources::default(), base: base.to_owned(), documents: HashMap::new(), schemas: BTreeMap::new() }
-    }
-
-    pub fn table(&mut self, path: &Path, report: &mut Diagnostics) -> Option<Arc<Table>> {
-        let document = self.document(path, None, report)?;
-        table::check(&document, None, self, report).map(Arc::new)
     }
 
     /// Every schema that has loaded, in the order of first use.
@@ -112,6 +111,12 @@ impl Schemas for Loader {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let check = || SchemaFile::check(name.strip_suffix(".schema").unwrap_or(&name), &document, report);
         self.schemas.entry(document.span.file).or_insert_with(check).clone()
+    }
+}
+
+impl Files for Loader {
+    fn file(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Node> {
+        self.document(&self.beside(at.span, path), Some(at.span), report)
     }
 }
 

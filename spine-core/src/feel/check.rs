@@ -207,7 +207,7 @@ impl Checker<'_> {
     /// Refuses a word that the closed set on the other side of a comparison does not have.
     fn spelling(&self, closed: &Expr, word: &Expr, ast: &Ast) -> Checked<()> {
         let set = match &closed.op {
-            Op::Fact(path) => path.set(),
+            Op::Fact(path) if !closed.is_open_string() => path.set(),
             Op::Column(index) => Some(self.columns[*index].set),
             _ => None,
         };

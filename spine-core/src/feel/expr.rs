@@ -151,6 +151,11 @@ impl Expr {
         }
     }
 
+    /// Whether it is a fact that may be any string by its type, even if few strings really occur.
+    pub fn is_open_string(&self) -> bool {
+        self.as_path().is_some_and(|path| matches!(path.leaf().shape.inner(), Form::Scalar(Scalar::String, _)))
+    }
+
     pub fn as_literal(&self) -> Option<&Value> {
         match &self.op {
             Op::Literal(value) => Some(value),

@@ -96,7 +96,13 @@ impl Path {
     #[inline]
     pub fn get<'a>(&self, facts: &'a [Value]) -> Cow<'a, Value> {
         let root = self.steps[0].slots[0].and_then(|slot| facts.get(slot));
-        follow(root.unwrap_or(&Value::Null), &self.steps[1..])
+        self.below(root.unwrap_or(&Value::Null))
+    }
+
+    /// Follows the path from the value of its first step.
+    #[inline]
+    pub fn below<'a>(&self, root: &'a Value) -> Cow<'a, Value> {
+        follow(root, &self.steps[1..])
     }
 }
 

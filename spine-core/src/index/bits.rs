@@ -9,12 +9,15 @@ use crate::table::Hit;
 
 /// The most that the rows of one dimension should take.
 const ROW_BUDGET: usize = 5 << 18;
-pub const NARROW: usize = 16;
-pub const WIDE: usize = 32;
+pub const NARROW: usize = 2;
+pub const WIDE: usize = 8;
 
-/// The bytes that are ANDed at a time, for a table of this many rules.
-pub fn chunk_bytes(rules: usize) -> usize {
-    if rules <= NARROW * 8 { NARROW } else { WIDE }
+/// The words that are ANDed at a time.
+pub type Chunk<const WORDS: usize> = [[u8; 8]; WORDS];
+
+/// The words in a chunk, for a table of this many rules.
+pub fn chunk_words(rules: usize) -> usize {
+    if rules <= NARROW * 64 { NARROW } else { WIDE }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,15 +37,15 @@ pub struct Bits<B> {
 
 impl Bits<Vec<u8>> {
     pub fn new(dimension: &Dimension, precedence: &[u32]) -> Self {
-        let chunk = chunk_bytes(precedence.len());
-        let chunks = precedence.len().div_ceil(chunk * 8).max(1);
+        let chunk = chunk_words(precedence.len());
+        let chunks = precedence.len().div_ceil(chunk * 64).max(1);
         let last_class = dimension.classes.count() - 1;
-        let most_rows = (ROW_BUDGET / (chunks * chunk)).max(256);
+        let most_rows = (ROW_BUDGET / (chunks * chunk * 8)).max(256);
         let shift = (0..32).find(|shift| ((last_class >> shift) as usize) < most_rows).unwrap_or(31);
         let sets: Vec<&ClassSet> = precedence.iter().map(|&rule| dimension.accepted(rule as usize)).collect();
 
         // Flip a rule's bit where each of its runs starts and ends, then carry the flips down.
-        let (row_count, stride) = ((last_class >> shift) as usize + 1, chunks * chunk / 8);
+        let (row_count, stride) = ((last_class >> shift) as usize + 1, chunks * chunk);
         let mut words = vec![0u64; (row_count + 1) * stride];
         for (bit, set) in sets.iter().enumerate() {
             let rows: ClassSet =
@@ -59,7 +62,7 @@ impl Bits<Vec<u8>> {
         }
 
         let span = |row: &[u64]| {
-            let chunk_of = |word: usize| (word * 8 / chunk) as u32;
+            let chunk_of = |word: usize| (word / chunk) as u32;
             let ends = row.iter().position(|&word| word != 0).zip(row.iter().rposition(|&word| word != 0));
             ends.map_or([0, 0], |(first, last)| [chunk_of(first), chunk_of(last) + 1])
         };
@@ -84,15 +87,15 @@ impl Bits<Vec<u8>> {
 
 impl<B: AsRef<[u8]>> Bits<B> {
     #[inline(always)]
-    pub fn row<const BYTES: usize>(&self, class: usize) -> &[[u8; BYTES]] {
-        &self.rows.as_ref().as_chunks().0[(class >> self.shift) * self.chunks..][..self.chunks]
+    pub fn row<const WORDS: usize>(&self, class: usize) -> &[Chunk<WORDS>] {
+        &self.rows.as_ref().as_chunks().0.as_chunks().0[(class >> self.shift) * self.chunks..][..self.chunks]
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn accepts(&self, bit: usize, class: usize) -> bool {
         let (starts, runs) = (self.starts.as_ref(), self.runs.as_ref());
         let holds = |run: usize| (u32_at(runs, 2 * run)..u32_at(runs, 2 * run + 1)).contains(&class);
-        self.shift == 0 || (u32_at(starts, bit)..u32_at(starts, bit + 1)).any(holds)
+        (u32_at(starts, bit)..u32_at(starts, bit + 1)).any(holds)
     }
 }
 
@@ -113,12 +116,12 @@ impl Policy<Vec<u8>> {
 
 /// For generated code, where the number of dimensions is a constant and the loops unroll.
 #[inline(always)]
-pub fn find<const BYTES: usize, const N: usize>(
+pub fn find<const WORDS: usize, const N: usize>(
     dimensions: &[Bits<&[u8]>; N],
     classes: [usize; N],
     policy: &Policy<&[u8]>,
 ) -> Hit {
-    let mut rows: [&[[u8; BYTES]]; N] = [&[]; N];
+    let mut rows: [&[Chunk<WORDS>]; N] = [&[]; N];
     for at in 0..N {
         rows[at] = dimensions[at].row(classes[at]);
     }
@@ -127,10 +130,10 @@ pub fn find<const BYTES: usize, const N: usize>(
 
 /// `rows` are those of `classes`. There is at least one dimension.
 #[inline(always)]
-pub fn search<const BYTES: usize, B: AsRef<[u8]>>(
+pub fn search<const WORDS: usize, B: AsRef<[u8]>>(
     dimensions: &[Bits<B>],
     classes: &[usize],
-    rows: &[&[[u8; BYTES]]],
+    rows: &[&[Chunk<WORDS>]],
     policy: &Policy<B>,
 ) -> Hit {
     let (mut start, mut end) = (0, dimensions[0].chunks);
@@ -142,22 +145,22 @@ pub fn search<const BYTES: usize, B: AsRef<[u8]>>(
     }
     let mut hit = Hit::Nothing;
     for chunk in start..end {
-        let mut common = [u8::MAX; BYTES];
+        let mut common = [u64::MAX; WORDS];
         for row in rows {
-            common.iter_mut().zip(&row[chunk]).for_each(|(common, byte)| *common &= byte);
+            let chunk = &row[chunk];
+            for word in 0..WORDS {
+                common[word] &= u64::from_le_bytes(chunk[word]);
+            }
         }
-        let halves = common.as_chunks().0;
-        if halves.iter().fold(0, |any, half| any | u128::from_le_bytes(*half)) == 0 {
+        if common.iter().fold(0, |any, word| any | word) == 0 {
             continue;
         }
-        for (half, bytes) in halves.iter().enumerate() {
-            let mut bits = u128::from_le_bytes(*bytes);
-            while bits != 0 {
-                let bit = chunk * BYTES * 8 + half * 128 + bits.trailing_zeros() as usize;
-                bits &= bits - 1;
-                if !dimensions.iter().zip(classes).all(|(dimension, &class)| dimension.accepts(bit, class)) {
-                    continue;
-                }
+        // A mask of the words that are not zero, so that finding the first takes no branch.
+        let mut occupied = (0..WORDS).fold(0u32, |mask, word| mask | u32::from(common[word] != 0) << word);
+        while occupied != 0 {
+            let word = occupied.trailing_zeros() as usize % WORDS;
+            let bit = (chunk * WORDS + word) * 64 + common[word].trailing_zeros() as usize;
+            if accepts(dimensions, classes, bit) {
                 let precedence = policy.precedence.as_ref();
                 let rule = 1 + if precedence.is_empty() { bit } else { u32_at(precedence, bit) } as u32;
                 match hit {
@@ -166,7 +169,18 @@ pub fn search<const BYTES: usize, B: AsRef<[u8]>>(
                     _ => return Hit::Rule(rule),
                 }
             }
+            common[word] &= common[word] - 1;
+            occupied &= !(u32::from(common[word] == 0) << word);
         }
     }
     hit
+}
+
+#[inline(always)]
+fn accepts<B: AsRef<[u8]>>(dimensions: &[Bits<B>], classes: &[usize], bit: usize) -> bool {
+    let mut accepts = true;
+    for (dimension, &class) in dimensions.iter().zip(classes) {
+        accepts &= dimension.shift == 0 || dimension.accepts(bit, class);
+    }
+    accepts
 }

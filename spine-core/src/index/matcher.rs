@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::bits::{self, Bits, Policy};
+use super::bits::{self, Bits, Chunk, Policy};
 use super::keys::{self, Buckets};
 use super::words::{self, Words};
 use super::{Classes, Index, Layout};
@@ -54,7 +54,7 @@ impl Matcher {
             finders: index.tested().map(|dimension| Finder::new(dimension.columns[0], &dimension.classes)).collect(),
             bits: index.tested().map(|dimension| Bits::new(dimension, &index.precedence)).collect(),
             policy: Policy::new(is_unique, &index.precedence),
-            is_narrow: bits::chunk_bytes(table.rules.len()) == bits::NARROW,
+            is_narrow: bits::chunk_words(table.rules.len()) == bits::NARROW,
             constant,
         }
     }
@@ -69,8 +69,8 @@ impl Matcher {
         }
     }
 
-    fn search<const BYTES: usize, const ROOM: usize>(&self, columns: &[Cow<'_, Value>]) -> Hit {
-        let (mut classes, mut rows): (_, [&[[u8; BYTES]]; ROOM]) = ([0; ROOM], [&[]; ROOM]);
+    fn search<const WORDS: usize, const ROOM: usize>(&self, columns: &[Cow<'_, Value>]) -> Hit {
+        let (mut classes, mut rows): (_, [&[Chunk<WORDS>]; ROOM]) = ([0; ROOM], [&[]; ROOM]);
         for (at, (finder, bits)) in self.finders.iter().zip(&self.bits).enumerate() {
             classes[at] = finder.class(&columns[finder.column]);
             rows[at] = bits.row(classes[at]);

@@ -63,8 +63,8 @@ impl Dimension {
     fn new(table: &Table, columns: Vec<usize>) -> Self {
         let members = || columns.iter().map(|&column| &table.columns[column]);
         let first = &table.columns[columns[0]];
-        let set = members().fold(first.set.clone(), |set, column| set.intersect(&column.set));
-        let set = if set.is_empty() { &first.set } else { &set };
+        let set = members().fold(first.formula.set.clone(), |set, column| set.intersect(&column.formula.set));
+        let set = if set.is_empty() { &first.formula.set } else { &set };
         let classes = Classes::new(set, first.formula.expr.nullable, members().flat_map(|column| &column.cells));
 
         let mut sets = vec![classes.all()];

@@ -115,6 +115,14 @@ impl<'a> ObjectWriter<'a> {
     }
 }
 
+/// Writes text that is known to be JSON in its canonical form.
+pub fn write_canonical_text(text: &str, out: &mut String) {
+    match super::parse(text) {
+        Ok(tape) => tape.root().write_canonical(out),
+        Err(_) => out.push_str(text),
+    }
+}
+
 impl Json<'_> {
     /// Sorted keys, no spaces, least escaping, and plain decimals. A number that no `Decimal`
     /// holds keeps the digits that it came with.

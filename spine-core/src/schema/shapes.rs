@@ -189,7 +189,7 @@ impl Typer<'_> {
             Field { name: name.clone(), doc: schema[*id].description.clone().or(title), shape, required }
         });
         let fields = fields.collect();
-        Arc::new(Object { naming, fields })
+        Arc::new(Object { naming, fields, is_computed: false })
     }
 
     fn union(&mut self, id: Id, naming: &Naming) -> Option<Form> {

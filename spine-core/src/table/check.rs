@@ -175,5 +175,6 @@ fn output(declared: &Declared<'_>) -> Option<Output> {
         set: domain.set,
         nullable: declared.optional,
         values: domain.values,
+        from_model: declared.from_model,
     })
 }

@@ -3,7 +3,6 @@
 use super::declared::{Declared, Domain, Expression};
 use super::{Column, Formula};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::domain::Set;
 use crate::feel::check::{self, Named};
 use crate::feel::expr::Type;
 use crate::feel::survey::survey;
@@ -14,13 +13,12 @@ use crate::text;
 pub(super) fn check(inputs: &[Declared<'_>], facts: Option<&Object>, report: &mut Diagnostics) -> Vec<Option<Column>> {
     let column = |input: &Declared<'_>| {
         let (expression, domain) = (input.expression.as_ref()?, input.domain.as_ref()?);
-        let (formula, set) = formula(input, expression, domain, facts?, &[], report)?;
-        Some(Column { name: input.name.clone(), ty: Type::of_scalar(&domain.scalar), formula, set, cells: Vec::new() })
+        let formula = formula(input, expression, domain, facts?, &[], report)?;
+        Some(Column { name: input.name.clone(), ty: Type::of_scalar(&domain.scalar), formula, cells: Vec::new() })
     };
     inputs.iter().map(column).collect()
 }
 
-/// The formula, and the values that it can give without an error.
 pub(super) fn formula(
     owner: &Declared<'_>,
     expression: &Expression<'_>,
@@ -28,7 +26,7 @@ pub(super) fn formula(
     facts: &Object,
     columns: &[Named<'_>],
     report: &mut Diagnostics,
-) -> Option<(Formula, Set)> {
+) -> Option<Formula> {
     let (name, span, text) = (&owner.name, expression.node.span, expression.text);
     let checked =
         check::expression(text, &expression.ast, facts, columns).map_err(|problem| problem.within(expression.node));
@@ -62,7 +60,7 @@ pub(super) fn formula(
         }
         let check = (!surveyed.set.is_subset(&domain.set)).then(|| domain.set.clone());
         let set = if set.is_empty() { domain.set.clone() } else { set };
-        Ok((Formula { text: text.trim().to_owned(), span, expr, check, failure: surveyed.failure }, set))
+        Ok(Formula { text: text.trim().to_owned(), span, expr, set, check, failure: surveyed.failure })
     });
     // An inferred fact with no type is opaque, and every use of it would be reported again.
     let follows = |earlier: &Diagnostic| earlier.code == Code::AmbiguousType;

@@ -20,6 +20,7 @@ pub(super) struct Declared<'a> {
     pub expression: Option<Expression<'a>>,
     pub domain: Option<Domain>,
     pub optional: bool,
+    pub from_model: bool,
     pub node: &'a Node,
 }
 
@@ -59,7 +60,15 @@ impl<'a> Declared<'a> {
             None => Some(Expression { node: name_node, text: name_node.text().ok()?, ast: Ast::from_name(&name) }),
         };
         let domain = Domain::read(&keys, &name, schemas, report);
-        Some(Self { name, name_node, expression, domain, optional: keys.flag("optional", report), node })
+        Some(Self {
+            name,
+            name_node,
+            expression,
+            domain,
+            optional: keys.flag("optional", report),
+            from_model: keys.flag("from_model", report),
+            node,
+        })
     }
 }
 

@@ -145,7 +145,11 @@ impl Evaluator {
     }
 
     pub fn evaluate(&self, facts: &[Value]) -> Result<Outcome, Error> {
-        let columns = self.table.column_values(facts)?;
-        self.table.outcome(self.matcher.hit(&columns), facts, &columns)
+        self.decide(facts, &self.table.column_values(facts)?)
+    }
+
+    /// `columns` are the table's `column_values` for these facts.
+    pub fn decide(&self, facts: &[Value], columns: &[Cow<'_, Value>]) -> Result<Outcome, Error> {
+        self.table.outcome(self.matcher.hit(columns), facts, columns)
     }
 }

@@ -42,7 +42,7 @@ pub mod keys {
         "provenance",
     ];
     pub const INPUT: &[&str] = &["name", "expression", "type", "range", "values", "optional"];
-    pub const OUTPUT: &[&str] = &["name", "type", "range", "values", "optional"];
+    pub const OUTPUT: &[&str] = &["name", "type", "range", "values", "optional", "from_model"];
     pub const RULE: &[&str] = &["when", "then", "annotation"];
     pub const PROVENANCE: &[&str] =
         &["generated_by", "source", "source_doc", "source_sha256", "reviewed_by", "reviewed_at", "reviewed_sha256"];
@@ -85,6 +85,8 @@ pub struct Formula {
     pub text: String,
     pub span: Span,
     pub expr: Expr,
+    /// The values, other than null, that it can give without an error.
+    pub set: Set,
     /// The declared domain, unless the result is certain to be in it.
     pub check: Option<Set>,
     /// A way in which the expression may fail.
@@ -96,8 +98,6 @@ pub struct Column {
     pub name: String,
     pub ty: Type,
     pub formula: Formula,
-    /// The values, other than null, that get past the formula and its check.
-    pub set: Set,
     /// The distinct cells of the column.
     pub cells: Vec<Cell>,
 }
@@ -111,6 +111,8 @@ pub struct Output {
     pub nullable: bool,
     /// The declared `values`, highest priority first.
     pub values: Option<Vec<Value>>,
+    /// Whether a model's figure may be recommended here, for a person to confirm.
+    pub from_model: bool,
 }
 
 #[derive(Debug)]

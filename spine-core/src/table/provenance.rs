@@ -32,6 +32,11 @@ impl Provenance {
         self.entries.iter().map(|(key, value, _)| (*key, value.as_str()))
     }
 
+    /// Whether the review is bound to the logic by a digest. It is `None` if nobody reviewed it.
+    pub fn is_bound(&self) -> Option<bool> {
+        self.get("reviewed_by").map(|_| self.get("reviewed_sha256").is_some())
+    }
+
     fn get(&self, key: &str) -> Option<(&str, Span)> {
         self.entries.iter().find(|entry| entry.0 == key).map(|(_, value, span)| (value.trim(), *span))
     }
@@ -110,6 +115,9 @@ fn write_declared(declared: &Declared<'_>, out: &mut String) {
     let get = |key| declared.node.get(key).filter(|node| !node.is_null());
     let mut object = ObjectWriter::new(out);
     write_text(declared.expression.as_ref().map(|expression| expression.text.trim()), object.key("expression"));
+    if declared.from_model {
+        object.raw("from_model", "true");
+    }
     object.string("name", &declared.name);
     object.raw("optional", if declared.optional { "true" } else { "false" });
     write_text(get("range").and_then(|range| cell_text(range, false).ok()).as_deref(), object.key("range"));

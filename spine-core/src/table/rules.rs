@@ -153,7 +153,12 @@ impl<'a> Written<'a> {
 }
 
 fn named(column: &Column) -> Named<'_> {
-    Named { name: &column.name, ty: column.ty.clone(), nullable: column.formula.expr.nullable, set: &column.set }
+    Named {
+        name: &column.name,
+        ty: column.ty.clone(),
+        nullable: column.formula.expr.nullable,
+        set: &column.formula.set,
+    }
 }
 
 fn computed(
@@ -165,7 +170,7 @@ fn computed(
     report: &mut Diagnostics,
 ) -> Option<Arc<Formula>> {
     let (name, domain) = (&output.name, output.domain.as_ref()?);
-    let (formula, _) = columns::formula(output, expression, domain, facts, columns, report)?;
+    let formula = columns::formula(output, expression, domain, facts, columns, report)?;
     if formula.expr.nullable && !output.optional {
         let help = "guard it with `if ... = null`, or make the output `optional: true`";
         report.add(Code::TypeMismatch, formula.span, format!("this may be null, but `{name}` is not optional"), help);
@@ -213,10 +218,13 @@ impl<'a> CellReader<'a> {
     fn new(input: &'a Declared<'_>, column: Option<&'a Column>) -> Option<Self> {
         let domain = input.domain.as_ref()?;
         let ty = Type::of_scalar(&domain.scalar);
-        let words = match (&domain.set, column.map(|column| &column.set)) {
+        let words = match (
+            &domain.set,
+            column.filter(|column| !column.formula.expr.is_open_string()).map(|column| &column.formula.set),
+        ) {
             (Set::Listed(words), _) | (_, Some(Set::Listed(words))) if ty == Type::String => Some(&words[..]),
             // Without the column, there is no telling whether a bare word is one of its values.
-            (_, None) if ty == Type::String => return None,
+            _ if ty == Type::String && column.is_none() => return None,
             _ => None,
         };
         Some(Self { ty, words, cells: Vec::new(), known: HashMap::new() })

@@ -6,6 +6,7 @@ mod evaluation;
 mod objects;
 mod schema;
 mod serde_bridge;
+mod workflows;
 
 pub use std::borrow::Cow;
 
@@ -24,6 +25,7 @@ pub use spine_core::read::{Faults, number_or_string, word};
 pub use spine_core::table::Hit;
 pub use spine_core::value::Value;
 pub use spine_macros::compile_tables;
+pub use workflows::*;
 
 pub use crate::{__closed_set as closed_set, __serde_through_json as serde_through_json};
 pub use crate::{Date, Decimal, Error, ErrorKind, FromJson, RawJson, ToJson, Verdict};

@@ -25,6 +25,13 @@ pub fn only<T>(mut read: impl Reader<T>, domain: &str, is_in: impl Fn(&T) -> boo
     }
 }
 
+pub fn counted<T>(mut read: impl Reader<Vec<T>>, min: usize, max: usize) -> impl Reader<Vec<T>> {
+    move |json: Json<'_>, faults: &mut Faults| {
+        let items = Some(read(json, faults)?).filter(|items| (min..=max).contains(&items.len()));
+        items.or_else(|| faults.refuse(json, || format!("must have from {min} to {max} items")))
+    }
+}
+
 pub trait ClosedSet: Copy + 'static {
     const VALUES: &'static [Self];
     const NAMES: &'static [&'static str];

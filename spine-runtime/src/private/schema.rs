@@ -68,10 +68,7 @@ impl<T> Validated<T> {
 
 impl<T> ToJson for Validated<T> {
     fn write(&self, out: &mut String) {
-        match json::parse(&self.source) {
-            Ok(tape) => tape.root().write_canonical(out),
-            Err(_) => out.push_str(&self.source),
-        }
+        json::write_canonical_text(&self.source, out);
     }
 }
 

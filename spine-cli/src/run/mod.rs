@@ -1,0 +1,106 @@
+//! `spine run`: the terminal's driver of the step function.
+
+mod agents;
+mod prepared;
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use spine_core::text::printable;
+use spine_runtime::workflow::{self, AskPerson};
+use spine_runtime::{Error, Record, Step, Timestamp};
+
+use crate::check::Format;
+use crate::exit::{self, Exit, Failure, Outcome};
+use crate::outcome;
+use prepared::Prepared;
+
+const RECORDS: &str = ".spine/runs";
+
+#[derive(Args)]
+pub struct Run {
+    /// The workflow, or the folder that holds its `workflow.yaml`
+    workflow: PathBuf,
+    /// The facts, as one JSON object; `-` is standard input
+    #[arg(long, short, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// A stored answer for an edge node, or a draft for a human node, in place of its agent's
+    #[arg(long, value_name = "NODE=FILE", value_parser = node_and_file)]
+    edge: Vec<(String, PathBuf)>,
+    /// A person's decision, in place of the prompt
+    #[arg(long, value_name = "NODE=FILE", value_parser = node_and_file)]
+    answer: Vec<(String, PathBuf)>,
+    /// Where to write the record [default: a new file in .spine/runs]
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// With `json`, the result is one object
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+fn node_and_file(argument: &str) -> Result<(String, PathBuf), String> {
+    let (node, file) = argument.split_once('=').ok_or("write the node and the file as NODE=FILE")?;
+    Ok((node.to_owned(), file.into()))
+}
+
+impl Run {
+    pub fn run(self) -> Outcome {
+        let (prepared, facts) = Prepared::new(&self)?;
+        self.check_record_folder()?;
+        let started = Timestamp::now();
+        let ended = prepared.workflow.start(facts, started).and_then(|step| prepared.drive(step));
+        let record = ended.as_ref().map_or_else(Error::record, Some);
+        let printed = record.map(|record| self.finish(record, started)).transpose();
+        match (ended, printed) {
+            (Err(error), Err(failure)) if failure.exit != Exit::Quietly => {
+                Failure::from(error).report();
+                Err(failure)
+            }
+            (Err(error), _) => Err(error.into()),
+            (Ok(_), printed) => printed.map(|_| ()),
+        }
+    }
+
+    /// An agent costs money and a person's time more, so a record that has nowhere to go stops the run first.
+    fn check_record_folder(&self) -> Outcome {
+        let path = self.record.clone().unwrap_or_else(|| Path::new(RECORDS).join("record.json"));
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let probe = || match path.metadata() {
+            Ok(existing) if !existing.is_file() => Err(std::io::Error::other("it is not a plain file")),
+            _ => std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)).map(drop),
+        };
+        probe().map_err(|error| unwritable(self.record.as_deref().unwrap_or(folder), &error))
+    }
+
+    /// Nothing is printed as a verdict until its record replays and is on disk.
+    fn finish(&self, record: &Record, started: Timestamp) -> Outcome {
+        let name = format!("{}-{}.json", started.strftime("%Y%m%dT%H%M%SZ"), &record.sha256()[..12]);
+        let path = self.record.clone().unwrap_or_else(|| Path::new(RECORDS).join(name));
+        workflow::save(record, &path).map_err(|error| unwritable(&path, &error))?;
+        exit::tell(&format!("record: {}\n", printable(&path.display().to_string())));
+        exit::print(&outcome::render(&spine_runtime::replay(record)?, &path, self.format))
+    }
+}
+
+fn unwritable(path: &Path, error: &std::io::Error) -> Failure {
+    Exit::Failed.because(format_args!("cannot write the record to {}: {error}", path.display()))
+}
+
+impl Prepared {
+    fn drive(&self, mut step: Step) -> Result<Record, Error> {
+        loop {
+            step = match step {
+                Step::Agent(ask) => self.ask_agents(ask)?,
+                Step::Person(ask) => self.ask_person(ask)?,
+                Step::Done(done) => return Ok(done.record()),
+            };
+        }
+    }
+
+    fn ask_person(&self, ask: AskPerson) -> Result<Step, Error> {
+        match self.decisions.get(ask.node()) {
+            Some(decision) => ask.decide(decision, Timestamp::now()),
+            None => Err(ask.abandon("no decision was given: pass one with `--answer`", Timestamp::now())),
+        }
+    }
+}

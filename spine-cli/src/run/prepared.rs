@@ -1,0 +1,102 @@
+//! Every file of a run, read and checked before any agent is called.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use spine_agents::Agent;
+use spine_compiler::internal::Loader;
+use spine_core::text;
+use spine_core::workflow::Node;
+use spine_runtime::Decision;
+use spine_runtime::workflow::{Facts, Workflow};
+
+use super::Run;
+use crate::exit::{self, Exit, Outcome};
+use crate::rows;
+
+/// Each map is keyed by node.
+pub struct Prepared {
+    pub workflow: Workflow,
+    /// The agents that may have to be called.
+    pub agents: BTreeMap<String, Agent>,
+    pub supplied: BTreeMap<String, Vec<u8>>,
+    pub decisions: BTreeMap<String, Decision>,
+}
+
+impl Prepared {
+    pub fn new(arguments: &Run) -> Outcome<(Self, Facts)> {
+        let Run { workflow: path, input, edge, answer, .. } = arguments;
+        let given = edge.iter().chain(answer).map(|(_, file)| file).chain(input).chain([path]);
+        if given.clone().filter(|file| *file == Path::new("-")).count() > 1 {
+            return Err(Exit::Invalid.because("only one file can come from standard input"));
+        }
+        let path = if path.is_dir() { path.join("workflow.yaml") } else { path.clone() };
+        let overwritten = arguments.record.as_ref().and_then(|record| record.canonicalize().ok());
+        if let Some(file) =
+            given.chain([&path]).find(|file| overwritten.is_some() && file.canonicalize().ok() == overwritten)
+        {
+            return Err(
+                Exit::Invalid.because(format_args!("the record would replace {}, which the run reads", file.display()))
+            );
+        }
+
+        let (checked, agents) = Loader::one(&path, |loader, document, report| {
+            let workflow = loader.reviewed_workflow(document, report)?;
+            let called = workflow.nodes.iter().filter(|node| edge.iter().all(|(supplied, _)| *supplied != node.id));
+            let agents = called
+                .filter_map(|node| Some((node.id.clone(), Agent::from_file(loader.agent_of(node, report)?))))
+                .collect();
+            Some((workflow, agents))
+        })?;
+        let named = |has: fn(&Node) -> bool| {
+            checked.nodes.iter().filter(|node| has(node)).map(|node| node.id.as_str()).collect::<Vec<_>>()
+        };
+        let supplied = by_node("--edge", edge, &named(|node| node.agent().is_some()))?;
+        let answers = by_node("--answer", answer, &named(|node| node.human().is_some()))?;
+
+        let workflow = Workflow::from_checked(checked.clone());
+        let facts = match input {
+            Some(file) => workflow.read_facts(rows::read(file)?)?,
+            None if checked.facts.fields.is_empty() => workflow.read_facts("{}")?,
+            None => {
+                return Err(Exit::Invalid.because(format_args!(
+                    "pass the facts with `--input FILE`: {}",
+                    text::list(checked.facts.names())
+                )));
+            }
+        };
+        for name in facts.dropped() {
+            exit::tell(&format!(
+                "warning: the workflow does not declare the fact `{}`, so it is dropped\n",
+                text::printable(name)
+            ));
+        }
+        let decision = |(node, json): (String, Vec<u8>)| {
+            let decision = spine_runtime::from_json(json)
+                .map_err(|why| Exit::Invalid.because(format_args!("the answer for node `{node}`: {why}")))?;
+            workflow.check_decision(&node, &decision)?;
+            Ok((node, decision))
+        };
+        let decisions = answers.into_iter().map(decision).collect::<Outcome<_>>()?;
+        let prepared = Self { workflow, agents, supplied, decisions };
+        for (node, agent) in &prepared.agents {
+            agent.ready().map_err(|why| Exit::Invalid.because(format_args!("node `{node}`: {why}")))?;
+        }
+        Ok((prepared, facts))
+    }
+}
+
+fn by_node(flag: &str, given: &[(String, PathBuf)], nodes: &[&str]) -> Outcome<BTreeMap<String, Vec<u8>>> {
+    let mut files = BTreeMap::new();
+    for (node, file) in given {
+        if !nodes.contains(&node.as_str()) {
+            let help = text::suggest(node, nodes.iter().copied());
+            return Err(Exit::Invalid
+                .because(format_args!("`{flag}` names `{node}`, which is not a node that takes one: {help}")));
+        }
+        if files.insert(node.clone(), rows::read(file)?).is_some() {
+            return Err(Exit::Invalid.because(format_args!("`{flag}` names `{node}` twice")));
+        }
+    }
+    Ok(files)
+}

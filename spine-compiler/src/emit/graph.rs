@@ -1,0 +1,127 @@
+//! A workflow's graph as straight-line calls, for the runtime's step function to drive.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use spine_core::workflow::{Decision, Source};
+
+use super::literals::integer;
+use super::paths::Access;
+use super::types::Strings;
+use super::workflow::Context;
+use super::{docs, node};
+
+pub fn items(context: &Context<'_>) -> TokenStream {
+    let Context { workflow, modules, .. } = context;
+    let mut types = context.types.fork();
+    types.declare_struct(
+        &workflow.facts,
+        &format_ident!("Facts"),
+        &docs::lines(["The facts of record. No agent can supply one."]),
+        Strings::Owned,
+    );
+    let facts = types.get(&workflow.facts).members.clone();
+    let facts_struct = std::mem::take(&mut types.items);
+
+    let edges = &modules[..workflow.edges().count()];
+    let edge_places = (0..edges.len()).map(integer);
+    let local = |place: usize| format_ident!("{}_node", modules[place]);
+    let edge_locals = (0..edges.len()).map(local);
+    let calls = workflow.decisions().map(|(place, _, decision)| call(context, place, decision, &facts, &local));
+    let decided = &modules[edges.len()..];
+    let decided_locals = (edges.len()..modules.len()).map(local);
+    let verdict_docs = workflow.decisions().map(|(_, node, _)| docs::lines([docs::code(&node.id)]));
+    let verdict_types = workflow.decisions().map(|(place, _, decision)| {
+        let module = &modules[place];
+        match (&decision.for_each, &decision.human) {
+            (Some(_), _) => quote!(Vec<super::#module::Verdict>),
+            (_, Some(_)) => quote!(rt::Determination<super::#module::Outputs>),
+            _ => quote!(super::#module::Verdict),
+        }
+    });
+    let (snapshot, sha256) = (&workflow.snapshot, &workflow.snapshot_sha256);
+    quote! {
+        /// Starts a run. The caller supplies the time, and answers each step until it is done.
+        ///
+        /// # Errors
+        ///
+        /// If a table fails before the run needs anything. The error holds the run's record.
+        pub fn start(facts: Facts, now: rt::Timestamp) -> Result<super::Step, rt::Error> {
+            rt::start(Graph, facts, now)
+        }
+
+        /// Takes up a parked run, under the policy that it began with.
+        ///
+        /// # Errors
+        ///
+        /// If the text is damaged, or is not a run that is waiting.
+        pub fn resume(parked: impl AsRef<[u8]>) -> Result<rt::Resumed<Graph>, rt::Error> {
+            rt::resume(Graph, parked.as_ref())
+        }
+
+        /// The verdict of each node.
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        pub struct Verdicts { #(#verdict_docs pub #decided: #verdict_types),* }
+
+        /// This workflow, compiled.
+        #[derive(Clone, Copy, Debug)]
+        pub struct Graph;
+
+        #[derive(Default)]
+        pub struct Answers { #(#edges: Option<super::#edges::Gated>),* }
+
+        static PLAN: rt::Compiled = rt::Compiled::new(#sha256, #snapshot);
+
+        #[allow(unused_variables)]
+        impl rt::Graph for Graph {
+            type Facts = Facts;
+            type Answers = Answers;
+            type Verdicts = Verdicts;
+
+            fn evaluate(&self, facts: &Facts, answers: &Answers, pass: &mut rt::Pass<'_>) -> Result<Verdicts, rt::Stop> {
+                #(let #edge_locals = rt::answered(answers.#edges.as_ref())?;)*
+                #(#calls)*
+                Ok(Verdicts { #(#decided: #decided_locals),* })
+            }
+
+            fn gate(&self, node: usize, json: rt::Json<'_>, answers: &mut Answers, faults: &mut rt::Faults) {
+                #(if node == #edge_places { answers.#edges = rt::FromJson::read(json, faults); })*
+            }
+
+            rt::compiled_graph!(PLAN);
+        }
+
+        #facts_struct
+    }
+}
+
+fn call(
+    context: &Context<'_>,
+    place: usize,
+    decision: &Decision,
+    facts: &[Ident],
+    local: &dyn Fn(usize) -> Ident,
+) -> TokenStream {
+    let lend = |name: &str| match decision.source(name) {
+        Some(Source::Fact(fact)) => {
+            let field = &facts[fact];
+            Access::Place(quote!(facts.#field))
+        }
+        Some(Source::Node(below)) => {
+            let variable = local(below);
+            match context.workflow.nodes[below].decision() {
+                None => Access::Reference(quote!(#variable)),
+                Some(Decision { for_each: Some(_), .. }) => Access::Place(quote!(rt::outputs(&#variable))),
+                Some(_) => Access::Place(quote!(#variable.outputs)),
+            }
+        }
+        None => Access::Reference(quote!(item)),
+    };
+    let (module, variable, number) = (&context.modules[place], local(place), integer(place));
+    let reads = node::reads(decision, &quote!(super::#module::), &lend);
+    let run = quote!(super::#module::run(&#reads, trace));
+    match (node::list(decision, &lend, &context.types), &decision.human) {
+        (Some(list), _) => quote!(let #variable = pass.each(#number, #list, |item, trace| #run)?;),
+        (_, Some(_)) => quote!(let #variable = pass.determination(#number, |trace| #run)?;),
+        _ => quote!(let #variable = pass.policy(#number, |trace| #run)?;),
+    }
+}

@@ -1,0 +1,157 @@
+//! The module of a node that evaluates a table.
+//!
+//! The graph lends the node its inputs in `Reads`. `Input` owns them, for use on their own.
+
+use std::sync::Arc;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use spine_core::shape::{Field, Form, Object, Shape};
+use spine_core::workflow::{Decision, Node, Source};
+
+use super::docs;
+use super::literals::integer;
+use super::names::{Case, Scope};
+use super::paths::{self, Access, Input};
+use super::table::{self, Evaluation};
+use super::types::{Strings, Types};
+use super::workflow::Context;
+use crate::pipeline::Proved;
+
+pub fn items(
+    node: &Node,
+    decision: &Decision,
+    proved: &Proved,
+    context: &Context<'_>,
+    types: &mut Types,
+) -> TokenStream {
+    let facts = &decision.table.facts;
+    let is_read = |name: &str| {
+        facts.position(name).is_some() || decision.for_each.as_ref().is_some_and(|each| each.path.steps[0].name == name)
+    };
+    let read: Vec<&(String, Source)> = decision.inputs.iter().filter(|(name, _)| is_read(name)).collect();
+    let owned = Arc::new(Object::new(
+        "input",
+        read.iter().map(|(name, _)| Field::new(name, Shape::new(Form::Opaque))).collect(),
+    ));
+    let owned_types = read.iter().map(|(_, source)| context.input_type(*source)).collect();
+    types.declare_struct_of(
+        &owned,
+        owned_types,
+        &format_ident!("Input"),
+        &docs::lines(["The inputs that the node reads."]),
+    );
+    let owned_fields = types.forget(&owned).members;
+
+    let fields = read_fields(decision);
+    let field_types: Vec<_> = facts.fields.iter().map(|field| types.rust_type(&field.shape, Strings::Owned)).collect();
+    let (declared, elided) = if fields.is_empty() { Default::default() } else { (quote!(<'a>), quote!(<'_>)) };
+    let input = Input { fields: fields.clone().into(), is_borrowed: true };
+    let Evaluation { attributes, body, shared } = table::evaluation(proved, &input, &decision.outputs, types);
+
+    let lend = |name: &str| {
+        let field = owned.position(name).map(|place| &owned_fields[place]);
+        Access::Place(quote!(input.#field))
+    };
+    let reads = reads(decision, &quote!(), &lend);
+    let (result, evaluate) = match list(decision, &lend, types) {
+        Some(list) => (quote!(Vec<Verdict>), quote!(#list.map(|item| run(&#reads, &mut rt::Trace::off())).collect())),
+        None => (quote!(Verdict), quote!(run(&#reads, &mut rt::Trace::off()))),
+    };
+    let about = docs::lines([match (&decision.for_each, &decision.human) {
+        (Some(_), _) => "Finds the rule that decides each item.",
+        (_, Some(_)) => "Finds what the table recommends to the person.",
+        _ => "Finds the rule that decides the case.",
+    }]);
+    let values = types.get(&decision.outputs).members.iter().zip(&decision.outputs.fields).map(|(field, output)| {
+        let operand = Access::Place(quote!(self.#field)).opened(&output.shape).operand(&output.shape);
+        quote!(rt::Value::from(#operand))
+    });
+    let (errors, decide, decided) = (table::errors(), table::decide(&decision.table, &result), decided(node));
+    quote! {
+        #about
+        #errors
+        #[allow(unused_variables)]
+        pub fn evaluate(input: &Input) -> Result<#result, rt::Error> {
+            #evaluate
+        }
+
+        #decide
+
+        pub(super) struct Reads #declared { #(pub #fields: &'a #field_types),* }
+
+        #attributes
+        pub(super) fn run(input: &Reads #elided, trace: &mut rt::Trace<'_>) -> Result<Verdict, rt::Error> {
+            #body
+        }
+
+        #decided
+        #shared
+
+        impl rt::Values for Outputs {
+            fn values(&self) -> Vec<rt::Value> {
+                Vec::from([#(#values),*])
+            }
+        }
+    }
+}
+
+/// `Outputs` has public fields, so the proofs of the nodes above rest on this wrapper.
+fn decided(node: &Node) -> TokenStream {
+    let (inner, reader) = match node.shape().form {
+        Form::List(list) => {
+            let (min, max) = (integer(list.min), list.max.map_or(quote!(usize::MAX), integer));
+            (quote!(Vec<Outputs>), quote!(rt::counted(rt::list(rt::FromJson::read), #min, #max)))
+        }
+        _ => (quote!(Outputs), quote!(rt::FromJson::read)),
+    };
+    quote! {
+        /// Outputs that this node can really give, as the `Input` of a node above holds them.
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        pub struct Decided(#inner);
+
+        impl TryFrom<#inner> for Decided {
+            type Error = rt::Error;
+
+            fn try_from(outputs: #inner) -> Result<Self, rt::Error> {
+                rt::revalidated(outputs)
+            }
+        }
+
+        rt::sealed!(Decided, #inner, #reader);
+    }
+}
+
+fn read_fields(decision: &Decision) -> Vec<Ident> {
+    Scope::new(Case::Snake, &[]).all(decision.table.facts.names())
+}
+
+/// The node's `Reads`, where `lend` gives each input and `item` is the item of a `for_each`.
+pub fn reads(decision: &Decision, module: &TokenStream, lend: &dyn Fn(&str) -> Access) -> TokenStream {
+    let fields = read_fields(decision).into_iter().zip(decision.table.facts.names()).map(|(field, name)| {
+        let value = if decision.source(name).is_some() { lend(name).reference() } else { quote!(item) };
+        if field == value.to_string() { value } else { quote!(#field: #value) }
+    });
+    quote!(#module Reads { #(#fields),* })
+}
+
+/// An iterator over the items of a `for_each`.
+pub fn list(decision: &Decision, lend: &dyn Fn(&str) -> Access, types: &Types) -> Option<TokenStream> {
+    let path = &decision.for_each.as_ref()?.path;
+    let root = lend(&path.steps[0].name);
+    // The coercion looks through `Gated`, which a generic function would not.
+    let root = match &path.steps[0].shape.form {
+        Form::Checked(file) if path.steps.len() == 1 || !matches!(file.root.form, Form::Object(_)) => {
+            let (reference, ty) = (root.reference(), &types.get(file).path);
+            Access::Reference(quote!(::core::convert::identity::<&#ty>(#reference)))
+        }
+        _ => root,
+    };
+    Some(match paths::outer(path, root, types) {
+        Access::Maybe(maybe) => quote!(#maybe.into_iter().flatten()),
+        definite => {
+            let list = definite.receiver();
+            quote!(#list.iter())
+        }
+    })
+}

@@ -1,0 +1,84 @@
+//! The module of a workflow: a module for each node, and the graph that joins them.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use spine_core::workflow::{Edge, Node, Source, Workflow};
+
+use super::names::{Case, Scope};
+use super::types::{Strings, Types};
+use super::{docs, graph, node};
+use crate::pipeline::ProvedWorkflow;
+
+/// What every part of a workflow's module needs to know.
+pub struct Context<'a> {
+    pub workflow: &'a Workflow,
+    /// The module of each node.
+    pub modules: Vec<Ident>,
+    /// The types of the schemas and of the nodes so far, as any of those modules names them.
+    pub types: Types,
+}
+
+pub fn items(proved: &ProvedWorkflow, schemas: &Types) -> TokenStream {
+    let workflow = &*proved.workflow;
+    let modules =
+        Scope::new(Case::Snake, &["rt", "schemas", "graph"]).all(workflow.nodes.iter().map(|node| node.id.as_str()));
+    let mut context = Context { workflow, modules, types: schemas.for_module() };
+    let mut nodes: Vec<TokenStream> = workflow
+        .edges()
+        .zip(&context.modules)
+        .map(|((node, edge), name)| gated(node, edge, name, &context.types))
+        .collect();
+    for ((place, node, decision), table) in workflow.decisions().zip(&proved.tables) {
+        let (mut types, name) = (context.types.fork(), &context.modules[place]);
+        let items = node::items(node, decision, table, &context, &mut types);
+        let (docs, source) = (docs::table(&decision.table), docs::lines(docs::source(node.source.as_ref())));
+        nodes.push(quote!(#docs #source pub mod #name { use super::rt; #items }));
+        context.types.import(&types, &quote!(#name));
+    }
+    let graph = graph::items(&context);
+    quote! {
+        pub use graph::{Facts, Graph, Verdicts, resume, start};
+
+        /// A run of this workflow, and what it needs next.
+        pub type Step = rt::Step<Graph>;
+
+        #(#nodes)*
+
+        mod graph { use super::rt; #graph }
+    }
+}
+
+impl Context<'_> {
+    /// The type that has been validated as a node's input.
+    pub fn input_type(&self, source: Source) -> TokenStream {
+        match source {
+            Source::Fact(place) => self.types.rust_type(&self.workflow.facts.fields[place].shape, Strings::Owned),
+            Source::Node(place) => {
+                let module = &self.modules[place];
+                if self.workflow.is_edge(source) {
+                    quote!(super::#module::Gated)
+                } else {
+                    quote!(super::#module::Decided)
+                }
+            }
+        }
+    }
+}
+
+fn gated(node: &Node, edge: &Edge, name: &Ident, types: &Types) -> TokenStream {
+    let about = format!("The edge node {}, where an agent's answer comes in.", docs::code(&node.id));
+    let docs = docs::lines(std::iter::once(about).chain(docs::source(node.source.as_ref())));
+    let inner = &types.get(&edge.gate).path;
+    quote! {
+        #docs
+        pub mod #name {
+            use super::rt;
+
+            /// An answer that has crossed this node's gate. The only way to make one is from JSON.
+            #[derive(Clone, Debug, PartialEq, Eq)]
+            pub struct Gated(#inner);
+
+            rt::sealed!(Gated, #inner, rt::FromJson::read);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The checked model of a workflow: facts, edge nodes, and the tables above them.
+
+mod check;
+mod declared;
+mod human;
+mod order;
+mod snapshot;
+
+use std::sync::Arc;
+
+pub use check::{Files, check};
+pub use snapshot::LANGUAGE;
+
+use crate::diagnostic::Span;
+use crate::feel::cell::Cell;
+use crate::feel::path::Path;
+use crate::schema::SchemaFile;
+use crate::shape::{Form, List, Object, Shape};
+use crate::table::Table;
+
+/// The keys of each map in a workflow file. A test holds the published JSON Schema to them.
+pub mod keys {
+    pub const WORKFLOW: &[&str] = &["name", "version", "source", "input_data", "nodes"];
+    pub const EDGE_NODE: &[&str] = &["id", "source", "edge", "gate"];
+    pub const EDGE: &[&str] = &["agent", "sees"];
+    pub const TABLE_NODE: &[&str] = &[
+        "id",
+        "source",
+        "decision",
+        "inputs",
+        "hit_policy",
+        "for_each",
+        "requires_human",
+        "decided_by",
+        "may_override",
+        "draft",
+        "ai_may_draft",
+    ];
+}
+
+#[derive(Debug)]
+pub struct Workflow {
+    pub name: String,
+    pub name_span: Span,
+    pub version: String,
+    pub source: Option<String>,
+    pub facts: Arc<Object>,
+    /// The edge nodes, and then the others in an order that puts each after its inputs.
+    pub nodes: Vec<Node>,
+    /// The policy as written, as canonical JSON.
+    pub snapshot: String,
+    pub snapshot_sha256: String,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub id: String,
+    pub span: Span,
+    pub source: Option<String>,
+    pub role: Role,
+}
+
+#[derive(Debug)]
+pub enum Role {
+    Edge(Edge),
+    Table(Box<Decision>),
+}
+
+#[derive(Debug)]
+pub struct Edge {
+    pub agent: AgentPath,
+    /// The names of the facts that the agent is sent.
+    pub sees: Vec<String>,
+    pub gate: Arc<SchemaFile>,
+}
+
+/// As it is written: relative to the workflow's file.
+#[derive(Debug)]
+pub struct AgentPath {
+    pub path: String,
+    pub span: Span,
+}
+
+/// A node that evaluates a table.
+#[derive(Debug)]
+pub struct Decision {
+    pub table: Arc<Table>,
+    /// The node's `inputs`, by the names that its table knows them by.
+    pub inputs: Vec<(String, Source)>,
+    pub for_each: Option<ForEach>,
+    pub human: Option<Human>,
+    /// One verdict's outputs, with the values that can really reach the nodes above.
+    pub outputs: Arc<Object>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A place in the workflow's facts.
+    Fact(usize),
+    /// A place in the workflow's nodes.
+    Node(usize),
+}
+
+#[derive(Debug)]
+pub struct ForEach {
+    /// What the table calls the item.
+    pub name: String,
+    /// It starts at one of the node's `inputs`. If the list is null, there are no items.
+    pub path: Path,
+    pub list: Arc<List>,
+}
+
+#[derive(Debug)]
+pub struct Human {
+    /// The person is asked if each of these outputs passes its cell, and so always if there are none.
+    pub when: Vec<(usize, Cell)>,
+    /// Who should decide, such as "Duty manager".
+    pub role: Option<String>,
+    /// For each output, whether the person may change it.
+    pub may_override: Vec<bool>,
+    pub draft: Option<Draft>,
+}
+
+#[derive(Debug)]
+pub struct Draft {
+    pub agent: AgentPath,
+    pub fields: Vec<String>,
+}
+
+impl Workflow {
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.nodes.iter().position(|node| node.id == id)
+    }
+
+    /// The edge nodes, which come first.
+    pub fn edges(&self) -> impl Iterator<Item = (&Node, &Edge)> + Clone {
+        self.nodes.iter().map_while(|node| if let Role::Edge(edge) = &node.role { Some((node, edge)) } else { None })
+    }
+
+    /// The other nodes, with their places.
+    pub fn decisions(&self) -> impl Iterator<Item = (usize, &Node, &Decision)> + Clone {
+        self.nodes.iter().enumerate().filter_map(|(place, node)| Some((place, node, node.decision()?)))
+    }
+
+    pub fn is_edge(&self, source: Source) -> bool {
+        matches!(source, Source::Node(place) if self.nodes[place].decision().is_none())
+    }
+}
+
+impl Node {
+    pub fn decision(&self) -> Option<&Decision> {
+        if let Role::Table(decision) = &self.role { Some(decision) } else { None }
+    }
+
+    pub fn human(&self) -> Option<&Human> {
+        self.decision()?.human.as_ref()
+    }
+
+    /// The agent of an edge node, or the one that drafts for a human node.
+    pub fn agent(&self) -> Option<&AgentPath> {
+        match &self.role {
+            Role::Edge(edge) => Some(&edge.agent),
+            Role::Table(_) => self.human()?.draft.as_ref().map(|draft| &draft.agent),
+        }
+    }
+
+    /// What the nodes above see.
+    pub fn shape(&self) -> Shape {
+        let decision = match &self.role {
+            Role::Edge(edge) => return Shape::checked(edge.gate.clone()),
+            Role::Table(decision) => decision,
+        };
+        let item = Shape::new(Form::Object(decision.outputs.clone()));
+        match &decision.for_each {
+            Some(ForEach { path, list, .. }) => {
+                let min = if path.nullable_prefix().is_some() { 0 } else { list.min };
+                Shape::new(Form::List(Arc::new(List { item, min, max: list.max })))
+            }
+            None => item,
+        }
+    }
+}
+
+impl Decision {
+    /// Where one of the table's facts comes from. It is `None` for the item of a `for_each`.
+    pub fn source(&self, name: &str) -> Option<Source> {
+        self.inputs.iter().find(|(known, _)| known == name).map(|(_, source)| *source)
+    }
+
+    /// The input that holds a fact, or that holds the list which the fact is an item of.
+    pub fn origin(&self, name: &str) -> Option<Source> {
+        self.source(name).or_else(|| self.source(&self.for_each.as_ref()?.path.steps[0].name))
+    }
+}

@@ -1,0 +1,197 @@
+//! A snapshot: the workflow, its tables and its schemas as written, in one canonical JSON value.
+//!
+//! Files are keyed by their paths from the workflow's folder, so a snapshot does not depend on
+//! where the policy was checked out.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::{Files, Workflow};
+use crate::diagnostic::{Code, Diagnostics};
+use crate::document::{Content, Node};
+use crate::json::{self, Json, ObjectWriter};
+use crate::schema::SchemaFile;
+use crate::table::{Rule, Schemas, Table};
+use crate::{limits, number};
+
+/// The version of the language's meaning. It changes only if a stored policy would decide otherwise.
+pub const LANGUAGE: u32 = 1;
+
+/// The key of `path`, as written in the file whose key is `from`.
+fn key(from: &str, path: &str) -> String {
+    let mut parts: Vec<&str> = from.split('/').collect();
+    parts.pop();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// Keeps a copy of each file that the checker reads.
+pub(super) struct Recorder<'a> {
+    files: &'a mut dyn Files,
+    keys: HashMap<u32, String>,
+    /// Canonical JSON, by key.
+    schemas: BTreeMap<String, String>,
+    tables: BTreeMap<String, String>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(files: &'a mut dyn Files, workflow: &Node) -> Self {
+        Self {
+            files,
+            keys: HashMap::from([(workflow.span.file, String::new())]),
+            schemas: BTreeMap::new(),
+            tables: BTreeMap::new(),
+        }
+    }
+
+    fn key(&self, path: &str, at: &Node) -> String {
+        key(self.keys.get(&at.span.file).map_or("", String::as_str), path)
+    }
+
+    pub fn table(&mut self, path: &Node, document: &Node, table: &Table) {
+        let key = self.key(path.text().unwrap_or_default(), path);
+        self.tables.insert(key, json::written(|out| write_table(document, table, out)));
+    }
+
+    pub fn snapshot(&self, workflow: &Node) -> String {
+        json::written(|out| {
+            let mut snapshot = ObjectWriter::new(out);
+            snapshot.raw("language", &LANGUAGE.to_string());
+            json::write_object(&self.schemas, snapshot.key("schemas"), |text, out| out.push_str(text));
+            json::write_object(&self.tables, snapshot.key("tables"), |text, out| out.push_str(text));
+            write_untyped(workflow, snapshot.key("workflow"));
+            snapshot.end();
+        })
+    }
+}
+
+impl Schemas for Recorder<'_> {
+    fn schema(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Arc<SchemaFile>> {
+        let file = self.files.schema(path, at, report)?;
+        let canonical =
+            || json::parse_to_depth(&file.text, limits::DEPTH).map(|tape| tape.root().canonical()).unwrap_or_default();
+        self.schemas.entry(self.key(path, at)).or_insert_with(canonical);
+        Some(file)
+    }
+}
+
+impl Files for Recorder<'_> {
+    fn file(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Node> {
+        let document = self.files.file(path, at, report)?;
+        self.keys.insert(document.span.file, self.key(path, at));
+        Some(document)
+    }
+}
+
+/// A table's scalars mean what their text says, so `1.10` must stay a string to keep its zero.
+fn write_untyped(node: &Node, out: &mut String) {
+    let is_canonical =
+        |text: &str| number::parse(text).is_ok_and(|value| json::written(|out| number::write(value, out)) == text);
+    match &node.content {
+        Content::Scalar { text, quoted: false, .. } if number::is_json(text) && !is_canonical(text) => {
+            json::write_string(text, out)
+        }
+        Content::Scalar { .. } => node.write_json(out),
+        Content::List(items) => json::write_array(items.iter(), out, write_untyped),
+        Content::Map(entries) => {
+            json::write_sorted(entries.iter().map(|entry| (&entry.key, &entry.value)), out, write_untyped)
+        }
+    }
+}
+
+/// Writes a map, leaving one of its keys to `special`.
+fn write_except(node: &Node, key: &str, out: &mut String, special: impl Fn(&Node, &mut String)) {
+    let entries = node.entries().unwrap_or_default().iter().map(|entry| (&entry.key, entry));
+    json::write_sorted(entries, out, |entry, out| {
+        if &*entry.key == key { special(&entry.value, out) } else { write_untyped(&entry.value, out) }
+    });
+}
+
+/// Cells are written as FEEL text, however YAML held them.
+fn write_table(document: &Node, table: &Table, out: &mut String) {
+    let when = |rule: &Rule, out: &mut String| {
+        let cells = table
+            .columns
+            .iter()
+            .enumerate()
+            .filter_map(|(place, column)| Some((&column.name, table.cell(rule, place)?)));
+        json::write_sorted(cells, out, |cell, out| json::write_string(&cell.text, out));
+    };
+    write_except(document, "rules", out, |rules, out| {
+        let rules = rules.items().unwrap_or_default().iter().zip(&table.rules);
+        json::write_array(rules, out, |(node, rule), out| write_except(node, "when", out, |_, out| when(rule, out)));
+    });
+}
+
+/// The files of a snapshot. A file's number is its place in `keys`.
+struct Stored<'a> {
+    snapshot: Json<'a>,
+    keys: Vec<String>,
+    schemas: HashMap<String, Option<Arc<SchemaFile>>>,
+}
+
+impl Stored<'_> {
+    fn read(&mut self, section: &str, key: String, at: &Node, report: &mut Diagnostics) -> Option<Node> {
+        let Some(json) = self.snapshot.get(section).and_then(|files| files.get(&key)) else {
+            report.add(Code::Unreadable, at.span, format!("it does not hold `{key}`"), "");
+            return None;
+        };
+        self.keys.push(key);
+        Some(Node::from_json(json, self.keys.len() as u32 - 1))
+    }
+}
+
+impl Schemas for Stored<'_> {
+    fn schema(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Arc<SchemaFile>> {
+        let key = key(&self.keys[at.span.file as usize], path);
+        if !self.schemas.contains_key(&key) {
+            let file = self
+                .read("schemas", key.clone(), at, report)
+                .and_then(|document| SchemaFile::check(&key, &document, report));
+            self.schemas.insert(key.clone(), file);
+        }
+        self.schemas[&key].clone()
+    }
+}
+
+impl Files for Stored<'_> {
+    fn file(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Node> {
+        self.read("tables", key(&self.keys[at.span.file as usize], path), at, report)
+    }
+}
+
+impl Workflow {
+    /// Checks a snapshot's types. No lint is run, so a stricter compiler never spoils a record.
+    pub fn from_snapshot(snapshot: Json<'_>) -> Result<Self, String> {
+        let language = snapshot.get("language").map_or("none", Json::source);
+        if language != LANGUAGE.to_string() {
+            return Err(format!(
+                "the snapshot is in language {}, and this Spine knows only {LANGUAGE}",
+                crate::text::clip(language)
+            ));
+        }
+        let document = Node::from_json(snapshot.get("workflow").ok_or("the snapshot has no workflow")?, 0);
+        let mut report = Diagnostics::default();
+        let workflow = super::check(
+            &document,
+            &mut Stored { snapshot, keys: vec![String::new()], schemas: HashMap::new() },
+            &mut report,
+        );
+        let why = || {
+            format!(
+                "the snapshot does not load: {}",
+                report.0.first().map_or("it is incomplete", |fault| &fault.message)
+            )
+        };
+        let workflow = workflow.filter(|workflow| !workflow.snapshot.is_empty()).ok_or_else(why)?;
+        // The text that was stored is what its digest covers, however this version would write it.
+        let snapshot = snapshot.canonical();
+        Ok(Self { snapshot_sha256: crate::digest::sha256(&snapshot), snapshot, ..workflow })
+    }
+}

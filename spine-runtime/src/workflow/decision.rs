@@ -1,0 +1,185 @@
+//! A person's decision: as it is given, and as a node permits it.
+
+use spine_core::json::{Json, Kind};
+use spine_core::read::{self, Faults};
+use spine_core::value::Value;
+use spine_core::{error, text, workflow};
+
+use crate::{Error, ErrorKind, FromJson, Timestamp, ToJson, Verdict};
+
+/// What a named person decides.
+///
+/// As JSON it is `{"decided_by", "accept": true}` or `{"decided_by", "outputs", "reason"}`, and
+/// either may have `"confirm": [names]`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decision {
+    decided_by: String,
+    /// Each output that the person set, as JSON.
+    outputs: Vec<(String, String)>,
+    confirmed: Vec<String>,
+    reason: Option<String>,
+}
+
+impl Decision {
+    /// Accepts the recommendation, but for any output that is then [`set`](Self::set).
+    #[must_use]
+    pub fn by(name: &str) -> Self {
+        Self { decided_by: name.trim().to_owned(), outputs: Vec::new(), confirmed: Vec::new(), reason: None }
+    }
+
+    /// Sets an output. If that changes it, this is an override, which needs a [`reason`](Self::reason).
+    #[must_use]
+    pub fn set(mut self, output: &str, value: &(impl ToJson + ?Sized)) -> Self {
+        self.outputs.retain(|(name, _)| name != output);
+        self.outputs.push((output.to_owned(), crate::to_json(value)));
+        self
+    }
+
+    /// Confirms an output that is marked `from_model`. Each must be confirmed or set on its own.
+    #[must_use]
+    pub fn confirm(mut self, output: &str) -> Self {
+        self.confirmed.push(output.to_owned());
+        self
+    }
+
+    /// Says why.
+    #[must_use]
+    pub fn reason(self, reason: &str) -> Self {
+        Self { reason: Some(reason.trim().to_owned()).filter(|reason| !reason.is_empty()), ..self }
+    }
+
+    /// Reads what a record holds of a decision: its attribution, and every output.
+    pub(super) fn recorded(decision: Json<'_>, outputs: Json<'_>) -> Option<Self> {
+        let outputs =
+            outputs.members().map(|(name, value)| (name.string().into_owned(), value.source().to_owned())).collect();
+        let reason = decision.get("reason")?.as_str().unwrap_or_default();
+        Some(Self { outputs, ..Self::by(&decision.get("decided_by")?.as_str()?).reason(&reason) })
+    }
+
+    /// The outputs that it sets, if the node could permit it for some recommendation.
+    pub(super) fn changes(&self, node: &workflow::Decision) -> Result<Vec<(usize, Value)>, String> {
+        let table = &node.table;
+        if !self.decided_by.chars().any(char::is_alphanumeric) {
+            return Err("`decided_by` must name the person".to_owned());
+        }
+        let place = |name: &str| {
+            let unknown = || format!("there is no output `{name}`: {}", text::suggest(name, node.outputs.names()));
+            node.outputs.position(name).ok_or_else(unknown)
+        };
+        self.confirmed.iter().try_for_each(|name| place(name).map(|_| ()))?;
+        let is_confirmed =
+            |name: &String| self.confirmed.contains(name) || self.outputs.iter().any(|(set, _)| set == name);
+        if let Some(output) = table.outputs.iter().find(|output| output.from_model && !is_confirmed(&output.name)) {
+            return Err(format!(
+                "`{}` comes from a model, so it must be confirmed on its own: name it in `confirm`, or set it",
+                output.name
+            ));
+        }
+        let change = |(name, json): &(String, String)| {
+            let place = place(name)?;
+            let shape = table.outputs[place].field().shape;
+            let value = read::from_bytes(json.as_bytes(), |json, faults| shape.read_within_set(json, faults));
+            Ok((place, value.map_err(|why| format!("`{name}`: {why}"))?))
+        };
+        self.outputs.iter().map(change).collect()
+    }
+
+    pub(super) fn make(&self, node: &workflow::Decision, recommended: &[Value], at: Timestamp) -> Result<Made, String> {
+        let mut outputs = recommended.to_vec();
+        for (place, value) in self.changes(node)? {
+            if value != recommended[place] && !node.human.as_ref().is_some_and(|human| human.may_override[place]) {
+                return Err(format!(
+                    "`{}` is not in `may_override`, so it must stay {}",
+                    node.table.outputs[place].name, recommended[place]
+                ));
+            }
+            outputs[place] = value;
+        }
+        let is_override = outputs != recommended;
+        if is_override && self.reason.is_none() {
+            return Err("an override needs a `reason`".to_owned());
+        }
+        Ok(Made { decided_by: self.decided_by.clone(), reason: self.reason.clone(), at, is_override, outputs })
+    }
+}
+
+pub(super) fn invalid(node: &str, why: &str) -> Error {
+    error::at_node(error::new(ErrorKind::InvalidDecision, why), ErrorKind::InvalidDecision, node, "")
+}
+
+impl FromJson for Decision {
+    fn read(json: Json<'_>, faults: &mut Faults) -> Option<Self> {
+        const KEYS: [&str; 5] = ["decided_by", "accept", "outputs", "reason", "confirm"];
+        let members = crate::__private::Members::new(json, &KEYS, true, faults)?;
+        for (key, _) in json.members().filter(|(key, _)| !KEYS.contains(&&*key.string())) {
+            faults.add(key, || format!("unknown key: {}", text::suggest(&key.string(), KEYS)));
+        }
+        let name = members.required(0, String::read, faults);
+        let (accept, reason) = (members.optional(1, bool::read, faults), members.optional(3, String::read, faults));
+        let confirmed = members.optional(4, Vec::<String>::read, faults)?.unwrap_or_default();
+        let mut decision = Self { confirmed, ..Self::by(&name?).reason(&reason?.unwrap_or_default()) };
+        match (accept?, json.get("outputs").filter(|outputs| !outputs.is_null())) {
+            (Some(true), None) => {}
+            (None | Some(false), Some(outputs))
+                if outputs.kind() == Kind::Object && outputs.members().next().is_some() =>
+            {
+                decision.outputs =
+                    outputs.members().map(|(name, value)| (name.string().into_owned(), value.canonical())).collect();
+            }
+            _ => {
+                return faults
+                    .refuse(json, || "give either `\"accept\": true`, or `outputs` with at least one value".to_owned());
+            }
+        }
+        Some(decision)
+    }
+}
+
+/// A decision that its node has permitted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Made {
+    pub decided_by: String,
+    pub reason: Option<String>,
+    pub at: Timestamp,
+    pub is_override: bool,
+    /// Every output, in the table's order.
+    pub outputs: Vec<Value>,
+}
+
+/// The verdict of a human node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Determination<O> {
+    /// What was decided.
+    pub outputs: O,
+    /// What the table recommended.
+    pub recommendation: Verdict<O>,
+    decided_by: Option<String>,
+    reason: Option<String>,
+    is_override: bool,
+}
+
+impl<O> Determination<O> {
+    pub(super) fn new(outputs: O, recommendation: Verdict<O>, made: Option<&Made>) -> Self {
+        let (decided_by, reason) =
+            (made.map(|made| made.decided_by.clone()), made.and_then(|made| made.reason.clone()));
+        Self { outputs, recommendation, decided_by, reason, is_override: made.is_some_and(|made| made.is_override) }
+    }
+
+    /// The person's name, or `None` if the node does not stop for this recommendation.
+    #[must_use]
+    pub fn decided_by(&self) -> Option<&str> {
+        self.decided_by.as_deref()
+    }
+
+    /// The person's reason. An override always has one.
+    #[must_use]
+    pub fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
+    }
+
+    /// Whether the outputs differ from the recommendation.
+    #[must_use]
+    pub fn is_override(&self) -> bool {
+        self.is_override
+    }
+}

@@ -1,0 +1,160 @@
+//! Each node's entry in a record. Keys are written in sorted order, and a comma follows each entry.
+//!
+//! Stored records are compared with what this writes, so it must not change within a format version.
+
+use spine_core::json::{self, ObjectWriter};
+use spine_core::number;
+
+use super::decision::Made;
+use super::pass::{Given, Ruling};
+use super::plan::Plan;
+use super::record::write_time;
+use crate::Timestamp;
+
+/// An agent's answer that has crossed its gate.
+pub(super) struct Answer {
+    /// Valid JSON, not yet canonical.
+    pub text: String,
+    pub at: Timestamp,
+    pub model: Option<String>,
+    pub prompt_sha256: Option<String>,
+    pub is_supplied: bool,
+}
+
+pub(super) struct HumanEntry<'a> {
+    pub columns: &'a str,
+    pub given: &'a Given,
+    pub is_waiting: bool,
+}
+
+fn flag(value: bool) -> &'static str {
+    if value { "true" } else { "false" }
+}
+
+fn write_text(text: Option<&str>, out: &mut String) {
+    match text {
+        Some(text) => json::write_string(text, out),
+        None => out.push_str("null"),
+    }
+}
+
+fn write_names<'a>(names: impl Iterator<Item = &'a String>, out: &mut String) {
+    json::write_array(names, out, |name, out| json::write_string(name, out));
+}
+
+/// With an `id` it is an edge node's entry, and without one a draft.
+fn write_answer(answer: &Answer, id: Option<&str>, out: &mut String) {
+    let mut entry = ObjectWriter::new(out);
+    json::write_canonical_text(&answer.text, entry.key("answer"));
+    write_time(answer.at, entry.key("at"));
+    if let Some(id) = id {
+        entry.string("id", id);
+        entry.raw("kind", r#""edge""#);
+    }
+    write_text(answer.model.as_deref(), entry.key("model"));
+    write_text(answer.prompt_sha256.as_deref(), entry.key("prompt_sha256"));
+    entry.raw("supplied", flag(answer.is_supplied));
+    entry.end();
+}
+
+pub(super) fn edge(id: &str, answer: &Answer, out: &mut String) {
+    write_answer(answer, Some(id), out);
+    out.push(',');
+}
+
+/// From `is_default` to `matched_rule_index`.
+fn write_match(entry: &mut ObjectWriter<'_>, plan: &Plan, node: usize, kind: Option<&str>, rule: Option<u32>) {
+    entry.raw("is_default", flag(rule.is_none()));
+    if let Some(kind) = kind {
+        entry.raw("kind", kind);
+    }
+    write_text(plan.decision(node).table.annotation(rule), entry.key("matched_rule_annotation"));
+    match rule {
+        Some(rule) => number::write_integer(rule.into(), entry.key("matched_rule_index")),
+        None => entry.raw("matched_rule_index", "null"),
+    }
+}
+
+/// From `provenance` to the end.
+fn finish(mut entry: ObjectWriter<'_>, plan: &Plan, node: usize, recommendation: Option<&dyn Ruling>) {
+    let ((provenance, review), table) = (&plan.provenance[node], &plan.decision(node).table);
+    entry.raw("provenance", provenance);
+    if let Some(recommendation) = recommendation {
+        recommendation.write_outputs(entry.key("recommendation"));
+    }
+    entry.raw("review", review);
+    entry.string("table_id", &table.id);
+    entry.string("table_version", &table.version);
+    entry.end();
+}
+
+pub(super) fn policy(plan: &Plan, node: usize, columns: &str, ruling: &dyn Ruling, out: &mut String) {
+    let mut entry = ObjectWriter::new(out);
+    entry.raw("columns", columns);
+    entry.string("id", plan.id(node));
+    write_match(&mut entry, plan, node, Some(r#""policy""#), ruling.rule());
+    ruling.write_outputs(entry.key("outputs"));
+    finish(entry, plan, node, None);
+    out.push(',');
+}
+
+pub(super) fn item(plan: &Plan, node: usize, columns: &str, ruling: &dyn Ruling, out: &mut String) {
+    let mut entry = ObjectWriter::new(out);
+    entry.raw("columns", columns);
+    write_match(&mut entry, plan, node, None, ruling.rule());
+    ruling.write_outputs(entry.key("outputs"));
+    entry.end();
+    out.push(',');
+}
+
+pub(super) fn for_each(plan: &Plan, node: usize, items: &str, out: &mut String) {
+    let mut entry = ObjectWriter::new(out);
+    entry.string("id", plan.id(node));
+    entry.key("items").extend(["[", items.trim_end_matches(','), "]"]);
+    entry.raw("kind", r#""for_each""#);
+    finish(entry, plan, node, None);
+    out.push(',');
+}
+
+pub(super) fn human(
+    plan: &Plan,
+    node: usize,
+    HumanEntry { columns, given, is_waiting }: &HumanEntry<'_>,
+    ruling: &dyn Ruling,
+    out: &mut String,
+) {
+    let table = &plan.decision(node).table;
+    let mut entry = ObjectWriter::new(out);
+    entry.raw("asked", flag(*is_waiting || given.decision.is_some()));
+    entry.raw("columns", columns);
+    match &given.decision {
+        Some(made) => write_decision(made, entry.key("decision")),
+        None => entry.raw("decision", "null"),
+    }
+    match &given.answer {
+        Some(draft) => write_answer(draft, None, entry.key("draft")),
+        None => entry.raw("draft", if given.is_draft_skipped { r#""skipped""# } else { "null" }),
+    }
+    write_names(
+        table.outputs.iter().filter(|output| output.from_model).map(|output| &output.name),
+        entry.key("from_model"),
+    );
+    entry.string("id", plan.id(node));
+    write_match(&mut entry, plan, node, Some(r#""human""#), ruling.rule());
+    match &given.decision {
+        _ if *is_waiting => entry.raw("outputs", "null"),
+        Some(made) if made.is_override => table.write_outputs(&made.outputs, entry.key("outputs")),
+        _ => ruling.write_outputs(entry.key("outputs")),
+    }
+    finish(entry, plan, node, Some(ruling));
+    out.push(',');
+}
+
+fn write_decision(made: &Made, out: &mut String) {
+    let mut decision = ObjectWriter::new(out);
+    write_time(made.at, decision.key("at"));
+    decision.string("decided_by", &made.decided_by);
+    decision.raw("is_override", flag(made.is_override));
+    write_text(made.reason.as_deref(), decision.key("reason"));
+    decision.end();
+}

@@ -1,0 +1,43 @@
+//! What the step function needs from a workflow, compiled or loaded.
+
+use spine_core::json::Json;
+use spine_core::read::Faults;
+
+use super::pass::{Pass, Stop};
+use super::plan::Plan;
+
+/// A workflow that can be run: a generated `Graph`, or a [`Workflow`](super::Workflow).
+///
+/// Generated code implements it; nothing else should.
+pub trait Graph: Clone {
+    /// The facts of record.
+    type Facts;
+    /// The verdict of each node.
+    type Verdicts;
+    /// The answers that have crossed their gates so far.
+    #[doc(hidden)]
+    type Answers: Default;
+
+    #[doc(hidden)]
+    fn plan(&self) -> &Plan;
+
+    #[doc(hidden)]
+    fn read_facts(&self, json: Json<'_>, faults: &mut Faults) -> Option<Self::Facts>;
+
+    /// Writes the facts as canonical JSON.
+    #[doc(hidden)]
+    fn write_facts(&self, facts: &Self::Facts, out: &mut String);
+
+    /// Keeps an answer if it fits the node's gate, and otherwise adds its faults.
+    #[doc(hidden)]
+    fn gate(&self, node: usize, json: Json<'_>, answers: &mut Self::Answers, faults: &mut Faults);
+
+    /// Evaluates every table in order. It is pure, so it is simply called again after each decision.
+    #[doc(hidden)]
+    fn evaluate(
+        &self,
+        facts: &Self::Facts,
+        answers: &Self::Answers,
+        pass: &mut Pass<'_>,
+    ) -> Result<Self::Verdicts, Stop>;
+}

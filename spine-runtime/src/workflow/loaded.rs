@@ -1,0 +1,269 @@
+//! A workflow that is interpreted, from its files or from the snapshot in a record.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use spine_core::json::{self, Json};
+use spine_core::read::{self, Faults};
+use spine_core::table::{Evaluator, Outcome, Table};
+use spine_core::value::Value;
+use spine_core::workflow::{self, Decision as Declared, Source};
+use spine_core::{error, text};
+
+use super::decision::{self, Decision};
+use super::graph::Graph;
+use super::pass::{self, Pass, Ruling, Stop, Trace};
+use super::plan::Plan;
+use super::run::{self, Step};
+use crate::{Error, ErrorKind, Timestamp};
+
+/// A workflow that was not compiled into the program. Clones share it.
+#[derive(Clone)]
+pub struct Workflow(Arc<Loaded>);
+
+struct Loaded {
+    plan: Plan,
+    /// One for each node that has a table.
+    evaluators: Vec<Evaluator>,
+}
+
+/// Valid facts of record, for the [`Workflow`] that read them.
+#[derive(Clone, Debug)]
+pub struct Facts {
+    values: Vec<Value>,
+    json: String,
+    dropped: Vec<String>,
+    snapshot_sha256: String,
+}
+
+impl Facts {
+    /// The keys that the workflow does not declare. No table, agent or record sees them.
+    #[must_use]
+    pub fn dropped(&self) -> &[String] {
+        &self.dropped
+    }
+}
+
+/// The outputs of each node of a [`Workflow`].
+#[derive(Clone)]
+pub struct Verdicts {
+    workflow: Arc<workflow::Workflow>,
+    /// One for each node that has a table: an object, or a list of them.
+    values: Vec<Value>,
+}
+
+impl Verdicts {
+    /// A node's output. For a `for_each` node, use [`each`](Self::each).
+    #[must_use]
+    pub fn output(&self, node: &str, name: &str) -> Option<crate::Value<'_>> {
+        self.find(node, name).and_then(|(value, place)| output(value, place))
+    }
+
+    /// The output of a `for_each` node for each item.
+    #[must_use]
+    pub fn each(&self, node: &str, name: &str) -> Option<Vec<crate::Value<'_>>> {
+        let (Value::List(items), place) = self.find(node, name)? else { return None };
+        items.iter().map(|item| output(item, place)).collect()
+    }
+
+    fn find(&self, id: &str, name: &str) -> Option<(&Value, usize)> {
+        let ((_, _, decision), value) =
+            self.workflow.decisions().zip(&self.values).find(|((_, node, _), _)| node.id == id)?;
+        Some((value, decision.outputs.position(name)?))
+    }
+}
+
+fn output(outputs: &Value, place: usize) -> Option<crate::Value<'_>> {
+    if let Value::Object(outputs) = outputs { Some(crate::Value::of(&outputs[place])) } else { None }
+}
+
+impl Workflow {
+    /// Reads a workflow with its tables and schemas. No proofs are run, so a gap or an overlap is an
+    /// error in the run that meets it.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read or has a fault, a table is unreviewed, or a model could write an output.
+    #[cfg(feature = "load")]
+    pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self, crate::load::LoadError> {
+        spine_compiler::internal::Loader::runnable_workflow(path.as_ref())
+            .map(Self::from_checked)
+            .map_err(crate::load::LoadError::new)
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn from_checked(workflow: Arc<workflow::Workflow>) -> Self {
+        let evaluators = workflow.decisions().map(|(_, _, decision)| Evaluator::new(decision.table.clone())).collect();
+        Self(Arc::new(Loaded { plan: Plan::new(workflow), evaluators }))
+    }
+
+    /// The workflow's `name`.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        &self.0.plan.workflow.name
+    }
+
+    /// The workflow's `version`.
+    #[must_use]
+    pub fn version(&self) -> &str {
+        &self.0.plan.workflow.version
+    }
+
+    /// Reads the facts from JSON text or bytes, and enforces their schemas.
+    ///
+    /// # Errors
+    ///
+    /// As [`from_json`](crate::from_json).
+    pub fn read_facts(&self, json: impl AsRef<[u8]>) -> Result<Facts, Error> {
+        read::from_bytes(json.as_ref(), |json, faults| Graph::read_facts(self, json, faults))
+    }
+
+    /// Whether a node could permit a decision, as far as that is known before the run.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidDecision`], saying what is wrong.
+    pub fn check_decision(&self, node: &str, decision: &Decision) -> Result<(), Error> {
+        let mut humans = self.0.plan.workflow.decisions().filter(|(_, _, declared)| declared.human.is_some());
+        let unknown = format!(
+            "it is not a human node: {}",
+            text::suggest(node, humans.clone().map(|(_, human, _)| human.id.as_str()))
+        );
+        let declared = humans.find(|(_, human, _)| human.id == node).map(|(_, _, declared)| declared).ok_or(unknown);
+        declared
+            .and_then(|declared| decision.changes(declared))
+            .map(|_| ())
+            .map_err(|why| decision::invalid(node, &why))
+    }
+
+    /// Starts a run. The caller supplies the time, and answers each step until it is done.
+    ///
+    /// # Errors
+    ///
+    /// If the facts were read by another workflow, or a table fails before the run needs anything.
+    pub fn start(&self, facts: Facts, now: Timestamp) -> Result<Step, Error> {
+        if facts.snapshot_sha256 != self.0.plan.workflow.snapshot_sha256 {
+            return Err(error::new(ErrorKind::InvalidFacts, "these facts were read by another workflow"));
+        }
+        run::start(self.clone(), facts, now)
+    }
+}
+
+struct Interpreted<'a>(&'a Table, Outcome);
+
+impl Ruling for Interpreted<'_> {
+    fn rule(&self) -> Option<u32> {
+        self.1.rule
+    }
+
+    fn write_outputs(&self, out: &mut String) {
+        self.0.write_outputs(&self.1.outputs, out);
+    }
+
+    fn values(&self) -> Vec<Value> {
+        self.1.outputs.clone()
+    }
+}
+
+fn interpret<'a>(evaluator: &'a Evaluator, facts: &[Value], trace: &mut Trace<'_>) -> Result<Interpreted<'a>, Error> {
+    let table = &*evaluator.table;
+    let columns = table.column_values(facts)?;
+    trace.columns(|out| {
+        json::write_sorted(table.columns.iter().map(|column| &column.name).zip(&columns), out, |value, out| {
+            value.write_json(out)
+        })
+    });
+    Ok(Interpreted(table, evaluator.decide(facts, &columns)?))
+}
+
+/// The value that a node gives to those above.
+fn evaluate_node<'v>(
+    place: usize,
+    node: &Declared,
+    evaluator: &Evaluator,
+    input: impl Fn(Source) -> &'v Value,
+    pass: &mut Pass<'_>,
+) -> Result<Value, Stop> {
+    let run = |item: &Value, trace: &mut Trace<'_>| {
+        let facts: Vec<Value> = node
+            .table
+            .facts
+            .names()
+            .map(|name| node.source(name).map_or(item, |source| input(source)).clone())
+            .collect();
+        interpret(evaluator, &facts, trace)
+    };
+    let object = |ruling: Interpreted<'_>| Value::Object(ruling.1.outputs);
+    if let Some(each) = &node.for_each {
+        let root = node.source(&each.path.steps[0].name).map_or(&Value::Null, &input);
+        let items = if let Cow::Borrowed(Value::List(items)) = each.path.below(root) { &items[..] } else { &[] };
+        return Ok(Value::List(pass.each(place, items.iter(), run)?.into_iter().map(object).collect()));
+    }
+    if node.human.is_none() {
+        return pass.policy(place, |trace| run(&Value::Null, trace)).map(object);
+    }
+    let (recommendation, made) = pass.human(place, |trace| run(&Value::Null, trace))?;
+    Ok(made.map_or_else(|| object(recommendation), |made| Value::Object(made.outputs.clone())))
+}
+
+impl Graph for Workflow {
+    type Facts = Facts;
+    type Verdicts = Verdicts;
+    type Answers = Vec<Option<Value>>;
+
+    fn plan(&self) -> &Plan {
+        &self.0.plan
+    }
+
+    fn read_facts(&self, json: Json<'_>, faults: &mut Faults) -> Option<Facts> {
+        let workflow = &self.0.plan.workflow;
+        let values = workflow.facts.read(json, faults)?;
+        let (kept, dropped): (Vec<_>, Vec<_>) = json
+            .members()
+            .map(|(key, value)| (key.string(), value))
+            .partition(|(key, _)| workflow.facts.position(key).is_some());
+        let dropped = dropped.into_iter().map(|(key, _)| key.into_owned()).collect();
+        let json = json::written(|out| json::write_sorted(kept, out, Json::write_canonical));
+        Some(Facts { values, json, dropped, snapshot_sha256: workflow.snapshot_sha256.clone() })
+    }
+
+    fn write_facts(&self, facts: &Facts, out: &mut String) {
+        out.push_str(&facts.json);
+    }
+
+    fn gate(&self, node: usize, json: Json<'_>, answers: &mut Self::Answers, faults: &mut Faults) {
+        answers.resize(self.0.plan.edges, None);
+        answers[node] = self.0.plan.workflow.nodes[node].shape().read(json, faults);
+    }
+
+    fn evaluate(&self, facts: &Facts, answers: &Self::Answers, pass: &mut Pass<'_>) -> Result<Verdicts, Stop> {
+        let Plan { workflow, edges, .. } = &self.0.plan;
+        let answers = (0..*edges)
+            .map(|node| pass::answered(answers.get(node).and_then(Option::as_ref)))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut values = Vec::with_capacity(self.0.evaluators.len());
+        for ((place, _, node), evaluator) in workflow.decisions().zip(&self.0.evaluators) {
+            let input = |source| match source {
+                Source::Fact(fact) => &facts.values[fact],
+                Source::Node(below) => answers.get(below).copied().unwrap_or_else(|| &values[below - edges]),
+            };
+            let value = evaluate_node(place, node, evaluator, input, pass)?;
+            values.push(value);
+        }
+        Ok(Verdicts { workflow: workflow.clone(), values })
+    }
+}
+
+impl fmt::Debug for Workflow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Workflow").field("name", &self.name()).field("version", &self.version()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Verdicts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.workflow.decisions().map(|(_, node, _)| &node.id).zip(&self.values)).finish()
+    }
+}

@@ -1,0 +1,140 @@
+//! The envelope of a record, its hash, and writing it to disk.
+//!
+//! The hash covers the canonical JSON of everything but `sha256` and `snapshot`. The snapshot is
+//! covered through `snapshot_sha256`, so it is hashed once for a policy and never for a run.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use spine_core::json::{self, ObjectWriter};
+use spine_core::record::{self, Record};
+use spine_core::{digest, limits};
+
+use super::entries;
+use super::graph::Graph;
+use super::run::Run;
+use crate::Timestamp;
+
+pub(super) const FORMAT: &str = "spine-record/1";
+/// A record wraps values that may each be nested as deeply as the limit allows.
+pub(super) const DEPTH: usize = limits::DEPTH + 8;
+
+/// How far a run got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// Every node has its verdict.
+    Completed,
+    /// It is parked, and can be resumed.
+    Waiting,
+    /// An agent or a table failed. There is no final verdict.
+    Failed,
+    /// The person made no determination. There is no final verdict.
+    NoDetermination,
+}
+
+impl Status {
+    pub(super) const ALL: [Self; 4] = [Self::Completed, Self::Waiting, Self::Failed, Self::NoDetermination];
+
+    /// The word that a record holds, such as `completed`.
+    #[must_use]
+    pub const fn as_str(self) -> &'static str {
+        ["completed", "waiting", "failed", "no-determination"][self as usize]
+    }
+}
+
+/// What ended a run that has no final verdict.
+pub(super) struct Ending<'a> {
+    pub code: &'a str,
+    pub message: &'a str,
+    pub node: &'a str,
+}
+
+pub(super) fn write_time(time: Timestamp, out: &mut String) {
+    out.push('"');
+    _ = jiff::fmt::temporal::DateTimePrinter::new().precision(Some(3)).print_timestamp(&time, &mut *out);
+    out.push('"');
+}
+
+impl<G: Graph> Run<G> {
+    pub(super) fn record(&self, status: Status, ending: Option<&Ending<'_>>) -> Record {
+        let workflow = &self.graph.plan().workflow;
+        let mut json = String::with_capacity(workflow.snapshot.len() + 4096);
+        let mut body = ObjectWriter::new(&mut json);
+        match ending {
+            Some(Ending { code, message, node }) => {
+                json::write_object(
+                    [("code", code), ("message", message), ("node", node)],
+                    body.key("error"),
+                    |text, out| json::write_string(text, out),
+                );
+            }
+            None => body.raw("error", "null"),
+        }
+        self.graph.write_facts(&self.facts, body.key("facts"));
+        body.string("format", FORMAT);
+        self.write_nodes(body.key("nodes"));
+        let digest = body.key("snapshot_sha256");
+        let middle = digest.len() - r#""snapshot_sha256":"#.len();
+        json::write_string(&workflow.snapshot_sha256, digest);
+        write_time(self.started_at, body.key("started_at"));
+        body.string("status", status.as_str());
+        write_time(self.updated_at, body.key("updated_at"));
+        json::write_object(
+            [("name", &workflow.name), ("version", &workflow.version)],
+            body.key("workflow"),
+            |text, out| json::write_string(text, out),
+        );
+        body.end();
+
+        let (sha256, rest) = (digest::sha256(&json), json.split_off(middle));
+        json.extend([r#""sha256":""#, &sha256, r#"","snapshot":"#, &workflow.snapshot, ",", &rest]);
+        record::new(json, sha256)
+    }
+
+    /// An entry for each node that the run has reached.
+    pub(super) fn write_nodes(&self, out: &mut String) {
+        let plan = self.graph.plan();
+        out.push('[');
+        for (node, given) in self.given[..plan.edges].iter().enumerate() {
+            if let Some(answer) = &given.answer {
+                entries::edge(plan.id(node), answer, out);
+            }
+        }
+        self.evaluate(Some(out));
+        out.truncate(out.trim_end_matches(',').len());
+        out.push(']');
+    }
+}
+
+/// Writes a record so that the file is either whole or absent, even after a crash.
+///
+/// Missing folders are made. A file that is there already is replaced.
+///
+/// # Errors
+///
+/// If the record is not safely on disk.
+pub fn save(record: &Record, path: impl AsRef<Path>) -> io::Result<()> {
+    static WRITES: AtomicU64 = AtomicU64::new(0);
+    let path = path.as_ref();
+    // Renaming over a link or a device such as /dev/stdout would replace it.
+    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let draft = folder.join(format!(
+        ".spine-{}-{}-{}.tmp",
+        &record.sha256()[..16],
+        std::process::id(),
+        WRITES.fetch_add(1, Ordering::Relaxed)
+    ));
+    let mut file = File::create_new(&draft)?;
+    let written =
+        file.write_all(record.as_ref()).and_then(|()| file.sync_all()).and_then(|()| fs::rename(&draft, path));
+    written.inspect_err(|_| _ = fs::remove_file(&draft))?;
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}

@@ -1,0 +1,116 @@
+//! The step function.
+
+use std::fmt;
+
+use spine_core::error;
+use spine_core::record::Record;
+
+use super::agent::AskAgent;
+use super::graph::Graph;
+use super::loaded::Workflow;
+use super::pass::{Given, Pass, Stop};
+use super::person::AskPerson;
+use super::record::{Ending, Status};
+use crate::{Error, ErrorKind, Timestamp};
+
+/// What a run needs next. It is `Send`, so it can be held across an `.await`.
+#[must_use = "a run goes on only when its step is answered"]
+pub enum Step<G: Graph = Workflow> {
+    /// An agent's answer, for an edge node or as a draft.
+    Agent(AskAgent<G>),
+    /// A named person's decision.
+    Person(AskPerson<G>),
+    /// Nothing: every node has its verdict.
+    Done(Done<G>),
+}
+
+/// A run that has completed.
+pub struct Done<G: Graph = Workflow> {
+    /// The verdict of each node.
+    pub verdicts: G::Verdicts,
+    run: Box<Run<G>>,
+}
+
+impl<G: Graph> Done<G> {
+    /// Writes and hashes the run's record.
+    #[must_use]
+    pub fn record(&self) -> Record {
+        self.run.record(Status::Completed, None)
+    }
+}
+
+/// Everything that has been given to a run. The verdicts follow from it.
+pub(super) struct Run<G: Graph> {
+    pub graph: G,
+    pub facts: G::Facts,
+    pub answers: G::Answers,
+    /// One for each node.
+    pub given: Vec<Given>,
+    pub started_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+/// The first step of a run.
+pub fn start<G: Graph>(graph: G, facts: G::Facts, now: Timestamp) -> Result<Step<G>, Error> {
+    Run::new(graph, facts, now).advance()
+}
+
+impl<G: Graph> Run<G> {
+    pub fn new(graph: G, facts: G::Facts, now: Timestamp) -> Box<Self> {
+        let given = graph.plan().workflow.nodes.iter().map(|_| Given::default()).collect();
+        Box::new(Self { graph, facts, answers: G::Answers::default(), given, started_at: now, updated_at: now })
+    }
+
+    pub fn unanswered(&self) -> impl Iterator<Item = usize> {
+        (0..self.graph.plan().edges).filter(|&node| self.given[node].answer.is_none())
+    }
+
+    /// Runs the tables, unless an edge node is unanswered. Their entries go to `entries`.
+    pub fn evaluate(&self, entries: Option<&mut String>) -> Option<Result<G::Verdicts, Stop>> {
+        let mut pass = Pass::new(self.graph.plan(), &self.given, entries);
+        self.unanswered().next().is_none().then(|| self.graph.evaluate(&self.facts, &self.answers, &mut pass))
+    }
+
+    /// Whether a human node has a drafting agent that has not been heard from.
+    pub fn needs_draft(&self, node: usize) -> bool {
+        let given = &self.given[node];
+        self.graph.plan().workflow.nodes[node].agent().is_some() && given.answer.is_none() && !given.is_draft_skipped
+    }
+
+    pub fn advance(self: Box<Self>) -> Result<Step<G>, Error> {
+        let Some(evaluated) = self.evaluate(None) else { return Ok(Step::Agent(AskAgent::new(self, None))) };
+        match evaluated {
+            Ok(verdicts) => Ok(Step::Done(Done { verdicts, run: self })),
+            Err(Stop::Person(question)) if self.needs_draft(question.node) => {
+                Ok(Step::Agent(AskAgent::new(self, Some(question))))
+            }
+            Err(Stop::Person(question)) => Ok(Step::Person(AskPerson::new(self, question))),
+            Err(Stop::Failed(error)) => Err(self.end(error)),
+        }
+    }
+
+    /// Ends the run with an error, which is given the record that says so.
+    #[cold]
+    pub fn end(&self, error: Error) -> Error {
+        let status = if error.kind() == ErrorKind::NoDetermination { Status::NoDetermination } else { Status::Failed };
+        let ending = Ending { code: error.code(), message: &error.to_string(), node: error.node().unwrap_or_default() };
+        let record = self.record(status, Some(&ending));
+        error::with_record(error, record)
+    }
+
+    #[cold]
+    pub fn end_at(&mut self, node: usize, kind: ErrorKind, why: &str, now: Timestamp) -> Error {
+        self.updated_at = now;
+        self.end(error::at_node(error::new(kind, why), kind, self.graph.plan().id(node), ""))
+    }
+}
+
+impl<G: Graph> fmt::Debug for Step<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Agent(ask) => f.debug_tuple("Agent").field(&ask.node()).finish(),
+            Self::Person(ask) => f.debug_tuple("Person").field(&ask.node()).finish(),
+            Self::Done(_) => f.write_str("Done"),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! What a person, or the agent that drafts for them, is shown.
+
+use spine_core::json::{self, Json, ObjectWriter};
+use spine_core::value::Value;
+use spine_core::workflow::{self, Source};
+
+use super::graph::Graph;
+use super::pass::Question;
+use super::record::DEPTH;
+use super::run::Run;
+
+/// Where a value came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Origin {
+    /// A system of record.
+    Fact,
+    /// A model, through a gate.
+    Model,
+    /// A table or a person, from facts alone.
+    Verdict,
+    /// A table or a person, from inputs that go back to a model's answer.
+    VerdictFromModel,
+}
+
+/// A fact, an answer or a verdict that bears on a decision.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Shown {
+    /// The name of the fact or node.
+    pub name: String,
+    /// Where it came from.
+    pub origin: Origin,
+    /// Its value.
+    pub json: String,
+}
+
+/// An output of a human node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Choice {
+    /// Its name.
+    pub name: String,
+    /// The recommended value, as JSON.
+    pub recommended: String,
+    /// Whether the person may change it.
+    pub may_override: bool,
+    /// Whether a model's figure is recommended, which must be confirmed on its own.
+    pub from_model: bool,
+    /// Whether it may be null.
+    pub is_optional: bool,
+    /// Whether JSON writes its values in quotes, as it does strings and dates.
+    pub is_text: bool,
+    /// What it can be, in words, such as "a number that is >= 0".
+    pub domain: String,
+    /// Its values as JSON, if they are few enough to be declared.
+    pub values: Option<Vec<String>>,
+}
+
+fn to_json(value: &Value) -> String {
+    json::written(|out| value.write_json(out))
+}
+
+impl Choice {
+    pub(super) fn all(node: &workflow::Decision, recommended: &[Value]) -> Vec<Self> {
+        use spine_core::shape::Scalar;
+        let choice = |(place, output): (usize, &spine_core::table::Output)| Self {
+            name: output.name.clone(),
+            recommended: to_json(&recommended[place]),
+            may_override: node.human.as_ref().is_some_and(|human| human.may_override[place]),
+            from_model: output.from_model,
+            is_optional: output.nullable,
+            is_text: matches!(output.scalar, Scalar::String | Scalar::Enum(_) | Scalar::Date),
+            domain: output.set.to_string(),
+            values: output
+                .values
+                .clone()
+                .or_else(|| output.set.members())
+                .map(|values| values.iter().map(to_json).collect()),
+        };
+        node.table.outputs.iter().enumerate().map(choice).collect()
+    }
+}
+
+/// Reads JSON that this crate has just written.
+fn reading<T: Default>(text: &str, read: impl FnOnce(Json<'_>) -> T) -> T {
+    json::parse_to_depth(text, DEPTH).map(|tape| read(tape.root())).unwrap_or_default()
+}
+
+/// The value that a record's entry gives to the nodes above.
+fn write_value(entry: Json<'_>, out: &mut String) {
+    match (entry.get("items"), entry.get("answer").or(entry.get("outputs"))) {
+        (Some(items), _) => json::write_array(items.items(), out, write_value),
+        (_, value) => out.push_str(value.map_or("null", Json::source)),
+    }
+}
+
+impl<G: Graph> Run<G> {
+    pub(super) fn facts_by_name(&self) -> Vec<(String, String)> {
+        let facts = json::written(|out| self.graph.write_facts(&self.facts, out));
+        reading(&facts, |facts| {
+            facts.members().map(|(name, value)| (name.string().into_owned(), value.source().to_owned())).collect()
+        })
+    }
+
+    /// A node's inputs and, if `all_below`, theirs in turn. Facts come first, then nodes in order.
+    pub(super) fn shown(&self, node: usize, all_below: bool) -> Vec<Shown> {
+        let workflow = &self.graph.plan().workflow;
+        let inputs = |node: usize| {
+            workflow.nodes[node].decision().into_iter().flat_map(|decision| &decision.inputs).map(|(_, source)| *source)
+        };
+        let mut sources: Vec<Source> = inputs(node).collect();
+        for below in (0..node).rev() {
+            if all_below && sources.contains(&Source::Node(below)) {
+                sources.extend(inputs(below));
+            }
+        }
+        let is_wanted =
+            |name: &str| workflow.facts.position(name).is_some_and(|place| sources.contains(&Source::Fact(place)));
+        let facts = self.facts_by_name().into_iter().filter(|(name, _)| is_wanted(name));
+        let mut shown: Vec<Shown> = facts.map(|(name, json)| Shown { name, origin: Origin::Fact, json }).collect();
+
+        let entries = json::written(|out| self.write_nodes(out));
+        let values: Vec<String> = reading(&entries, |entries| {
+            entries.items().map(|entry| json::written(|out| write_value(entry, out))).collect()
+        });
+        let mut origins: Vec<Origin> = Vec::new();
+        for (place, json) in values.into_iter().enumerate().take(node) {
+            let is_from_model = |source| matches!(source, Source::Node(below) if origins[below] != Origin::Verdict);
+            let origin = match workflow.nodes[place].decision() {
+                None => Origin::Model,
+                Some(_) if inputs(place).any(is_from_model) => Origin::VerdictFromModel,
+                Some(_) => Origin::Verdict,
+            };
+            origins.push(origin);
+            shown.extend(sources.contains(&Source::Node(place)).then(|| Shown {
+                name: workflow.nodes[place].id.clone(),
+                origin,
+                json,
+            }));
+        }
+        shown
+    }
+
+    pub(super) fn write_for_drafter(&self, question: &Question, out: &mut String) {
+        let table = &self.graph.plan().decision(question.node).table;
+        let mut message = ObjectWriter::new(out);
+        let inputs = self.shown(question.node, false).into_iter().map(|shown| (shown.name, shown.json));
+        json::write_sorted(inputs, message.key("inputs"), |json, out| out.push_str(&json));
+        table.write_outputs(&question.outputs, message.key("recommendation"));
+        Value::from(table.annotation(question.rule)).write_json(message.key("rule"));
+        message.end();
+    }
+}

@@ -1,0 +1,3 @@
+name: echo
+instructions: {inline: Answer as JSON.}
+command: [cat]
