@@ -120,11 +120,12 @@ impl Node {
     /// Reads a map whose keys are known, reporting each key that is not.
     pub fn keys<'a>(&'a self, what: &'a str, known: &[&str], report: &mut Diagnostics) -> Option<Keys<'a>> {
         let entries = report.keep(self.entries())?;
-        for entry in entries.iter().filter(|entry| !known.contains(&&*entry.key)) {
+        let unknown: Vec<_> = entries.iter().filter(|entry| !known.contains(&&*entry.key)).collect();
+        for entry in &unknown {
             let message = format!("unknown key `{}` in {what}", entry.key);
             report.add(Code::UnknownKey, entry.key_span, message, text::suggest(&entry.key, known.iter().copied()));
         }
-        Some(Keys { what, span: self.span, entries })
+        Some(Keys { what, span: self.span, entries, unknown })
     }
 
     pub fn expected(&self, what: &str, help: &str) -> Diagnostic {
@@ -164,6 +165,7 @@ pub struct Keys<'a> {
     what: &'a str,
     span: Span,
     entries: &'a [Entry],
+    unknown: Vec<&'a Entry>,
 }
 
 impl<'a> Keys<'a> {
@@ -182,10 +184,9 @@ impl<'a> Keys<'a> {
 
     pub fn require(&self, key: &str, report: &mut Diagnostics) -> Option<&'a Node> {
         let node = self.get(key);
-        let misspelt =
-            || self.entries.iter().any(|entry| &*entry.key != key && text::nearest(&entry.key, [key]).is_some());
+        let misspelt = || self.unknown.iter().any(|entry| text::nearest(&entry.key, [key]).is_some());
         // A misspelt key has been reported already, as unknown.
-        if node.is_none() && !(report.has_errors() && misspelt()) {
+        if node.is_none() && !misspelt() {
             let message = format!("{} has no `{key}`", self.what);
             report.add(Code::MissingKey, self.span(key), message, format!("add `{key}:` with a value"));
         }

@@ -139,7 +139,10 @@ impl Ordered {
     /// Whether a cut is only where the type ends, and no bound that a person wrote.
     pub fn is_end(&self, cut: Cut) -> bool {
         let far = if self.is_date { date::to_days(Date::MAX) + 1 } else { 1 << 49 };
-        cut.at.abs() >= far.into() || (self.is_date && cut == Cut::after((far - 1).into()))
+        let longest_span = date::to_days(Date::MAX) - date::to_days(Date::MIN);
+        cut.at.abs() >= far.into()
+            || cut.at.abs() == longest_span.into()
+            || (self.is_date && cut == Cut::after((far - 1).into()))
     }
 
     /// A member inside `within` that makes a good example: one at or near a bound.

@@ -84,7 +84,7 @@ fn lint(table: &Table, index: &Index, allow: &[Code], report: &mut Diagnostics) 
 }
 
 fn unproven(table: &Table, code: Code) -> Diagnostic {
-    let message = format!("the search of `{}` for each `{}` ran out of steps", table.id, code.name());
+    let message = format!("the search for any `{}` in `{}` ran out of steps", code.name(), table.id);
     let help = "split the table into smaller ones, or accept this with `allow: [unproven]`";
     Diagnostic::new(Code::Unproven, table.rules_span, message, help)
         .note("a gap or an overlap is still an error at run time")

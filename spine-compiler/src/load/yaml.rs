@@ -78,6 +78,11 @@ impl Builder<'_> {
         }
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
+                // YAML reads an unquoted `>5` as the start of a block of text that turns out empty.
+                if value.trim().is_empty() && matches!(style, ScalarStyle::Folded { .. }) {
+                    let header = self.text.get(..span.start as usize).unwrap_or_default().trim_end();
+                    self.unquoted_cell(header.len()).map_or(Ok(()), Err)?;
+                }
                 let quoted = !matches!(style, ScalarStyle::Plain { .. }) || tag.is_some();
                 let start = span.start as usize
                     + usize::from(matches!(style, ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. }));
@@ -193,16 +198,21 @@ impl Builder<'_> {
         self.is_misread = true;
     }
 
+    fn unquoted_cell(&self, at: usize) -> Option<Diagnostic> {
+        let (cell, quoted) = hints::unquoted_cell(self.text, at)?;
+        let span = Span::new(self.file, cell.start, cell.end);
+        Some(Diagnostic::new(
+            Code::Syntax,
+            span,
+            "YAML cannot read this cell without quotes",
+            format!("write {quoted}"),
+        ))
+    }
+
     fn syntax(&self, error: &ScanError) -> Diagnostic {
         let (at, info) = (self.offset(error.marker()), error.info());
-        if let Some((cell, quoted)) = hints::unquoted_cell(self.text, at) {
-            let span = Span::new(self.file, cell.start, cell.end);
-            return Diagnostic::new(
-                Code::Syntax,
-                span,
-                "YAML cannot read this cell without quotes",
-                format!("write {quoted}"),
-            );
+        if let Some(diagnostic) = self.unquoted_cell(at) {
+            return diagnostic;
         }
         let span = Span::new(self.file, at, at + 1);
         if info.contains("recursion limit") {

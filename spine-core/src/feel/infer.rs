@@ -171,6 +171,10 @@ impl Solver<'_> {
                 self.push(list, self.peek(value).map(|item| Type::List(item.into())).as_ref());
                 return self.push(value, item_of(self.peek(list).as_ref()).filter(|item| item.is_scalar()));
             }
+            // The checker reports the function. Its arguments need not be reported too.
+            _ if self.guessing && name.starts_with(char::is_alphabetic) && !functions::names().contains(&name) => {
+                return arguments.iter().for_each(|argument| self.push(argument, Some(&Type::Number)));
+            }
             _ => {}
         }
         let mut candidates = self.candidates(name, arguments);

@@ -260,6 +260,9 @@ pub fn cell_text(node: &Node, holds_strings: bool) -> Result<Cow<'_, str>, Diagn
     match &node.content {
         Content::Scalar { text, .. } if !text.trim().is_empty() => Ok(Cow::Borrowed(text)),
         Content::List(items) if !items.is_empty() => {
+            if !holds_strings {
+                refuse_split_number(items)?;
+            }
             let item = |item: &Node| match &item.content {
                 Content::Scalar { text, quoted: true, .. } if holds_strings && !text.contains('"') => {
                     Ok(json::quoted(text))
@@ -270,6 +273,16 @@ pub fn cell_text(node: &Node, holds_strings: bool) -> Result<Cow<'_, str>, Diagn
         }
         _ => Err(unreadable(node)),
     }
+}
+
+/// YAML splits an unquoted `[1,000]` into two items, and the cell would accept 1 and 0.
+fn refuse_split_number(items: &[Node]) -> Result<(), Diagnostic> {
+    let is_group = |text: &str| text.starts_with('0') && text.get(..3).is_some_and(number::is_digits);
+    let is_split = |pair: &&[Node]| pair[0].span.end + 1 == pair[1].span.start && pair[1].plain().is_some_and(is_group);
+    items.windows(2).find(is_split).map_or(Ok(()), |pair| {
+        let span = Span { end: pair[1].span.end, ..pair[0].span };
+        Err(Diagnostic::new(Code::FeelSyntax, span, "this comma splits a number in two", "write 1000, with no comma"))
+    })
 }
 
 /// A value as `then` and `values` hold it: plain text, never FEEL.
