@@ -1,0 +1,91 @@
+//! `spine check` and `spine generate`.
+
+use serde_json::json;
+
+use crate::support::{Folder, SCHEMA, TABLE};
+
+fn with_gap() -> Folder {
+    Folder::new().table(TABLE.replace(">= 30", "> 30"))
+}
+
+#[test]
+fn a_sound_table_passes_by_file_folder_and_standard_input() {
+    let folder = Folder::new();
+    for run in [folder.run("check t.dmn.yaml"), folder.run("check . t.dmn.yaml"), folder.pipe("check -", TABLE)] {
+        assert_eq!((run.exit, &*run.stdout, &*run.stderr), (0, "", "checked 1 table: 0 errors, 0 warnings\n"));
+    }
+}
+
+#[test]
+fn a_gap_fails_with_its_place_and_no_colour() {
+    let run = with_gap().run("check t.dmn.yaml");
+    run.assert_fails(2, "error[gap]: no rule of `shipping` matches some inputs\n  --> t.dmn.yaml:11:1");
+    assert!(!run.stderr.contains('\u{1B}'));
+}
+
+#[test]
+fn the_facts_of_a_json_finding_reproduce_it_in_eval() {
+    for (cell, code, rules, error) in
+        [("> 30", "gap", json!(null), "no-match"), (">= 29", "overlap", json!([1, 3]), "multiple-match")]
+    {
+        let folder = Folder::new().table(TABLE.replace(">= 30", cell));
+        let run = folder.run("check t.dmn.yaml --format json");
+        let found = &run.lines()[0];
+        assert_eq!((run.exit, &found["code"], &found["rules"]), (2, &json!(code), &rules));
+        assert_eq!((&found["severity"], &found["file"]), (&json!("error"), &json!("t.dmn.yaml")));
+        assert_eq!(found["example"].as_object().unwrap().len(), 3);
+        folder
+            .pipe("eval t.dmn.yaml --input -", &found["facts"].to_string())
+            .assert_fails(3, &format!("error[{error}]"));
+    }
+}
+
+#[test]
+fn a_warning_does_not_fail() {
+    let run = Folder::new()
+        .table(format!("{TABLE}  - {{when: {{weight: '< 0'}}, then: {{fee: 0}}}}\n"))
+        .run("check . --format json");
+    let found = &run.lines()[0];
+    assert_eq!(
+        (run.exit, &found["code"], &found["severity"], &found["rules"]),
+        (0, &json!("dead-rule"), &json!("warning"), &json!([4]))
+    );
+}
+
+#[test]
+fn a_lint_can_be_allowed_and_nothing_else_can() {
+    assert_eq!(with_gap().run("check . --allow gap").exit, 0);
+    assert_eq!(with_gap().run("check . --allow overlap").exit, 2);
+    with_gap().run("check . --allow gaps").assert_fails(2, "did you mean `gap`?");
+    with_gap().run("check . --allow unreviewed").assert_fails(2, "`unreviewed` can never be allowed");
+}
+
+#[test]
+fn faults_in_a_table_and_its_schema_come_at_once() {
+    let folder = Folder::new().table(TABLE.replace("hit_policy", "hitpolicy").replace("4.50", "cheap"));
+    let folder = folder.with("order.json", SCHEMA.replace("minimum", "minimun"));
+    assert_eq!(folder.findings(), ["unknown-key 3:1", "invalid-value 12:54", "unsupported-keyword 4:30"]);
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    Folder::new().run("check nothing.dmn.yaml").assert_fails(2, "error[unreadable]: cannot read nothing.dmn.yaml");
+}
+
+#[test]
+fn generate_prints_a_match_with_no_wildcard_arm() {
+    let run = Folder::new().run("generate .");
+    assert_eq!((run.exit, &*run.stderr), (0, ""));
+    let table = run.stdout.split_once("const fn rule(").unwrap().1.split_once("static HITS").unwrap().0;
+    assert_eq!(table.matches("rt::Hit::Rule(").count(), 3, "{table}");
+    assert!(!table.contains("_ =>") && !table.contains("(_, _)"), "{table}");
+}
+
+#[test]
+fn generate_prints_no_code_for_a_table_with_errors() {
+    with_gap().run("generate .").assert_fails(2, "error[gap]");
+    Folder::new()
+        .with("copy.dmn.yaml", TABLE)
+        .run("generate .")
+        .assert_fails(2, "the table id `shipping` appears twice");
+}

@@ -1,0 +1,64 @@
+//! `spine eval` on CSV, as spreadsheets save it.
+
+use crate::support::{Folder, Run, TABLE};
+
+fn eval(csv: &str, options: &str) -> Run {
+    Folder::new().with("rows.csv", csv).eval(&format!("rows.csv{options}"))
+}
+
+#[test]
+fn every_layout_gives_the_same_verdicts() {
+    let layouts = [
+        "order.kg,order.zone\n1.5,home\n40.5,abroad\n",
+        "zone,weight\nhome,1.5\nabroad,40.5",
+        "Order KG , ZONE\n 1.5 , home \n40.5,abroad\n",
+        "weight;zone\r\n1,5;home\r\n40,5;abroad\r\n",
+        "sep=;\nweight;zone\n1,5;home\n40,5;abroad\n",
+        "weight\tzone\r1.5\thome\r40.5\tabroad\r",
+        "Parcels by weight,,\n\nweight,zone,\n1.5,home,\n,,\n\n40.5,abroad,\n,,\n",
+        "id,weight,note,zone\n1,\"1.5\",\"a, \"\"b\"\"\nc\",home\n2,4.05E+01,,abroad\n",
+    ];
+    for csv in layouts {
+        let run = eval(csv, "");
+        assert_eq!((run.exit, run.fees()), (0, vec!["4.5".to_owned(), "32.4".to_owned()]), "{csv:?}: {run:?}");
+    }
+}
+
+#[test]
+fn a_possible_thousands_separator_is_never_guessed() {
+    for (csv, point, comma) in
+        [("weight;zone\n1.000;home\n", "4.5", "800"), ("weight,zone\n\"1,000\",home\n", "800", "4.5")]
+    {
+        let run = eval(csv, "");
+        assert!(
+            run.exit == 2 && run.stdout.contains("line 2: /order/kg: `1") && run.stdout.contains("--decimal"),
+            "{run:?}"
+        );
+        assert_eq!(eval(csv, " --decimal point").fees(), [point]);
+        assert_eq!(eval(csv, " --decimal comma").fees(), [comma]);
+    }
+}
+
+#[test]
+fn a_row_of_the_wrong_width_fails_alone() {
+    let run = eval("weight,zone\n40,5,home\n1,home\n", "");
+    assert_eq!(run.fees(), ["invalid-facts", "4.5"]);
+    assert!(run.stdout.contains("line 2: the row has 3 cells, but the header has 2"), "{run:?}");
+}
+
+#[test]
+fn an_empty_cell_is_null_only_where_that_is_allowed() {
+    let folder = Folder::new().table(TABLE.replace("zone: home", "zone: home, coupon: null"));
+    let run = folder.with("rows.csv", "weight,zone,coupon\n1,home,\n1,home,X\n,home,\n").eval("rows.csv");
+    assert_eq!(run.fees(), ["4.5", "no-match", "invalid-facts"]);
+}
+
+#[test]
+fn a_faulty_header_is_refused_before_any_row() {
+    eval("weight,zone,cupon\n1,home,X\n", "")
+        .assert_fails(2, "the header `cupon` is not a fact: did you mean `order.coupon`?");
+    eval("weight\n1\n", "").assert_fails(2, "the header has no column for `order.zone`");
+    eval("weight,order.kg,zone\n1,2,home\n", "").assert_fails(2, "the header names `order.kg` twice");
+    eval("", "").assert_fails(2, "the file is empty");
+    eval("PK\x03\x04", "").assert_fails(2, "save it as CSV");
+}

@@ -1,0 +1,65 @@
+//! `spine eval` on JSON and JSON Lines.
+
+use std::io::Read;
+
+use crate::support::{FACTS, Folder, TABLE, VERDICT};
+
+#[test]
+fn one_object_gives_one_verdict() {
+    let folder = Folder::new();
+    for run in [
+        folder.eval("facts.json"),
+        folder.pipe("eval t.dmn.yaml --input -", FACTS),
+        folder.pipe("eval - --input facts.json", TABLE),
+    ] {
+        assert_eq!((run.exit, &*run.stdout, &*run.stderr), (0, VERDICT, ""));
+    }
+}
+
+#[test]
+fn a_default_has_no_rule() {
+    let run = Folder::new().table(TABLE.replace("< 30", "< 1") + "default: {fee: 1e2}\n").eval("facts.json");
+    let ending = r#"{"fee":100},"matched_rule_index":null,"matched_rule_annotation":null,"is_default":true}"#;
+    assert!(run.stdout.trim_end().ends_with(ending), "{run:?}");
+}
+
+#[test]
+fn facts_that_do_not_fit_name_each_field() {
+    let refused =
+        |facts: &str, message| Folder::new().with("facts.json", facts).eval("facts.json").assert_fails(2, message);
+    refused(
+        r#"{"order": {"kg": -1, "zone": "hom"}}"#,
+        "/order/kg: must be at least 0, but is -1\n  /order/zone: \"hom\" is not an allowed value: did you mean `home`?",
+    );
+    refused(r#"{"order": {"zone": "home"}}"#, "/order/kg: `kg` is required, but missing");
+    refused(r#"{"order": {"kg": "1", "zone": "home"}}"#, "/order/kg: expected a number, found the string \"1\"");
+    refused(r#"{"order": {"kg": 1, "kg": 50, "zone": "home"}}"#, "/order/kg: this key appears twice");
+    refused("{\n  \"order\": ,", "invalid JSON at line 2, column 12");
+}
+
+#[test]
+fn a_failed_row_keeps_its_place_and_sets_the_exit_code() {
+    let (gap, invalid) = (FACTS.replace("1.5", "30"), FACTS.replace("1.5", "true"));
+    let run = |rows: [&str; 4]| {
+        Folder::new().table(TABLE.replace(">= 30", "> 30")).with("rows.jsonl", rows.join("\n\n")).eval("rows.jsonl")
+    };
+    let gap_first = run([FACTS, &gap, &invalid, FACTS]);
+    assert_eq!(gap_first.fees(), ["4.5", "no-match", "invalid-facts", "4.5"]);
+    assert_eq!((gap_first.exit, &gap_first.lines()[2]["row"]), (3, &3.into()));
+    assert!(gap_first.lines()[2]["error"]["message"].as_str().unwrap().starts_with("line 5: /order/kg"));
+    assert_eq!(run(["{", &gap, FACTS, FACTS]).exit, 2);
+}
+
+#[test]
+fn a_missing_input_is_named() {
+    Folder::new().eval("nothing.json").assert_fails(2, "cannot read nothing.json");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_command_quietly() {
+    let folder = Folder::new().with("rows.jsonl", format!("{FACTS}\n").repeat(20_000));
+    let mut child = folder.command("eval t.dmn.yaml --input rows.jsonl").spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+}

@@ -1,0 +1,25 @@
+//! One snapshot for each diagnostic code. A new code needs a folder of its name in `tests/diagnostics`.
+
+use spine_compiler::internal::{Compilation, Settings, Style};
+use spine_core::diagnostic::Code;
+
+use crate::support;
+
+#[test]
+fn every_code_reads_as_its_snapshot() {
+    for code in Code::ALL {
+        let base = support::root().join("tests/diagnostics");
+        assert!(
+            base.join(code.name()).is_dir(),
+            "add tests/diagnostics/{}/, with files that give the code",
+            code.name()
+        );
+        let compilation = Compilation::new(&Settings { paths: vec![code.name().into()], base, ..Settings::default() });
+        let rendered = compilation.sources.render(&compilation.diagnostics, Style::Plain);
+        let is_alone = compilation.diagnostics.iter().all(|found| found.code == *code);
+        assert!(is_alone && !rendered.is_empty(), "the files should give `{}` alone:\n{rendered}", code.name());
+        insta::with_settings!({snapshot_path => "../diagnostics", prepend_module_to_snapshot => false, omit_expression => true}, {
+            insta::assert_snapshot!(code.name(), rendered);
+        });
+    }
+}

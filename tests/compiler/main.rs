@@ -1,0 +1,12 @@
+//! The core and the compiler, held to oracles and to known answers.
+
+mod analysis;
+mod arithmetic;
+mod diagnostics;
+mod editor_schema;
+mod json;
+mod known_analyses;
+mod mutation;
+mod schema_suite;
+mod support;
+mod survey;

@@ -1,0 +1,8 @@
+id: shipping
+inputs:
+  - {name: weight}
+outputs:
+  - {name: fee, type: number}
+rules:
+  - {when: {}}
+  - {when: {}, then: {}}
