@@ -1,19 +1,21 @@
 //! `agent.yaml`. Nothing here reads the environment: `${VAR}` stays as text until the call.
 
+mod excerpts;
+mod model;
+
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+pub use model::{ModelSettings, model_value};
 use spine_core::diagnostic::{Code, Diagnostics, Span};
 use spine_core::document::{Keys, Node};
+use spine_core::limits;
 use spine_core::text::{self, EncodingError};
-use spine_core::{Decimal, limits, number};
 
 use super::Loader;
 
 const AGENT_KEYS: [&str; 5] = ["name", "instructions", "model", "command", "response_format"];
-const MODEL_KEYS: [&str; 8] =
-    ["provider", "name", "endpoint", "api_key", "api_version", "temperature", "top_p", "max_tokens"];
 /// Keys of other tools that are one slip from a key of Spine's.
 const LOOKALIKES: [&str; 2] = ["top_k", "mode"];
 
@@ -39,19 +41,6 @@ pub enum Instructions {
 pub enum Backend {
     Model(Box<ModelSettings>),
     Command(Vec<String>),
-}
-
-/// Each value as it was typed.
-#[derive(Clone)]
-pub struct ModelSettings {
-    pub provider: String,
-    pub name: String,
-    pub endpoint: Option<String>,
-    pub api_key: Option<String>,
-    pub api_version: Option<String>,
-    pub temperature: Option<String>,
-    pub top_p: Option<String>,
-    pub max_tokens: Option<String>,
 }
 
 // The other fields may hold a key.
@@ -84,7 +73,7 @@ impl Loader {
         };
         let response_format = keys.get("response_format").map(|node| self.response_format(node, report));
         let backend = match either(&keys, "the agent", ["model", "command"], report)? {
-            ("model", node) => Backend::Model(Box::new(model(node, report)?)),
+            ("model", node) => Backend::Model(Box::new(model::check(node, report)?)),
             (_, node) => Backend::Command(command(node, report)?),
         };
         let on_disk = self.base.join(path);
@@ -155,13 +144,6 @@ impl Loader {
         }
         Some(self.beside(node.span, path))
     }
-
-    /// The same place in a copy of its file with keys starred out, since excerpts end up in build logs.
-    fn without_keys(&mut self, span: Span) -> Span {
-        let file = self.sources.file(span);
-        let (name, starred) = (PathBuf::from(&file.name), star_keys(&file.text));
-        if starred == file.text { span } else { Span { file: self.sources.add(&name, None, starred).file, ..span } }
-    }
 }
 
 /// Other tools share this file, so an unknown key is a fault only if it looks like a slip for an absent one.
@@ -199,45 +181,6 @@ fn either<'a>(
     None
 }
 
-fn model(node: &Node, report: &mut Diagnostics) -> Option<ModelSettings> {
-    let keys = open_keys(node, "`model`", &MODEL_KEYS, report)?;
-    let (provider, name) = (keys.required_text("provider", report), keys.required_text("name", report));
-    for key in MODEL_KEYS {
-        let Some((node, Ok(value))) = keys.get(key).map(|node| (node, node.text())) else { continue };
-        if !value.trim().is_empty()
-            && next_variable(value).is_none()
-            && let Err(help) = model_value(key, value)
-        {
-            let code = if key == "provider" { Code::UnknownValue } else { Code::InvalidValue };
-            report.add(code, node.span, format!("`{key}` cannot be `{}`", text::clip(value)), help);
-        }
-    }
-    let [endpoint, api_key, api_version, temperature, top_p, max_tokens] =
-        ["endpoint", "api_key", "api_version", "temperature", "top_p", "max_tokens"].map(|key| keys.text(key, report));
-    let (provider, name) = (provider?, name?);
-    Some(ModelSettings { provider, name, endpoint, api_key, api_version, temperature, top_p, max_tokens })
-}
-
-/// A value under `model` in its plain form, or what to write instead. One that holds a variable is checked at the call.
-pub fn model_value(key: &str, value: &str) -> Result<String, String> {
-    const PROVIDERS: [&str; 4] = ["anthropic", "openai", "azure_openai", "ollama"];
-    let value = value.trim();
-    let within = |low: i64, high: i64| {
-        number::parse(value).ok().filter(|number| (Decimal::from(low)..=Decimal::from(high)).contains(number))
-    };
-    let (number, help) = match key {
-        "provider" => {
-            let known = PROVIDERS.into_iter().find(|known| text::fold(known) == text::fold(value));
-            return known.map(str::to_owned).ok_or_else(|| text::suggest(value, PROVIDERS));
-        }
-        "temperature" => (within(0, 2), "write a number from 0 to 2"),
-        "top_p" => (within(0, 1), "write a number from 0 to 1"),
-        "max_tokens" => (within(1, i32::MAX.into()).filter(Decimal::is_integer), "write a whole number above 0"),
-        _ => return Ok(value.to_owned()),
-    };
-    number.map(|number| number.normalize().to_string()).ok_or_else(|| help.to_owned())
-}
-
 fn command(node: &Node, report: &mut Diagnostics) -> Option<Vec<String>> {
     let has_program = |words: &&[Node]| words.first().is_some_and(|word| word.text() != Ok(""));
     let Some(words) = node.items().ok().filter(has_program) else {
@@ -257,27 +200,4 @@ pub fn next_variable(text: &str) -> Option<Range<usize>> {
         let is_name = length > 0 && !rest.starts_with(|c: char| c.is_ascii_digit());
         (is_name && rest[length..].starts_with('}')).then_some(start..start + length + 3)
     })
-}
-
-/// Stars out typed keys and the credentials in URLs, byte for byte. It reads text, since the YAML may not parse.
-fn star_keys(text: &str) -> String {
-    let mut starred = text.to_owned();
-    let mut star = |start: usize, length: usize| {
-        if !text[start..].starts_with("${") {
-            starred.replace_range(start..start + length, &"*".repeat(length));
-        }
-    };
-    let word = |from: usize, ends: &str| {
-        text[from..].find(|c: char| c.is_whitespace() || ends.contains(c)).unwrap_or(text.len() - from)
-    };
-    for (colon, _) in text.match_indices(':') {
-        let key = text[..colon].rsplit(|c: char| c.is_whitespace() || "{,".contains(c)).next().unwrap_or("");
-        if text[colon..].starts_with("://") {
-            star(colon + 3, text[colon + 3..][..word(colon + 3, "")].rfind('@').unwrap_or(0));
-        } else if text::nearest(key, ["api_key"]).is_some() {
-            let start = text.len() - text[colon + 1..].trim_start_matches([' ', '\t', '"', '\'']).len();
-            star(start, word(start, ",}\"'"));
-        }
-    }
-    starred
 }
