@@ -82,6 +82,12 @@ fn note_secrets(words: &[Filled], secrets: &mut Secrets) {
         if let Some((_, password)) = credentials.and_then(|(credentials, _)| credentials.split_once(':')) {
             secrets.add(password);
         }
+        // A typed value after such a flag may as well be a sort key, which an answer can hold.
+        let (flag, value) =
+            word.text.split_once('=').filter(|(flag, _)| flag.starts_with('-')).unwrap_or((previous, &word.text));
+        if flag.starts_with('-') && names_a_key(flag) {
+            secrets.add_doubtful(value);
+        }
         previous = &word.text;
     }
 }

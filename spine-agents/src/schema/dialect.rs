@@ -1,6 +1,8 @@
 //! The part of JSON Schema that each provider's constrained decoding takes.
 
-use spine_core::json::Json;
+use spine_core::json::{self, Json};
+
+use super::pattern::{self, MOST_REPETITIONS};
 
 pub struct Dialect {
     /// Whether bounds, counts and simple patterns are taken.
@@ -30,9 +32,6 @@ const UNLIMITED: Size = Size {
     enum_values: usize::MAX,
     nesting: usize::MAX,
 };
-
-/// llama.cpp, which is behind Ollama and many compatible servers, writes a grammar rule per repetition.
-const MOST_REPETITIONS: u32 = 1000;
 
 impl Dialect {
     pub const ANTHROPIC: Self = Self {
@@ -71,25 +70,27 @@ impl Dialect {
             && size.nesting <= self.most.nesting
     }
 
-    /// Whether a keyword that only narrows a value can be sent, or `None` if it is no such keyword.
-    pub fn takes(&self, keyword: &str, value: Json<'_>) -> Option<bool> {
-        Some(match keyword {
+    /// What to do with a keyword that only narrows a value, or `None` if it is no such keyword.
+    pub fn treatment(&self, keyword: &str, value: Json<'_>) -> Option<Treatment> {
+        let is_taken = match keyword {
             "format" => value.as_str().is_some_and(|format| self.formats.contains(&&*format)),
             "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => self.takes_bounds,
             "minLength" | "maxLength" | "minItems" | "maxItems" => {
                 self.takes_bounds && value.as_number().is_some_and(|count| count <= MOST_REPETITIONS.into())
             }
-            "pattern" => self.takes_bounds && value.as_str().is_some_and(|pattern| is_simple(&pattern)),
+            "pattern" => {
+                let pattern = pattern::portable(&value.as_str()?).filter(|_| self.takes_bounds);
+                return Some(pattern.map_or(Treatment::Describe, |pattern| Treatment::Send(json::quoted(&pattern))));
+            }
             "uniqueItems" | "default" | "examples" | "example" => false,
             _ => return None,
-        })
+        };
+        Some(if is_taken { Treatment::Send(value.source().to_owned()) } else { Treatment::Describe })
     }
 }
 
-/// Grammars match whole strings, and have no lookaround. Their escapes differ from ECMA-262's.
-fn is_simple(pattern: &str) -> bool {
-    let inner = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('$'));
-    inner.is_some_and(|inner| {
-        !inner.contains(['\\', '$']) && !inner.contains("(?") && !inner.replace("[^", "").contains('^')
-    })
+pub enum Treatment {
+    /// With this JSON as its value.
+    Send(String),
+    Describe,
 }

@@ -2,14 +2,16 @@
 //!
 //! A rewritten schema may allow more than the gate does, and then says the rest in words. It never
 //! forces an answer that the gate refuses, and never shuts out a value that the gate describes.
-//! Where that cannot be done, the schema is sent as it is, for guidance only.
+//! Where that cannot be done, the schema is sent for guidance only.
 
 mod dialect;
+mod guidance;
 mod keywords;
+mod pattern;
 mod rewrite;
 
 pub use dialect::Dialect;
-use spine_core::json::{self, Json, Kind};
+use spine_core::json::{self, Json};
 
 /// The one property of the object that stands in for a schema of something else.
 const WRAPPER: &str = "answer";
@@ -25,12 +27,13 @@ impl Adapted {
     pub fn new(schema: Json<'_>, dialect: &Dialect) -> Self {
         let rewritten = rewrite::rewrite(schema, dialect);
         let is_strict = rewritten.is_some();
-        let json = rewritten.unwrap_or_else(|| schema.source().to_owned());
+        let guidance = |moved_to: &str| json::written(|out| guidance::write(schema, moved_to, out));
+        let json = rewritten.unwrap_or_else(|| guidance(""));
         let is_wrapped = dialect.needs_object_at_root && !is_object(&json);
         if !is_wrapped {
             return Self { json, is_strict, is_wrapped };
         }
-        let inner = if is_strict { json } else { json::written(|out| write_moved(schema, out)) };
+        let inner = if is_strict { json } else { guidance(&format!("/properties/{WRAPPER}")) };
         let json = format!(
             r#"{{"type":"object","properties":{{"{WRAPPER}":{inner}}},"required":["{WRAPPER}"],"additionalProperties":false}}"#
         );
@@ -54,23 +57,4 @@ fn is_object(schema: &str) -> bool {
         root.get("type").and_then(Json::as_str).as_deref() == Some("object")
             && ["anyOf", "oneOf", "allOf", "enum"].iter().all(|keyword| root.get(keyword).is_none())
     })
-}
-
-/// Writes a schema with its references pointing into the wrapper.
-fn write_moved(value: Json<'_>, out: &mut String) {
-    match value.kind() {
-        Kind::Array => json::write_array(value.items(), out, write_moved),
-        Kind::Object => {
-            let members = value.members().map(|(key, value)| (key.string(), (key.string() == "$ref", value)));
-            json::write_object(members, out, |(is_reference, value), out| {
-                match value.as_str().as_deref().and_then(|target| target.strip_prefix('#')) {
-                    Some(pointer) if is_reference => {
-                        json::write_string(&format!("#/properties/{WRAPPER}{pointer}"), out)
-                    }
-                    _ => write_moved(value, out),
-                }
-            });
-        }
-        _ => out.push_str(value.source()),
-    }
 }

@@ -4,7 +4,7 @@
 
 use spine_core::json::{self, Json, Kind, ObjectWriter};
 
-use super::dialect::{Dialect, Size};
+use super::dialect::{Dialect, Size, Treatment};
 use super::keywords::Keywords;
 
 /// This also ends a recursive schema.
@@ -51,9 +51,9 @@ impl<'a> Rewriter<'a> {
             None => {
                 let written = self.shape(&mut keywords, level, &mut object)?;
                 for (keyword, value) in keywords.rest() {
-                    match self.dialect.takes(&keyword, value)? {
-                        true => object.raw(&keyword, value.source()),
-                        false => words.push(format!("({keyword}: {})", value.canonical())),
+                    match self.dialect.treatment(&keyword, value)? {
+                        Treatment::Send(value) => object.raw(&keyword, &value),
+                        Treatment::Describe => words.push(format!("({keyword}: {})", value.canonical())),
                     }
                 }
                 written

@@ -110,9 +110,13 @@ fn a_daemon_that_holds_the_pipe_does_not_hold_up_the_answer() {
 #[test]
 fn keys_in_the_environment_or_the_arguments_are_never_given_back() {
     with_variables(&[("VENDOR_API_KEY", KEY), ("A", "0123456789-a"), ("B", "0123456789-b")], || {
-        let words = json!(["sh", "agent.sh", "--token", "${A}", "${B}"]);
+        let words = json!(["sh", "agent.sh", "--token", "${A}", "${B}", "--api-key=typed"]);
         let (agent, _folder) = program(words.clone(), r#"echo "$VENDOR_API_KEY $*" >&2; exit 1"#);
-        assert_fails(agent.ask(FACTS, SCHEMA), Unreachable, "[redacted] --token [redacted] [redacted]");
+        assert_fails(
+            agent.ask(FACTS, SCHEMA),
+            Unreachable,
+            "[redacted] --token [redacted] [redacted] --api-key=[redacted]",
+        );
         for script in ["echo $VENDOR_API_KEY", "echo $2"] {
             let (agent, _folder) = program(words.clone(), script);
             assert_fails(agent.ask(FACTS, SCHEMA), Unusable, "repeats a key");

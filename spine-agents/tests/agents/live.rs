@@ -39,6 +39,12 @@ fn live_answers_keep_to_the_schema_and_a_truncated_one_is_refused() {
     assert!(matches!(text("code").as_bytes(), [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']));
     assert!(reading["note"].is_null() || text("note").chars().count() <= 40);
 
+    // An optional property that is never null makes the schema guidance.
+    let loose = r#"{"type": "object", "required": ["code"], "additionalProperties": false, "properties": {
+        "code": {"type": "string", "pattern": "^\\d{3}$"}, "urgent": {"type": "boolean"}}}"#;
+    let reading: Value = serde_json::from_str(&reader(50).ask(COMPLAINT, loose).unwrap().text).unwrap();
+    reading["code"].as_str().unwrap().parse::<u16>().unwrap();
+
     let word = reader(50).ask(COMPLAINT, r#"{"enum": ["damaged", "late"]}"#).unwrap().text;
     assert!([r#""damaged""#, r#""late""#].contains(&&*word), "{word}");
 

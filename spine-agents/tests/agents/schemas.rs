@@ -42,6 +42,8 @@ fn a_refused_bound_is_put_into_words() {
     }
     for provider in ["openai", "ollama"] {
         assert_property(provider, bounded.clone(), bounded.clone());
+        let digits = |pattern| json!({"type": "string", "pattern": pattern});
+        assert_property(provider, digits(r"^\d+$"), digits("^[0-9]+$"));
         assert_property(
             provider,
             json!({"type": "array", "uniqueItems": true, "items": {"type": "string", "format": "uri", "pattern": "a"}}),
@@ -114,6 +116,14 @@ fn what_a_dialect_cannot_say_is_sent_unchanged_as_guidance() {
             assert_eq!(sent(provider, &schema), (schema.clone(), provider == "ollama"), "{provider}");
         }
     }
+}
+
+#[test]
+fn guidance_holds_nothing_that_breaks_a_grammar() {
+    let optional = |keywords| json!({"type": "object", "properties": {"pattern": keywords}});
+    let written = json!({"pattern": r"^\d$", "maxLength": 5000, "default": {"pattern": "."}});
+    let expected = json!({"pattern": "^[0-9]$", "x-maxLength": 5000, "default": {"pattern": "."}});
+    assert_eq!(sent("openai", &optional(written)), (optional(expected), false));
 }
 
 #[test]
