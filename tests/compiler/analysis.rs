@@ -71,7 +71,7 @@ fn findings_agree_with_brute_force_and_examples_are_real() {
         let compilation = support::compile(path.clone());
         let context = || {
             std::fs::read_to_string(&path).unwrap()
-                + &compilation.sources.render(&compilation.diagnostics, Style::Plain)
+                + &compilation.loader.sources.render(&compilation.diagnostics, Style::Plain)
         };
         // A random bound can leave a column with no value at all.
         if compilation.diagnostics.iter().any(|found| found.message.contains("can never be")) {

@@ -15,7 +15,7 @@ fn every_code_reads_as_its_snapshot() {
             code.name()
         );
         let compilation = Compilation::new(&Settings { paths: vec![code.name().into()], base, ..Settings::default() });
-        let rendered = compilation.sources.render(&compilation.diagnostics, Style::Plain);
+        let rendered = compilation.loader.sources.render(&compilation.diagnostics, Style::Plain);
         let is_alone = compilation.diagnostics.iter().all(|found| found.code == *code);
         assert!(is_alone && !rendered.is_empty(), "the files should give `{}` alone:\n{rendered}", code.name());
         insta::with_settings!({snapshot_path => "../diagnostics", prepend_module_to_snapshot => false, omit_expression => true}, {

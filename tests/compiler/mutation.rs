@@ -32,7 +32,7 @@ fn survives(table: &Path, damaged: &str, facts: &str) -> bool {
         let compilation = support::compile(table.to_owned());
         for style in [Style::Plain, Style::Json] {
             assert_eq!(
-                compilation.sources.render(&compilation.diagnostics, style).is_empty(),
+                compilation.loader.sources.render(&compilation.diagnostics, style).is_empty(),
                 compilation.diagnostics.is_empty()
             );
         }

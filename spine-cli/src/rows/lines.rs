@@ -16,6 +16,10 @@ impl<R: Read> Lines<R> {
     pub fn new(reader: R) -> Self {
         Self { reader: BufReader::with_capacity(1 << 16, reader), line: Vec::new(), number: 0 }
     }
+
+    pub fn starts_with_list(&mut self) -> io::Result<bool> {
+        Ok(self.reader.fill_buf()?.trim_ascii_start().starts_with(b"["))
+    }
 }
 
 impl<R: Read> Rows for Lines<R> {

@@ -68,7 +68,14 @@ pub fn open(path: &Path, format: Option<InputFormat>, decimal: Option<DecimalMar
     let all = Cursor::new(head.clone()).chain(text);
     Ok(match format.unwrap_or_else(|| by_content(&head)) {
         InputFormat::Json => Input::One(whole(all).map_err(unreadable)?),
-        InputFormat::Jsonl => Input::Many(Box::new(lines::Lines::new(all))),
+        InputFormat::Jsonl => {
+            let mut lines = lines::Lines::new(all);
+            if lines.starts_with_list().map_err(unreadable)? {
+                let help = "write each object on a line of its own, with no brackets or commas between";
+                return Err(Exit::Invalid.because(format_args!("{} holds a JSON list: {help}", path.display())));
+            }
+            Input::Many(Box::new(lines))
+        }
         InputFormat::Csv => {
             let refused = |why| Exit::Invalid.because(format_args!("{}: {why}", path.display()));
             Input::Many(Box::new(csv::Csv::new(&head, all, decimal, table).map_err(refused)?))

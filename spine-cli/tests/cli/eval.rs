@@ -51,6 +51,11 @@ fn a_failed_row_keeps_its_place_and_sets_the_exit_code() {
 }
 
 #[test]
+fn a_list_in_place_of_lines_is_refused_once() {
+    Folder::new().with("rows.jsonl", format!("[\n{FACTS}\n]")).eval("rows.jsonl").assert_fails(2, "holds a JSON list");
+}
+
+#[test]
 fn a_missing_input_is_named() {
     Folder::new().eval("nothing.json").assert_fails(2, "cannot read nothing.json");
 }

@@ -160,7 +160,7 @@ fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) 
     let mut traced: Vec<_> = table.columns.iter().map(|column| &column.name).zip(&held).collect();
     traced.sort_by_key(|(name, _)| *name);
     let traced = traced.into_iter().map(|(name, Held { variable, .. })| quote!(.field(#name, &#variable)));
-    let trace = input.is_borrowed.then(|| quote!(trace.columns(|out| rt::Fields::new(out) #(#traced)* .end());));
+    let trace = input.is_borrowed.then(|| quote!(trace.columns(|out| { rt::Fields::new(out) #(#traced)* .end(); });));
     quote! {
         #(#columns)*
         #trace

@@ -18,6 +18,12 @@ pub fn unquoted_cell(text: &str, error_at: usize) -> Option<(Range<usize>, Strin
     })
 }
 
+/// The first no-break space that stands where YAML needs a plain one. Pasted text has them.
+pub fn no_break_space(text: &str) -> Option<Range<usize>> {
+    let is_structural = |&(at, _): &(usize, &str)| text[..at].trim_end_matches(' ').ends_with([':', '-', '\n']);
+    text.match_indices('\u{A0}').find(is_structural).map(|(at, space)| at..at + space.len())
+}
+
 pub fn quoted(cell: &str) -> String {
     if cell.contains('"') { format!("'{}'", cell.replace('\'', "''")) } else { format!("\"{cell}\"") }
 }

@@ -218,12 +218,14 @@ impl Builder<'_> {
         if info.contains("recursion limit") {
             return too_deep(span);
         }
-        Diagnostic::new(
-            Code::Syntax,
-            span,
-            format!("invalid YAML: {info}"),
-            "indent with spaces, and put a value in quotes if it holds punctuation",
-        )
+        let help = "indent with spaces, and put a value in quotes if it holds punctuation";
+        let diagnostic = Diagnostic::new(Code::Syntax, span, format!("invalid YAML: {info}"), help);
+        match hints::no_break_space(self.text) {
+            Some(space) => {
+                diagnostic.related(Span::new(self.file, space.start, space.end), "a no-break space: type a plain one")
+            }
+            None => diagnostic,
+        }
     }
 }
 

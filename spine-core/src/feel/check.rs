@@ -155,7 +155,7 @@ impl Checker<'_> {
             if let Some((value, _)) = checked_for_null.filter(|_| !comparison.is_ordering()) {
                 return self.null_test(value, *comparison == Comparison::Equal);
             }
-            let is_in = self.text[ast.at.end..end.at.start].contains("in");
+            let is_in = *comparison == Comparison::Equal && self.text[ast.at.end..end.at.start].contains("in");
             if is_in && matches!(&end.syntax, Syntax::Path(names) if matches!(self.path(names)?.ty, Type::List(_))) {
                 return self.holds(end, ast);
             }

@@ -10,18 +10,23 @@ pub mod fixtures {
     decisions::include_tables!(name = "fixtures");
 }
 
+/// The same again, since some lints look only at what a crate does not export.
+mod unexported {
+    decisions::include_tables!(name = "fixtures");
+}
+
 /// The same tables, through the macro.
-pub mod by_macro {
+mod by_macro {
     decisions::include_tables!("fixtures");
 }
 
 /// Seeded random tables.
-pub mod random {
+mod random {
     decisions::include_tables!(name = "random");
 }
 
 /// One table for each cell case that compiles.
-pub mod cells {
+mod cells {
     decisions::include_tables!(name = "cells");
 }
 
@@ -57,10 +62,10 @@ macro_rules! engines {
 /// The tables of [`fixtures`].
 pub const FIXTURES: &[Engine] =
     engines!(fixtures: calculation feel names no_rules only_default pydantic roots rt total zod);
-/// The tables of [`by_macro`].
+/// The tables of `by_macro`.
 pub const BY_MACRO: &[Engine] =
     engines!(by_macro: calculation feel names no_rules only_default pydantic roots rt total zod);
-/// The tables of [`random`].
+/// The tables of `random`.
 pub const RANDOM: &[Engine] = include!(concat!(env!("OUT_DIR"), "/random_engines.rs"));
-/// The tables of [`cells`].
+/// The tables of `cells`.
 pub const CELLS: &[Engine] = include!(concat!(env!("OUT_DIR"), "/cells_engines.rs"));

@@ -1,0 +1,2 @@
+id: shipping
+version: 1
