@@ -28,3 +28,9 @@ mod variables;
 
 pub use agent::{Agent, Reply};
 pub use error::{AgentError, ErrorKind, LoadError};
+
+/// The set-up for HTTPS, which the command line's trace exporter shares.
+#[doc(hidden)]
+pub fn tls_config() -> Result<ureq::tls::TlsConfig, String> {
+    http::tls::config().map_err(|failure| failure.message)
+}

@@ -11,13 +11,18 @@
 //! ```
 //!
 //! This is the only crate that a service depends on. With the `load` feature it also reads tables
-//! at run time: see `load::Table`.
+//! at run time: see `load::Table`. The `prompt` feature asks a person at the terminal, and
+//! `tracing` makes a span for each run and node: see `telemetry`.
 
 #![forbid(unsafe_code)]
 
 mod json;
 #[cfg(feature = "load")]
 pub mod load;
+#[cfg(feature = "prompt")]
+pub mod prompt;
+#[cfg(feature = "tracing")]
+pub mod telemetry;
 mod value;
 mod verdict;
 pub mod workflow;

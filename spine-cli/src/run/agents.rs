@@ -1,50 +1,80 @@
 //! Answering a run's open requests: from stored answers, or by calling their agents at once.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
 use spine_agents::{AgentError, ErrorKind};
 use spine_core::text::printable;
 use spine_runtime::workflow::{AskAgent, Reply, Request};
 use spine_runtime::{Error, Step, Timestamp};
 
-use super::prepared::Prepared;
+use super::driver::Driver;
 use crate::exit;
 
-type Called = (Result<spine_agents::Reply, AgentError>, Timestamp);
+const POLL: Duration = Duration::from_millis(20);
 
-impl Prepared {
-    pub(super) fn ask_agents(&self, ask: AskAgent) -> Result<Step, Error> {
-        let requests = ask.requests();
+struct Called {
+    node: String,
+    reply: Result<spine_agents::Reply, AgentError>,
+    at: Timestamp,
+}
+
+impl Driver<'_> {
+    pub(super) fn ask_agents(&mut self, ask: AskAgent) -> Result<Step, Error> {
+        let (requests, supplied) = (ask.requests(), &self.prepared.supplied);
         // Stored answers go first, so that a bad one costs no call.
-        if let Some((node, stored)) = requests.iter().find_map(|request| self.supplied.get_key_value(&request.node)) {
+        if let Some((node, stored)) = requests.iter().find_map(|request| supplied.get_key_value(&request.node)) {
             return ask.answer_node(node, Reply::supplied(stored), Timestamp::now());
         }
-        let mut called: Vec<_> = requests.iter().zip(self.call(&requests)).collect();
+        if self.signals.is_interrupted() {
+            let node = ask.node().to_owned();
+            return Err(ask.unreachable(&node, "interrupted before the agent answered", Timestamp::now()));
+        }
+        let mut called = self.call(requests);
+        // Ctrl-C also kills commands, and that is no fault of theirs.
+        called.retain(|called| called.reply.is_ok() || !self.signals.is_interrupted());
         // Good answers go first too, so that the record of a failed run keeps them.
-        called.sort_by_key(|(_, (reply, at))| (reply.is_err(), *at));
+        called.sort_by_key(|called| (called.reply.is_err(), called.at));
         let mut step = Step::Agent(ask);
-        for (Request { node, .. }, (reply, at)) in called {
+        for Called { node, reply, at } in called {
             let Step::Agent(ask) = step else { break };
             step = match reply {
                 Ok(reply) => {
-                    ask.answer_node(node, Reply::from_model(&reply.text, &reply.model, &reply.prompt_sha256), at)?
+                    ask.answer_node(&node, Reply::from_model(&reply.text, &reply.model, &reply.prompt_sha256), at)?
                 }
                 Err(why) if why.kind() == ErrorKind::Unusable => {
-                    return Err(ask.reject(node, &why.to_string(), Timestamp::now()));
+                    return Err(ask.reject(&node, &why.to_string(), Timestamp::now()));
                 }
-                Err(why) => return Err(ask.unreachable(node, &why.to_string(), Timestamp::now())),
+                Err(why) => return Err(ask.unreachable(&node, &why.to_string(), Timestamp::now())),
             };
         }
         Ok(step)
     }
 
-    fn call(&self, requests: &[Request]) -> Vec<Called> {
-        let call = |request: &Request| {
-            let agent = &self.agents[&request.node];
-            exit::tell(&format!("{}\n", printable(&format!("{}: asking {}", request.node, agent.name()))));
-            (agent.ask(&request.facts, &request.schema), Timestamp::now())
+    /// Every reply, or those that came before an interruption. The other calls are left behind.
+    fn call(&mut self, requests: Vec<Request>) -> Vec<Called> {
+        let (sender, replies) = mpsc::channel();
+        let start = |Request { node, facts, schema, .. }| {
+            let (agent, span, sender) =
+                (self.prepared.agents[&node].clone(), self.telemetry.node(&node), sender.clone());
+            exit::tell(&format!("{}\n", printable(&format!("{node}: asking {}", agent.name()))));
+            std::thread::spawn(move || {
+                let reply = span.in_scope(|| agent.ask(&facts, &schema));
+                _ = sender.send(Called { node, reply, at: Timestamp::now() });
+            })
         };
-        std::thread::scope(|scope| {
-            let calls: Vec<_> = requests.iter().map(|request| scope.spawn(move || call(request))).collect();
-            calls.into_iter().map(|call| call.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
-        })
+        let calls: Vec<_> = requests.into_iter().map(start).collect();
+        drop(sender);
+        let mut called = Vec::new();
+        loop {
+            match replies.recv_timeout(POLL) {
+                Ok(reply) => called.push(reply),
+                Err(RecvTimeoutError::Timeout) if self.signals.is_interrupted() => return called,
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        calls.into_iter().for_each(|call| call.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        called
     }
 }

@@ -1,19 +1,25 @@
 //! `spine run`: the terminal's driver of the step function.
 
 mod agents;
+mod driver;
 mod prepared;
+mod signals;
+mod telemetry;
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use spine_core::text::printable;
-use spine_runtime::workflow::{self, AskPerson};
-use spine_runtime::{Error, Record, Step, Timestamp};
+use spine_runtime::workflow;
+use spine_runtime::{Error, Record, Timestamp};
 
 use crate::check::Format;
 use crate::exit::{self, Exit, Failure, Outcome};
 use crate::outcome;
+use driver::Driver;
 use prepared::Prepared;
+use signals::Signals;
+use telemetry::Telemetry;
 
 const RECORDS: &str = ".spine/runs";
 
@@ -36,6 +42,9 @@ pub struct Run {
     /// With `json`, the result is one object
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Leave facts, answers, outputs, names and reasons out of the trace, as SPINE_TRACE_VALUES=false does
+    #[arg(long)]
+    no_trace_values: bool,
 }
 
 fn node_and_file(argument: &str) -> Result<(String, PathBuf), String> {
@@ -47,10 +56,16 @@ impl Run {
     pub fn run(self) -> Outcome {
         let (prepared, facts) = Prepared::new(&self)?;
         self.check_record_folder()?;
+        let signals = Signals::catch()?;
+        let mut telemetry = Telemetry::start(prepared.workflow.name(), self.no_trace_values);
+        let mut driver = Driver { prepared: &prepared, signals: &signals, telemetry: &mut telemetry };
         let started = Timestamp::now();
-        let ended = prepared.workflow.start(facts, started).and_then(|step| prepared.drive(step));
+        let ended = prepared.workflow.start(facts, started).and_then(|step| driver.drive(step));
         let record = ended.as_ref().map_or_else(Error::record, Some);
-        let printed = record.map(|record| self.finish(record, started)).transpose();
+        let printed = record.map(|record| self.finish(record, started, &signals)).transpose();
+        if let Some(record) = record {
+            telemetry.finish(record);
+        }
         match (ended, printed) {
             (Err(error), Err(failure)) if failure.exit != Exit::Quietly => {
                 Failure::from(error).report();
@@ -73,10 +88,12 @@ impl Run {
     }
 
     /// Nothing is printed as a verdict until its record replays and is on disk.
-    fn finish(&self, record: &Record, started: Timestamp) -> Outcome {
+    fn finish(&self, record: &Record, started: Timestamp, signals: &Signals) -> Outcome {
         let name = format!("{}-{}.json", started.strftime("%Y%m%dT%H%M%SZ"), &record.sha256()[..12]);
         let path = self.record.clone().unwrap_or_else(|| Path::new(RECORDS).join(name));
-        workflow::save(record, &path).map_err(|error| unwritable(&path, &error))?;
+        let saved = workflow::save(record, &path);
+        signals.release();
+        saved.map_err(|error| unwritable(&path, &error))?;
         exit::tell(&format!("record: {}\n", printable(&path.display().to_string())));
         exit::print(&outcome::render(&spine_runtime::replay(record)?, &path, self.format))
     }
@@ -84,23 +101,4 @@ impl Run {
 
 fn unwritable(path: &Path, error: &std::io::Error) -> Failure {
     Exit::Failed.because(format_args!("cannot write the record to {}: {error}", path.display()))
-}
-
-impl Prepared {
-    fn drive(&self, mut step: Step) -> Result<Record, Error> {
-        loop {
-            step = match step {
-                Step::Agent(ask) => self.ask_agents(ask)?,
-                Step::Person(ask) => self.ask_person(ask)?,
-                Step::Done(done) => return Ok(done.record()),
-            };
-        }
-    }
-
-    fn ask_person(&self, ask: AskPerson) -> Result<Step, Error> {
-        match self.decisions.get(ask.node()) {
-            Some(decision) => ask.decide(decision, Timestamp::now()),
-            None => Err(ask.abandon("no decision was given: pass one with `--answer`", Timestamp::now())),
-        }
-    }
 }

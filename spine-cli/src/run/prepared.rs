@@ -21,13 +21,16 @@ pub struct Prepared {
     pub agents: BTreeMap<String, Agent>,
     pub supplied: BTreeMap<String, Vec<u8>>,
     pub decisions: BTreeMap<String, Decision>,
+    /// Whether standard input held a file, and so cannot hold the person's answers.
+    pub has_read_stdin: bool,
 }
 
 impl Prepared {
     pub fn new(arguments: &Run) -> Outcome<(Self, Facts)> {
         let Run { workflow: path, input, edge, answer, .. } = arguments;
         let given = edge.iter().chain(answer).map(|(_, file)| file).chain(input).chain([path]);
-        if given.clone().filter(|file| *file == Path::new("-")).count() > 1 {
+        let from_stdin = given.clone().filter(|file| *file == Path::new("-")).count();
+        if from_stdin > 1 {
             return Err(Exit::Invalid.because("only one file can come from standard input"));
         }
         let path = if path.is_dir() { path.join("workflow.yaml") } else { path.clone() };
@@ -78,7 +81,7 @@ impl Prepared {
             Ok((node, decision))
         };
         let decisions = answers.into_iter().map(decision).collect::<Outcome<_>>()?;
-        let prepared = Self { workflow, agents, supplied, decisions };
+        let prepared = Self { workflow, agents, supplied, decisions, has_read_stdin: from_stdin > 0 };
         for (node, agent) in &prepared.agents {
             agent.ready().map_err(|why| Exit::Invalid.because(format_args!("node `{node}`: {why}")))?;
         }

@@ -127,8 +127,9 @@ impl FromJson for Decision {
                     outputs.members().map(|(name, value)| (name.string().into_owned(), value.canonical())).collect();
             }
             _ => {
-                return faults
-                    .refuse(json, || "give either `\"accept\": true`, or `outputs` with at least one value".to_owned());
+                return faults.refuse(json, || {
+                    "give either `\"accept\": true`, or `outputs` with at least one value".to_owned()
+                });
             }
         }
         Some(decision)
