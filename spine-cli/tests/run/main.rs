@@ -1,0 +1,13 @@
+//! `spine run` and `spine replay` from the outside, on a copy of the claims workflow.
+
+#![cfg(unix)]
+
+mod agents;
+mod case;
+mod dialogue;
+mod exits;
+mod files;
+mod mock;
+mod records;
+mod telemetry;
+mod terminal;
