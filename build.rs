@@ -8,6 +8,7 @@ use spine_compiler::Build;
 fn main() {
     Build::new("tables").compile();
     Build::new("tests/claims").name("claims").compile();
+    Build::new("sample").name("samples").compile();
     if cfg!(feature = "workloads") {
         workloads();
     }

@@ -8,6 +8,11 @@ pub mod policy {
     spine_runtime::include_tables!();
 }
 
+/// The workflows in `sample/`.
+pub mod samples {
+    spine_runtime::include_tables!(name = "samples");
+}
+
 /// A workflow that uses every kind of node, for the tests.
 pub mod fixtures {
     spine_runtime::include_tables!(name = "claims");
