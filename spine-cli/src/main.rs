@@ -9,6 +9,7 @@ mod outcome;
 mod replay;
 mod rows;
 mod run;
+mod test;
 
 use std::process::ExitCode;
 
@@ -34,6 +35,8 @@ enum Command {
     Run(run::Run),
     /// Recompute a run from its record alone
     Replay(replay::Replay),
+    /// Run policy tests, and list the rules that no case reached
+    Test(test::Test),
 }
 
 fn main() -> ExitCode {
@@ -43,6 +46,7 @@ fn main() -> ExitCode {
         Command::Generate(generate) => generate.run(),
         Command::Run(run) => run.run(),
         Command::Replay(replay) => replay.run(),
+        Command::Test(test) => test.run(),
     };
     result.map_or_else(exit::Failure::report, |()| ExitCode::SUCCESS)
 }

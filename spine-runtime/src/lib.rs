@@ -23,6 +23,8 @@ pub mod load;
 pub mod prompt;
 #[cfg(feature = "tracing")]
 pub mod telemetry;
+#[cfg(feature = "load")]
+pub mod testing;
 mod value;
 mod verdict;
 pub mod workflow;

@@ -1,0 +1,131 @@
+//! Expected against actual. The verdict's JSON gives the type that an expected value is read by.
+
+use spine_core::document::{Content, Entry, Node};
+use spine_core::json::{self, Json, Kind};
+use spine_core::{Decimal, number};
+
+use super::expectation::{Aspect, Expectation};
+
+impl Expectation {
+    /// `verdict` is a table's verdict, or a node's entry in a record.
+    pub fn difference(&self, verdict: Json<'_>, tolerance: Option<Decimal>) -> Option<String> {
+        let actual = json::written(|out| self.aspect.write(verdict, out));
+        let tape = json::parse(&actual);
+        let is_met = tape.as_ref().is_ok_and(|tape| match self.aspect {
+            Aspect::Output(_) => equal(&self.expected, tape.root(), tolerance),
+            Aspect::Items => pairwise(&self.expected, tape.root(), |item, actual| {
+                item.entries().is_ok_and(|entries| includes(entries, actual, tolerance))
+            }),
+            // Where several rules can match, a number alone is a list of one.
+            Aspect::Rule if tape.root().kind() == Kind::Array && self.expected.items().is_err() => {
+                matches!(tape.root().items().collect::<Vec<_>>()[..], [only] if equal(&self.expected, only, None))
+            }
+            Aspect::Rule => equal(&self.expected, tape.root(), None),
+        });
+        (!is_met).then(|| format!("{}: expected {}, got {actual}", self.label(), self.spelt(&actual)))
+    }
+
+    fn label(&self) -> String {
+        match (&self.node, &self.aspect) {
+            (None, Aspect::Output(name)) => name.clone(),
+            (None, _) => "rule".to_owned(),
+            (Some(node), Aspect::Output(name)) => format!("{node}.{name}"),
+            (Some(node), Aspect::Items) => node.clone(),
+            (Some(node), Aspect::Rule) => format!("rule of {node}"),
+        }
+    }
+
+    fn spelt(&self, actual: &str) -> String {
+        match (self.expected.text(), &self.aspect) {
+            (Ok(text), Aspect::Output(_)) if actual.starts_with('"') => json::quoted(text),
+            _ => self.expected.to_json(),
+        }
+    }
+}
+
+impl Aspect {
+    fn write(&self, verdict: Json<'_>, out: &mut String) {
+        if let Some(items) = verdict.get("items") {
+            return json::write_array(items.items(), out, |item, out| self.write(item, out));
+        }
+        let (value, absent) = match self {
+            Self::Output(name) => (verdict.get("outputs").and_then(|outputs| outputs.get(name)), "null"),
+            Self::Items => (verdict.get("outputs"), "null"),
+            Self::Rule => (rules(verdict), r#""default""#),
+        };
+        out.push_str(value.map_or(absent, Json::source));
+    }
+}
+
+/// The rule that won, or the list of those that were collected. It is `None` for the default.
+pub(super) fn rules(verdict: Json<'_>) -> Option<Json<'_>> {
+    let is_default = verdict.get("is_default").and_then(Json::as_bool) == Some(true);
+    verdict.get("matched_rules").or(verdict.get("matched_rule_index")).filter(|_| !is_default)
+}
+
+fn equal(expected: &Node, actual: Json<'_>, tolerance: Option<Decimal>) -> bool {
+    match (&expected.content, actual.kind()) {
+        (_, Kind::Null) => expected.is_null(),
+        (Content::Scalar { .. }, Kind::Boolean) => expected.boolean().ok() == actual.as_bool(),
+        (Content::Scalar { .. }, Kind::String) => expected.text().is_ok_and(|text| text == actual.string()),
+        (Content::Scalar { text, .. }, Kind::Number) => is_near(text, actual, tolerance) == Some(true),
+        (Content::List(_), Kind::Array) => pairwise(expected, actual, |item, actual| equal(item, actual, tolerance)),
+        (Content::Map(entries), Kind::Object) => {
+            includes(entries, actual, tolerance)
+                && actual.members().all(|(key, value)| value.is_null() || expected.get(&key.string()).is_some())
+        }
+        _ => false,
+    }
+}
+
+fn pairwise(expected: &Node, actual: Json<'_>, test: impl Fn(&Node, Json<'_>) -> bool) -> bool {
+    expected.items().is_ok_and(|items| {
+        items.len() == actual.items().count()
+            && items.iter().zip(actual.items()).all(|(item, actual)| test(item, actual))
+    })
+}
+
+/// A member that is absent counts as null.
+fn includes(entries: &[Entry], actual: Json<'_>, tolerance: Option<Decimal>) -> bool {
+    entries.iter().all(|Entry { key, value, .. }| {
+        actual.get(key).map_or(value.is_null(), |member| equal(value, member, tolerance))
+    })
+}
+
+fn is_near(expected: &str, actual: Json<'_>, tolerance: Option<Decimal>) -> Option<bool> {
+    let (exact, actual) = (number::parse(expected).ok(), actual.as_number()?);
+    let Some(tolerance) = tolerance else { return Some(exact? == actual) };
+    // A figure from another engine may have more digits than a `Decimal` holds.
+    let expected = exact.or_else(|| expected.parse().ok().filter(|_| number::is_json(expected)))?;
+    Some(expected.checked_sub(actual)?.abs() <= tolerance)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn difference(aspect: Aspect, expected: &str, verdict: &str) -> Option<String> {
+        let expected = Node::from_json(json::parse(expected).unwrap().root(), 0);
+        Expectation { node: None, aspect, expected }.difference(json::parse(verdict).unwrap().root(), None)
+    }
+
+    #[test]
+    fn lists_and_objects_are_compared_whole() {
+        let verdict = r#"{"outputs": {"parts": [{"fee": 4.5, "code": "1.10", "note": null}]}}"#;
+        let differs = |expected| difference(Aspect::Output("parts".to_owned()), expected, verdict).is_some();
+        assert!(!differs(r#"[{"code": 1.10, "fee": 4.50}]"#));
+        for wrong in
+            [r#"[{"code": 1.1, "fee": 4.5}]"#, r#"[{"fee": 4.5}]"#, r#"[{"code": 1.10, "fee": 4.5, "x": 1}]"#, "[]"]
+        {
+            assert!(differs(wrong), "{wrong}");
+        }
+    }
+
+    #[test]
+    fn collected_rules_are_compared_as_a_list() {
+        let verdict = r#"{"matched_rule_index":1,"matched_rules":[1,3]}"#;
+        assert_eq!(difference(Aspect::Rule, "[1, 3]", verdict), None);
+        assert_eq!(difference(Aspect::Rule, "1", verdict).unwrap(), "rule: expected 1, got [1,3]");
+        assert_eq!(difference(Aspect::Rule, "2", r#"{"matched_rules":[2]}"#), None);
+    }
+}
