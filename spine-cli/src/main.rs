@@ -5,6 +5,7 @@
 mod check;
 mod eval;
 mod exit;
+mod import;
 mod outcome;
 mod replay;
 mod rows;
@@ -37,6 +38,8 @@ enum Command {
     Replay(replay::Replay),
     /// Run policy tests, and list the rules that no case reached
     Test(test::Test),
+    /// Turn a DMN model or a spreadsheet into Spine's files
+    Import(import::Import),
 }
 
 fn main() -> ExitCode {
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
         Command::Run(run) => run.run(),
         Command::Replay(replay) => replay.run(),
         Command::Test(test) => test.run(),
+        Command::Import(import) => import.run(),
     };
     result.map_or_else(exit::Failure::report, |()| ExitCode::SUCCESS)
 }

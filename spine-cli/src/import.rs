@@ -1,0 +1,71 @@
+//! `spine import`.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use spine_core::limits;
+use spine_core::text::printable;
+use spine_import::{Imported, WriteError, dmn};
+
+use crate::exit::{self, Exit, Failure, Outcome, counted};
+
+#[derive(Args)]
+pub struct Import {
+    /// A DMN model (.dmn or .xml)
+    file: PathBuf,
+    /// The folder to write to
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Overwrite files of the same names; no other file is touched
+    #[arg(long)]
+    force: bool,
+}
+
+impl Import {
+    pub fn run(self) -> Outcome {
+        let extension = self.file.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let imported = match extension.as_str() {
+            "dmn" | "xml" => self.model()?,
+            _ => {
+                let file = self.file.display();
+                return Err(Exit::Invalid.because(format_args!("{file} is not named as a .dmn or .xml file")));
+            }
+        };
+        self.write(&imported)
+    }
+
+    fn model(&self) -> Outcome<Imported> {
+        dmn::import(&read(&self.file)?).map_err(|errors| refused(&self.file, &errors))
+    }
+
+    fn write(&self, imported: &Imported) -> Outcome {
+        imported.folder.write(&self.out, self.force).map_err(|error| match error {
+            WriteError::Exists(_) => Exit::Invalid.because(error),
+            WriteError::Io(..) => Exit::Failed.because(error),
+        })?;
+        exit::tell(&imported.findings);
+        imported.notes.iter().for_each(|note| exit::tell(&format!("note: {}\n", printable(note))));
+        exit::tell(&format!("wrote {} to {}\n", counted(imported.folder.files().len(), "file"), self.out.display()));
+        Ok(())
+    }
+}
+
+fn read(path: &Path) -> Outcome<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limits::BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Failure::unreadable(path, &error))?;
+    if bytes.len() > limits::BYTES {
+        return Err(Exit::Invalid.because(format_args!("{} is over {} MiB", path.display(), limits::BYTES >> 20)));
+    }
+    Ok(bytes)
+}
+
+fn refused(path: &Path, errors: &[spine_import::Error]) -> Failure {
+    for error in errors {
+        exit::tell(&format!("error: {}\n", printable(&format!("{}: {error}", path.display()))));
+    }
+    Exit::Invalid.reported()
+}

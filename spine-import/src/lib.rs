@@ -1,0 +1,25 @@
+//! Turns DMN XML and spreadsheets into Spine's files, and back.
+//!
+//! This crate serves the `spine` command and promises nothing to anyone else.
+
+#![forbid(unsafe_code)]
+#![allow(missing_docs)]
+
+pub mod dmn;
+pub mod draft;
+mod error;
+mod folder;
+mod yaml;
+
+pub use error::Error;
+pub use folder::{Folder, WriteError};
+
+/// What an import made. Nothing has been written yet.
+#[derive(Debug, Default)]
+pub struct Imported {
+    pub folder: Folder,
+    /// What the user should know about the result, a sentence each.
+    pub notes: Vec<String>,
+    /// Gaps, overlaps and dead rules, as the compiler renders them.
+    pub findings: String,
+}
