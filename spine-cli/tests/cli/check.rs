@@ -68,6 +68,15 @@ fn faults_in_a_table_and_its_schema_come_at_once() {
 }
 
 #[test]
+fn a_comparison_with_a_list_is_not_read_as_membership() {
+    let schema = SCHEMA
+        .replace(r#""coupon": {"type": "string"}"#, r#""coupon": {"type": "array", "items": {"type": "string"}}"#);
+    let table = TABLE.replace("order.coupon, type: string", "'order.zone in != order.coupon', type: boolean");
+    let folder = Folder::new().table(table).with("order.json", schema.replace(r#"["kg","#, r#"["coupon", "kg","#));
+    folder.run("check .").assert_fails(2, "expected a single value, but `order.coupon` is a list");
+}
+
+#[test]
 fn a_missing_file_is_named() {
     Folder::new().run("check nothing.dmn.yaml").assert_fails(2, "error[unreadable]: cannot read nothing.dmn.yaml");
 }
