@@ -93,8 +93,5 @@ fn generate_prints_a_match_with_no_wildcard_arm() {
 #[test]
 fn generate_prints_no_code_for_a_table_with_errors() {
     with_gap().run("generate .").assert_fails(2, "error[gap]");
-    Folder::new()
-        .with("copy.dmn.yaml", TABLE)
-        .run("generate .")
-        .assert_fails(2, "the table id `shipping` appears twice");
+    Folder::new().with("copy.dmn.yaml", TABLE).run("generate .").assert_fails(2, "`shipping` appears twice");
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use spine_core::index::bits::{NARROW, WIDE};
 use spine_generated::{BY_MACRO, FIXTURES, RANDOM};
 
 use crate::engines::{self, Engines};
@@ -30,8 +31,8 @@ fn random_tables_reach_every_form_of_generated_code() {
     let code = std::fs::read_to_string(engines::written("random.rs")).unwrap();
     let forms = [
         "const fn rule(",
-        "find::<16",
-        "find::<32",
+        &format!("find::<{NARROW},"),
+        &format!("find::<{WIDE},"),
         "is_unique: true",
         "is_unique: false",
         "keys::count_below",
