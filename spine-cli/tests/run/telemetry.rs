@@ -184,6 +184,7 @@ fn the_standard_variables_are_honoured() {
     case.with("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", &format!("{}/in", collector.url))
         .with("OTEL_EXPORTER_OTLP_HEADERS", "authorization=Bearer%20token,x-team=claims")
         .with("OTEL_EXPORTER_OTLP_PROTOCOL", "http/protobuf")
+        .with("OTEL_EXPORTER_OTLP_COMPRESSION", "none")
         .with("OTEL_SERVICE_NAME", "claims-desk")
         .with("OTEL_RESOURCE_ATTRIBUTES", "deployment.environment.name=test")
         .spine(&[RUN, EDGES, DRAFT, ANSWER])
@@ -207,6 +208,7 @@ fn nothing_is_sent_when_it_is_off() {
         ("OTEL_TRACES_SAMPLER", "always_off", ""),
         ("OTEL_TRACES_EXPORTER", "zipkin", "only `otlp` is supported"),
         ("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc", "only `http/protobuf` is supported"),
+        ("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip", "OTLP compression is not supported"),
     ] {
         let (case, collector) = traced();
         let ran = case.with(variable, value).spine(&[RUN, EDGES, DRAFT, ANSWER]).exited(0, saying);

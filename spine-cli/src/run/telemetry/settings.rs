@@ -35,6 +35,9 @@ impl Settings {
         if let Some(protocol) = either("PROTOCOL").filter(|protocol| !protocol.eq_ignore_ascii_case("http/protobuf")) {
             return Err(format!("the OTLP protocol is `{protocol}`, and only `http/protobuf` is supported"));
         }
+        if either("COMPRESSION").is_some_and(|compression| !compression.eq_ignore_ascii_case("none")) {
+            return Err("OTLP compression is not supported: unset it, or set it to `none`".to_owned());
+        }
         let endpoint = for_traces("ENDPOINT").unwrap_or_else(|| {
             format!("{}/v1/traces", for_all("ENDPOINT").as_deref().unwrap_or(DEFAULT_ENDPOINT).trim_end_matches('/'))
         });
