@@ -8,6 +8,7 @@ mod exit;
 mod import;
 mod outcome;
 mod replay;
+mod review;
 mod rows;
 mod run;
 mod test;
@@ -40,6 +41,8 @@ enum Command {
     Test(test::Test),
     /// Turn a DMN model or a spreadsheet into Spine's files
     Import(import::Import),
+    /// Record in a table that a named person has reviewed its logic
+    Review(review::Review),
 }
 
 fn main() -> ExitCode {
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
         Command::Replay(replay) => replay.run(),
         Command::Test(test) => test.run(),
         Command::Import(import) => import.run(),
+        Command::Review(review) => review.run(),
     };
     result.map_or_else(exit::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -60,6 +60,10 @@ impl Folder {
         self
     }
 
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_spine"));
         command.args(arguments.split(' ')).current_dir(&self.0);

@@ -73,6 +73,13 @@ impl Loader {
         self.documents.entry(identity).or_insert(document).clone()
     }
 
+    /// Reads `bytes` as though the file at `path` held them, for whatever names it later too.
+    pub fn substitute(&mut self, path: &Path, bytes: &[u8], report: &mut Diagnostics) -> Option<Node> {
+        let (on_disk, document) = (self.base.join(path), self.parse(path, None, bytes, report));
+        self.documents.insert(on_disk.canonicalize().unwrap_or(on_disk), document.clone());
+        document
+    }
+
     fn parse(&mut self, path: &Path, on_disk: Option<PathBuf>, bytes: &[u8], report: &mut Diagnostics) -> Option<Node> {
         if bytes.len() > limits::BYTES {
             let span = self.sources.add(path, on_disk, String::new());

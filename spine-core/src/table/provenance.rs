@@ -49,7 +49,7 @@ impl Table {
         let has_reviewer =
             provenance.get("reviewed_by").is_some_and(|(name, _)| name.chars().any(char::is_alphanumeric));
         if let Some((_, span)) = provenance.get("generated_by").filter(|_| !has_reviewer) {
-            let help = "have a person read the table, and name them in `provenance.reviewed_by`";
+            let help = "have a person read the table, and then run `spine review TABLE --by NAME`";
             return Some(Diagnostic::new(
                 Code::Unreviewed,
                 span,
@@ -59,7 +59,9 @@ impl Table {
         }
         let ((reviewed, span), actual) = provenance.get("reviewed_sha256").zip(provenance.logic_sha256.as_ref())?;
         (!reviewed.eq_ignore_ascii_case(actual) && !self.is_skeleton).then(|| {
-            let help = format!("have a person read the table again, and then set `reviewed_sha256` to {actual}");
+            let help = format!(
+                "have a person read it again: `spine review TABLE --by NAME` sets `reviewed_sha256` to {actual}"
+            );
             Diagnostic::new(
                 Code::Unreviewed,
                 span,

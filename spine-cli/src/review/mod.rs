@@ -1,0 +1,82 @@
+//! `spine review`.
+
+mod edit;
+mod file;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use spine_compiler::internal::{Faulty, Loader};
+use spine_core::diagnostic::Diagnostics;
+use spine_core::document::Node;
+use spine_core::table::Table;
+use spine_core::text::printable;
+use spine_runtime::Timestamp;
+
+use crate::exit::{self, Exit, Failure, Outcome};
+use file::Original;
+
+const REVIEW_KEYS: [&str; 3] = ["reviewed_by", "reviewed_at", "reviewed_sha256"];
+
+#[derive(Args)]
+pub struct Review {
+    /// The table, which is rewritten in place
+    table: PathBuf,
+    /// The person who has read it
+    #[arg(long, value_name = "NAME")]
+    by: String,
+}
+
+impl Review {
+    pub fn run(self) -> Outcome {
+        let (name, path) = (self.by.trim(), self.table.display());
+        if !name.chars().any(char::is_alphanumeric) {
+            return Err(Exit::Invalid.because("`--by` must name the person who reviewed the table"));
+        }
+        let original = Original::read(&self.table).map_err(|error| Failure::unreadable(&self.table, &error))?;
+        let (document, table) = self.load(&original.bytes)?;
+        let Some((bytes, digest)) = self.reviewed(&original, &document, name) else {
+            return Err(Exit::Invalid.because(format_args!(
+                "cannot add a review to {path} without changing something else in it: \
+                 write `provenance` out in full, with no anchors or aliases"
+            )));
+        };
+        original.replace(&bytes).map_err(|error| Exit::Failed.because(format_args!("cannot write {path}: {error}")))?;
+        let done = format!("`{}` version {} reviewed by {name}: sha256 {digest}", table.id, table.version);
+        exit::print(&format!("{}\n", printable(&done)))
+    }
+
+    /// The new file and its digest, if it loads as the same table with this review.
+    fn reviewed(&self, original: &Original, document: &Node, name: &str) -> Option<(Vec<u8>, String)> {
+        let (text, now) = (original.text()?, format!("{:.0}", Timestamp::now()));
+        let with = |digest: &str| {
+            let review: Vec<_> = REVIEW_KEYS.into_iter().zip([name, &now, digest]).collect();
+            edit::set_provenance(&text, document, &review).map(|edited| original.encode(&edited))
+        };
+        // Only a table with a `provenance` block has a digest, so the block goes in first.
+        let digest = self.load(&with("")?).ok()?.1.provenance.logic_sha256.clone()?;
+        let bytes = with(&digest)?;
+        let (edited, table) = self.load(&bytes).ok()?;
+        let holds = |entry| table.provenance.entries().any(|found| found == entry);
+        let is_reviewed =
+            holds(("reviewed_by", name)) && holds(("reviewed_sha256", &digest)) && table.unreviewed().is_none();
+        (is_reviewed && all_but_review(&edited) == all_but_review(document)).then_some((bytes, digest))
+    }
+
+    /// Loads bytes in the table's place, so that its schemas and its workflow are found.
+    fn load(&self, bytes: &[u8]) -> Result<(Node, Arc<Table>), Faulty> {
+        let (mut loader, mut report) = (Loader::new("".as_ref()), Diagnostics::default());
+        let document = loader.substitute(&self.table, bytes, &mut report);
+        let table = document.as_ref().and_then(|document| loader.table(document, &mut report));
+        document.zip(table).filter(|_| !report.has_errors()).ok_or((loader.sources, report.0))
+    }
+}
+
+/// Every other key of the table and of its provenance, with its value.
+fn all_but_review(document: &Node) -> Vec<(&str, String)> {
+    let provenance = document.get("provenance").and_then(|block| block.entries().ok()).unwrap_or_default();
+    let entries = document.entries().unwrap_or_default().iter().chain(provenance);
+    let others = entries.filter(|entry| &*entry.key != "provenance" && !REVIEW_KEYS.contains(&&*entry.key));
+    others.map(|entry| (&*entry.key, entry.value.to_json())).collect()
+}
