@@ -13,9 +13,21 @@ fn schema() -> Value {
     serde_json::from_str(include_str!("../../schemas/table.schema.json")).unwrap()
 }
 
-fn as_json(table: &Path) -> Value {
-    let document = Loader::new(Path::new("")).document(table, None, &mut Diagnostics::default()).unwrap();
+pub fn as_json(file: &Path) -> Value {
+    let document = Loader::new(Path::new("")).document(file, None, &mut Diagnostics::default()).unwrap();
     serde_json::from_str(&document.to_json()).unwrap()
+}
+
+#[track_caller]
+pub fn assert_describes(schema: &Value, pointer: &str, known: &[&str]) {
+    let (map, mut known) = (schema.pointer(pointer).unwrap(), known.to_vec());
+    let properties = map["properties"].as_object().unwrap();
+    let mut described: Vec<&str> = properties.keys().map(String::as_str).collect();
+    described.sort_unstable();
+    known.sort_unstable();
+    assert_eq!(described, known);
+    assert_eq!(map["additionalProperties"], false, "{pointer}");
+    assert!(properties.values().all(|key| key["description"].is_string()), "{pointer}");
 }
 
 #[test]
@@ -29,14 +41,7 @@ fn it_describes_exactly_the_keys_that_load() {
         ("/properties/provenance", keys::PROVENANCE),
     ];
     for (pointer, known) in maps {
-        let (map, mut known) = (schema.pointer(pointer).unwrap(), known.to_vec());
-        let properties = map["properties"].as_object().unwrap();
-        let mut described: Vec<&str> = properties.keys().map(String::as_str).collect();
-        described.sort_unstable();
-        known.sort_unstable();
-        assert_eq!(described, known);
-        assert_eq!(map["additionalProperties"], false, "{pointer}");
-        assert!(properties.values().all(|key| key["description"].is_string()), "{pointer}");
+        assert_describes(&schema, pointer, known);
     }
 }
 

@@ -4,6 +4,7 @@ mod analysis;
 mod arithmetic;
 mod diagnostics;
 mod editor_schema;
+mod editor_schema_workflows;
 mod json;
 mod known_analyses;
 mod mutation;

@@ -1,0 +1,101 @@
+//! `schemas/workflow.schema.json` and `schemas/test.schema.json` say what the loaders do.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use spine_compiler::internal::Loader;
+use spine_core::diagnostic::Diagnostics;
+use spine_core::test_keys;
+use spine_core::workflow::keys;
+
+use crate::editor_schema::{as_json, assert_describes};
+use crate::support;
+
+fn schema(kind: &str) -> Value {
+    as_json(&support::root().join(format!("schemas/{kind}.schema.json")))
+}
+
+fn in_sample(file: &str) -> PathBuf {
+    support::root().join("sample/loan-hardship").join(file)
+}
+
+/// A file of the sample with one key set, or removed if the value is null.
+fn edited(file: &str, pointer: &str, value: &Value) -> Value {
+    let (mut document, (parent, key)) = (as_json(&in_sample(file)), pointer.rsplit_once('/').unwrap());
+    let map = document.pointer_mut(parent).unwrap().as_object_mut().unwrap();
+    _ = if value.is_null() { map.remove(key) } else { map.insert(key.to_owned(), value.clone()) };
+    document
+}
+
+#[test]
+fn they_describe_exactly_the_keys_that_load() {
+    let (workflow, test) = (schema("workflow"), schema("test"));
+    assert_describes(&workflow, "", keys::WORKFLOW);
+    assert_describes(&workflow, "/$defs/edge_node", keys::EDGE_NODE);
+    assert_describes(&workflow, "/$defs/edge_node/properties/edge", keys::EDGE);
+    assert_describes(&workflow, "/$defs/table_node", keys::TABLE_NODE);
+    assert_describes(&test, "", test_keys::FILE);
+    assert_describes(&test, "/$defs/table_case", test_keys::TABLE_CASE);
+    assert_describes(&test, "/$defs/workflow_case", test_keys::WORKFLOW_CASE);
+    assert_describes(&test, "/$defs/answer", test_keys::ANSWER);
+    let codes: Vec<_> = test_keys::ERRORS.iter().map(|kind| kind.code()).collect();
+    assert_eq!(test["$defs"]["error"]["enum"], json!(codes));
+}
+
+#[test]
+fn the_samples_are_valid() {
+    let kinds = [
+        ("workflow", "workflow.yaml", &["sample/tcf-compliance", "sample/loan-hardship", "tests/claims"][..]),
+        ("test", ".test.yaml", &["sample/tcf-compliance/tests", "sample/loan-hardship/tests", "tables"]),
+        ("table", ".dmn.yaml", &["sample/tcf-compliance/tables", "sample/loan-hardship/tables"]),
+    ];
+    for (kind, ending, folders) in kinds {
+        let validator = jsonschema::validator_for(&schema(kind)).unwrap();
+        for file in folders.iter().flat_map(|folder| support::files(&support::root().join(folder), ending)) {
+            let faults: Vec<String> = validator.iter_errors(&as_json(&file)).map(|fault| fault.to_string()).collect();
+            assert!(faults.is_empty(), "{}: {faults:?}", file.display());
+        }
+    }
+}
+
+/// The pointer of each value that the schema refuses.
+fn refused(kind: &str, document: &Value) -> Vec<String> {
+    let validator = jsonschema::validator_for(&schema(kind)).unwrap();
+    validator.iter_errors(document).map(|fault| fault.instance_path().to_string()).collect()
+}
+
+#[test]
+fn the_workflow_schema_refuses_what_the_loader_refuses() {
+    let edits = [
+        ("/nodes/0/decision", json!("tables/outcome.dmn.yaml"), "/nodes/0", "model-verdict"),
+        ("/nodes/3/edge", json!({"agent": "agents/drafter.yaml"}), "/nodes/3", "model-verdict"),
+        ("/input_data/loan/agent", json!("agents/drafter.yaml"), "/input_data/loan", "unknown-key"),
+        ("/nodes/0/gate", Value::Null, "/nodes/0", "missing-key"),
+        ("/nodes/0/inputs", json!(["loan"]), "/nodes/0", "unknown-key"),
+        ("/nodes/5/ai_may_draft", Value::Null, "/nodes/5", "missing-key"),
+        ("/nodes/5/requires_human", json!(false), "/nodes/5", "invalid-value"),
+        ("/version", Value::Null, "", "missing-key"),
+    ];
+    for (pointer, value, at, code) in edits {
+        let workflow = edited("workflow.yaml", pointer, &value);
+        assert_eq!(refused("workflow", &workflow), [at], "{pointer}");
+        let (mut loader, mut report) = (Loader::new("".as_ref()), Diagnostics::default());
+        let document = loader.substitute(&in_sample("workflow.yaml"), workflow.to_string().as_bytes(), &mut report);
+        loader.workflow(&document.unwrap(), &mut report);
+        assert_eq!(report.0[0].code.name(), code, "{pointer}");
+    }
+}
+
+#[test]
+fn the_test_schema_refuses_a_case_that_cannot_run() {
+    let edits = [
+        ("/cases/0/expect", Value::Null),
+        ("/cases/0/error", json!("no-match")),
+        ("/cases/0/edges", json!({})),
+        ("/cases/0/rule", json!(0)),
+        ("/table", Value::Null),
+    ];
+    for (pointer, value) in edits {
+        assert_eq!(refused("test", &edited("tests/capacity.test.yaml", pointer, &value)), [""], "{pointer}");
+    }
+}
