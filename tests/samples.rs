@@ -68,7 +68,8 @@ fn the_runner_panics_with_what_went_wrong() {
         policy::discount::evaluate(&from_json(r#"{"tier": "gold", "quantity": 1, "unit_price": 1}"#)?)
     }
     const SHIPPING: &str = "tables/shipping.test.yaml";
-    let trials: [(fn() -> testing::Coverage, &str); 4] = [
+    type Trial = fn() -> testing::Coverage;
+    let trials: [(Trial, &str); 4] = [
         (
             || testing::table(SHIPPING, dearer),
             "shipping.test.yaml:3:5: a light parcel at home\n  fee: expected 4.50, got 5.5",
