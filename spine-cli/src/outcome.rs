@@ -50,6 +50,11 @@ fn values(object: Option<Json<'_>>) -> String {
 }
 
 fn rule(verdict: Json<'_>) -> String {
+    if let Some(rules) =
+        verdict.get("matched_rules").filter(|_| verdict.get("is_default").and_then(Json::as_bool) != Some(true))
+    {
+        return format!("rules {}", rules.source());
+    }
     match (verdict.get("matched_rule_index").and_then(Json::as_number), text(verdict, "matched_rule_annotation")) {
         (None, _) => "the default".to_owned(),
         (Some(rule), annotation) if annotation.is_empty() => format!("rule {rule}"),

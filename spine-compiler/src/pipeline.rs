@@ -44,7 +44,7 @@ pub struct ProvedWorkflow {
 pub struct Proved {
     pub table: Arc<Table>,
     pub index: Index,
-    /// Whether no two rules match one input, so that the first match is the only one.
+    /// Whether the first match is proved to be the only one or, in an ANY table, to agree with the rest.
     pub is_disjoint: bool,
 }
 

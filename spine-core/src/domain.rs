@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::temporal::Unit;
 use crate::value::Value;
 use crate::{Date, Decimal, date, number, text};
 
@@ -89,24 +90,37 @@ pub struct Ordered {
     /// Every member is a multiple of this.
     pub step: Option<Decimal>,
     pub is_date: bool,
+    /// Set if the members are times or durations.
+    pub unit: Option<Unit>,
 }
 
 impl Ordered {
     pub fn numbers() -> Self {
-        Self { intervals: vec![Interval::ALL], step: None, is_date: false }
+        Self { intervals: vec![Interval::ALL], step: None, is_date: false, unit: None }
     }
 
     pub fn integers() -> Self {
         Self {
             intervals: vec![Interval::closed(i64::MIN.into(), i64::MAX.into())],
             step: Some(Decimal::ONE),
-            is_date: false,
+            ..Self::numbers()
         }
     }
 
     pub fn dates() -> Self {
         let all = Interval::closed(date::to_days(Date::MIN).into(), date::to_days(Date::MAX).into());
-        Self { intervals: vec![all], step: Some(Decimal::ONE), is_date: true }
+        Self { intervals: vec![all], step: Some(Decimal::ONE), is_date: true, unit: None }
+    }
+
+    pub fn temporals(unit: Unit) -> Self {
+        let (low, high) = unit.bounds();
+        let all = Interval { low: Cut::before(low.into()), high: Cut::before(high.into()) };
+        Self {
+            intervals: vec![all],
+            step: (unit == Unit::Months).then_some(Decimal::ONE),
+            is_date: false,
+            unit: Some(unit),
+        }
     }
 
     pub fn contains(&self, value: Decimal) -> bool {
@@ -138,6 +152,9 @@ impl Ordered {
 
     /// Whether a cut is only where the type ends, and no bound that a person wrote.
     pub fn is_end(&self, cut: Cut) -> bool {
+        if let Some((low, high)) = self.unit.map(Unit::bounds) {
+            return cut.at <= low.into() || cut.at >= high.into();
+        }
         let far = if self.is_date { date::to_days(Date::MAX) + 1 } else { 1 << 49 };
         let longest_span = date::to_days(Date::MAX) - date::to_days(Date::MIN);
         cut.at.abs() >= far.into()
@@ -161,12 +178,16 @@ impl Ordered {
     }
 
     pub fn value(&self, ordinal: Decimal) -> Value {
+        if let Some(unit) = self.unit {
+            return unit.at(ordinal).into();
+        }
         if self.is_date { number::to_integer(ordinal).and_then(date::from_days).into() } else { ordinal.into() }
     }
 
     /// An interval as a FEEL test.
     pub fn describe(&self, Interval { low, high }: Interval) -> String {
-        let all = if self.is_date { Self::dates() } else { Self::integers() }.intervals[0];
+        let all = if self.is_date { Self::dates() } else { self.unit.map_or_else(Self::integers, Self::temporals) }
+            .intervals[0];
         let (from, to) = (self.value(low.at), self.value(high.at));
         let (is_lowest, is_highest) =
             (low == all.low || low == Interval::ALL.low, high == all.high || high == Interval::ALL.high);
@@ -319,6 +340,7 @@ impl fmt::Display for Set {
             Self::Ordered(ordered) => {
                 match ordered.step {
                     _ if ordered.is_date => f.write_str("a date"),
+                    _ if ordered.unit.is_some() => f.write_str(ordered.unit.map_or("", Unit::description)),
                     Some(step) if step == Decimal::ONE => f.write_str("an integer"),
                     Some(step) => write!(f, "a multiple of {step}"),
                     None => f.write_str("a number"),

@@ -17,7 +17,7 @@ pub enum ErrorKind {
     InvalidFacts,
     /// No rule matches, and the table has no default.
     NoMatch,
-    /// Two rules of a `UNIQUE` table match.
+    /// Two rules of a `UNIQUE` table match, or two of an `ANY` table disagree.
     MultipleMatch,
     /// Division by zero, overflow, underflow to zero, or a date that does not exist.
     Arithmetic,
@@ -175,8 +175,9 @@ pub fn no_match(table: &str, columns: &[(&str, Value)]) -> Error {
 }
 
 #[cold]
-pub fn multiple_match(table: &str, first: u32, second: u32, columns: &[(&str, Value)]) -> Error {
-    let message = format!("rules {first} and {second} of the UNIQUE table `{table}` both match {}", values(columns));
+pub fn multiple_match(table: &str, is_any: bool, first: u32, second: u32, columns: &[(&str, Value)]) -> Error {
+    let (policy, clash) = if is_any { ("ANY", "disagree on") } else { ("UNIQUE", "both match") };
+    let message = format!("rules {first} and {second} of the {policy} table `{table}` {clash} {}", values(columns));
     new(ErrorKind::MultipleMatch, &message)
 }
 

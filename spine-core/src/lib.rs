@@ -22,6 +22,7 @@ pub mod record;
 pub mod schema;
 pub mod shape;
 pub mod table;
+pub mod temporal;
 pub mod test_keys;
 pub mod text;
 pub mod value;

@@ -14,5 +14,7 @@ pub const COLUMNS: usize = 256;
 pub const NODES: usize = 1_000;
 /// Subschemas in one schema, counting a `$ref` as what it points at.
 pub const SUBSCHEMAS: usize = 20_000;
+/// Bytes in a computed string, and values in a computed list or context.
+pub const COMPUTED: usize = 1 << 22;
 /// Faults listed in one rejection.
 pub const FAULTS: usize = 100;

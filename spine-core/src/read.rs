@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use crate::error::{self, Error};
 use crate::json::{self, Json, Kind, SyntaxError};
 use crate::number::{self, ParseError};
+use crate::temporal::{Temporal, Unit};
+use crate::value::Value;
 use crate::{Date, Decimal, date, limits, text};
 
 /// Faults by byte offset. Their pointers are only worked out if the value is rejected.
@@ -166,6 +168,25 @@ pub fn string<'a>(json: Json<'a>, faults: &mut Faults) -> Option<Cow<'a, str>> {
 pub fn date(json: Json<'_>, faults: &mut Faults) -> Option<Date> {
     let text = json.as_str().or_else(|| faults.expected("a date as \"YYYY-MM-DD\"", json))?;
     date::parse(&text).or_else(|| faults.refuse(json, || date::refusal(&text)))
+}
+
+pub fn temporal(unit: Unit, json: Json<'_>, faults: &mut Faults) -> Option<Temporal> {
+    let text = json.as_str().or_else(|| faults.expected(unit.description(), json))?;
+    unit.parse(&text).or_else(|| faults.refuse(json, || unit.refusal(&text)))
+}
+
+/// Holds a computed list or context to its output's type and schema, by way of its JSON.
+pub fn conformed<T>(
+    value: &Value,
+    site: error::Site<'_>,
+    read: impl FnOnce(Json<'_>, &mut Faults) -> Option<T>,
+) -> Result<T, Error> {
+    from_bytes(json::written(|out| value.write_json(out)).as_bytes(), read).map_err(|why| {
+        error::new(
+            error::ErrorKind::InvalidOutput,
+            &format!("`{}` of `{}` does not fit its type: {why}", site.name, site.table),
+        )
+    })
 }
 
 /// The place of a string in a closed set.

@@ -6,6 +6,7 @@ use crate::domain::{Ordered, Set};
 use crate::json::{self, Json};
 use crate::read::{self, Faults};
 use crate::schema::SchemaFile;
+use crate::temporal::Unit;
 use crate::value::Value;
 
 #[derive(Clone, Debug)]
@@ -37,6 +38,7 @@ pub enum Scalar {
     Integer,
     Days,
     Date,
+    Temporal(Unit),
     String,
     Enum(Arc<Enum>),
 }
@@ -78,6 +80,8 @@ pub struct Field {
     pub shape: Shape,
     /// Whether the key is written even if the value is null.
     pub required: bool,
+    /// For an output that is declared by a schema: the file, and the pointer that it must satisfy.
+    pub schema: Option<(Arc<SchemaFile>, String)>,
 }
 
 #[derive(Debug)]
@@ -97,14 +101,34 @@ impl Scalar {
             Self::Number | Self::NumberOrString | Self::Days => Set::Ordered(Ordered::numbers()),
             Self::Integer => Set::Ordered(Ordered::integers()),
             Self::Date => Set::Ordered(Ordered::dates()),
+            Self::Temporal(unit) => Set::Ordered(Ordered::temporals(*unit)),
             Self::String => Set::Open,
             Self::Enum(closed) => Set::Listed(closed.words.iter().cloned().map(Value::String).collect()),
         }
     }
 
+    /// Its `type` in a table.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Boolean => "boolean",
+            Self::Number | Self::NumberOrString => "number",
+            Self::Integer => "integer",
+            Self::Days => "days",
+            Self::Date => "date",
+            Self::Temporal(unit) => unit.name(),
+            Self::String | Self::Enum(_) => "string",
+        }
+    }
+
+    /// Whether JSON writes it in quotes.
+    pub fn is_text(&self) -> bool {
+        matches!(self, Self::Date | Self::Temporal(_) | Self::String | Self::Enum(_))
+    }
+
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Enum(a), Self::Enum(b)) => Arc::ptr_eq(a, b),
+            (Self::Temporal(a), Self::Temporal(b)) => a == b,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
@@ -116,6 +140,7 @@ impl Scalar {
             Self::NumberOrString => read::number_or_string(json, faults)?.into(),
             Self::Integer => read::integer(json, faults)?.into(),
             Self::Date => read::date(json, faults)?.into(),
+            Self::Temporal(unit) => read::temporal(*unit, json, faults)?.into(),
             Self::String => Value::String(read::string(json, faults)?.into()),
             Self::Enum(closed) => Value::String(closed.words[read::word(json, &closed.words, faults)?].clone()),
         })
@@ -160,18 +185,29 @@ impl Shape {
             }
             Form::Checked(file) if file.is_just_an_enum() => file.root.read(json, faults),
             Form::Checked(file) => file.schema.validate(json, faults).and_then(|()| file.root.read(json, faults)),
-            Form::Opaque => Some(Value::Opaque),
+            Form::Opaque => Some(Value::Opaque(json.canonical().into())),
         }
     }
 
-    /// Reads a scalar that nothing has validated, and holds it to the shape's own set.
-    pub fn read_within_set(&self, json: Json<'_>, faults: &mut Faults) -> Option<Value> {
-        match (self.read(json, faults)?, &self.form) {
-            (value, Form::Scalar(_, set)) if !value.is_null() && !set.contains(&value) => {
-                faults.expected(&set.to_string(), json)
+    /// The value with each object as a context. An optional field that is null is left out.
+    pub fn named(&self, value: &Value) -> Value {
+        let (object, values) = match (self.inner(), value) {
+            (Form::List(list), Value::List(items)) => {
+                return Value::List(items.iter().map(|item| list.item.named(item)).collect());
             }
-            (value, _) => Some(value),
-        }
+            (Form::Object(object), Value::Object(values)) => (object, &values[..]),
+            (Form::Union(union), Value::Variant(variant, values)) => (&union.variants[*variant as usize], &values[..]),
+            _ => return value.clone(),
+        };
+        let present = object.fields.iter().zip(values).filter(|(field, value)| field.required || !value.is_null());
+        let mut entries: Vec<(Arc<str>, Value)> =
+            present.map(|(field, value)| (field.name.as_str().into(), field.shape.named(value))).collect();
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        Value::Context(entries.into())
+    }
+
+    pub fn as_scalar(&self) -> Option<(&Scalar, &Set)> {
+        if let Form::Scalar(scalar, set) = self.inner() { Some((scalar, set)) } else { None }
     }
 
     /// Writes a value with its keys sorted.
@@ -184,7 +220,7 @@ impl Shape {
             (Form::Union(union), Value::Variant(variant, fields)) => {
                 union.variants[*variant as usize].write(fields, out)
             }
-            (Form::Opaque, Value::Opaque) => out.push_str("{}"),
+
             _ => value.write_json(out),
         }
     }
@@ -199,7 +235,20 @@ impl AsRef<str> for Field {
 impl Field {
     /// A field that may be left out exactly if it may be null.
     pub fn new(name: impl Into<String>, shape: Shape) -> Self {
-        Self { name: name.into(), doc: None, required: !shape.nullable, shape }
+        Self { name: name.into(), doc: None, required: !shape.nullable, shape, schema: None }
+    }
+
+    /// Reads a table's output, which nothing has validated.
+    pub fn read_output(&self, json: Json<'_>, faults: &mut Faults) -> Option<Value> {
+        if let Some((file, pointer)) = self.schema.as_ref().filter(|_| !(self.shape.nullable && json.is_null())) {
+            file.schema.validate_at(pointer, json, faults)?;
+        }
+        match (self.shape.read(json, faults)?, &self.shape.form) {
+            (value, Form::Scalar(_, set)) if !value.is_null() && !set.contains(&value) => {
+                faults.expected(&set.to_string(), json)
+            }
+            (value, _) => Some(value),
+        }
     }
 }
 
@@ -226,7 +275,7 @@ impl Object {
         let mut values = Vec::with_capacity(slots.len());
         for (field, slot) in self.fields.iter().zip(slots) {
             values.extend(match slot {
-                Some(member) if self.is_computed => field.shape.read_within_set(member, faults),
+                Some(member) if self.is_computed => field.read_output(member, faults),
                 Some(member) => field.shape.read(member, faults),
                 None if field.shape.nullable => Some(Value::Null),
                 None => faults.missing(json, &field.name),

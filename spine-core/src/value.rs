@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
+use crate::temporal::Temporal;
 use crate::{Date, Decimal, date, json, number};
 
 /// A value whose type the checker knows. Durations are numbers, of days or of months.
@@ -14,13 +15,16 @@ pub enum Value {
     Number(Decimal),
     String(Arc<str>),
     Date(Date),
+    Temporal(Temporal),
     List(Vec<Value>),
+    /// An object as expressions make and read it: by name, and sorted.
+    Context(Arc<[(Arc<str>, Value)]>),
     /// The fields, in the order of the object's shape.
     Object(Vec<Value>),
     /// Which variant of a tagged union this is, and that variant's fields.
     Variant(u32, Box<[Value]>),
     /// Valid JSON that no expression can look into.
-    Opaque,
+    Opaque(Arc<str>),
 }
 
 impl Value {
@@ -30,6 +34,7 @@ impl Value {
             (Self::Number(a), Self::Number(b)) => Some(a.cmp(b)),
             (Self::String(a), Self::String(b)) => Some(a.cmp(b)),
             (Self::Date(a), Self::Date(b)) => Some(a.cmp(b)),
+            (Self::Temporal(a), Self::Temporal(b)) => Some(a.cmp(b)),
             _ => None,
         }
     }
@@ -38,6 +43,7 @@ impl Value {
     pub fn ordinal(&self) -> Option<Decimal> {
         match self {
             Self::Number(number) => Some(*number),
+            Self::Temporal(temporal) => Some(temporal.amount),
             Self::Date(day) => Some(date::to_days(*day).into()),
             _ => None,
         }
@@ -50,11 +56,20 @@ impl Value {
         }
     }
 
+    /// How many values it is made of.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::List(items) => 1 + items.iter().map(Self::weight).sum::<usize>(),
+            Self::Context(entries) => 1 + entries.iter().map(|(_, value)| value.weight()).sum::<usize>(),
+            _ => 1,
+        }
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)
     }
 
-    /// Writes a scalar, or a list of them. Objects need their shape: see `Shape::write`.
+    /// Objects by position need their shape: see `Shape::write`.
     pub fn write_json(&self, out: &mut String) {
         match self {
             Self::Boolean(value) => out.push_str(if *value { "true" } else { "false" }),
@@ -62,7 +77,12 @@ impl Value {
             Self::String(text) => json::write_string(text, out),
             Self::Date(day) => json::write_date(*day, out),
             Self::List(items) => json::write_array(items, out, Self::write_json),
-            Self::Null | Self::Object(_) | Self::Variant(..) | Self::Opaque => out.push_str("null"),
+            Self::Temporal(temporal) => json::write_string(&temporal.to_string(), out),
+            Self::Context(entries) => {
+                json::write_object(entries.iter().map(|(name, value)| (name, value)), out, Self::write_json)
+            }
+            Self::Opaque(text) => out.push_str(text),
+            Self::Null | Self::Object(_) | Self::Variant(..) => out.push_str("null"),
         }
     }
 }
@@ -72,6 +92,7 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Date(day) => write!(f, "date(\"{day}\")"),
+            Self::Temporal(temporal) => write!(f, "@\"{temporal}\""),
             other => f.write_str(&json::written(|out| other.write_json(out))),
         }
     }
@@ -93,7 +114,7 @@ macro_rules! conversions {
     )*};
 }
 
-conversions! { Boolean(bool), Number(Decimal), Number(i64), String(&str), Date(Date), }
+conversions! { Boolean(bool), Number(Decimal), Number(i64), String(&str), String(String), Date(Date), Temporal(Temporal), }
 
 impl<T: Into<Value>> From<Option<T>> for Value {
     fn from(value: Option<T>) -> Self {

@@ -29,3 +29,18 @@ pub fn write(
     }
     out.push_str(if rule.is_some() { r#","is_default":false}"# } else { r#","is_default":true}"# });
 }
+
+/// For a table that collects, in which no one rule wins.
+pub fn write_collected(
+    heading: &str,
+    rules: impl Iterator<Item = u32>,
+    is_default: bool,
+    out: &mut String,
+    outputs: impl FnOnce(&mut String),
+) {
+    out.push_str(heading);
+    outputs(out);
+    out.push_str(r#","matched_rule_index":null,"matched_rule_annotation":null,"matched_rules":"#);
+    json::write_array(rules, out, |rule, out| number::write_integer(rule.into(), out));
+    out.push_str(if is_default { r#","is_default":true}"# } else { r#","is_default":false}"# });
+}

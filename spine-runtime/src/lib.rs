@@ -16,6 +16,7 @@
 
 #![forbid(unsafe_code)]
 
+mod collected;
 mod json;
 #[cfg(feature = "load")]
 pub mod load;
@@ -23,6 +24,7 @@ pub mod load;
 pub mod prompt;
 #[cfg(feature = "tracing")]
 pub mod telemetry;
+mod temporal;
 #[cfg(feature = "load")]
 pub mod testing;
 mod value;
@@ -33,10 +35,12 @@ pub mod workflow;
 #[path = "private/mod.rs"]
 pub mod __private;
 
+pub use collected::{Aggregate, Hits};
 pub use jiff::Timestamp;
 pub use json::{FromJson, RawJson, ToJson, from_json, to_json};
 pub use spine_core::error::{Error, ErrorKind, Fault};
 pub use spine_core::{Date, Decimal};
+pub use temporal::{DateTime, Duration, Months, Time};
 pub use value::Value;
 pub use verdict::Verdict;
 #[doc(no_inline)]

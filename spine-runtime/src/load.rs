@@ -110,7 +110,7 @@ impl Verdict<'_> {
         self.table.outputs.iter().map(|output| output.name.as_str()).zip(values)
     }
 
-    /// The rule that won, counted from 1, or `None` for the default.
+    /// The rule that won, counted from 1, or `None` for the default and in a table that collects.
     #[must_use]
     pub fn matched_rule_index(&self) -> Option<u32> {
         self.outcome.rule
@@ -125,7 +125,12 @@ impl Verdict<'_> {
     /// Whether no rule matched, so that the table's default applied.
     #[must_use]
     pub fn is_default(&self) -> bool {
-        self.outcome.rule.is_none()
+        self.outcome.is_default
+    }
+
+    /// The rules that count, from 1: the one that won, or all that match in a table that collects.
+    pub fn matched_rules(&self) -> impl Iterator<Item = u32> {
+        self.outcome.matched.iter().flatten().copied().chain(self.outcome.rule)
     }
 }
 

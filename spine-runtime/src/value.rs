@@ -1,8 +1,9 @@
 //! The outputs of tables that have no generated types.
 
+use spine_core::temporal::Unit;
 use spine_core::value;
 
-use crate::{Date, Decimal};
+use crate::{Date, DateTime, Decimal, Duration, Months, Time};
 
 /// The value of an output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,16 @@ pub enum Value<'a> {
     String(&'a str),
     /// A `date`.
     Date(Date),
+    /// A `time`.
+    Time(Time),
+    /// A `date-time`.
+    DateTime(DateTime),
+    /// A `duration`.
+    Duration(Duration),
+    /// A duration in `months`.
+    Months(Months),
+    /// A list or a context. Read it from the verdict's JSON.
+    Structured,
 }
 
 impl<'a> Value<'a> {
@@ -27,7 +38,14 @@ impl<'a> Value<'a> {
             value::Value::Number(value) => Self::Number(*value),
             value::Value::String(value) => Self::String(value),
             value::Value::Date(value) => Self::Date(*value),
-            _ => Self::Null,
+            value::Value::Temporal(value) => match value.unit {
+                Unit::Time => Self::Time(Time::__new(*value)),
+                Unit::DateTime => Self::DateTime(DateTime::__new(*value)),
+                Unit::Duration => Self::Duration(Duration::__new(*value)),
+                Unit::Months => Self::Months(Months::__new(*value)),
+            },
+            value::Value::Null => Self::Null,
+            _ => Self::Structured,
         }
     }
 }

@@ -13,8 +13,9 @@ const STEPS_FOR_ONE_RULE: usize = 5_000_000;
 
 impl Analysis<'_> {
     pub(super) fn dead_rules(&self, found: &mut Vec<Diagnostic>) -> Result<(), OutOfSteps> {
-        // In a UNIQUE table no rule hides another: they overlap.
-        let neighbours = (self.table.hit_policy != HitPolicy::Unique).then(|| self.neighbours());
+        // Under the other policies no rule hides another: they overlap, agree, or both count.
+        let neighbours =
+            matches!(self.table.hit_policy, HitPolicy::First | HitPolicy::Priority).then(|| self.neighbours());
         let (mut steps, mut ended) = (self.steps(), Ok(()));
         for (position, rule) in self.index.precedence.iter().map(|&rule| rule as usize).enumerate() {
             let area = &self.areas[rule];

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use spine_core::diagnostic::Diagnostic;
-use spine_core::index::Dimension;
+use spine_core::diagnostic::{Code, Diagnostic};
+use spine_core::index::{ClassSet, Dimension};
 use spine_core::text;
 use spine_core::value::Value;
 
@@ -57,8 +57,24 @@ impl Analysis<'_> {
             confirmed.map_or_else(|| (None, self.corner(region, 0)), |(facts, values)| (Some(facts), values));
         if facts.is_none() {
             diagnostic.message.push_str(&self.doubt());
+            // Cells that read other values are taken as independent, which they may not be.
+            let is_narrowed = |(dimension, classes): (&Dimension, &ClassSet)| {
+                *classes != dimension.classes.all() && self.table.columns[dimension.columns[0]].is_hidden
+            };
+            if self.index.dimensions.iter().zip(region).any(is_narrowed) {
+                diagnostic.message =
+                    format!("a cell that reads other values leaves this undecided: {}", diagnostic.message);
+                diagnostic.code = Code::Unproven;
+            }
         }
-        diagnostic.example = self.table.columns.iter().map(|column| column.name.clone()).zip(values).collect();
+        diagnostic.example = self
+            .table
+            .columns
+            .iter()
+            .zip(values)
+            .filter(|(column, _)| !column.is_hidden)
+            .map(|(column, value)| (column.name.clone(), value))
+            .collect();
         diagnostic.facts = facts;
         diagnostic
     }

@@ -53,7 +53,8 @@ impl Analysis<'_> {
     }
 
     fn gap(&self, region: &Region) -> Diagnostic {
-        let cells = self.cells(region);
+        let mut cells = self.cells(region);
+        cells.retain(|(name, _)| self.table.columns.iter().any(|column| column.name == *name && !column.is_hidden));
         let in_yaml = |text: &str| {
             if text.contains('"') { format!("'{}'", text.replace('\'', "''")) } else { json::quoted(text) }
         };

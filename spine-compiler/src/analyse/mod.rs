@@ -50,7 +50,7 @@ pub fn prove_workflow(workflow: Workflow, allow: &[Code], report: &mut Diagnosti
     ProvedWorkflow { workflow: Arc::new(workflow), tables }
 }
 
-/// Whether the rules were proved not to overlap.
+/// Whether the rules were proved not to overlap or, in an ANY table, not to disagree.
 fn lint(table: &Table, index: &Index, allow: &[Code], report: &mut Diagnostics) -> bool {
     let impossible = impossible::regions(table, index);
     let rules = (0..table.rules.len()).map(|rule| index.region(rule));
@@ -72,11 +72,12 @@ fn lint(table: &Table, index: &Index, allow: &[Code], report: &mut Diagnostics) 
             report.push(unproven(table, code));
         }
         let is_clean = ended && found.is_empty();
-        report.0.extend(found.into_iter().filter(|_| !is_allowed(code)));
+        report.0.extend(found.into_iter().filter(|finding| !is_allowed(code) && !is_allowed(finding.code)));
         is_clean
     };
-    let is_unique = table.hit_policy == HitPolicy::Unique;
-    let is_complete = table.default.is_some() || run(Code::Gap, &|found| analysis.gaps(found));
+    let is_unique = matches!(table.hit_policy, HitPolicy::Unique | HitPolicy::Any);
+    let is_complete =
+        table.default.is_some() || table.hit_policy.is_collecting() || run(Code::Gap, &|found| analysis.gaps(found));
     let is_disjoint = is_unique && run(Code::Overlap, &|found| analysis.overlaps(found));
     run(Code::DeadRule, &|found| analysis.dead_rules(found));
     total::check(table, is_complete, is_disjoint || !is_unique, report);

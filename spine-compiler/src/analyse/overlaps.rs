@@ -1,8 +1,9 @@
-//! Inputs that two rules of a UNIQUE table both match.
+//! Inputs that two rules of a UNIQUE table both match, or on which two of an ANY table disagree.
 
 use std::cmp::Reverse;
 
 use spine_core::diagnostic::{Code, Diagnostic};
+use spine_core::table::HitPolicy;
 use spine_core::text;
 
 use super::cover::{Cover, OutOfSteps, Region, Steps, cover};
@@ -39,7 +40,9 @@ impl Analysis<'_> {
         let (neighbours, mut steps, mut pairs) = (self.neighbours(), self.steps(), 0);
         for rule in 0..partners.len() {
             for other in neighbours.earlier(rule, &mut steps)? {
-                if self.impossible().is_empty() || self.common(rule, other, &mut steps)?.is_some() {
+                if !self.agree(rule, other)
+                    && (self.impossible().is_empty() || self.common(rule, other, &mut steps)?.is_some())
+                {
                     partners[rule].push(other);
                     partners[other].push(rule);
                     pairs += 1;
@@ -50,6 +53,11 @@ impl Analysis<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether two rules of an ANY table are certain to give the same outputs.
+    fn agree(&self, a: usize, b: usize) -> bool {
+        self.table.hit_policy == HitPolicy::Any && self.table.rules[a].then == self.table.rules[b].then
     }
 
     /// Inputs that can occur and that both rules match.
@@ -78,6 +86,17 @@ impl Analysis<'_> {
             ));
         }
         diagnostic.rules = pair.to_vec();
+        if self.table.hit_policy == HitPolicy::Any {
+            diagnostic.message.push_str(", and give different outputs");
+            let mut pairs = self.table.rules[rule].then.iter().zip(&self.table.rules[others[0]].then);
+            if !pairs.any(|(a, b)| a != b && a.formula().or(b.formula()).is_none()) {
+                diagnostic.code = Code::Unproven;
+                diagnostic.message = format!(
+                    "rules {} and {} of `{}` match the same inputs, and may compute different outputs",
+                    pair[0], pair[1], self.table.id
+                );
+            }
+        }
         self.with_example(diagnostic, region, |matching| pair.iter().all(|rule| matching.contains(rule)))
     }
 }

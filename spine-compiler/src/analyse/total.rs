@@ -1,7 +1,8 @@
 //! What `total: true` demands: that evaluation cannot fail, whatever its `Input` holds.
 
+use spine_core::Decimal;
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
-use spine_core::table::Table;
+use spine_core::table::{Aggregation, HitPolicy, Table, Then};
 
 pub fn check(table: &Table, is_complete: bool, is_unambiguous: bool, report: &mut Diagnostics) {
     let Some(claim) = table.total else { return };
@@ -16,6 +17,29 @@ pub fn check(table: &Table, is_complete: bool, is_unambiguous: bool, report: &mu
             claim,
             "its rules are not proved to be apart",
             "remove its overlaps, or use `hit_policy: FIRST`",
+        ));
+    }
+    let is_summed = table.hit_policy == HitPolicy::Aggregate(Aggregation::Sum);
+    let size = |then: &[Then]| {
+        if let [Then::Literal(value)] = then { Some(value.ordinal().unwrap_or_default().abs()) } else { None }
+    };
+    let most = table.results().try_fold(Decimal::ZERO, |sum, then| sum.checked_add(size(then)?));
+    if is_summed && most.is_none_or(|most| most > i64::MAX.into()) {
+        report.push(fault(
+            claim,
+            "its sum is not proved to fit",
+            "sum literals only, or remove `total` and call `evaluate`",
+        ));
+    }
+    for output in
+        table.outputs.iter().enumerate().filter(|(place, output)| {
+            output.is_conformed() && table.results().any(|then| then[*place].formula().is_some())
+        })
+    {
+        report.push(fault(
+            output.1.span,
+            &format!("`{}` is held to its type only at run time", output.1.name),
+            "remove `total`, and call `evaluate`",
         ));
     }
     let columns = table.columns.iter().map(|column| (&column.name, &column.formula));

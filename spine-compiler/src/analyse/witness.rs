@@ -11,6 +11,7 @@ use spine_core::feel::syntax::Test;
 use spine_core::schema::Format;
 use spine_core::shape::{Form, Object, Shape};
 use spine_core::table::Table;
+use spine_core::temporal::Unit;
 use spine_core::value::Value;
 use spine_core::{Decimal, json};
 
@@ -21,7 +22,13 @@ const LONGEST_LIST: usize = 100;
 /// JSON facts that may give each column its value in `targets`.
 pub fn facts(table: &Table, targets: &[Value]) -> Option<String> {
     let mut draft = Draft { shape: &table.facts, values: fields(&table.facts), fixed: Vec::new(), tries: 0 };
-    let mut columns: Vec<_> = table.columns.iter().map(|column| &column.formula.expr).zip(targets).collect();
+    let mut columns: Vec<_> = table
+        .columns
+        .iter()
+        .map(|column| &column.formula.expr)
+        .zip(targets)
+        .filter(|(expr, _)| expr.ty.is_scalar())
+        .collect();
     columns.sort_by_key(|(expr, _)| expr.as_path().is_none());
     for (expr, target) in columns {
         draft.solve(expr, target);
@@ -75,8 +82,7 @@ impl<'a> Draft<'a> {
 
     /// Tries other text wherever a schema refuses a string for its length, format or pattern.
     fn with_valid_strings(mut self, table: &Table) -> Option<String> {
-        let formats =
-            [Format::DateTime, Format::Email, Format::Uuid, Format::Uri].map(|format| format.example().to_owned());
+        let formats = [Format::Email, Format::Uuid, Format::Uri].map(|format| format.example().to_owned());
         let runs = (1..=40).flat_map(|length| ["a", "A", "1"].map(|letter| letter.repeat(length)));
         for candidate in formats.into_iter().chain(runs) {
             let text = json::written(|out| self.shape.write(&self.values, out));
@@ -138,6 +144,14 @@ fn plans<'a>(expr: &'a Expr, target: &Value, draft: &Draft<'a>) -> Vec<Vec<Step<
         }
         Op::Call(function, arguments) => match (function.rust, &arguments[..]) {
             ("not", [only]) => vec![vec![to(only, if *target == yes { &no } else { &yes })]],
+            ("compare", [a, b]) => {
+                let pairs = [(b, a), (a, b)].into_iter();
+                pairs
+                    .flat_map(|(one, other)| {
+                        near(draft.value(other), one).into_iter().map(move |value| vec![Step::Solve(one, value)])
+                    })
+                    .collect()
+            }
             ("string_length", [only]) => vec![vec![to(only, &"a".repeat(count()).as_str().into())]],
             ("contains" | "starts_with" | "ends_with", [text, part]) => draft
                 .value(part)
@@ -159,7 +173,8 @@ fn plans<'a>(expr: &'a Expr, target: &Value, draft: &Draft<'a>) -> Vec<Vec<Step<
                 .collect(),
             _ => Vec::new(),
         },
-        Op::Literal(_) | Op::Column(_) | Op::List(_) => Vec::new(),
+        Op::Required(value) => vec![vec![to(value, target)]],
+        _ => Vec::new(),
     }
 }
 
@@ -177,9 +192,11 @@ fn inverse<'a>(
         let (t, h) = (target.ordinal()?, held.ordinal()?);
         let number = match (function, is_left) {
             ("add_months", true) | ("months_after", false) => {
-                return ops::subtract_months(day(target)?, h).ok().map(Value::Date);
+                return ops::subtract_months(day(target)?, Unit::Months.at(h)?).ok().map(Value::Date);
             }
-            ("subtract_months", true) => return ops::add_months(day(target)?, h).ok().map(Value::Date),
+            ("subtract_months", true) => {
+                return ops::add_months(day(target)?, Unit::Months.at(h)?).ok().map(Value::Date);
+            }
             ("add" | "add_days" | "days_after", _) => ops::subtract(t, h),
             ("subtract" | "subtract_days" | "days_between", true) => ops::add(t, h),
             ("subtract" | "subtract_days" | "days_between", false) => ops::subtract(h, t),
@@ -200,6 +217,9 @@ fn inverse<'a>(
 }
 
 fn of_type(number: Decimal, ty: &Type) -> Value {
+    if let Some(unit) = ty.unit() {
+        return unit.at(number).into();
+    }
     if *ty == Type::Date { spine_core::domain::Ordered::dates().value(number) } else { number.into() }
 }
 
@@ -237,7 +257,7 @@ fn present(shape: &Shape) -> Value {
         }
         Form::Object(object) => Value::Object(fields(object)),
         Form::Union(union) => Value::Variant(0, fields(&union.variants[0]).into()),
-        Form::Checked(_) | Form::Opaque => Value::Opaque,
+        Form::Checked(_) | Form::Opaque => Value::Opaque("{}".into()),
     }
 }
 

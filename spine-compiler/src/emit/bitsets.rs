@@ -5,10 +5,11 @@ use quote::quote;
 use spine_core::index::bits::{self, Bits, Policy};
 use spine_core::table::HitPolicy;
 
+use super::collecting;
 use super::literals::{bytes, integer};
 use crate::pipeline::Proved;
 
-/// An expression for the hit, given one for the class in each tested dimension.
+/// An expression for the hit, or for the bits of all that match, given the class in each tested dimension.
 pub fn hit(proved: &Proved, classes: &[TokenStream], items: &mut TokenStream) -> TokenStream {
     let Proved { table, index, is_disjoint } = proved;
     let dimensions = index.tested().map(|dimension| {
@@ -20,10 +21,15 @@ pub fn hit(proved: &Proved, classes: &[TokenStream], items: &mut TokenStream) ->
         Policy::new(table.hit_policy == HitPolicy::Unique && !is_disjoint, &index.precedence);
     let (count, chunk, precedence) =
         (integer(classes.len()), integer(bits::chunk_words(table.rules.len())), bytes(&precedence));
+    let words = collecting::rule_words(table);
     items.extend(quote! {
         /// For each column and each class of its values, the rules that accept it.
         const RULES: [rt::bits::Bits<&[u8]>; #count] = [#(#dimensions),*];
         const POLICY: rt::bits::Policy<&[u8]> = rt::bits::Policy { is_unique: #is_unique, precedence: #precedence };
     });
-    quote!(rt::bits::find::<#chunk, #count>(&RULES, [#(#classes),*], &POLICY))
+    match (collecting::finds_all(proved), integer(table.rules.len())) {
+        (true, rules) if classes.is_empty() => quote!(rt::every_rule::<#words>(#rules)),
+        (true, _) => quote!(rt::bits::find_all::<#chunk, #count, #words>(&RULES, [#(#classes),*])),
+        (false, _) => quote!(rt::bits::find::<#chunk, #count>(&RULES, [#(#classes),*], &POLICY)),
+    }
 }

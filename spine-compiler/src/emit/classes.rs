@@ -46,6 +46,7 @@ pub fn class(held: &Held, classes: &Classes, items: &mut TokenStream) -> TokenSt
                 let key = match kind {
                     Kind::Integer => quote!(rt::keys::of_integer(#value)),
                     _ if set.is_date => quote!(rt::keys::of_integer(rt::day_number(#value))),
+                    _ if set.unit.is_some() => quote!(rt::keys::of_decimal(#value.amount, #scale)),
                     _ => quote!(rt::keys::of_decimal(#value, #scale)),
                 };
                 keyed(&key, &cuts, &name, items)
@@ -53,7 +54,8 @@ pub fn class(held: &Held, classes: &Classes, items: &mut TokenStream) -> TokenSt
             None => {
                 let cuts = cuts.iter().copied().map(cut);
                 items.extend(quote!(static #name: &[rt::Cut] = &[#(#cuts),*];));
-                quote!(rt::keys::search_exactly(rt::operand(&#value), #name))
+                let place = if set.unit.is_some() { quote!(#value.amount) } else { quote!(rt::operand(&#value)) };
+                quote!(rt::keys::search_exactly(#place, #name))
             }
         },
         (Layout::Listed { .. }, _) if strings.is_empty() => match classes.samples[1] {

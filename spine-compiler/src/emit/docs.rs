@@ -60,7 +60,8 @@ pub fn table(table: &Table) -> TokenStream {
 fn logic(table: &Table, rule: &Rule) -> String {
     let cell =
         |column: usize| Some(code(&format!("{}: {}", table.columns[column].name, table.cell(rule, column)?.text)));
-    let cells: Vec<String> = (0..table.columns.len()).filter_map(cell).collect();
+    let cells: Vec<String> =
+        (0..table.columns.len()).filter(|&column| !table.columns[column].is_hidden).filter_map(cell).collect();
     format!(
         "{} gives {}.",
         if cells.is_empty() { "anything".to_owned() } else { cells.join(", ") },

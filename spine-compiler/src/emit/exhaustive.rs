@@ -23,8 +23,9 @@ pub fn is_small(proved: &Proved) -> bool {
         .index
         .tested()
         .fold(1usize, |product, dimension| product.saturating_mul(dimension.classes.count() as usize));
-    proved.index.tested().next().is_none()
-        || (combinations <= MOST_COMBINATIONS && proved.table.rules.len() <= MOST_RULES)
+    let is_small = proved.index.tested().next().is_none()
+        || (combinations <= MOST_COMBINATIONS && proved.table.rules.len() <= MOST_RULES);
+    is_small && !super::collecting::finds_all(proved)
 }
 
 /// An expression for the hit, given one for the class in each tested dimension.

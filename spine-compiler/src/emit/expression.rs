@@ -1,15 +1,18 @@
 //! Typed expressions as Rust. Operands are evaluated in the interpreter's order, so both fail alike.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use spine_core::feel::expr::{Expr, Op, Type};
+use spine_core::feel::functions::Parameter;
 use spine_core::feel::path::Path;
 use spine_core::feel::syntax::{Comparison, Test};
 use spine_core::table::Formula;
 
-use super::literals;
+use spine_core::value::Value;
+
 use super::paths::{self, Access, Input};
 use super::types::Types;
+use super::{dynamic, literals};
 
 /// A column's value, as later code reads it.
 pub struct Local {
@@ -25,53 +28,98 @@ pub struct Emitter<'a> {
     pub site: &'a Ident,
 }
 
+pub fn local(number: usize) -> Ident {
+    format_ident!("local_{number}")
+}
+
 impl Emitter<'_> {
-    /// A `Decimal`, `bool`, `&str` or `Date`, in an `Option` if the expression may be null.
+    /// A scalar as an operand, in an `Option` if it may be null. Anything else is an `rt::Value`.
     pub fn value(&self, expr: &Expr) -> TokenStream {
         match &expr.op {
+            _ if !expr.ty.is_scalar() => self.dynamic(expr),
+            Op::Literal(Value::Null) => {
+                let ty = dynamic::operand_type(&expr.ty);
+                quote!(None::<#ty>)
+            }
             Op::Literal(value) => literals::operand(value),
-            Op::Fact(path) if matches!(expr.ty, Type::List(_)) => self.items(path),
             Op::Fact(path) => self.access(path, expr.nullable).operand(&path.leaf().shape),
             Op::Column(index) => match &self.columns[*index] {
                 Local { operand, nullable: true } if !expr.nullable => self.tried(&quote!(rt::present(#operand))),
                 Local { operand, .. } => operand.clone(),
             },
-            Op::List(items) if items.is_empty() => quote!([rt::Decimal::ZERO; 0]),
-            Op::List(items) => {
-                let items = items.iter().map(|item| self.value(item));
-                quote!([#(#items),*])
+            Op::Local(number) => local(*number).into_token_stream(),
+            Op::Let(number, value, body) => self.bound(*number, value, &self.lifted(body, expr.nullable, &expr.ty)),
+            Op::Required(value) => {
+                let value = self.lifted(value, true, &expr.ty);
+                self.tried(&quote!(rt::required(#value)))
             }
             Op::Call(function, arguments) => {
                 let name = format_ident!("{}", function.rust);
-                let is_empty = |argument: &Expr| {
-                    matches!(&argument.op, Op::List(items) if items.is_empty()) && expr.ty == Type::Boolean
+                let argument = |(argument, parameter): (&Expr, &Parameter)| {
+                    if parameter.is_list { self.items_as(argument, &parameter.item) } else { self.value(argument) }
                 };
-                let arguments =
-                    arguments.iter().map(|argument| if is_empty(argument) { quote!([]) } else { self.value(argument) });
+                let arguments = arguments.iter().zip(function.parameters).map(argument);
                 let call = quote!(rt::ops::#name(#(#arguments),*));
-                if function.fallible { self.tried(&call) } else { call }
+                let call = if function.fallible { self.tried(&call) } else { call };
+                if expr.ty == Type::String { quote!(arena.text(#call)) } else { call }
             }
             Op::And(left, right) | Op::Or(left, right) => {
-                let (left, right) = (self.value(left), self.value(right));
-                if matches!(expr.op, Op::And(..)) { quote!((#left && #right)) } else { quote!((#left || #right)) }
+                let (left, right) =
+                    (self.lifted(left, expr.nullable, &expr.ty), self.lifted(right, expr.nullable, &expr.ty));
+                match (matches!(expr.op, Op::Or(..)), expr.nullable) {
+                    (decisive, true) => {
+                        quote!((match #left { Some(#decisive) => Some(#decisive), left => rt::ops::connect(#decisive, left, #right) }))
+                    }
+                    (true, false) => quote!((#left || #right)),
+                    (false, false) => quote!((#left && #right)),
+                }
             }
             Op::If(condition, then, otherwise) => {
-                let (condition, then, otherwise) =
-                    (self.value(condition), self.lifted(then, expr.nullable), self.lifted(otherwise, expr.nullable));
+                let (condition, [then, otherwise]) = (
+                    self.is_true(condition),
+                    [then, otherwise].map(|branch| self.lifted(branch, expr.nullable, &expr.ty)),
+                );
                 quote!((if #condition { #then } else { #otherwise }))
             }
             Op::IsNull(value) => self.is_null(value),
             Op::Passes(value, tests) => self.passes(value, tests),
             Op::Count(list) => {
-                let list =
-                    list.as_path().map_or_else(|| self.value(list), |path| self.access(path, false).receiver().clone());
+                let list = match list.as_path() {
+                    Some(path) => self.access(path, false).receiver().clone(),
+                    None => {
+                        let list = self.dynamic(list);
+                        self.tried(&quote!(rt::lists::items(&#list)))
+                    }
+                };
                 quote!(rt::Decimal::from(#list.len()))
             }
-            Op::Holds(list, value) => {
-                let (list, value) = (self.value(list), self.lifted(value, true));
-                quote!(rt::holds(#list, #value))
+            Op::Holds(list, value) => match list.ty.item().filter(|item| item.is_scalar() && **item != Type::Null) {
+                Some(item) => {
+                    let (list, value) = (self.items(list), self.lifted(value, true, item));
+                    quote!(rt::holds(#list, #value))
+                }
+                None => {
+                    let (list, value) = (self.dynamic(list), self.dynamic(value));
+                    let items = self.tried(&quote!(rt::lists::items(&#list)));
+                    quote!(#items.contains(&#value))
+                }
+            },
+            Op::Each(each, number, list, body) => self.each(*each, *number, list, body),
+            Op::Field(..) | Op::ListCall(..) | Op::List(_) | Op::Context(_) => {
+                self.taken(&self.dynamic(expr), &expr.slot())
             }
         }
+    }
+
+    pub fn bound(&self, number: usize, value: &Expr, body: &TokenStream) -> TokenStream {
+        let (local, value) = (local(number), self.value(value));
+        quote!(({ let #local = #value; #body }))
+    }
+
+    /// Null is not true.
+    pub fn is_true(&self, condition: &Expr) -> TokenStream {
+        let value = self.value(condition);
+        if condition.nullable { quote!((#value == Some(true))) } else { value }
     }
 
     /// The statement that refuses a result outside its declared domain.
@@ -95,33 +143,68 @@ impl Emitter<'_> {
         }
     }
 
-    fn items(&self, path: &Path) -> TokenStream {
-        let list = self.access(path, false);
-        let list = list.receiver();
-        match paths::within_item(path, self.types).map(|(access, shape)| access.operand(shape)) {
-            Some(operand) if path.leaf().in_list => quote!(#list.iter().map(|item| #operand)),
-            _ => quote!(#list.iter().map(rt::operand)),
+    /// An iterator over the operands in a list of scalars.
+    pub fn items(&self, list: &Expr) -> TokenStream {
+        self.items_as(list, list.ty.item().unwrap_or(&Type::Number))
+    }
+
+    fn items_as(&self, list: &Expr, item: &Type) -> TokenStream {
+        match &list.op {
+            Op::Fact(path) => {
+                let list = self.access(path, false);
+                let list = list.receiver();
+                match paths::within_item(path, self.types).map(|(access, shape)| access.operand(shape)) {
+                    Some(operand) if path.leaf().in_list => quote!(#list.iter().map(|item| #operand)),
+                    _ => quote!(#list.iter().map(rt::operand)),
+                }
+            }
+            Op::List(items) if items.is_empty() => {
+                let item = dynamic::operand_type(item);
+                quote!(::core::iter::empty::<#item>())
+            }
+            Op::List(items) => {
+                let items = items.iter().map(|item| self.value(item));
+                quote!([#(#items),*])
+            }
+            _ => self.taken(&self.dynamic(list), &Type::List(item.clone().into())),
         }
     }
 
-    fn lifted(&self, expr: &Expr, to_option: bool) -> TokenStream {
+    /// `ty` is what a null stands for here.
+    fn lifted(&self, expr: &Expr, to_option: bool, ty: &Type) -> TokenStream {
         let value = self.value(expr);
-        if to_option && !expr.nullable { quote!(Some(#value)) } else { value }
+        match (expr.ty == Type::Null, to_option && !expr.nullable) {
+            (true, _) => {
+                let ty = dynamic::operand_type(ty);
+                if expr.as_literal().is_some() { quote!(None::<#ty>) } else { quote!(#value.and(None::<#ty>)) }
+            }
+            (_, true) => quote!(Some(#value)),
+            _ => value,
+        }
     }
 
     fn is_null(&self, value: &Expr) -> TokenStream {
         let maybe = match value.as_path().map(|path| self.access(path, true)) {
             Some(Access::Maybe(maybe)) => maybe,
             Some(_) => return quote!(false),
-            None => self.lifted(value, true),
+            None if value.ty.is_scalar() => self.lifted(value, true, &value.ty),
+            None => {
+                let value = self.dynamic(value);
+                return quote!(#value.is_null());
+            }
         };
         quote!(#maybe.is_none())
     }
 
     fn passes(&self, value: &Expr, tests: &[Test<Expr>]) -> TokenStream {
         let compare = |subject: &TokenStream, (comparison, end): (Comparison, &Expr)| {
-            let subject = if end.nullable && !value.nullable { quote!(Some(#subject)) } else { subject.clone() };
-            let end = self.lifted(end, value.nullable);
+            let subject = if end.nullable && !value.nullable && value.ty.is_scalar() {
+                quote!(Some(#subject))
+            } else {
+                subject.clone()
+            };
+            let end =
+                if value.ty.is_scalar() { self.lifted(end, value.nullable, &value.ty) } else { self.dynamic(end) };
             match comparison {
                 Comparison::Equal => quote!(#subject == #end),
                 Comparison::NotEqual => quote!(#subject != #end),
@@ -144,12 +227,31 @@ impl Emitter<'_> {
     }
 }
 
+pub fn may_use_arena(expr: &Expr) -> bool {
+    let makes_text = matches!(expr.op, Op::Call(..)) && expr.ty == Type::String;
+    let is_made = !expr.ty.is_scalar() && expr.as_path().is_none();
+    makes_text
+        || is_made
+        || matches!(expr.op, Op::Field(..) | Op::ListCall(..) | Op::Each(..))
+        || expr.children().into_iter().any(may_use_arena)
+}
+
 /// Lints about how a condition is put. Generated conditions are put as the table's author put them.
 pub fn allowances<'a>(mut exprs: impl Iterator<Item = &'a Expr>) -> Option<TokenStream> {
     fn has_logic(expr: &Expr) -> bool {
         let is_in_union = expr.as_path().is_some_and(|path| path.steps.iter().any(|step| step.slots.len() > 1));
         is_in_union
-            || matches!(expr.op, Op::And(..) | Op::Or(..) | Op::If(..) | Op::Passes(..) | Op::IsNull(_))
+            || matches!(
+                expr.op,
+                Op::And(..)
+                    | Op::Or(..)
+                    | Op::If(..)
+                    | Op::Passes(..)
+                    | Op::IsNull(_)
+                    | Op::Let(..)
+                    | Op::Each(..)
+                    | Op::Required(_)
+            )
             || expr.children().into_iter().any(has_logic)
     }
     exprs.any(has_logic).then(|| {
@@ -164,7 +266,10 @@ pub fn allowances<'a>(mut exprs: impl Iterator<Item = &'a Expr>) -> Option<Token
                 clippy::if_not_else,
                 clippy::if_same_then_else,
                 clippy::manual_range_contains,
+                clippy::blocks_in_conditions,
+                clippy::let_and_return,
                 clippy::needless_bool,
+                clippy::redundant_closure_for_method_calls,
                 clippy::nonminimal_bool,
                 clippy::overly_complex_bool_expr,
                 clippy::partialeq_to_none

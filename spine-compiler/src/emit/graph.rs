@@ -110,7 +110,12 @@ fn call(
             let variable = local(below);
             match context.workflow.nodes[below].decision() {
                 None => Access::Reference(quote!(#variable)),
-                Some(Decision { for_each: Some(_), .. }) => Access::Place(quote!(rt::outputs(&#variable))),
+                Some(Decision { for_each: Some(_), .. }) => Access::Place(
+                    quote!(#variable.iter().map(|verdict| Clone::clone(&verdict.outputs)).collect::<Vec<_>>()),
+                ),
+                Some(below) if below.table.hit_policy.is_listing() => {
+                    Access::Place(quote!(#variable.iter().map(|hit| Clone::clone(hit.outputs)).collect::<Vec<_>>()))
+                }
                 Some(_) => Access::Place(quote!(#variable.outputs)),
             }
         }

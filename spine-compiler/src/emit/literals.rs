@@ -1,9 +1,10 @@
 //! Constants as Rust.
 
 use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 use spine_core::Decimal;
 use spine_core::domain::{Cut, Set};
+use spine_core::temporal::Temporal;
 use spine_core::value::Value;
 
 /// With separators where clippy asks for them.
@@ -41,6 +42,11 @@ pub fn operand(value: &Value) -> TokenStream {
             let [year, month, day] = [day.year(), day.month().into(), day.day().into()].map(integer);
             quote!(rt::Date::constant(#year, #month, #day))
         }
+        Value::Temporal(Temporal { unit, amount, offset }) => {
+            let (unit, amount) = (format_ident!("{unit:?}"), decimal(*amount));
+            let offset = offset.map(integer).map_or(quote!(None), |offset| quote!(Some(#offset)));
+            quote!(rt::temporal(rt::Unit::#unit, #amount, #offset))
+        }
         _ => quote!(None),
     }
 }
@@ -60,7 +66,11 @@ pub fn is_in(set: &Set) -> TokenStream {
             });
             let step =
                 ordered.step.filter(|_| !ordered.is_date).map(decimal).map_or(quote!(None), |step| quote!(Some(#step)));
-            let place = if ordered.is_date { quote!(rt::day_number(value).into()) } else { quote!(value) };
+            let place = match (ordered.is_date, ordered.unit) {
+                (true, _) => quote!(rt::day_number(value).into()),
+                (_, Some(_)) => quote!(value.amount),
+                _ => quote!(value),
+            };
             quote!(rt::within(#place, const { &[#(#intervals),*] }, #step))
         }
         Set::Listed(values) => {

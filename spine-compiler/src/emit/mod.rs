@@ -5,7 +5,9 @@
 
 mod bitsets;
 mod classes;
+mod collecting;
 mod docs;
+mod dynamic;
 mod exhaustive;
 mod expression;
 mod graph;

@@ -63,10 +63,8 @@ pub fn items(
         (_, Some(_)) => "Finds what the table recommends to the person.",
         _ => "Finds the rule that decides the case.",
     }]);
-    let values = types.get(&decision.outputs).members.iter().zip(&decision.outputs.fields).map(|(field, output)| {
-        let operand = Access::Place(quote!(self.#field)).opened(&output.shape).operand(&output.shape);
-        quote!(rt::Value::from(#operand))
-    });
+    let fields_in_order = types.get(&decision.outputs).members.clone();
+    let values = fields_in_order.iter().map(|field| quote!(rt::ToValue::to_value(&self.#field)));
     let (errors, decide, decided) = (table::errors(), table::decide(&decision.table, &result), decided(node));
     quote! {
         #about

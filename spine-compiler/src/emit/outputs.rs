@@ -23,8 +23,10 @@ pub struct Outputs<'a> {
 }
 
 impl Outputs<'_> {
-    /// An expression for the outputs of `rule`, which is 0 for the default.
-    pub fn of_rule(&self, items: &mut TokenStream) -> TokenStream {
+    /// Expressions for the outputs of `rule`, which is 0 for the default: the value itself, and a
+    /// static reference to it if it is all literals.
+    pub fn of_rule(&self, items: &mut TokenStream) -> (TokenStream, TokenStream) {
+        let name = &self.types.get(self.shape).path;
         let table = self.table;
         let results: Vec<&[Then]> =
             table.default.as_deref().into_iter().chain(table.rules.iter().map(|rule| &rule.then[..])).collect();
@@ -42,8 +44,11 @@ impl Outputs<'_> {
         let mut sites = Sites::default();
         if results.iter().all(|then| is_literal(then)) {
             let rows = results.iter().map(|then| self.row(then, &mut sites));
-            items.extend(quote!(#docs static OUTPUTS: [Outputs; #count] = [#(#rows),*];));
-            return if is_copy { quote!(OUTPUTS[#place]) } else { quote!(OUTPUTS[#place].clone()) };
+            items.extend(quote!(#docs static OUTPUTS: [#name; #count] = [#(#rows),*];));
+            return (
+                if is_copy { quote!(OUTPUTS[#place]) } else { quote!(OUTPUTS[#place].clone()) },
+                quote!(OUTPUTS.get(#place)),
+            );
         }
 
         let (mut variants, mut rows, mut known) = (Vec::new(), Vec::new(), HashMap::new());
@@ -64,31 +69,41 @@ impl Outputs<'_> {
         let sites = sites.items;
         items.extend(quote! {
             #sites
-            enum Then { Literal(Outputs), #(#variants),* }
+            enum Then { Literal(#name), #(#variants),* }
             #docs
             static OUTPUTS: [Then; #count] = [#(#entries),*];
         });
         let literal = if is_copy { quote!(*outputs) } else { quote!(outputs.clone()) };
-        quote!(match &OUTPUTS[#place] { Then::Literal(outputs) => #literal, #(Then::#variants => #rows),* })
+        let reference = quote!(if let Then::Literal(outputs) = &OUTPUTS[#place] { Some(outputs) } else { None });
+        (
+            quote!(match &OUTPUTS[#place] { Then::Literal(outputs) => #literal, #(Then::#variants => #rows),* }),
+            reference,
+        )
     }
 
     fn row(&self, then: &[Then], sites: &mut Sites) -> TokenStream {
-        let names = self.types.get(self.shape).members.iter();
+        let Named { path, members } = self.types.get(self.shape);
+        let names = members.iter();
         let values = self.table.outputs.iter().zip(then).map(|(output, then)| match then {
             Then::Literal(Value::Null) => quote!(None),
-            Then::Literal(value) => optional(self.literal(output, value), output.nullable),
+            Then::Literal(value) => optional(self.literal(output, value), output.shape.nullable),
             Then::Computed(formula) => self.computed(output, formula, &sites.of(self.table, &output.name, formula)),
         });
-        quote!(Outputs { #(#names: #values),* })
+        quote!(#path { #(#names: #values),* })
     }
 
     fn literal(&self, output: &Output, value: &Value) -> TokenStream {
-        match (&output.scalar, value) {
+        let Some((scalar, _)) = output.shape.as_scalar() else { return quote!(None) };
+        match (scalar, value) {
             (Scalar::Integer, Value::Number(number)) => integer(number.normalize().mantissa()),
             (Scalar::Enum(closed), Value::String(word)) => {
                 let Named { path, members } = self.types.get(closed);
                 let variant = closed.words.iter().position(|known| known == word).map(|place| &members[place]);
                 quote!(#path::#variant)
+            }
+            (Scalar::Temporal(unit), _) => {
+                let (name, value) = (format_ident!("{unit:?}"), literals::operand(value));
+                quote!(rt::#name::__new(#value))
             }
             (Scalar::String, _) => {
                 let text = literals::operand(value);
@@ -105,15 +120,28 @@ impl Outputs<'_> {
             Some(check) => quote!({ let computed = #value; #check computed }),
             None => value,
         };
-        let converted = match output.scalar {
-            Scalar::Integer | Scalar::Enum(_) | Scalar::String => {
-                emitter.tried(&quote!(rt::FromOperand::from_operand(#checked)))
-            }
-            Scalar::Boolean | Scalar::Date => checked,
-            _ if formula.expr.nullable => quote!(rt::trimmed_option(#checked)),
-            _ => quote!(rt::trimmed(#checked)),
-        };
-        optional(converted, output.nullable && !formula.expr.nullable)
+        if !output.is_conformed() {
+            return optional(
+                converted(output, formula.expr.nullable, checked, site),
+                output.shape.nullable && !formula.expr.nullable,
+            );
+        }
+        let value = if formula.expr.ty.is_scalar() { quote!(rt::Value::from(#checked)) } else { checked };
+        let reader = self.types.field_reader(&output.field(), true);
+        let reader = if output.shape.nullable { quote!(rt::nullable(#reader)) } else { reader };
+        quote!(rt::conformed(&#value, #site, #reader)?)
+    }
+}
+
+/// From an operand, which is in its domain, to the type of a scalar output.
+pub fn converted(output: &Output, is_option: bool, operand: TokenStream, site: &Ident) -> TokenStream {
+    match output.shape.as_scalar() {
+        Some((Scalar::Boolean | Scalar::Date, _)) => operand,
+        Some((Scalar::Number | Scalar::NumberOrString | Scalar::Days, _)) if is_option => {
+            quote!(rt::trimmed_option(#operand))
+        }
+        Some((Scalar::Number | Scalar::NumberOrString | Scalar::Days, _)) => quote!(rt::trimmed(#operand)),
+        _ => quote!(#site.computed(rt::FromOperand::from_operand(#operand))?),
     }
 }
 

@@ -16,12 +16,12 @@ pub fn module(files: &[Arc<SchemaFile>], types: &mut Types) -> Option<TokenStrea
     let names: Vec<_> = files.iter().map(|file| is_wrapped(file).then(|| types.fresh_name(&file.name))).collect();
     for (number, (file, name)) in (1u32..).zip(files.iter().zip(names)) {
         let (schema, text) = (format_ident!("SCHEMA_{number}"), &file.text);
-        types.items.extend(quote!(static #schema: rt::Schema = rt::Schema::new(#text);));
+        types.items.extend(quote!(pub(super) static #schema: rt::Schema = rt::Schema::new(#text);));
         types.schema = Some((schema.clone(), file.name.clone()));
         file.shapes.iter().for_each(|(_, shape)| types.declare(shape));
         let inner = types.rust_type(&file.root, Strings::Owned);
         let Some(name) = name else {
-            types.insert(file, inner, Vec::new());
+            types.insert(file, inner, vec![schema]);
             continue;
         };
         let docs = docs::lines([format!("A value that is valid against the schema {}.", docs::code(&file.name))]);
@@ -62,7 +62,8 @@ pub fn module(files: &[Arc<SchemaFile>], types: &mut Types) -> Option<TokenStrea
 
             #json
         });
-        types.insert(file, quote!(#name), Vec::new());
+        types.items.extend(types::to_value(&name, &quote!(rt::ToValue::to_value(self.0.get()))));
+        types.insert(file, quote!(#name), vec![schema]);
     }
     (!files.is_empty()).then(|| std::mem::take(&mut types.items))
 }

@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use spine_core::index::Dimension;
 use spine_core::shape::{Form, Object, Scalar};
-use spine_core::table::{Column, Output, Table, Then};
+use spine_core::table::{Column, Formula, HitPolicy, Output, Table, Then};
 use spine_core::value::Value;
 
 use super::classes::{self, Held, Kind};
@@ -16,12 +16,13 @@ use super::names::{Case, Scope};
 use super::outputs::{self, Outputs};
 use super::paths::Input;
 use super::types::{Strings, Types};
-use super::{bitsets, docs, exhaustive};
+use super::{bitsets, collecting, docs, exhaustive};
 use crate::pipeline::Proved;
 
 pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
     let table = &*proved.table;
-    let outputs = Arc::new(Object::of_outputs(table.outputs.iter().map(Output::field).collect()));
+    let of_one_verdict = if table.hit_policy.is_listing() { &table.outputs } else { &table.verdict };
+    let outputs = Arc::new(Object::of_outputs(of_one_verdict.iter().map(Output::field).collect()));
     types.declare_struct(
         &table.facts,
         &format_ident!("Input"),
@@ -90,13 +91,11 @@ pub fn evaluation(proved: &Proved, input: &Input, outputs: &Arc<Object>, types: 
         let (number, annotation) = (integer(number), rule.annotation.as_ref()?);
         Some(quote!((#number, #annotation)))
     });
-    let formulas =
-        table.columns.iter().map(|column| &column.formula).chain(table.results().flatten().filter_map(Then::formula));
-    let allowances = expression::allowances(formulas.map(|formula| &formula.expr));
+    let allowances = expression::allowances(formulas(table).map(|formula| &formula.expr));
     let declarations = std::mem::take(&mut types.items);
+    let verdict = collecting::verdict_type(table);
     let shared = quote! {
-        /// The outputs, and the rule that gave them.
-        pub type Verdict = rt::Verdict<Outputs>;
+        #verdict
 
         #declarations
 
@@ -140,34 +139,69 @@ fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) 
         false => bitsets::hit(proved, &class_names, &mut items),
     };
 
-    let (id, names, operands) =
-        (&table.id, table.columns.iter().map(|column| &column.name), locals.iter().map(|local| &local.operand));
-    let nothing = if table.default.is_some() { quote!(0) } else { quote!(return Err(rt::no_match(#id, &columns()))) };
-    let count = integer(table.columns.len());
-    let outputs = Outputs { table, shape, types, input, columns: &locals }.of_rule(&mut items);
-    types.items.extend(items);
+    let id = &table.id;
+    let shown = || table.columns.iter().zip(held.iter().zip(&locals)).filter(|(column, _)| column.is_shown());
+    let (names, operands) = (shown().map(|(column, _)| &column.name), shown().map(|(_, (_, local))| &local.operand));
+    let count = integer(shown().count());
+    let mut traced: Vec<_> = shown().map(|(column, (held, _))| (&column.name, &held.variable)).collect();
+    traced.sort_by_key(|(name, _)| *name);
+    let traced = traced.into_iter().map(|(name, variable)| quote!(.field(#name, &#variable)));
+    let trace = input.is_borrowed.then(|| quote!(trace.columns(|out| { rt::Fields::new(out) #(#traced)* .end(); });));
+
+    // The rules of an aggregate give something else than its verdict holds.
+    let rows = table.hit_policy.aggregation().map_or_else(
+        || shape.clone(),
+        |_| Arc::new(Object::of_outputs(table.outputs.iter().map(Output::field).collect())),
+    );
+    if !types.has(&rows) {
+        types.declare_struct(&rows, &format_ident!("Row"), &quote!(#[doc(hidden)]), Strings::Shared);
+    }
+    let (row, literal) = Outputs { table, shape: &rows, types, input, columns: &locals }.of_rule(&mut items);
+    items.extend(collecting::listing(table, shape, &literal, types));
+    let row_type = &types.get(&rows).path;
+    let all = collecting::finds_all(proved)
+        .then(|| quote!(let matched = #hit; let row = |rule: u32| -> Result<#row_type, rt::Error> { Ok(#row) };));
+    let (hit, outputs) = if all.is_some() {
+        (quote!(rt::Hit::agreed(rt::rules(&matched, &POLICY), row)?), quote!(row(rule)?))
+    } else {
+        (hit, row)
+    };
+    let (nothing, is_any) = (
+        if table.default.is_some() { quote!(0) } else { quote!(return Err(rt::no_match(#id, &columns()))) },
+        table.hit_policy == HitPolicy::Any,
+    );
     let ending = match table.results().next() {
+        _ if table.hit_policy.is_collecting() => collecting::result(table, &rows, shape, types),
         None => quote!(Err(rt::no_match(#id, &columns()))),
         Some(_) => quote! {
             let rule = match #hit {
                 rt::Hit::Rule(rule) => rule,
                 rt::Hit::Nothing => #nothing,
-                rt::Hit::Clash(first, second) => return Err(rt::multiple_match(#id, first, second, &columns())),
+                rt::Hit::Clash(first, second) => return Err(rt::multiple_match(#id, #is_any, first, second, &columns())),
             };
             Ok(rt::verdict(#outputs, rule))
         },
     };
-    let mut traced: Vec<_> = table.columns.iter().map(|column| &column.name).zip(&held).collect();
-    traced.sort_by_key(|(name, _)| *name);
-    let traced = traced.into_iter().map(|(name, Held { variable, .. })| quote!(.field(#name, &#variable)));
-    let trace = input.is_borrowed.then(|| quote!(trace.columns(|out| { rt::Fields::new(out) #(#traced)* .end(); });));
+    if !Arc::ptr_eq(&rows, shape) {
+        types.forget(&rows);
+    }
+    types.items.extend(items);
+    let arena = formulas(table)
+        .any(|formula| expression::may_use_arena(&formula.expr))
+        .then(|| quote!(let arena = rt::Arena::default();));
     quote! {
+        #arena
         #(#columns)*
         #trace
         let columns = move || -> [(&str, rt::Value); #count] { [#((#names, rt::Value::from(#operands))),*] };
         #(let #class_names = #class_values;)*
+        #all
         #ending
     }
+}
+
+fn formulas(table: &Table) -> impl Iterator<Item = &Formula> {
+    table.columns.iter().map(|column| &column.formula).chain(table.results().flatten().filter_map(Then::formula))
 }
 
 fn hold(proved: &Proved, types: &Types) -> Vec<Held> {
@@ -220,6 +254,8 @@ fn bind(
     let (Held { variable, constant, .. }, formula) = (held, &column.formula);
     let emitter = Emitter { types, input, columns: &[], site: constant };
     let value = match (&held.kind, formula.expr.as_path()) {
+        // Cells read a list or an object where it is.
+        (_, Some(_)) if !column.ty.is_scalar() => return TokenStream::new(),
         (Kind::Integer | Kind::Enum(_), Some(path)) => emitter.access(path, held.nullable).copied(),
         _ => emitter.value(&formula.expr),
     };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 use spine_core::shape::{Enum, Field, Form, Naming, Object, Scalar, Shape, Union};
 
 use super::names::{Case, PRELUDE, Scope};
@@ -23,7 +23,7 @@ pub struct Types {
 #[derive(Clone)]
 pub struct Named {
     pub path: TokenStream,
-    /// Its fields or variants.
+    /// Its fields or variants. For a schema file, the static that holds the schema.
     pub members: Arc<[Ident]>,
 }
 
@@ -41,7 +41,7 @@ fn address<T>(shared: &Arc<T>) -> usize {
 
 impl Default for Types {
     fn default() -> Self {
-        let reserved = [PRELUDE, &["Input", "Outputs", "Verdict", "Then", "Reads", "Decided"]].concat();
+        let reserved = [PRELUDE, &["Input", "Outputs", "Verdict", "Then", "Reads", "Decided", "Row"]].concat();
         Self {
             known: HashMap::new(),
             names: Scope::new(Case::Camel, &reserved),
@@ -205,11 +205,21 @@ impl Types {
                 false => quote!(.optional(#name, self.#ident.as_ref())),
             });
         let json = self.json_traits(name, &object.naming, &read, &quote!(rt::Fields::new(out) #(#writes)* .end();));
+        let mut entries: Vec<_> = fields.iter().zip(&idents).collect();
+        entries.sort_by_key(|(field, _)| &field.name);
+        let entries = entries.into_iter().map(|(Field { name, required, shape, .. }, ident)| {
+            match *required || !shape.nullable {
+                true => quote!((#name, Some(rt::ToValue::to_value(&self.#ident)))),
+                false => quote!((#name, self.#ident.as_ref().map(rt::ToValue::to_value))),
+            }
+        });
+        let value = to_value(name, &quote!(rt::context([#(#entries),*])));
         let items = quote! {
             #docs
             #[derive(Clone, #copy Debug, PartialEq, Eq)]
             pub struct #name { #(#field_docs pub #idents: #types),* }
             #json
+            #value
         };
         self.items.extend(items);
         self.insert(object, quote!(#name), idents);
@@ -238,11 +248,14 @@ impl Types {
             &read,
             &quote!(match self { #(Self::#variants(inner) => rt::ToJson::write(inner, out)),* }),
         );
+        let value =
+            to_value(&name, &quote!(match self { #(Self::#variants(inner) => rt::ToValue::to_value(inner)),* }));
         let items = quote! {
             #docs
             #[derive(Clone, Debug, PartialEq, Eq)]
             pub enum #name { #(#variant_docs #variants(#inner)),* }
             #json
+            #value
         };
         self.items.extend(items);
         self.insert(union, quote!(#name), variants);
@@ -275,11 +288,15 @@ impl Types {
             Form::Scalar(Scalar::Number | Scalar::NumberOrString | Scalar::Days, _) => quote!(rt::Decimal),
             Form::Scalar(Scalar::Integer, _) => quote!(i64),
             Form::Scalar(Scalar::Date, _) => quote!(rt::Date),
+            Form::Scalar(Scalar::Temporal(unit), _) => {
+                let name = format_ident!("{unit:?}");
+                quote!(rt::#name)
+            }
             Form::Scalar(Scalar::String, _) if strings == Strings::Shared => quote!(rt::Cow<'static, str>),
             Form::Scalar(Scalar::String, _) => quote!(String),
             Form::Scalar(Scalar::Enum(closed), _) => self.get(closed).path.clone(),
             Form::List(list) => {
-                let item = self.rust_type(&list.item, strings);
+                let item = self.rust_type(&list.item, Strings::Owned);
                 quote!(Vec<#item>)
             }
             Form::Object(object) => self.get(object).path.clone(),
@@ -291,8 +308,12 @@ impl Types {
     }
 
     /// No schema validates a table's outputs, so their readers enforce their sets.
-    fn field_reader(&self, field: &Field, is_output: bool) -> TokenStream {
+    pub fn field_reader(&self, field: &Field, is_output: bool) -> TokenStream {
         let reader = definite_reader(&field.shape);
+        if let Some((file, pointer)) = &field.schema {
+            let schema = &self.get(file).members[0];
+            return quote!(rt::governed(&super::schemas::#schema, #pointer, #reader));
+        }
         match &field.shape.form {
             Form::Scalar(scalar, set) if is_output && !scalar.full_set().is_subset(set) => {
                 let (ty, is_in, described) = (
@@ -305,6 +326,11 @@ impl Types {
             _ => reader,
         }
     }
+}
+
+/// For expressions that take the whole value.
+pub fn to_value(name: &Ident, body: &TokenStream) -> TokenStream {
+    quote!(impl rt::ToValue for #name { fn to_value(&self) -> rt::Value { #body } })
 }
 
 pub fn is_copy(object: &Object) -> bool {

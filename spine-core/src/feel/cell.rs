@@ -1,11 +1,13 @@
 //! Cells: unary tests against constants.
 
+use super::check::Context;
 use super::expr::Type;
 use super::syntax::{Ast, Comparison, Syntax, Test};
 use super::{Problem, check, parse, scan};
 use crate::diagnostic::Code;
 use crate::domain::{self, Cut, Interval, Ordered};
 use crate::shape::Object;
+use crate::temporal::Unit;
 use crate::value::Value;
 use crate::{json, text};
 
@@ -25,12 +27,17 @@ pub struct Subject<'a> {
 
 impl Cell {
     pub fn parse(text: &str, subject: &Subject<'_>) -> Result<Self, Problem> {
-        let parsed = parse::unary_tests(text, &|word| subject.bare_word(word));
+        let parsed = parse::unary_tests(text, &|word| subject.bare_word(word), None);
         let (negated, tests) = parsed.map_err(|problem| subject.unquoted(text, &(0..text.len())).unwrap_or(problem))?;
         refuse_separators(text, &tests)?;
         let constant = |comparison, end: &Ast| subject.constant(text, comparison, end);
         let tests = tests.iter().map(|test| test.try_map(constant)).collect::<Result<_, _>>()?;
         Ok(Self { text: text.trim().to_owned(), negated, tests })
+    }
+
+    /// Stands for a cell that hidden columns test, and accepts everything itself.
+    pub fn any(text: &str) -> Self {
+        Self { text: text.trim().to_owned(), negated: true, tests: Vec::new() }
     }
 
     /// The definition of what a cell means. An ordering with null is unknown, and stays unknown
@@ -82,7 +89,7 @@ pub fn intervals_of(test: &Test<Value>) -> Vec<Interval> {
 }
 
 impl Subject<'_> {
-    fn bare_word(&self, word: &str) -> Option<Value> {
+    pub(crate) fn bare_word(&self, word: &str) -> Option<Value> {
         match self.ty {
             Type::Boolean => word.to_ascii_lowercase().parse::<bool>().ok().map(Value::Boolean),
             _ if word == "null" || word.starts_with('"') => None,
@@ -116,15 +123,41 @@ impl Subject<'_> {
         })
     }
 
-    fn constant(&self, cell: &str, comparison: Comparison, end: &Ast) -> Result<Value, Problem> {
+    pub(crate) fn constant(&self, cell: &str, comparison: Comparison, end: &Ast) -> Result<Value, Problem> {
         let source = text::clip(&cell[end.at.clone()]);
         let (ty, value) = match &end.syntax {
             Syntax::Literal(Value::String(text)) if *self.ty == Type::Date => {
                 (Type::Date, scan::date_literal(text, &end.at)?)
             }
+            Syntax::Literal(Value::String(text)) if self.ty.unit().is_some() => {
+                let unit = self.ty.unit().unwrap_or(Unit::Time);
+                let refused =
+                    || Problem::new(Code::InvalidValue, &end.at, unit.refusal(text), "write it as ISO 8601 does");
+                (self.ty.clone(), unit.parse(text).ok_or_else(refused)?.into())
+            }
             Syntax::Literal(value) => (Type::of_literal(value), value.clone()),
+            // FEEL would read `10-20` as -10.
+            Syntax::Call(name, operands)
+                if name.text == "-"
+                    && matches!(
+                        &operands[..],
+                        [Ast { syntax: Syntax::Literal(Value::Number(_)), .. }, Ast { syntax: Syntax::Literal(_), .. }]
+                    ) =>
+            {
+                return Err(Problem::new(
+                    Code::FeelSyntax,
+                    &end.at,
+                    format!("`{source}` could be a range or a subtraction"),
+                    "write a range as `[10..20]`",
+                ));
+            }
             _ => {
-                let checked = check::expression(cell, end, &Object::new("", Vec::new()), &[]);
+                let checked = check::expression(
+                    cell,
+                    end,
+                    Context { facts: &Object::new("", Vec::new()), columns: &[], null_fails: false },
+                );
+                let checked = checked.map(|expr| check::converted(expr, self.ty));
                 match checked.as_ref().map(|expr| (expr, expr.as_literal())) {
                     Ok((expr, Some(value))) => (expr.ty.clone(), value.clone()),
                     Err(problem) if matches!(problem.code, Code::InvalidValue | Code::Unsupported) => {
@@ -135,7 +168,14 @@ impl Subject<'_> {
             }
         };
         let mismatch = |message: String, help: &str| Problem::new(Code::TypeMismatch, &end.at, message, help);
-        if self.ty.unify(&ty).is_none() {
+        if self.ty.join(&ty).is_none()
+            && *self.ty == Type::Date
+            && matches!(end.syntax, Syntax::Call(..))
+            && ty == Type::Number
+        {
+            return Err(self.not_constant(&source, end));
+        }
+        if self.ty.join(&ty).is_none() {
             let message = format!("the column is {}, but `{source}` is {ty}", self.ty);
             return Err(self
                 .unquoted(cell, &end.at)
@@ -153,23 +193,23 @@ impl Subject<'_> {
     }
 
     fn not_constant(&self, source: &str, end: &Ast) -> Problem {
-        let help = match (&end.syntax, self.ty) {
-            (_, Type::Boolean) => "write `true` or `false`; `yes` and `no` are words",
-            (_, Type::Date) if source.starts_with(|c: char| c.is_ascii_digit()) => "write a date as YYYY-MM-DD",
-            (Syntax::Call(name, _), _) if name.text == "-" => "write a range as `[10..20]`",
-            _ => "compute it in a column's `expression`, and test that against a constant",
+        let help = match self.ty {
+            Type::Boolean => "write `true` or `false`; `yes` and `no` are words",
+            Type::Date if source.starts_with(|c: char| c.is_ascii_digit()) => "write a date as YYYY-MM-DD",
+
+            _ => "write \"-\" to accept anything, or `= name` to compare with another value",
         };
         Problem::new(
             Code::Unsupported,
             &end.at,
-            format!("a cell compares with constants, and `{source}` is not one"),
+            format!("`{source}` is not a constant, or a value that the table has"),
             help,
         )
     }
 }
 
 /// Refuses `< 1,000` and `> 4,50`, which FEEL would quietly read as two alternatives.
-fn refuse_separators(cell: &str, tests: &[Test<Ast>]) -> Result<(), Problem> {
+pub(crate) fn refuse_separators(cell: &str, tests: &[Test<Ast>]) -> Result<(), Problem> {
     for pair in tests.windows(2) {
         let [Test::Compare(comparison, left), Test::Compare(Comparison::Equal, right)] = pair else { continue };
         let are_numbers = [left, right].iter().all(|end| matches!(end.syntax, Syntax::Literal(Value::Number(_))));

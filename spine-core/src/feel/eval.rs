@@ -2,59 +2,123 @@
 
 use std::borrow::Cow;
 
-use super::expr::{Expr, Op};
-use super::ops::Failure;
+use super::expr::{Each, Expr, Op};
+use super::lists::{self, items};
+use super::ops::{self, Failure};
 use super::syntax::Test;
 use crate::value::Value;
+
+type Evaluated<'a> = Result<Cow<'a, Value>, Failure>;
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub facts: &'a [Value],
     pub columns: &'a [Cow<'a, Value>],
+    local: Option<&'a Local<'a>>,
+}
+
+struct Local<'a> {
+    number: usize,
+    value: &'a Value,
+    outer: Option<&'a Local<'a>>,
 }
 
 impl<'a> Scope<'a> {
+    pub fn new(facts: &'a [Value], columns: &'a [Cow<'a, Value>]) -> Self {
+        Self { facts, columns, local: None }
+    }
+
     pub fn of_facts(facts: &'a [Value]) -> Self {
-        Self { facts, columns: &[] }
+        Self::new(facts, &[])
     }
 
     #[inline]
-    pub fn eval(self, expr: &'a Expr) -> Result<Cow<'a, Value>, Failure> {
+    pub fn eval(self, expr: &'a Expr) -> Evaluated<'a> {
         match &expr.op {
             Op::Literal(value) => Ok(Cow::Borrowed(value)),
-            Op::Fact(path) => Ok(path.get(self.facts)),
+            Op::Fact(path) if expr.ty.is_scalar() => Ok(path.get(self.facts)),
             Op::Column(index) => Ok(Cow::Borrowed(&*self.columns[*index])),
             _ => self.compute(expr),
         }
     }
 
-    fn compute(self, expr: &'a Expr) -> Result<Cow<'a, Value>, Failure> {
+    fn compute(self, expr: &'a Expr) -> Evaluated<'a> {
         Ok(Cow::Owned(match &expr.op {
-            Op::Literal(_) | Op::Fact(_) | Op::Column(_) => return self.eval(expr),
+            Op::Literal(_) | Op::Column(_) => return self.eval(expr),
+            Op::Fact(path) => path.named(&path.get(self.facts)),
+            Op::Local(number) => {
+                let local =
+                    std::iter::successors(self.local, |local| local.outer).find(|local| local.number == *number);
+                return local.map(|local| Cow::Borrowed(local.value)).ok_or(Failure::Mistyped);
+            }
+            Op::Let(number, value, body) => self.with(*number, &*self.eval(value)?, body)?,
+            Op::Required(value) => {
+                return Some(self.eval(value)?).filter(|value| !value.is_null()).ok_or(Failure::Null);
+            }
             Op::If(condition, then, otherwise) => {
-                return self.eval(if self.is_true(condition)? { then } else { otherwise });
+                return self.eval(if self.truth(condition)? == Some(true) { then } else { otherwise });
             }
-            Op::List(items) => {
-                Value::List(items.iter().map(|item| self.eval(item).map(Cow::into_owned)).collect::<Result<_, _>>()?)
+            Op::List(items) => lists::bounded(Value::List(self.all(items)?))?,
+            Op::Context(entries) => {
+                let entries = entries.iter().map(|(name, value)| Ok((name.clone(), self.eval(value)?.into_owned())));
+                lists::bounded(Value::Context(entries.collect::<Result<_, _>>()?))?
             }
+            Op::Field(of, name) => lists::field(&*self.eval(of)?, name),
+            Op::Each(each, number, list, body) => self.each(*each, *number, items(&*self.eval(list)?)?, body)?,
             Op::Call(function, arguments) => match &arguments[..] {
                 [a, b] => (function.apply)(&[&*self.eval(a)?, &*self.eval(b)?])?,
-                _ => {
-                    let values = arguments.iter().map(|argument| self.eval(argument)).collect::<Result<Vec<_>, _>>()?;
-                    (function.apply)(&values.iter().map(|value| &**value).collect::<Vec<_>>())?
-                }
+                _ => (function.apply)(&self.all(arguments)?.iter().collect::<Vec<_>>())?,
             },
-            Op::And(left, right) => (self.is_true(left)? && self.is_true(right)?).into(),
-            Op::Or(left, right) => (self.is_true(left)? || self.is_true(right)?).into(),
-            Op::IsNull(value) => self.eval(value)?.is_null().into(),
+            Op::ListCall(function, arguments) => (function.apply)(&self.all(arguments)?)?,
+            Op::And(left, right) | Op::Or(left, right) => {
+                let decisive = matches!(expr.op, Op::Or(..));
+                match self.truth(left)? {
+                    left if left == Some(decisive) => left.into(),
+                    left => ops::connect(decisive, left, self.truth(right)?).into(),
+                }
+            }
+            Op::IsNull(value) => self.unconverted(value)?.is_null().into(),
             Op::Passes(value, tests) => self.passes(&*self.eval(value)?, tests)?.into(),
-            Op::Count(list) => Value::Number(items(&*self.eval(list)?)?.len().into()),
+            Op::Count(list) => Value::Number(items(&*self.unconverted(list)?)?.len().into()),
             Op::Holds(list, value) => items(&*self.eval(list)?)?.contains(&*self.eval(value)?).into(),
         }))
     }
 
-    fn is_true(self, expr: &'a Expr) -> Result<bool, Failure> {
-        Ok(*self.eval(expr)? == Value::Boolean(true))
+    /// For uses that do not look inside objects, which then need not become contexts.
+    fn unconverted(self, expr: &'a Expr) -> Evaluated<'a> {
+        expr.as_path().map_or_else(|| self.eval(expr), |path| Ok(path.get(self.facts)))
+    }
+
+    fn all(self, exprs: &'a [Expr]) -> Result<Vec<Value>, Failure> {
+        exprs.iter().map(|expr| self.eval(expr).map(Cow::into_owned)).collect()
+    }
+
+    fn with(self, number: usize, value: &Value, body: &Expr) -> Result<Value, Failure> {
+        let local = Local { number, value, outer: self.local };
+        Scope { local: Some(&local), ..self }.eval(body).map(Cow::into_owned)
+    }
+
+    fn truth(self, expr: &'a Expr) -> Result<Option<bool>, Failure> {
+        Ok(if let Value::Boolean(value) = *self.eval(expr)? { Some(value) } else { None })
+    }
+
+    fn each(self, each: Each, number: usize, items: &[Value], body: &Expr) -> Result<Value, Failure> {
+        let mut kept = Vec::new();
+        for item in items {
+            match (each, self.with(number, item, body)?) {
+                (Each::For, value) => kept.push(value),
+                (Each::Filter, Value::Boolean(true)) => kept.push(item.clone()),
+                (Each::Some, found @ Value::Boolean(true)) | (Each::Every, found @ Value::Boolean(false)) => {
+                    return Ok(found);
+                }
+                _ => {}
+            }
+        }
+        if matches!(each, Each::For | Each::Filter) {
+            lists::bounded(Value::List(kept))
+        } else {
+            Ok((each == Each::Every).into())
+        }
     }
 
     fn passes(self, value: &Value, tests: &'a [Test<Expr>]) -> Result<bool, Failure> {
@@ -68,8 +132,4 @@ impl<'a> Scope<'a> {
         }
         Ok(false)
     }
-}
-
-fn items(list: &Value) -> Result<&[Value], Failure> {
-    if let Value::List(items) = list { Ok(items) } else { Err(Failure::Mistyped) }
 }

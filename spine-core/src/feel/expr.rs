@@ -1,28 +1,15 @@
 //! Typed expressions. Whatever the checker accepts can be evaluated and compiled.
 
-use std::fmt;
+use std::sync::Arc;
 
 use super::functions::Function;
+use super::lists::ListFunction;
 use super::path::Path;
+pub use super::syntax::Each;
 use super::syntax::Test;
-use crate::shape::{Form, Scalar, Shape};
+pub use super::types::Type;
+use crate::shape::{Form, Scalar};
 use crate::value::Value;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Type {
-    /// Of the literal `null`.
-    Null,
-    Boolean,
-    Number,
-    String,
-    Date,
-    /// A duration in days. It can stand wherever a number can.
-    Days,
-    Months,
-    List(Box<Type>),
-    /// An object, or an item that may be null: it can be counted, or tested for null.
-    Other,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
@@ -36,7 +23,18 @@ pub enum Op {
     Literal(Value),
     Fact(Path),
     Column(usize),
+    /// The value that the innermost `Let` or `Each` with this number binds.
+    Local(usize),
+    Let(usize, Box<Expr>, Box<Expr>),
+    /// A value that must not be null.
+    Required(Box<Expr>),
     List(Vec<Expr>),
+    /// Sorted by name.
+    Context(Vec<(Arc<str>, Expr)>),
+    Field(Box<Expr>, Arc<str>),
+    /// A list, and what is computed for each of its items.
+    Each(Each, usize, Box<Expr>, Box<Expr>),
+    ListCall(&'static ListFunction, Vec<Expr>),
     Call(&'static Function, Vec<Expr>),
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
@@ -49,83 +47,41 @@ pub enum Op {
     Holds(Box<Expr>, Box<Expr>),
 }
 
-impl Type {
-    pub fn of_scalar(scalar: &Scalar) -> Self {
-        match scalar {
-            Scalar::Boolean => Self::Boolean,
-            Scalar::Number | Scalar::NumberOrString | Scalar::Integer => Self::Number,
-            Scalar::Days => Self::Days,
-            Scalar::Date => Self::Date,
-            Scalar::String | Scalar::Enum(_) => Self::String,
-        }
-    }
-
-    pub fn of_shape(shape: &Shape) -> Self {
-        match shape.inner() {
-            Form::Scalar(scalar, _) => Self::of_scalar(scalar),
-            Form::List(list) => Self::list_of(&list.item, list.item.may_be_null()),
-            _ => Self::Other,
-        }
-    }
-
-    pub fn list_of(item: &Shape, may_be_null: bool) -> Self {
-        let item = Some(Self::of_shape(item)).filter(|item| item.is_scalar() && !may_be_null);
-        Self::List(Box::new(item.unwrap_or(Self::Other)))
-    }
-
-    pub fn of_literal(value: &Value) -> Self {
-        match value {
-            Value::Null => Self::Null,
-            Value::Boolean(_) => Self::Boolean,
-            Value::Number(_) => Self::Number,
-            Value::String(_) => Self::String,
-            Value::Date(_) => Self::Date,
-            _ => Self::Other,
-        }
-    }
-
-    pub fn is_scalar(&self) -> bool {
-        !matches!(self, Self::List(_) | Self::Other)
-    }
-
-    /// The type that values of both have, if they can be compared.
-    pub fn unify(&self, other: &Self) -> Option<Self> {
-        match (self, other) {
-            (Self::Null, any) | (any, Self::Null) => Some(any.clone()),
-            (Self::Days, Self::Number) | (Self::Number, Self::Days) => Some(Self::Days),
-            _ => (self == other && self.is_scalar()).then(|| self.clone()),
-        }
-    }
-}
-
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Null => "null",
-            Self::Boolean => "a boolean",
-            Self::Number => "a number",
-            Self::String => "a string",
-            Self::Date => "a date",
-            Self::Days => "a duration in days",
-            Self::Months => "a duration in months",
-            Self::List(item) if **item == Self::Other => "a list of objects or optional values",
-            Self::List(item) => return write!(f, "a list in which each item is {item}"),
-            Self::Other => "an object or untyped JSON",
-        })
-    }
-}
-
 impl Expr {
     pub fn new(ty: Type, op: Op) -> Self {
         Self { nullable: ty == Type::Null, ty, op }
     }
 
+    /// `slot` may be `Optional`.
+    pub fn of(slot: &Type, op: Op) -> Self {
+        let (ty, nullable) = slot.split();
+        Self { ty: ty.clone(), nullable: nullable || *ty == Type::Null, op }
+    }
+
+    pub fn literal(value: Value) -> Self {
+        Self::new(Type::of_literal(&value), Op::Literal(value))
+    }
+
+    pub fn with_local(number: usize, value: Self, body: Self) -> Self {
+        Self { ty: body.ty.clone(), nullable: body.nullable, op: Op::Let(number, value.into(), body.into()) }
+    }
+
+    /// Its type as an item or a field.
+    pub fn slot(&self) -> Type {
+        self.ty.or_null(self.nullable)
+    }
+
+    pub fn required(self) -> Self {
+        if self.nullable { Self { ty: self.ty.clone(), nullable: false, op: Op::Required(self.into()) } } else { self }
+    }
+
     pub fn children(&self) -> Vec<&Self> {
         match &self.op {
-            Op::Literal(_) | Op::Fact(_) | Op::Column(_) => Vec::new(),
-            Op::List(items) | Op::Call(_, items) => items.iter().collect(),
-            Op::IsNull(only) | Op::Count(only) => vec![only],
-            Op::And(a, b) | Op::Or(a, b) | Op::Holds(a, b) => vec![a, b],
+            Op::Literal(_) | Op::Fact(_) | Op::Column(_) | Op::Local(_) => Vec::new(),
+            Op::Context(entries) => entries.iter().map(|(_, value)| value).collect(),
+            Op::List(items) | Op::Call(_, items) | Op::ListCall(_, items) => items.iter().collect(),
+            Op::IsNull(only) | Op::Count(only) | Op::Required(only) | Op::Field(only, _) => vec![only],
+            Op::And(a, b) | Op::Or(a, b) | Op::Holds(a, b) | Op::Let(_, a, b) | Op::Each(_, _, a, b) => vec![a, b],
             Op::If(condition, then, otherwise) => vec![condition, then, otherwise],
             Op::Passes(value, tests) => {
                 std::iter::once(&**value).chain(tests.iter().flat_map(Test::ends).map(|(_, end)| end)).collect()

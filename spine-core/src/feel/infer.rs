@@ -5,7 +5,7 @@
 
 use super::expr::Type;
 use super::functions::{self, Function};
-use super::syntax::{Ast, Name, Syntax};
+use super::syntax::{Ast, Each, Name, Syntax};
 use crate::value::Value;
 
 /// An expression and the type that it must have.
@@ -27,7 +27,7 @@ pub struct Fact {
 
 /// Every fact that the uses read, in the order of first mention.
 pub fn facts(uses: &[Use<'_>], columns: &[(&str, Type)]) -> Vec<Fact> {
-    let mut solver = Solver { columns: &[], facts: Vec::new(), guessing: false, changed: false };
+    let mut solver = Solver { columns: &[], facts: Vec::new(), locals: Vec::new(), guessing: false, changed: false };
     let visible = |one: &Use<'_>| if one.sees_columns { columns } else { &[] };
     for (index, one) in uses.iter().enumerate() {
         solver.columns = visible(one);
@@ -38,7 +38,7 @@ pub fn facts(uses: &[Use<'_>], columns: &[(&str, Type)]) -> Vec<Fact> {
     loop {
         for one in direct.iter().chain(&computed) {
             solver.columns = visible(one);
-            solver.push(one.ast, Some(&one.ty));
+            solver.push(one.ast, Some(&one.ty).filter(|ty| **ty != Type::Other));
         }
         match (std::mem::take(&mut solver.changed), solver.guessing) {
             (false, true) => return solver.facts,
@@ -50,6 +50,8 @@ pub fn facts(uses: &[Use<'_>], columns: &[(&str, Type)]) -> Vec<Fact> {
 struct Solver<'a> {
     columns: &'a [(&'a str, Type)],
     facts: Vec<Fact>,
+    /// While facts are gathered: the names that the expression itself has bound.
+    locals: Vec<String>,
     guessing: bool,
     changed: bool,
 }
@@ -73,13 +75,22 @@ impl Solver<'_> {
         if let Syntax::Path(names) = &ast.syntax
             && self.column(names).is_none()
             && self.fact(ast).is_none()
+            && !self.locals.contains(&names[0].text)
         {
             self.facts.push(Fact { names: names.clone(), first_use, ty: None, is_tested_for_null: false });
         }
         let children = ast.syntax.children();
-        for child in &children {
+        let outer = self.locals.len();
+        for (at, child) in children.iter().enumerate() {
+            self.locals.extend(match (&ast.syntax, at) {
+                (Syntax::Context(entries), 1..) => Some(entries[at - 1].0.text.clone()),
+                (Syntax::Each(_, name, ..), 1) => Some(name.text.clone()),
+                (Syntax::Filter(..), 1) => Some("item".to_owned()),
+                _ => None,
+            });
             self.gather(child, first_use);
         }
+        self.locals.truncate(outer);
         if matches!(ast.syntax, Syntax::Passes(..)) && children.iter().any(|child| child.is_null()) {
             for child in children {
                 if let Some(fact) = self.fact(child) {
@@ -92,16 +103,20 @@ impl Solver<'_> {
     /// The type of an expression, as far as it follows from what is known so far.
     fn peek(&self, ast: &Ast) -> Option<Type> {
         match &ast.syntax {
-            Syntax::Literal(Value::Null) => None,
+            Syntax::Literal(Value::Null) | Syntax::Field(..) | Syntax::Context(_) | Syntax::Each(Each::For, ..) => None,
+            Syntax::Each(..) => Some(Type::Boolean),
+            Syntax::Filter(list, inner) if self.peek(inner) == Some(Type::Number) => self.peek(list)?.item().cloned(),
+            Syntax::Filter(list, _) => self.peek(list),
             Syntax::Literal(value) => Some(Type::of_literal(value)),
             Syntax::Path(names) => self.column(names).cloned().or_else(|| self.facts[self.fact(ast)?].ty.clone()),
             Syntax::List(items) => items.iter().find_map(|item| self.peek(item)).map(|item| Type::List(item.into())),
             Syntax::And(..) | Syntax::Or(..) | Syntax::Passes(..) => Some(Type::Boolean),
             Syntax::If(_, then, otherwise) => self.peek(then).or_else(|| self.peek(otherwise)),
             Syntax::Call(name, arguments) => match (name.text.as_str(), &arguments[..]) {
-                ("duration", [Ast { syntax: Syntax::Literal(Value::String(text)), .. }]) => {
-                    Some(if text.ends_with(['Y', 'M']) { Type::Months } else { Type::Days })
+                ("duration" | "@", [Ast { syntax: Syntax::Literal(Value::String(text)), at, .. }]) => {
+                    super::check::temporal_literal(&name.text, text, at).ok().map(|literal| literal.ty)
                 }
+                ("string", _) => Some(Type::String),
                 ("count", _) => Some(Type::Number),
                 ("date", _) => Some(Type::Date),
                 ("list contains", _) => Some(Type::Boolean),
@@ -119,10 +134,12 @@ impl Solver<'_> {
         let fitting = |loosely: bool| {
             let fits = |function: &&Function| {
                 let mut pairs = function.parameters.iter().zip(&known);
-                // No fact is a duration in months, so only a known value can be one.
+                // A fact is taken for a time or a duration only if another value or a column says so.
                 function.parameters.len() == known.len()
                     && pairs.all(|(parameter, ty)| {
-                        ty.as_ref().map_or(parameter.item != Type::Months, |ty| parameter.accepts(ty, loosely))
+                        ty.as_ref().map_or(!matches!(parameter.item, Type::Months | Type::Duration), |ty| {
+                            parameter.accepts(ty, loosely)
+                        })
                     })
             };
             functions::overloads(name).filter(fits).collect::<Vec<_>>()
@@ -134,6 +151,13 @@ impl Solver<'_> {
     fn push(&mut self, ast: &Ast, expected: Option<&Type>) {
         match &ast.syntax {
             Syntax::Literal(_) => {}
+            Syntax::Field(..) | Syntax::Context(_) | Syntax::Each(..) => {
+                ast.syntax.children().into_iter().for_each(|child| self.push(child, None))
+            }
+            Syntax::Filter(list, inner) => {
+                self.push(list, expected.filter(|ty| ty.item().is_some()));
+                self.push(inner, None);
+            }
             Syntax::Path(_) => {
                 let Some((fact, ty)) = self.fact(ast).zip(expected) else { return };
                 let slot = &mut self.facts[fact].ty;
@@ -166,6 +190,14 @@ impl Solver<'_> {
     fn push_call(&mut self, name: &str, arguments: &[Ast], expected: Option<&Type>) {
         match (name, arguments) {
             ("count", [list]) => return self.push(list, Some(&Type::List(Type::Other.into()))),
+            ("append", [list, more @ ..]) => {
+                let item = item_of(expected).cloned().or_else(|| more.iter().find_map(|item| self.peek(item)));
+                self.push(list, item.clone().map(|item| Type::List(item.into())).as_ref());
+                return self.push_alike(more.iter().collect(), item.as_ref());
+            }
+            ("concatenate" | "union" | "distinct values" | "reverse", lists) => {
+                return self.push_alike(lists.iter().collect(), expected);
+            }
             ("date", [day]) => return self.push(day, Some(&Type::Date)),
             ("list contains", [list, value]) => {
                 self.push(list, self.peek(value).map(|item| Type::List(item.into())).as_ref());
@@ -180,6 +212,14 @@ impl Solver<'_> {
         let mut candidates = self.candidates(name, arguments);
         if candidates.iter().any(|function| Some(&function.result) == expected) {
             candidates.retain(|function| Some(&function.result) == expected);
+        }
+        // With nothing else to go by, a fact is a date rather than a time.
+        if candidates.iter().any(|function| {
+            function.parameters.iter().all(|parameter| !matches!(parameter.item, Type::Time | Type::DateTime))
+        }) {
+            candidates.retain(|function| {
+                function.parameters.iter().all(|parameter| !matches!(parameter.item, Type::Time | Type::DateTime))
+            });
         }
         let are_paths = arguments.iter().all(|argument| matches!(argument.syntax, Syntax::Path(_)));
         let is_usual = |first: &&Function| first.result == Type::Number || (first.rust == "days_between" && are_paths);

@@ -8,12 +8,14 @@ pub mod eval;
 pub mod expr;
 pub mod functions;
 pub mod infer;
+pub mod lists;
 pub mod ops;
 pub mod parse;
 pub mod path;
 mod scan;
 pub mod survey;
 pub mod syntax;
+mod types;
 
 use std::ops::Range;
 

@@ -2,7 +2,7 @@
 
 use super::Problem;
 use super::scan::Scanner;
-use super::syntax::{Ast, Comparison, Name, Syntax, Test};
+use super::syntax::{Ast, Comparison, Each, Name, Syntax, Test};
 use crate::diagnostic::Code;
 use crate::limits;
 use crate::value::Value;
@@ -13,17 +13,17 @@ type Parsed<T = Ast> = Result<T, Problem>;
 pub type Words<'a> = &'a dyn Fn(&str) -> Option<Value>;
 
 pub fn expression(text: &str) -> Parsed {
-    let mut parser = Parser::new(text, &|_| None);
+    let mut parser = Parser::new(text, &|_| None, None);
     let ast = parser.expression()?;
     parser.end("an operator").map(|()| ast)
 }
 
-/// The tests of a cell, and whether `not(...)` surrounds them.
-pub fn unary_tests(text: &str, words: Words<'_>) -> Parsed<(bool, Vec<Test<Ast>>)> {
+/// The tests of a cell, and whether `not(...)` surrounds them. `?` is read as the name `subject`.
+pub fn unary_tests(text: &str, words: Words<'_>, subject: Option<&str>) -> Parsed<(bool, Vec<Test<Ast>>)> {
     if let Some(value) = words(text.trim()) {
         return Ok((false, vec![Test::Compare(Comparison::Equal, Ast::new(0..text.len(), Syntax::Literal(value)))]));
     }
-    let mut parser = Parser::new(text, words);
+    let mut parser = Parser::new(text, words, subject);
     let negated = parser.scan.peek_word() == "not" && parser.scan.rest()[3..].trim_start().starts_with('(');
     let mut tests = Vec::new();
     if negated {
@@ -40,12 +40,13 @@ pub fn unary_tests(text: &str, words: Words<'_>) -> Parsed<(bool, Vec<Test<Ast>>
 struct Parser<'a> {
     scan: Scanner<'a>,
     words: Words<'a>,
+    subject: Option<&'a str>,
     depth: usize,
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str, words: Words<'a>) -> Self {
-        Self { scan: Scanner { text, at: 0 }, words, depth: 0 }
+    fn new(text: &'a str, words: Words<'a>, subject: Option<&'a str>) -> Self {
+        Self { scan: Scanner { text, at: 0 }, words, subject, depth: 0 }
     }
 
     fn end(&self, expected: &str) -> Parsed<()> {
@@ -155,6 +156,9 @@ impl<'a> Parser<'a> {
             Test::Compare(comparison, self.bare_word().map_or_else(|| self.sum(), Ok)?)
         } else if let Some(open) = ["[", "(", "]"].into_iter().find(|open| self.scan.eat(open)) {
             return self.nested(|parser| parser.range_or_group(open, tests));
+        } else if self.subject.is_some() && self.depth == 0 {
+            // One of a cell's own tests may be a whole condition on `?`.
+            Test::Compare(Comparison::Equal, self.expression()?)
         } else {
             Test::Compare(Comparison::Equal, self.sum()?)
         };
@@ -193,12 +197,14 @@ impl<'a> Parser<'a> {
     }
 
     fn sum(&mut self) -> Parsed {
-        self.arithmetic(["+", "-"], |parser| parser.arithmetic(["*", "/"], Self::unary))
+        self.arithmetic(&["+", "-"], |parser| {
+            parser.arithmetic(&["*", "/"], |parser| parser.arithmetic(&["**"], Self::unary))
+        })
     }
 
-    fn arithmetic(&mut self, signs: [&str; 2], operand: fn(&mut Self) -> Parsed) -> Parsed {
+    fn arithmetic(&mut self, signs: &[&str], operand: fn(&mut Self) -> Parsed) -> Parsed {
         let mut left = operand(self)?;
-        while let Some(operator) = self.operator(&signs) {
+        while let Some(operator) = self.operator(signs) {
             let right = operand(self)?;
             left = self.node(left.at.start, Syntax::Call(operator, vec![left, right]))?;
         }
@@ -224,13 +230,22 @@ impl<'a> Parser<'a> {
                 },
             );
         }
-        let primary = self.primary()?;
-        match self.scan.rest().as_bytes() {
-            [b'*', b'*', ..] => Err(self.unsupported("`**`", 2)),
-            [b'[', next, ..] if !matches!(next, b',' | b')' | b']' | b' ') => {
-                Err(self.unsupported("filters or indexes", 1))
-            }
-            _ => Ok(primary),
+        let mut value = self.primary()?;
+        loop {
+            let (start, rest) = (value.at.start, self.scan.rest());
+            // In `[1..5[` the last bracket ends the range.
+            let opens_filter = rest
+                .strip_prefix('[')
+                .is_some_and(|after| after.trim_start().starts_with(|next| !matches!(next, ',' | ')' | ']')));
+            let syntax = if opens_filter && !matches!(value.syntax, Syntax::Literal(_)) && self.scan.eat("[") {
+                let condition = self.expression()?;
+                self.scan.expect("]").map(|()| Syntax::Filter(value.into(), condition.into()))?
+            } else if !rest.starts_with("..") && self.scan.eat(".") {
+                Syntax::Field(value.into(), self.scan.name()?)
+            } else {
+                return Ok(value);
+            };
+            value = self.node(start, syntax)?;
         }
     }
 
@@ -256,15 +271,59 @@ impl<'a> Parser<'a> {
             ("null", _) => Value::Null,
             ("if", _) => return self.conditional(start),
             ("for" | "some" | "every", _) if is_followed_by_name() && self.scan.rest().contains(" in ") => {
-                return Err(self.unsupported(&format!("`{word}`"), word.len()));
+                self.scan.advance(word.len());
+                return self.each(start, word);
             }
-            (_, [b'{', ..]) => return Err(self.unsupported("contexts", 1)),
-            (_, [b'?', ..]) => return Err(self.unsupported("`?`", 1)),
-            (_, [b'@', ..]) => return Err(self.unsupported("`@` literals", 1)),
+            ("function", _) if self.scan.rest()[8..].trim_start().starts_with('(') => {
+                return Err(self.unsupported("functions of your own", 8));
+            }
+            (_, [b'{', ..]) => return self.context(start),
+            (_, [b'?', ..]) if self.subject.is_none() => return Err(self.unsupported("`?` outside a cell", 1)),
+            (_, [b'@', b'"', ..]) => {
+                let (at, text) = (self.operator(&["@"]), self.primary()?);
+                return self.node(start, at.map_or(Syntax::Literal(Value::Null), |at| Syntax::Call(at, vec![text])));
+            }
             _ => return self.path_or_call(start),
         };
         self.scan.advance(word.len());
         self.node(start, Syntax::Literal(literal))
+    }
+
+    fn context(&mut self, start: usize) -> Parsed {
+        self.scan.expect("{")?;
+        let mut entries = Vec::new();
+        while !self.scan.eat("}") {
+            if !entries.is_empty() && !self.scan.eat(",") {
+                return Err(self.scan.unexpected("`,` or `}`"));
+            }
+            let key_start = self.scan.next_at();
+            let quoted = if self.scan.rest().starts_with('"') { self.scan.literal()? } else { None };
+            let key = match quoted.as_ref().and_then(Value::as_str) {
+                Some(text) => Name { text: text.to_owned(), at: key_start..self.scan.at },
+                None => self.scan.name()?,
+            };
+            self.scan.expect(":")?;
+            entries.push((key, self.expression()?));
+        }
+        self.node(start, Syntax::Context(entries))
+    }
+
+    /// What follows `for`, `some` or `every`.
+    fn each(&mut self, start: usize, word: &str) -> Parsed {
+        let name = self.scan.name()?;
+        self.scan.expect_word("in")?;
+        let list = self.expression()?;
+        if self.scan.rest().starts_with([',', '.']) {
+            return Err(self.unsupported("loops over ranges, or over several lists", 1));
+        }
+        let (each, before_body) = match word {
+            "for" => (Each::For, "return"),
+            "some" => (Each::Some, "satisfies"),
+            _ => (Each::Every, "satisfies"),
+        };
+        self.scan.expect_word(before_body)?;
+        let body = self.expression()?;
+        self.node(start, Syntax::Each(each, name, list.into(), body.into()))
     }
 
     fn conditional(&mut self, start: usize) -> Parsed {
@@ -274,7 +333,10 @@ impl<'a> Parser<'a> {
     }
 
     fn path_or_call(&mut self, start: usize) -> Parsed {
-        let first = self.scan.name()?;
+        let first = match self.subject.filter(|_| self.scan.eat("?")) {
+            Some(subject) => Name { text: subject.to_owned(), at: start..self.scan.at },
+            None => self.scan.name()?,
+        };
         if self.scan.eat("(") {
             let arguments = self.items(")")?;
             return self.node(start, Syntax::Call(first, arguments));

@@ -46,7 +46,11 @@ impl Path {
         }
         let leaf = &steps[steps.len() - 1];
         let item_may_be_null = steps.iter().any(|step| step.in_list && step.shape.may_be_null());
-        let ty = if leaf.in_list { Type::list_of(&leaf.shape, item_may_be_null) } else { Type::of_shape(&leaf.shape) };
+        let ty = if leaf.in_list {
+            Type::List(Type::of_shape(&leaf.shape).or_null(item_may_be_null).into())
+        } else {
+            Type::of_shape(&leaf.shape)
+        };
         Ok(Self { steps, ty })
     }
 
@@ -97,6 +101,16 @@ impl Path {
     pub fn get<'a>(&self, facts: &'a [Value]) -> Cow<'a, Value> {
         let root = self.steps[0].slots[0].and_then(|slot| facts.get(slot));
         self.below(root.unwrap_or(&Value::Null))
+    }
+
+    /// The value that `get` gave, with its objects as contexts.
+    pub fn named(&self, value: &Value) -> Value {
+        match (self.leaf(), value) {
+            (Step { in_list: true, shape, .. }, Value::List(items)) => {
+                Value::List(items.iter().map(|item| shape.named(item)).collect())
+            }
+            (Step { shape, .. }, _) => shape.named(value),
+        }
     }
 
     /// Follows the path from the value of its first step.

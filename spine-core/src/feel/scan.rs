@@ -69,6 +69,12 @@ impl<'a> Scanner<'a> {
             self.at += text.len() + 1;
             return Ok(Name { text: text.to_owned(), at: start..self.at });
         }
+        let is_called =
+            |name: &&str| self.rest().strip_prefix(name).is_some_and(|after| after.trim_start().starts_with('('));
+        if let Some(text) = ["date and time", "years and months duration"].into_iter().find(is_called) {
+            self.advance(text.len());
+            return Ok(Name { text: text.to_owned(), at: start..self.at });
+        }
         let mut words = Vec::new();
         loop {
             let word = self.peek_word();

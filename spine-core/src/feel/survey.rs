@@ -4,7 +4,7 @@
 //! Bounds are computed with the real operators, which round monotonically.
 
 use super::cell;
-use super::expr::{Expr, Op, Type};
+use super::expr::{Each, Expr, Op, Type};
 use super::ops::{self, Failure};
 use crate::domain::{Cut, Interval, Ordered, Set, merge};
 use crate::value::Value;
@@ -21,7 +21,8 @@ pub struct Survey {
 }
 
 pub fn survey(expr: &Expr, columns: &[&Set]) -> Survey {
-    let mut surveyor = Surveyor { columns, narrowed: Vec::new(), failure: None };
+    let mut surveyor =
+        Surveyor { columns, narrowed: Vec::new(), locals: Vec::new(), present: Vec::new(), failure: None };
     Survey { set: surveyor.set(expr), failure: surveyor.failure }
 }
 
@@ -29,6 +30,8 @@ struct Surveyor<'a> {
     columns: &'a [&'a Set],
     /// What the enclosing conditions have shown about facts and columns.
     narrowed: Vec<(&'a Op, Ordered)>,
+    present: Vec<&'a Op>,
+    locals: Vec<(usize, Set)>,
     failure: Option<Failure>,
 }
 
@@ -38,6 +41,7 @@ impl<'a> Surveyor<'a> {
             return Set::Ordered(known.clone());
         }
         match &expr.op {
+            Op::Literal(Value::Null) => everything(&expr.ty),
             Op::Literal(value) => everything(&expr.ty).only(std::slice::from_ref(value)),
             Op::Fact(path) => path.set().cloned().unwrap_or(Set::Open),
             Op::Column(index) => self.columns[*index].clone(),
@@ -72,6 +76,31 @@ impl<'a> Surveyor<'a> {
                     everything(&expr.ty)
                 })
             }
+            Op::Local(number) => self
+                .locals
+                .iter()
+                .rfind(|(known, _)| known == number)
+                .map_or_else(|| everything(&expr.ty), |(_, set)| set.clone()),
+            Op::Let(number, value, body) | Op::Each(_, number, value, body) => {
+                let (set, is_let) = (self.set(value), matches!(expr.op, Op::Let(..)));
+                let item = value.ty.item().map_or(Set::Open, |item| everything(item.split().0));
+                self.locals.push((*number, if is_let { set } else { item }));
+                let set = self.set(body);
+                self.locals.pop();
+                if is_let { set } else { self.unknown(expr) }
+            }
+            Op::Required(value) => {
+                if !self.present.contains(&&value.op) {
+                    self.may_fail(Failure::Null);
+                }
+                if value.ty == expr.ty { self.set(value) } else { everything(&expr.ty) }
+            }
+            Op::Context(_) | Op::Field(..) | Op::ListCall(..) => {
+                for child in expr.children() {
+                    self.set(child);
+                }
+                self.unknown(expr)
+            }
             Op::IsNull(_) | Op::Passes(..) | Op::Holds(..) => {
                 for child in expr.children() {
                     self.set(child);
@@ -81,20 +110,30 @@ impl<'a> Surveyor<'a> {
         }
     }
 
+    /// Nothing is known of what comes out of a computed list or context, which may grow too large.
+    fn unknown(&mut self, expr: &Expr) -> Set {
+        if matches!(expr.op, Op::ListCall(..) | Op::Each(Each::For, ..)) {
+            self.may_fail(Failure::TooLarge);
+        }
+        everything(&expr.ty)
+    }
+
     fn may_fail(&mut self, failure: Failure) {
         self.failure.get_or_insert(failure);
     }
 
     fn assuming(&mut self, condition: &'a Expr, is: bool, expr: &'a Expr) -> Set {
-        let before = self.narrowed.len();
+        let (before, present) = (self.narrowed.len(), self.present.len());
         self.narrow(condition, is);
         let set = self.set(expr);
         self.narrowed.truncate(before);
+        self.present.truncate(present);
         set
     }
 
     fn narrow(&mut self, condition: &'a Expr, is: bool) {
         match (&condition.op, is) {
+            (Op::IsNull(value), false) => self.present.push(&value.op),
             (Op::Call(function, arguments), _) if function.rust == "not" => self.narrow(&arguments[0], !is),
             (Op::And(left, right), true) | (Op::Or(left, right), false) => {
                 self.narrow(left, is);
@@ -114,6 +153,17 @@ impl<'a> Surveyor<'a> {
 
     /// `None` if nothing is known of the result beyond its type.
     fn call(&mut self, function: &str, arguments: &'a [Expr], sets: &[Set]) -> Option<Set> {
+        if function == "compare" {
+            return Some(whole([Interval::closed(Decimal::NEGATIVE_ONE, Decimal::ONE)]));
+        }
+        if let Some(&(_, most)) =
+            [("month", 12), ("day", 31), ("weekday", 7)].iter().find(|(name, _)| *name == function)
+        {
+            return Some(whole([Interval::closed(Decimal::ONE, most.into())]));
+        }
+        if ["year", "day_of_year", "week_of_year", "days", "hours", "minutes", "years", "months"].contains(&function) {
+            return Some(Set::Ordered(Ordered::integers()));
+        }
         if function == "string_length" {
             return Some(whole([Interval::closed(Decimal::ZERO, i64::MAX.into())]));
         }
@@ -252,7 +302,7 @@ fn is_power_of_2_and_5(divisor: Decimal) -> bool {
 
 fn numbers(intervals: impl IntoIterator<Item = Interval>, places: Option<u32>) -> Set {
     let step = places.and_then(|places| Decimal::try_new(1, places).ok());
-    Set::Ordered(Ordered { intervals: merge(intervals), step, is_date: false })
+    Set::Ordered(Ordered { intervals: merge(intervals), step, ..Ordered::numbers() })
 }
 
 fn whole(intervals: impl IntoIterator<Item = Interval>) -> Set {
@@ -271,8 +321,8 @@ fn length(list: &Expr) -> (Decimal, Decimal) {
 fn everything(ty: &Type) -> Set {
     match ty {
         Type::Boolean => Set::booleans(),
-        Type::Number | Type::Days | Type::Months => Set::Ordered(Ordered::numbers()),
+        Type::Number | Type::Days => Set::Ordered(Ordered::numbers()),
         Type::Date => Set::Ordered(Ordered::dates()),
-        _ => Set::Open,
+        other => other.unit().map_or(Set::Open, |unit| Set::Ordered(Ordered::temporals(unit))),
     }
 }

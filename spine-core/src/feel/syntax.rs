@@ -17,7 +17,14 @@ pub struct Ast {
 pub enum Syntax {
     Literal(Value),
     Path(Vec<Name>),
+    /// `(of).name`.
+    Field(Box<Ast>, Name),
     List(Vec<Ast>),
+    Context(Vec<(Name, Ast)>),
+    /// `list[condition]` or `list[position]`.
+    Filter(Box<Ast>, Box<Ast>),
+    /// The item's name, the list and the body.
+    Each(Each, Name, Box<Ast>, Box<Ast>),
     /// A function, or an arithmetic operator.
     Call(Name, Vec<Ast>),
     And(Box<Ast>, Box<Ast>),
@@ -25,6 +32,14 @@ pub enum Syntax {
     If(Box<Ast>, Box<Ast>, Box<Ast>),
     /// A comparison, `in` or `between`: whether the value passes any of the tests.
     Passes(Box<Ast>, Vec<Test<Ast>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Each {
+    Filter,
+    For,
+    Some,
+    Every,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +80,14 @@ impl Ast {
         Self::new(at, Syntax::Path(names))
     }
 
+    /// Every path in it.
+    pub fn paths(&self) -> Vec<&[Name]> {
+        match &self.syntax {
+            Syntax::Path(names) => vec![names],
+            other => other.children().into_iter().flat_map(Self::paths).collect(),
+        }
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self.syntax, Syntax::Literal(Value::Null))
     }
@@ -75,7 +98,9 @@ impl Syntax {
         match self {
             Self::Literal(_) | Self::Path(_) => Vec::new(),
             Self::List(items) | Self::Call(_, items) => items.iter().collect(),
-            Self::And(a, b) | Self::Or(a, b) => vec![a, b],
+            Self::Field(of, _) => vec![of],
+            Self::Context(entries) => entries.iter().map(|(_, value)| value).collect(),
+            Self::And(a, b) | Self::Or(a, b) | Self::Filter(a, b) | Self::Each(_, _, a, b) => vec![a, b],
             Self::If(condition, then, otherwise) => vec![condition, then, otherwise],
             Self::Passes(value, tests) => {
                 std::iter::once(&**value).chain(tests.iter().flat_map(Test::ends).map(|(_, end)| end)).collect()

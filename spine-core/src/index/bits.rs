@@ -114,6 +114,27 @@ impl Policy<Vec<u8>> {
     }
 }
 
+impl<B: AsRef<[u8]>> Policy<B> {
+    /// The rule of a bit, counted from 1.
+    #[inline(always)]
+    pub fn rule(&self, bit: usize) -> u32 {
+        let precedence = self.precedence.as_ref();
+        1 + if precedence.is_empty() { bit } else { u32_at(precedence, bit) } as u32
+    }
+}
+
+#[inline(always)]
+fn rows_of<'a, const WORDS: usize, const N: usize>(
+    dimensions: &'a [Bits<&[u8]>; N],
+    classes: &[usize; N],
+) -> [&'a [Chunk<WORDS>]; N] {
+    let mut rows: [&[Chunk<WORDS>]; N] = [&[]; N];
+    for at in 0..N {
+        rows[at] = dimensions[at].row(classes[at]);
+    }
+    rows
+}
+
 /// For generated code, where the number of dimensions is a constant and the loops unroll.
 #[inline(always)]
 pub fn find<const WORDS: usize, const N: usize>(
@@ -121,21 +142,58 @@ pub fn find<const WORDS: usize, const N: usize>(
     classes: [usize; N],
     policy: &Policy<&[u8]>,
 ) -> Hit {
-    let mut rows: [&[Chunk<WORDS>]; N] = [&[]; N];
-    for at in 0..N {
-        rows[at] = dimensions[at].row(classes[at]);
-    }
-    search(dimensions, &classes, &rows, policy)
+    first(dimensions, &classes, &rows_of::<WORDS, N>(dimensions, &classes), policy)
 }
 
-/// `rows` are those of `classes`. There is at least one dimension.
+/// The same for every rule that matches, as a bit in order of precedence.
 #[inline(always)]
-pub fn search<const WORDS: usize, B: AsRef<[u8]>>(
+pub fn find_all<const WORDS: usize, const N: usize, const RULE_WORDS: usize>(
+    dimensions: &[Bits<&[u8]>; N],
+    classes: [usize; N],
+) -> [u64; RULE_WORDS] {
+    let mut matched = [0; RULE_WORDS];
+    search(dimensions, &classes, &rows_of::<WORDS, N>(dimensions, &classes), |bit| {
+        matched[bit / 64] |= 1 << (bit % 64);
+        true
+    });
+    matched
+}
+
+#[inline(always)]
+pub fn first<const WORDS: usize, B: AsRef<[u8]>>(
     dimensions: &[Bits<B>],
     classes: &[usize],
     rows: &[&[Chunk<WORDS>]],
     policy: &Policy<B>,
 ) -> Hit {
+    // With one narrow chunk, whether anything matched needs no branch.
+    if WORDS == NARROW
+        && !policy.is_unique
+        && dimensions.iter().all(|dimension| dimension.shift == 0)
+        && policy.precedence.as_ref().is_empty()
+    {
+        let word = |at: usize| rows.iter().fold(u64::MAX, |common, row| common & u64::from_le_bytes(row[0][at]));
+        let common = u128::from(word(1)) << 64 | u128::from(word(0));
+        return std::hint::select_unpredictable(common == 0, Hit::Nothing, Hit::Rule(common.trailing_zeros() + 1));
+    }
+    let mut hit = Hit::Nothing;
+    search(dimensions, classes, rows, |bit| {
+        let rule = policy.rule(bit);
+        hit = if let Hit::Rule(first) = hit { Hit::Clash(first, rule) } else { Hit::Rule(rule) };
+        policy.is_unique && hit == Hit::Rule(rule)
+    });
+    hit
+}
+
+/// Visits each rule that matches, for as long as `visit` is true. `rows` are those of `classes`,
+/// and there is at least one.
+#[inline(always)]
+pub fn search<const WORDS: usize, B: AsRef<[u8]>>(
+    dimensions: &[Bits<B>],
+    classes: &[usize],
+    rows: &[&[Chunk<WORDS>]],
+    mut visit: impl FnMut(usize) -> bool,
+) {
     let (mut start, mut end) = (0, dimensions[0].chunks);
     for (dimension, class) in dimensions.iter().zip(classes) {
         let (spans, row) = (dimension.spans.as_ref(), class >> dimension.shift);
@@ -143,7 +201,6 @@ pub fn search<const WORDS: usize, B: AsRef<[u8]>>(
             (start, end) = (start.max(u32_at(spans, 2 * row)), end.min(u32_at(spans, 2 * row + 1)));
         }
     }
-    let mut hit = Hit::Nothing;
     for chunk in start..end {
         let mut common = [u64::MAX; WORDS];
         for row in rows {
@@ -160,20 +217,13 @@ pub fn search<const WORDS: usize, B: AsRef<[u8]>>(
         while occupied != 0 {
             let word = occupied.trailing_zeros() as usize % WORDS;
             let bit = (chunk * WORDS + word) * 64 + common[word].trailing_zeros() as usize;
-            if accepts(dimensions, classes, bit) {
-                let precedence = policy.precedence.as_ref();
-                let rule = 1 + if precedence.is_empty() { bit } else { u32_at(precedence, bit) } as u32;
-                match hit {
-                    Hit::Rule(first) => return Hit::Clash(first, rule),
-                    _ if policy.is_unique => hit = Hit::Rule(rule),
-                    _ => return Hit::Rule(rule),
-                }
+            if accepts(dimensions, classes, bit) && !visit(bit) {
+                return;
             }
             common[word] &= common[word] - 1;
             occupied &= !(u32::from(common[word] == 0) << word);
         }
     }
-    hit
 }
 
 #[inline(always)]

@@ -12,7 +12,7 @@ use crate::domain::Cut;
 const FAR: i64 = 1 << 61;
 /// With a finer scale than the cuts need, most inputs are multiplied and none is divided.
 const ROOMY_SCALE: u32 = 6;
-const POWERS: [i64; 10] = [2, 20, 200, 2_000, 20_000, 200_000, 2_000_000, 20_000_000, 200_000_000, 2_000_000_000];
+const POWERS: [i64; 9] = [2, 20, 200, 2_000, 20_000, 200_000, 2_000_000, 20_000_000, 200_000_000];
 
 #[inline(always)]
 pub fn of_decimal(value: Decimal, scale: u32) -> i64 {
@@ -93,7 +93,9 @@ impl Buckets<Vec<u8>> {
     pub fn new(keys: &[i64]) -> Self {
         let base = keys.first().copied().unwrap_or(0);
         let width = keys.last().map_or(0, |last| last - base);
-        let shift = (0..63).find(|shift| (width >> shift) < 2 * keys.len().max(1) as i64).unwrap_or(62);
+        let shift = (0..63)
+            .find(|shift| (width >> shift) < (8 * keys.len()).min(2 * keys.len() + 1024).max(2) as i64)
+            .unwrap_or(62);
         let start_of = |bucket: i64| keys.partition_point(|&key| (key - base) >> shift < bucket) as u32;
         let first: Vec<u32> = (0..=(width >> shift) + 1).map(start_of).collect();
         let fullest = first.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
@@ -107,8 +109,13 @@ impl<B: AsRef<[u8]>> Buckets<B> {
     #[inline(always)]
     pub fn class(&self, key: i64) -> usize {
         let (first, cuts) = (self.first.as_ref(), self.cuts.as_ref().as_chunks().0);
-        let bucket = (key.saturating_sub(self.base) >> self.shift).clamp(0, first.len() as i64 / 4 - 1);
+        let bucket = ((key - self.base) >> self.shift).clamp(0, first.len() as i64 / 4 - 1);
         let mut class = u32_at(first, bucket as usize);
+        if self.probes == 2 {
+            // Three loads that do not wait for each other beat two that do.
+            return class
+                + cuts[class..class + 3].iter().map(|cut| usize::from(i64::from_le_bytes(*cut) <= key)).sum::<usize>();
+        }
         for probe in (0..self.probes).rev() {
             class += usize::from(i64::from_le_bytes(cuts[class + (1 << probe) - 1]) <= key) << probe;
         }

@@ -14,15 +14,14 @@ use crate::value::Value;
 
 /// Most tables have no more dimensions than this, and so need little room on the stack.
 const USUAL: usize = 12;
+const MOST: usize = crate::limits::COLUMNS;
 
 #[derive(Debug)]
 pub struct Matcher {
     finders: Vec<Finder>,
     bits: Vec<Bits<Vec<u8>>>,
     policy: Policy<Vec<u8>>,
-    is_narrow: bool,
-    /// The result if no dimension tells the rules apart.
-    constant: Hit,
+    rules: usize,
 }
 
 #[derive(Debug)]
@@ -45,37 +44,56 @@ enum Search {
 impl Matcher {
     pub fn new(table: &Table, index: &Index) -> Self {
         let is_unique = table.hit_policy == HitPolicy::Unique;
-        let constant = match index.precedence[..] {
-            [] => Hit::Nothing,
-            [_, _, ..] if is_unique => Hit::Clash(1, 2),
-            [first, ..] => Hit::Rule(first + 1),
-        };
         Self {
             finders: index.tested().map(|dimension| Finder::new(dimension.columns[0], &dimension.classes)).collect(),
             bits: index.tested().map(|dimension| Bits::new(dimension, &index.precedence)).collect(),
             policy: Policy::new(is_unique, &index.precedence),
-            is_narrow: bits::chunk_words(table.rules.len()) == bits::NARROW,
-            constant,
+            rules: table.rules.len(),
         }
     }
 
     pub fn hit(&self, columns: &[Cow<'_, Value>]) -> Hit {
-        match (self.finders.len(), self.is_narrow) {
-            (0, _) => self.constant,
-            (..=USUAL, true) => self.search::<{ bits::NARROW }, USUAL>(columns),
-            (..=USUAL, false) => self.search::<{ bits::WIDE }, USUAL>(columns),
-            (_, true) => self.search::<{ bits::NARROW }, { crate::limits::COLUMNS }>(columns),
-            (_, false) => self.search::<{ bits::WIDE }, { crate::limits::COLUMNS }>(columns),
+        let mut hit = Hit::Nothing;
+        self.visit(columns, &mut |rule| {
+            hit = if let Hit::Rule(first) = hit { Hit::Clash(first, rule) } else { Hit::Rule(rule) };
+            self.policy.is_unique && hit == Hit::Rule(rule)
+        });
+        hit
+    }
+
+    /// Every rule that matches, in order of precedence.
+    pub fn all(&self, columns: &[Cow<'_, Value>]) -> Vec<u32> {
+        let mut rules = Vec::new();
+        self.visit(columns, &mut |rule| {
+            rules.push(rule);
+            true
+        });
+        rules
+    }
+
+    fn visit(&self, columns: &[Cow<'_, Value>], visit: &mut dyn FnMut(u32) -> bool) {
+        let mut visit = |bit| visit(self.policy.rule(bit));
+        match (self.finders.len(), bits::chunk_words(self.rules) == bits::NARROW) {
+            (0, _) => _ = (0..self.rules).all(visit),
+            (..=USUAL, true) => self.search::<{ bits::NARROW }, USUAL>(columns, &mut visit),
+            (..=USUAL, false) => self.search::<{ bits::WIDE }, USUAL>(columns, &mut visit),
+            (_, true) => self.search::<{ bits::NARROW }, MOST>(columns, &mut visit),
+            (_, false) => self.search::<{ bits::WIDE }, MOST>(columns, &mut visit),
         }
     }
 
-    fn search<const WORDS: usize, const ROOM: usize>(&self, columns: &[Cow<'_, Value>]) -> Hit {
+    #[inline(never)]
+    fn search<const WORDS: usize, const ROOM: usize>(
+        &self,
+        columns: &[Cow<'_, Value>],
+        visit: &mut dyn FnMut(usize) -> bool,
+    ) {
         let (mut classes, mut rows): (_, [&[Chunk<WORDS>]; ROOM]) = ([0; ROOM], [&[]; ROOM]);
         for (at, (finder, bits)) in self.finders.iter().zip(&self.bits).enumerate() {
             classes[at] = finder.class(&columns[finder.column]);
             rows[at] = bits.row(classes[at]);
         }
-        bits::search(&self.bits, &classes[..self.bits.len()], &rows[..self.bits.len()], &self.policy)
+        bits::search(&self.bits, &classes[..self.bits.len()], &rows[..self.bits.len()], visit);
     }
 }
 
@@ -104,6 +122,10 @@ impl Finder {
         match (&self.search, value) {
             (Search::Keyed(scale, buckets), Value::Number(number)) => buckets.class(keys::of_decimal(*number, *scale)),
             (Search::Keyed(_, buckets), Value::Date(day)) => buckets.class(keys::of_integer(date::to_days(*day))),
+            (Search::Keyed(scale, buckets), Value::Temporal(value)) => {
+                buckets.class(keys::of_decimal(value.amount, *scale))
+            }
+            (Search::Exact(cuts), Value::Temporal(value)) => keys::search_exactly(value.amount, cuts),
             (Search::Exact(cuts), Value::Number(number)) => keys::search_exactly(*number, cuts),
             (Search::Words(known), Value::String(word)) => known.class(word),
             (Search::Alphabetical(starts), Value::String(word)) => words::alphabetical(word, starts),

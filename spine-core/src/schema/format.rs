@@ -4,32 +4,66 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::document::Node;
-use crate::{date, number, text};
+use crate::shape::Scalar;
+use crate::temporal::Unit;
+use crate::{date, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Date,
-    DateTime,
+    /// RFC 3339, which demands an offset.
+    WithOffset(Unit),
+    /// As FEEL has it.
+    Feel(Unit),
     Email,
     Uuid,
     Uri,
 }
 
 impl Format {
-    const ALL: [Self; 5] = [Self::Date, Self::DateTime, Self::Email, Self::Uuid, Self::Uri];
+    pub const ALL: [Self; 10] = [
+        Self::Date,
+        Self::WithOffset(Unit::DateTime),
+        Self::WithOffset(Unit::Time),
+        Self::Email,
+        Self::Uuid,
+        Self::Uri,
+        Self::Feel(Unit::DateTime),
+        Self::Feel(Unit::Time),
+        Self::Feel(Unit::Duration),
+        Self::Feel(Unit::Months),
+    ];
 
     pub fn name(self) -> &'static str {
-        ["date", "date-time", "email", "uuid", "uri"][self as usize]
+        match self {
+            Self::Date => "date",
+            Self::WithOffset(unit) => unit.name(),
+            Self::Feel(unit) => {
+                ["feel:time", "feel:date-time", "feel:days-time-duration", "feel:years-months-duration"][unit as usize]
+            }
+            Self::Email => "email",
+            Self::Uuid => "uuid",
+            Self::Uri => "uri",
+        }
     }
 
     pub fn example(self) -> &'static str {
-        [
-            "2027-03-31",
-            "2027-03-31T09:30:00Z",
-            "name@example.com",
-            "00000000-0000-4000-8000-000000000000",
-            "https://example.com/",
-        ][self as usize]
+        match self {
+            Self::Date => "2027-03-31",
+            Self::WithOffset(unit) | Self::Feel(unit) => unit.example(),
+            Self::Email => "name@example.com",
+            Self::Uuid => "00000000-0000-4000-8000-000000000000",
+            Self::Uri => "https://example.com/",
+        }
+    }
+
+    /// The type of its values, unless they are just strings.
+    pub(super) fn scalar(self) -> Option<Scalar> {
+        match self {
+            Self::Date => Some(Scalar::Date),
+            Self::WithOffset(unit) | Self::Feel(unit) => Some(Scalar::Temporal(unit)),
+            _ => None,
+        }
     }
 
     pub(super) fn check(node: &Node) -> Result<Self, Diagnostic> {
@@ -49,7 +83,8 @@ impl Format {
     pub fn accepts(self, text: &str) -> bool {
         match self {
             Self::Date => date::parse(text).is_some(),
-            Self::DateTime => date_time(text).is_some(),
+            Self::WithOffset(unit) => unit.parse(text).is_some_and(|value| value.offset.is_some()),
+            Self::Feel(unit) => unit.parse(text).is_some(),
             Self::Email => {
                 text.rsplit_once('@').is_some_and(|(local, domain)| is_local_part(local) && is_mail_domain(domain))
             }
@@ -60,29 +95,6 @@ impl Format {
             Self::Uri => uri(text).is_some(),
         }
     }
-}
-
-/// RFC 3339, section 5.6.
-fn date_time(text: &str) -> Option<()> {
-    let two_digits = |digits: &str, most: i32| {
-        digits.parse::<i32>().ok().filter(|&value| digits.len() == 2 && number::is_digits(digits) && value <= most)
-    };
-    let minutes = |clock: &str| {
-        clock.split_once(':').and_then(|(hour, minute)| Some(two_digits(hour, 23)? * 60 + two_digits(minute, 59)?))
-    };
-    let (day, time) = text.split_once(['T', 't'])?;
-    let (clock, zone) = time.split_at(time.find(['Z', 'z', '+', '-'])?);
-    let offset = match zone.split_at(1) {
-        ("Z" | "z", "") => 0,
-        ("+", east) => minutes(east)?,
-        ("-", west) => -minutes(west)?,
-        _ => return None,
-    };
-    let (clock, fraction) = clock.split_once('.').unwrap_or((clock, "0"));
-    let (clock, second) = clock.rsplit_once(':')?;
-    let is_last_minute = (minutes(clock)? - offset).rem_euclid(24 * 60) == 24 * 60 - 1;
-    two_digits(second, if is_last_minute { 60 } else { 59 })?;
-    (date::parse(day).is_some() && number::is_digits(fraction)).then_some(())
 }
 
 /// RFC 5321, section 4.1.2.

@@ -160,7 +160,9 @@ impl Typer<'_> {
             [JsonType::Boolean] => (Scalar::Boolean, Set::booleans()),
             [JsonType::Integer] => (Scalar::Integer, bounded(Ordered::integers(), all())),
             [JsonType::Integer, JsonType::Number] => (Scalar::Number, bounded(Ordered::numbers(), all())),
-            [JsonType::String] => return Some(Shape::scalar(if is_date { Scalar::Date } else { Scalar::String }).form),
+            [JsonType::String] => {
+                return Some(Shape::scalar(all().find_map(|part| part.format?.scalar()).unwrap_or(Scalar::String)).form);
+            }
             [JsonType::Array] => {
                 let item =
                     all().find_map(|part| part.items).map(|items| self.shape(items, &format!("{} item", naming.name)));
@@ -186,7 +188,7 @@ impl Typer<'_> {
             shape.nullable |= !required;
             // Pydantic titles every field with its own name, which says nothing.
             let title = schema[*id].title.clone().filter(|title| text::fold(title) != text::fold(name));
-            Field { name: name.clone(), doc: schema[*id].description.clone().or(title), shape, required }
+            Field { name: name.clone(), doc: schema[*id].description.clone().or(title), shape, required, schema: None }
         });
         let fields = fields.collect();
         Arc::new(Object { naming, fields, is_computed: false })

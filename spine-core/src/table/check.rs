@@ -1,14 +1,18 @@
 //! From a table's document to its checked model.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::declared::Declared;
+use super::cells::{self, CellReader};
+use super::declared::{Declared, Domain, Expression};
 use super::rules::Written;
-use super::{HitPolicy, Output, Provenance, Table, columns, inferred, keys};
+use super::{Column, HitPolicy, Provenance, Table, columns, inferred, keys, outputs};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::document::{Keys, Node, report_duplicates};
+use crate::feel::check::Context;
 use crate::feel::expr::Type;
 use crate::feel::infer::{self, Use};
+use crate::feel::syntax::Name;
 use crate::schema::SchemaFile;
 use crate::shape::{Field, Object, Shape};
 use crate::{limits, text};
@@ -43,34 +47,49 @@ pub fn check(
     let total = top.flag("total", report).then(|| top.span("total"));
 
     top.require("outputs", report);
-    let inputs = declarations(&top, "inputs", keys::INPUT, schemas, report)?;
-    let outputs = declarations(&top, "outputs", keys::OUTPUT, schemas, report)?;
+    let mut inputs = declarations(&top, "inputs", keys::INPUT, schemas, report)?;
+    let mut outputs = declarations(&top, "outputs", keys::OUTPUT, schemas, report)?;
     let written = Written::read(&top, &inputs, &outputs, report);
     let own = top.get("input_data").filter(|_| given.is_none()).map(|_| input_data(&top, schemas, report));
     let facts = match own {
         Some(None) => None,
         own => Some(facts(given.or(own.flatten().as_ref()), &inputs, &outputs, &written, report)),
     };
+    let null_fails = top.get("on_null").is_some_and(|node| report.keep(on_null(node)).is_some());
+    let context = facts.as_ref().map(|facts| Context { facts, columns: &[], null_fails });
+    let hit_policy = hit_policy.unwrap_or(HitPolicy::Unique);
 
-    let columns = columns::check(&inputs, facts.as_ref(), report);
-    let (rules, default, cells) = written.check(&inputs, &columns, &outputs, facts.as_ref(), hit_policy, report);
+    let columns = columns::check(&mut inputs, context, report);
+    let (for_outputs, for_cells) = (columns::named(&columns, true), columns::named(&columns, false));
+    let with = |columns| context.zip(columns).map(|(context, columns)| Context { columns, ..context });
+    let formulas = written.formulas(&mut outputs, with(for_outputs.as_deref()), hit_policy.is_ranked(), report);
+    let mut readers: Vec<_> =
+        inputs.iter().zip(&columns).map(|(input, column)| CellReader::new(input, column.as_ref())).collect();
+    let (rules, hidden) = written.rules(&mut readers, with(for_cells.as_deref()), &outputs, &formulas, report);
+    let cells: Vec<_> =
+        readers.into_iter().map(|reader| reader.map(|reader| reader.cells).unwrap_or_default()).collect();
+    let default = written.default(&outputs, &formulas, report);
     let provenance =
         Provenance::read(&top, report, || super::provenance::logic(hit_policy, &inputs, &outputs, &written));
 
+    let outputs = outputs.iter().map(outputs::declared).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())?;
+    let verdict = report.keep(outputs::of_verdict(hit_policy, &outputs, rules.len(), default.is_some()))?;
     let is_skeleton = report.count() > before;
-    let mut columns = columns.into_iter().collect::<Option<Vec<_>>>()?;
-    for (column, cells) in columns.iter_mut().zip(cells) {
-        column.cells = cells;
-    }
+    let columns = columns
+        .into_iter()
+        .zip(cells)
+        .map(|(column, cells)| Some(Column { cells, ..column? }))
+        .chain(hidden.into_iter().map(Some));
     Some(Table {
         id: id?,
         name,
         version: version.unwrap_or_default(),
         source,
-        hit_policy: hit_policy.unwrap_or(HitPolicy::Unique),
+        hit_policy,
+        columns: columns.collect::<Option<_>>()?,
         facts: Arc::new(facts?),
-        columns,
-        outputs: outputs.iter().map(output).collect::<Option<_>>().filter(|all: &Vec<_>| !all.is_empty())?,
+        outputs,
+        verdict,
         rules: if is_skeleton { Vec::new() } else { rules },
         default: default.filter(|_| !is_skeleton),
         allow,
@@ -80,6 +99,14 @@ pub fn check(
         rules_span: top.span("rules"),
         is_skeleton,
     })
+}
+
+fn on_null(node: &Node) -> Result<(), Diagnostic> {
+    if node.text()?.eq_ignore_ascii_case("error") {
+        Ok(())
+    } else {
+        Err(node.expected("`error`", "write `on_null: error`, or remove the key"))
+    }
 }
 
 /// The `input_data` of a table or a workflow.
@@ -96,7 +123,7 @@ pub fn input_data(top: &Keys<'_>, schemas: &mut dyn Schemas, report: &mut Diagno
 
 fn hit_policy(node: &Node) -> Result<HitPolicy, Diagnostic> {
     let name = node.text()?;
-    HitPolicy::ALL.into_iter().find(|policy| text::fold(policy.name()) == text::fold(name)).ok_or_else(|| {
+    HitPolicy::named(name).ok_or_else(|| {
         let help = text::suggest(name, HitPolicy::ALL.map(HitPolicy::name));
         Diagnostic::new(Code::Unsupported, node.span, format!("Spine has no hit policy `{name}`"), help)
     })
@@ -147,34 +174,56 @@ fn facts(
     written: &Written<'_>,
     report: &mut Diagnostics,
 ) -> Object {
-    let ty = |one: &Declared<'_>| one.domain.as_ref().map_or(Type::Other, |domain| Type::of_scalar(&domain.scalar));
-    let of_inputs = inputs.iter().filter_map(|input| Some((input, input.expression.as_ref()?, false)));
-    let of_outputs = written.expressions().map(|(output, expression)| (&outputs[output], expression, true));
-    let sites: Vec<_> = of_inputs.chain(of_outputs).collect();
-    let uses: Vec<_> = sites
-        .iter()
-        .map(|&(owner, expression, sees_columns)| Use { ast: &expression.ast, ty: ty(owner), sees_columns })
-        .collect();
+    let ty = |one: &Declared<'_>| one.domain().map_or(Type::Other, Domain::ty);
+    let operands = cell_operands(declared, inputs, written);
+    let of_inputs = inputs.iter().filter_map(|input| Some((input.expression.as_ref()?, ty(input), false)));
+    let of_outputs = written.expressions().map(|(output, expression)| (expression, ty(&outputs[output]), true));
+    let of_cells = operands.iter().map(|(expression, ty)| (expression, ty.clone(), true));
+    let (expressions, uses): (Vec<_>, Vec<_>) = of_inputs
+        .chain(of_cells)
+        .chain(of_outputs)
+        .map(|(expression, ty, sees_columns)| (expression, Use { ast: &expression.ast, ty, sees_columns }))
+        .unzip();
     let read = infer::facts(&uses, &inputs.iter().map(|input| (input.name.as_str(), ty(input))).collect::<Vec<_>>());
-    let Some(declared) = declared else {
-        return inferred::object(&read, &sites.iter().map(|site| site.1).collect::<Vec<_>>(), inputs, report);
-    };
+    let Some(declared) = declared else { return inferred::object(&read, &expressions, inputs, report) };
     let roots = || read.iter().map(|fact| fact.names[0].text.as_str());
-    // An unknown name is reported later, and its suggestion should come from all the facts.
-    let keeps = |field: &&Field| roots().any(|root| root == field.name || declared.position(root).is_none());
+    // An unknown name is reported later, and the fact that it nearly matches is kept for the suggestion.
+    let keeps = |field: &&Field| {
+        roots().any(|root| {
+            root == field.name
+                || text::nearest(root, [field.name.as_str()]).is_some() && declared.position(root).is_none()
+        })
+    };
     Object::new("input", declared.fields.iter().filter(keeps).cloned().collect())
 }
 
-fn output(declared: &Declared<'_>) -> Option<Output> {
-    let domain = declared.domain.clone()?;
-    let (name, span) = (declared.name.clone(), declared.name_node.span);
-    Some(Output {
-        name,
-        span,
-        scalar: domain.scalar,
-        set: domain.set,
-        nullable: declared.optional,
-        values: domain.values,
-        from_model: declared.from_model,
-    })
+/// What the cells read. A name that may be only a word is left out, unless it is a declared fact.
+fn cell_operands<'a>(
+    declared: Option<&Object>,
+    inputs: &[Declared<'_>],
+    written: &Written<'a>,
+) -> Vec<(Expression<'a>, Type)> {
+    let (mut seen, mut operands) = (HashSet::new(), Vec::new());
+    let cells = written
+        .rules
+        .iter()
+        .flat_map(|rule| rule.cells.iter().enumerate())
+        .filter_map(|(column, node)| Some((column, (*node)?)));
+    for (column, node) in cells {
+        let Ok(text) =
+            super::cell_text(node, inputs[column].domain().is_some_and(|domain| domain.ty() == Type::String))
+        else {
+            continue;
+        };
+        if !text.contains(|c: char| c.is_alphabetic() || c == '?') || !seen.insert((column, text.clone())) {
+            continue;
+        }
+        for (ast, ty, names_new_facts) in cells::operands(&text, &inputs[column]) {
+            let is_declared = |path: &&[Name]| declared.is_some_and(|facts| facts.position(&path[0].text).is_some());
+            if names_new_facts || ast.paths().iter().any(is_declared) {
+                operands.push((Expression { node, text: "", ast }, ty));
+            }
+        }
+    }
+    operands
 }

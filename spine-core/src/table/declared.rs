@@ -9,16 +9,18 @@ use crate::domain::{Interval, Set};
 use crate::feel::expr::Type;
 use crate::feel::syntax::Ast;
 use crate::feel::{cell, parse};
-use crate::shape::{Enum, Form, Naming, Scalar};
+use crate::schema::SchemaFile;
+use crate::shape::{Enum, Form, List, Naming, Scalar, Shape};
+use crate::temporal::Unit;
 use crate::text;
 use crate::value::Value;
 
 pub(super) struct Declared<'a> {
     pub name: String,
     pub name_node: &'a Node,
-    /// `None` if it has a fault, which has been reported. The same goes for `domain`.
+    /// `None` if it has a fault, which has been reported.
     pub expression: Option<Expression<'a>>,
-    pub domain: Option<Domain>,
+    pub typing: Typing,
     pub optional: bool,
     pub from_model: bool,
     pub node: &'a Node,
@@ -32,9 +34,24 @@ pub(super) struct Expression<'a> {
 
 #[derive(Clone)]
 pub(super) struct Domain {
-    pub scalar: Scalar,
-    pub set: Set,
+    pub form: Form,
     pub values: Option<Vec<Value>>,
+    pub schema: Option<(Arc<SchemaFile>, String)>,
+}
+
+pub(super) enum Typing {
+    Known(Domain),
+    /// It is to follow from the expressions and values.
+    Inferred,
+    /// A fault has been reported.
+    Faulty,
+}
+
+/// A scalar's domain, while its keys are read.
+struct Values {
+    scalar: Scalar,
+    set: Set,
+    values: Option<Vec<Value>>,
 }
 
 impl<'a> Expression<'a> {
@@ -59,12 +76,12 @@ impl<'a> Declared<'a> {
             Some(node) => report.keep(Expression::parse(node)),
             None => Some(Expression { node: name_node, text: name_node.text().ok()?, ast: Ast::from_name(&name) }),
         };
-        let domain = Domain::read(&keys, &name, schemas, report);
+        let typing = Typing::read(&keys, &name, schemas, report).unwrap_or(Typing::Faulty);
         Some(Self {
             name,
             name_node,
             expression,
-            domain,
+            typing,
             optional: keys.flag("optional", report),
             from_model: keys.flag("from_model", report),
             node,
@@ -72,7 +89,90 @@ impl<'a> Declared<'a> {
     }
 }
 
+impl Declared<'_> {
+    pub fn domain(&self) -> Option<&Domain> {
+        if let Typing::Known(domain) = &self.typing { Some(domain) } else { None }
+    }
+}
+
 impl Domain {
+    pub fn of_type(ty: &Type, name: &str) -> Self {
+        Self { form: ty.shape(name).form, values: None, schema: None }
+    }
+
+    pub fn ty(&self) -> Type {
+        Type::of_shape(&Shape::new(self.form.clone()))
+    }
+
+    pub fn set(&self) -> &Set {
+        if let Form::Scalar(_, set) = &self.form { set } else { &Set::Open }
+    }
+}
+
+impl Typing {
+    fn read(keys: &Keys<'_>, name: &str, schemas: &mut dyn Schemas, report: &mut Diagnostics) -> Option<Self> {
+        let stated = keys.text("type", report).map(|name| text::fold(&name));
+        let (allowed, why): (&[&str], _) = match (keys.get("schema"), stated.as_deref()) {
+            (Some(_), _) => (&[], "beside `schema`"),
+            (_, None) => (&[], "without a `type`"),
+            (_, Some("list")) => (&["type", "items"], "for a list"),
+            (_, Some("context")) => (&["type"], "for a context"),
+            _ => (&["type", "range", "values"], "for a single value"),
+        };
+        if let Some(key) = ["type", "items", "range", "values"]
+            .into_iter()
+            .find(|key| keys.get(key).is_some() && !allowed.contains(key))
+        {
+            report.add(
+                Code::InvalidValue,
+                keys.span(key),
+                format!("`{key}` has no meaning {why}"),
+                "remove it, or give the `type` that it is for",
+            );
+            return None;
+        }
+        Some(Self::Known(match (keys.get("schema"), stated.as_deref(), keys.get("items")) {
+            (Some(target), ..) => {
+                let (file, pointer) = pointed_at(target, schemas, report)?;
+                let Some(Shape { form, .. }) = file.shape_at(pointer).cloned() else {
+                    let help = text::suggest(pointer, file.shapes.iter().map(|(pointer, _)| pointer.as_str()));
+                    report.add(
+                        Code::UnknownName,
+                        target.span,
+                        format!("the schema has no subschema at `#{pointer}`"),
+                        help,
+                    );
+                    return None;
+                };
+                let values = if let Form::Scalar(Scalar::Enum(_), set) = &form { set.members() } else { None };
+                Domain { form, values, schema: Some((file, pointer.to_owned())) }
+            }
+            (_, Some("list"), Some(items)) => {
+                let item = Shape::scalar(report.keep(scalar(items))?);
+                Domain { form: Form::List(Arc::new(List { item, min: 0, max: None })), values: None, schema: None }
+            }
+            (_, None | Some("list" | "context"), _) => return Some(Self::Inferred),
+            _ => Values::read(keys, name, schemas, report).map(|Values { scalar, set, values }| Domain {
+                form: Form::Scalar(scalar, set),
+                values,
+                schema: None,
+            })?,
+        }))
+    }
+}
+
+/// The file and the pointer of `file.json#/pointer`.
+fn pointed_at<'a>(
+    target: &'a Node,
+    schemas: &mut dyn Schemas,
+    report: &mut Diagnostics,
+) -> Option<(Arc<SchemaFile>, &'a str)> {
+    let text = report.keep(target.text())?;
+    let (path, pointer) = text.split_once('#').unwrap_or((text, ""));
+    Some((schemas.schema(path, target, report)?, pointer))
+}
+
+impl Values {
     fn read(keys: &Keys<'_>, name: &str, schemas: &mut dyn Schemas, report: &mut Diagnostics) -> Option<Self> {
         let type_node = keys.require("type", report)?;
         let scalar = report.keep(scalar(type_node))?;
@@ -145,9 +245,7 @@ impl Domain {
     /// `values: {schema: "file.json#/pointer"}`.
     fn share(&mut self, node: &Node, schemas: &mut dyn Schemas, report: &mut Diagnostics) -> Option<()> {
         let target = node.keys("`values`", &["schema"], report)?.require("schema", report)?;
-        let text = report.keep(target.text())?;
-        let (path, pointer) = text.split_once('#').unwrap_or((text, ""));
-        let file = schemas.schema(path, target, report)?;
+        let (file, pointer) = pointed_at(target, schemas, report)?;
         match file.shape_at(pointer).map(|shape| &shape.form) {
             Some(Form::Scalar(shared @ Scalar::Enum(_), set)) if matches!(self.scalar, Scalar::String) => {
                 *self = Self { scalar: shared.clone(), set: set.clone(), values: set.members() };
@@ -168,7 +266,7 @@ impl Domain {
                 report.add(
                     Code::UnknownName,
                     target.span,
-                    format!("`{path}` has no enum of strings at `#{pointer}`"),
+                    format!("the schema has no enum of strings at `#{pointer}`"),
                     help,
                 );
             }
@@ -186,6 +284,10 @@ fn scalar(node: &Node) -> Result<Scalar, Diagnostic> {
         "boolean" => Scalar::Boolean,
         "date" => Scalar::Date,
         "days" => Scalar::Days,
+        "time" => Scalar::Temporal(Unit::Time),
+        "date-time" | "datetime" | "date and time" => Scalar::Temporal(Unit::DateTime),
+        "duration" => Scalar::Temporal(Unit::Duration),
+        "months" => Scalar::Temporal(Unit::Months),
         _ => return Err(node.expected("a type", &text::suggest(name, keys::TYPES.iter().copied()))),
     })
 }

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Formula, HitPolicy, Table, Then};
+use super::{Formula, HitPolicy, Table, Then, Total};
 use crate::error::{self, Error, ErrorKind};
 use crate::feel::eval::Scope;
 use crate::index::{Index, Matcher};
 use crate::json;
+use crate::shape::Scalar;
 use crate::value::Value;
 
 /// Which rule wins. Rules count from 1.
@@ -15,14 +16,35 @@ use crate::value::Value;
 pub enum Hit {
     Rule(u32),
     Nothing,
-    /// The first two rules of a UNIQUE table that match.
+    /// The first two rules of a UNIQUE table that match, or of an ANY table that disagree.
     Clash(u32, u32),
+}
+
+impl Hit {
+    /// For ANY: the first of the rules, if they all give the same outputs.
+    pub fn agreed<O: PartialEq>(
+        mut rules: impl Iterator<Item = u32>,
+        outputs: impl Fn(u32) -> Result<O, Error>,
+    ) -> Result<Self, Error> {
+        let Some(first) = rules.next() else { return Ok(Self::Nothing) };
+        let expected = outputs(first)?;
+        for rule in rules {
+            if outputs(rule)? != expected {
+                return Ok(Self::Clash(first, rule));
+            }
+        }
+        Ok(Self::Rule(first))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outcome {
-    /// Counted from 1; `None` for the default.
+    /// Counted from 1; `None` for the default, and in a table that collects.
     pub rule: Option<u32>,
+    /// In a table that collects, the rules that match, in order of precedence.
+    pub matched: Option<Vec<u32>>,
+    pub is_default: bool,
+    /// A value for each of the table's `verdict` outputs.
     pub outputs: Vec<Value>,
 }
 
@@ -77,41 +99,92 @@ impl Table {
     /// The reference: tries every rule in turn.
     pub fn scan(&self, facts: &[Value]) -> Result<Outcome, Error> {
         let columns = self.column_values(facts)?;
-        let matching: Vec<u32> = self.matching(&columns).collect();
-        let hit = match (self.hit_policy, &matching[..]) {
-            (HitPolicy::Unique, &[first, second, ..]) => Hit::Clash(first, second),
-            _ => matching
-                .into_iter()
-                .min_by_key(|&rule| self.rank(&self.rules[rule as usize - 1]))
-                .map_or(Hit::Nothing, Hit::Rule),
-        };
-        self.outcome(hit, facts, &columns)
+        let mut matching: Vec<u32> = self.matching(&columns).collect();
+        matching.sort_by_cached_key(|&rule| self.rank(&self.rules[rule as usize - 1]));
+        self.outcome_of_all(matching, Scope::new(facts, &columns))
     }
 
-    fn outcome(&self, hit: Hit, facts: &[Value], columns: &[Cow<'_, Value>]) -> Result<Outcome, Error> {
-        let named = || {
-            self.columns
-                .iter()
-                .zip(columns)
-                .map(|(column, value)| (column.name.as_str(), value.clone().into_owned()))
-                .collect::<Vec<_>>()
+    /// `matching` is in order of precedence.
+    fn outcome_of_all(&self, matching: Vec<u32>, scope: Scope<'_>) -> Result<Outcome, Error> {
+        if self.hit_policy.is_collecting() {
+            return self.collected(matching, scope);
+        }
+        let row = |rule: u32| self.row(&self.rules[rule as usize - 1].then, scope);
+        let hit = match (self.hit_policy, &matching[..]) {
+            (_, []) => Hit::Nothing,
+            (HitPolicy::Unique, &[first, second, ..]) => Hit::Clash(first, second),
+            (HitPolicy::Any, _) => Hit::agreed(matching.into_iter(), row)?,
+            (_, &[first, ..]) => Hit::Rule(first),
         };
+        self.outcome(hit, scope)
+    }
+
+    /// The columns that errors and records show.
+    pub fn shown<'a>(&'a self, values: &'a [Cow<'a, Value>]) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        self.columns
+            .iter()
+            .zip(values)
+            .filter(|(column, _)| column.is_shown())
+            .map(|(column, value)| (column.name.as_str(), &**value))
+    }
+
+    fn outcome(&self, hit: Hit, scope: Scope<'_>) -> Result<Outcome, Error> {
+        let named = || self.shown(scope.columns).map(|(name, value)| (name, value.clone())).collect::<Vec<_>>();
         let (rule, then) = match (hit, &self.default) {
             (Hit::Rule(rule), _) => (Some(rule), &self.rules[rule as usize - 1].then),
             (Hit::Nothing, Some(default)) => (None, default),
             (Hit::Nothing, None) => return Err(error::no_match(&self.id, &named())),
-            (Hit::Clash(first, second), _) => return Err(error::multiple_match(&self.id, first, second, &named())),
+            (Hit::Clash(first, second), _) => {
+                return Err(error::multiple_match(&self.id, self.hit_policy == HitPolicy::Any, first, second, &named()));
+            }
         };
+        Ok(Outcome { rule, matched: None, is_default: rule.is_none(), outputs: self.row(then, scope)? })
+    }
+
+    fn row(&self, then: &[Then], scope: Scope<'_>) -> Result<Vec<Value>, Error> {
         let mut outputs = Vec::with_capacity(then.len());
         for (then, output) in then.iter().zip(&self.outputs) {
             outputs.push(match then {
                 Then::Literal(value) => value.clone(),
-                Then::Computed(formula) => self
-                    .compute(&output.name, formula, Scope { facts, columns }, ErrorKind::InvalidOutput)?
-                    .into_owned(),
+                Then::Computed(formula) => {
+                    match self.compute(&output.name, formula, scope, ErrorKind::InvalidOutput)? {
+                        value if output.is_conformed() => {
+                            crate::read::conformed(&value, self.site(&output.name, formula), |json, faults| {
+                                output.field().read_output(json, faults)
+                            })?
+                        }
+                        value => value.into_owned(),
+                    }
+                }
             });
         }
-        Ok(Outcome { rule, outputs })
+        Ok(outputs)
+    }
+
+    fn collected(&self, matching: Vec<u32>, scope: Scope<'_>) -> Result<Outcome, Error> {
+        let default = self.default.as_deref().filter(|_| matching.is_empty());
+        let rows = matching
+            .iter()
+            .map(|&rule| &self.rules[rule as usize - 1].then[..])
+            .chain(default)
+            .map(|then| self.row(then, scope));
+        let outputs = match self.hit_policy.aggregation() {
+            Some(by) => {
+                let (mut total, output) = (Total::new(by), &self.verdict[0]);
+                let site = error::Site { table: &self.id, name: &output.name, expression: self.hit_policy.name() };
+                for row in rows {
+                    site.computed(total.add(row?.swap_remove(0)))?;
+                }
+                vec![site.computed(total.finish(matches!(output.shape.as_scalar(), Some((Scalar::Integer, _)))))?]
+            }
+            None => {
+                let rows = rows.collect::<Result<Vec<_>, _>>()?;
+                (0..self.outputs.len())
+                    .map(|output| Value::List(rows.iter().map(|row| row[output].clone()).collect()))
+                    .collect()
+            }
+        };
+        Ok(Outcome { rule: None, is_default: default.is_some(), matched: Some(matching), outputs })
     }
 
     pub fn annotation(&self, rule: Option<u32>) -> Option<&str> {
@@ -120,15 +193,20 @@ impl Table {
 
     /// Writes outputs as a JSON object with sorted keys.
     pub fn write_outputs(&self, outputs: &[Value], out: &mut String) {
-        json::write_sorted(self.outputs.iter().map(|output| &output.name).zip(outputs), out, Value::write_json);
+        let named = self.verdict.iter().zip(outputs).map(|(output, value)| (&output.name, (output, value)));
+        json::write_sorted(named, out, |(output, value), out| output.shape.write(value, out));
     }
 
     /// Writes a verdict as `spine eval` prints it.
     pub fn write_verdict(&self, outcome: &Outcome, out: &mut String) {
         let heading = crate::verdict::heading(&self.id, &self.version);
-        crate::verdict::write(&heading, outcome.rule, self.annotation(outcome.rule), out, |out| {
-            self.write_outputs(&outcome.outputs, out)
-        });
+        let outputs = |out: &mut String| self.write_outputs(&outcome.outputs, out);
+        match &outcome.matched {
+            Some(matched) => {
+                crate::verdict::write_collected(&heading, matched.iter().copied(), outcome.is_default, out, outputs)
+            }
+            None => crate::verdict::write(&heading, outcome.rule, self.annotation(outcome.rule), out, outputs),
+        }
     }
 }
 
@@ -150,6 +228,10 @@ impl Evaluator {
 
     /// `columns` are the table's `column_values` for these facts.
     pub fn decide(&self, facts: &[Value], columns: &[Cow<'_, Value>]) -> Result<Outcome, Error> {
-        self.table.outcome(self.matcher.hit(columns), facts, columns)
+        let (table, scope) = (&self.table, Scope::new(facts, columns));
+        if table.hit_policy.is_collecting() || table.hit_policy == HitPolicy::Any {
+            return table.outcome_of_all(self.matcher.all(columns), scope);
+        }
+        table.outcome(self.matcher.hit(columns), scope)
     }
 }

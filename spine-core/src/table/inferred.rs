@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::declared::{Declared, Expression};
+use super::declared::{Declared, Domain, Expression, Typing};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use crate::feel::expr::Type;
 use crate::feel::infer::Fact;
 use crate::feel::syntax::Syntax;
-use crate::shape::{Field, Form, List, Object, Scalar, Shape};
+use crate::shape::{Field, Form, Object, Shape};
 
 struct Leaf<'a> {
     names: Vec<&'a str>,
@@ -60,27 +60,25 @@ fn leaf_shape(fact: &Fact, names: &[&str], span: Span, inputs: &[Declared<'_>]) 
         );
         return Err(diagnostic.related(column.name_node.span, "the other column"));
     }
-    let form = column.domain.as_ref().map_or(Form::Opaque, |domain| Shape::scalar(domain.scalar.clone()).form);
+    let form = match &column.typing {
+        Typing::Known(Domain { form: Form::Scalar(scalar, _), .. }) => Shape::scalar(scalar.clone()).form,
+        Typing::Known(domain) => domain.form.clone(),
+        Typing::Faulty => Form::Opaque,
+        Typing::Inferred => fact.ty.as_ref().and_then(form).ok_or_else(|| {
+            let help = "add `type:` (and `items:` for a list), or give the fact a schema under `input_data`";
+            Diagnostic::new(
+                Code::AmbiguousType,
+                column.name_node.span,
+                format!("the type of `{path}` is not declared"),
+                help,
+            )
+        })?,
+    };
     Ok(Shape { form, nullable: column.optional })
 }
 
 fn form(ty: &Type) -> Option<Form> {
-    let scalar = match ty {
-        Type::Boolean => Scalar::Boolean,
-        Type::Number => Scalar::Number,
-        Type::String => Scalar::String,
-        Type::Date => Scalar::Date,
-        Type::Days => Scalar::Days,
-        Type::List(item) => {
-            return Some(Form::List(Arc::new(List {
-                item: Shape::new(form(item).unwrap_or(Form::Opaque)),
-                min: 0,
-                max: None,
-            })));
-        }
-        Type::Null | Type::Months | Type::Other => return None,
-    };
-    Some(Shape::scalar(scalar).form)
+    (!matches!(ty, Type::Null | Type::Other)).then(|| ty.shape("").form)
 }
 
 /// The fields of the object that all `leaves` are in, `depth` steps from the top.

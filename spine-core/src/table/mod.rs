@@ -1,10 +1,13 @@
 //! The checked model of a decision table, and its meaning.
 
+mod cells;
 mod check;
 mod columns;
 mod declared;
 mod evaluate;
+mod hit_policy;
 mod inferred;
+mod outputs;
 mod provenance;
 mod rules;
 
@@ -12,6 +15,7 @@ use std::sync::Arc;
 
 pub use check::{Schemas, check, input_data};
 pub use evaluate::{Evaluator, Hit, Outcome};
+pub use hit_policy::{Aggregation, HitPolicy, Total};
 pub use provenance::Provenance;
 pub use rules::{cell_text, literal};
 
@@ -21,7 +25,8 @@ use crate::error::Site;
 use crate::feel::cell::Cell;
 use crate::feel::expr::{Expr, Type};
 use crate::feel::ops::Failure;
-use crate::shape::{Field, Form, Object, Scalar, Shape};
+use crate::schema::SchemaFile;
+use crate::shape::{Field, Object, Shape};
 use crate::value::Value;
 
 /// The keys of each map in a table file. A test holds the published JSON Schema to them.
@@ -39,14 +44,28 @@ pub mod keys {
         "default",
         "allow",
         "total",
+        "on_null",
         "provenance",
     ];
-    pub const INPUT: &[&str] = &["name", "expression", "type", "range", "values", "optional"];
-    pub const OUTPUT: &[&str] = &["name", "type", "range", "values", "optional", "from_model"];
+    pub const INPUT: &[&str] = &["name", "expression", "type", "items", "range", "values", "optional"];
+    pub const OUTPUT: &[&str] = &["name", "type", "items", "schema", "range", "values", "optional", "from_model"];
     pub const RULE: &[&str] = &["when", "then", "annotation"];
     pub const PROVENANCE: &[&str] =
         &["generated_by", "source", "source_doc", "source_sha256", "reviewed_by", "reviewed_at", "reviewed_sha256"];
-    pub const TYPES: &[&str] = &["number", "integer", "string", "boolean", "date", "days"];
+    pub const TYPES: &[&str] = &[
+        "number",
+        "integer",
+        "string",
+        "boolean",
+        "date",
+        "days",
+        "time",
+        "date-time",
+        "duration",
+        "months",
+        "list",
+        "context",
+    ];
 }
 
 #[derive(Debug)]
@@ -59,7 +78,10 @@ pub struct Table {
     /// The facts that the table reads.
     pub facts: Arc<Object>,
     pub columns: Vec<Column>,
+    /// What each rule gives.
     pub outputs: Vec<Output>,
+    /// What a verdict holds: the same, unless the table collects.
+    pub verdict: Vec<Output>,
     pub rules: Vec<Rule>,
     pub default: Option<Vec<Then>>,
     pub allow: Vec<Code>,
@@ -70,13 +92,6 @@ pub struct Table {
     pub rules_span: Span,
     /// Whether faults were reported and the rules left out. Such a table has only its types.
     pub is_skeleton: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HitPolicy {
-    Unique,
-    First,
-    Priority,
 }
 
 /// An expression whose result must be in a declared domain.
@@ -100,15 +115,17 @@ pub struct Column {
     pub formula: Formula,
     /// The distinct cells of the column.
     pub cells: Vec<Cell>,
+    /// Whether it only serves cells that read other values. Such columns come last.
+    pub is_hidden: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Output {
     pub name: String,
     pub span: Span,
-    pub scalar: Scalar,
-    pub set: Set,
-    pub nullable: bool,
+    pub shape: Shape,
+    /// The schema that declares it, and the JSON pointer into that.
+    pub schema: Option<(Arc<SchemaFile>, String)>,
     /// The declared `values`, highest priority first.
     pub values: Option<Vec<Value>>,
     /// Whether a model's figure may be recommended here, for a person to confirm.
@@ -130,11 +147,10 @@ pub enum Then {
     Computed(Arc<Formula>),
 }
 
-impl HitPolicy {
-    pub const ALL: [Self; 3] = [Self::Unique, Self::First, Self::Priority];
-
-    pub fn name(self) -> &'static str {
-        ["UNIQUE", "FIRST", "PRIORITY"][self as usize]
+impl Column {
+    /// Whether errors and records show its value.
+    pub fn is_shown(&self) -> bool {
+        !self.is_hidden && self.ty.is_scalar()
     }
 }
 
@@ -149,8 +165,12 @@ impl Then {
 
 impl Output {
     pub fn field(&self) -> Field {
-        let shape = Shape { form: Form::Scalar(self.scalar.clone(), self.set.clone()), nullable: self.nullable };
-        Field { required: true, ..Field::new(&self.name, shape) }
+        Field { required: true, schema: self.schema.clone(), ..Field::new(&self.name, self.shape.clone()) }
+    }
+
+    /// Whether a computed value is held to the output through its JSON.
+    pub fn is_conformed(&self) -> bool {
+        self.schema.is_some() || self.shape.as_scalar().is_none()
     }
 }
 
@@ -179,10 +199,7 @@ impl Table {
             }
             _ => None,
         };
-        match self.hit_policy {
-            HitPolicy::Priority => self.outputs.iter().zip(&rule.then).filter_map(place).collect(),
-            HitPolicy::Unique | HitPolicy::First => Vec::new(),
-        }
+        self.outputs.iter().zip(&rule.then).filter(|_| self.hit_policy.is_ranked()).filter_map(place).collect()
     }
 
     pub fn site<'a>(&'a self, name: &'a str, formula: &'a Formula) -> Site<'a> {

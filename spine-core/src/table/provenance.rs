@@ -76,7 +76,7 @@ impl Table {
 ///
 /// Stored tables hold digests of this text, so it must never change for a table that loads today.
 pub(super) fn logic(
-    hit_policy: Option<HitPolicy>,
+    hit_policy: HitPolicy,
     inputs: &[Declared<'_>],
     outputs: &[Declared<'_>],
     written: &Written<'_>,
@@ -95,15 +95,14 @@ pub(super) fn logic(
         if let Some(default) = &written.default {
             then(default, logic.key("default"));
         }
-        logic.string("hit_policy", hit_policy.map_or("", HitPolicy::name));
+        logic.string("hit_policy", hit_policy.name());
         json::write_array(inputs, logic.key("inputs"), write_declared);
         json::write_array(outputs, logic.key("outputs"), write_declared);
         json::write_array(&written.rules, logic.key("rules"), |rule, out| {
             let mut parts = ObjectWriter::new(out);
             then(&rule.then, parts.key("then"));
             json::write_array(rule.cells.iter().zip(inputs), parts.key("when"), |(cell, input), out| {
-                let holds_strings =
-                    input.domain.as_ref().is_some_and(|domain| Type::of_scalar(&domain.scalar) == Type::String);
+                let holds_strings = input.domain().is_some_and(|domain| domain.ty() == Type::String);
                 let text = cell.and_then(|cell| cell_text(cell, holds_strings).ok());
                 json::write_string(text.as_deref().map_or("-", str::trim), out);
             });
@@ -120,14 +119,20 @@ fn write_declared(declared: &Declared<'_>, out: &mut String) {
     if declared.from_model {
         object.raw("from_model", "true");
     }
+    if let Some(items) = get("items") {
+        write_text(items.text().ok(), object.key("items"));
+    }
     object.string("name", &declared.name);
     object.raw("optional", if declared.optional { "true" } else { "false" });
     write_text(get("range").and_then(|range| cell_text(range, false).ok()).as_deref(), object.key("range"));
+    if let Some(schema) = get("schema") {
+        write_text(schema.text().ok(), object.key("schema"));
+    }
     write_text(
         get("type").map(Node::text).and_then(Result::ok).map(str::to_ascii_lowercase).as_deref(),
         object.key("type"),
     );
-    if let Some(values) = declared.domain.as_ref().and_then(|domain| domain.values.as_ref()) {
+    if let Some(values) = declared.domain().and_then(|domain| domain.values.as_ref()) {
         json::write_array(values, object.key("values"), |value, out| value.write_json(out));
     }
     object.end();

@@ -4,16 +4,16 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::declared::{Declared, Expression};
-use super::{Column, Formula, HitPolicy, Rule, Then, columns, keys};
+use super::cells::CellReader;
+use super::declared::{Declared, Domain, Expression, Typing};
+use super::{Column, Formula, Rule, Then, columns, keys};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use crate::document::{Content, Entry, Keys, Node};
 use crate::domain::Set;
-use crate::feel::cell::{Cell, Subject};
-use crate::feel::check::Named;
-use crate::feel::expr::Type;
+use crate::feel::check::Context;
+use crate::feel::expr::{Expr, Type};
 use crate::number::{self, ParseError};
-use crate::shape::{Object, Scalar};
+use crate::shape::{Form, Scalar};
 use crate::value::Value;
 use crate::{date, json, text};
 
@@ -104,82 +104,167 @@ impl<'a> Written<'a> {
         self.expressions[index].1.text
     }
 
-    /// The rules, the default, and each column's distinct cells.
-    pub fn check(
+    /// What each rule gives, and then the default.
+    fn slots(&self) -> impl Iterator<Item = &[Slot<'a>]> {
+        self.rules.iter().map(|rule| &rule.then[..]).chain(self.default.as_deref())
+    }
+
+    /// Checks the computed outputs, and settles the types of outputs that declare none.
+    pub fn formulas(
         &self,
-        inputs: &[Declared<'_>],
-        columns: &[Option<Column>],
-        outputs: &[Declared<'_>],
-        facts: Option<&Object>,
-        hit_policy: Option<HitPolicy>,
+        outputs: &mut [Declared<'_>],
+        context: Option<Context<'_>>,
+        is_ranked: bool,
         report: &mut Diagnostics,
-    ) -> (Vec<Rule>, Option<Vec<Then>>, Vec<Vec<Cell>>) {
-        let named: Option<Vec<_>> = columns.iter().map(|column| column.as_ref().map(named)).collect();
-        let formulas: Vec<_> = self
-            .expressions()
-            .map(|(output, expression)| {
-                computed(&outputs[output], expression, facts?, named.as_ref()?, hit_policy, report)
-            })
-            .collect();
-        let then = |slots: &[Slot<'_>], report: &mut Diagnostics| {
-            let one = |(slot, output): (&Slot<'_>, &Declared<'_>)| match (slot, &output.domain) {
-                (Slot::Computed(index), _) => formulas[*index].clone().map(Then::Computed),
-                (Slot::Literal(node), Some(domain)) if !(node.is_null() && output.optional) => {
-                    report.keep(literal(node, &domain.scalar, &domain.set)).map(Then::Literal)
-                }
-                _ => Some(Then::Literal(Value::Null)),
-            };
-            slots.iter().zip(outputs).filter_map(one).collect::<Vec<_>>()
+    ) -> Vec<Option<Arc<Formula>>> {
+        let exprs: Vec<_> =
+            self.expressions().map(|(_, expression)| columns::typed(expression, context?, report)).collect();
+        for (place, output) in
+            outputs.iter_mut().enumerate().filter(|(_, output)| matches!(output.typing, Typing::Inferred))
+        {
+            let own =
+                self.expressions().zip(&exprs).filter(|((owner, _), _)| *owner == place).map(|(_, expr)| expr.as_ref());
+            let literals = self.slots().filter_map(|slots| match slots.get(place)? {
+                Slot::Absent => Some(None),
+                Slot::Literal(node) => Some(Some(*node)),
+                Slot::Computed(_) => None,
+            });
+            if let Some(own) = own.collect::<Option<Vec<_>>>() {
+                report.keep(super::outputs::infer(output, &own, literals));
+            }
+        }
+        let formula = |((output, expression), expr): ((usize, &Expression<'_>), Option<Expr>)| {
+            let (output, context, mut expr) = (&outputs[output], context?, expr?);
+            if context.null_fails && !output.optional {
+                expr = expr.required();
+            }
+            let formula = columns::formula(
+                &output.name,
+                expression.text,
+                expression.node.span,
+                expr,
+                output.domain()?,
+                context.columns,
+            );
+            report.keep(formula.and_then(|formula| fits(output, formula, is_ranked))).map(Arc::new)
         };
-        let mut readers: Vec<_> =
-            inputs.iter().zip(columns).map(|(input, column)| CellReader::new(input, column.as_ref())).collect();
-        let rules = self.rules.iter().map(|rule| {
-            let cells = rule
-                .cells
-                .iter()
-                .zip(&mut readers)
-                .map(|(node, reader)| reader.as_mut()?.read((*node)?, report))
-                .collect();
-            Rule { span: rule.span, cells, then: then(&rule.then, report), annotation: rule.annotation.clone() }
-        });
-        let rules = rules.collect();
-        let default = self.default.as_ref().map(|slots| then(slots, report));
-        (
-            rules,
-            default,
-            readers.into_iter().map(|reader| reader.map(|reader| reader.cells).unwrap_or_default()).collect(),
-        )
+        self.expressions().zip(exprs).map(formula).collect()
+    }
+
+    pub fn default(
+        &self,
+        outputs: &[Declared<'_>],
+        formulas: &[Option<Arc<Formula>>],
+        report: &mut Diagnostics,
+    ) -> Option<Vec<Then>> {
+        self.default.as_ref().map(|slots| results(slots, outputs, formulas, report))
+    }
+
+    /// The rules, with any hidden columns that their cells need.
+    pub fn rules(
+        &self,
+        readers: &mut [Option<CellReader<'a>>],
+        context: Option<Context<'_>>,
+        outputs: &[Declared<'_>],
+        formulas: &[Option<Arc<Formula>>],
+        report: &mut Diagnostics,
+    ) -> (Vec<Rule>, Vec<Column>) {
+        let (mut rules, mut hidden) = (Vec::with_capacity(self.rules.len()), Vec::<Column>::new());
+        for rule in &self.rules {
+            let mut cells = vec![None; readers.len()];
+            for (column, (node, reader)) in rule.cells.iter().zip(readers.iter_mut()).enumerate() {
+                let Some((cell, tests)) = node
+                    .zip(reader.as_mut())
+                    .and_then(|(node, reader)| reader.read(node, context, &mut hidden, report))
+                else {
+                    continue;
+                };
+                cells[column] = Some(*cell);
+                for &(first, cell) in tests {
+                    // Two tests of one value in one rule need a column each. The index joins them again.
+                    cells.resize(rule.cells.len() + hidden.len(), None);
+                    let is_free = |&at: &usize| {
+                        hidden[at].formula.expr == hidden[first].formula.expr && cells[rule.cells.len() + at].is_none()
+                    };
+                    let (free, test) =
+                        ((first..hidden.len()).find(is_free), hidden[first].cells[cell as usize].clone());
+                    let at = free.unwrap_or_else(|| {
+                        let Column { name, ty, formula, .. } = &hidden[first];
+                        hidden.push(Column {
+                            name: format!("{name} ({})", hidden.len()),
+                            ty: ty.clone(),
+                            formula: formula.clone(),
+                            cells: Vec::new(),
+                            is_hidden: true,
+                        });
+                        cells.push(None);
+                        hidden.len() - 1
+                    });
+                    let cell = if at == first { cell } else { hidden[at].cells.len() as u32 };
+                    hidden[at].cells.extend((at != first).then_some(test));
+                    cells[rule.cells.len() + at] = Some(cell);
+                }
+            }
+            rules.push(Rule {
+                span: rule.span,
+                cells,
+                then: results(&rule.then, outputs, formulas, report),
+                annotation: rule.annotation.clone(),
+            });
+        }
+        rules.iter_mut().for_each(|rule| rule.cells.resize(readers.len() + hidden.len(), None));
+        (rules, hidden)
     }
 }
 
-fn named(column: &Column) -> Named<'_> {
-    Named {
-        name: &column.name,
-        ty: column.ty.clone(),
-        nullable: column.formula.expr.nullable,
-        set: &column.formula.set,
-    }
-}
-
-fn computed(
-    output: &Declared<'_>,
-    expression: &Expression<'_>,
-    facts: &Object,
-    columns: &[Named<'_>],
-    hit_policy: Option<HitPolicy>,
+fn results(
+    slots: &[Slot<'_>],
+    outputs: &[Declared<'_>],
+    formulas: &[Option<Arc<Formula>>],
     report: &mut Diagnostics,
-) -> Option<Arc<Formula>> {
-    let (name, domain) = (&output.name, output.domain.as_ref()?);
-    let formula = columns::formula(output, expression, domain, facts, columns, report)?;
+) -> Vec<Then> {
+    let one = |(slot, output): (&Slot<'_>, &Declared<'_>)| match (slot, output.domain()) {
+        (Slot::Computed(index), _) => formulas[*index].clone().map(Then::Computed),
+        (Slot::Literal(node), Some(domain)) if !(node.is_null() && output.optional) => {
+            report.keep(declared_literal(node, domain)).map(Then::Literal)
+        }
+        _ => Some(Then::Literal(Value::Null)),
+    };
+    slots.iter().zip(outputs).filter_map(one).collect()
+}
+
+fn declared_literal(node: &Node, domain: &Domain) -> Result<Value, Diagnostic> {
+    let Form::Scalar(scalar, set) = &domain.form else {
+        return Err(node.expected("an expression", "write a list or a context in FEEL, as in `{expression: '[1, 2]'}`"));
+    };
+    let value = literal(node, scalar, set)?;
+    if let Some((file, pointer)) = &domain.schema {
+        let valid = crate::read::from_bytes(json::written(|out| value.write_json(out)).as_bytes(), |json, faults| {
+            file.schema.validate_at(pointer, json, faults)
+        });
+        valid.map_err(|why| {
+            Diagnostic::new(Code::InvalidValue, node.span, why.to_string(), "change the value, or the output's schema")
+        })?;
+    }
+    Ok(value)
+}
+
+fn fits(output: &Declared<'_>, formula: Formula, is_ranked: bool) -> Result<Formula, Diagnostic> {
+    let name = &output.name;
     if formula.expr.nullable && !output.optional {
         let help = "guard it with `if ... = null`, or make the output `optional: true`";
-        report.add(Code::TypeMismatch, formula.span, format!("this may be null, but `{name}` is not optional"), help);
+        return Err(Diagnostic::new(
+            Code::TypeMismatch,
+            formula.span,
+            format!("this may be null, but `{name}` is not optional"),
+            help,
+        ));
     }
-    if hit_policy == Some(HitPolicy::Priority) && domain.values.is_some() {
-        let message = format!("`{name}` ranks the rules of a PRIORITY table, so it cannot be computed");
-        report.add(Code::Unsupported, formula.span, message, "write one rule for each value");
+    if is_ranked && output.domain().is_some_and(|domain| domain.values.is_some()) {
+        let message = format!("`{name}` ranks the rules of this table, so it cannot be computed");
+        return Err(Diagnostic::new(Code::Unsupported, formula.span, message, "write one rule for each value"));
     }
-    Some(Arc::new(formula))
+    Ok(formula)
 }
 
 fn by_column<'a>(
@@ -204,49 +289,6 @@ fn by_column<'a>(
         report.add(Code::UnknownName, entry.key_span, format!("the table has no {what} `{}`", entry.key), help);
     }
     nodes
-}
-
-/// Parses each distinct cell of a column once.
-struct CellReader<'a> {
-    ty: Type,
-    words: Option<&'a [Value]>,
-    cells: Vec<Cell>,
-    known: HashMap<Cow<'a, str>, u32>,
-}
-
-impl<'a> CellReader<'a> {
-    fn new(input: &'a Declared<'_>, column: Option<&'a Column>) -> Option<Self> {
-        let domain = input.domain.as_ref()?;
-        let ty = Type::of_scalar(&domain.scalar);
-        let words = match (
-            &domain.set,
-            column.filter(|column| !column.formula.expr.is_open_string()).map(|column| &column.formula.set),
-        ) {
-            (Set::Listed(words), _) | (_, Some(Set::Listed(words))) if ty == Type::String => Some(&words[..]),
-            // Without the column, there is no telling whether a bare word is one of its values.
-            _ if ty == Type::String && column.is_none() => return None,
-            _ => None,
-        };
-        Some(Self { ty, words, cells: Vec::new(), known: HashMap::new() })
-    }
-
-    fn read(&mut self, node: &'a Node, report: &mut Diagnostics) -> Option<u32> {
-        let is_word =
-            |plain: &str| self.words.is_some_and(|words| words.iter().any(|word| word.as_str() == Some(plain)));
-        let text = match node.plain() {
-            Some(plain) if node.is_null() && !plain.is_empty() && !is_word(plain) => Cow::Borrowed("null"),
-            _ => report.keep(cell_text(node, self.ty == Type::String))?,
-        };
-        if text.trim() == "-" {
-            return None;
-        }
-        if let Some(&known) = self.known.get(&text) {
-            return Some(known);
-        }
-        let cell = Cell::parse(&text, &Subject { ty: &self.ty, words: self.words });
-        self.cells.push(report.keep(cell.map_err(|problem| problem.within(node)))?);
-        Some(*self.known.entry(text).or_insert(self.cells.len() as u32 - 1))
-    }
 }
 
 /// The FEEL text of a cell. YAML reads an unquoted `[1..5]` or `["a", "b"]` as a list.
@@ -297,6 +339,14 @@ pub fn literal(node: &Node, scalar: &Scalar, set: &Set) -> Result<Value, Diagnos
         Type::Date => date::parse(text.trim())
             .ok_or_else(|| expected("write a real day as YYYY-MM-DD, or compute it with `{expression: ...}`"))?
             .into(),
+        Type::Time | Type::DateTime | Type::Duration | Type::Months => {
+            let unit = ty.unit().unwrap_or(crate::temporal::Unit::Time);
+            unit.parse(text.trim())
+                .ok_or_else(|| {
+                    expected(&format!("write it like {}, or compute it with `{{expression: ...}}`", unit.example()))
+                })?
+                .into()
+        }
         _ => match number::parse(text.trim()) {
             Ok(value) => value.into(),
             Err(ParseError::DoesNotFit) => return Err(expected(number::FITS)),

@@ -169,6 +169,16 @@ fn decision(
             format!("the hit policy of `{}` is {}, and the node says otherwise", table.id, table.hit_policy.name());
         report.add(Code::InvalidValue, stated.span, message, "make them agree, or remove this key");
     }
+    if for_each.is_some() && table.hit_policy.is_listing() {
+        let message =
+            format!("a {} table gives a list, so `for_each` would give a list of lists", table.hit_policy.name());
+        report.add(
+            Code::Unsupported,
+            node.keys.span("for_each"),
+            message,
+            "give each item one result, with a policy such as FIRST or COLLECT SUM",
+        );
+    }
     let human = human::read(&node.keys, &table, report);
     Some(Decision { outputs: Arc::new(reaching(&table, human.as_ref())), table, inputs, for_each, human })
 }
@@ -211,6 +221,9 @@ fn for_each(clause: &document::Node, inputs: &Object, is_edge: impl Fn(&str) -> 
 /// An output that declares `values`, or that a person can set, can be anything in its domain.
 /// Any other can only be what the rules give.
 fn reaching(table: &Table, human: Option<&Human>) -> Object {
+    if table.hit_policy.aggregation().is_some() {
+        return Object::of_outputs(table.verdict.iter().map(table::Output::field).collect());
+    }
     let field = |(place, output): (usize, &table::Output)| {
         let mut field = output.field();
         let is_open =
@@ -225,10 +238,10 @@ fn reaching(table: &Table, human: Option<&Human>) -> Object {
                 Then::Computed(formula) => computed.push(&formula.set),
             }
         }
-        let given =
-            computed.into_iter().fold(output.set.only(&literals), |all, set| all.union(set)).intersect(&output.set);
+        let Some((scalar, declared)) = output.shape.as_scalar() else { return field };
+        let given = computed.into_iter().fold(declared.only(&literals), |all, set| all.union(set)).intersect(declared);
         if !is_open && !given.is_empty() && literals.len() <= MOST_LITERALS {
-            field.shape.form = Form::Scalar(output.scalar.clone(), given);
+            field.shape.form = Form::Scalar(scalar.clone(), given);
         }
         field
     };

@@ -32,6 +32,10 @@ pub(super) fn read(keys: &Keys<'_>, table: &Table, report: &mut Diagnostics) -> 
         let help = "decide each item in a policy node, and put the person in a node above it";
         report.add(Code::Unsupported, keys.span("for_each"), "a human node cannot have `for_each`", help);
     }
+    if table.hit_policy.is_collecting() {
+        let message = format!("a {} table has no one recommendation for a person", table.hit_policy.name());
+        report.add(Code::Unsupported, keys.span("requires_human"), message, "put the person in a node above this one");
+    }
     let mut may_override = vec![keys.get("may_override").is_none(); table.outputs.len()];
     for name in keys.get("may_override").map(Node::one_or_many).unwrap_or_default() {
         if let Some(output) = report.keep(name.text().and_then(|text| output(table, text, name.span))) {
@@ -53,7 +57,17 @@ fn conditions(node: &Node, table: &Table, report: &mut Diagnostics) -> Vec<(usiz
     let entries = when.and_then(|when| report.keep(when.entries())).unwrap_or_default();
     let condition = |Entry { key, key_span, value }: &Entry| {
         let place = output(table, key, *key_span)?;
-        let (ty, set) = (Type::of_scalar(&table.outputs[place].scalar), &table.outputs[place].set);
+        let (ty, set) =
+            table.outputs[place].shape.as_scalar().map(|(scalar, set)| (Type::of_scalar(scalar), set)).ok_or_else(
+                || {
+                    Diagnostic::new(
+                        Code::TypeMismatch,
+                        *key_span,
+                        format!("`{key}` is a list or a context, which `when` cannot test"),
+                        "test an output that is a single value",
+                    )
+                },
+            )?;
         let words = if let (Type::String, Set::Listed(words)) = (&ty, set) { Some(&words[..]) } else { None };
         let text = cell_text(value, ty == Type::String)?;
         let cell = (text.trim() != "-").then(|| Cell::parse(&text, &Subject { ty: &ty, words }));

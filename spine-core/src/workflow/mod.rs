@@ -176,6 +176,10 @@ impl Node {
                 let min = if path.nullable_prefix().is_some() { 0 } else { list.min };
                 Shape::new(Form::List(Arc::new(List { item, min, max: list.max })))
             }
+            None if decision.table.hit_policy.is_listing() => {
+                let min = usize::from(decision.table.default.is_some());
+                Shape::new(Form::List(Arc::new(List { item, min, max: Some(decision.table.rules.len().max(min)) })))
+            }
             None => item,
         }
     }

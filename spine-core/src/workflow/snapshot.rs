@@ -11,7 +11,7 @@ use crate::diagnostic::{Code, Diagnostics};
 use crate::document::{Content, Node};
 use crate::json::{self, Json, ObjectWriter};
 use crate::schema::SchemaFile;
-use crate::table::{Rule, Schemas, Table};
+use crate::table::{Output, Rule, Schemas, Table};
 use crate::{limits, number};
 
 /// The version of the language's meaning. It changes only if a stored policy would decide otherwise.
@@ -105,28 +105,35 @@ fn write_untyped(node: &Node, out: &mut String) {
     }
 }
 
-/// Writes a map, leaving one of its keys to `special`.
-fn write_except(node: &Node, key: &str, out: &mut String, special: impl Fn(&Node, &mut String)) {
-    let entries = node.entries().unwrap_or_default().iter().map(|entry| (&entry.key, entry));
-    json::write_sorted(entries, out, |entry, out| {
-        if &*entry.key == key { special(&entry.value, out) } else { write_untyped(&entry.value, out) }
-    });
+/// Writes a map with some of its members replaced or added, as JSON.
+fn write_with(node: &Node, changes: Vec<(&str, String)>, out: &mut String) {
+    let kept =
+        node.entries().unwrap_or_default().iter().filter(|entry| changes.iter().all(|(key, _)| **key != *entry.key));
+    let kept: Vec<_> = kept.map(|entry| (&*entry.key, json::written(|out| write_untyped(&entry.value, out)))).collect();
+    json::write_sorted(kept.into_iter().chain(changes), out, |json, out| out.push_str(&json));
 }
 
-/// Cells are written as FEEL text, however YAML held them.
+/// Cells are written as FEEL text, however YAML held them. A type that was inferred from how
+/// literals are quoted is spelt out.
 fn write_table(document: &Node, table: &Table, out: &mut String) {
-    let when = |rule: &Rule, out: &mut String| {
-        let cells = table
-            .columns
-            .iter()
-            .enumerate()
-            .filter_map(|(place, column)| Some((&column.name, table.cell(rule, place)?)));
-        json::write_sorted(cells, out, |cell, out| json::write_string(&cell.text, out));
+    let items = |key| document.get(key).and_then(|list| list.items().ok()).unwrap_or_default().iter();
+    let rule = |(node, rule): (&Node, &Rule), out: &mut String| {
+        let written = table.columns.iter().enumerate().filter(|(_, column)| !column.is_hidden);
+        let cells = written.filter_map(|(place, column)| Some((&column.name, table.cell(rule, place)?)));
+        let when = json::written(|out| json::write_sorted(cells, out, |cell, out| json::write_string(&cell.text, out)));
+        write_with(node, node.get("when").map(|_| ("when", when)).into_iter().collect(), out);
     };
-    write_except(document, "rules", out, |rules, out| {
-        let rules = rules.items().unwrap_or_default().iter().zip(&table.rules);
-        json::write_array(rules, out, |(node, rule), out| write_except(node, "when", out, |_, out| when(rule, out)));
-    });
+    let output = |(node, output): (&Node, &Output), out: &mut String| {
+        let inferred =
+            output.shape.as_scalar().filter(|_| output.schema.is_none() && node.get("type").is_none_or(Node::is_null));
+        let spelt = inferred.map(|(scalar, _)| {
+            vec![("type", json::quoted(scalar.name())), ("optional", output.shape.nullable.to_string())]
+        });
+        write_with(node, spelt.unwrap_or_default(), out);
+    };
+    let rules = json::written(|out| json::write_array(items("rules").zip(&table.rules), out, rule));
+    let outputs = json::written(|out| json::write_array(items("outputs").zip(&table.outputs), out, output));
+    write_with(document, vec![("rules", rules), ("outputs", outputs)], out);
 }
 
 /// The files of a snapshot. A file's number is its place in `keys`.

@@ -2,6 +2,7 @@
 
 #![allow(missing_docs)]
 
+mod dynamic;
 mod evaluation;
 mod objects;
 mod schema;
@@ -10,6 +11,7 @@ mod workflows;
 
 pub use std::borrow::Cow;
 
+pub use dynamic::*;
 pub use evaluation::*;
 pub use objects::*;
 pub use schema::{Schema, Validated};
@@ -18,17 +20,22 @@ pub use serde_bridge::{deserialize, serialize};
 pub use spine_core::date::to_days as day_number;
 pub use spine_core::domain::{Cut, Interval, within};
 pub use spine_core::error::{Site, multiple_match, no_match};
-pub use spine_core::feel::ops;
+pub use spine_core::feel::{lists, ops};
 pub use spine_core::index::{bits, keys, words};
 pub use spine_core::json::{Json, write_string};
-pub use spine_core::read::{Faults, number_or_string, word};
-pub use spine_core::table::Hit;
+pub use spine_core::read::{Faults, conformed, number_or_string, word};
+pub use spine_core::table::{Aggregation, Hit};
+pub use spine_core::temporal::{Temporal, Unit};
 pub use spine_core::value::Value;
 pub use spine_macros::compile_tables;
 pub use workflows::*;
 
+pub use crate::collected::{Listing, aggregate, listed};
 pub use crate::{__closed_set as closed_set, __serde_through_json as serde_through_json};
-pub use crate::{Date, Decimal, Error, ErrorKind, FromJson, RawJson, ToJson, Verdict};
+pub use crate::{
+    Aggregate, Date, DateTime, Decimal, Duration, Error, ErrorKind, FromJson, Hits, Months, RawJson, Time, ToJson,
+    Verdict,
+};
 
 /// Implements serde's traits with the type's own JSON, so that they validate and stay exact.
 #[doc(hidden)]
@@ -97,6 +104,12 @@ macro_rules! __closed_set {
                 faults: &mut $crate::__private::Faults,
             ) -> ::core::option::Option<Self> {
                 $crate::__private::word(json, Self::WORDS, faults).map(|place| Self::ALL[place])
+            }
+        }
+
+        impl $crate::__private::ToValue for $name {
+            fn to_value(&self) -> $crate::__private::Value {
+                self.as_str().into()
             }
         }
 

@@ -25,6 +25,12 @@ pub fn only<T>(mut read: impl Reader<T>, domain: &str, is_in: impl Fn(&T) -> boo
     }
 }
 
+pub fn governed<T>(schema: &'static super::Schema, pointer: &'static str, mut read: impl Reader<T>) -> impl Reader<T> {
+    move |json: Json<'_>, faults: &mut Faults| {
+        schema.validate_at(pointer, json, faults).and_then(|()| read(json, faults))
+    }
+}
+
 pub fn counted<T>(mut read: impl Reader<Vec<T>>, min: usize, max: usize) -> impl Reader<Vec<T>> {
     move |json: Json<'_>, faults: &mut Faults| {
         let items = Some(read(json, faults)?).filter(|items| (min..=max).contains(&items.len()));
@@ -99,6 +105,11 @@ impl<'a> Fields<'a> {
             Some(value) => self.field(key, value),
             None => self,
         }
+    }
+
+    pub fn column(mut self, key: &str, values: impl Iterator<Item = impl ToJson>) -> Self {
+        json::write_array(values, self.0.key(key), |value, out| value.write(out));
+        self
     }
 
     #[inline]

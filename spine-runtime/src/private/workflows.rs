@@ -6,12 +6,7 @@ pub use crate::workflow::replay::resume_compiled as resume;
 pub use crate::workflow::run::start;
 pub use crate::workflow::{Determination, Graph, Resumed, Step};
 pub use crate::{__compiled_graph as compiled_graph, __sealed as sealed, Timestamp};
-use crate::{Error, FromJson, ToJson, Verdict};
-
-/// The outputs of a `for_each` node, as the nodes above read them.
-pub fn outputs<O: Clone>(verdicts: &[Verdict<O>]) -> Vec<O> {
-    verdicts.iter().map(|verdict| verdict.outputs.clone()).collect()
-}
+use crate::{Error, FromJson, ToJson};
 
 pub fn revalidated<T: ToJson, U: FromJson>(value: T) -> Result<U, Error> {
     crate::from_json(crate::to_json(&value))
@@ -38,6 +33,12 @@ macro_rules! __sealed {
                 faults: &mut $crate::__private::Faults,
             ) -> ::core::option::Option<Self> {
                 $reader(json, faults).map(Self)
+            }
+        }
+
+        impl $crate::__private::ToValue for $name {
+            fn to_value(&self) -> $crate::__private::Value {
+                $crate::__private::ToValue::to_value(&self.0)
             }
         }
 

@@ -30,7 +30,7 @@ fn write(node: &Node, shape: Option<&Shape>, out: &mut String) {
     match (&node.content, shape.map(Shape::inner)) {
         (Content::Scalar { text, quoted: false, .. }, Some(Form::Scalar(scalar, _))) if !node.is_null() => {
             match (scalar, node.boolean(), number::parse(text)) {
-                (Scalar::String | Scalar::Enum(_) | Scalar::Date, ..) => json::write_string(text, out),
+                (scalar, ..) if scalar.is_text() => json::write_string(text, out),
                 (Scalar::Boolean, Ok(value), _) => out.push_str(if value { "true" } else { "false" }),
                 (.., Ok(value)) => number::write(value, out),
                 _ => node.write_json(out),

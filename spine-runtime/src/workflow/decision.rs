@@ -77,8 +77,8 @@ impl Decision {
         }
         let change = |(name, json): &(String, String)| {
             let place = place(name)?;
-            let shape = table.outputs[place].field().shape;
-            let value = read::from_bytes(json.as_bytes(), |json, faults| shape.read_within_set(json, faults));
+            let field = table.outputs[place].field();
+            let value = read::from_bytes(json.as_bytes(), |json, faults| field.read_output(json, faults));
             Ok((place, value.map_err(|why| format!("`{name}`: {why}"))?))
         };
         self.outputs.iter().map(change).collect()

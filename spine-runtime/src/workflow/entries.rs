@@ -62,9 +62,10 @@ pub(super) fn edge(id: &str, answer: &Answer, out: &mut String) {
     out.push(',');
 }
 
-/// From `is_default` to `matched_rule_index`.
-fn write_match(entry: &mut ObjectWriter<'_>, plan: &Plan, node: usize, kind: Option<&str>, rule: Option<u32>) {
-    entry.raw("is_default", flag(rule.is_none()));
+/// From `is_default` to the rules that matched.
+fn write_match(entry: &mut ObjectWriter<'_>, plan: &Plan, node: usize, kind: Option<&str>, ruling: &dyn Ruling) {
+    let (rule, collected) = (ruling.rule(), ruling.collected());
+    entry.raw("is_default", flag(collected.as_ref().map_or(rule.is_none(), |(_, is_default)| *is_default)));
     if let Some(kind) = kind {
         entry.raw("kind", kind);
     }
@@ -72,6 +73,9 @@ fn write_match(entry: &mut ObjectWriter<'_>, plan: &Plan, node: usize, kind: Opt
     match rule {
         Some(rule) => number::write_integer(rule.into(), entry.key("matched_rule_index")),
         None => entry.raw("matched_rule_index", "null"),
+    }
+    if let Some((rules, _)) = collected {
+        json::write_array(rules, entry.key("matched_rules"), |rule, out| number::write_integer(rule.into(), out));
     }
 }
 
@@ -92,7 +96,7 @@ pub(super) fn policy(plan: &Plan, node: usize, columns: &str, ruling: &dyn Rulin
     let mut entry = ObjectWriter::new(out);
     entry.raw("columns", columns);
     entry.string("id", plan.id(node));
-    write_match(&mut entry, plan, node, Some(r#""policy""#), ruling.rule());
+    write_match(&mut entry, plan, node, Some(r#""policy""#), ruling);
     ruling.write_outputs(entry.key("outputs"));
     finish(entry, plan, node, None);
     out.push(',');
@@ -101,7 +105,7 @@ pub(super) fn policy(plan: &Plan, node: usize, columns: &str, ruling: &dyn Rulin
 pub(super) fn item(plan: &Plan, node: usize, columns: &str, ruling: &dyn Ruling, out: &mut String) {
     let mut entry = ObjectWriter::new(out);
     entry.raw("columns", columns);
-    write_match(&mut entry, plan, node, None, ruling.rule());
+    write_match(&mut entry, plan, node, None, ruling);
     ruling.write_outputs(entry.key("outputs"));
     entry.end();
     out.push(',');
@@ -140,7 +144,7 @@ pub(super) fn human(
         entry.key("from_model"),
     );
     entry.string("id", plan.id(node));
-    write_match(&mut entry, plan, node, Some(r#""human""#), ruling.rule());
+    write_match(&mut entry, plan, node, Some(r#""human""#), ruling);
     match &given.decision {
         _ if *is_waiting => entry.raw("outputs", "null"),
         Some(made) if made.is_override => table.write_outputs(&made.outputs, entry.key("outputs")),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use spine_core::feel::lists;
 use spine_core::json::{self, Json};
 use spine_core::read::{self, Faults};
 use spine_core::table::{Evaluator, Outcome, Table};
@@ -54,13 +55,13 @@ pub struct Verdicts {
 }
 
 impl Verdicts {
-    /// A node's output. For a `for_each` node, use [`each`](Self::each).
+    /// A node's output. For a node that gives a list, use [`each`](Self::each).
     #[must_use]
     pub fn output(&self, node: &str, name: &str) -> Option<crate::Value<'_>> {
         self.find(node, name).and_then(|(value, place)| output(value, place))
     }
 
-    /// The output of a `for_each` node for each item.
+    /// The output for each item of a `for_each` node, or for each hit of a table that lists them.
     #[must_use]
     pub fn each(&self, node: &str, name: &str) -> Option<Vec<crate::Value<'_>>> {
         let (Value::List(items), place) = self.find(node, name)? else { return None };
@@ -158,6 +159,10 @@ impl Ruling for Interpreted<'_> {
         self.1.rule
     }
 
+    fn collected(&self) -> Option<(Vec<u32>, bool)> {
+        Some((self.1.matched.clone()?, self.1.is_default))
+    }
+
     fn write_outputs(&self, out: &mut String) {
         self.0.write_outputs(&self.1.outputs, out);
     }
@@ -170,11 +175,7 @@ impl Ruling for Interpreted<'_> {
 fn interpret<'a>(evaluator: &'a Evaluator, facts: &[Value], trace: &mut Trace<'_>) -> Result<Interpreted<'a>, Error> {
     let table = &*evaluator.table;
     let columns = table.column_values(facts)?;
-    trace.columns(|out| {
-        json::write_sorted(table.columns.iter().map(|column| &column.name).zip(&columns), out, |value, out| {
-            value.write_json(out)
-        })
-    });
+    trace.columns(|out| json::write_sorted(table.shown(&columns), out, |value, out| value.write_json(out)));
     Ok(Interpreted(table, evaluator.decide(facts, &columns)?))
 }
 
@@ -195,7 +196,15 @@ fn evaluate_node<'v>(
             .collect();
         interpret(evaluator, &facts, trace)
     };
-    let object = |ruling: Interpreted<'_>| Value::Object(ruling.1.outputs);
+    let object = |Interpreted(table, Outcome { outputs, .. }): Interpreted<'_>| {
+        let lists: Option<Vec<&[Value]>> =
+            table.hit_policy.is_listing().then(|| outputs.iter().filter_map(|list| lists::items(list).ok()).collect());
+        // A verdict has a list for each output, and the nodes above read an object for each hit.
+        let hits = lists.map(|lists| {
+            (0..lists[0].len()).map(|hit| Value::Object(lists.iter().map(|list| list[hit].clone()).collect())).collect()
+        });
+        hits.map_or(Value::Object(outputs), Value::List)
+    };
     if let Some(each) = &node.for_each {
         let root = node.source(&each.path.steps[0].name).map_or(&Value::Null, &input);
         let items = if let Cow::Borrowed(Value::List(items)) = each.path.below(root) { &items[..] } else { &[] };

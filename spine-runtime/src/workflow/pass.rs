@@ -3,14 +3,14 @@
 #![allow(missing_docs)]
 
 use spine_core::error::{self, Error};
-use spine_core::json;
 use spine_core::value::Value;
+use spine_core::{json, read};
 
 use super::decision::{Determination, Made};
 use super::entries::{self, Answer, HumanEntry};
 use super::plan::Plan;
-use crate::__private::TableOutputs;
-use crate::{FromJson, Verdict};
+use crate::__private::{Listing, TableOutputs};
+use crate::{Aggregate, FromJson, Hits, Verdict};
 
 /// Why a pass ended before the last node.
 pub enum Stop {
@@ -28,10 +28,16 @@ pub struct Question {
 /// A table's result, compiled or interpreted.
 pub trait Ruling {
     fn rule(&self) -> Option<u32>;
+    /// In a table that collects: the rules that match, and whether the default applied.
+    fn collected(&self) -> Option<(Vec<u32>, bool)> {
+        None
+    }
     /// Writes an object with sorted keys.
     fn write_outputs(&self, out: &mut String);
-    /// The outputs, in the table's order.
-    fn values(&self) -> Vec<Value>;
+    /// The outputs, in the table's order. Only a person is shown them, and never by a table that collects.
+    fn values(&self) -> Vec<Value> {
+        Vec::new()
+    }
 }
 
 /// The outputs of a human node, for the engine to test and to show.
@@ -50,6 +56,34 @@ impl<O: TableOutputs + Values> Ruling for Verdict<O> {
 
     fn values(&self) -> Vec<Value> {
         self.outputs.values()
+    }
+}
+
+impl<O: Listing, const WORDS: usize, const COMPUTED: usize> Ruling for Hits<O, WORDS, COMPUTED> {
+    fn rule(&self) -> Option<u32> {
+        None
+    }
+
+    fn collected(&self) -> Option<(Vec<u32>, bool)> {
+        Some((self.matched_rules().collect(), self.is_default()))
+    }
+
+    fn write_outputs(&self, out: &mut String) {
+        Hits::write_outputs(self, out);
+    }
+}
+
+impl<O: TableOutputs, const WORDS: usize> Ruling for Aggregate<O, WORDS> {
+    fn rule(&self) -> Option<u32> {
+        None
+    }
+
+    fn collected(&self) -> Option<(Vec<u32>, bool)> {
+        Some((self.matched_rules().collect(), self.is_default()))
+    }
+
+    fn write_outputs(&self, out: &mut String) {
+        self.outputs.write(out);
     }
 }
 
@@ -160,7 +194,19 @@ impl<'a> Pass<'a> {
             );
         }
         match waiting {
-            Some(outputs) => Err(Stop::Person(Box::new(Question { node, rule: ruling.rule(), outputs }))),
+            Some(values) => {
+                let shape = &self.plan.decision(node).outputs;
+                // Generated code gives objects by name, and decisions are compared by position.
+                let read_back = || {
+                    read::from_bytes(json::written(|out| ruling.write_outputs(out)).as_bytes(), |json, faults| {
+                        shape.read(json, faults)
+                    })
+                    .ok()
+                };
+                let has_structures = shape.fields.iter().any(|output| output.shape.as_scalar().is_none());
+                let outputs = has_structures.then(read_back).flatten().unwrap_or(values);
+                Err(Stop::Person(Box::new(Question { node, rule: ruling.rule(), outputs })))
+            }
             None => Ok((ruling, given.decision.as_ref())),
         }
     }

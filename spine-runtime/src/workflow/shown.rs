@@ -1,5 +1,6 @@
 //! What a person, or the agent that drafts for them, is shown.
 
+use spine_core::feel::expr::Type;
 use spine_core::json::{self, Json, ObjectWriter};
 use spine_core::value::Value;
 use spine_core::workflow::{self, Source};
@@ -63,19 +64,21 @@ fn to_json(value: &Value) -> String {
 
 impl Choice {
     pub(super) fn all(node: &workflow::Decision, recommended: &[Value]) -> Vec<Self> {
-        use spine_core::shape::Scalar;
         let choice = |(place, output): (usize, &spine_core::table::Output)| Self {
             name: output.name.clone(),
-            recommended: to_json(&recommended[place]),
+            recommended: json::written(|out| output.shape.write(&recommended[place], out)),
             may_override: node.human.as_ref().is_some_and(|human| human.may_override[place]),
             from_model: output.from_model,
-            is_optional: output.nullable,
-            is_text: matches!(output.scalar, Scalar::String | Scalar::Enum(_) | Scalar::Date),
-            domain: output.set.to_string(),
+            is_optional: output.shape.nullable,
+            is_text: output.shape.as_scalar().is_some_and(|(scalar, _)| scalar.is_text()),
+            domain: output
+                .shape
+                .as_scalar()
+                .map_or_else(|| format!("{}, as JSON", Type::of_shape(&output.shape)), |(_, set)| set.to_string()),
             values: output
                 .values
                 .clone()
-                .or_else(|| output.set.members())
+                .or_else(|| output.shape.as_scalar()?.1.members())
                 .map(|values| values.iter().map(to_json).collect()),
         };
         node.table.outputs.iter().enumerate().map(choice).collect()
@@ -113,6 +116,12 @@ impl<G: Graph> Run<G> {
         for below in (0..node).rev() {
             if all_below && sources.contains(&Source::Node(below)) {
                 sources.extend(inputs(below));
+            }
+        }
+        // A person cannot judge a model's reading without what it read.
+        for (below, (_, edge)) in workflow.edges().enumerate().filter(|_| all_below) {
+            if sources.contains(&Source::Node(below)) {
+                sources.extend(edge.sees.iter().filter_map(|name| workflow.facts.position(name)).map(Source::Fact));
             }
         }
         let is_wanted =

@@ -1,7 +1,16 @@
-//! What each operator and function does. Durations are counts of days or of months.
+//! What each operator and function does.
+
+mod numbers;
+mod strings;
+mod times;
 
 use std::fmt;
 
+pub use numbers::*;
+pub use strings::*;
+pub use times::*;
+
+use crate::temporal::Temporal;
 use crate::{Date, Decimal, date, number};
 
 /// Why a value cannot be computed.
@@ -13,6 +22,11 @@ pub enum Failure {
     NotWhole,
     NoSuchDate,
     EmptyList,
+    Null,
+    Undefined,
+    OutOfRange,
+    Malformed,
+    TooLarge,
     /// The checker rules this out. It is an error, not a panic, in case the checker is wrong.
     Mistyped,
 }
@@ -25,9 +39,14 @@ impl fmt::Display for Failure {
             Self::DivisionByZero => "division by zero (guard it, as in `if b = 0 then 0 else a / b`)",
             Self::Overflow => "overflow: the result has more than 28 digits before the point",
             Self::Underflow => "underflow: the result is not zero, but is too small for 28 decimal places",
-            Self::NotWhole => "days, months and decimal places must be whole numbers",
+            Self::NotWhole => "days, months, positions and decimal places must be whole numbers",
             Self::NoSuchDate => "there is no such day in the years 0 to 9999",
             Self::EmptyList => "the list is empty (guard it, as in `if count(a) = 0 then 0 else max(a)`)",
+            Self::Null => "a value that it needs is null",
+            Self::Undefined => "a negative number has no root",
+            Self::OutOfRange => "a position, a length or a part of a time is out of range",
+            Self::Malformed => "a string does not hold a value of the type that is wanted",
+            Self::TooLarge => "the result has more than four million characters or values",
             Self::Mistyped => "a value does not have the type that was checked, which is a bug in Spine",
         })
     }
@@ -83,17 +102,6 @@ pub fn ceiling(a: Decimal) -> Decimal {
     negate(negate(a).floor())
 }
 
-/// Rounds half to even. Negative places round to tens, hundreds and so on.
-pub fn decimal(value: Decimal, places: Decimal) -> Computed {
-    let places = whole(places)?.clamp(-30, 28);
-    let Ok(dropped @ 1..) = u32::try_from(i64::from(value.scale()) - places) else { return Ok(value) };
-    let Some(unit) = 10i128.checked_pow(dropped).filter(|_| dropped <= 30) else { return Ok(Decimal::ZERO) };
-    let (below, rest) = (value.mantissa().div_euclid(unit), value.mantissa().rem_euclid(unit));
-    let rounded = below + i128::from(2 * rest > unit || (2 * rest == unit && below % 2 != 0));
-    let mantissa = rounded * 10i128.pow((-places).max(0) as u32);
-    Decimal::try_from_i128_with_scale(mantissa, places.max(0) as u32).map_err(|_| Failure::Overflow)
-}
-
 fn whole(value: Decimal) -> Computed<i64> {
     number::to_integer(value).ok_or(if value.is_integer() { Failure::Overflow } else { Failure::NotWhole })
 }
@@ -107,8 +115,8 @@ pub fn add_days(day: Date, days: Decimal) -> Computed<Date> {
 }
 
 /// Clamps to the end of a shorter month.
-pub fn add_months(day: Date, months: Decimal) -> Computed<Date> {
-    let span = jiff::Span::new().try_months(whole(months)?).ok();
+pub fn add_months(day: Date, months: Temporal) -> Computed<Date> {
+    let span = jiff::Span::new().try_months(whole(months.amount)?).ok();
     in_calendar(span.and_then(|span| day.checked_add(span).ok()))
 }
 
@@ -116,7 +124,7 @@ pub fn days_after(days: Decimal, day: Date) -> Computed<Date> {
     add_days(day, days)
 }
 
-pub fn months_after(months: Decimal, day: Date) -> Computed<Date> {
+pub fn months_after(months: Temporal, day: Date) -> Computed<Date> {
     add_months(day, months)
 }
 
@@ -124,8 +132,8 @@ pub fn subtract_days(day: Date, days: Decimal) -> Computed<Date> {
     add_days(day, negate(days))
 }
 
-pub fn subtract_months(day: Date, months: Decimal) -> Computed<Date> {
-    add_months(day, negate(months))
+pub fn subtract_months(day: Date, months: Temporal) -> Computed<Date> {
+    add_months(day, reversed(months)?)
 }
 
 #[inline]
@@ -163,18 +171,13 @@ pub fn all(items: impl IntoIterator<Item = bool>) -> bool {
     items.into_iter().all(|item| item)
 }
 
-pub fn contains(text: &str, part: &str) -> bool {
-    text.contains(part)
+/// -1, 0 or 1.
+pub fn compare<T: Ord>(a: T, b: T) -> Decimal {
+    (a.cmp(&b) as i8).into()
 }
 
-pub fn starts_with(text: &str, part: &str) -> bool {
-    text.starts_with(part)
-}
-
-pub fn ends_with(text: &str, part: &str) -> bool {
-    text.ends_with(part)
-}
-
-pub fn string_length(text: &str) -> Decimal {
-    text.chars().count().into()
+/// Three-valued `or` if `decisive` is true, and `and` if it is false.
+#[inline]
+pub fn connect(decisive: bool, left: Option<bool>, right: Option<bool>) -> Option<bool> {
+    if left == Some(decisive) || right == Some(decisive) { Some(decisive) } else { left.and(right) }
 }

@@ -1,0 +1,152 @@
+//! Expressions that make lists and contexts, or look inside ones that were made.
+//!
+//! These are `rt::Value`s, handled by the interpreter's own functions. A scalar that is taken out
+//! of one borrows from `arena`, which allocates nothing until then.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use spine_core::feel::expr::{Each, Expr, Op, Type};
+use spine_core::feel::path::Path;
+
+use super::expression::{Emitter, local};
+use super::paths::{self, Access};
+
+/// How expressions hold a value of a scalar type.
+pub fn operand_type(ty: &Type) -> TokenStream {
+    match ty {
+        Type::Boolean => quote!(bool),
+        Type::String => quote!(&str),
+        Type::Date => quote!(rt::Date),
+        Type::Time | Type::DateTime | Type::Duration | Type::Months => quote!(rt::Temporal),
+        _ => quote!(rt::Decimal),
+    }
+}
+
+impl Emitter<'_> {
+    /// Any expression, as an `rt::Value`.
+    pub fn dynamic(&self, expr: &Expr) -> TokenStream {
+        match &expr.op {
+            Op::Literal(value) if value.is_null() => quote!(rt::Value::Null),
+            Op::Field(of, name) => {
+                let (of, name) = (self.dynamic(of), &**name);
+                quote!(rt::lists::field(&#of, #name))
+            }
+            Op::ListCall(function, arguments) => {
+                let (name, arguments) =
+                    (format_ident!("{}", function.rust), arguments.iter().map(|argument| self.dynamic(argument)));
+                self.tried(&quote!(rt::lists::#name(&[#(#arguments),*])))
+            }
+            _ if expr.ty.is_scalar() => {
+                let value = self.value(expr);
+                quote!(rt::Value::from(#value))
+            }
+            Op::Fact(path) => self.fact(path),
+            Op::Local(number) => {
+                let local = local(*number);
+                quote!(#local.clone())
+            }
+            Op::Let(number, value, body) => self.bound(*number, value, &self.dynamic(body)),
+            Op::Required(value) => {
+                let value = self.dynamic(value);
+                self.tried(&quote!(rt::required(Some(#value).filter(|value| !value.is_null()))))
+            }
+            Op::If(condition, then, otherwise) => {
+                let (condition, then, otherwise) =
+                    (self.is_true(condition), self.dynamic(then), self.dynamic(otherwise));
+                quote!((if #condition { #then } else { #otherwise }))
+            }
+            Op::List(items) => {
+                let items = items.iter().map(|item| self.dynamic(item));
+                self.tried(&quote!(rt::lists::bounded(rt::Value::List(Vec::from([#(#items),*])))))
+            }
+            Op::Context(entries) => {
+                let (names, values) =
+                    (entries.iter().map(|(name, _)| &**name), entries.iter().map(|(_, value)| self.dynamic(value)));
+                self.tried(&quote!(rt::lists::bounded(rt::context([#((#names, Some(#values))),*]))))
+            }
+            Op::Each(each, number, list, body) => self.each(*each, *number, list, body),
+            _ => quote!(rt::Value::Null),
+        }
+    }
+
+    /// A scalar, from an expression that gives an `rt::Value`.
+    pub fn taken(&self, dynamic: &TokenStream, slot: &Type) -> TokenStream {
+        self.borrowed(&quote!(arena.keep(#dynamic)), slot)
+    }
+
+    fn borrowed(&self, reference: &TokenStream, slot: &Type) -> TokenStream {
+        let ty = match slot {
+            Type::Optional(inner) => {
+                let inner = operand_type(inner);
+                quote!(Option<#inner>)
+            }
+            Type::List(item) => {
+                let item = operand_type(item);
+                quote!(Vec<#item>)
+            }
+            _ => operand_type(slot),
+        };
+        self.tried(&quote!(rt::take::<#ty>(#reference)))
+    }
+
+    /// Each arm gives an `rt::Value`, but for `some` and `every`, which give a `bool`.
+    pub fn each(&self, each: Each, number: usize, list: &Expr, body: &Expr) -> TokenStream {
+        let (local, slot) = (local(number), list.ty.item().unwrap_or(&Type::Other));
+        // Going through a fact's own scalars makes no list, so it must not allocate.
+        let (items, item, kept) = match list.as_path().filter(|_| slot.is_scalar()) {
+            Some(_) => (self.items(list), quote!(each), quote!(rt::Value::from(each))),
+            None => {
+                let list = self.dynamic(list);
+                let item =
+                    if slot.split().0.is_scalar() { self.borrowed(&quote!(each), slot) } else { quote!(each.clone()) };
+                (self.tried(&quote!(rt::lists::items(arena.keep(#list)))), item, quote!(each.clone()))
+            }
+        };
+        let step = match each {
+            Each::For => {
+                let body = self.dynamic(body);
+                quote!(kept.push(#body);)
+            }
+            Each::Filter => {
+                let condition = self.is_true(body);
+                quote!(if #condition { kept.push(#kept); })
+            }
+            Each::Some | Each::Every => {
+                let (condition, wanted) = (self.value(body), each == Each::Some);
+                return quote!(({
+                    let mut result = !#wanted;
+                    for each in #items {
+                        let #local = #item;
+                        result = #condition;
+                        if result == #wanted { break; }
+                    }
+                    result
+                }));
+            }
+        };
+        let list = self.tried(&quote!(rt::lists::bounded(rt::Value::List(kept))));
+        quote!(({ let mut kept = Vec::new(); for each in #items { let #local = #item; #step } #list }))
+    }
+
+    fn fact(&self, path: &Path) -> TokenStream {
+        let convert = |access: &Access| {
+            let reference = access.reference();
+            if matches!(access, Access::Maybe(_)) {
+                quote!(#reference.map_or(rt::Value::Null, rt::ToValue::to_value))
+            } else {
+                quote!(rt::ToValue::to_value(#reference))
+            }
+        };
+        let access = self.access(path, true);
+        let Some((field, _)) = paths::within_item(path, self.types).filter(|_| path.leaf().in_list) else {
+            return convert(&access);
+        };
+        let (list, field) = (access.receiver(), convert(&field));
+        match access {
+            Access::Maybe(_) => {
+                quote!(#list.map_or(rt::Value::Null, |list| rt::Value::List(list.iter().map(|item| #field).collect())))
+            }
+            _ => quote!(rt::Value::List(#list.iter().map(|item| #field).collect())),
+        }
+    }
+}

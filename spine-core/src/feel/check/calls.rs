@@ -1,0 +1,205 @@
+//! Operators and functions: choosing an overload, and computing it at once if it is constant.
+
+use std::ops::Range;
+
+use super::{Checked, Checker};
+use crate::diagnostic::Code;
+use crate::feel::expr::{Expr, Op, Type};
+use crate::feel::functions::{self, Function};
+use crate::feel::lists::{self, ListFunction};
+use crate::feel::syntax::{Ast, Name, Syntax};
+use crate::feel::{Problem, ops, scan};
+use crate::temporal::{DAY, Unit};
+use crate::value::Value;
+use crate::{Decimal, number, text};
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, ast: &Ast, name: &Name, asts: &[Ast]) -> Checked {
+        let feel = name.text.as_str();
+        match (feel, asts) {
+            (
+                "date" | "time" | "date and time" | "duration" | "@",
+                [Ast { syntax: Syntax::Literal(Value::String(text)), at, .. }],
+            ) => {
+                return temporal_literal(feel, text, at);
+            }
+            ("list contains", [list, value]) => {
+                let (checked_list, checked_value) = (self.definite(list)?, self.check(value)?);
+                return self.holds(checked_list, list, checked_value, value);
+            }
+            ("count", [list_ast]) => {
+                let list = self.definite(list_ast)?;
+                list.ty.item().ok_or_else(|| self.mismatch(list_ast, &list.ty, "a list"))?;
+                return Ok(Expr::new(Type::Number, Op::Count(list.into())));
+            }
+            ("not", [only]) => {
+                let operand = self.condition(only)?;
+                return self.unless_null(vec![operand], |operands| resolved(feel, operands, &ast.at));
+            }
+            (functions::COMPARE, [left, right]) => {
+                let operands = vec![self.check(left)?, self.check(right)?];
+                return self.unless_null(operands, |operands| resolved(feel, operands, &ast.at));
+            }
+            ("string", [only]) => {
+                let operand = converted(self.check(only)?, &Type::Duration);
+                return self.unless_null(vec![operand], |operands| self.on_lists(feel, operands, ast));
+            }
+            ("flatten", [Ast { syntax: Syntax::List(parts), .. }]) if !parts.is_empty() => {
+                return self.call(ast, name, parts);
+            }
+            _ if feel.starts_with(char::is_alphabetic) && !functions::names().contains(&feel) => {
+                let help = text::nearest(feel, functions::names()).map_or_else(
+                    || "compute the value before the table, and pass it in as a fact".to_owned(),
+                    |near| format!("did you mean `{near}`?"),
+                );
+                return Err(Problem::new(
+                    Code::Unsupported,
+                    &name.at,
+                    format!("Spine's FEEL has no function `{feel}`"),
+                    help,
+                ));
+            }
+            _ => {}
+        }
+        let mut arguments = Vec::new();
+        for (at, ast) in asts.iter().enumerate() {
+            arguments.push(match (feel, at) {
+                ("append", 1..) | ("insert before", 2) | ("index of", 1) => self.check(ast)?,
+                ("number", 1..) if ast.is_null() => Expr::literal("".into()),
+                _ => self.definite(ast)?,
+            });
+        }
+        if lists::named(feel).is_some() {
+            return self.on_lists(feel, arguments, ast);
+        }
+        if functions::gathers_arguments(feel)
+            && arguments.iter().all(|argument| argument.ty.is_scalar())
+            && !arguments.is_empty()
+        {
+            arguments = vec![self.list_of(arguments, asts)?];
+        }
+        match (feel, &arguments[..]) {
+            ("date", [Expr { ty: Type::Date, .. }]) | ("time", [Expr { ty: Type::Time, .. }]) => {
+                Ok(arguments.remove(0))
+            }
+            _ => resolved(feel, arguments, &ast.at),
+        }
+    }
+
+    fn on_lists(&self, feel: &str, arguments: Vec<Expr>, ast: &Ast) -> Checked {
+        let function = lists::named(feel).ok_or_else(|| no_overload(feel, &arguments, &ast.at))?;
+        list_call(function, arguments, &ast.at)
+    }
+}
+
+pub(super) fn list_call(function: &'static ListFunction, arguments: Vec<Expr>, at: &Range<usize>) -> Checked {
+    let ty = (function.result)(&arguments.iter().map(Expr::slot).collect::<Vec<_>>());
+    Ok(Expr::of(&ty.ok_or_else(|| no_overload(function.feel, &arguments, at))?, Op::ListCall(function, arguments)))
+}
+
+pub(super) fn resolved(name: &str, arguments: Vec<Expr>, at: &Range<usize>) -> Checked {
+    // Only a function of the calendar may drop a date-time's time.
+    let is_calendar = name.starts_with('.') || name.contains(" of ") || name == "date and time";
+    let drops_time = |function: &Function| {
+        function
+            .parameters
+            .iter()
+            .zip(&arguments)
+            .any(|(parameter, argument)| (&parameter.item, &argument.ty) == (&Type::Date, &Type::DateTime))
+    };
+    let fitting = |loosely| {
+        functions::overloads(name).filter(|function| is_calendar || !drops_time(function)).find(|function| {
+            let mut pairs = function.parameters.iter().zip(&arguments);
+            function.parameters.len() == arguments.len()
+                && pairs.all(|(parameter, argument)| parameter.accepts(&argument.ty, loosely))
+        })
+    };
+    let function = fitting(false).or_else(|| fitting(true)).ok_or_else(|| no_overload(name, &arguments, at))?;
+    let convert = |(argument, parameter): (Expr, &functions::Parameter)| match (&argument.ty, parameter.ty()) {
+        (Type::Null, ty) => Expr { ty, ..argument },
+        (Type::DateTime, Type::Date) => functions::by_rust_name("day_of")
+            .into_iter()
+            .fold(argument, |instant, day_of| applied(day_of, vec![instant])),
+        (_, ty) => converted(argument, &ty),
+    };
+    Ok(applied(function, arguments.into_iter().zip(function.parameters).map(convert).collect()))
+}
+
+/// A failure is left for run time, where a condition may guard it.
+fn applied(function: &'static Function, arguments: Vec<Expr>) -> Expr {
+    let constants: Option<Vec<&Value>> = arguments.iter().map(Expr::as_literal).collect();
+    let folded = constants.and_then(|constants| (function.apply)(&constants).ok());
+    Expr::new(function.result.clone(), folded.map_or(Op::Call(function, arguments), Op::Literal))
+}
+
+/// Turns days into a duration, if that is what is wanted. Nothing else needs converting.
+pub(crate) fn converted(expr: Expr, to: &Type) -> Expr {
+    let Some(convert) =
+        functions::by_rust_name("days_as_duration").filter(|_| expr.ty == Type::Days && *to == Type::Duration)
+    else {
+        return expr;
+    };
+    if !expr.nullable {
+        return applied(convert, vec![expr]);
+    }
+    // No other local is read inside this one, so its number cannot clash.
+    let local = Expr { ty: Type::Days, nullable: true, op: Op::Local(0) };
+    let is_null = Expr::new(Type::Boolean, Op::IsNull(local.clone().into()));
+    let op = Op::If(is_null.into(), Expr::literal(Value::Null).into(), applied(convert, vec![local.required()]).into());
+    Expr::with_local(0, expr, Expr { ty: Type::Duration, nullable: true, op })
+}
+
+/// `date("...")` and its kin. `@"..."` is whichever of them fits.
+pub(crate) fn temporal_literal(function: &str, text: &str, at: &Range<usize>) -> Checked {
+    let invalid = |message: String, help: &str| Problem::new(Code::InvalidValue, at, message, help);
+    let instant = |unit: Unit, parsed: Result<_, ops::Failure>| {
+        parsed
+            .map(|value| Expr::literal(Value::Temporal(value)))
+            .map_err(|_| invalid(unit.refusal(text), "give the seconds, and an offset rather than a zone's name"))
+    };
+    match function {
+        "@" if text.trim_start_matches('-').starts_with('P') => temporal_literal("duration", text, at),
+        "@" if text.contains('T') => temporal_literal("date and time", text, at),
+        "@" if text.contains(':') => temporal_literal("time", text, at),
+        "time" => instant(Unit::Time, ops::parse_time(text)),
+        "date and time" => instant(Unit::DateTime, ops::parse_date_time(text)),
+        "duration" => {
+            let duration = Unit::Months.parse(text).or_else(|| Unit::Duration.parse(text)).ok_or_else(|| {
+                let help = "write years and months (\"P1Y6M\") or days and time (\"P2DT12H\"); add the two kinds one after the other";
+                invalid(format!("\"{}\" is not a duration of one kind", text::clip(text)), help)
+            })?;
+            let is_days = duration.unit == Unit::Duration
+                && !text.contains('T')
+                && number::is_multiple(duration.amount, DAY.into());
+            Ok(if is_days {
+                Expr::new(Type::Days, Op::Literal((duration.amount / Decimal::from(DAY)).into()))
+            } else {
+                Expr::literal(duration.into())
+            })
+        }
+        _ => scan::date_literal(text, at).map(Expr::literal),
+    }
+}
+
+fn no_overload(name: &str, arguments: &[Expr], at: &Range<usize>) -> Problem {
+    let given: Vec<String> = arguments.iter().map(|argument| argument.ty.to_string()).collect();
+    let help = match (name, arguments, lists::named(name)) {
+        (_, _, Some(function)) => format!("it takes {}", function.takes),
+        ("+" | "-", [Expr { ty: Type::Date, .. }, Expr { ty: Type::Number, .. }], _) => {
+            "give the number a unit: `n * duration(\"P1D\")` or `n * duration(\"P1M\")`".to_owned()
+        }
+        ("duration", ..) => "it takes one literal, such as \"P30D\"; multiply that by a number".to_owned(),
+        ("count", ..) => "it takes one list".to_owned(),
+        ("list contains", ..) => "it takes a list and a value".to_owned(),
+        (functions::COMPARE, ..) => "compare values of one type".to_owned(),
+        _ => {
+            let takes = |function: &Function| {
+                function.parameters.iter().map(|one| one.ty().to_string()).collect::<Vec<_>>().join(" and ")
+            };
+            format!("it takes {}", functions::overloads(name).take(3).map(takes).collect::<Vec<_>>().join("; or "))
+        }
+    };
+    let given = if given.is_empty() { "nothing".to_owned() } else { given.join(" and ") };
+    let name = if name == functions::COMPARE { "a comparison".to_owned() } else { format!("`{name}`") };
+    Problem::new(Code::TypeMismatch, at, format!("{name} cannot be applied to {given}"), help)
+}

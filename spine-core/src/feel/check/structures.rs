@@ -1,0 +1,142 @@
+//! Lists and contexts: making them, looking inside them, and going through a list's items.
+
+use super::{Checked, Checker, Local, converted};
+use crate::diagnostic::Code;
+use crate::feel::expr::{Each, Expr, Op, Type};
+use crate::feel::syntax::{Ast, Name, Syntax};
+use crate::feel::{Problem, functions, lists};
+use crate::{limits, text};
+
+impl Checker<'_> {
+    pub(super) fn list(&mut self, asts: &[Ast]) -> Checked {
+        let items = asts.iter().map(|ast| self.check(ast)).collect::<Checked<Vec<_>>>()?;
+        self.list_of(items, asts)
+    }
+
+    pub(super) fn list_of(&self, items: Vec<Expr>, asts: &[Ast]) -> Checked {
+        let mut ty = Type::Null;
+        for (item, ast) in items.iter().zip(asts) {
+            ty = ty.unify(&item.ty).ok_or_else(|| self.mismatch(ast, &item.ty, &ty))?;
+        }
+        let item = ty.or_null(items.iter().any(|item| item.nullable));
+        Ok(Expr::new(Type::List(item.into()), Op::List(items.into_iter().map(|item| converted(item, &ty)).collect())))
+    }
+
+    /// Each entry is a local of those after it. If only one is `wanted`, no context is built.
+    pub(super) fn context(&mut self, entries: &[(Name, Ast)], wanted: Option<&Name>) -> Checked {
+        let (first, mut values) = (self.locals.len(), Vec::new());
+        for (name, ast) in entries {
+            if self.locals.len() >= limits::DEPTH {
+                let message = format!("more than {} entries of contexts are in scope here", limits::DEPTH);
+                return Err(Problem::new(Code::Limit, &name.at, message, "compute some of them in a table below"));
+            }
+            if self.locals[first..].iter().any(|local| local.name == name.text) {
+                return Err(Problem::new(
+                    Code::Duplicate,
+                    &name.at,
+                    format!("the key `{}` appears twice", name.text),
+                    "remove or rename one of them",
+                ));
+            }
+            let value = self.check(ast)?;
+            self.locals.push(Local { name: name.text.clone(), ty: value.slot(), is_open: false });
+            values.push(value);
+        }
+        let locals = self.locals.split_off(first);
+        let mut fields: Vec<_> = (first..)
+            .zip(&locals)
+            .map(|(number, local)| (local.name.as_str(), Expr::of(&local.ty, Op::Local(number))))
+            .collect();
+        fields.sort_by_key(|(name, _)| *name);
+        let ty = Type::context(fields.iter().map(|(name, value)| (*name, value.slot())));
+        let body = match wanted {
+            Some(name) => fields
+                .into_iter()
+                .find(|(key, _)| *key == name.text)
+                .map(|(_, local)| local)
+                .ok_or_else(|| no_field(&ty, name))?,
+            None => Expr::new(ty, Op::Context(fields.into_iter().map(|(name, local)| (name.into(), local)).collect())),
+        };
+        Ok(values.into_iter().enumerate().rfold(body, |body, (at, value)| Expr::with_local(first + at, value, body)))
+    }
+
+    pub(super) fn field_of(&mut self, of: &Ast, name: &Name) -> Checked {
+        if let Syntax::Context(entries) = &of.syntax {
+            return self.context(entries, Some(name));
+        }
+        let of = self.check(of)?;
+        self.field(of, name)
+    }
+
+    /// A field of a context or of each item of a list, or a property such as `.year`.
+    pub(super) fn field(&self, of: Expr, name: &Name) -> Checked {
+        if of.ty.is_scalar() && functions::is_property(&name.text) {
+            return self.unless_null(vec![of], |operands| {
+                super::calls::resolved(&format!(".{}", name.text), operands, &name.at)
+            });
+        }
+        let ty = match of.ty.item().map(Type::split) {
+            Some((item, is_optional)) => {
+                Type::List(item.field(&name.text).ok_or_else(|| no_field(item, name))?.or_null(is_optional).into())
+            }
+            None => of.ty.field(&name.text).ok_or_else(|| no_field(&of.ty, name))?.clone(),
+        };
+        Ok(self.narrowed(Expr::of(&ty.or_null(of.nullable), Op::Field(of.into(), name.text.as_str().into()))))
+    }
+
+    /// The list, and the body with an item in scope as `name`.
+    fn over(&mut self, list_ast: &Ast, name: &str, is_open: bool, body: &Ast) -> Checked<(Expr, Expr)> {
+        let list = self.definite(list_ast)?;
+        let ty = list
+            .ty
+            .item()
+            .filter(|item| **item != Type::Null)
+            .ok_or_else(|| self.mismatch(list_ast, &list.ty, "a list"))?
+            .clone();
+        self.locals.push(Local { name: name.to_owned(), ty, is_open });
+        let body = self.check(body);
+        self.locals.pop();
+        Ok((list, body?))
+    }
+
+    pub(super) fn filter(&mut self, list_ast: &Ast, condition_ast: &Ast) -> Checked {
+        let (list, condition) = self.over(list_ast, "item", true, condition_ast)?;
+        let reads_item = condition.leaves().iter().any(|leaf| leaf.op == Op::Local(self.locals.len()));
+        match (&condition.ty, lists::named("[]")) {
+            (Type::Boolean, _) => {
+                Ok(Expr::new(list.ty.clone(), Op::Each(Each::Filter, self.locals.len(), list.into(), condition.into())))
+            }
+            (Type::Number, Some(index)) if !reads_item => super::calls::list_call(
+                index,
+                vec![list, self.made_definite(condition, condition_ast)?],
+                &condition_ast.at,
+            ),
+            (other, _) => Err(self.mismatch(condition_ast, other, "a condition or a position")),
+        }
+    }
+
+    pub(super) fn each(&mut self, each: Each, name: &Name, list: &Ast, body_ast: &Ast) -> Checked {
+        let (list, body) = self.over(list, &name.text, false, body_ast)?;
+        let (ty, body) = match (each, &body.ty) {
+            (Each::For, _) => (Type::List(body.slot().into()), body),
+            (_, Type::Boolean) => (Type::Boolean, self.made_definite(body, body_ast)?),
+            (_, other) => return Err(self.mismatch(body_ast, other, Type::Boolean)),
+        };
+        Ok(Expr::new(ty, Op::Each(each, self.locals.len(), list.into(), body.into())))
+    }
+}
+
+fn no_field(of: &Type, name: &Name) -> Problem {
+    match of {
+        Type::Context(fields) => {
+            let help = text::suggest(&name.text, fields.iter().map(|(key, _)| &**key));
+            Problem::new(Code::UnknownName, &name.at, format!("there is no field `{}`", name.text), help)
+        }
+        other => Problem::new(
+            Code::TypeMismatch,
+            &name.at,
+            format!("{other} has no field `{}`", name.text),
+            "remove this part of the path",
+        ),
+    }
+}

@@ -1,0 +1,172 @@
+//! Functions that work on lists of any type. They take and give [`Value`]s, in generated code too.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use super::expr::Type;
+use super::ops::{self, Failure};
+use crate::limits;
+use crate::value::Value;
+
+type Computed<T = Value> = Result<T, Failure>;
+
+pub struct ListFunction {
+    pub feel: &'static str,
+    pub rust: &'static str,
+    /// What it takes, in words.
+    pub takes: &'static str,
+    /// The type of the result, if the arguments have types that it takes.
+    pub result: fn(&[Type]) -> Option<Type>,
+    pub apply: fn(&[Value]) -> Computed,
+}
+
+impl PartialEq for ListFunction {
+    fn eq(&self, other: &Self) -> bool {
+        self.rust == other.rust
+    }
+}
+
+impl fmt::Debug for ListFunction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.rust)
+    }
+}
+
+macro_rules! list_functions {
+    ($($feel:literal $rust:ident $takes:literal: $arguments:pat => $result:expr;)*) => {
+        pub static ALL: &[ListFunction] = &[$(ListFunction {
+            feel: $feel,
+            rust: stringify!($rust),
+            takes: $takes,
+            result: |types| if let $arguments = types { $result } else { None },
+            apply: $rust,
+        }),*];
+    };
+}
+
+list_functions! {
+    "append" append "a list, and items of its type": [Type::List(item), more @ ..] => list_of(more.iter().chain([&**item]).map(Some));
+    "concatenate" concatenate "lists of one type": lists @ [_, ..] => list_of(lists.iter().map(Type::item));
+    "union" union "lists of one type": lists @ [_, ..] => list_of(lists.iter().map(Type::item));
+    "distinct values" union "a list": [list @ Type::List(_)] => Some(list.clone());
+    "reverse" reverse "a list": [list @ Type::List(_)] => Some(list.clone());
+    "flatten" flatten "lists and items of one type": parts @ [_, ..] => list_of(parts.iter().map(|part| Some(innermost(part))));
+    "sublist" sublist "a list, a position and perhaps a length":
+        [list @ Type::List(_), Type::Number] | [list @ Type::List(_), Type::Number, Type::Number] => Some(list.clone());
+    "remove" remove "a list and a position": [list @ Type::List(_), Type::Number] => Some(list.clone());
+    "insert before" insert_before "a list, a position and an item": [Type::List(item), Type::Number, new] => list_of([Some(&**item), Some(new)].into_iter());
+    "index of" index_of "a list and an item": [Type::List(item), wanted] => item.join(wanted).map(|_| Type::List(Type::Number.into()));
+    "[]" item_at "a list and a position": [Type::List(item), Type::Number] => Some(item.or_null(true));
+    "string" string "a single value": [only] => only.is_scalar().then_some(Type::String);
+}
+
+pub fn named(name: &str) -> Option<&'static ListFunction> {
+    ALL.iter().find(|function| function.feel == name)
+}
+
+fn list_of<'a>(mut items: impl Iterator<Item = Option<&'a Type>>) -> Option<Type> {
+    let first = items.next()??.clone();
+    items.try_fold(first, |all, item| all.join(item?)).map(|item| Type::List(item.into()))
+}
+
+fn innermost(ty: &Type) -> &Type {
+    ty.item().map_or(ty, innermost)
+}
+
+pub fn items(list: &Value) -> Computed<&[Value]> {
+    if let Value::List(items) = list { Ok(items) } else { Err(Failure::Mistyped) }
+}
+
+/// Every computed list or context comes through here, so that none can double itself without end.
+pub fn bounded(value: Value) -> Computed {
+    if value.weight() > limits::COMPUTED { Err(Failure::TooLarge) } else { Ok(value) }
+}
+
+/// A field of a context, or that field of each item of a list.
+pub fn field(of: &Value, name: &str) -> Value {
+    match of {
+        Value::Context(entries) => {
+            entries.iter().find(|(key, _)| &**key == name).map_or(Value::Null, |(_, value)| value.clone())
+        }
+        Value::List(items) => Value::List(items.iter().map(|item| field(item, name)).collect()),
+        _ => Value::Null,
+    }
+}
+
+fn selection(arguments: &[Value], length: Option<&Value>) -> Computed<std::ops::Range<usize>> {
+    ops::selection(
+        items(&arguments[0])?.len(),
+        arguments[1].ordinal().ok_or(Failure::Mistyped)?,
+        length.and_then(Value::ordinal),
+    )
+}
+
+/// The place of the one item that a position selects.
+fn place(arguments: &[Value]) -> Computed<usize> {
+    selection(arguments, None)?.next().ok_or(Failure::OutOfRange)
+}
+
+pub fn append(arguments: &[Value]) -> Computed {
+    bounded(Value::List([items(&arguments[0])?, &arguments[1..]].concat()))
+}
+
+pub fn concatenate(lists: &[Value]) -> Computed {
+    bounded(Value::List(lists.iter().map(items).collect::<Computed<Vec<_>>>()?.concat()))
+}
+
+pub fn union(lists: &[Value]) -> Computed {
+    let (all, mut seen) = (concatenate(lists)?, HashSet::new());
+    Ok(Value::List(items(&all)?.iter().filter(|item| seen.insert(*item)).cloned().collect()))
+}
+
+pub fn reverse(arguments: &[Value]) -> Computed {
+    Ok(Value::List(items(&arguments[0])?.iter().rev().cloned().collect()))
+}
+
+pub fn flatten(parts: &[Value]) -> Computed {
+    fn leaves(value: &Value) -> Vec<Value> {
+        items(value).map_or_else(|_| vec![value.clone()], |items| items.iter().flat_map(leaves).collect())
+    }
+    bounded(Value::List(parts.iter().flat_map(leaves).collect()))
+}
+
+pub fn sublist(arguments: &[Value]) -> Computed {
+    Ok(Value::List(items(&arguments[0])?[selection(arguments, arguments.get(2))?].to_vec()))
+}
+
+pub fn remove(arguments: &[Value]) -> Computed {
+    let (before, after) = items(&arguments[0])?.split_at(place(arguments)?);
+    Ok(Value::List([before, &after[1..]].concat()))
+}
+
+pub fn insert_before(arguments: &[Value]) -> Computed {
+    let (before, after) = items(&arguments[0])?.split_at(place(arguments)?);
+    bounded(Value::List([before, &arguments[2..], after].concat()))
+}
+
+pub fn index_of(arguments: &[Value]) -> Computed {
+    Ok(Value::List(
+        (1i64..)
+            .zip(items(&arguments[0])?)
+            .filter(|(_, item)| **item == arguments[1])
+            .map(|(position, _)| position.into())
+            .collect(),
+    ))
+}
+
+/// Null past either end.
+pub fn item_at(arguments: &[Value]) -> Computed {
+    match place(arguments) {
+        Err(Failure::OutOfRange) => Ok(Value::Null),
+        place => Ok(items(&arguments[0])?[place?].clone()),
+    }
+}
+
+pub fn string(arguments: &[Value]) -> Computed {
+    Ok(match &arguments[0] {
+        text @ Value::String(_) => text.clone(),
+        Value::Date(day) => day.to_string().into(),
+        Value::Temporal(temporal) => temporal.to_string().into(),
+        other => other.to_string().into(),
+    })
+}

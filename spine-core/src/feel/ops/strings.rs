@@ -1,0 +1,94 @@
+//! Functions of strings. Positions count characters, from 1.
+
+use std::ops::Range;
+
+use super::{Computed, Failure, whole};
+use crate::{Decimal, limits, number};
+
+pub fn contains(text: &str, part: &str) -> bool {
+    text.contains(part)
+}
+
+pub fn starts_with(text: &str, part: &str) -> bool {
+    text.starts_with(part)
+}
+
+pub fn ends_with(text: &str, part: &str) -> bool {
+    text.ends_with(part)
+}
+
+pub fn string_length(text: &str) -> Decimal {
+    text.chars().count().into()
+}
+
+pub fn concatenate(left: &str, right: &str) -> Computed<String> {
+    join_with([left, right], "")
+}
+
+pub fn join<'a>(items: impl IntoIterator<Item = &'a str>) -> Computed<String> {
+    join_with(items, "")
+}
+
+pub fn join_with<'a>(items: impl IntoIterator<Item = &'a str>, separator: &str) -> Computed<String> {
+    let mut joined = String::new();
+    for (at, item) in items.into_iter().enumerate() {
+        joined.extend([if at > 0 { separator } else { "" }, item]);
+        if joined.len() > limits::COMPUTED {
+            return Err(Failure::TooLarge);
+        }
+    }
+    Ok(joined)
+}
+
+/// The items that a position and a length select, out of `count`. A negative position counts from the end.
+pub(crate) fn selection(count: usize, position: Decimal, length: Option<Decimal>) -> Computed<Range<usize>> {
+    let position = whole(position)?;
+    let start = usize::try_from(if position > 0 { position - 1 } else { count as i64 + position }).ok();
+    let start = start.filter(|&start| position != 0 && start <= count).ok_or(Failure::OutOfRange)?;
+    let length = length.map_or(Ok(count), |length| usize::try_from(whole(length)?).map_err(|_| Failure::OutOfRange))?;
+    Ok(start..start.saturating_add(length).min(count))
+}
+
+fn slice(text: &str, position: Decimal, length: Option<Decimal>) -> Computed<&str> {
+    let Range { start, end } = selection(text.chars().count(), position, length)?;
+    let byte = |character: usize| text.char_indices().nth(character).map_or(text.len(), |(at, _)| at);
+    Ok(&text[byte(start)..byte(end)])
+}
+
+pub fn substring_from(text: &str, position: Decimal) -> Computed<&str> {
+    slice(text, position, None)
+}
+
+pub fn substring(text: &str, position: Decimal, length: Decimal) -> Computed<&str> {
+    slice(text, position, Some(length))
+}
+
+pub fn substring_before<'a>(text: &'a str, part: &str) -> &'a str {
+    text.split_once(part).map_or("", |(before, _)| before)
+}
+
+pub fn substring_after<'a>(text: &'a str, part: &str) -> &'a str {
+    text.split_once(part).map_or("", |(_, after)| after)
+}
+
+pub fn upper_case(text: &str) -> String {
+    text.to_uppercase()
+}
+
+pub fn lower_case(text: &str) -> String {
+    text.to_lowercase()
+}
+
+pub fn trim(text: &str) -> &str {
+    text.trim()
+}
+
+pub fn parse_number(text: &str) -> Computed {
+    number::parse(text).map_err(|_| Failure::Malformed)
+}
+
+/// An empty separator means that there is none.
+pub fn parse_grouped(text: &str, grouping: &str, point: &str) -> Computed {
+    let plain = text.replace(grouping, "");
+    parse_number(&if point.is_empty() { plain } else { plain.replace(point, ".") })
+}

@@ -1,0 +1,188 @@
+//! Arithmetic on times, date-times and durations, and the parts of these and of dates.
+
+use super::{Computed, Failure, add, add_days, add_months, divide, multiply, negate, subtract};
+use crate::temporal::{DAY, Temporal, Unit};
+use crate::{Date, Decimal, date, number};
+
+type Timed = Computed<Temporal>;
+
+fn make(unit: Unit, amount: Decimal, offset: Option<i32>) -> Timed {
+    let failure = match unit {
+        Unit::Months if !amount.is_integer() => Failure::NotWhole,
+        Unit::DateTime | Unit::Time => Failure::NoSuchDate,
+        _ => Failure::Overflow,
+    };
+    Temporal::new(unit, amount, offset).ok_or(failure)
+}
+
+/// Adds a duration to one of its own kind, or to a time or a date-time. A time wraps at midnight.
+pub fn later(start: Temporal, by: Temporal) -> Timed {
+    if (start.unit, by.unit) == (Unit::DateTime, Unit::Months) {
+        return on_day(add_months(day_of(start)?, by)?, time_of(start));
+    }
+    let moved = Temporal { amount: add(start.amount, by.amount)?, ..start };
+    make(start.unit, if start.unit == Unit::Time { time_of(moved).amount } else { moved.amount }, start.offset)
+}
+
+pub fn later_by(by: Temporal, start: Temporal) -> Timed {
+    later(start, by)
+}
+
+pub fn earlier(start: Temporal, by: Temporal) -> Timed {
+    later(start, reversed(by)?)
+}
+
+pub fn reversed(duration: Temporal) -> Timed {
+    make(duration.unit, negate(duration.amount), None)
+}
+
+pub fn size(duration: Temporal) -> Timed {
+    make(duration.unit, duration.amount.abs(), None)
+}
+
+pub fn between(later: Temporal, earlier: Temporal) -> Timed {
+    make(Unit::Duration, subtract(later.amount, earlier.amount)?, None)
+}
+
+pub fn scaled(duration: Temporal, factor: Decimal) -> Timed {
+    make(duration.unit, multiply(duration.amount, factor)?, None)
+}
+
+pub fn times(factor: Decimal, duration: Temporal) -> Timed {
+    scaled(duration, factor)
+}
+
+/// To the nanosecond.
+pub fn divided(duration: Temporal, divisor: Decimal) -> Timed {
+    make(duration.unit, divide(duration.amount, divisor)?.round_dp(9), None)
+}
+
+pub fn ratio(a: Temporal, b: Temporal) -> Computed {
+    divide(a.amount, b.amount)
+}
+
+pub fn days_as_duration(days: Decimal) -> Timed {
+    make(Unit::Duration, multiply(days, DAY.into())?, None)
+}
+
+/// The day that it is, that long after the date's midnight.
+pub fn add_duration(day: Date, duration: Temporal) -> Computed<Date> {
+    add_days(day, duration.local().0.into())
+}
+
+pub fn subtract_duration(day: Date, duration: Temporal) -> Computed<Date> {
+    add_duration(day, reversed(duration)?)
+}
+
+pub fn day_of(instant: Temporal) -> Computed<Date> {
+    instant.date().ok_or(Failure::NoSuchDate)
+}
+
+pub fn time_of(instant: Temporal) -> Temporal {
+    Temporal { unit: Unit::Time, amount: instant.local().1 - Decimal::from(instant.offset.unwrap_or(0)), ..instant }
+}
+
+pub fn on_day(day: Date, time: Temporal) -> Timed {
+    make(Unit::DateTime, add(time.amount, (date::to_days(day) * DAY).into())?, time.offset)
+}
+
+pub fn make_time(hour: Decimal, minute: Decimal, second: Decimal) -> Timed {
+    let is_below = |value: Decimal, limit: i64| value >= Decimal::ZERO && value < limit.into();
+    let is_valid =
+        is_below(hour, 24) && is_below(minute, 60) && is_below(second, 60) && hour.is_integer() && minute.is_integer();
+    if is_valid {
+        make(Unit::Time, (hour * Decimal::from(60) + minute) * Decimal::from(60) + second, None)
+    } else {
+        Err(Failure::OutOfRange)
+    }
+}
+
+pub fn parse_time(text: &str) -> Timed {
+    Unit::Time.parse(text).ok_or(Failure::Malformed)
+}
+
+pub fn parse_date_time(text: &str) -> Timed {
+    Unit::DateTime.parse(text).or_else(|| Unit::DateTime.parse(&format!("{text}T00:00:00"))).ok_or(Failure::Malformed)
+}
+
+/// The whole months from one day to another.
+pub fn months_between(from: Date, to: Date) -> Timed {
+    let months = i64::from(to.year() - from.year()) * 12 + i64::from(to.month() - from.month());
+    let is_short = i64::from(to.day() - from.day()).signum() == -months.signum();
+    make(Unit::Months, (months - if is_short { months.signum() } else { 0 }).into(), None)
+}
+
+pub fn year(day: Date) -> Decimal {
+    day.year().into()
+}
+
+pub fn month(day: Date) -> Decimal {
+    day.month().into()
+}
+
+pub fn day(day: Date) -> Decimal {
+    day.day().into()
+}
+
+pub fn weekday(day: Date) -> Decimal {
+    day.weekday().to_monday_one_offset().into()
+}
+
+pub fn day_of_year(day: Date) -> Decimal {
+    day.day_of_year().into()
+}
+
+pub fn week_of_year(day: Date) -> Decimal {
+    day.iso_week_date().week().into()
+}
+
+pub fn day_of_week(day: Date) -> &'static str {
+    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+        [day.weekday().to_monday_zero_offset() as usize]
+}
+
+pub fn month_of_year(day: Date) -> &'static str {
+    [
+        "January",
+        "February",
+        "March",
+        "April",
+        "May",
+        "June",
+        "July",
+        "August",
+        "September",
+        "October",
+        "November",
+        "December",
+    ][day.month() as usize - 1]
+}
+
+/// The parts of a negative duration are negative.
+fn signed(of: Temporal, part: impl Into<Decimal>) -> Decimal {
+    if of.unit == Unit::Duration && of.amount < Decimal::ZERO { negate(part.into()) } else { part.into() }
+}
+
+pub fn days(of: Temporal) -> Decimal {
+    signed(of, of.parts().0)
+}
+
+pub fn hours(of: Temporal) -> Decimal {
+    signed(of, of.parts().1)
+}
+
+pub fn minutes(of: Temporal) -> Decimal {
+    signed(of, of.parts().2)
+}
+
+pub fn seconds(of: Temporal) -> Decimal {
+    signed(of, of.parts().3)
+}
+
+pub fn years(of: Temporal) -> Decimal {
+    (number::to_integer(of.amount).unwrap_or(0) / 12).into()
+}
+
+pub fn months(of: Temporal) -> Decimal {
+    (number::to_integer(of.amount).unwrap_or(0) % 12).into()
+}

@@ -1,0 +1,100 @@
+//! The outputs of a table: their types where those are left to be inferred, and what a verdict holds.
+
+use std::sync::Arc;
+
+use super::declared::{Declared, Domain, Typing};
+use super::{Aggregation, HitPolicy, Output};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::document::Node;
+use crate::domain::{Interval, Ordered, Set};
+use crate::feel::expr::{Expr, Type};
+use crate::shape::{Form, List, Scalar, Shape};
+use crate::{Decimal, date, number};
+
+/// Gives an output the type that all of its values have. `literals` has `None` where a rule leaves it out.
+pub(super) fn infer<'a>(
+    output: &mut Declared<'_>,
+    exprs: &[&Expr],
+    literals: impl Iterator<Item = Option<&'a Node>>,
+) -> Result<(), Diagnostic> {
+    let of_literal = |node: Option<&Node>| match node.filter(|node| !node.is_null()).map(|node| (node, node.plain())) {
+        None => Type::Null.or_null(true),
+        Some((node, Some(_))) if node.boolean().is_ok() => Type::Boolean,
+        Some((_, Some(text))) if number::parse(text).is_ok() => Type::Number,
+        Some((_, Some(text))) if date::is_iso(text.as_bytes()) => Type::Date,
+        Some(_) => Type::String,
+    };
+    let (mut ty, mut nullable) = (Type::Null, output.optional);
+    for slot in exprs.iter().map(|expr| expr.slot()).chain(literals.map(of_literal)) {
+        let (other, is_optional) = slot.split();
+        let message = || format!("the output `{}` is {ty} in one rule and {other} in another", output.name);
+        let unified = ty.unify(other).ok_or_else(|| {
+            Diagnostic::new(Code::AmbiguousType, output.name_node.span, message(), "give it a `type`")
+        })?;
+        (ty, nullable) = (unified, nullable || is_optional);
+    }
+    let ty = if ty == Type::Null { Type::String } else { ty };
+    (output.typing, output.optional) = (Typing::Known(Domain::of_type(&ty, &output.name)), nullable);
+    Ok(())
+}
+
+pub(super) fn declared(declared: &Declared<'_>) -> Option<Output> {
+    let Domain { form, values, schema } = declared.domain()?.clone();
+    let shape = Shape { form, nullable: declared.optional };
+    Some(Output {
+        name: declared.name.clone(),
+        span: declared.name_node.span,
+        shape,
+        schema,
+        values,
+        from_model: declared.from_model,
+    })
+}
+
+/// The outputs of a verdict, given those of a rule. Their shape never depends on the number of hits.
+pub(super) fn of_verdict(
+    policy: HitPolicy,
+    outputs: &[Output],
+    rules: usize,
+    has_default: bool,
+) -> Result<Vec<Output>, Diagnostic> {
+    let reshaped = |output: &Output, shape| Output { shape, schema: None, values: None, ..output.clone() };
+    if policy.is_listing() {
+        let list = |item: &Shape| Shape::new(Form::List(Arc::new(List { item: item.clone(), min: 0, max: None })));
+        return Ok(outputs.iter().map(|output| reshaped(output, list(&output.shape))).collect());
+    }
+    let (Some(by), [only, others @ ..]) = (policy.aggregation(), outputs) else { return Ok(outputs.to_vec()) };
+    let refuse = |output: &Output, why: &str, help: &str| {
+        Diagnostic::new(Code::TypeMismatch, output.span, format!("a {} table {why}", policy.name()), help)
+    };
+    if let Some(second) = others.first() {
+        return Err(refuse(
+            second,
+            "has exactly one output",
+            "use `hit_policy: COLLECT`, and combine each list in a table above",
+        ));
+    }
+    let shape = match (by, only.shape.as_scalar()) {
+        (Aggregation::Count | Aggregation::CountDistinct, _) if has_default => {
+            return Err(refuse(only, "has no default", "remove it: with no hit, the count is 0"));
+        }
+        (Aggregation::Count | Aggregation::CountDistinct, Some(_)) => Shape::new(Form::Scalar(
+            Scalar::Integer,
+            Set::Ordered(Ordered::integers().restrict([Interval::closed(Decimal::ZERO, rules.into())])),
+        )),
+        (Aggregation::Sum, Some((scalar, _))) if Type::of_scalar(scalar).join(&Type::Number).is_some() => {
+            Shape::scalar(scalar.clone())
+        }
+        (Aggregation::Min | Aggregation::Max, Some((scalar, set))) if !matches!(scalar, Scalar::Boolean) => {
+            Shape { form: Form::Scalar(scalar.clone(), set.clone()), nullable: only.shape.nullable || !has_default }
+        }
+        _ => {
+            return Err(refuse(
+                only,
+                &format!("cannot combine outputs that are each {}", Type::of_shape(&only.shape)),
+                "change the output's `type`, or the hit policy",
+            ));
+        }
+    };
+    Ok(vec![reshaped(only, shape)])
+}

@@ -1,0 +1,115 @@
+//! Times, date-times and durations in generated types. Each reads and shows as ISO 8601.
+
+use std::fmt;
+use std::str::FromStr;
+
+use spine_core::feel::ops::Failure;
+use spine_core::json::{self, Json};
+use spine_core::read::{self, Faults};
+use spine_core::temporal::{Temporal, Unit};
+use spine_core::value::Value;
+
+use crate::__private::{FromOperand, Operand, ToValue};
+use crate::{Decimal, Error, FromJson, ToJson};
+
+macro_rules! temporals {
+    ($($(#[$doc:meta])* $name:ident, $(#[$amount_doc:meta])* $amount:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(Temporal);
+
+        impl $name {
+            #[doc(hidden)]
+            #[must_use]
+            pub const fn __new(temporal: Temporal) -> Self {
+                Self(temporal)
+            }
+
+            $(#[$amount_doc])*
+            #[must_use]
+            pub fn $amount(self) -> Decimal {
+                self.0.amount
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self, Error> {
+                crate::__private::parse_word(text)
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, f)
+            }
+        }
+
+        impl FromJson for $name {
+            fn read(json: Json<'_>, faults: &mut Faults) -> Option<Self> {
+                read::temporal(Unit::$name, json, faults).map(Self)
+            }
+        }
+
+        impl ToJson for $name {
+            fn write(&self, out: &mut String) {
+                self.0.write(out);
+            }
+        }
+
+        impl Operand for $name {
+            type As<'a> = Temporal;
+
+            #[inline]
+            fn operand(&self) -> Temporal {
+                self.0
+            }
+        }
+
+        impl FromOperand<Temporal> for $name {
+            fn from_operand(operand: Temporal) -> Result<Self, Failure> {
+                Ok(Self(operand))
+            }
+        }
+
+        impl ToValue for $name {
+            fn to_value(&self) -> Value {
+                self.0.into()
+            }
+        }
+
+        crate::__private::serde_through_json!($name);
+    )*};
+}
+
+temporals! {
+    /// A time of day, such as `09:30:00+02:00`. Without an offset it is in UTC.
+    Time,
+    /// Seconds from midnight in UTC, which an offset can take outside the day.
+    seconds;
+    /// An instant, such as `2027-03-31T09:30:00Z`. Equal instants are equal, whatever their offsets.
+    DateTime,
+    /// Seconds from the start of 1970 in UTC.
+    seconds;
+    /// A length of days and time, such as `P1DT2H`.
+    Duration,
+    /// Its length in seconds.
+    seconds;
+    /// A length of years and months, such as `P1Y2M`.
+    Months,
+    /// Its length in months.
+    months;
+}
+
+impl ToJson for Temporal {
+    fn write(&self, out: &mut String) {
+        json::write_string(&self.to_string(), out);
+    }
+}
