@@ -68,7 +68,12 @@ fn evaluation_stays_within_the_survey() {
     let mut infallible = 0;
     for turn in 0..3000 {
         let text = expression(rng, 1 + turn % 3);
-        let expr = check::expression(&text, &parse::expression(&text).unwrap(), object, &[]).unwrap();
+        let expr = check::expression(
+            &text,
+            &parse::expression(&text).unwrap(),
+            check::Context { facts: object, columns: &[], null_fails: false },
+        )
+        .unwrap();
         let surveyed = survey(&expr, &[]);
         infallible += usize::from(surveyed.failure.is_none());
         for facts in &all_facts {

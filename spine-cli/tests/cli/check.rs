@@ -73,7 +73,7 @@ fn a_comparison_with_a_list_is_not_read_as_membership() {
         .replace(r#""coupon": {"type": "string"}"#, r#""coupon": {"type": "array", "items": {"type": "string"}}"#);
     let table = TABLE.replace("order.coupon, type: string", "'order.zone in != order.coupon', type: boolean");
     let folder = Folder::new().table(table).with("order.json", schema.replace(r#"["kg","#, r#"["coupon", "kg","#));
-    folder.run("check .").assert_fails(2, "expected a single value, but `order.coupon` is a list");
+    folder.run("check .").assert_fails(2, "expected a string, but `order.coupon` is a list");
 }
 
 #[test]

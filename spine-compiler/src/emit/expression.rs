@@ -86,6 +86,9 @@ impl Emitter<'_> {
             Op::Count(list) => {
                 let list = match list.as_path() {
                     Some(path) => self.access(path, false).receiver().clone(),
+                    None if matches!(&list.op, Op::List(items) if items.iter().all(|item| item.ty.is_scalar() && !item.nullable)) => {
+                        self.items(list)
+                    }
                     None => {
                         let list = self.dynamic(list);
                         self.tried(&quote!(rt::lists::items(&#list)))

@@ -161,7 +161,9 @@ impl Typer<'_> {
             [JsonType::Integer] => (Scalar::Integer, bounded(Ordered::integers(), all())),
             [JsonType::Integer, JsonType::Number] => (Scalar::Number, bounded(Ordered::numbers(), all())),
             [JsonType::String] => {
-                return Some(Shape::scalar(all().find_map(|part| part.format?.scalar()).unwrap_or(Scalar::String)).form);
+                return Some(
+                    Shape::scalar(all().find_map(|part| part.format?.scalar()).unwrap_or(Scalar::String)).form,
+                );
             }
             [JsonType::Array] => {
                 let item =

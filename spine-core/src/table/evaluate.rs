@@ -135,7 +135,13 @@ impl Table {
             (Hit::Nothing, Some(default)) => (None, default),
             (Hit::Nothing, None) => return Err(error::no_match(&self.id, &named())),
             (Hit::Clash(first, second), _) => {
-                return Err(error::multiple_match(&self.id, self.hit_policy == HitPolicy::Any, first, second, &named()));
+                return Err(error::multiple_match(
+                    &self.id,
+                    self.hit_policy == HitPolicy::Any,
+                    first,
+                    second,
+                    &named(),
+                ));
             }
         };
         Ok(Outcome { rule, matched: None, is_default: rule.is_none(), outputs: self.row(then, scope)? })

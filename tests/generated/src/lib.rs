@@ -59,12 +59,17 @@ macro_rules! engines {
     };
 }
 
-/// The tables of [`fixtures`].
-pub const FIXTURES: &[Engine] =
-    engines!(fixtures: calculation feel names no_rules only_default pydantic roots rt total zod);
+macro_rules! fixtures {
+    ($group:ident) => {
+        engines!($group: any_computed calculation collect_count collect_distinct collect_max collect_min collect_sum feel names
+            no_rules only_default output_order pydantic reading_cells roots rt structures total zod)
+    };
+}
+
+/// The tables of [`mod@fixtures`].
+pub const FIXTURES: &[Engine] = fixtures!(fixtures);
 /// The tables of `by_macro`.
-pub const BY_MACRO: &[Engine] =
-    engines!(by_macro: calculation feel names no_rules only_default pydantic roots rt total zod);
+pub const BY_MACRO: &[Engine] = fixtures!(by_macro);
 /// The tables of `random`.
 pub const RANDOM: &[Engine] = include!(concat!(env!("OUT_DIR"), "/random_engines.rs"));
 /// The tables of `cells`.

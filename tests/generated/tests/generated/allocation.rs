@@ -31,10 +31,12 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+const COMPUTE_STRINGS_OR_LISTS: [&str; 5] = ["collect_max", "names", "structures", "reading_cells", "collect_distinct"];
+
 #[test]
 fn a_verdict_allocates_nothing() {
     for (folder, group) in [(engines::written("random"), RANDOM), (engines::fixtures(), FIXTURES)] {
-        for engine in group.iter().filter(|engine| engine.name != "names") {
+        for engine in group.iter().filter(|engine| !COMPUTE_STRINGS_OR_LISTS.contains(&engine.name)) {
             for facts in engines::facts(&folder, engine) {
                 if let Ok((_, allocations)) = (engine.run)(&facts, || ALLOCATIONS.get()) {
                     assert_eq!(allocations, 0, "{} on {facts}", engine.name);

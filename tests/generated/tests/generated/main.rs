@@ -6,4 +6,5 @@ mod api;
 mod cells;
 mod engines;
 mod expressions;
+mod policies;
 mod serde_traits;
