@@ -6,12 +6,14 @@ mod check;
 mod eval;
 mod exit;
 mod import;
+mod keys;
 mod outcome;
 mod replay;
 mod review;
 mod rows;
 mod run;
 mod test;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -37,6 +39,10 @@ enum Command {
     Run(run::Run),
     /// Recompute a run from its record alone
     Replay(replay::Replay),
+    /// Check a signed record or an export of a ledger against a public key, and replay it
+    Verify(verify::Verify),
+    /// Make a key pair for signing records and ledgers
+    Keygen(keys::Keygen),
     /// Run policy tests, and list the rules that no case reached
     Test(test::Test),
     /// Turn a DMN model or a spreadsheet into Spine's files
@@ -52,6 +58,8 @@ fn main() -> ExitCode {
         Command::Generate(generate) => generate.run(),
         Command::Run(run) => run.run(),
         Command::Replay(replay) => replay.run(),
+        Command::Verify(verify) => verify.run(),
+        Command::Keygen(keygen) => keygen.run(),
         Command::Test(test) => test.run(),
         Command::Import(import) => import.run(),
         Command::Review(review) => review.run(),

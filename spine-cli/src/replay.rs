@@ -10,7 +10,7 @@ use crate::exit::{self, Failure, Outcome};
 use crate::{outcome, rows};
 
 /// A record holds several files and answers, each of which may be as large as the limit.
-const MOST_BYTES: u64 = 1 << 30;
+pub const MOST_BYTES: u64 = 1 << 30;
 
 #[derive(Args)]
 pub struct Replay {

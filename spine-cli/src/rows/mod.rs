@@ -99,7 +99,7 @@ fn whole(reader: impl Read) -> io::Result<Vec<u8>> {
 }
 
 /// The decoder knows UTF-16 only by its mark, which some tools leave out.
-fn with_byte_order_mark(raw: impl Read) -> io::Result<impl Read> {
+pub fn with_byte_order_mark(raw: impl Read) -> io::Result<impl Read> {
     let mut raw = BufReader::new(raw);
     let mark: &[u8] = match raw.fill_buf()? {
         [1..=127, 0, ..] => b"\xFF\xFE",

@@ -6,16 +6,19 @@ mod prepared;
 mod signals;
 mod telemetry;
 
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use spine_core::text::printable;
+use spine_ledger::SigningKey;
 use spine_runtime::workflow;
 use spine_runtime::{Error, Record, Timestamp};
 
 use crate::check::Format;
 use crate::exit::{self, Exit, Failure, Outcome};
-use crate::outcome;
+use crate::{keys, outcome};
 use driver::Driver;
 use prepared::Prepared;
 use signals::Signals;
@@ -39,6 +42,9 @@ pub struct Run {
     /// Where to write the record [default: a new file in .spine/runs]
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Sign the record with this private key, in a file beside it whose name ends in .sig
+    #[arg(long, value_name = "KEY")]
+    sign: Option<PathBuf>,
     /// With `json`, the result is one object
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -55,6 +61,7 @@ fn node_and_file(argument: &str) -> Result<(String, PathBuf), String> {
 impl Run {
     pub fn run(self) -> Outcome {
         let (prepared, facts) = Prepared::new(&self)?;
+        let key = self.sign.as_deref().map(|path| keys::read(path, SigningKey::from_pem)).transpose()?;
         self.check_record_folder()?;
         let signals = Signals::catch()?;
         let mut telemetry = Telemetry::start(prepared.workflow.name(), self.no_trace_values);
@@ -62,7 +69,7 @@ impl Run {
         let started = Timestamp::now();
         let ended = prepared.workflow.start(facts, started).and_then(|step| driver.drive(step));
         let record = ended.as_ref().map_or_else(Error::record, Some);
-        let printed = record.map(|record| self.finish(record, started, &signals)).transpose();
+        let printed = record.map(|record| self.finish(record, key.as_ref(), started, &signals)).transpose();
         if let Some(record) = record {
             telemetry.finish(record);
         }
@@ -88,14 +95,27 @@ impl Run {
     }
 
     /// Nothing is printed as a verdict until its record replays and is on disk.
-    fn finish(&self, record: &Record, started: Timestamp, signals: &Signals) -> Outcome {
+    fn finish(&self, record: &Record, key: Option<&SigningKey>, started: Timestamp, signals: &Signals) -> Outcome {
         let name = format!("{}-{}.json", started.strftime("%Y%m%dT%H%M%SZ"), &record.sha256()[..12]);
         let path = self.record.clone().unwrap_or_else(|| Path::new(RECORDS).join(name));
         let saved = workflow::save(record, &path);
+        let signed = key.filter(|_| saved.is_ok()).map(|key| save_signature(record, key, &path)).transpose();
         signals.release();
         saved.map_err(|error| unwritable(&path, &error))?;
         exit::tell(&format!("record: {}\n", printable(&path.display().to_string())));
+        if let Some(signature) = signed? {
+            exit::tell(&format!("signature: {}\n", printable(&signature.display().to_string())));
+        }
         exit::print(&outcome::render(&spine_runtime::replay(record)?, &path, self.format))
+    }
+}
+
+fn save_signature(record: &Record, key: &SigningKey, record_path: &Path) -> Outcome<PathBuf> {
+    let path = keys::with_suffix(record_path, ".sig");
+    let signature = spine_ledger::record::sign(record, key);
+    match File::create(&path).and_then(|mut file| file.write_all(signature.as_bytes()).and_then(|()| file.sync_all())) {
+        Ok(()) => Ok(path),
+        Err(error) => Err(Exit::Failed.because(format_args!("cannot write {}: {error}", path.display()))),
     }
 }
 

@@ -9,5 +9,6 @@ mod exits;
 mod files;
 mod mock;
 mod records;
+mod signing;
 mod telemetry;
 mod terminal;

@@ -1,0 +1,162 @@
+//! `spine verify`.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use spine_core::json::{self, ObjectWriter};
+use spine_core::text::printable;
+use spine_ledger::{Fault, PublicKey, Verified, Verifier};
+
+use crate::check::Format;
+use crate::exit::{self, Exit, Failure, Outcome, counted};
+use crate::replay::MOST_BYTES;
+use crate::{keys, rows};
+
+#[derive(Args)]
+pub struct Verify {
+    /// An export of a ledger, or a record that `spine run --sign` wrote; `-` is standard input
+    file: PathBuf,
+    /// The public key. Give it again for each other key that may have signed
+    #[arg(long, value_name = "FILE", required = true)]
+    key: Vec<PathBuf>,
+    /// A record's signature [default: the record's name with .sig added]
+    #[arg(long, value_name = "FILE")]
+    signature: Option<PathBuf>,
+    /// The link that an earlier export ended at. This one's chain must pass through it
+    #[arg(long, value_name = "LINK", value_parser = link, conflicts_with = "signature")]
+    extends: Option<String>,
+    /// With `json`, the result is one object
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+enum Sound {
+    Export(Verified),
+    Record { sha256: String },
+}
+
+type Checked = Result<Sound, Vec<Fault>>;
+
+fn link(argument: &str) -> Result<String, &'static str> {
+    let is_link = argument.len() == 64 && argument.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_link.then(|| argument.to_ascii_lowercase()).ok_or("a link is 64 hex digits, as `spine verify` prints it")
+}
+
+impl Verify {
+    pub fn run(self) -> Outcome {
+        let keys = self.key.iter().map(|path| keys::read(path, PublicKey::from_pem)).collect::<Outcome<Vec<_>>>()?;
+        let checked = self.check(&keys)?;
+        let printed = match (&checked, self.format) {
+            (_, Format::Json) => exit::print(&(json::written(|out| write_json(&checked, out)) + "\n")),
+            (Ok(sound), Format::Text) => exit::print(&describe(sound)),
+            (Err(faults), Format::Text) => {
+                for fault in faults {
+                    exit::tell(&format!("error[{}]: {}\n", fault.code, printable(&fault.to_string())));
+                }
+                exit::tell(&format!("not verified: {}\n", counted(faults.len(), "fault")));
+                Ok(())
+            }
+        };
+        // A closed pipe must not turn a failure into success.
+        checked.map_or_else(|_| Err(Exit::Damaged.reported()), |_| printed)
+    }
+
+    fn check(&self, keys: &[PublicKey]) -> Outcome<Checked> {
+        let unreadable = |error: io::Error| Failure::unreadable(&self.file, &error);
+        let source = rows::source(&self.file).and_then(rows::with_byte_order_mark).map_err(unreadable)?;
+        let mut source =
+            BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source));
+        let mut read_line = |line: &mut Vec<u8>| (&mut source).take(MOST_BYTES).read_until(b'\n', line);
+        let mut text = Vec::new();
+        while read_line(&mut text).map_err(unreadable)? > 0 && text.trim_ascii().is_empty() {}
+        if !spine_ledger::is_export(&String::from_utf8_lossy(&text)) {
+            source.take(MOST_BYTES).read_to_end(&mut text).map_err(unreadable)?;
+            return self.check_record(&text, keys);
+        }
+        if self.signature.is_some() {
+            return Err(Exit::Invalid.because("an export holds its own signatures: leave out --signature"));
+        }
+        let mut verifier = Verifier::new(keys, self.extends.as_deref());
+        while !text.is_empty() {
+            text.split_inclusive(|&byte| byte == b'\n').for_each(|line| verifier.line(line));
+            text.clear();
+            read_line(&mut text).map_err(unreadable)?;
+        }
+        Ok(verifier.finish().map(Sound::Export))
+    }
+
+    fn check_record(&self, record: &[u8], keys: &[PublicKey]) -> Outcome<Checked> {
+        let fault = |code, message| vec![Fault { code, message, line: None, entry: None, case: None }];
+        let replayed = match spine_runtime::replay(record) {
+            Ok(replayed) => replayed,
+            Err(why) => return Ok(Err(fault("altered", format!("it is no export, and no whole record: {why}")))),
+        };
+        if self.extends.is_some() {
+            return Err(Exit::Invalid.because("one record has no chain: leave out --extends"));
+        }
+        if self.signature.is_none() && self.file == Path::new("-") {
+            return Err(Exit::Invalid.because("a record on standard input needs --signature FILE"));
+        }
+        let path = self.signature.clone().unwrap_or_else(|| keys::with_suffix(&self.file, ".sig"));
+        let checked = match keys::read_small(&path) {
+            Ok(signature) => spine_ledger::record::check(replayed.record(), &signature, keys),
+            Err(error) if error.kind() == io::ErrorKind::NotFound && self.signature.is_none() => {
+                Err(format!("the record replays, but {} is missing: `spine run --sign` writes it", path.display()))
+            }
+            Err(error) => return Err(Failure::unreadable(&path, &error)),
+        };
+        let sha256 = replayed.record().sha256().to_owned();
+        Ok(checked.map(|()| Sound::Record { sha256 }).map_err(|why| fault("unsigned", why)))
+    }
+}
+
+fn describe(sound: &Sound) -> String {
+    match sound {
+        Sound::Record { sha256 } => format!("verified: the record is signed, and replays\nsha256: {sha256}\n"),
+        Sound::Export(Verified { records, head, sealed_at, filter }) => {
+            let terms: Vec<String> = filter.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+            let scope = match terms.is_empty() {
+                true => "the whole ledger".to_owned(),
+                false => format!("part of a ledger of {}, where {}", head.entry, terms.join(", ")),
+            };
+            let lines = [
+                format!("verified: {}, signed and replayed", counted(*records as usize, "record")),
+                format!("holds: {scope}"),
+                format!("sealed at: {sealed_at}"),
+                format!("link: {}", head.link),
+            ];
+            lines.iter().map(|line| printable(line).into_owned() + "\n").collect()
+        }
+    }
+}
+
+fn write_json(checked: &Checked, out: &mut String) {
+    let mut result = ObjectWriter::new(out);
+    result.raw("verified", &checked.is_ok().to_string());
+    match checked {
+        Ok(Sound::Record { sha256 }) => result.string("sha256", sha256),
+        Ok(Sound::Export(Verified { records, head, sealed_at, filter })) => {
+            result.raw("records", &records.to_string());
+            let filter = filter.iter().map(|(name, value)| (name, value.as_str()));
+            json::write_object(filter, result.key("filter"), json::write_string);
+            result.raw("head", &head.entry.to_string());
+            result.string("link", &head.link);
+            result.string("sealed_at", sealed_at);
+        }
+        Err(faults) => json::write_array(faults, result.key("faults"), write_fault),
+    }
+    result.end();
+}
+
+fn write_fault(Fault { code, message, line, entry, case }: &Fault, out: &mut String) {
+    let mut fault = ObjectWriter::new(out);
+    fault.string("code", code);
+    fault.string("message", message);
+    for (key, number) in [("line", line), ("entry", entry)] {
+        fault.raw(key, &number.map_or_else(|| "null".to_owned(), |number| number.to_string()));
+    }
+    fault.raw("case", &case.as_deref().map_or_else(|| "null".to_owned(), json::quoted));
+    fault.end();
+}

@@ -1,0 +1,5 @@
+//! Exports, keys and signed records, whole and tampered with.
+
+mod keys;
+mod support;
+mod tampering;

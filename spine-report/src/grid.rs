@@ -1,0 +1,167 @@
+//! A decision table as a grid.
+
+use std::collections::BTreeSet;
+
+use maud::{Markup, Render, html};
+use spine_core::json::Json;
+use spine_core::table::{Column, Table, Then};
+use spine_core::value::Value;
+
+use crate::{Text, value};
+
+/// The rows that decided a case.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Matched {
+    /// Counted from 1.
+    pub rules: BTreeSet<usize>,
+    pub is_default: bool,
+}
+
+/// Start from [`Grid::new`], and set what is known.
+pub struct Grid<'a> {
+    pub table: &'a Table,
+    pub matched: Matched,
+    /// The case's value for each column, by name, as a record's `columns` holds them.
+    pub columns: Option<Json<'a>>,
+    /// Past this many rules, only the matched ones and their neighbours are drawn.
+    pub most_rules: usize,
+}
+
+impl Matched {
+    /// From a verdict, or from a node's entry in a record. For a `for_each` node, those of all its items.
+    pub fn of(verdict: Json<'_>) -> Self {
+        let mut matched = Self::default();
+        for verdict in verdict.get("items").into_iter().flat_map(Json::items).chain([verdict]) {
+            let collected = verdict.get("matched_rules").into_iter().flat_map(Json::items);
+            let rules = collected.chain(verdict.get("matched_rule_index"));
+            matched.rules.extend(rules.filter_map(|rule| rule.source().parse::<usize>().ok()));
+            matched.is_default |= verdict.get("is_default").and_then(Json::as_bool) == Some(true);
+        }
+        matched
+    }
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        Self { table, matched: Matched::default(), columns: None, most_rules: usize::MAX }
+    }
+
+    /// As a node's entry in a record says that it decided.
+    pub fn of_entry(table: &'a Table, entry: Json<'a>) -> Self {
+        Self { matched: Matched::of(entry), columns: entry.get("columns"), ..Self::new(table) }
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = (usize, &'a Column)> {
+        self.table.columns.iter().enumerate().filter(|(_, column)| !column.is_hidden)
+    }
+
+    fn has_notes(&self) -> bool {
+        self.table.rules.iter().any(|rule| rule.annotation.is_some())
+    }
+
+    fn is_drawn(&self, number: usize) -> bool {
+        self.table.rules.len() <= self.most_rules || self.matched.rules.range(number - 1..=number + 1).next().is_some()
+    }
+
+    fn head(&self, has_notes: bool) -> Markup {
+        html! {
+            tr {
+                th scope="col" { "Rule" }
+                @for (_, column) in self.inputs() {
+                    th scope="col" {
+                        small { "when" } (Text(&column.name))
+                        @if column.formula.text != column.name { code { (Text(&column.formula.text)) } }
+                    }
+                }
+                @for output in &self.table.outputs {
+                    th.output scope="col" { small { "then" } (Text(&output.name)) }
+                }
+                @if has_notes { th scope="col" { "Note" } }
+            }
+            @if let Some(columns) = self.columns.filter(|_| self.inputs().next().is_some()) {
+                tr.case {
+                    th scope="row" { "This case" }
+                    @for (_, column) in self.inputs() {
+                        td { @if let Some(found) = columns.get(&column.name) { (value(found)) } }
+                    }
+                    td colspan=(self.table.outputs.len() + usize::from(has_notes)) {}
+                }
+            }
+        }
+    }
+
+    fn rule(&self, number: usize, has_notes: bool) -> Markup {
+        let (rule, is_matched) = (&self.table.rules[number - 1], self.matched.rules.contains(&number));
+        html! {
+            tr class=[is_matched.then_some("matched")] {
+                (row_heading(number, is_matched))
+                @for (place, _) in self.inputs() {
+                    @match self.table.cell(rule, place) {
+                        Some(cell) => { td { (Text(&cell.text)) } }
+                        None => { td.any { "-" } }
+                    }
+                }
+                (outputs(&rule.then))
+                @if has_notes { td.note { (Text(rule.annotation.as_deref().unwrap_or_default())) } }
+            }
+        }
+    }
+}
+
+fn row_heading(name: impl Render, is_matched: bool) -> Markup {
+    html! { th scope="row" { (name) @if is_matched { " " span.mark.verdict { "matched" } } } }
+}
+
+fn outputs(then: &[Then]) -> Markup {
+    html! {
+        @for then in then {
+            td.output {
+                @match then {
+                    Then::Literal(Value::String(word)) => { (Text(word)) }
+                    Then::Literal(literal) => { (Text(literal.to_string())) }
+                    Then::Computed(formula) => { i { "= " (Text(&formula.text)) } }
+                }
+            }
+        }
+    }
+}
+
+impl Render for Grid<'_> {
+    fn render(&self) -> Markup {
+        let (table, has_notes, inputs) = (self.table, self.has_notes(), self.inputs().count());
+        let numbers: Vec<usize> = (1..=table.rules.len()).collect();
+        html! {
+            // It may scroll sideways, so the keyboard must be able to reach it.
+            div.scroll tabindex="0" role="region" aria-label={ "Table " (Text(&table.id)) } {
+                table.grid {
+                    caption {
+                        b { (Text(table.name.as_ref().unwrap_or(&table.id))) } " "
+                        span.quiet { "version " (Text(&table.version)) ", " (table.hit_policy.name()) }
+                    }
+                    thead { (self.head(has_notes)) }
+                    tbody {
+                        @for run in numbers.chunk_by(|&a, &b| !self.is_drawn(a) && !self.is_drawn(b)) {
+                            @if let [number] = run {
+                                (self.rule(*number, has_notes))
+                            } @else {
+                                tr.left-out {
+                                    td colspan=(1 + inputs + table.outputs.len() + usize::from(has_notes)) {
+                                        "Rules " (run[0]) " to " (run[run.len() - 1]) " are not shown"
+                                    }
+                                }
+                            }
+                        }
+                        @if let Some(default) = &table.default {
+                            tr class=[self.matched.is_default.then_some("matched")] {
+                                (row_heading("Default", self.matched.is_default))
+                                @if inputs > 0 { td.any colspan=(inputs) { "no rule matches" } }
+                                (outputs(default))
+                                @if has_notes { td {} }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Tables, values and records as HTML, for `spine report` and the server's inbox.
+//!
+//! Markup is built only by [`maud::html`], which escapes whatever it is given. Users' text also goes
+//! through [`Text`], so that it cannot reorder the words around it.
+//!
+//! This crate serves `spine` and `spine-server` and promises nothing to anyone else.
+
+#![forbid(unsafe_code)]
+#![allow(missing_docs)]
+
+mod grid;
+mod page;
+mod text;
+mod values;
+
+pub use grid::{Grid, Matched};
+pub use page::{STYLESHEET, Style, page};
+pub use text::Text;
+pub use values::{mark, panel, value, values, with_parsed};
