@@ -17,6 +17,7 @@
 #![forbid(unsafe_code)]
 
 mod collected;
+pub mod guard;
 mod json;
 #[cfg(feature = "load")]
 pub mod load;
@@ -36,6 +37,8 @@ pub mod workflow;
 pub mod __private;
 
 pub use collected::{Aggregate, Hits};
+#[doc(no_inline)]
+pub use guard::evaluate_flow_condition;
 pub use jiff::Timestamp;
 pub use json::{FromJson, RawJson, ToJson, from_json, to_json};
 pub use spine_core::error::{Error, ErrorKind, Fault};
