@@ -18,6 +18,12 @@ pub struct Import {
     /// The folder to write to
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// For a DMN model: test cases in the TCK's format, to convert for `spine test`
+    #[arg(long, value_name = "FILE")]
+    tests: Option<PathBuf>,
+    /// For a DMN model: give null where no rule matches, as DMN does, and not an error
+    #[arg(long)]
+    null_on_no_match: bool,
     /// Overwrite files of the same names; no other file is touched
     #[arg(long)]
     force: bool,
@@ -37,7 +43,12 @@ impl Import {
     }
 
     fn model(&self) -> Outcome<Imported> {
-        dmn::import(&read(&self.file)?).map_err(|errors| refused(&self.file, &errors))
+        let (model, tests) = (read(&self.file)?, self.tests.as_deref().map(read).transpose()?);
+        let options = dmn::Options { tests: tests.as_deref(), null_on_no_match: self.null_on_no_match };
+        dmn::import(&model, options).map_err(|refusal| match refusal {
+            dmn::Refusal::Model(errors) => refused(&self.file, &errors),
+            dmn::Refusal::Tests(error) => refused(self.tests.as_ref().unwrap_or(&self.file), &[error]),
+        })
     }
 
     fn write(&self, imported: &Imported) -> Outcome {

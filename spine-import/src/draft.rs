@@ -170,6 +170,11 @@ impl Then {
 }
 
 impl Literal {
+    /// This is its FEEL too.
+    pub(crate) fn to_json(&self) -> String {
+        if let Self::Text(text) = self { spine_core::json::quoted(text) } else { self.to_yaml() }
+    }
+
     fn to_yaml(&self) -> String {
         match self {
             Self::Null => "null".to_owned(),

@@ -1,0 +1,211 @@
+//! DMN's FEEL, read into a tree and printed again as Spine's.
+//!
+//! Spine's parser needs no scope, because a name such as `Pre-bureau risk` is in backticks. DMN's
+//! can only be read by knowing which names there are, so it has a parser of its own here.
+
+pub mod builtins;
+mod parse;
+mod print;
+mod scan;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+pub use parse::{expression, unary_tests};
+pub use print::Printer;
+pub use scan::Names;
+
+use super::model::Table;
+use super::types::Type;
+use super::xml::Place;
+use crate::draft::Literal;
+
+/// What a cell calls the value of its column.
+pub const SUBJECT: &str = "?";
+/// What a filter calls each item of its list.
+pub const ITEM: &str = "item";
+
+/// A FEEL expression, a unary test or one of DMN's boxed expressions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr {
+    pub op: Op,
+    pub args: Vec<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    Literal(Literal),
+    /// `@"..."`.
+    Temporal(String),
+    Var(Var),
+    Field(String),
+    /// With the name of each argument, if they are named.
+    Call(String, Vec<String>),
+    Negate,
+    Binary(&'static str),
+    If,
+    /// A value, and then the tests of which it must pass one.
+    In,
+    List,
+    /// An argument beyond the last key is the result.
+    Context(Vec<Binder>),
+    Filter,
+    /// `for`, `some` or `every`, over a list and a body.
+    Loop(&'static str, Binder),
+
+    /// Tests, and whether `not(...)` surrounds them. A test that is a plain value means equality.
+    Cell(bool),
+    Compare(&'static str),
+    /// Whether each end is included.
+    Range([bool; 2]),
+    /// A condition on `?`.
+    Holds,
+
+    // Planning removes the rest.
+    /// A context whose entries do not see each other, as in a row of a relation.
+    Record(Vec<String>),
+    Function(Rc<[(String, Type)]>),
+    Table(Rc<Table>),
+    Typed(Type),
+    At(Place),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Var {
+    /// As it was written. After planning it is `?`, `item` or a field of a filter's item.
+    Free(String),
+    Fact(usize),
+    Node(usize),
+    Local(usize),
+}
+
+/// A name that a context or a loop introduces. Planning gives it its number as a `Var::Local`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binder {
+    pub name: String,
+    pub local: usize,
+}
+
+impl Binder {
+    pub fn read(&self) -> Expr {
+        Var::Local(self.local).into()
+    }
+}
+
+impl From<String> for Binder {
+    fn from(name: String) -> Self {
+        Self { name, local: usize::MAX }
+    }
+}
+
+impl From<Literal> for Expr {
+    fn from(literal: Literal) -> Self {
+        Op::Literal(literal).of([])
+    }
+}
+
+impl From<Var> for Expr {
+    fn from(var: Var) -> Self {
+        Op::Var(var).of([])
+    }
+}
+
+impl Op {
+    pub fn of(self, args: impl IntoIterator<Item = Expr>) -> Expr {
+        Expr { op: self, args: args.into_iter().collect() }
+    }
+}
+
+impl Expr {
+    pub fn null() -> Self {
+        Literal::Null.into()
+    }
+
+    pub fn number(value: usize) -> Self {
+        Literal::Number(value.into()).into()
+    }
+
+    pub fn call(name: &str, args: impl IntoIterator<Item = Self>) -> Self {
+        Op::Call(name.to_owned(), Vec::new()).of(args)
+    }
+
+    pub fn all(conditions: impl IntoIterator<Item = Self>) -> Self {
+        Self::chain("and", conditions.into_iter().collect())
+    }
+
+    /// Joins conditions by `and` or `or`. It is balanced, so that many do not make it deep.
+    pub fn chain(word: &'static str, mut conditions: Vec<Self>) -> Self {
+        if conditions.len() < 2 {
+            return conditions.pop().unwrap_or_else(|| Literal::Boolean(word == "and").into());
+        }
+        let right = conditions.split_off(conditions.len().div_ceil(2));
+        Op::Binary(word).of([Self::chain(word, conditions), Self::chain(word, right)])
+    }
+
+    pub fn replace(&mut self, leaf: &Op, by: &Self) {
+        if self.op == *leaf {
+            self.clone_from(by);
+        } else {
+            self.args.iter_mut().for_each(|arg| arg.replace(leaf, by));
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Literal::Text(text) = self.literal()? { Some(text) } else { None }
+    }
+
+    pub fn field(self, name: &str) -> Self {
+        Op::Field(name.to_owned()).of([self])
+    }
+
+    pub fn typed(self, ty: Type) -> Self {
+        if ty == Type::default() { self } else { Op::Typed(ty).of([self]) }
+    }
+
+    pub fn has_count(self, count: usize) -> Self {
+        Op::Binary("=").of([Self::call("count", [self]), Self::number(count)])
+    }
+
+    /// The only item of a list, or else null.
+    pub fn only_item(self) -> Self {
+        Op::If.of([self.clone().has_count(1), Op::Filter.of([self, Self::number(1)]), Self::null()])
+    }
+
+    /// Without the place and the type that the model gives it.
+    pub fn bare(&self) -> &Self {
+        if matches!(self.op, Op::At(_) | Op::Typed(_)) { self.args[0].bare() } else { self }
+    }
+
+    pub fn literal(&self) -> Option<&Literal> {
+        if let Op::Literal(literal) = &self.bare().op { Some(literal) } else { None }
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.literal() == Some(&Literal::Null)
+    }
+
+    /// Whether it costs nothing to repeat, and means the same anywhere.
+    pub fn is_plain(&self) -> bool {
+        match &self.op {
+            Op::Var(var) => !matches!(var, Var::Free(_)),
+            Op::Field(_) => self.args[0].is_plain(),
+            op => matches!(op, Op::Literal(_) | Op::Temporal(_)),
+        }
+    }
+
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.args.iter().any(|arg| arg.any(test))
+    }
+
+    /// The variables that it reads from outside itself, once it has been planned.
+    pub fn reads(&self) -> BTreeSet<Var> {
+        let mut reads: BTreeSet<Var> = self.args.iter().flat_map(Self::reads).collect();
+        match &self.op {
+            Op::Var(var) => _ = reads.insert(var.clone()),
+            Op::Context(keys) => keys.iter().for_each(|key| _ = reads.remove(&Var::Local(key.local))),
+            Op::Loop(_, item) => _ = reads.remove(&Var::Local(item.local)),
+            _ => {}
+        }
+        reads
+    }
+}

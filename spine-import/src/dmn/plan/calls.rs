@@ -1,0 +1,115 @@
+//! Calls: the model's own functions are inlined, and FEEL's are passed on.
+
+use spine_core::text;
+
+use super::scope::{Binding, Lets, Scope};
+use super::{Planned, Planner, Value};
+use crate::dmn::feel::{Expr, Op, Var, builtins};
+use crate::dmn::types::{Scalar, Type};
+
+impl<'m> Planner<'m> {
+    /// The function that an expression defines or names.
+    pub(super) fn function(&self, expr: &'m Expr, scope: &Scope<'m>) -> Option<Binding<'m>> {
+        match &expr.bare().op {
+            Op::Function(_) => Some(Binding::Function(expr, scope.clone())),
+            Op::Var(Var::Free(name)) => self.find(name, scope).filter(|found| matches!(found, Binding::Function(..))),
+            _ => None,
+        }
+    }
+
+    pub(super) fn call(&mut self, name: &str, names: &[String], args: &'m [Expr], scope: &Scope<'m>) -> Planned {
+        let Some(Binding::Function(function, mut inner)) = self.find(name, scope) else {
+            return self.builtin(name, names, args, scope);
+        };
+        let Expr { op: Op::Function(parameters), args: body } = function.bare() else {
+            return Err(self.place.error(format!("`{name}` is not a function")));
+        };
+        let known: Vec<&str> = parameters.iter().map(|parameter| parameter.0.as_str()).collect();
+        let mut lets = Lets::default();
+        for ((parameter, ty), argument) in parameters.iter().zip(self.arranged(name, &known, names, args)?) {
+            let binding = match argument.map(|argument| (argument, self.function(argument, scope))) {
+                None => Binding::Value(Value { expr: Expr::null(), ty: Type::null() }),
+                Some((_, Some(function))) => function,
+                Some((argument, None)) => {
+                    let value = self.typed(argument, ty, scope)?;
+                    Binding::Value(self.bind(parameter, value, &mut lets))
+                }
+            };
+            inner = inner.with(parameter, binding);
+        }
+        if self.calls.iter().any(|open| std::ptr::eq(*open, function)) {
+            return Err(self.place.error(format!("`{name}` calls itself, so it cannot be inlined")));
+        }
+        self.calls.push(function);
+        let value = self.titled(name, |planner| planner.walk(&body[0], &inner))?;
+        self.calls.pop();
+        Ok(Value { expr: lets.around(value.expr), ty: value.ty })
+    }
+
+    /// The argument for each parameter. A named one that is left out is null.
+    fn arranged(
+        &self,
+        function: &str,
+        parameters: &[&str],
+        names: &[String],
+        args: &'m [Expr],
+    ) -> Planned<Vec<Option<&'m Expr>>> {
+        if let Some(unknown) = names.iter().find(|name| !parameters.contains(&name.as_str())) {
+            let help = text::suggest(unknown, parameters.iter().copied());
+            return Err(self.place.error(format!("`{function}` has no parameter `{unknown}`: {help}")));
+        }
+        if !names.is_empty() {
+            let named = |parameter: &&str| names.iter().position(|name| name == parameter).map(|at| &args[at]);
+            return Ok(parameters.iter().map(named).collect());
+        }
+        if args.len() != parameters.len() {
+            let (wanted, given) = (parameters.len(), args.len());
+            return Err(self.place.error(format!("`{function}` takes {wanted} arguments, but is given {given}")));
+        }
+        Ok(args.iter().map(Some).collect())
+    }
+
+    fn builtin(&mut self, name: &str, names: &[String], args: &'m [Expr], scope: &Scope<'m>) -> Planned {
+        if self.model.services.iter().any(|service| service.0 == name) {
+            return Err(self.place.error(format!("`{name}` is a decision service, and calls to those are not read")));
+        }
+        if !spine_core::feel::functions::names().contains(&name) && name != "not" {
+            return Err(self.place.error(format!("neither the model nor Spine's FEEL has a function `{name}`")));
+        }
+        let signature = builtins::find(name, args.len());
+        let (known, hints): (Vec<_>, Vec<_>) = signature.iter().flat_map(builtins::Signature::parameters).unzip();
+        let args = match names {
+            [] => args.iter().collect(),
+            _ => self.arranged(name, &known, names, args)?.into_iter().flatten().collect::<Vec<_>>(),
+        };
+        let mut values = args.into_iter().map(|arg| self.walk(arg, scope)).collect::<Planned<Vec<_>>>()?;
+        values.iter().zip(hints).for_each(|(value, hint)| self.expect(&value.expr, hint));
+        let first = values.first().map(|value| value.ty.unconstrained()).unwrap_or_default();
+        let ty = match (name, &values[..]) {
+            ("list contains", [list, item]) => {
+                self.expect(&list.expr, Type::list_of(item.ty.unconstrained()));
+                self.expect(&item.expr, first.item().cloned().unwrap_or_default());
+                Scalar::Boolean.into()
+            }
+            ("duration", [only]) => only.expr.text().map(Scalar::of_temporal).map(Type::from).unwrap_or_default(),
+            ("min" | "max", [_]) => first.item().cloned().unwrap_or(first),
+            ("min" | "max" | "abs" | "sum" | "mean", [_, _, ..]) | ("abs", _) => {
+                values.iter().for_each(|value| self.guess(value, Scalar::Number));
+                Type::join(values.iter().map(|value| &value.ty)).unconstrained()
+            }
+            ("append" | "concatenate" | "union" | "distinct values" | "reverse" | "sublist" | "remove", _) => first,
+            _ => signature.map(|signature| signature.result()).unwrap_or_default(),
+        };
+        // The sum of nothing is 0 in Spine, and null in DMN.
+        if let ("sum", [list]) = (name, &values[..])
+            && list.ty.scalar().is_none()
+            && (list.expr.op != Op::List || list.expr.args.is_empty())
+        {
+            let mut lets = Lets::default();
+            let list = self.bind("terms", values.remove(0), &mut lets).expr;
+            let sum = Op::If.of([list.clone().has_count(0), Expr::null(), Expr::call(name, [list])]);
+            return Ok(Value { expr: lets.around(sum), ty });
+        }
+        Ok(Value { expr: Expr::call(name, values.into_iter().map(|value| value.expr)), ty })
+    }
+}

@@ -1,0 +1,242 @@
+//! From a model to a flat graph of tables, with every name resolved and every call inlined.
+//!
+//! Every node of a workflow runs. So a table becomes a node only where DMN is sure to evaluate it,
+//! and elsewhere (under an `if`, in a loop) it becomes an expression.
+
+mod calls;
+mod coerce;
+mod expressions;
+mod facts;
+mod inline_table;
+mod scope;
+mod table;
+
+use std::collections::BTreeSet;
+
+use super::feel::{Expr, Op, Var};
+use super::model::{Decision, Model, Output, Policy, Rule, Table};
+use super::types::Type;
+use super::xml::Place;
+use crate::Error;
+use scope::{Binding, Local, Scope};
+
+/// Facts learn their types from their uses, a step further in each round.
+const MOST_ROUNDS: usize = 8;
+
+type Planned<T = Value> = Result<T, Error>;
+
+#[derive(Default)]
+pub struct Plan {
+    pub facts: Vec<Fact>,
+    /// Each comes after those that it reads.
+    pub nodes: Vec<Node>,
+    /// The node of each of the model's decisions, if it has one.
+    pub answers: Vec<Option<usize>>,
+    pub notes: Vec<String>,
+}
+
+pub struct Fact {
+    pub name: String,
+    pub ty: Type,
+    /// What the model says of it.
+    pub declared: Type,
+    pub place: Place,
+}
+
+pub struct Node {
+    pub title: String,
+    pub description: Option<String>,
+    pub table: Table,
+}
+
+/// What is known besides the model.
+#[derive(Default)]
+pub struct Hints {
+    /// Whether no match is to give null.
+    pub keeps_null: bool,
+    /// The decisions from which a test expects null.
+    pub null_decisions: BTreeSet<usize>,
+    /// The types of the values that tests give to facts.
+    pub examples: Vec<(String, Type)>,
+}
+
+/// A planned expression, with as much of its type as is known.
+#[derive(Clone)]
+struct Value {
+    expr: Expr,
+    ty: Type,
+}
+
+struct Planner<'m> {
+    model: &'m Model,
+    hints: &'m Hints,
+    plan: Plan,
+    /// Those that have been planned, so that the next is the current one.
+    decisions: Vec<Binding<'m>>,
+    locals: Vec<Local>,
+    /// The lists of the enclosing filters.
+    filtered: Vec<Expr>,
+    /// The innermost knowledge model or context entry, which names the nodes made in it.
+    title: String,
+    place: Place,
+    /// Whether the expression is evaluated whenever its decision is.
+    is_certain: bool,
+    /// Whether a fact of unknown type takes the likeliest one.
+    is_guessing: bool,
+    has_learnt: bool,
+    depth: usize,
+    calls: Vec<&'m Expr>,
+    inlined: usize,
+}
+
+pub fn plan(model: &Model, hints: &Hints) -> Result<Plan, Vec<Error>> {
+    let mut planner = Planner {
+        model,
+        hints,
+        plan: Plan::default(),
+        decisions: Vec::new(),
+        locals: Vec::new(),
+        filtered: Vec::new(),
+        title: String::new(),
+        place: Place::default(),
+        is_certain: true,
+        is_guessing: false,
+        has_learnt: false,
+        depth: 0,
+        calls: Vec::new(),
+        inlined: 0,
+    };
+    for input in &model.inputs {
+        planner.fact(&input.name, &input.ty, &input.place);
+    }
+    for is_guessing in [false, true] {
+        planner.is_guessing = is_guessing;
+        for _ in 0..MOST_ROUNDS {
+            planner.round()?;
+            if !planner.has_learnt {
+                break;
+            }
+        }
+    }
+    Ok(planner.plan)
+}
+
+impl<'m> Planner<'m> {
+    fn round(&mut self) -> Result<(), Vec<Error>> {
+        self.plan = Plan { facts: std::mem::take(&mut self.plan.facts), ..Plan::default() };
+        (self.decisions, self.locals, self.has_learnt, self.inlined) = (Vec::new(), Vec::new(), false, 0);
+        for decision in &self.model.decisions {
+            (self.title, self.place) = (String::new(), decision.place.clone());
+            let (binding, answer) = self.decision(decision)?;
+            self.decisions.push(binding);
+            self.plan.answers.push(answer);
+        }
+        Ok(())
+    }
+
+    fn decision(&mut self, decision: &'m Decision) -> Planned<(Binding<'m>, Option<usize>)> {
+        let Some(logic) = &decision.logic else {
+            self.note("it has no logic, so it has no table; where it is read, it is a fact");
+            let fact = self.fact(&decision.name, &decision.ty, &decision.place);
+            return Ok((Binding::Value(self.read_fact(fact)?), None));
+        };
+        if let Some(function) = self.function(logic, &Scope::default()) {
+            self.note("it is a function, so it is inlined where it is called");
+            return Ok((function, None));
+        }
+        let first = self.plan.nodes.len();
+        let value = self.typed(logic, &decision.ty, &Scope::default())?;
+        let is_own_table = self.plan.nodes.len() > first && value.expr == self.reading(self.plan.nodes.len() - 1);
+        if !is_own_table {
+            let declared = if decision.ty.conflicts_with(&value.ty) { &Type::default() } else { &decision.ty };
+            self.calculation(value.expr, declared.unconstrained())?;
+        }
+        let node = self.plan.nodes.len() - 1;
+        self.plan.nodes[node].title = decision.label.clone();
+        self.plan.nodes[node].description = decision.description.clone();
+        Ok((Binding::Value(Value { expr: self.reading(node), ty: value.ty }), Some(node)))
+    }
+
+    /// Gives the expression by which others read the new node.
+    fn node(&mut self, mut table: Table) -> Planned<Expr> {
+        if self.plan.nodes.len() >= spine_core::limits::NODES {
+            return Err(self.place.error(format!("the model needs more than {} tables", spine_core::limits::NODES)));
+        }
+        table.expressions_mut().try_for_each(|expr| self.detach(expr))?;
+        let part = if self.title.is_empty() { "table" } else { &self.title };
+        let title = format!("{}: {part}", self.model.decisions[self.decisions.len()].label);
+        self.plan.nodes.push(Node { title, description: None, table });
+        Ok(self.reading(self.plan.nodes.len() - 1))
+    }
+
+    fn calculation(&mut self, expr: Expr, ty: Type) -> Planned<Expr> {
+        let place = self.place.clone();
+        self.node(Table {
+            policy: Policy::Unique,
+            inputs: Vec::new(),
+            outputs: vec![Output { name: Table::VALUE.to_owned(), ty, place: place.clone() }],
+            rules: vec![Rule { cells: Vec::new(), then: vec![expr], annotation: None, place: place.clone() }],
+            default: None,
+            place,
+        })
+    }
+
+    fn reading(&self, node: usize) -> Expr {
+        match &self.plan.nodes[node].table.outputs[..] {
+            [only] => Expr::from(Var::Node(node)).field(&only.name),
+            _ => Var::Node(node).into(),
+        }
+    }
+
+    /// A node cannot see the locals around it, so each one that it reads becomes a node too.
+    fn detach(&mut self, expr: &mut Expr) -> Planned<()> {
+        for var in expr.reads() {
+            let Var::Local(local) = var else { continue };
+            if self.locals[local].node.is_none() {
+                let Local { name, value, .. } = self.locals[local].clone();
+                let outer = std::mem::replace(&mut self.title, name);
+                self.locals[local].node = Some(self.calculation(value, Type::default())?);
+                self.title = outer;
+            }
+            self.locals[local].node.iter().for_each(|node| expr.replace(&Op::Var(var.clone()), node));
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, note: impl std::fmt::Display) {
+        let note = format!("{}: {note}", self.place);
+        if !self.plan.notes.contains(&note) {
+            self.plan.notes.push(note);
+        }
+    }
+
+    fn at<T>(&mut self, place: &Place, plan: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.place, place.clone());
+        let planned = plan(self);
+        self.place = outer;
+        planned
+    }
+
+    fn titled<T>(&mut self, title: &str, plan: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.title, title.to_owned());
+        let planned = plan(self);
+        self.title = outer;
+        planned
+    }
+
+    /// Plans what is evaluated only sometimes, or several times.
+    fn uncertain<T>(&mut self, plan: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_certain, false);
+        let planned = plan(self);
+        self.is_certain = outer;
+        planned
+    }
+}
+
+impl Plan {
+    /// The facts and nodes that a node reads.
+    pub fn inputs(&self, node: usize) -> BTreeSet<Var> {
+        let reads = self.nodes[node].table.expressions().flat_map(Expr::reads);
+        reads.filter(|var| matches!(var, Var::Fact(_) | Var::Node(_))).collect()
+    }
+}

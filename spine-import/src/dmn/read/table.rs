@@ -1,0 +1,108 @@
+//! Decision tables.
+
+use super::Reader;
+use super::item_definitions::constrained;
+use crate::Error;
+use crate::dmn::feel::{self, Expr, Op, Var};
+use crate::dmn::model::{Column, Output, Policy, Rule, Table};
+use crate::dmn::xml::{Element, collapse};
+
+/// What Camunda calls a column's value in a cell, unless the column says otherwise.
+const CELL_INPUT: &str = "cellInput";
+
+impl<'a> Reader<'a> {
+    pub fn table(&mut self, element: Element<'a>) -> Result<Table, Error> {
+        let policy = policy(element)?;
+        let inputs = element.children("input").map(|input| self.column(input)).collect::<Result<Vec<_>, _>>()?;
+        let clauses: Vec<_> = element.children("output").collect();
+        let outputs = clauses.iter().map(|&one| self.output(one, clauses.len())).collect::<Result<Vec<_>, _>>()?;
+        match policy {
+            _ if outputs.is_empty() => return Err(element.error("it has no <output>")),
+            Policy::Aggregate(_) if outputs.len() > 1 => {
+                return Err(element.error("a table with an `aggregation` can have only one <output>"));
+            }
+            _ => {}
+        }
+        let subject = |input: Element<'a>| input.foreign_attribute("inputVariable").unwrap_or(CELL_INPUT);
+        let subjects: Vec<_> = element.children("input").map(subject).collect();
+        let rules = element.children("rule").map(|rule| self.rule(rule, &subjects, outputs.len()));
+        let rules = rules.collect::<Result<_, _>>()?;
+        let defaults =
+            clauses.iter().map(|one| one.child("defaultOutputEntry").map_or(Ok(None), |one| self.entry(one)));
+        let defaults = defaults.collect::<Result<Vec<_>, _>>()?;
+        let default = defaults.iter().any(Option::is_some).then(|| defaults.into_iter().map(or_null).collect());
+        Ok(Table { policy, inputs, outputs, rules, default, place: element.place() })
+    }
+
+    fn column(&mut self, input: Element<'a>) -> Result<Column, Error> {
+        let element = input.required_child("inputExpression")?;
+        let value = self.entry(element)?.ok_or_else(|| element.error("the expression is empty"))?;
+        let name = path_name(value.bare()).or(input.attribute("label").map(collapse));
+        Ok(Column {
+            name: name.unwrap_or_else(|| "input".to_owned()),
+            value,
+            ty: constrained(self.types.of(element)?, input.child("inputValues"))?,
+            place: element.place(),
+        })
+    }
+
+    fn output(&mut self, element: Element<'a>, of: usize) -> Result<Output, Error> {
+        let name = match element.name() {
+            None if of > 1 => return Err(element.error("it has no `name`, which each of several outputs needs")),
+            None => Table::VALUE.to_owned(),
+            Some(_) => element.required_name()?,
+        };
+        let ty = constrained(self.types.of(element)?, element.child("outputValues"))?;
+        Ok(Output { name, ty, place: element.place() })
+    }
+
+    fn entry(&mut self, element: Element<'a>) -> Result<Option<Expr>, Error> {
+        Ok(self.expression(element)?.map(|expr| located(expr, element)))
+    }
+
+    fn rule(&mut self, element: Element<'a>, subjects: &[&str], outputs: usize) -> Result<Rule, Error> {
+        for (tag, expected) in [("inputEntry", subjects.len()), ("outputEntry", outputs)] {
+            let found = element.children(tag).count();
+            if found != expected {
+                return Err(element.error(format!("it has {found} <{tag}>, and the table needs {expected}")));
+            }
+        }
+        let mut cells = Vec::new();
+        for (entry, subject) in element.children("inputEntry").zip(subjects) {
+            let cell = feel::unary_tests(&self.text(entry)?, &mut self.names, &[subject]);
+            cells.push(cell.map_err(|why| entry.error(why))?.map(|cell| located(cell, entry)));
+        }
+        let then = element.children("outputEntry").map(|entry| self.entry(entry).map(or_null));
+        let notes = element.children("annotationEntry").filter_map(|entry| entry.child("text"));
+        let notes = element.children("description").chain(notes).map(|note| note.text().trim().to_owned());
+        let annotation = notes.filter(|note| !note.is_empty()).reduce(|all, note| format!("{all}; {note}"));
+        Ok(Rule { cells, then: then.collect::<Result<_, _>>()?, annotation, place: element.place() })
+    }
+}
+
+/// Constants cannot be at fault in planning, and a large table has many.
+fn located(expr: Expr, element: Element<'_>) -> Expr {
+    let can_fail = expr.any(&|part| matches!(part.op, Op::Var(_) | Op::Call(..) | Op::Function(_)));
+    if can_fail { Op::At(element.place()).of([expr]) } else { expr }
+}
+
+fn or_null(entry: Option<Expr>) -> Expr {
+    entry.unwrap_or_else(Expr::null)
+}
+
+fn path_name(expr: &Expr) -> Option<String> {
+    match &expr.op {
+        Op::Var(Var::Free(name)) | Op::Field(name) => Some(name.clone()),
+        _ => None,
+    }
+}
+
+fn policy(table: Element<'_>) -> Result<Policy, Error> {
+    let (name, aggregation) = (table.attribute("hitPolicy").unwrap_or("UNIQUE"), table.attribute("aggregation"));
+    let written = aggregation.map_or(name.to_owned(), |aggregation| format!("{name} {aggregation}"));
+    let plain = [Policy::Unique, Policy::First, Policy::Priority, Policy::Any, Policy::RuleOrder, Policy::OutputOrder];
+    let mut all =
+        plain.into_iter().chain([Policy::Collect]).chain(["sum", "min", "max", "count"].map(Policy::Aggregate));
+    let found = all.find(|policy| spine_core::text::fold(&policy.name()) == spine_core::text::fold(&written));
+    found.ok_or_else(|| table.error(format!("DMN has no hit policy `{written}`")))
+}

@@ -1,0 +1,132 @@
+//! Putting the files through the compiler, so that what is written is known to compile.
+
+use std::path::Path;
+
+use spine_compiler::internal::{Compilation, Loader, Settings, Sources, Style};
+use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
+use spine_core::{text, workflow};
+
+use super::{Layout, WORKFLOW, schema, table};
+use crate::draft::{self, Literal, Part, Then};
+use crate::{Error, Folder, Imported};
+
+impl Layout<'_> {
+    /// With `keeps_null`, each table that may have a gap gets a default of nulls.
+    pub fn compiled(&self, keeps_null: bool) -> Result<Imported, Vec<Error>> {
+        let mut drafts: Vec<_> = (0..self.ids.len()).map(|node| self.draft(node)).collect();
+        let mut imported = Imported::default();
+        // A new null can open a gap in the tables above.
+        loop {
+            let mut tables = self.settled(&drafts)?;
+            let scratch = scratch(&self.folder(&tables))?;
+            let settings = Settings { paths: vec![WORKFLOW.into()], base: scratch.path().into(), allow: Vec::new() };
+            let Compilation { loader: Loader { sources, .. }, diagnostics, .. } = Compilation::new(&settings);
+            self.refuse_faults(&diagnostics, &sources, &tables)?;
+            let mut filled = Vec::new();
+            for finding in &diagnostics {
+                let Some(node) = self.node_of(finding, &sources) else { continue };
+                let may_miss = matches!(finding.code, Code::Gap | Code::Unproven)
+                    && self.plan.nodes[node].table.policy.is_single_hit();
+                if keeps_null && may_miss && drafts[node].default.is_none() {
+                    drafts[node].outputs.iter_mut().for_each(|output| output.optional = true);
+                    drafts[node].default = Some(vec![Then::Literal(Literal::Null); drafts[node].outputs.len()]);
+                    imported
+                        .notes
+                        .push(format!("`{}` has a `default` of null, for where no rule matches", self.ids[node]));
+                    filled.push(finding.clone());
+                } else if finding.code.is_error() && !tables[node].allow.contains(&finding.code) {
+                    tables[node].allow.push(finding.code);
+                }
+            }
+            if filled.is_empty() {
+                imported.findings += &sources.render(&diagnostics, Style::Plain);
+                imported.notes.extend(tables.iter().flat_map(errors_for_nulls));
+                return Ok(Imported { folder: self.folder(&tables), ..imported });
+            }
+            imported.findings += &sources.render(&filled, Style::Plain);
+        }
+    }
+
+    /// The compiler knows which values can be null, and the types that the model leaves out.
+    fn settled(&self, drafts: &[draft::Table]) -> Result<Vec<draft::Table>, Vec<Error>> {
+        let loose: Vec<_> = drafts.iter().map(table::loosened).collect();
+        let scratch = scratch(&self.folder(&loose))?;
+        let (mut loader, mut report) = (Loader::new(scratch.path()), Diagnostics::default());
+        let document = loader.document(Path::new(WORKFLOW), None, &mut report);
+        let checked = document.and_then(|document| workflow::check(&document, &mut loader, &mut report));
+        self.refuse_faults(&report.0, &loader.sources, &loose)?;
+        let mut tables = drafts.to_vec();
+        for (_, node, decision) in checked.iter().flat_map(workflow::Workflow::decisions) {
+            let draft = tables.iter_mut().find(|table| table.id == node.id);
+            draft.into_iter().for_each(|draft| table::settle(draft, &decision.table));
+        }
+        Ok(tables)
+    }
+
+    fn folder(&self, tables: &[draft::Table]) -> Folder {
+        let (mut folder, whole) = (Folder::default(), self.whole());
+        folder.add(WORKFLOW, self.workflow(&self.name, &whole, ""));
+        for (node, table) in tables.iter().enumerate() {
+            folder.add(self.table_path(node), table.to_yaml());
+        }
+        for index in super::facts(&whole) {
+            let fact = &self.plan.facts[index];
+            folder.add(self.schema_path(index), schema::document(&fact.name, &fact.ty));
+        }
+        folder
+    }
+
+    fn node_of(&self, diagnostic: &Diagnostic, sources: &Sources) -> Option<usize> {
+        (0..self.ids.len())
+            .find(|&node| Path::new(&sources.file(diagnostic.span).name) == Path::new(&self.table_path(node)))
+    }
+
+    /// Traces each fault back to the element that it was written from.
+    fn refuse_faults(
+        &self,
+        found: &[Diagnostic],
+        sources: &Sources,
+        tables: &[draft::Table],
+    ) -> Result<(), Vec<Error>> {
+        let traced = |fault: &Diagnostic| {
+            let file = sources.file(fault.span);
+            let quoted =
+                text::clip(file.text.get(fault.span.start as usize..fault.span.end as usize).unwrap_or_default());
+            let is_named = quoted.is_empty() || fault.message.contains(quoted.trim_matches(['"', '\'']));
+            let message = if is_named { fault.message.clone() } else { format!("{}, in `{quoted}`", fault.message) };
+            let Some(node) = self.node_of(fault, sources) else {
+                let fact =
+                    (0..self.schemas.len()).find(|&fact| Path::new(&file.name) == Path::new(&self.schema_path(fact)));
+                return fact.map_or(Error::in_file(&message), |fact| self.plan.facts[fact].place.error(&message));
+            };
+            let (table, mut end) = (&self.plan.nodes[node].table, 0);
+            let part = tables[node].to_yaml_with_parts().into_iter().find(|(_, text)| {
+                end += text.len();
+                end > fault.span.start as usize
+            });
+            match part {
+                Some((Part::Input(input), _)) => table.inputs[input].place.error(message),
+                Some((Part::Output(output), _)) => table.outputs[output].place.error(message),
+                Some((Part::Rule(rule), _)) => table.rules[rule].place.error(message),
+                _ => table.place.error(message),
+            }
+        };
+        let faults = found.iter().filter(|diagnostic| !Code::LINTS.contains(&diagnostic.code));
+        let errors: Vec<_> = faults.take(spine_core::limits::FAULTS).map(traced).collect();
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
+}
+
+pub fn scratch(folder: &Folder) -> Result<tempfile::TempDir, Error> {
+    folder.scratch().map_err(|error| Error::in_file(format!("cannot write to the temporary folder: {error}")))
+}
+
+fn errors_for_nulls(table: &draft::Table) -> impl Iterator<Item = String> {
+    let note = |code: &Code| match code {
+        Code::Gap => {
+            "a gap, which its file allows: Spine raises `no-match` there, where DMN gives null; --null-on-no-match keeps null"
+        }
+        _ => "an overlap, which its file allows: Spine raises `multiple-match` there, where DMN gives null",
+    };
+    table.allow.iter().map(move |code| format!("`{}` has {}", table.id, note(code)))
+}

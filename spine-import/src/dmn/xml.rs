@@ -1,0 +1,235 @@
+//! XML as other programs save it, with the line of each element.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::rc::Rc;
+
+use encoding_rs::{Encoding, UTF_8};
+use spine_core::{limits, text};
+
+use crate::Error;
+
+const MOST_ATTRIBUTES: usize = 256;
+const MOST_ELEMENTS: usize = 2_000_000;
+
+/// Where something is in the file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Place {
+    line: usize,
+    element: Rc<str>,
+}
+
+pub struct Document<'a> {
+    tree: roxmltree::Document<'a>,
+    line_starts: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Element<'a> {
+    node: roxmltree::Node<'a, 'a>,
+    line_starts: &'a [usize],
+}
+
+/// A byte order mark or UTF-16's zero bytes win over the declaration, which editors leave stale.
+pub fn decode(bytes: &[u8]) -> Result<String, Error> {
+    if bytes.len() > limits::BYTES {
+        return Err(Error::in_file(format!("the file is over {} MiB", limits::BYTES >> 20)));
+    }
+    let encoding = match declared_encoding(bytes) {
+        Some(label) => Encoding::for_label_no_replacement(label.as_bytes())
+            .ok_or_else(|| Error::new("line 1", format!("the encoding `{label}` is not known")))?
+            .output_encoding(),
+        None => UTF_8,
+    };
+    let decoded = if encoding == UTF_8 {
+        text::decode(bytes).map_err(|error| {
+            let message = "the text is not UTF-8 or UTF-16: save it as UTF-8, or name its encoding in `<?xml ...?>`";
+            Error::new(line_at(&error.valid, error.valid.len()), message)
+        })?
+    } else {
+        decode_legacy(bytes, encoding)?
+    };
+    Ok(decoded.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn decode_legacy<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Result<Cow<'a, str>, Error> {
+    let name = encoding.name();
+    // Every byte is valid in a single-byte encoding, so UTF-8 would be misread in silence.
+    if encoding.is_single_byte() && !bytes.is_ascii() && str::from_utf8(bytes).is_ok() {
+        let message = format!("the file says that it is {name}, but it reads as UTF-8: correct its `encoding`");
+        return Err(Error::new("line 1", message));
+    }
+    let decoded = encoding.decode_without_bom_handling_and_without_replacement(bytes);
+    decoded.ok_or_else(|| Error::in_file(format!("the text is not {name}, as the file says it is")))
+}
+
+fn declared_encoding(bytes: &[u8]) -> Option<String> {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]);
+    let (declaration, _) = start.trim_start().strip_prefix("<?xml")?.split_once("?>")?;
+    declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1).map(str::to_owned)
+}
+
+fn line_at(text: &str, offset: usize) -> String {
+    format!("line {}", text::position(text, offset).0)
+}
+
+/// Refuses what would cost the parser its stack or its time, in one pass before it starts.
+fn check_limits(text: &str) -> Result<(), Error> {
+    let (mut at, mut depth, mut elements) = (0, 0_usize, 0);
+    while let Some(start) = text[at..].find('<').map(|found| at + found) {
+        let rest = &text[start..];
+        let refuse = |message: String| Err(Error::new(line_at(text, start), message));
+        let mut skipped = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")].into_iter();
+        if let Some((open, close)) = skipped.find(|(open, _)| rest.starts_with(open)) {
+            at = rest[open.len()..].find(close).map_or(text.len(), |end| start + open.len() + end);
+            continue;
+        }
+        if rest.starts_with("<!") {
+            return refuse("a DTD is not read, since it can expand entities: remove the `<!DOCTYPE ...>`".to_owned());
+        }
+        let (mut quote, mut attributes) = (None, 0);
+        let end = rest.bytes().position(|byte| {
+            match (quote, byte) {
+                (None, b'"' | b'\'') => (quote, attributes) = (Some(byte), attributes + 1),
+                (Some(open), _) if open == byte => quote = None,
+                _ => {}
+            }
+            quote.is_none() && byte == b'>'
+        });
+        let Some(end) = end else { break };
+        if rest.starts_with("</") {
+            depth = depth.saturating_sub(1);
+        } else {
+            elements += 1;
+            depth += usize::from(!rest[..end].ends_with('/'));
+        }
+        let counts = [
+            (depth, limits::DEPTH, "levels of nesting"),
+            (attributes, MOST_ATTRIBUTES, "attributes on one element"),
+            (elements, MOST_ELEMENTS, "elements"),
+        ];
+        if let Some((_, most, what)) = counts.into_iter().find(|(count, most, _)| count > most) {
+            return refuse(format!("the file has more than {most} {what}"));
+        }
+        at = start + end;
+    }
+    Ok(())
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, Error> {
+        check_limits(text)?;
+        let trimmed = text.trim_start();
+        let blank_lines = text[..text.len() - trimmed.len()].matches('\n').count();
+        let tree = roxmltree::Document::parse(trimmed).map_err(|error| {
+            let line = match error {
+                roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode => text.lines().count(),
+                _ => error.pos().row as usize + blank_lines,
+            };
+            Error::new(format_args!("line {line}"), format!("this is not well-formed XML: {error}"))
+        })?;
+        let starts = std::iter::repeat_n(0, blank_lines + 1).chain(trimmed.match_indices('\n').map(|(at, _)| at + 1));
+        Ok(Self { tree, line_starts: starts.collect() })
+    }
+
+    pub fn root(&self) -> Element<'_> {
+        Element { node: self.tree.root_element(), line_starts: &self.line_starts }
+    }
+}
+
+impl<'a> Element<'a> {
+    pub fn tag(self) -> &'a str {
+        self.node.tag_name().name()
+    }
+
+    pub fn namespace(self) -> &'a str {
+        self.node.tag_name().namespace().unwrap_or_default()
+    }
+
+    /// An attribute without a prefix, unless it is blank.
+    pub fn attribute(self, name: &str) -> Option<&'a str> {
+        self.find_attribute(name, false)
+    }
+
+    /// An attribute from another namespace, such as `xsi:type`.
+    pub fn foreign_attribute(self, name: &str) -> Option<&'a str> {
+        self.find_attribute(name, true)
+    }
+
+    fn find_attribute(self, name: &str, is_foreign: bool) -> Option<&'a str> {
+        let found = self.node.attributes().find(|one| one.name() == name && one.namespace().is_some() == is_foreign);
+        found.map(|one| one.value().trim()).filter(|value| !value.is_empty())
+    }
+
+    /// With its white space collapsed, as FEEL compares names.
+    pub fn name(self) -> Option<String> {
+        self.attribute("name").map(collapse)
+    }
+
+    pub fn required_name(self) -> Result<String, Error> {
+        match self.name() {
+            Some(name) if name.contains('`') => Err(self.error("a name cannot hold a backtick")),
+            name => name.ok_or_else(|| self.error("it has no `name`")),
+        }
+    }
+
+    /// The children in this element's own namespace. Vendors' extensions have theirs.
+    pub fn elements(self) -> impl Iterator<Item = Self> {
+        let children = self.node.children().filter(roxmltree::Node::is_element);
+        children.map(move |node| Self { node, ..self }).filter(move |child| child.namespace() == self.namespace())
+    }
+
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        self.node.descendants().filter(roxmltree::Node::is_element).map(move |node| Self { node, ..self })
+    }
+
+    pub fn children(self, tag: &'a str) -> impl Iterator<Item = Self> {
+        self.elements().filter(move |child| child.tag() == tag)
+    }
+
+    pub fn child(self, tag: &'a str) -> Option<Self> {
+        self.children(tag).next()
+    }
+
+    pub fn required_child(self, tag: &'a str) -> Result<Self, Error> {
+        self.child(tag).ok_or_else(|| self.error(format!("it has no <{tag}>")))
+    }
+
+    /// All of it, even where a comment splits it.
+    pub fn text(self) -> String {
+        self.node.children().filter(roxmltree::Node::is_text).filter_map(|node| node.text()).collect()
+    }
+
+    pub fn place(self) -> Place {
+        let line = self.line_starts.partition_point(|&start| start <= self.node.range().start);
+        let is_top =
+            |node: &roxmltree::Node<'_, '_>| node.parent_element().is_some_and(|up| up.parent_element().is_none());
+        let owner = self.node.ancestors().find(is_top).map_or(self, |node| Self { node, ..self });
+        let name = owner.name().or(owner.attribute("id").map(str::to_owned)).unwrap_or_default();
+        let named = format!("<{}> `{}`", owner.tag(), text::clip(&name));
+        let named = named.trim_end_matches(" ``");
+        let element =
+            if owner.node == self.node { named.into() } else { format!("<{}> in {named}", self.tag()).into() };
+        Place { line, element }
+    }
+
+    pub fn error(self, message: impl Into<String>) -> Error {
+        self.place().error(message)
+    }
+}
+
+impl Place {
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::new(self, message)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "line {}, {}", self.line, self.element)
+    }
+}
+
+pub fn collapse(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
