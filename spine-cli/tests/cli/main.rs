@@ -5,6 +5,7 @@ mod check;
 mod csv;
 mod eval;
 mod limits;
+mod manual;
 mod policy_tests;
 mod review;
 mod review_command;
