@@ -155,7 +155,40 @@ impl<'a> Json<'a> {
     }
 }
 
+/// How many bytes come before the first quote, backslash or control character. It tests eight at a time.
+#[inline]
+fn plain_length(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    // Sets the high bit of the first byte that is below the limit, and of none before it.
+    let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & (ONES << 7);
+    let (words, tail) = bytes.as_chunks::<8>();
+    for (at, &word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(word);
+        // Flipping one bit puts the quote, 0x22, next to the control characters.
+        let marks = below(word ^ (ONES * 2), 0x21) | below(word ^ (ONES * 0x5C), 1);
+        if marks != 0 {
+            return at * 8 + marks.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + tail.iter().take_while(|&&byte| byte ^ 2 > 0x20 && byte != b'\\').count()
+}
+
 /// One step of a JSON pointer, with its leading slash.
 pub fn pointer_step(key: &str) -> String {
     format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_byte_is_judged_rightly_in_every_place() {
+        for (byte, place, filler) in
+            (0..=255).flat_map(|byte| (0..19).map(move |place| (byte, place, b" #]\xFF"[place % 4])))
+        {
+            let mut bytes = [filler; 19];
+            bytes[place] = byte;
+            let is_special = byte < 0x20 || byte == b'"' || byte == b'\\';
+            assert_eq!(super::plain_length(&bytes), if is_special { place } else { 19 }, "{bytes:?}");
+        }
+    }
 }

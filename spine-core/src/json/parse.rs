@@ -180,10 +180,10 @@ impl Parser<'_> {
     fn string(&mut self) -> Result<(), Stop> {
         let (mut end, mut escaped) = (self.at + 1, false);
         loop {
+            end += super::plain_length(self.bytes.get(end..).unwrap_or_default());
             match self.bytes.get(end) {
                 Some(b'"') => break,
                 Some(b'\\') => (end, escaped) = (end + 2, true),
-                Some(0x20..) => end += 1,
                 _ => {
                     self.at = end.min(self.bytes.len());
                     return Err(Stop::Expected("a closing quote"));

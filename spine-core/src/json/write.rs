@@ -18,7 +18,16 @@ pub fn quoted(text: &str) -> String {
 /// Escapes what JSON requires and no more, as RFC 8785 does.
 pub fn write_string(text: &str, out: &mut String) {
     out.push('"');
-    let mut rest = text;
+    write_contents(text, out);
+    out.push('"');
+}
+
+#[inline(always)]
+fn write_contents(text: &str, out: &mut String) {
+    if super::plain_length(text.as_bytes()) == text.len() { out.push_str(text) } else { write_escaped(text, out) }
+}
+
+fn write_escaped(mut rest: &str, out: &mut String) {
     while let Some(at) = rest.bytes().position(|byte| byte < 0x20 || byte == b'"' || byte == b'\\') {
         out.push_str(&rest[..at]);
         match rest.as_bytes()[at] {
@@ -34,7 +43,6 @@ pub fn write_string(text: &str, out: &mut String) {
         rest = &rest[at + 1..];
     }
     out.push_str(rest);
-    out.push('"');
 }
 
 pub fn write_date(date: Date, out: &mut String) {
@@ -90,21 +98,24 @@ impl<'a> ObjectWriter<'a> {
     }
 
     /// Starts a member, whose value the caller writes next.
-    #[inline]
+    #[inline(always)] // A literal key is then tested for escapes at compile time.
     pub fn key(&mut self, key: &str) -> &mut String {
         if !std::mem::take(&mut self.is_empty) {
             self.out.push(',');
         }
-        write_string(key, self.out);
-        self.out.push(':');
+        self.out.push('"');
+        write_contents(key, self.out);
+        self.out.push_str("\":");
         self.out
     }
 
+    #[inline(always)]
     pub fn string(&mut self, key: &str, value: &str) {
         write_string(value, self.key(key));
     }
 
     /// Writes a member whose value is JSON already.
+    #[inline(always)]
     pub fn raw(&mut self, key: &str, json: &str) {
         self.key(key).push_str(json);
     }
