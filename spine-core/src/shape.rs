@@ -270,11 +270,15 @@ impl Object {
     }
 
     pub fn read(&self, json: Json<'_>, faults: &mut Faults) -> Option<Vec<Value>> {
-        let mut slots = vec![None; self.fields.len()];
-        read::members(json, &self.fields, self.naming.pointer.is_some(), &mut slots, faults)?;
+        let (mut few, mut many) = ([None; 8], Vec::new());
+        let slots = few.get_mut(..self.fields.len()).unwrap_or_else(|| {
+            many.resize(self.fields.len(), None);
+            &mut many
+        });
+        read::members(json, &self.fields, self.naming.pointer.is_some(), slots, faults)?;
         let mut values = Vec::with_capacity(slots.len());
         for (field, slot) in self.fields.iter().zip(slots) {
-            values.extend(match slot {
+            values.extend(match *slot {
                 Some(member) if self.is_computed => field.read_output(member, faults),
                 Some(member) => field.shape.read(member, faults),
                 None if field.shape.nullable => Some(Value::Null),

@@ -11,6 +11,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 
@@ -83,8 +84,9 @@ impl<'a> Facts<'a> {
     ///
     /// If no rule matches, two rules of a `UNIQUE` table do, or a value cannot be computed or is
     /// outside its domain.
+    #[inline]
     pub fn evaluate(&self) -> Result<Verdict<'a>, Error> {
-        Ok(Verdict { table: &self.table.0.table, outcome: self.table.0.evaluate(&self.values)? })
+        Ok(Verdict { table: &self.table.0.table, outcome: self.table.0.outcome(&self.values)? })
     }
 }
 
@@ -94,7 +96,7 @@ impl<'a> Facts<'a> {
 #[derive(Clone)]
 pub struct Verdict<'a> {
     table: &'a table::Table,
-    outcome: Outcome,
+    outcome: Cow<'a, Outcome>,
 }
 
 impl Verdict<'_> {

@@ -22,6 +22,8 @@ pub struct Matcher {
     bits: Vec<Bits<Vec<u8>>>,
     policy: Policy<Vec<u8>>,
     rules: usize,
+    /// Whether each class has a row of its own, which is one `u128`.
+    is_one_word: bool,
 }
 
 #[derive(Debug)]
@@ -44,53 +46,79 @@ enum Search {
 impl Matcher {
     pub fn new(table: &Table, index: &Index) -> Self {
         let is_unique = table.hit_policy == HitPolicy::Unique;
+        let bits: Vec<_> = index.tested().map(|dimension| Bits::new(dimension, &index.precedence)).collect();
+        let is_narrow = bits::chunk_words(table.rules.len()) == bits::NARROW;
         Self {
+            is_one_word: is_narrow && !bits.is_empty() && bits.iter().all(|bits| bits.shift == 0),
             finders: index.tested().map(|dimension| Finder::new(dimension.columns[0], &dimension.classes)).collect(),
-            bits: index.tested().map(|dimension| Bits::new(dimension, &index.precedence)).collect(),
+            bits,
             policy: Policy::new(is_unique, &index.precedence),
             rules: table.rules.len(),
         }
     }
 
     pub fn hit(&self, columns: &[Cow<'_, Value>]) -> Hit {
+        self.hit_by(|column| &*columns[column])
+    }
+
+    /// `value` gives the value of a column.
+    #[inline]
+    pub fn hit_by<'a>(&self, value: impl Fn(usize) -> &'a Value) -> Hit {
+        if self.is_one_word {
+            return self.hit_in_one_word(value);
+        }
         let mut hit = Hit::Nothing;
-        self.visit(columns, &mut |rule| {
+        self.visit(value, &mut |rule| {
             hit = if let Hit::Rule(first) = hit { Hit::Clash(first, rule) } else { Hit::Rule(rule) };
             self.policy.is_unique && hit == Hit::Rule(rule)
         });
         hit
     }
 
+    #[inline]
+    fn hit_in_one_word<'a>(&self, value: impl Fn(usize) -> &'a Value) -> Hit {
+        let mut common = u128::MAX;
+        for (finder, bits) in self.finders.iter().zip(&self.bits) {
+            common &= u128::from_le_bytes(bits.rows.as_chunks().0[finder.class(value(finder.column))]);
+        }
+        let rule = |set: u128| self.policy.rule(set.trailing_zeros() as usize);
+        match common & common.wrapping_sub(1) {
+            _ if common == 0 => Hit::Nothing,
+            others if self.policy.is_unique && others != 0 => Hit::Clash(rule(common), rule(others)),
+            _ => Hit::Rule(rule(common)),
+        }
+    }
+
     /// Every rule that matches, in order of precedence.
     pub fn all(&self, columns: &[Cow<'_, Value>]) -> Vec<u32> {
         let mut rules = Vec::new();
-        self.visit(columns, &mut |rule| {
+        self.visit(|column| &*columns[column], &mut |rule| {
             rules.push(rule);
             true
         });
         rules
     }
 
-    fn visit(&self, columns: &[Cow<'_, Value>], visit: &mut dyn FnMut(u32) -> bool) {
+    fn visit<'a>(&self, value: impl Fn(usize) -> &'a Value, visit: &mut dyn FnMut(u32) -> bool) {
         let mut visit = |bit| visit(self.policy.rule(bit));
         match (self.finders.len(), bits::chunk_words(self.rules) == bits::NARROW) {
             (0, _) => _ = (0..self.rules).all(visit),
-            (..=USUAL, true) => self.search::<{ bits::NARROW }, USUAL>(columns, &mut visit),
-            (..=USUAL, false) => self.search::<{ bits::WIDE }, USUAL>(columns, &mut visit),
-            (_, true) => self.search::<{ bits::NARROW }, MOST>(columns, &mut visit),
-            (_, false) => self.search::<{ bits::WIDE }, MOST>(columns, &mut visit),
+            (..=USUAL, true) => self.search::<{ bits::NARROW }, USUAL>(value, &mut visit),
+            (..=USUAL, false) => self.search::<{ bits::WIDE }, USUAL>(value, &mut visit),
+            (_, true) => self.search::<{ bits::NARROW }, MOST>(value, &mut visit),
+            (_, false) => self.search::<{ bits::WIDE }, MOST>(value, &mut visit),
         }
     }
 
     #[inline(never)]
-    fn search<const WORDS: usize, const ROOM: usize>(
+    fn search<'a, const WORDS: usize, const ROOM: usize>(
         &self,
-        columns: &[Cow<'_, Value>],
+        value: impl Fn(usize) -> &'a Value,
         visit: &mut dyn FnMut(usize) -> bool,
     ) {
         let (mut classes, mut rows): (_, [&[Chunk<WORDS>]; ROOM]) = ([0; ROOM], [&[]; ROOM]);
         for (at, (finder, bits)) in self.finders.iter().zip(&self.bits).enumerate() {
-            classes[at] = finder.class(&columns[finder.column]);
+            classes[at] = finder.class(value(finder.column));
             rows[at] = bits.row(classes[at]);
         }
         bits::search(&self.bits, &classes[..self.bits.len()], &rows[..self.bits.len()], visit);
@@ -117,7 +145,7 @@ impl Finder {
         Self { column, null: classes.count() as usize - 1, search }
     }
 
-    #[inline]
+    #[inline(always)]
     fn class(&self, value: &Value) -> usize {
         match (&self.search, value) {
             (Search::Keyed(scale, buckets), Value::Number(number)) => buckets.class(keys::of_decimal(*number, *scale)),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::prepared::{self, Fixed, PlainColumns};
 use super::{Formula, HitPolicy, Table, Then, Total};
 use crate::error::{self, Error, ErrorKind};
 use crate::feel::eval::Scope;
@@ -205,13 +206,13 @@ impl Table {
 
     /// Writes a verdict as `spine eval` prints it.
     pub fn write_verdict(&self, outcome: &Outcome, out: &mut String) {
-        let heading = crate::verdict::heading(&self.id, &self.version);
+        crate::verdict::write_heading(&self.id, &self.version, out);
         let outputs = |out: &mut String| self.write_outputs(&outcome.outputs, out);
         match &outcome.matched {
             Some(matched) => {
-                crate::verdict::write_collected(&heading, matched.iter().copied(), outcome.is_default, out, outputs)
+                crate::verdict::write_collected("", matched.iter().copied(), outcome.is_default, out, outputs)
             }
-            None => crate::verdict::write(&heading, outcome.rule, self.annotation(outcome.rule), out, outputs),
+            None => crate::verdict::write("", outcome.rule, self.annotation(outcome.rule), out, outputs),
         }
     }
 }
@@ -221,15 +222,66 @@ impl Table {
 pub struct Evaluator {
     pub table: Arc<Table>,
     matcher: Matcher,
+    plain: Option<PlainColumns>,
+    fixed: Vec<Option<Fixed>>,
 }
 
 impl Evaluator {
     pub fn new(table: Arc<Table>) -> Self {
-        Self { matcher: Matcher::new(&table, &Index::new(&table)), table }
+        let matcher = Matcher::new(&table, &Index::new(&table));
+        Self { matcher, plain: PlainColumns::of(&table), fixed: prepared::fixed_outcomes(&table), table }
     }
 
     pub fn evaluate(&self, facts: &[Value]) -> Result<Outcome, Error> {
-        self.decide(facts, &self.table.column_values(facts)?)
+        self.outcome(facts).map(Cow::into_owned)
+    }
+
+    /// The same, but it borrows the outcome of a rule that computes nothing.
+    #[inline]
+    pub fn outcome(&self, facts: &[Value]) -> Result<Cow<'_, Outcome>, Error> {
+        match self.plainly(facts) {
+            Some(fixed) => Ok(Cow::Borrowed(&fixed.outcome)),
+            None => self.computed(facts),
+        }
+    }
+
+    /// Decides, and writes the verdict as `spine eval` prints it.
+    pub fn write_verdict(&self, facts: &[Value], out: &mut String) -> Result<(), Error> {
+        let outcome = self.outcome(facts)?;
+        let write = |out: &mut String| self.table.write_verdict(&outcome, out);
+        match self.fixed(outcome.rule.map_or(Hit::Nothing, Hit::Rule)) {
+            Some(fixed) => out.push_str(fixed.json.get_or_init(|| json::written(write))),
+            None => write(out),
+        }
+        Ok(())
+    }
+
+    /// The short way, for where no column or output is computed and nothing fails.
+    fn plainly(&self, facts: &[Value]) -> Option<&Fixed> {
+        let plain = self.plain.as_ref().filter(|plain| !self.fixed.is_empty() && plain.are_in_domain(facts))?;
+        self.fixed(self.matcher.hit_by(|column| plain.value(column, facts)))
+    }
+
+    fn computed(&self, facts: &[Value]) -> Result<Cow<'_, Outcome>, Error> {
+        let columns = self.table.column_values(facts)?;
+        if self.fixed.is_empty() {
+            return self.decide(facts, &columns).map(Cow::Owned);
+        }
+        let hit = self.matcher.hit(&columns);
+        match self.fixed(hit) {
+            Some(fixed) => Ok(Cow::Borrowed(&fixed.outcome)),
+            None => self.table.outcome(hit, Scope::new(facts, &columns)).map(Cow::Owned),
+        }
+    }
+
+    #[inline]
+    fn fixed(&self, hit: Hit) -> Option<&Fixed> {
+        let place = match hit {
+            Hit::Rule(rule) => rule as usize,
+            Hit::Nothing => 0,
+            Hit::Clash(..) => return None,
+        };
+        self.fixed.get(place)?.as_ref()
     }
 
     /// `columns` are the table's `column_values` for these facts.

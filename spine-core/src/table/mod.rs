@@ -8,6 +8,7 @@ mod evaluate;
 mod hit_policy;
 mod inferred;
 mod outputs;
+mod prepared;
 mod provenance;
 mod rules;
 
