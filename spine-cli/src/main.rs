@@ -2,11 +2,14 @@
 
 #![forbid(unsafe_code)]
 
+mod backtest;
 mod check;
+mod completions;
 mod eval;
 mod exit;
 mod import;
 mod keys;
+mod new;
 mod outcome;
 mod replay;
 mod review;
@@ -29,6 +32,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Start a policy folder with a table, a test and hints for editors
+    New(new::New),
     /// Check everything that the compiler checks, and prove that the tables decide every case
     Check(check::Check),
     /// Decide facts with one table
@@ -43,16 +48,21 @@ enum Command {
     Verify(verify::Verify),
     /// Make a key pair for signing records and ledgers
     Keygen(keys::Keygen),
+    /// Decide past cases again under a new policy, and report the verdicts that move
+    Backtest(backtest::Backtest),
     /// Run policy tests, and list the rules that no case reached
     Test(test::Test),
     /// Turn a DMN model or a spreadsheet into Spine's files
     Import(import::Import),
     /// Record in a table that a named person has reviewed its logic
     Review(review::Review),
+    /// Print a script that completes spine's commands in a shell
+    Completions(completions::Completions),
 }
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
+        Command::New(new) => new.run(),
         Command::Check(check) => check.run(),
         Command::Eval(eval) => eval.run(),
         Command::Generate(generate) => generate.run(),
@@ -60,9 +70,11 @@ fn main() -> ExitCode {
         Command::Replay(replay) => replay.run(),
         Command::Verify(verify) => verify.run(),
         Command::Keygen(keygen) => keygen.run(),
+        Command::Backtest(backtest) => backtest.run(),
         Command::Test(test) => test.run(),
         Command::Import(import) => import.run(),
         Command::Review(review) => review.run(),
+        Command::Completions(completions) => completions.run(),
     };
     result.map_or_else(exit::Failure::report, |()| ExitCode::SUCCESS)
 }

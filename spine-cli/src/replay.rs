@@ -1,7 +1,7 @@
 //! `spine replay`.
 
-use std::io::Read;
-use std::path::PathBuf;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -23,11 +23,14 @@ pub struct Replay {
 
 impl Replay {
     pub fn run(self) -> Outcome {
-        let mut bytes = Vec::new();
-        let read = rows::source(&self.record).and_then(|source| source.take(MOST_BYTES).read_to_end(&mut bytes));
-        read.map_err(|error| Failure::unreadable(&self.record, &error))?;
+        let bytes = read(&self.record).map_err(|error| Failure::unreadable(&self.record, &error))?;
         let replayed = spine_runtime::replay(bytes)?;
         exit::tell(&format!("replayed identically: sha256 {}\n", replayed.record().sha256()));
         exit::print(&outcome::render(&replayed, &self.record, self.format))
     }
+}
+
+pub fn read(record: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    rows::source(record)?.take(MOST_BYTES).read_to_end(&mut bytes).map(|_| bytes)
 }

@@ -24,6 +24,9 @@ impl Notation {
             {
                 out.push_str(&cell.to_ascii_lowercase());
             }
+            Form::Scalar(Scalar::Number | Scalar::Integer | Scalar::Days, _) if self.is_json_number(cell) => {
+                out.push_str(cell)
+            }
             Form::Scalar(Scalar::Number | Scalar::NumberOrString | Scalar::Integer | Scalar::Days, _) => {
                 match number::parse(&self.plain(cell)?) {
                     Ok(value) => number::write(value, out),
@@ -47,6 +50,12 @@ impl Notation {
             }
         }
         Ok(())
+    }
+
+    /// The usual case, in which there is nothing to convert.
+    fn is_json_number(self, cell: &str) -> bool {
+        let has_points = self.decimal.map_or(self.delimiter != b';', |mark| mark == DecimalMark::Point);
+        number::is_json(cell) && (has_points || !cell.contains('.'))
     }
 
     /// The number with a decimal point and no grouping.

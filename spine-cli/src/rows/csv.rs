@@ -1,161 +1,153 @@
-//! CSV as spreadsheets save it.
+//! CSV as spreadsheets save it: finding the header, and turning each row into JSON.
 
-use std::io::{self, BufRead, BufReader, Read};
-
-use csv::{ByteRecord, Reader, ReaderBuilder};
 use spine_core::error::{self, Error, Fault};
 use spine_core::json::{self, ObjectWriter};
-use spine_core::table::Table;
+use spine_core::limits;
 use spine_core::text::EncodingError;
 
 use super::cells::{DecimalMark, Notation};
 use super::header::{Facts, Member, Source};
-use super::{Row, Rows};
+use super::records::{Cell, Dialect, Misquoted};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// The header is looked for in this many rows, since titles and notes may stand above it.
 const ROWS_SEARCHED: usize = 50;
+/// As many columns as a spreadsheet has.
+const MOST_COLUMNS: usize = 1 << 14;
 
-pub struct Csv<R> {
-    reader: Reader<LineFeeds<R>>,
-    record: ByteRecord,
-    /// The cells up to the last that the header names.
-    width: usize,
+pub struct Header {
+    names: Vec<String>,
+    pub dialect: Dialect,
+    /// Where the rows start.
+    pub end: usize,
+}
+
+impl Header {
+    /// The row of `head` that names the most facts.
+    pub fn find(head: &[u8], facts: &Facts) -> Result<Self, String> {
+        let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
+            let rows =
+                std::iter::successors(Self::at(head, 0, delimiter), move |row| Self::at(head, row.end, delimiter));
+            rows.filter(|row| row.dialect.width > 0).take(ROWS_SEARCHED)
+        });
+        let best = candidates.min_by_key(|row| (std::cmp::Reverse(facts.score(&row.names)), row.end));
+        let header = best.ok_or("the file is empty, and needs a header row that names the facts")?;
+        if header.names.iter().any(|name| name.contains('\u{FFFD}')) {
+            return Err(not_text());
+        }
+        Ok(header)
+    }
+
+    fn at(head: &[u8], start: usize, delimiter: u8) -> Option<Self> {
+        let text = Some(&head[start..]).filter(|text| !text.is_empty())?;
+        let (widest, mut names) = (Dialect { delimiter, width: MOST_COLUMNS }, Vec::new());
+        let row = &text[..widest.length(text, memchr::memchr(b'\n', text).unwrap_or(text.len()), true)?];
+        _ = widest.split(row, |cell| {
+            names.push(cell.text(row).unwrap_or("\u{FFFD}".into()).into_owned());
+            true
+        });
+        let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        Some(Self { names, dialect: Dialect { delimiter, width }, end: head.len().min(start + row.len() + 1) })
+    }
+
+    pub fn layout(&self, facts: &Facts, decimal: Option<DecimalMark>) -> Result<Layout, String> {
+        let notation = Notation { delimiter: self.dialect.delimiter, decimal };
+        Ok(Layout { dialect: self.dialect, members: facts.members(&self.names)?, notation })
+    }
+}
+
+/// Which cell fills which fact.
+pub struct Layout {
+    dialect: Dialect,
     members: Vec<Member>,
     notation: Notation,
-    facts: String,
 }
 
-fn reader<R: Read>(text: R, delimiter: u8) -> Reader<LineFeeds<R>> {
-    let text = LineFeeds { text: BufReader::new(text), last: b'\n' };
-    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text)
+/// Room that is used again for each row.
+#[derive(Default)]
+pub struct Scratch {
+    cells: Vec<Cell>,
+    json: String,
 }
 
-fn names(record: &ByteRecord) -> Vec<String> {
-    record.iter().map(|cell| String::from_utf8_lossy(cell).trim().to_owned()).collect()
-}
-
-impl<R: Read> Csv<R> {
-    /// `head` is the start of `text`. The header is the row that names the most facts.
-    pub fn new(head: &[u8], text: R, decimal: Option<DecimalMark>, table: &Table) -> Result<Self, String> {
-        let facts = Facts::of(table);
-        let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
-            let records = reader(head, delimiter).into_byte_records().map_while(Result::ok).take(ROWS_SEARCHED);
-            records.enumerate().map(move |(place, record)| (delimiter, place, names(&record)))
-        });
-        let best = candidates.min_by_key(|(_, place, header)| (std::cmp::Reverse(facts.score(header)), *place));
-        let (delimiter, place, header) =
-            best.ok_or("the file is empty, and needs a header row that names the facts")?;
-        if header.iter().any(|name| name.contains('\u{FFFD}')) {
-            return Err(format!("{}: {}", EncodingError::MESSAGE, EncodingError::HELP));
-        }
-        let (mut reader, mut record) = (reader(text, delimiter), ByteRecord::new());
-        for _ in 0..=place {
-            reader.read_byte_record(&mut record).map_err(|error| error.to_string())?;
-        }
-        let width = header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        Ok(Self {
-            reader,
-            record,
-            width,
-            members: facts.members(&header)?,
-            notation: Notation { delimiter, decimal },
-            facts: String::new(),
-        })
-    }
-
-    fn convert(&mut self) -> Result<&[u8], Error> {
-        let refuse = |message: String| Err(error::rejected(vec![error::fault("", message)]));
-        if self.record.len() < self.width
-            || self.record.iter().skip(self.width).any(|cell| !cell.trim_ascii().is_empty())
-        {
-            let (found, width, delimiter) =
-                (self.record.len(), self.width, char::from(self.notation.delimiter).escape_default());
-            return refuse(format!(
-                "the row has {found} cells, but the header has {width}: look for a stray quote, or a `{delimiter}` in an unquoted value"
-            ));
-        }
+impl Layout {
+    pub fn facts<'a>(&self, row: &[u8], Scratch { cells, json }: &'a mut Scratch) -> Result<&'a [u8], Error> {
+        self.split(row, cells).map_err(|why| error::rejected(vec![error::fault("", why)]))?;
         let mut faults = Vec::new();
-        self.facts.clear();
-        write_object(&self.members, &self.record, self.notation, &mut self.facts, &mut faults);
-        if faults.is_empty() { Ok(self.facts.as_bytes()) } else { Err(error::rejected(faults)) }
+        json.clear();
+        Record { row, cells, notation: self.notation }.write(&self.members, json, &mut faults);
+        if faults.is_empty() { Ok(json.as_bytes()) } else { Err(error::rejected(faults)) }
     }
-}
 
-impl<R: Read> Rows for Csv<R> {
-    fn next_row(&mut self) -> io::Result<Option<Row<'_>>> {
-        while self.reader.read_byte_record(&mut self.record)? {
-            if self.record.iter().any(|cell| !cell.trim_ascii().is_empty()) {
-                // The record's own position is before any blank lines above it, so count back from its end.
-                let height = 1 + self.record.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
-                let line = self.reader.position().line().saturating_sub(height).max(1);
-                return Ok(Some(Row { line, facts: self.convert(), is_last_at_hand: false }));
-            }
+    fn split(&self, row: &[u8], cells: &mut Vec<Cell>) -> Result<(), String> {
+        if row.len() > limits::BYTES {
+            return Err(format!("the row is larger than {} MiB", limits::BYTES >> 20));
         }
-        Ok(None)
-    }
-}
-
-/// Ends every line with one line feed, the last too, so that lines can be counted.
-struct LineFeeds<R> {
-    text: BufReader<R>,
-    last: u8,
-}
-
-impl<R: Read> Read for LineFeeds<R> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let mut written = 0;
-        while written == 0 && !out.is_empty() {
-            let available = self.text.fill_buf()?;
-            if available.is_empty() {
-                out[0] = b'\n';
-                return Ok(usize::from(!matches!(std::mem::replace(&mut self.last, b'\n'), b'\n' | b'\r')));
+        let (width, mut found, mut has_extra) = (self.dialect.width, 0, false);
+        cells.clear();
+        let split = self.dialect.split(row, |cell| {
+            found += 1;
+            if found <= width {
+                cells.push(cell);
+            } else {
+                has_extra |= !cell.bytes(row).trim_ascii().is_empty();
             }
-            let taken = available.len().min(out.len());
-            for &byte in &available[..taken] {
-                out[written] = if byte == b'\r' { b'\n' } else { byte };
-                written += usize::from((std::mem::replace(&mut self.last, byte), byte) != (b'\r', b'\n'));
+            true
+        });
+        let help = "write a quote inside a quoted cell as `\"\"`";
+        match split {
+            Err(Misquoted::NeverClosed) => {
+                Err(format!("the quote that opens cell {} is not closed: {help}", found + 1))
             }
-            self.text.consume(taken);
+            Err(_) => Err(format!("cell {found} has text after its closing quote: {help}")),
+            Ok(_) if found < width || has_extra => Err(format!(
+                "the row has {found} cells, but the header has {width}: look for a stray quote, or a `{}` in an unquoted value",
+                char::from(self.dialect.delimiter).escape_default()
+            )),
+            Ok(_) => Ok(()),
         }
-        Ok(written)
     }
 }
 
-fn is_blank(member: &Member, record: &ByteRecord) -> bool {
-    match &member.source {
-        Source::Cell { column, .. } => record[*column].trim_ascii().is_empty(),
-        Source::Object(members) => members.iter().all(|member| is_blank(member, record)),
-    }
-}
-
-/// An empty cell is null where the key is required and may be null, and is otherwise left out.
-fn write_object(
-    members: &[Member],
-    record: &ByteRecord,
+struct Record<'a> {
+    row: &'a [u8],
+    cells: &'a [Cell],
     notation: Notation,
-    out: &mut String,
-    faults: &mut Vec<Fault>,
-) {
-    let mut object = ObjectWriter::new(out);
-    for member in members {
+}
+
+impl Record<'_> {
+    fn is_blank(&self, member: &Member) -> bool {
         match &member.source {
-            _ if member.nullable && is_blank(member, record) => {
-                if member.required {
-                    object.raw(&member.key, "null");
+            Source::Cell { column, .. } => self.cells[*column].bytes(self.row).trim_ascii().is_empty(),
+            Source::Object(members) => members.iter().all(|member| self.is_blank(member)),
+        }
+    }
+
+    /// An empty cell is null where the key is required and may be null, and is otherwise left out.
+    fn write(&self, members: &[Member], out: &mut String, faults: &mut Vec<Fault>) {
+        let mut object = ObjectWriter::new(out);
+        for member in members {
+            match &member.source {
+                _ if member.nullable && self.is_blank(member) => {
+                    if member.required {
+                        object.raw(&member.key, "null");
+                    }
                 }
-            }
-            Source::Object(inner) => write_object(inner, record, notation, object.key(&member.key), faults),
-            Source::Cell { .. } if is_blank(member, record) => {}
-            Source::Cell { column, shape, path } => {
-                let cell = str::from_utf8(&record[*column])
-                    .map_err(|_| format!("{}: {}", EncodingError::MESSAGE, EncodingError::HELP));
-                if let Err(why) = cell.and_then(|cell| notation.write(cell.trim(), shape, object.key(&member.key))) {
-                    faults
-                        .push(error::fault(path.iter().map(|name| json::pointer_step(name)).collect::<String>(), why));
+                Source::Object(inner) => self.write(inner, object.key(&member.key), faults),
+                Source::Cell { .. } if self.is_blank(member) => {}
+                Source::Cell { column, shape, path } => {
+                    let cell = self.cells[*column].text(self.row).ok_or_else(not_text);
+                    if let Err(why) = cell.and_then(|cell| self.notation.write(&cell, shape, object.key(&member.key))) {
+                        let pointer: String = path.iter().map(|name| json::pointer_step(name)).collect();
+                        faults.push(error::fault(pointer, why));
+                    }
                 }
             }
         }
+        object.end();
     }
-    object.end();
+}
+
+fn not_text() -> String {
+    format!("{}: {}", EncodingError::MESSAGE, EncodingError::HELP)
 }

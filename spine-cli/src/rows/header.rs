@@ -1,6 +1,6 @@
 //! Matching a CSV header to facts. A name is a path such as `order.grams`, or a column's name.
 
-use spine_core::shape::{Field, Form, Shape};
+use spine_core::shape::{Field, Form, Object, Shape};
 use spine_core::table::Table;
 use spine_core::text::{self, fold};
 
@@ -31,9 +31,14 @@ struct Fact {
 pub struct Facts(Vec<Fact>);
 
 impl Facts {
-    pub fn of(table: &Table) -> Self {
+    pub fn by_path(object: &Object) -> Self {
         let mut facts = Self(Vec::new());
-        facts.gather(&table.facts.fields, &[], true);
+        facts.gather(&object.fields, &[], true);
+        facts
+    }
+
+    pub fn of(table: &Table) -> Self {
+        let mut facts = Self::by_path(&table.facts);
         for (name, path) in
             table.columns.iter().filter_map(|column| Some((&column.name, column.formula.expr.as_path()?)))
         {
@@ -83,7 +88,7 @@ impl Facts {
     }
 
     /// How much a row looks like the header.
-    pub fn score(&self, row: &[String]) -> usize {
+    pub(super) fn score(&self, row: &[String]) -> usize {
         let names = || self.0.iter().flat_map(|fact| &fact.names).map(String::as_str);
         row.iter()
             .take(1024)
@@ -93,7 +98,7 @@ impl Facts {
             .sum()
     }
 
-    pub fn members(&self, header: &[String]) -> Result<Vec<Member>, String> {
+    pub(super) fn members(&self, header: &[String]) -> Result<Vec<Member>, String> {
         let (mut columns, mut unknown) = (vec![None; self.0.len()], Vec::new());
         let named: Vec<_> = header.iter().map(|name| self.named(name)).collect();
         for (column, (name, fact)) in header.iter().zip(&named).enumerate() {

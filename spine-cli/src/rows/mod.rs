@@ -1,19 +1,30 @@
 //! Facts from a file: one JSON object, or rows of JSON Lines or CSV. Every row becomes JSON.
 
+mod answers;
+mod batches;
 mod cells;
 mod csv;
 mod header;
-mod lines;
+mod parallel;
+mod progress;
+mod records;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::Path;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
 
-pub use cells::DecimalMark;
-use clap::ValueEnum;
+use batches::Batches;
+pub use batches::{Batch, Row};
+use cells::DecimalMark;
+use clap::{Args, ValueEnum};
+pub use csv::Scratch;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+pub use header::Facts;
+pub use parallel::in_order;
+pub use progress::Progress;
+use records::LineFeeds;
 use spine_core::error::Error;
-use spine_core::table::Table;
 use spine_core::{json, limits};
 
 use crate::exit::{Exit, Failure, Outcome};
@@ -21,8 +32,21 @@ use crate::exit::{Exit, Failure, Outcome};
 /// How much of a file is looked at to tell its format and find its header.
 const HEAD: usize = 1 << 18;
 
+#[derive(Args, Clone, Copy)]
+pub struct Options {
+    /// The format of the facts [default: from the file's extension, or else its first lines]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    input_format: Option<InputFormat>,
+    /// The decimal mark in CSV numbers; the other mark then groups thousands
+    #[arg(long, value_enum, value_name = "MARK")]
+    decimal: Option<DecimalMark>,
+    /// How many threads decide cases [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZero<usize>>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum InputFormat {
+enum InputFormat {
     Json,
     Jsonl,
     Csv,
@@ -30,57 +54,104 @@ pub enum InputFormat {
 
 pub enum Input {
     One(Vec<u8>),
-    Many(Box<dyn Rows>),
+    Many(Box<Rows>),
 }
 
-pub trait Rows {
-    /// Blank rows are passed over.
-    fn next_row(&mut self) -> io::Result<Option<Row<'_>>>;
+pub struct Rows {
+    path: PathBuf,
+    options: Options,
+    batches: Batches,
+    header: Option<csv::Header>,
+    pub progress: Progress,
 }
 
-pub struct Row<'a> {
-    pub line: u64,
-    pub facts: Result<&'a [u8], Error>,
-    /// Whether reading on might wait, so that the answers so far should be sent.
-    pub is_last_at_hand: bool,
+/// Gives one policy its facts from each row.
+pub struct Converter(Option<csv::Layout>);
+
+impl Converter {
+    #[inline]
+    pub fn facts<'a>(&self, row: &Row<'a>, scratch: &'a mut Scratch) -> Result<&'a [u8], Error> {
+        self.0.as_ref().map_or(Ok(row.text), |layout| layout.facts(row.text, scratch))
+    }
 }
 
-pub fn open(path: &Path, format: Option<InputFormat>, decimal: Option<DecimalMark>, table: &Table) -> Outcome<Input> {
+impl Rows {
+    pub fn converter(&self, facts: &Facts) -> Outcome<Converter> {
+        let layout = self.header.as_ref().map(|header| header.layout(facts, self.options.decimal));
+        layout.transpose().map(Converter).map_err(|why| refused(&self.path, &why))
+    }
+
+    /// Works on the batches on every core, collects the results in order, and counts the rows.
+    pub fn process<U: Send>(
+        mut self,
+        work: impl Fn(Batch) -> U + Sync,
+        collect: impl FnMut(U) -> io::Result<()> + Send,
+    ) -> io::Result<u64> {
+        let batches = std::iter::from_fn(|| {
+            self.progress.rows(self.batches.rows);
+            self.batches.next().transpose()
+        });
+        in_order(self.options.jobs, batches, work, collect).map(|()| self.batches.rows)
+    }
+}
+
+/// `facts` are what the header of a CSV file is known by.
+pub fn open(path: &Path, options: Options, facts: &Facts) -> Outcome<Input> {
     let unreadable = |error| Failure::unreadable(path, &error);
     let raw = source(path).map_err(unreadable)?;
-    let format = format.or_else(|| by_extension(path));
+    let format = options.input_format.or_else(|| by_extension(path));
     if format == Some(InputFormat::Json) {
         return whole(raw).map(Input::One).map_err(unreadable);
     }
-    let mut text = DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(with_byte_order_mark(raw).map_err(unreadable)?);
-    let mut head = Vec::new();
-    if format != Some(InputFormat::Jsonl) {
-        text.by_ref().take(HEAD as u64).read_to_end(&mut head).map_err(unreadable)?;
-    }
+    let progress = Progress::of_bytes(path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()));
+    let marked = with_byte_order_mark(progress.counting(raw)).map_err(unreadable)?;
+    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(marked);
+    let mut text = BufReader::new(decoded);
+    let head = match format {
+        // The writer may be waiting for an answer to its first line.
+        Some(InputFormat::Jsonl) => head_of(&mut text, Some(b'\n')),
+        _ => head_of(&mut text, None),
+    };
+    let head = head.map_err(unreadable)?;
     if head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xD0\xCF\x11\xE0") {
         return Err(
             Exit::Invalid.because(format_args!("{} is a spreadsheet or an archive: save it as CSV", path.display()))
         );
     }
-    let all = Cursor::new(head.clone()).chain(text);
-    Ok(match format.unwrap_or_else(|| by_content(&head)) {
-        InputFormat::Json => Input::One(whole(all).map_err(unreadable)?),
-        InputFormat::Jsonl => {
-            let mut lines = lines::Lines::new(all);
-            if lines.starts_with_list().map_err(unreadable)? {
-                let help = "write each object on a line of its own, with no brackets or commas between";
-                return Err(Exit::Invalid.because(format_args!("{} holds a JSON list: {help}", path.display())));
-            }
-            Input::Many(Box::new(lines))
+    let (batches, header) = match format.unwrap_or_else(|| by_content(&head)) {
+        InputFormat::Json => return whole(Cursor::new(head).chain(text)).map(Input::One).map_err(unreadable),
+        InputFormat::Jsonl if starts_list(&head) => {
+            let help = "write each object on a line of its own, with no brackets or commas between";
+            return Err(Exit::Invalid.because(format_args!("{} holds a JSON list: {help}", path.display())));
         }
+        InputFormat::Jsonl => (Batches::new(head, 0, Box::new(text), None), None),
         InputFormat::Csv => {
-            let refused = |why| Exit::Invalid.because(format_args!("{}: {why}", path.display()));
-            Input::Many(Box::new(csv::Csv::new(&head, all, decimal, table).map_err(refused)?))
+            let mut text = BufReader::new(LineFeeds::new(Cursor::new(head).chain(text)));
+            let head = head_of(&mut text, None).map_err(unreadable)?;
+            let header = csv::Header::find(&head, facts).map_err(|why| refused(path, &why))?;
+            (Batches::new(head, header.end, Box::new(text), Some(header.dialect)), Some(header))
         }
-    })
+    };
+    Ok(Input::Many(Box::new(Rows { path: path.to_owned(), options, batches, header, progress })))
+}
+
+fn refused(path: &Path, why: &str) -> Failure {
+    Exit::Invalid.because(format_args!("{}: {why}", path.display()))
+}
+
+fn head_of(text: impl BufRead, end: Option<u8>) -> io::Result<Vec<u8>> {
+    let (mut text, mut head) = (text.take(HEAD as u64), Vec::new());
+    match end {
+        Some(end) => text.read_until(end, &mut head)?,
+        None => text.read_to_end(&mut head)?,
+    };
+    Ok(head)
+}
+
+/// Whether the text opens a list of objects, and is not just a bad first row.
+fn starts_list(head: &[u8]) -> bool {
+    let inside = head.trim_ascii_start().strip_prefix(b"[");
+    inside.is_some_and(|inside| matches!(inside.trim_ascii_start(), [] | [b'{', ..]))
 }
 
 /// A whole file, or standard input for `-`.
@@ -124,6 +195,10 @@ fn by_content(head: &[u8]) -> InputFormat {
     match (lines.next(), lines.next()) {
         (Some(first), _) if !first.starts_with(['{', '[']) => InputFormat::Csv,
         (Some(first), Some(_)) if json::parse(first).is_ok() => InputFormat::Jsonl,
+        // The first row is a bad one.
+        (_, Some(second)) if second.starts_with('{') && json::parse(second).is_ok() && json::parse(&text).is_err() => {
+            InputFormat::Jsonl
+        }
         _ => InputFormat::Json,
     }
 }

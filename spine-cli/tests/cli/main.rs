@@ -1,11 +1,14 @@
 //! The `spine` binary, run as a user runs it.
 
+mod backtest;
+mod batch;
 mod cells;
 mod check;
 mod csv;
 mod eval;
 mod limits;
 mod manual;
+mod new;
 mod policy_tests;
 mod review;
 mod review_command;

@@ -1,0 +1,182 @@
+//! `spine backtest`, on rows and on records.
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, Run, SCHEMA, TABLE};
+
+const ROWS: &str = "weight,zone\n1,home\n25,home\n26,home\n25,abroad\n40,home\n";
+
+fn against(new: &str, rows: &str, options: &str) -> Run {
+    let folder = Folder::new().with("new.dmn.yaml", new).with("rows.csv", rows);
+    let folder = folder.with("light.json", SCHEMA.replace(r#""minimum": 0"#, r#""maximum": 30"#));
+    folder.run(&format!("backtest new.dmn.yaml --against t.dmn.yaml --input rows.csv{options}"))
+}
+
+fn counts(result: &Value) -> [&Value; 3] {
+    [&result["cases"], &result["changed"], &result["unchanged"]]
+}
+
+#[test]
+fn moves_are_counted_by_output_and_by_rule() {
+    let run = against(&TABLE.replace(" 30", " 20").replace("1.10", "2"), ROWS, " --examples 1");
+    let expected = r#"shipping 2 against shipping 1.10
+5 cases: 3 changed, 2 unchanged, 0 set apart
+
+By output
+  shipping.fee: 3 cases, net +32.8
+    4.5 -> 20: 1
+    4.5 -> 20.8: 1
+    19 -> 20: 1
+
+By rule
+  shipping: rule 1 -> rule 3: 2 cases
+    line 3: {"order":{"kg":25,"zone":"home"}}
+      {"fee":4.5} -> {"fee":20}
+  shipping: rule 2 -> rule 3: 1 case
+    line 5: {"order":{"kg":25,"zone":"abroad"}}
+      {"fee":19} -> {"fee":20}
+"#;
+    assert_eq!((run.exit, &*run.stdout), (0, expected));
+}
+
+#[test]
+fn a_new_gap_is_a_move_and_json_says_so() {
+    let run = against(&TABLE.replace(">= 30", "> 40"), ROWS, " --format json --fail-on-change");
+    let expected = json!({
+        "format": "spine-backtest/1", "old": "shipping 1.10", "new": "shipping 1.10", "cases": 5, "changed": 1, "unchanged": 4,
+        "shifts": [{"node": "shipping", "output": null, "cases": 1, "net": null,
+                    "pairs": [{"from": "a verdict", "to": "error no-match", "cases": 1}]}],
+        "moves": [{"node": "shipping", "from": {"kind": "rules", "rules": [3]}, "to": {"kind": "error", "code": "no-match"}, "cases": 1,
+                   "examples": [{"case": "line 6", "facts": {"order": {"kg": 40, "zone": "home"}}, "old": {"fee": 32}, "new": null}]}],
+        "apart": [],
+    });
+    assert_eq!((run.exit, run.lines()), (1, vec![expected]));
+}
+
+#[test]
+fn the_same_verdicts_by_other_rules_are_unchanged() {
+    let mut lines: Vec<&str> = TABLE.lines().collect();
+    lines.swap(11, 13);
+    let run = against(&lines.join("\n"), ROWS, " --format json --fail-on-change");
+    assert_eq!((run.exit, counts(&run.lines()[0])), (0, [&json!(5), &json!(0), &json!(5)]));
+}
+
+#[test]
+fn rows_that_do_not_fit_are_set_apart_by_line() {
+    let run =
+        against(&TABLE.replace("order.json", "light.json"), "weight,zone\n40,home\n-1,home\n1,mars\n1,home\n", "");
+    assert_eq!((run.exit, &*run.stderr), (2, "error: 1 row fit neither policy\n"));
+    for part in [
+        "4 cases: 0 changed, 1 unchanged, 3 set apart",
+        "No longer fit the schemas: 1 case\n  line 2: /order/kg: must be at most 30",
+        "Fit the new schemas, but not the old: 1 case\n  line 3: /order/kg: must be at least 0",
+        "Fit neither policy: 1 case\n  line 4: /order/zone",
+    ] {
+        assert!(run.stdout.contains(part), "{part}: {run:?}");
+    }
+    against(TABLE, "weight,zone\n", "").stderr.find("there are no past cases").unwrap();
+}
+
+const WORKFLOW: &str = "name: parcels\nversion: 1\ninput_data: {order: {schema: order.json}}\nnodes:
+  - {id: reading, edge: {agent: agent.yaml}, gate: {schema: gate.json}}
+  - {id: price, decision: t.dmn.yaml, inputs: [order]}
+  - {id: waiver, decision: waiver.dmn.yaml, inputs: [price, reading], requires_human: {when: {waive: true}}}\n";
+const WAIVER: &str = "id: waiver\nversion: 1\nhit_policy: FIRST
+inputs: [{name: fee, expression: price.fee, type: number}, {name: late, expression: reading.late, type: boolean}]
+outputs: [{name: waive, type: boolean}, {name: credit, type: integer, range: '[0..9]'}]
+rules: [{when: {fee: '< 20', late: true}, then: {waive: true, credit: 1}}]\ndefault: {waive: false, credit: 0}\n";
+const GATE: &str = r#"{"type": "object", "properties": {"late": {"type": "boolean"}}, "required": ["late"]}"#;
+
+fn policy(folder: Folder) -> Folder {
+    let folder = folder.with("workflow.yaml", WORKFLOW).with("waiver.dmn.yaml", WAIVER).with("gate.json", GATE);
+    // Calling this agent would fail.
+    folder
+        .table(TABLE.replace("input_data: {order: {schema: order.json}}\n", ""))
+        .with("agent.yaml", "name: reader\ninstructions: {inline: Read.}\ncommand: [no-such-program]\n")
+}
+
+/// Three runs: nobody is asked about `calm` or `heavy`, and a person overrides the credit of `late`.
+fn recorded() -> Folder {
+    let answer = r#"{"decided_by": "Clerk", "outputs": {"credit": 9}, "reason": "Very late"}"#;
+    let mut folder = policy(Folder::new()).with("answer.json", answer);
+    for (name, kg, is_late) in [("calm", 1, false), ("late", 1, true), ("heavy", 40, true)] {
+        folder = folder.with("facts.json", json!({"order": {"kg": kg, "zone": "home"}}).to_string());
+        folder = folder.with("edge.json", json!({"late": is_late}).to_string());
+        let run = folder.run(&format!(
+            "run workflow.yaml --input facts.json --edge reading=edge.json --answer waiver=answer.json --record runs/{name}.json"
+        ));
+        assert_eq!(run.exit, 0, "{run:?}");
+    }
+    folder
+}
+
+#[test]
+fn records_are_decided_again_with_their_own_answers_and_decisions() {
+    let mut folder = recorded();
+    let trials: [(&str, [&str; 2], &[&str]); 9] = [
+        ("t.dmn.yaml", ["Gebühr", "Fee"], &["3 cases: 0 changed, 3 unchanged, 0 set apart"]),
+        ("t.dmn.yaml", ["4.50", "5"], &["2 changed, 1 unchanged", "price.fee: 2 cases, net +1\n    4.5 -> 5: 2\n\n"]),
+        ("t.dmn.yaml", ["4.50", "20"], &["waiver: a person's override -> the default: 1 case\n    runs/late.json"]),
+        (
+            "t.dmn.yaml",
+            ["0.80", "0.1"],
+            &["Would need a person again: 1 case\n  runs/heavy.json: `waiver`: nobody was asked"],
+        ),
+        ("t.dmn.yaml", [">= 30", "> 40"], &["1 changed, 2 unchanged", "price: rule 3 -> error no-match: 1 case"]),
+        (
+            "waiver.dmn.yaml",
+            ["credit: 1", "credit: 2"],
+            &[r#"late.json: `waiver`: the table recommended {"credit":1,"#],
+        ),
+        ("waiver.dmn.yaml", ["0..9", "0..5"], &["late.json: `waiver`: the decision is no longer permitted"]),
+        (
+            "gate.json",
+            [r#"["late"]"#, r#"["late", "why"]"#],
+            &["No longer fit the schemas: 3 cases", "`why` is required"],
+        ),
+        (
+            "workflow.yaml",
+            ["id: waiver", "id: last"],
+            &["last: no such node -> the default: 2", "waiver: the default -> no such node: 2"],
+        ),
+    ];
+    for (file, [from, to], parts) in trials {
+        let edited = std::fs::read_to_string(folder.path(file)).unwrap().replace(from, to);
+        folder = folder.with(file, edited);
+        let run = folder.run("backtest workflow.yaml --records runs");
+        assert!(run.exit == 0 && parts.iter().all(|part| run.stdout.contains(part)), "{to}: {run:#?}");
+        folder = policy(folder);
+    }
+    let asks_more = format!("{WORKFLOW}  - {{id: more, edge: {{agent: agent.yaml}}, gate: {{schema: gate.json}}}}\n");
+    let run = folder.with("workflow.yaml", asks_more).run("backtest workflow.yaml --records runs --list 1");
+    let listed = "agent's answer: 3 cases\n  runs/calm.json: there is no answer for `more`\n  and 2 more";
+    assert!(run.stdout.contains(listed), "{run:#?}");
+}
+
+#[test]
+fn a_damaged_record_is_named_and_the_others_still_count() {
+    let folder = recorded();
+    let forged = std::fs::read_to_string(folder.path("runs/heavy.json")).unwrap().replace(r#""fee":32"#, r#""fee":3"#);
+    let folder = folder.with("runs/heavy.json", forged);
+    let run = folder.run("backtest workflow.yaml --records runs --format json");
+    let result = &run.lines()[0];
+    assert_eq!((run.exit, counts(result)), (7, [&json!(3), &json!(0), &json!(2)]));
+    assert_eq!(result["apart"][0]["listed"][0]["case"], "runs/heavy.json");
+
+    folder.run("backtest waiver.dmn.yaml --records runs").assert_fails(2, "give the workflow that uses this table");
+    folder.run("backtest workflow.yaml --records absent").assert_fails(2, "cannot read absent");
+    folder.run("backtest workflow.yaml --against workflow.yaml --input facts.json").assert_fails(2, "use `--records`");
+}
+
+#[test]
+fn workflows_without_agents_are_compared_on_rows() {
+    let workflow = WORKFLOW.lines().filter(|line| !line.contains("reading")).collect::<Vec<_>>().join("\n");
+    let folder =
+        policy(Folder::new()).with("workflow.yaml", &workflow).with("new.yaml", workflow.replace("t.dmn", "u.dmn"));
+    let table = std::fs::read_to_string(folder.path("t.dmn.yaml")).unwrap();
+    let folder = folder
+        .with("u.dmn.yaml", table.replace("19", "18"))
+        .with("rows.csv", ROWS.replace("weight,", "order.kg,order."));
+    let run = folder.run("backtest new.yaml --against workflow.yaml --input rows.csv");
+    assert!(run.stdout.contains("1 changed, 4 unchanged") && run.stdout.contains("19 -> 18: 1"), "{run:#?}");
+}
