@@ -1,0 +1,3 @@
+name: reader
+instructions: {inline: Answer as JSON.}
+command: [cat]
