@@ -1,0 +1,9 @@
+id: approval
+name: A person's approval, beside a verdict that they cannot change
+version: "1"
+outputs:
+  - {name: verdict, type: string, values: {schema: ../schemas/gate_verdict.json}}
+  - {name: approved, type: boolean}
+rules:
+  - then: {verdict: {expression: trace.final_verdict}, approved: false}
+    annotation: Nothing is approved until a person says so, with a reason
