@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::declared::{Declared, agent_path};
 use super::snapshot::Recorder;
-use super::{Decision, Edge, ForEach, Human, Node, Role, Source, Workflow, human, keys, order};
+use super::{Decision, Edge, ForEach, Human, Node, Role, Source, Workflow, human, keys, lifecycle, order};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::document::{self, Keys, report_duplicates};
 use crate::domain::Set;
@@ -63,6 +63,7 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
         source,
         facts,
         nodes: Vec::new(),
+        lifecycle: Default::default(),
         snapshot,
         snapshot_sha256,
     };
@@ -77,6 +78,10 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
             source: node.keys.text("source", report),
             role,
         }));
+    }
+    if let Some(block) = top.get("lifecycle") {
+        let ids: Vec<_> = declared.iter().map(|node| node.id.as_str()).collect();
+        workflow.lifecycle = lifecycle::read(block, &workflow, &ids, report);
     }
     if report.count() == before && workflow.nodes.len() == written.len() {
         workflow.snapshot = files.snapshot(document);

@@ -54,7 +54,12 @@ fn output(table: &Table, name: &str, span: Span) -> Result<usize, Diagnostic> {
 
 fn conditions(node: &Node, table: &Table, report: &mut Diagnostics) -> Vec<(usize, Cell)> {
     let when = node.keys("`requires_human`", &["when"], report).and_then(|keys| keys.require("when", report));
-    let entries = when.and_then(|when| report.keep(when.entries())).unwrap_or_default();
+    when.map(|when| cells(when, table, report)).unwrap_or_default()
+}
+
+/// A cell for each of some outputs, with the output's place.
+pub(super) fn cells(when: &Node, table: &Table, report: &mut Diagnostics) -> Vec<(usize, Cell)> {
+    let entries = report.keep(when.entries()).unwrap_or_default();
     let condition = |Entry { key, key_span, value }: &Entry| {
         let place = output(table, key, *key_span)?;
         let (ty, set) =

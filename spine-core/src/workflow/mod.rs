@@ -3,6 +3,7 @@
 mod check;
 mod declared;
 mod human;
+pub mod lifecycle;
 mod order;
 mod snapshot;
 
@@ -20,7 +21,7 @@ use crate::table::Table;
 
 /// The keys of each map in a workflow file. A test holds the published JSON Schema to them.
 pub mod keys {
-    pub const WORKFLOW: &[&str] = &["name", "version", "source", "input_data", "nodes"];
+    pub const WORKFLOW: &[&str] = &["name", "version", "source", "input_data", "nodes", "lifecycle"];
     pub const EDGE_NODE: &[&str] = &["id", "source", "edge", "gate"];
     pub const EDGE: &[&str] = &["agent", "sees"];
     pub const TABLE_NODE: &[&str] = &[
@@ -47,6 +48,7 @@ pub struct Workflow {
     pub facts: Arc<Object>,
     /// The edge nodes, and then the others in an order that puts each after its inputs.
     pub nodes: Vec<Node>,
+    pub lifecycle: lifecycle::Lifecycle,
     /// The policy as written, as canonical JSON.
     pub snapshot: String,
     pub snapshot_sha256: String,
