@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use spine_compiler::internal::agent::{AgentFile, Backend, Instructions};
+use spine_compiler::internal::agent::{AgentFile, Backend, Budget, Instructions};
 use spine_compiler::internal::{Loader, Style};
 use spine_core::diagnostic::Diagnostics;
 
@@ -14,7 +14,7 @@ use crate::model::Model;
 use crate::prompt::Prompt;
 use crate::secrets::Secrets;
 use crate::trace::CallSpan;
-use crate::variables;
+use crate::{budget, variables};
 
 /// A language model or a program that answers questions about facts.
 ///
@@ -36,6 +36,8 @@ pub struct Reply {
     pub model: String,
     /// The SHA-256, in hex, of the canonical JSON of `{"facts": {...}, "instructions": "...", "schema": {...}}`.
     pub prompt_sha256: String,
+    /// The facts in `optional_context` that were left out to fit the `token_budget`.
+    pub omitted: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -113,7 +115,8 @@ impl Agent {
 
     /// Asks the agent, and blocks until it answers.
     ///
-    /// `facts` is JSON, and is sent unchanged as the one user message. `schema` is the gate's JSON Schema;
+    /// `facts` is JSON, and is the one user message, unchanged but for what a `token_budget` leaves out.
+    /// `schema` is the gate's JSON Schema;
     /// the agent's `response_format` is asked for instead if it has one.
     ///
     /// # Errors
@@ -127,7 +130,7 @@ impl Agent {
             Err(_) => CallSpan::agent(self.name(), None),
         };
         let schema = self.file.response_format.as_deref().unwrap_or(schema);
-        let reply = span.around(|| call?.send(facts, schema, self.limits, &span));
+        let reply = span.around(|| call?.send(facts, schema, self.file.budget.as_ref(), self.limits, &span));
         reply.map_err(|failure| failure.of_agent(self.name()))
     }
 
@@ -146,8 +149,16 @@ impl Agent {
 }
 
 impl Call {
-    fn send(&self, facts: &str, schema: &str, limits: Limits, span: &CallSpan) -> Result<Reply, Failure> {
-        let prompt = Prompt::new(&self.instructions, facts, schema)?;
+    fn send(
+        &self,
+        facts: &str,
+        schema: &str,
+        budget: Option<&Budget>,
+        limits: Limits,
+        span: &CallSpan,
+    ) -> Result<Reply, Failure> {
+        let (facts, omitted) = budget::fit(budget, &Prompt::new(&self.instructions, facts, schema)?)?;
+        let prompt = Prompt::new(&self.instructions, &facts, schema)?;
         let (text, model) = match &self.target {
             Target::Model(model) => model.ask(&prompt, limits, &self.secrets, span)?,
             Target::Program(program) => (program.ask(&prompt, limits.timeout, &self.secrets)?, program.label()),
@@ -159,6 +170,6 @@ impl Call {
         if self.secrets.are_in(&text) {
             return Err(Failure::unusable("secret_in_answer", "the answer repeats a key, so it was discarded"));
         }
-        Ok(Reply { text, model, prompt_sha256: prompt.sha256() })
+        Ok(Reply { text, model, prompt_sha256: prompt.sha256(), omitted })
     }
 }

@@ -18,6 +18,8 @@ pub enum ErrorKind {
     Unreachable,
     /// An answer came that no gate should see: it is a refusal, or truncated, empty, oversized or endless.
     Unusable,
+    /// Nothing was sent: the facts that may not be left out exceed the agent's `token_budget`.
+    OverBudget,
 }
 
 /// Why an agent gave no answer. It displays as one printable line, which holds no key.
@@ -63,6 +65,14 @@ impl Failure {
 
     pub fn unusable(class: &str, message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Unusable, class: class.to_owned(), message: message.into() }
+    }
+
+    pub fn over_budget(needed: usize, allowed: usize) -> Self {
+        let message = format!(
+            "the required facts make a prompt of about {needed} tokens, and `token_budget` is {allowed}: \
+             raise it, or name facts that may be left out in `optional_context`"
+        );
+        Self { kind: ErrorKind::OverBudget, class: "token_budget_required_proof".to_owned(), message }
     }
 
     pub fn oversized() -> Self {

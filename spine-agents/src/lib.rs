@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod agent;
+mod budget;
 mod command;
 mod error;
 mod http;

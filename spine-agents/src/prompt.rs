@@ -22,6 +22,10 @@ impl<'a> Prompt<'a> {
         Ok(Self { instructions, facts, parsed_facts: parse("the facts", facts)?, schema: parse("the schema", schema)? })
     }
 
+    pub fn parsed_facts(&self) -> Json<'_> {
+        self.parsed_facts.root()
+    }
+
     pub fn schema(&self) -> Json<'_> {
         self.schema.root()
     }

@@ -15,7 +15,8 @@ use spine_core::text::{self, EncodingError};
 
 use super::Loader;
 
-const AGENT_KEYS: [&str; 5] = ["name", "instructions", "model", "command", "response_format"];
+const AGENT_KEYS: [&str; 7] =
+    ["name", "instructions", "model", "command", "response_format", "token_budget", "optional_context"];
 /// Keys of other tools that are one slip from a key of Spine's.
 const LOOKALIKES: [&str; 2] = ["top_k", "mode"];
 
@@ -28,6 +29,15 @@ pub struct AgentFile {
     /// A JSON Schema, as JSON.
     pub response_format: Option<String>,
     pub backend: Backend,
+    pub budget: Option<Budget>,
+}
+
+#[derive(Clone)]
+pub struct Budget {
+    /// For the whole prompt: instructions, facts and schema.
+    pub tokens: usize,
+    /// The facts that may be left out, the most needed first.
+    pub optional: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -72,6 +82,7 @@ impl Loader {
             _ => keys.require("instructions", report).and_then(|node| self.instructions(node, report)),
         };
         let response_format = keys.get("response_format").map(|node| self.response_format(node, report));
+        let budget = budget(&keys, report);
         let backend = match either(&keys, "the agent", ["model", "command"], report)? {
             ("model", node) => Backend::Model(Box::new(model::check(node, report)?)),
             (_, node) => Backend::Command(command(node, report)?),
@@ -79,7 +90,7 @@ impl Loader {
         let on_disk = self.base.join(path);
         let folder = std::path::absolute(&on_disk).unwrap_or(on_disk).with_file_name("");
         let response_format = response_format.map_or(Some(None), |schema| schema.map(Some))?;
-        Some(AgentFile { name: name?, folder, instructions: instructions?, response_format, backend })
+        Some(AgentFile { name: name?, folder, instructions: instructions?, response_format, backend, budget })
     }
 
     fn instructions(&mut self, node: &Node, report: &mut Diagnostics) -> Option<Instructions> {
@@ -179,6 +190,18 @@ fn either<'a>(
         }
     }
     None
+}
+
+fn budget(keys: &Keys<'_>, report: &mut Diagnostics) -> Option<Budget> {
+    keys.get("token_budget").or(keys.get("optional_context"))?;
+    let node = keys.require("token_budget", report)?;
+    let tokens = node.text().ok().and_then(|text| text.parse().ok()).filter(|tokens| *tokens > 0);
+    let tokens = report.keep(tokens.ok_or_else(|| node.expected("a count of tokens", "write one such as `8000`")))?;
+    let names = keys.get("optional_context").map(Node::one_or_many).unwrap_or_default();
+    Some(Budget {
+        tokens,
+        optional: names.iter().filter_map(|name| report.keep(name.text()).map(str::to_owned)).collect(),
+    })
 }
 
 fn command(node: &Node, report: &mut Diagnostics) -> Option<Vec<String>> {
