@@ -1,0 +1,61 @@
+//! What every request and worker shares.
+
+use std::sync::atomic::AtomicI64;
+
+use crate::auth::Admin;
+use crate::delivery::Webhook;
+use crate::http::Router;
+use crate::operations::Counters;
+use crate::policies::Policies;
+use crate::settings::Settings;
+use crate::signal::Signal;
+use crate::store::Store;
+use crate::{Options, StartError, modules};
+
+pub struct App {
+    pub options: Options,
+    pub settings: Settings,
+    pub store: Store,
+    pub policies: Policies,
+    pub router: Router,
+    pub admin: Admin,
+    pub webhook: Option<Webhook>,
+    pub counters: Counters,
+    /// At least the length of the queue, as far as this process knows.
+    pub queued: AtomicI64,
+    pub signals: Signals,
+}
+
+/// These only save a wait: work that another process adds is found by polling.
+#[derive(Default)]
+pub struct Signals {
+    pub tables: Signal,
+    pub agents: Signal,
+    pub outbox: Signal,
+    pub stop: Signal,
+}
+
+impl App {
+    /// Every file is checked before the database is touched.
+    pub fn new(options: Options) -> Result<Self, StartError> {
+        let settings = options.config.as_deref().map(Settings::load).transpose().map_err(StartError::diagnostics)?;
+        let settings = settings.unwrap_or_default();
+        let policies = Policies::load(&options, &settings)?;
+        let webhook = Webhook::new(&options, &settings)?;
+        let store = Store::open(&options.database)?;
+        let prepared = store.migrate(modules::MIGRATIONS).and_then(|()| store.write(|tx| policies.store(tx)));
+        prepared.map_err(|why| StartError::failed(format_args!("cannot use the database: {why}")))?;
+        Ok(Self {
+            router: Router::new(modules::routes()),
+            admin: Admin::new(options.admin_token.as_deref()),
+            counters: Counters::default(),
+            queued: AtomicI64::new(0),
+            signals: Signals::default(),
+            options,
+            settings,
+            store,
+            policies,
+            webhook,
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! A case: one run of a workflow, stored at every point where it may have to wait.
+//!
+//! Whoever changes a case must bring its current `fence`, which rises each time that it changes hands.
+//! So a worker that has lost its lease, or whose case was cancelled, changes nothing, and a case ends once.
+
+mod changes;
+mod decide;
+mod next;
+mod routes;
+mod stop;
+mod submit;
+pub mod switch;
+mod view;
+
+pub use changes::{Changes, Finished};
+pub use decide::*;
+pub use next::{Ending, Next};
+pub use routes::routes;
+use spine_runtime::{Error, Step};
+pub use submit::count_queue;
+
+use crate::app::App;
+use crate::clock;
+use crate::policies::Policy;
+use crate::problem::{Problem, Result};
+use crate::store::{Row, Tx, params, words};
+
+words! {
+    pub enum State {
+        Queued = "queued",
+        Leased = "leased",
+        Running = "running",
+        AwaitingPorts = "awaiting_ports",
+        RetryWait = "retry_wait",
+        AwaitingPerson = "awaiting_person",
+        AwaitingReview = "awaiting_review",
+        Terminalizing = "terminalizing",
+        Terminal = "terminal",
+    }
+}
+
+words! {
+    pub enum Outcome {
+        Emit = "emit",
+        Supersede = "supersede",
+        Withhold = "withhold",
+        Abstain = "abstain",
+        Held = "held",
+        Cancelled = "cancelled",
+        TimedOut = "timed_out",
+        FailedInfra = "failed_infra",
+    }
+}
+
+words! {
+    /// Cases that only need tables have workers of their own, so that a slow model holds none of them up.
+    pub enum Lane {
+        Tables = "tables",
+        Agents = "agents",
+    }
+}
+
+impl State {
+    /// No worker has it or is due to, and its clock is stopped.
+    pub fn is_parked(self) -> bool {
+        matches!(self, Self::AwaitingPerson | Self::AwaitingReview)
+    }
+}
+
+impl Outcome {
+    pub fn is_emitted(self) -> bool {
+        matches!(self, Self::Emit | Self::Supersede)
+    }
+}
+
+#[derive(Clone)]
+pub struct Case {
+    pub seq: i64,
+    pub id: String,
+    pub workflow: String,
+    pub version: String,
+    pub snapshot_sha256: String,
+    pub submitted_by: String,
+    pub tier: String,
+    pub lease: i64,
+    pub state: State,
+    pub fence: i64,
+    pub failures: i64,
+    pub stage_deadline: Option<i64>,
+    pub deadline: i64,
+    pub outcome: Option<Outcome>,
+    pub created_at: i64,
+    pub updated_at: i64,
+    pub facts: String,
+    /// The supplied answers, as a JSON object keyed by node.
+    pub edges: String,
+    /// Bare.
+    pub record: Option<String>,
+}
+
+impl Case {
+    pub const COLUMNS: &str = "seq, id, workflow, version, snapshot_sha256, submitted_by, tier, lease, state, fence, \
+        failures, stage_deadline, deadline, outcome, created_at, updated_at, facts, edges, record";
+
+    pub fn read(row: &Row) -> Result<Self> {
+        Ok(Self {
+            seq: row.get(0)?,
+            id: row.get(1)?,
+            workflow: row.get(2)?,
+            version: row.get(3)?,
+            snapshot_sha256: row.get(4)?,
+            submitted_by: row.get(5)?,
+            tier: row.get(6)?,
+            lease: row.get(7)?,
+            state: row.get(8)?,
+            fence: row.get(9)?,
+            failures: row.get(10)?,
+            stage_deadline: row.get(11)?,
+            deadline: row.get(12)?,
+            outcome: row.get(13)?,
+            created_at: row.get(14)?,
+            updated_at: row.get(15)?,
+            facts: row.get(16)?,
+            edges: row.get(17)?,
+            record: row.get(18)?,
+        })
+    }
+
+    /// Where its run stands: at its last checkpoint, or else at the start.
+    pub fn step(&self, policy: &Policy) -> Result<Step, Error> {
+        match &self.record {
+            // If it is too damaged to be made whole, `resume` says so in its own way.
+            Some(bare) => spine_runtime::resume(policy.whole(bare).as_ref().unwrap_or(bare)),
+            None => policy.runnable.start(policy.runnable.read_facts(&self.facts)?, clock::timestamp(self.created_at)),
+        }
+    }
+}
+
+pub fn find(tx: &mut Tx<'_>, id: &str) -> Result<Case> {
+    select(tx, id, "")
+}
+
+/// Keeps everyone else from changing the case until the transaction ends.
+pub fn lock(tx: &mut Tx<'_>, id: &str) -> Result<Case> {
+    select(tx, id, " FOR UPDATE")
+}
+
+fn select(tx: &mut Tx<'_>, id: &str, locking: &str) -> Result<Case> {
+    let row = tx.optional(&format!("SELECT {} FROM cases WHERE id = $1{locking}", Case::COLUMNS), params![id])?;
+    Case::read(&row.ok_or_else(no_such_case)?)
+}
+
+fn no_such_case() -> Problem {
+    Problem::not_found("there is no such case")
+}
+
+/// Stores where a locked case has got to. `note` says, in its events, what moved it.
+pub fn advance(app: &App, tx: &mut Tx<'_>, case: &Case, step: Result<Step, Error>, note: &str) -> Result<()> {
+    let policy = app.policies.of(tx, &case.snapshot_sha256)?;
+    let mut changes = Changes::new();
+    changes.hand_on(tx, case, &Next::of(&policy, case, step), Some(note))?;
+    changes.finish(app, tx)
+}

@@ -1,0 +1,91 @@
+//! Cases as the API shows them.
+
+use serde_json::{Value, json};
+use spine_core::json::{self, ObjectWriter};
+use spine_runtime::workflow::{AskPerson, Choice, Origin, Shown};
+
+use super::{Outcome, State};
+use crate::clock;
+use crate::problem::Result;
+use crate::store::Row;
+
+pub const SELECT: &str = "SELECT c.seq, c.id, c.state, c.outcome, c.reason, c.detail, c.workflow, c.version,
+        c.snapshot_sha256, c.submitted_by, c.node, c.role, c.supersedes,
+        (SELECT later.id FROM cases later WHERE later.supersedes = c.id), c.created_at, c.updated_at
+    FROM cases c";
+
+/// The columns of [`SELECT`] after the first, up to the times.
+const TEXTS: [&str; 13] = [
+    "id",
+    "state",
+    "outcome",
+    "reason",
+    "detail",
+    "workflow",
+    "version",
+    "snapshot_sha256",
+    "submitted_by",
+    "node",
+    "role",
+    "supersedes",
+    "superseded_by",
+];
+
+pub fn summary(row: &Row) -> Result<Value> {
+    let mut case = json!({"created_at": clock::text(row.get(14)?), "updated_at": clock::text(row.get(15)?)});
+    for (place, key) in TEXTS.into_iter().enumerate() {
+        case[key] = json!(row.get::<Option<String>>(place + 1)?);
+    }
+    Ok(case)
+}
+
+pub fn schema() -> Value {
+    let mut properties = json!({});
+    for key in TEXTS.into_iter().chain(["created_at", "updated_at"]) {
+        properties[key] = json!({"type": ["string", "null"]});
+    }
+    properties["id"] = json!({"type": "string"});
+    properties["state"] = json!({"enum": State::WORDS});
+    properties["outcome"] = json!({"enum": Outcome::WORDS.iter().map(Some).chain([None]).collect::<Vec<_>>()});
+    properties["verdicts"] =
+        json!({"type": "object", "description": "By node. Only one emitted case has them, never a list"});
+    properties["delivery"] = json!({"type": "object", "description": "If it was given to the webhook's outbox"});
+    json!({"type": "object", "required": ["id", "state", "outcome"], "properties": properties})
+}
+
+/// Written as text, so that its numbers keep their digits.
+pub fn question(ask: &AskPerson) -> String {
+    let input = |shown: Shown, out: &mut String| {
+        let origin = match shown.origin {
+            Origin::Fact => "fact",
+            Origin::Model => "model",
+            Origin::Verdict => "verdict",
+            _ => "verdict_from_model",
+        };
+        out.push_str(&format!(
+            r#"{{"name":{},"origin":"{origin}","value":{}}}"#,
+            json::quoted(&shown.name),
+            shown.json
+        ));
+    };
+    let output = |choice: Choice, out: &mut String| {
+        let mut output = ObjectWriter::new(out);
+        output.string("name", &choice.name);
+        output.raw("recommended", &choice.recommended);
+        output.string("domain", &choice.domain);
+        output.raw("may_override", &choice.may_override.to_string());
+        output.raw("from_model", &choice.from_model.to_string());
+        output.end();
+    };
+    json::written(|out| {
+        let mut question = ObjectWriter::new(out);
+        question.string("node", ask.node());
+        question.raw("role", &json!(ask.role()).to_string());
+        json::write_array(ask.inputs(), question.key("inputs"), input);
+        json::write_array(ask.outputs(), question.key("outputs"), output);
+        question.raw("matched_rule_index", &json!(ask.matched_rule_index()).to_string());
+        question.raw("matched_rule_annotation", &json!(ask.matched_rule_annotation()).to_string());
+        question.raw("draft", ask.draft().unwrap_or("null"));
+        question.end();
+    })
+}

@@ -1,0 +1,41 @@
+//! What a handler answers.
+
+use hyper::StatusCode;
+use hyper::header::HeaderValue;
+use serde_json::Value;
+
+use crate::problem::Problem;
+
+pub struct Response(pub(super) hyper::Response<Vec<u8>>);
+
+impl Response {
+    pub fn new(status: u16, media: &str, body: impl Into<Vec<u8>>) -> Self {
+        let mut response = hyper::Response::new(body.into());
+        *response.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        Self(response).header("content-type", media)
+    }
+
+    pub fn json(status: u16, body: &Value) -> Self {
+        Self::raw_json(status, body.to_string())
+    }
+
+    /// For JSON with decimals in it, which a `Value` would round.
+    pub fn raw_json(status: u16, body: String) -> Self {
+        Self::new(status, "application/json", body)
+    }
+
+    pub fn header(mut self, name: &'static str, value: &str) -> Self {
+        match HeaderValue::from_str(value) {
+            Ok(value) => _ = self.0.headers_mut().append(name, value),
+            Err(_) => {
+                return Problem::internal(format_args!("the header `{name}` holds a control character")).response();
+            }
+        }
+        self
+    }
+
+    pub(super) fn by_default(mut self, name: &'static str, value: &'static str) -> Self {
+        self.0.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        self
+    }
+}

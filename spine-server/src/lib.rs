@@ -1,0 +1,40 @@
+//! Runs workflows as durable cases: they outlive crashes and deploys, wait for people, and end once.
+//!
+//! ```no_run
+//! use spine_server::{Options, Server};
+//!
+//! let mut options = Options::new("policy");
+//! options.database = "postgres://spine@localhost/spine".to_owned();
+//! let server = Server::start(options)?;
+//! println!("listening on {}", server.address());
+//! server.shut_down();
+//! # Ok::<(), spine_server::StartError>(())
+//! ```
+//!
+//! The store and every handler block, on threads. Only the sockets are asynchronous.
+
+#![forbid(unsafe_code)]
+
+mod app;
+mod auth;
+mod cases;
+mod clock;
+mod delivery;
+mod evaluate;
+mod http;
+mod log;
+mod modules;
+mod operations;
+mod options;
+mod policies;
+mod problem;
+mod random;
+mod server;
+mod settings;
+mod signal;
+mod snapshots;
+mod store;
+mod worker;
+
+pub use options::Options;
+pub use server::{Server, StartError};

@@ -1,0 +1,44 @@
+//! Where the parts of the server are put together.
+
+use std::time::Duration;
+
+use crate::app::App;
+use crate::cases::Finished;
+use crate::http::Route;
+use crate::problem::Result;
+use crate::store::{Migration, Tx, migration};
+use crate::{auth, cases, delivery, evaluate, operations};
+
+/// Each is applied once, by its name. One that has been released is never edited.
+pub const MIGRATIONS: &[Migration] = &[migration!("0001_tokens"), migration!("0002_cases")];
+
+/// Work that every process does now and then, on a thread of its own.
+pub struct Job {
+    pub name: &'static str,
+    pub every: Duration,
+    pub run: fn(&App) -> Result<()>,
+}
+
+pub const JOBS: &[Job] = &[
+    Job { name: "kill switch", every: Duration::from_secs(1), run: cases::switch::sweep },
+    Job { name: "queue length", every: Duration::from_secs(1), run: cases::count_queue },
+];
+
+pub fn routes() -> Vec<Route> {
+    let parts = [
+        operations::routes(),
+        auth::routes(),
+        cases::routes(),
+        cases::switch::routes(),
+        delivery::routes(),
+        evaluate::routes(),
+    ];
+    parts.into_iter().flatten().collect()
+}
+
+/// Called once, and last, in each transaction that ends cases.
+pub fn finished(app: &App, tx: &mut Tx<'_>, cases: &[Finished]) -> Result<()> {
+    delivery::enqueue(app, tx, cases)?;
+    operations::count(tx, cases)?;
+    Ok(())
+}

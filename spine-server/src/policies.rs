@@ -1,0 +1,171 @@
+//! The workflows that are deployed, and the earlier versions that stored cases began with.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use spine_agents::Agent;
+use spine_compiler::internal::{Compilation, Loader, Settings as Sources, Style};
+use spine_core::diagnostic::{Code, Diagnostics};
+use spine_core::document::report_duplicates;
+use spine_core::table::Evaluator;
+use spine_core::{text, workflow};
+use spine_runtime::workflow::Workflow;
+
+use crate::problem::{Problem, Result};
+use crate::settings::{DEFAULT_TIER, Settings};
+use crate::signal::lock;
+use crate::store::{Tx, params};
+use crate::{Options, StartError, log, snapshots};
+
+const EARLIER_KEPT: usize = 64;
+
+/// One version of one workflow.
+pub struct Policy {
+    pub checked: Arc<workflow::Workflow>,
+    pub runnable: Workflow,
+}
+
+impl Policy {
+    fn new(checked: Arc<workflow::Workflow>) -> Arc<Self> {
+        Arc::new(Self { runnable: Workflow::from_checked(checked.clone()), checked })
+    }
+
+    pub fn tier(&self) -> &str {
+        self.checked.lifecycle.tier.as_deref().unwrap_or(DEFAULT_TIER)
+    }
+
+    /// A stored record of this policy, as it was written.
+    pub fn whole(&self, bare: &str) -> Result<String> {
+        snapshots::whole(bare, &self.checked.snapshot)
+    }
+}
+
+struct Deployed {
+    policy: Arc<Policy>,
+    folder: PathBuf,
+    /// By path.
+    agents: HashMap<String, Agent>,
+}
+
+/// A table, typed on its own or as one workflow uses it.
+pub struct Table {
+    pub workflow: Option<String>,
+    pub node: Option<String>,
+    pub evaluator: Evaluator,
+}
+
+pub struct Policies {
+    deployed: BTreeMap<String, Deployed>,
+    pub tables: Vec<Table>,
+    earlier: Mutex<HashMap<String, Arc<Policy>>>,
+}
+
+impl Policies {
+    /// Makes every check that `spine check` does.
+    pub fn load(options: &Options, settings: &Settings) -> Result<Self, StartError> {
+        let allow = options.allow.iter().map(|name| Code::lint(name)).collect::<Result<_, _>>();
+        let allow = allow.map_err(|why| StartError::invalid(format_args!("`--allow`: {why}")))?;
+        let sources = Sources { paths: vec![options.workflows.clone()], allow, ..Sources::default() };
+        let Compilation { mut loader, policy, diagnostics, .. } = Compilation::new(&sources);
+
+        let mut report = Diagnostics(diagnostics);
+        let workflows = policy.workflows.iter().map(|proved| &proved.workflow);
+        let alone = policy.tables.iter().map(|proved| &proved.table);
+        report_duplicates("workflow name", workflows.clone().map(|it| (it.name.as_str(), it.name_span)), &mut report);
+        report_duplicates("table id", alone.clone().map(|it| (it.id.as_str(), it.id_span)), &mut report);
+        for workflow in workflows.clone() {
+            if let Some(tier) = workflow.lifecycle.tier.as_ref().filter(|tier| !settings.tiers.contains_key(*tier)) {
+                let known = text::suggest(tier, settings.tiers.keys().map(String::as_str));
+                let message = format!("the latency tier of `{}`, `{tier}`, is not configured", workflow.name);
+                report.add(
+                    Code::UnknownName,
+                    workflow.name_span,
+                    message,
+                    format!("add it to `tiers` in `--config`, or: {known}"),
+                );
+            }
+        }
+        if report.has_errors() {
+            return Err(StartError::diagnostics(loader.sources.render(&report.0, Style::Plain)));
+        }
+        report.0.iter().for_each(|finding| log::warn(format_args!("{}; `spine check` shows where", finding.message)));
+
+        let alone = alone.map(|table| Table { workflow: None, node: None, evaluator: Evaluator::new(table.clone()) });
+        let used = workflows.clone().flat_map(|workflow| {
+            workflow.decisions().map(|(_, node, decision)| Table {
+                workflow: Some(workflow.name.clone()),
+                node: Some(node.id.clone()),
+                evaluator: Evaluator::new(decision.table.clone()),
+            })
+        });
+        let deployed =
+            workflows.map(|workflow| (workflow.name.clone(), Deployed::new(workflow, &mut loader))).collect();
+        Ok(Self { deployed, tables: alone.chain(used).collect(), earlier: Mutex::default() })
+    }
+
+    /// A snapshot is stored before any case can name it.
+    pub fn store(&self, tx: &mut Tx<'_>) -> Result<()> {
+        for workflow in self.all().map(|policy| &policy.checked) {
+            let sql = "INSERT INTO snapshots (sha256, body) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+            tx.execute(sql, params![workflow.snapshot_sha256, workflow.snapshot])?;
+        }
+        Ok(())
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Policy>> + Clone {
+        self.deployed.values().map(|deployed| &deployed.policy)
+    }
+
+    /// The version that new cases get.
+    pub fn named(&self, name: &str) -> Option<&Arc<Policy>> {
+        self.deployed.get(name).map(|deployed| &deployed.policy)
+    }
+
+    pub fn cached(&self, sha256: &str) -> Option<Arc<Policy>> {
+        let deployed = self.all().find(|policy| policy.checked.snapshot_sha256 == sha256).cloned();
+        deployed.or_else(|| lock(&self.earlier).get(sha256).cloned())
+    }
+
+    pub fn of(&self, tx: &mut Tx<'_>, sha256: &str) -> Result<Arc<Policy>> {
+        if let Some(policy) = self.cached(sha256) {
+            return Ok(policy);
+        }
+        let body: String = tx.one("SELECT body FROM snapshots WHERE sha256 = $1", params![sha256])?.get(0)?;
+        let checked = workflow::Workflow::from_snapshot(snapshots::parse(&body)?.root()).map_err(Problem::internal)?;
+        if checked.snapshot_sha256 != sha256 {
+            return Err(Problem::internal(format_args!("the stored snapshot {sha256} does not match its digest")));
+        }
+        let (policy, mut earlier) = (Policy::new(Arc::new(checked)), lock(&self.earlier));
+        if earlier.len() == EARLIER_KEPT {
+            earlier.clear();
+        }
+        earlier.insert(sha256.to_owned(), policy.clone());
+        Ok(policy)
+    }
+
+    /// Agent files may hold keys, so no snapshot has them: a case of any version calls today's file at that path.
+    pub fn agent(&self, workflow: &str, path: &str) -> Result<Agent, String> {
+        let deployed = self.deployed.get(workflow).ok_or_else(|| format!("`{workflow}` is no longer deployed"))?;
+        let no_longer_used = || Agent::load(deployed.folder.join(path)).map_err(|_| format!("{path} no longer loads"));
+        deployed.agents.get(path).cloned().map_or_else(no_longer_used, Ok)
+    }
+}
+
+impl Deployed {
+    fn new(workflow: &Arc<workflow::Workflow>, loader: &mut Loader) -> Self {
+        let mut agents = HashMap::new();
+        for node in &workflow.nodes {
+            let Some((named, file)) = node.agent().zip(loader.agent_of(node, &mut Diagnostics::default())) else {
+                continue;
+            };
+            let agent = Agent::from_file(file);
+            if let Err(why) = agent.ready() {
+                log::warn(format_args!("`{}` can only take supplied answers for `{}`: {why}", workflow.name, node.id));
+            }
+            agents.insert(named.path.clone(), agent);
+        }
+        let folder = loader.beside(workflow.name_span, "workflow.yaml").with_file_name("");
+        Self { policy: Policy::new(workflow.clone()), folder, agents }
+    }
+}

@@ -1,0 +1,122 @@
+//! The database. Callers write one SQL text, in what SQLite and PostgreSQL have in common.
+//!
+//! Parameters are `$1`, `$2`...; columns are `BIGINT` or `TEXT`. PostgreSQL runs at READ COMMITTED, so a
+//! row that a transaction reads in order to change must be read `FOR UPDATE`. SQLite has one writer at a
+//! time, and that clause is dropped for it.
+
+mod migrate;
+mod pool;
+mod postgres;
+mod sqlite;
+mod values;
+
+pub use migrate::Migration;
+pub(crate) use migrate::migration;
+pub use values::{Cell, FromCell, Param, Row, ToParam};
+pub(crate) use values::{params, words};
+
+use crate::StartError;
+use crate::problem::{Problem, Result};
+
+pub struct Store(Box<dyn Database>);
+
+type Work<'a> = &'a mut dyn FnMut(&mut Tx<'_>) -> Result<()>;
+
+trait Database: Send + Sync {
+    fn dialect(&self) -> Dialect;
+    fn read(&self, work: Work<'_>) -> Result<()>;
+    fn write(&self, work: Work<'_>) -> Result<()>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+trait Connection {
+    /// The count of rows that were changed.
+    fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64>;
+    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>>;
+    fn script(&mut self, sql: &str) -> Result<()>;
+}
+
+impl Store {
+    pub fn open(url: &str) -> Result<Self, StartError> {
+        let database: Box<dyn Database> = match url.split_once("://") {
+            Some(("postgres" | "postgresql", _)) => Box::new(postgres::Postgres::new(url)?),
+            Some(("sqlite", path)) => Box::new(sqlite::Sqlite::open(path)?),
+            Some(_) => {
+                return Err(StartError::invalid("`--database` takes a path, `sqlite:PATH` or a `postgres://` URL"));
+            }
+            None => Box::new(sqlite::Sqlite::open(url.strip_prefix("sqlite:").unwrap_or(url))?),
+        };
+        Ok(Self(database))
+    }
+
+    /// Runs `work` outside any transaction: each statement sees what has been committed.
+    pub fn read<T>(&self, mut work: impl FnMut(&mut Tx<'_>) -> Result<T>) -> Result<T> {
+        let mut value = None;
+        self.0.read(&mut |tx| work(tx).map(|done| value = Some(done)))?;
+        value.ok_or_else(|| Problem::internal("a read did not run"))
+    }
+
+    /// Runs `work` in one transaction, which is on disk when this returns. An error undoes it.
+    ///
+    /// After a deadlock or a lost connection it is run again, so it must change nothing but the database.
+    /// It must not call the store.
+    pub fn write<T>(&self, mut work: impl FnMut(&mut Tx<'_>) -> Result<T>) -> Result<T> {
+        let mut value = None;
+        self.0.write(&mut |tx| work(tx).map(|done| value = Some(done)))?;
+        value.ok_or_else(|| Problem::internal("a transaction did not run"))
+    }
+}
+
+pub struct Tx<'a>(&'a mut dyn Connection);
+
+impl Tx<'_> {
+    /// The count of rows that were changed.
+    pub fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64> {
+        self.0.execute(sql, params)
+    }
+
+    pub fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+        self.0.query(sql, params)
+    }
+
+    pub fn optional(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Option<Row>> {
+        Ok(self.query(sql, params)?.into_iter().next())
+    }
+
+    pub fn one(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Row> {
+        self.optional(sql, params)?.ok_or_else(|| Problem::internal(format_args!("no row from: {sql}")))
+    }
+
+    /// Runs a statement that ends in a column, for the rows in which that column is one of `keys`.
+    pub fn execute_in(&mut self, sql: &str, params: &[Param<'_>], keys: &[i64]) -> Result<()> {
+        if keys.is_empty() {
+            return Ok(());
+        }
+        let padded = keys.iter().cycle().take(keys.len().next_power_of_two());
+        let all: Vec<_> = params.iter().copied().chain(padded.map(ToParam::to_param)).collect();
+        let places: Vec<_> = (params.len()..all.len()).map(|place| format!("${}", place + 1)).collect();
+        self.execute(&format!("{sql} IN ({})", places.join(", ")), &all).map(drop)
+    }
+
+    /// Inserts many rows in few statements. `into` is a table with its columns.
+    pub fn insert<const N: usize>(&mut self, into: &str, mut rows: &[[Param<'_>; N]]) -> Result<()> {
+        while !rows.is_empty() {
+            // Powers of two keep the prepared statements few.
+            let (chunk, rest) = rows.split_at(1 << rows.len().min(64).ilog2());
+            let tuple = |row| (1..=N).map(|column| format!("${}", row * N + column)).collect::<Vec<_>>().join(", ");
+            let tuples: Vec<_> = (0..chunk.len()).map(tuple).collect();
+            self.execute(&format!("INSERT INTO {into} VALUES ({})", tuples.join("), (")), chunk.as_flattened())?;
+            rows = rest;
+        }
+        Ok(())
+    }
+}
+
+fn unavailable(cause: impl std::fmt::Display) -> Problem {
+    Problem::new(503, "unavailable", "the database is not available: try again").caused_by(cause)
+}

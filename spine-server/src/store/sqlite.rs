@@ -1,0 +1,179 @@
+//! SQLite: many readers, and one writer whose transactions share a commit.
+//!
+//! Waiting for the disk is most of a write. So each caller's work is a savepoint, and the last caller in
+//! line commits for all of them. Nobody returns before that commit has.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::{ErrorCode, OpenFlags, ToSql, params_from_iter};
+
+use super::pool::Pool;
+use super::{Cell, Connection, Database, Dialect, Param, Row, Tx, Work, unavailable};
+use crate::StartError;
+use crate::problem::{Problem, Result};
+use crate::server::unpanicked;
+use crate::signal::lock;
+
+const READERS: usize = 4;
+const LARGEST_GROUP: usize = 64;
+
+pub struct Sqlite {
+    path: PathBuf,
+    readers: Pool<rusqlite::Connection>,
+    writer: Mutex<Writer>,
+    in_line: AtomicUsize,
+}
+
+struct Writer {
+    connection: rusqlite::Connection,
+    /// Where the open transaction's callers will find how its commit went.
+    commit: Arc<OnceLock<Result<()>>>,
+    members: usize,
+}
+
+impl Sqlite {
+    pub fn open(path: &str) -> Result<Self, StartError> {
+        if path.is_empty() || path == ":memory:" {
+            return Err(StartError::invalid("cases must outlive the process: give `--database` the path of a file"));
+        }
+        let unusable = |why: &dyn std::fmt::Display| StartError::failed(format_args!("cannot open {path}: {why}"));
+        let path = std::path::absolute(path).map_err(|why| unusable(&why))?;
+        create_private(&path).map_err(|why| unusable(&why))?;
+        let mut connection = connect(&path).map_err(|why| unusable(&why))?;
+        connection.script("PRAGMA journal_mode = WAL").map_err(|why| unusable(&why))?;
+        let writer = Mutex::new(Writer { connection, commit: Arc::default(), members: 0 });
+        Ok(Self { path, readers: Pool::new(READERS), writer, in_line: AtomicUsize::new(0) })
+    }
+}
+
+/// Cases hold personal data. SQLite gives its other files the permissions of this one.
+fn create_private(path: &Path) -> std::io::Result<()> {
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    match options.write(true).create_new(true).open(path) {
+        Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}
+
+fn connect(path: &Path) -> Result<rusqlite::Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = rusqlite::Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(Duration::from_secs(15))?;
+    connection.set_prepared_statement_cache_capacity(256);
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
+         PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864",
+    )?;
+    Ok(connection)
+}
+
+impl Database for Sqlite {
+    fn dialect(&self) -> Dialect {
+        Dialect::Sqlite
+    }
+
+    fn read(&self, work: Work<'_>) -> Result<()> {
+        self.readers.with(|slot| {
+            let connection = slot.take().map_or_else(|| connect(&self.path), Ok)?;
+            work(&mut Tx(slot.insert(connection)))
+        })
+    }
+
+    fn write(&self, work: Work<'_>) -> Result<()> {
+        self.in_line.fetch_add(1, Ordering::SeqCst);
+        let mut writer = lock(&self.writer);
+        self.in_line.fetch_sub(1, Ordering::SeqCst);
+        if writer.members == 0 {
+            writer.connection.execute_batch("BEGIN IMMEDIATE")?;
+        }
+        writer.members += 1;
+        let (commit, result) = (writer.commit.clone(), writer.run(work));
+        // Whoever is in line takes the lock next, and with it the duty to commit.
+        let is_last = self.in_line.load(Ordering::SeqCst) == 0 || writer.members == LARGEST_GROUP;
+        match &result {
+            Err(spoilt) => writer.end(Err(spoilt.clone())),
+            Ok(_) if is_last => {
+                let committed = writer.connection.script("COMMIT");
+                writer.end(committed);
+            }
+            Ok(_) => {}
+        }
+        drop(writer);
+        commit.wait().clone().and(result?)
+    }
+}
+
+impl Writer {
+    /// The outer error means that the whole transaction is lost, as it is when the disk fills.
+    fn run(&mut self, work: Work<'_>) -> Result<Result<()>> {
+        self.connection.script("SAVEPOINT caller")?;
+        let result = unpanicked(|| work(&mut Tx(&mut self.connection)));
+        if let Err(why) = &result {
+            self.connection.script("ROLLBACK TO caller").map_err(|_| unavailable(why))?;
+        }
+        self.connection.script("RELEASE caller").map(|()| result)
+    }
+
+    fn end(&mut self, result: Result<()>) {
+        if !self.connection.is_autocommit() {
+            _ = self.connection.script("ROLLBACK");
+        }
+        self.members = 0;
+        _ = std::mem::take(&mut self.commit).set(result);
+    }
+}
+
+fn translated(sql: &str) -> String {
+    // To SQLite `$2` is a name, which is numbered by where it first appears.
+    sql.replace('$', "?").replace(" SKIP LOCKED", "").replace(" FOR UPDATE", "")
+}
+
+impl Connection for rusqlite::Connection {
+    fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64> {
+        let mut statement = self.prepare_cached(&translated(sql))?;
+        let mut rows = statement.query(params_from_iter(params))?;
+        while rows.next()?.is_some() {}
+        Ok(self.changes())
+    }
+
+    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+        let mut statement = self.prepare_cached(&translated(sql))?;
+        let columns = statement.column_count();
+        let cell = |row: &rusqlite::Row<'_>, column: usize| match row.get_ref(column)? {
+            ValueRef::Null => Ok(Cell::Null),
+            ValueRef::Integer(value) => Ok(Cell::Integer(value)),
+            _ => row.get(column).map(Cell::Text),
+        };
+        let read =
+            |row: &rusqlite::Row<'_>| (0..columns).map(|column| cell(row, column)).collect::<Result<_, _>>().map(Row);
+        Ok(statement.query_map(params_from_iter(params), read)?.collect::<Result<_, _>>()?)
+    }
+
+    fn script(&mut self, sql: &str) -> Result<()> {
+        Ok(self.execute_batch(sql)?)
+    }
+}
+
+impl ToSql for Param<'_> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        match self {
+            Self::Integer(value) => value.to_sql(),
+            Self::Text(text) => text.to_sql(),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for Problem {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => unavailable(error),
+            _ => Self::internal(error),
+        }
+    }
+}

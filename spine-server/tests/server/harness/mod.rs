@@ -1,0 +1,37 @@
+//! Starts servers, each test with a database of its own, and talks to them as a client would.
+
+#![allow(dead_code, unused_imports, reason = "the tests and the benchmark each use a part")]
+
+mod client;
+mod database;
+mod mock;
+mod process;
+pub mod refund;
+
+use std::time::{Duration, Instant};
+
+pub use client::{Answer, Client};
+pub use database::Database;
+pub use mock::{Mock, Received};
+pub use process::{ADMIN_TOKEN, Server, Setup, workflows};
+
+/// Far longer than anything should take: it only turns a hang into a failure.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Tries until `attempt` succeeds. Its error says what there was instead.
+#[track_caller]
+pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
+    let began = Instant::now();
+    loop {
+        match attempt() {
+            Ok(value) => return value,
+            Err(found) if began.elapsed() > PATIENCE => panic!("it never happened: {found}"),
+            Err(_) => std::thread::sleep(Duration::from_millis(20)),
+        }
+    }
+}
+
+#[track_caller]
+pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
+    eventually(|| holds().then_some(()).ok_or_else(|| what.to_owned()));
+}

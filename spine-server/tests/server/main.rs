@@ -1,0 +1,8 @@
+//! The real `spine-server` binary, on SQLite, or on the PostgreSQL that `SPINE_TEST_POSTGRES` names.
+
+mod agents;
+mod bad_input;
+mod cases;
+mod delivery;
+mod harness;
+mod tokens;
