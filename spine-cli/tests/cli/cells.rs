@@ -26,3 +26,15 @@ fn every_cell_case_has_its_known_result() {
         assert_eq!(result, case["expect"].get().trim_matches('"'), "{}: {run:?}", case["why"]);
     }
 }
+
+#[test]
+fn a_field_or_a_local_does_not_hide_the_value_of_the_column() {
+    for cell in ["count([{c: 1}, {c: 9}][c > ?]) = 1", "some c in [1, 9] satisfies c > ?"] {
+        let table = format!(
+            "id: t\nversion: 1\ninputs: [{{name: c, type: number}}]\noutputs: [{{name: fee, type: number}}]\n\
+             rules: [{{when: {{c: '{cell}'}}, then: {{fee: 1}}}}]\ndefault: {{fee: 0}}\n"
+        );
+        let folder = Folder::new().table(table).with("rows.jsonl", "{\"c\": 5}\n{\"c\": 9}\n");
+        assert_eq!(folder.eval("rows.jsonl").fees(), ["1", "0"], "{cell}");
+    }
+}

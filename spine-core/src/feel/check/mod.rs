@@ -95,7 +95,9 @@ impl Checker<'_> {
         };
         // A column `order` of the fact `order.total` leaves the rest of that fact in scope.
         let parent = || column(&names[0].text).filter(|_| self.context.facts.position(&names[0].text).is_none());
-        let (start, read) = match (self.local(&names[0].text), column(&written)) {
+        // `?` is read as the name of its column, which nothing can then hide.
+        let subject = column(&names[0].text).filter(|_| self.text.get(names[0].at.clone()) == Some("?"));
+        let (start, read) = match (subject.or_else(|| self.local(&names[0].text)), column(&written)) {
             (Some(local), _) => (local, 1),
             (_, Some(column)) => (column, names.len()),
             _ => parent().map_or_else(|| self.fact(names, &written), |column| Ok((column, 1)))?,
