@@ -5,6 +5,7 @@ mod batch;
 mod cells;
 mod check;
 mod csv;
+mod dmn;
 mod eval;
 mod limits;
 mod manual;

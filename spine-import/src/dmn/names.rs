@@ -1,7 +1,7 @@
 //! Names for what an import creates.
 
 /// Short enough for a file's name on any system, with a suffix.
-const LONGEST: usize = 48;
+const LONGEST: usize = 64;
 /// Names that no file can have on Windows, and the one that no expression can read.
 const UNUSABLE: &[&str] = &["con", "prn", "aux", "nul", "provenance"];
 

@@ -1,5 +1,6 @@
 //! DMN's types, as far as a model states them.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::feel::{Expr, Op};
@@ -137,9 +138,9 @@ impl Type {
                 Self::object(fields.iter().map(|(name, _)| (name.clone(), field(name))))
             }
             Some(Kind::Scalar(scalar)) => {
-                let is_closed = types.iter().all(|ty| !ty.allowed.is_empty())
-                    && types.iter().map(|ty| ty.allowed.len()).sum::<usize>() <= spine_core::limits::ITEMS;
-                let allowed = types.iter().filter(|_| is_closed).flat_map(|ty| ty.allowed.iter().cloned());
+                let (is_closed, mut seen) = (types.iter().all(|ty| !ty.allowed.is_empty()), HashSet::new());
+                let allowed = types.iter().filter(|_| is_closed).flat_map(|ty| ty.allowed.iter());
+                let allowed = allowed.filter(|test| seen.insert(format!("{test:?}"))).cloned();
                 Self { allowed: allowed.collect(), ..scalar.widened().into() }
             }
         }

@@ -4,7 +4,7 @@ use spine_core::{limits, text};
 
 use super::scan::{Names, Scanner};
 use super::{Expr, Op, SUBJECT, Var};
-use crate::dmn::types::Type;
+use crate::dmn::types::{Scalar, Type};
 use crate::draft::Literal;
 
 type Parsed<T = Expr> = Result<T, String>;
@@ -266,12 +266,27 @@ impl<'a> Parser<'a> {
 
     fn function(&mut self) -> Parsed {
         self.scan.expect("(")?;
-        let parameters = self.items(")", |parser| parser.scan.name(None))?;
+        let parameters = self.items(")", Self::parameter)?;
         if self.scan.eat("external") {
             return unsupported("external functions");
         }
-        self.names.variables.extend(parameters.iter().cloned());
-        Ok(Op::Function(parameters.into_iter().map(|name| (name, Type::default())).collect()).of([self.expression()?]))
+        self.names.variables.extend(parameters.iter().map(|parameter| parameter.0.clone()));
+        Ok(Op::Function(parameters.into()).of([self.expression()?]))
+    }
+
+    fn parameter(&mut self) -> Parsed<(String, Type)> {
+        let name = self.scan.name(None)?;
+        if !self.scan.eat(":") {
+            return Ok((name, Type::default()));
+        }
+        let rest = self.scan.rest();
+        let written = rest[..rest.find([',', ')']).unwrap_or(rest.len())].trim_end();
+        self.scan.advance(written.len());
+        match Scalar::named(written) {
+            Some(scalar) => Ok((name, scalar.into())),
+            None if written == "Any" => Ok((name, Type::default())),
+            None => Err(format!("only a knowledge model's parameter can have the type `{}`", text::clip(written))),
+        }
     }
 
     fn iteration(&mut self, word: &'static str) -> Parsed {

@@ -69,11 +69,26 @@ impl<'m> Planner<'m> {
         Ok(args.iter().map(Some).collect())
     }
 
+    /// A list of one stands for its item, and a date-time for its date.
+    fn argument(&mut self, argument: &'m Expr, wanted: Type, scope: &Scope<'m>) -> Planned {
+        let value = self.walk(argument, scope)?;
+        match (wanted.scalar(), value.ty.scalar()) {
+            (Some(Scalar::Date), Some(Scalar::DateTime)) => {
+                Ok(Value { expr: Expr::call("date", [value.expr]), ty: wanted })
+            }
+            (Some(_), _) if value.ty.item().is_some() => self.coerce(value, &wanted),
+            _ => {
+                self.expect(&value.expr, wanted);
+                Ok(value)
+            }
+        }
+    }
+
     fn builtin(&mut self, name: &str, names: &[String], args: &'m [Expr], scope: &Scope<'m>) -> Planned {
         if self.model.services.iter().any(|service| service.0 == name) {
             return Err(self.place.error(format!("`{name}` is a decision service, and calls to those are not read")));
         }
-        if !spine_core::feel::functions::names().contains(&name) && name != "not" {
+        if !spine_core::feel::functions::names().contains(&name) {
             return Err(self.place.error(format!("neither the model nor Spine's FEEL has a function `{name}`")));
         }
         let signature = builtins::find(name, args.len());
@@ -82,8 +97,9 @@ impl<'m> Planner<'m> {
             [] => args.iter().collect(),
             _ => self.arranged(name, &known, names, args)?.into_iter().flatten().collect::<Vec<_>>(),
         };
-        let mut values = args.into_iter().map(|arg| self.walk(arg, scope)).collect::<Planned<Vec<_>>>()?;
-        values.iter().zip(hints).for_each(|(value, hint)| self.expect(&value.expr, hint));
+        let hints = hints.into_iter().chain(std::iter::repeat(Type::default()));
+        let values = args.into_iter().zip(hints).map(|(arg, hint)| self.argument(arg, hint, scope));
+        let mut values = values.collect::<Planned<Vec<_>>>()?;
         let first = values.first().map(|value| value.ty.unconstrained()).unwrap_or_default();
         let ty = match (name, &values[..]) {
             ("list contains", [list, item]) => {

@@ -9,7 +9,7 @@ use crate::dmn::types::{Kind, Scalar, Type};
 use crate::draft::Literal;
 
 /// Calls inside calls can double a model's size at each level.
-const MOST_INLINED: usize = 1_000_000;
+const MOST_INLINED: usize = 300_000;
 const MOST_DEPTH: usize = 3 * limits::DEPTH;
 
 impl<'m> Planner<'m> {

@@ -50,11 +50,16 @@ pub fn model(root: Element<'_>) -> Result<Model, Vec<Error>> {
         );
     }
     for (element, required) in &decisions {
-        let requires = required.iter().flat_map(|&index| requirements(decisions[index].0, index)).collect();
+        let requires =
+            required.iter().flat_map(|&index| requirements(decisions[index].0, index, model.declares_inputs)).collect();
         errors.extend(reader.decision(*element, requires).map(|decision| model.decisions.push(decision)).err());
     }
     let services = root.children("decisionService");
     model.services = services.map(|service| (service.name().unwrap_or_default(), service.place())).collect();
+    // What modellers call a model until someone renames it.
+    if matches!(root.attribute("name"), None | Some("definitions" | "Definitions" | "DRD")) {
+        model.name = model.decisions.last().map_or(model.name, |top| top.label.clone());
+    }
     model.fields = reader.names.fields;
     if errors.is_empty() { Ok(model) } else { Err(errors) }
 }
@@ -122,12 +127,15 @@ fn names(root: Element<'_>) -> Result<Names, Error> {
 
 /// The standard reads a decision by its name, Camunda 8 by its id, and Camunda 7 by the names of
 /// its outputs. A later name hides an earlier one.
-fn requirements(element: Element<'_>, decision: usize) -> Vec<Requirement> {
+fn requirements(element: Element<'_>, decision: usize, is_standard: bool) -> Vec<Requirement> {
     let mut names: Vec<_> = variable_name(element).into_iter().map(|name| (name, false)).collect();
-    if element.child("variable").is_none() {
-        let outputs: Vec<_> = element.children("decisionTable").flat_map(|table| table.children("output")).collect();
+    if element.child("variable").is_none() || !is_standard {
+        let tables = element.children("decisionTable").filter(|_| element.child("variable").is_none());
+        let outputs: Vec<_> = tables.flat_map(|table| table.children("output")).collect();
         names.extend(outputs.iter().filter_map(|output| Some((output.name()?, outputs.len() > 1))));
-        names.extend(element.attribute("id").map(|id| (id.to_owned(), false)));
+        let id =
+            element.attribute("id").filter(|id| id.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
+        names.extend(id.map(|id| (id.to_owned(), false)));
     }
     names.into_iter().map(|(name, is_output)| Requirement { name, decision, is_output }).collect()
 }

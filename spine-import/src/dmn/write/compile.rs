@@ -94,6 +94,8 @@ impl Layout<'_> {
                 text::clip(file.text.get(fault.span.start as usize..fault.span.end as usize).unwrap_or_default());
             let is_named = quoted.is_empty() || fault.message.contains(quoted.trim_matches(['"', '\'']));
             let message = if is_named { fault.message.clone() } else { format!("{}, in `{quoted}`", fault.message) };
+            let is_near_miss = matches!(fault.code, Code::UnknownName | Code::UnknownValue);
+            let message = if is_near_miss { format!("{message}: {}", fault.help) } else { message };
             let Some(node) = self.node_of(fault, sources) else {
                 let fact =
                     (0..self.schemas.len()).find(|&fact| Path::new(&file.name) == Path::new(&self.schema_path(fact)));

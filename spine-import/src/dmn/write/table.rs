@@ -7,7 +7,6 @@ use spine_core::table::{self as checked, Then as CheckedThen};
 
 use super::Layout;
 use crate::dmn::feel::{Expr, Op, Printer, Var};
-use crate::dmn::model::Table;
 use crate::dmn::names;
 use crate::dmn::types::{Scalar, Type};
 use crate::draft::{self, Then};
@@ -54,17 +53,13 @@ impl Layout<'_> {
         }
     }
 
-    /// A column hides a fact of its name, and `?` is read as that name, so it must clash with none.
+    /// A column would hide a fact or a node of the same name.
     fn column_name(&self, node: usize, column: usize, earlier: &[draft::Column]) -> String {
-        let table: &Table = &self.plan.nodes[node].table;
-        let input = &table.inputs[column];
+        let input = &self.plan.nodes[node].table.inputs[column];
         let mut taken: BTreeSet<String> = earlier.iter().map(|column| column.name.clone()).collect();
         let others = self.inputs[node].iter().filter(|var| input.value.op != Op::Var(Var::clone(var)));
         taken.extend(others.map(|var| self.name(var).to_owned()));
-        let binds = |part: &Expr| matches!(part.op, Op::Filter | Op::Loop(..) | Op::Context(_));
-        let has_locals = table.cells(column).any(|cell| cell.any(&binds));
         let name = input.name.replace(['.', '`'], " ");
-        let name = if has_locals { format!("{name} (input)") } else { name };
         let name = if taken.contains(&name) { format!("{name} value") } else { name };
         names::unique(&name, |name| taken.contains(name))
     }
