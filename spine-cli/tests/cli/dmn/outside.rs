@@ -34,7 +34,7 @@ fn tck(level: u8) -> (usize, usize) {
 #[test]
 #[ignore = "needs SPINE_OUTSIDE_TESTS"]
 fn the_tck_cases_pass() {
-    assert_eq!([tck(2), tck(3)], [(97, 9), (29, 0)]);
+    assert_eq!([tck(2), tck(3)], [(97, 9), (36, 0)]);
 }
 
 #[test]
