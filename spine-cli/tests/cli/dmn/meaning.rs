@@ -131,6 +131,12 @@ fn a_modellers_file_has_its_facts_and_types_inferred() {
 }
 
 #[test]
+fn untyped_facts_that_are_put_in_order_are_numbers() {
+    let folder = imported(&[decision("d", "", &table("", "total", OUTPUT, &["> limit|1", "<= limit|2"]))], "");
+    assert_eq!(value(&verdicts(&folder, r#"{"total": 10, "limit": 9}"#), "d"), 1);
+}
+
+#[test]
 fn a_fact_is_optional_only_where_the_model_expects_null() {
     let elements = [input("a", "number"), input("b", "number"), decision("d", "", "if a = null then b else a")];
     let folder = imported(&elements, "");

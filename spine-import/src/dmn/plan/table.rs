@@ -78,7 +78,9 @@ impl<'m> Planner<'m> {
             planned.cells.push(cell.transpose()?);
         }
         if !self.has_learnt {
-            self.guess(&value, Scalar::String);
+            let is_ordering = |test: &Expr| matches!(test.op, Op::Range(_) | Op::Compare("<" | "<=" | ">" | ">="));
+            let is_ordered = table.cells(index).any(|cell| cell.bare().args.iter().any(is_ordering));
+            self.guess(&value, if is_ordered { Scalar::Number } else { Scalar::String });
         }
         planned.inputs.push(Column { name: column.name.clone(), value: value.expr, ty, place: column.place.clone() });
         Ok((local, value.ty))
