@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use spine_core::limits;
 use spine_core::text::printable;
-use spine_import::{Imported, WriteError, dmn};
+use spine_import::{Imported, WriteError, dmn, sheet};
 
 use crate::exit::{self, Exit, Failure, Outcome, counted};
 
 #[derive(Args)]
 pub struct Import {
-    /// A DMN model (.dmn or .xml)
+    /// A DMN model (.dmn or .xml), or a spreadsheet (.xlsx, .csv, .tsv or .txt)
     file: PathBuf,
     /// The folder to write to
     #[arg(long, value_name = "DIR")]
@@ -27,16 +27,24 @@ pub struct Import {
     /// Overwrite files of the same names; no other file is touched
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    sheet: sheet::Options,
 }
 
 impl Import {
     pub fn run(self) -> Outcome {
         let extension = self.file.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let imported = match extension.as_str() {
+            "dmn" | "xml" if self.sheet != sheet::Options::default() => {
+                return Err(Exit::Invalid.because("the options for spreadsheets do not apply to a DMN model"));
+            }
             "dmn" | "xml" => self.model()?,
+            "xlsx" | "xlsm" | "xls" | "csv" | "tsv" | "txt" => self.spreadsheet()?,
             _ => {
                 let file = self.file.display();
-                return Err(Exit::Invalid.because(format_args!("{file} is not named as a .dmn or .xml file")));
+                return Err(
+                    Exit::Invalid.because(format_args!("{file} is not named as a .dmn, .xml, .xlsx or .csv file"))
+                );
             }
         };
         self.write(&imported)
@@ -49,6 +57,14 @@ impl Import {
             dmn::Refusal::Model(errors) => refused(&self.file, &errors),
             dmn::Refusal::Tests(error) => refused(self.tests.as_ref().unwrap_or(&self.file), &[error]),
         })
+    }
+
+    fn spreadsheet(&self) -> Outcome<Imported> {
+        if self.tests.is_some() || self.null_on_no_match {
+            return Err(Exit::Invalid.because("--tests and --null-on-no-match apply only to a DMN model"));
+        }
+        let name = self.file.file_stem().unwrap_or_default().to_string_lossy();
+        sheet::import(&read(&self.file)?, &name, &self.sheet).map_err(|errors| refused(&self.file, &errors))
     }
 
     fn write(&self, imported: &Imported) -> Outcome {

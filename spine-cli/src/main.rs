@@ -7,6 +7,7 @@ mod check;
 mod completions;
 mod eval;
 mod exit;
+mod export;
 mod import;
 mod keys;
 mod new;
@@ -54,6 +55,8 @@ enum Command {
     Test(test::Test),
     /// Turn a DMN model or a spreadsheet into Spine's files
     Import(import::Import),
+    /// Write a table as a workbook or as DMN XML
+    Export(export::Export),
     /// Record in a table that a named person has reviewed its logic
     Review(review::Review),
     /// Print a script that completes spine's commands in a shell
@@ -73,6 +76,7 @@ fn main() -> ExitCode {
         Command::Backtest(backtest) => backtest.run(),
         Command::Test(test) => test.run(),
         Command::Import(import) => import.run(),
+        Command::Export(export) => export.run(),
         Command::Review(review) => review.run(),
         Command::Completions(completions) => completions.run(),
     };

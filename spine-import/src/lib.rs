@@ -8,7 +8,11 @@
 pub mod dmn;
 pub mod draft;
 mod error;
+pub mod export;
 mod folder;
+pub mod notation;
+pub mod sheet;
+mod xml_limits;
 mod yaml;
 
 pub use error::Error;

@@ -1,14 +1,8 @@
 //! From the text of a CSV cell to JSON of the fact's type. What is ambiguous is refused.
 
-use clap::ValueEnum;
 use spine_core::shape::{Form, Scalar, Shape};
 use spine_core::{json, number, text};
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum DecimalMark {
-    Point,
-    Comma,
-}
+use spine_import::notation::{DecimalMark, is_grouped};
 
 #[derive(Clone, Copy)]
 pub struct Notation {
@@ -28,7 +22,7 @@ impl Notation {
                 out.push_str(cell)
             }
             Form::Scalar(Scalar::Number | Scalar::NumberOrString | Scalar::Integer | Scalar::Days, _) => {
-                match number::parse(&self.plain(cell)?) {
+                match number::parse(&self.decimal.map_or_else(|| self.guessed(cell), |mark| mark.plain(cell))?) {
                     Ok(value) => number::write(value, out),
                     Err(number::ParseError::DoesNotFit) => {
                         return Err(format!("{} does not fit: {}", text::clip(cell), number::FITS));
@@ -58,21 +52,6 @@ impl Notation {
         number::is_json(cell) && (has_points || !cell.contains('.'))
     }
 
-    /// The number with a decimal point and no grouping.
-    fn plain(self, cell: &str) -> Result<String, String> {
-        let (mark, group) = match self.decimal {
-            Some(DecimalMark::Point) => ('.', ','),
-            Some(DecimalMark::Comma) => (',', '.'),
-            None => return self.guessed(cell),
-        };
-        let (whole, fraction) =
-            cell.split_once(mark).map_or((cell, String::new()), |(whole, fraction)| (whole, format!(".{fraction}")));
-        if whole.contains(group) && !is_grouped(whole, group) {
-            return Err(format!("`{}` does not have `{mark}` as its decimal mark", text::clip(cell)));
-        }
-        Ok(whole.replace(group, "") + &fraction)
-    }
-
     /// Files with semicolons come from places that write a decimal comma, and the others do not.
     fn guessed(self, cell: &str) -> Result<String, String> {
         let unusual = if self.delimiter == b';' { '.' } else { ',' };
@@ -84,11 +63,4 @@ impl Notation {
         }
         Ok(cell.replace(',', "."))
     }
-}
-
-/// Whether the text is digits in groups of three, as in `1,234`.
-fn is_grouped(text: &str, separator: char) -> bool {
-    let Some((first, rest)) = text.trim_start_matches(['-', '+']).split_once(separator) else { return false };
-    let is_first = first.len() <= 3 && number::is_digits(first) && !first.starts_with('0');
-    is_first && rest.split(separator).all(|group| group.len() == 3 && number::is_digits(group))
 }

@@ -4,14 +4,12 @@ use spine_core::error::{self, Error, Fault};
 use spine_core::json::{self, ObjectWriter};
 use spine_core::limits;
 use spine_core::text::EncodingError;
+use spine_import::notation::{DELIMITERS, DecimalMark, ROWS_SEARCHED};
 
-use super::cells::{DecimalMark, Notation};
+use super::cells::Notation;
 use super::header::{Facts, Member, Source};
 use super::records::{Cell, Dialect, Misquoted};
 
-const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
-/// The header is looked for in this many rows, since titles and notes may stand above it.
-const ROWS_SEARCHED: usize = 50;
 /// As many columns as a spreadsheet has.
 const MOST_COLUMNS: usize = 1 << 14;
 

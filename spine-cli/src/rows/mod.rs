@@ -16,7 +16,6 @@ use std::path::{Path, PathBuf};
 
 use batches::Batches;
 pub use batches::{Batch, Row};
-use cells::DecimalMark;
 use clap::{Args, ValueEnum};
 pub use csv::Scratch;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -26,6 +25,7 @@ pub use progress::Progress;
 use records::LineFeeds;
 use spine_core::error::Error;
 use spine_core::{json, limits};
+use spine_import::notation::DecimalMark;
 
 use crate::exit::{Exit, Failure, Outcome};
 

@@ -34,7 +34,7 @@ impl<'m> Planner<'m> {
         }
         let row = if fields.len() == 1 { fields.remove(0).1 } else { Type::object(fields) };
         let ty = match table.policy {
-            Policy::Aggregate("sum" | "count") => Scalar::Number.into(),
+            Policy::Aggregate("sum" | "count" | "count distinct") => Scalar::Number.into(),
             policy if policy.gives_list() => Type::list_of(row),
             _ => row,
         };

@@ -71,9 +71,15 @@ impl<'a> Types<'a> {
         if is_too_deep || self.parts > limits::SUBSCHEMAS || base.as_ref().is_ok_and(|ty| height(ty) > limits::DEPTH) {
             return Err(element.error("this type is too large or too deeply nested"));
         }
-        let item = constrained(base?, element.child("allowedValues"))?;
+        let mut item = constrained(base?, element.child("allowedValues"))?;
+        // `spine export` marks what DMN's types cannot say.
+        let is_marked = |name| element.foreign_attribute(name) == Some("true");
+        if is_marked("integer") && item.scalar() == Some(Scalar::Number) {
+            item.kind = Kind::Scalar(Scalar::Integer);
+        }
         let is_list = matches!(element.attribute("isCollection"), Some("true" | "1"));
-        constrained(if is_list { Type::list_of(item) } else { item }, element.child("typeConstraint"))
+        let ty = constrained(if is_list { Type::list_of(item) } else { item }, element.child("typeConstraint"))?;
+        Ok(Type { nullable: ty.nullable || is_marked("optional"), ..ty })
     }
 
     fn base(&mut self, element: Element<'a>) -> Result<Type, Error> {

@@ -100,6 +100,10 @@ fn path_name(expr: &Expr) -> Option<String> {
 fn policy(table: Element<'_>) -> Result<Policy, Error> {
     let (name, aggregation) = (table.attribute("hitPolicy").unwrap_or("UNIQUE"), table.attribute("aggregation"));
     let written = aggregation.map_or(name.to_owned(), |aggregation| format!("{name} {aggregation}"));
+    // `spine export` marks the kind of COUNT that DMN has no name for.
+    if aggregation == Some("COUNT") && table.foreign_attribute("hitPolicy") == Some("COLLECT COUNT DISTINCT") {
+        return Ok(Policy::Aggregate("count distinct"));
+    }
     let plain = [Policy::Unique, Policy::First, Policy::Priority, Policy::Any, Policy::RuleOrder, Policy::OutputOrder];
     let mut all =
         plain.into_iter().chain([Policy::Collect]).chain(["sum", "min", "max", "count"].map(Policy::Aggregate));

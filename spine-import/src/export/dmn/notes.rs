@@ -1,0 +1,58 @@
+//! What DMN cannot carry, and where another engine will answer otherwise.
+
+use spine_core::domain::Set;
+use spine_core::shape::Form;
+use spine_core::table::Aggregation;
+use spine_core::text;
+
+use super::feel::Printer;
+use crate::export::Source;
+
+/// Any other key is named as left out, so a key that tables gain later is never dropped in silence.
+const CARRIED: &[&str] =
+    &["id", "name", "version", "hit_policy", "source", "input_data", "inputs", "outputs", "rules", "default"];
+
+pub fn of(source: &Source, printer: &Printer<'_>) -> Vec<String> {
+    let (table, policy) = (&source.table, source.table.hit_policy);
+    let entries = source.document.entries().unwrap_or_default().iter().filter(|entry| !entry.value.is_null());
+    let keys = entries.map(|entry| &*entry.key).filter(|key| !CARRIED.contains(key));
+    let keys = keys.chain(table.outputs.iter().any(|output| output.from_model).then_some("from_model"));
+    let keys = keys.chain(table.outputs.iter().any(|output| output.schema.is_some()).then_some("schema"));
+    let left_out = text::list(keys.map(|key| format!("`{key}`")));
+    let renamed = printer.names.changes().collect::<Vec<_>>().join(", ");
+    let later = text::list(printer.later_functions.iter().map(|name| format!("`{name}`")));
+    let has_schemas = table.facts.fields.iter().any(|fact| matches!(fact.shape.form, Form::Checked(_)));
+    let is_count = matches!(policy.aggregation(), Some(Aggregation::Count | Aggregation::CountDistinct));
+    let has_ranges = table.outputs.iter().any(|output| {
+        output.values.is_none() && output.shape.as_scalar().is_some_and(|(_, set)| super::domain(set).is_some())
+    });
+    let is_whole =
+        |set: &Set| matches!(set, Set::Ordered(all) if all.step.is_some() && !all.is_date && all.unit.is_none());
+    let has_integers = table.columns.iter().any(|column| !column.is_hidden && is_whole(&column.formula.set))
+        || table.outputs.iter().any(|output| output.shape.as_scalar().is_some_and(|(_, set)| is_whole(set)));
+    let notes = [
+        (!left_out.is_empty(), format!("DMN has no place for {left_out}: left out")),
+        (!renamed.is_empty(), format!("some names are not FEEL names, so {renamed}")),
+        (!later.is_empty(), format!("an engine for DMN 1.3 may lack {later}")),
+        (has_integers, "DMN has no integers, so another engine lets fractions through".to_owned()),
+        (has_schemas, "of the schemas, only types, closed sets and bounds are kept".to_owned()),
+        (
+            has_ranges && policy.is_ranked(),
+            "the ranges of outputs are left out, since they would rank the rules".to_owned(),
+        ),
+        (
+            is_count,
+            format!("engines differ on whether COUNT counts equal outputs once; this table is {}", policy.name()),
+        ),
+        (
+            policy.is_collecting(),
+            "with no hit, another engine may give null for an empty list or a total of 0".to_owned(),
+        ),
+        (
+            policy.is_listing() && table.outputs.len() > 1,
+            "DMN gives a list of rows, where Spine gives a list for each output".to_owned(),
+        ),
+        (true, "where Spine stops with an error, as for a missing fact or no match, DMN gives null".to_owned()),
+    ];
+    notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
+}

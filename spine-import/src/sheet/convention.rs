@@ -1,0 +1,135 @@
+//! How one column writes its numbers and dates. Its clear cells settle the ambiguous ones.
+
+use spine_core::Decimal;
+use spine_core::value::Value;
+
+use super::Options;
+use super::bounds::{Bounds, End, Range, Test};
+use super::dates::DateOrder;
+use crate::notation::DecimalMark;
+
+#[derive(Default)]
+pub struct Convention {
+    pub decimal: Option<DecimalMark>,
+    pub date_order: Option<DateOrder>,
+    /// Whether a flag, or a number such as `0,5`, says what a comma between digits is.
+    is_comma_settled: bool,
+    /// Whether a number such as `1.125` is all that speaks for a decimal point.
+    suggests_point: bool,
+    currency: Option<&'static str>,
+    has_percentages: bool,
+}
+
+impl Convention {
+    /// The first cell that settles a matter does so for all, and a cell that disagrees fails to read.
+    pub fn of<'a>(cells: impl Iterator<Item = &'a Bounds>, is_input: bool, options: &Options) -> Self {
+        let mut convention = Self { decimal: options.decimal, date_order: options.date_order, ..Self::default() };
+        for cell in cells {
+            for end in cell.ends() {
+                match end {
+                    End::Numeral(numeral) => {
+                        let is_evidence = !(is_input && cell.lone_value().is_some() && numeral.could_be_a_list());
+                        convention.decimal = convention.decimal.or(numeral.mark().filter(|_| is_evidence));
+                        convention.currency = convention.currency.or(numeral.currency);
+                        convention.has_percentages |= numeral.is_percentage;
+                        convention.suggests_point |= numeral.is_likely_a_fraction();
+                    }
+                    End::Day(day) => convention.date_order = convention.date_order.or(day.order()),
+                    End::Percentage(_) => convention.has_percentages = true,
+                    End::Number(_) | End::Date(_) => {}
+                }
+            }
+        }
+        let is_comma_settled = options.decimal.is_some() || convention.decimal == Some(DecimalMark::Comma);
+        Self { is_comma_settled, ..convention }
+    }
+
+    /// Settles on a decimal point if that is likely and still open, and says whether it did.
+    pub fn assume_point(&mut self) -> bool {
+        let is_assumed = self.decimal.is_none() && self.suggests_point;
+        self.decimal = self.decimal.or(is_assumed.then_some(DecimalMark::Point));
+        is_assumed
+    }
+
+    pub fn value(&self, end: &End) -> Result<Value, String> {
+        let number = match end {
+            End::Date(date) => return Ok((*date).into()),
+            End::Day(day) => return day.value(self.date_order).map(Value::from),
+            End::Number(number) | End::Percentage(number) => *number,
+            End::Numeral(numeral) => match numeral.currency.zip(self.currency) {
+                Some((own, first)) if own != first => {
+                    return Err(format!("the column mixes {first} and {own}: give the currency a column of its own"));
+                }
+                _ => numeral.value(self.decimal)?,
+            },
+        };
+        if self.has_percentages && !is_percentage(end) && number.abs() > Decimal::ONE {
+            return Err(format!(
+                "{number} stands among percentages: write every value of the column with `%`, or none"
+            ));
+        }
+        Ok(number.into())
+    }
+
+    /// The cell as FEEL.
+    pub fn condition(&self, cell: &Bounds) -> Result<String, String> {
+        if matches!(cell.lone_value(), Some(End::Numeral(numeral)) if numeral.could_be_a_list())
+            && !self.is_comma_settled
+        {
+            return Err("this may be one number or a list: put a space after each comma of a list, \
+                or pass `--decimal point` or `--decimal comma`"
+                .to_owned());
+        }
+        self.refuse_vacuous(&cell.tests)?;
+        let tests = cell.tests.iter().map(|test| match test {
+            Test::Compare("" | "=", end) => self.value(end).map(|value| spelt(&value)),
+            Test::Compare(sign, end) => self.value(end).map(|value| format!("{sign} {}", spelt(&value))),
+            Test::Range(range) => self.range(range),
+        });
+        let tests = tests.collect::<Result<Vec<_>, _>>()?.join(", ");
+        Ok(if cell.is_negated { format!("not({tests})") } else { tests })
+    }
+
+    fn range(&self, range: &Range) -> Result<String, String> {
+        let (low, high) = (self.value(&range.low)?, self.value(&range.high)?);
+        let is_zero = |value: &Value| *value == Value::from(0);
+        if is_percentage(&range.low) != is_percentage(&range.high) && !is_zero(&low) && !is_zero(&high) {
+            return Err("only one end of the range is a percentage: write `%` after both".to_owned());
+        }
+        if low.ordinal() > high.ordinal() {
+            return Err(format!("the range runs backwards, from {} to {}", spelt(&low), spelt(&high)));
+        }
+        let open = if range.includes_low == Some(false) { '(' } else { '[' };
+        let close = if range.includes_high == Some(false) { ')' } else { ']' };
+        Ok(format!("{open}{}..{}{close}", spelt(&low), spelt(&high)))
+    }
+
+    /// As alternatives, `>= 10, < 20` and `<> 1, 2` accept what their writer meant to keep out.
+    fn refuse_vacuous(&self, tests: &[Test]) -> Result<(), String> {
+        let bound = |start: char| {
+            tests.iter().find_map(|test| match test {
+                Test::Compare(sign, end) if sign.starts_with(start) => Some(self.value(end).ok()?.ordinal()),
+                _ => None,
+            })
+        };
+        if tests.len() > 1 && bound('!').is_some() {
+            return Err("it is unclear how far `<>` reaches: write `not(1, 2)`".to_owned());
+        }
+        if bound('>').zip(bound('<')).is_some_and(|(low, high)| low < high) {
+            return Err("as alternatives these accept everything: join the ends of a range with `and`".to_owned());
+        }
+        Ok(())
+    }
+}
+
+fn is_percentage(end: &End) -> bool {
+    matches!(end, End::Percentage(_)) || matches!(end, End::Numeral(numeral) if numeral.is_percentage)
+}
+
+/// With the zeros that were typed.
+fn spelt(value: &Value) -> String {
+    match value {
+        Value::Number(number) => number.to_string(),
+        _ => value.to_string(),
+    }
+}

@@ -1,0 +1,189 @@
+//! From a sheet as an analyst keeps it to a table.
+
+use spine_core::table::HitPolicy;
+use spine_core::text;
+
+use super::body::Body;
+use super::column::Column;
+use super::grid::{Grid, Row, address};
+use super::header::Header;
+use super::heading::{self, Heading, Role};
+use super::notes::Notes;
+use super::traced::Trace;
+use super::{Options, policy};
+use crate::draft::{self, Literal, Then};
+use crate::{Error, Folder, Imported};
+
+pub fn import(grid: &Grid, id: &str, options: &Options) -> Result<Imported, Vec<Error>> {
+    let mut notes = Notes::default();
+    let header = Header::find(grid, options.header_row)?;
+    let headings = heading::read(grid, &header, &options.outputs, &mut notes)?;
+    let body = Body::read(grid, &header, &headings)?;
+    let policy = hit_policy(grid, &header, &headings, &body, options, &mut notes)?;
+    let mut table = draft::Table {
+        id: id.to_owned(),
+        name: title(&header),
+        version: "1".to_owned(),
+        hit_policy: policy.name().to_owned(),
+        rules: body.rules.iter().map(|row| annotated(row, &headings)).collect(),
+        default: body.default.map(|_| Vec::new()),
+        ..draft::Table::default()
+    };
+    let mut errors = Vec::new();
+    for heading in headings.iter().filter(|heading| heading.is_input() || heading.is_output()) {
+        let add = if heading.is_input() { add_input } else { add_output };
+        let default = body.default.filter(|_| heading.is_output());
+        let rows: Vec<&Row> = body.rules.iter().copied().chain(default).collect();
+        let column = Column::read(grid, heading, &rows, options, &mut notes).map_err(Vec::from);
+        errors
+            .extend(column.and_then(|column| add(&mut table, heading, &column, &mut notes)).err().unwrap_or_default());
+    }
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    rank(&mut table, policy, &options.priority).map_err(|why| grid.sheet_fault(why))?;
+    describe(grid, &header, &body, &table, &mut notes);
+
+    let columns = |role| headings.iter().filter(move |heading| heading.role == Some(role));
+    let named = |role| columns(role).map(|heading| (heading.name.clone(), heading.column)).collect();
+    let trace = Trace {
+        grid,
+        header: header.row.number,
+        rules: &body.rules,
+        default: body.default,
+        inputs: named(Role::Input),
+        outputs: named(Role::Output),
+        declarations: None,
+    };
+    let file = format!("{id}.dmn.yaml");
+    let findings = trace.check(&Folder::default(), &file, &table.to_yaml())?;
+    table.allow = findings.errors;
+    let mut folder = Folder::default();
+    folder.add(file, table.to_yaml());
+    Ok(Imported { folder, notes: notes.into_sentences(), findings: findings.rendered })
+}
+
+fn title(header: &Header<'_>) -> Option<String> {
+    let row = header.above.first().filter(|row| row.typed().count() == 1)?;
+    let title = row.text(row.first_column())?;
+    (!title.starts_with("sep=") && !text::fold(title).starts_with("hitpolicy")).then(|| title.to_owned())
+}
+
+fn hit_policy(
+    grid: &Grid,
+    header: &Header<'_>,
+    headings: &[Heading],
+    body: &Body<'_>,
+    options: &Options,
+    notes: &mut Notes,
+) -> Result<HitPolicy, Error> {
+    let numbers = headings.iter().find(|heading| heading.role == Some(Role::RuleNumber));
+    let letter = header.corner().or(numbers.map(|heading| &*heading.name)).and_then(policy::of_letter);
+    let stated = match options.hit_policy {
+        Some(policy) => Some(policy),
+        None => policy::stated(grid, header.above.iter().chain(&body.remarks).copied())?.or(letter),
+    };
+    let Some(policy) = stated else {
+        notes.add(
+            "the sheet names no hit policy, so it is UNIQUE; pass `--hit-policy first` if earlier rows should win",
+        );
+        return Ok(HitPolicy::Unique);
+    };
+    numbers.map_or(Ok(()), |numbers| policy::refuse_if_shuffled(policy, grid, &body.rules, numbers.column))?;
+    Ok(policy)
+}
+
+/// A rule with only its annotation so far. A label that is more than a number goes there too.
+fn annotated(row: &Row, headings: &[Heading]) -> draft::Rule {
+    let remarks = headings.iter().filter_map(|heading| {
+        let text = row.cells.get(&heading.column)?.content.to_string();
+        let is_label = heading.role == Some(Role::RuleNumber) && text.contains(char::is_alphabetic);
+        (is_label || heading.role == Some(Role::Annotation)).then_some(text)
+    });
+    draft::Rule { annotation: remarks.reduce(|all, next| format!("{all}; {next}")), ..draft::Rule::default() }
+}
+
+fn declared(heading: &Heading, column: &Column<'_>) -> draft::Column {
+    draft::Column { name: heading.name.clone(), ty: Some(column.kind.name().to_owned()), ..draft::Column::default() }
+}
+
+fn add_input(
+    table: &mut draft::Table,
+    heading: &Heading,
+    column: &Column<'_>,
+    notes: &mut Notes,
+) -> Result<(), Vec<Error>> {
+    if column.is_empty() && heading.kind.is_none() {
+        notes.add(format!("no rule tests `{}`, so it has no type and was left out", heading.name));
+        return Ok(());
+    }
+    table.rules.iter_mut().zip(column.conditions(notes)?).for_each(|(rule, cell)| rule.cells.push(cell));
+    table.inputs.push(declared(heading, column));
+    Ok(())
+}
+
+fn add_output(
+    table: &mut draft::Table,
+    heading: &Heading,
+    column: &Column<'_>,
+    notes: &mut Notes,
+) -> Result<(), Vec<Error>> {
+    let results = column.results(notes)?;
+    let optional = results.iter().any(Option::is_none);
+    if optional {
+        notes.add(format!("`{}` is null where its cell is empty or `-`", heading.name));
+    }
+    let lists = table.rules.iter_mut().map(|rule| &mut rule.then).chain(&mut table.default);
+    lists.zip(results).for_each(|(list, then)| list.push(then.unwrap_or(Then::Literal(Literal::Null))));
+    table.outputs.push(draft::Column { optional, ..declared(heading, column) });
+    Ok(())
+}
+
+/// Without an order of values, PRIORITY would quietly act as FIRST.
+fn rank(table: &mut draft::Table, policy: HitPolicy, priority: &[String]) -> Result<(), String> {
+    let name = policy.name();
+    match (policy.is_ranked(), priority) {
+        (false, []) => return Ok(()),
+        (false, _) => {
+            return Err(format!("`--priority` has no effect on a {name} table: pass `--hit-policy priority`"));
+        }
+        (true, []) => {
+            return Err(format!("{name} needs an order: pass `--priority` and an output's values, highest first"));
+        }
+        (true, _) => {}
+    }
+    let values: Vec<Literal> = priority.iter().map(|value| Literal::Text(value.trim().to_owned())).collect();
+    let gives_one = |output: &usize| {
+        table.rules.iter().any(|rule| matches!(&rule.then[*output], Then::Literal(value) if values.contains(value)))
+    };
+    let only = (table.outputs.len() == 1).then_some(0);
+    let output = (0..table.outputs.len()).find(gives_one).or(only).ok_or("no output has the values of `--priority`")?;
+    table.outputs[output].values = values;
+    Ok(())
+}
+
+fn describe(grid: &Grid, header: &Header<'_>, body: &Body<'_>, table: &draft::Table, notes: &mut Notes) {
+    let typed = |columns: &[draft::Column]| {
+        text::list(
+            columns.iter().map(|column| format!("`{}` ({})", column.name, column.ty.as_deref().unwrap_or_default())),
+        )
+    };
+    let (place, rules) = (grid.place(format_args!("row {}", header.row.number)), table.rules.len());
+    notes.add(format!(
+        "{place} heads {rules} {} rules from {} to {}",
+        table.hit_policy,
+        typed(&table.inputs),
+        typed(&table.outputs)
+    ));
+    if let Some(row) = body.default {
+        notes.add(format!("row {} is the default, which applies where no rule matches", row.number));
+    }
+    for row in &body.remarks {
+        let shown = row.cells.values().next().map(|cell| cell.content.to_string()).unwrap_or_default();
+        let example = format!("`{}` in {}", text::clip(&shown), address(row.number, row.first_column()));
+        notes.reading("a remark is not a rule, and was left out", example);
+    }
+    if grid.has_hidden_cells {
+        notes.add("the sheet has hidden rows or columns, which were read like the others");
+    }
+}
