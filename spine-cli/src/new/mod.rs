@@ -9,6 +9,12 @@ use spine_core::text::printable;
 
 use crate::exit::{self, Exit, Outcome};
 
+macro_rules! editor_schema {
+    ($name:literal) => {
+        (concat!(".editor/", $name), include_str!(concat!(env!("CARGO_MANIFEST_DIR"), env!("SPINE_SCHEMAS"), $name)))
+    };
+}
+
 /// Stands for the table's id in the names and texts below.
 const ID: &str = "__id__";
 const FILES: [(&str, &str); 7] = [
@@ -16,9 +22,9 @@ const FILES: [(&str, &str); 7] = [
     ("__id__.test.yaml", include_str!("test.yaml.in")),
     ("facts.json", include_str!("facts.json")),
     ("schemas/order.json", include_str!("order.json")),
-    (".editor/table.schema.json", include_str!("../../../schemas/table.schema.json")),
-    (".editor/test.schema.json", include_str!("../../../schemas/test.schema.json")),
-    (".editor/workflow.schema.json", include_str!("../../../schemas/workflow.schema.json")),
+    editor_schema!("table.schema.json"),
+    editor_schema!("test.schema.json"),
+    editor_schema!("workflow.schema.json"),
 ];
 
 #[derive(Args)]
