@@ -69,6 +69,7 @@ impl Compilation {
             let workflow = workflow::check(document, &mut loader, &mut report);
             for node in workflow.iter().flat_map(|workflow| &workflow.nodes) {
                 loader.agent_of(node, &mut report);
+                loader.reviewers_of(node, &mut report);
             }
             policy
                 .workflows
@@ -82,6 +83,10 @@ impl Compilation {
             policy.tables.extend(table.map(|table| analyse::prove(Arc::new(table), &settings.allow, &mut report)));
         }
         policy.schemas = loader.schema_files();
+        let edges = policy.workflows.iter().flat_map(|proved| proved.workflow.edges());
+        policy
+            .schemas
+            .extend(edges.filter(|(_, edge)| edge.work_unit.is_some()).map(|(_, edge)| edge.gate.clone()).take(1));
         Self { policy, loader, diagnostics: sorted(report) }
     }
 

@@ -10,6 +10,7 @@ use crate::Text;
 fn class_and_words(origin: Origin) -> (&'static str, &'static str) {
     match origin {
         Origin::Fact => ("fact", "fact"),
+        Origin::Review => ("model", "review of a model's answer"),
         Origin::Verdict => ("verdict", "verdict"),
         Origin::VerdictFromModel => ("verdict mixed", "verdict, from model-derived inputs"),
         _ => ("model", "model-derived"),

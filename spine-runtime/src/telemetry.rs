@@ -189,6 +189,7 @@ fn fill_from_snapshot(span: &Span, id: &str, record: Json<'_>) {
     let Some(Ok(workflow)) = record.get("snapshot").map(Workflow::from_snapshot) else { return };
     let Some(node) = workflow.position(id).map(|place| &workflow.nodes[place]) else { return };
     let kind = match node.decision() {
+        None if node.work_unit().is_some() => "review",
         None => "edge",
         Some(decision) if decision.human.is_some() => "human",
         Some(decision) if decision.for_each.is_some() => "for_each",

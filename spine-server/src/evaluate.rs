@@ -41,7 +41,7 @@ fn deployed(app: &App, _: &Request) -> Result<Response> {
         json!({
             "name": workflow.name, "version": workflow.version, "snapshot_sha256": workflow.snapshot_sha256,
             "tier": policy.tier(), "facts": workflow.facts.names().collect::<Value>(),
-            "edges": workflow.edges().map(|(node, _)| node.id.as_str()).collect::<Value>(),
+            "edges": workflow.edges().filter(|(node, _)| node.agent().is_some()).map(|(node, _)| node.id.as_str()).collect::<Value>(),
         })
     });
     let tables = app.policies.tables.iter().map(|Table { workflow, node, evaluator }| {

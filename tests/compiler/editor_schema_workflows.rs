@@ -33,6 +33,7 @@ fn they_describe_exactly_the_keys_that_load() {
     assert_describes(&workflow, "", keys::WORKFLOW);
     assert_describes(&workflow, "/$defs/edge_node", keys::EDGE_NODE);
     assert_describes(&workflow, "/$defs/edge_node/properties/edge", keys::EDGE);
+    assert_describes(&workflow, "/$defs/work_unit", keys::WORK_UNIT);
     assert_describes(&workflow, "/$defs/table_node", keys::TABLE_NODE);
     assert_describes(&workflow, "/properties/lifecycle", spine_core::workflow::lifecycle::KEYS);
     assert_describes(&workflow, "/$defs/outcome", spine_core::workflow::lifecycle::OUTCOME_KEYS);
@@ -47,7 +48,11 @@ fn they_describe_exactly_the_keys_that_load() {
 #[test]
 fn the_samples_are_valid() {
     let kinds = [
-        ("workflow", "workflow.yaml", &["sample/tcf-compliance", "sample/loan-hardship", "tests/claims"][..]),
+        (
+            "workflow",
+            "workflow.yaml",
+            &["sample/tcf-compliance", "sample/loan-hardship", "tests/claims", "tests/reviewed"][..],
+        ),
         ("test", ".test.yaml", &["sample/tcf-compliance/tests", "sample/loan-hardship/tests", "tables"]),
         ("table", ".dmn.yaml", &["sample/tcf-compliance/tables", "sample/loan-hardship/tables"]),
     ];

@@ -33,7 +33,7 @@ pub struct Run {
     /// The facts, as one JSON object; `-` is standard input
     #[arg(long, short, value_name = "FILE")]
     input: Option<PathBuf>,
-    /// A stored answer for an edge node, or a draft for a human node, in place of its agent's
+    /// A stored answer for an edge node, or a draft for a human node, in place of its agent's; or a review's result
     #[arg(long, value_name = "NODE=FILE", value_parser = node_and_file)]
     edge: Vec<(String, PathBuf)>,
     /// A person's decision, in place of the prompt

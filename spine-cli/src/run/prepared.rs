@@ -54,7 +54,12 @@ impl Prepared {
         let named = |has: fn(&Node) -> bool| {
             checked.nodes.iter().filter(|node| has(node)).map(|node| node.id.as_str()).collect::<Vec<_>>()
         };
-        let supplied = by_node("--edge", edge, &named(|node| node.agent().is_some()))?;
+        let supplied = by_node("--edge", edge, &named(|node| node.agent().is_some() || node.work_unit().is_some()))?;
+        if let Some(id) = named(|node| node.work_unit().is_some()).into_iter().find(|id| !supplied.contains_key(*id)) {
+            return Err(Exit::Invalid.because(format_args!(
+                "`{id}` is a review, and only `spine-server` keeps reviewers' scores: pass `--edge {id}=FILE`, with a result such as {{\"answer\": \"yes\", \"confidence\": 1, \"status\": \"resolved\"}}"
+            )));
+        }
         let answers = by_node("--answer", answer, &named(|node| node.human().is_some()))?;
 
         let workflow = Workflow::from_checked(checked.clone());

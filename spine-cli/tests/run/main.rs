@@ -9,6 +9,7 @@ mod exits;
 mod files;
 mod mock;
 mod records;
+mod reviewed;
 mod signing;
 mod telemetry;
 mod terminal;

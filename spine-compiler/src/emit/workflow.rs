@@ -66,7 +66,8 @@ impl Context<'_> {
 }
 
 fn gated(node: &Node, edge: &Edge, name: &Ident, types: &Types) -> TokenStream {
-    let about = format!("The edge node {}, where an agent's answer comes in.", docs::code(&node.id));
+    let what = if edge.work_unit.is_some() { "the result of a review" } else { "an agent's answer" };
+    let about = format!("The edge node {}, where {what} comes in.", docs::code(&node.id));
     let docs = docs::lines(std::iter::once(about).chain(docs::source(node.source.as_ref())));
     let inner = &types.get(&edge.gate).path;
     quote! {

@@ -104,6 +104,14 @@ impl Loader {
         self.agent(&self.beside(agent.span, &agent.path), Some(agent.span), report)
     }
 
+    /// The agents that a `work_unit` clause names, by their paths as written.
+    pub fn reviewers_of(&mut self, node: &workflow::Node, report: &mut Diagnostics) -> Vec<(String, AgentFile)> {
+        let read = |agent: &workflow::AgentPath| {
+            Some((agent.path.clone(), self.agent(&self.beside(agent.span, &agent.path), Some(agent.span), report)?))
+        };
+        node.work_unit().iter().flat_map(|unit| &unit.reviewers).filter_map(read).collect()
+    }
+
     /// The files of the tables that a workflow names, even if its nodes have faults.
     pub(crate) fn tables_of(&mut self, workflow: &Node, report: &mut Diagnostics) -> Vec<u32> {
         let nodes = workflow.get("nodes").and_then(|nodes| nodes.items().ok()).unwrap_or_default();

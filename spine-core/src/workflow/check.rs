@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::declared::{Declared, agent_path};
 use super::snapshot::Recorder;
-use super::{Decision, Edge, ForEach, Human, Node, Role, Source, Workflow, human, keys, lifecycle, order};
+use super::{Decision, Edge, ForEach, Human, Node, Role, Source, Workflow, human, keys, lifecycle, order, review};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::document::{self, Keys, report_duplicates};
 use crate::domain::Set;
@@ -41,12 +41,16 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
         );
         return None;
     }
-    let declared: Vec<Declared<'_>> = written.iter().filter_map(|node| Declared::read(node, report)).collect();
+    let mut declared: Vec<Declared<'_>> = written.iter().filter_map(|node| Declared::read(node, report)).collect();
+    let reviews: Vec<_> = declared.iter().filter_map(|node| review::declared(node, report)).collect();
+    let count =
+        written.len() + declared.iter().filter(|node| node.is_edge && node.keys.get("work_unit").is_some()).count();
+    declared.extend(reviews);
     let fact_names =
         top.entries("input_data", &mut Diagnostics::default()).iter().map(|entry| (&*entry.key, entry.key_span));
     let names: Vec<_> = fact_names.chain(declared.iter().map(|node| (node.id.as_str(), node.span))).collect();
     report_duplicates("name", names.iter().copied(), report);
-    if declared.len() == written.len() {
+    if declared.len() == count {
         unknown_inputs(&declared, &names.iter().map(|(name, _)| *name).collect::<Vec<_>>(), report);
         if declared.iter().all(|node| node.is_edge) {
             report.add(Code::MissingKey, top.span("nodes"), "no node gives a verdict", "add a node with a `decision`");
@@ -68,9 +72,10 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
         snapshot_sha256,
     };
     for node in order.into_iter().map(|place| &declared[place]) {
-        let role = match node.is_edge {
-            true => edge(&node.keys, &workflow.facts, files, report).map(Role::Edge),
-            false => decision(node, &workflow, files, report).map(|decision| Role::Table(Box::new(decision))),
+        let role = match &node.reviews {
+            Some(reviewed) => review::edge(&node.keys, reviewed, &workflow, report).map(Role::Edge),
+            None if node.is_edge => edge(&node.keys, &workflow.facts, files, report).map(Role::Edge),
+            None => decision(node, &workflow, files, report).map(|decision| Role::Table(Box::new(decision))),
         };
         workflow.nodes.extend(role.map(|role| Node {
             id: node.id.clone(),
@@ -83,7 +88,10 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
         let ids: Vec<_> = declared.iter().map(|node| node.id.as_str()).collect();
         workflow.lifecycle = lifecycle::read(block, &workflow, &ids, report);
     }
-    if report.count() == before && workflow.nodes.len() == written.len() {
+    if report.count() == before {
+        review::report_unread(&workflow, report);
+    }
+    if report.count() == before && workflow.nodes.len() == count {
         workflow.snapshot = files.snapshot(document);
         workflow.snapshot_sha256 = digest::sha256(&workflow.snapshot);
     }
@@ -123,7 +131,7 @@ fn edge(keys: &Keys<'_>, facts: &Object, files: &mut Recorder<'_>, report: &mut 
         Some(names) => names.one_or_many().iter().filter_map(|name| report.keep(fact(name))).collect(),
         None => facts.names().map(str::to_owned).collect(),
     };
-    Some(Edge { agent: agent_path(&edge, report)?, sees, gate: gate? })
+    Some(Edge { agent: agent_path(&edge, report)?, sees, gate: gate?, work_unit: None })
 }
 
 fn decision(

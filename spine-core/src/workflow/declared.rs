@@ -10,6 +10,8 @@ pub(super) struct Declared<'a> {
     pub keys: Keys<'a>,
     pub is_edge: bool,
     pub inputs: Vec<Input<'a>>,
+    /// For a `work_unit` clause: the id of the node that holds it.
+    pub reviews: Option<String>,
 }
 
 pub(super) struct Input<'a> {
@@ -37,7 +39,7 @@ impl<'a> Declared<'a> {
         let inputs =
             keys.get("inputs").filter(|_| !is_edge).map(|inputs| read_inputs(inputs, report)).unwrap_or_default();
         report_duplicates("input", inputs.iter().map(|input| (input.name, input.span)), report);
-        Some(Self { id, span: keys.get("id")?.span, keys, is_edge, inputs })
+        Some(Self { id, span: keys.get("id")?.span, keys, is_edge, inputs, reviews: None })
     }
 }
 

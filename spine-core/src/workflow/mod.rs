@@ -5,12 +5,16 @@ mod declared;
 mod human;
 pub mod lifecycle;
 mod order;
+mod review;
 mod snapshot;
+mod terms;
 
 use std::sync::Arc;
 
 pub use check::{Files, check};
+pub use review::WorkUnit;
 pub use snapshot::LANGUAGE;
+pub use terms::{InvalidTerms, Terms};
 
 use crate::diagnostic::Span;
 use crate::feel::cell::Cell;
@@ -22,8 +26,18 @@ use crate::table::Table;
 /// The keys of each map in a workflow file. A test holds the published JSON Schema to them.
 pub mod keys {
     pub const WORKFLOW: &[&str] = &["name", "version", "source", "input_data", "nodes", "lifecycle"];
-    pub const EDGE_NODE: &[&str] = &["id", "source", "edge", "gate"];
+    pub const EDGE_NODE: &[&str] = &["id", "source", "edge", "gate", "work_unit"];
     pub const EDGE: &[&str] = &["agent", "sees"];
+    pub const WORK_UNIT: &[&str] = &[
+        "id",
+        "minimum_reviews",
+        "maximum_reviews",
+        "minimum_confidence",
+        "reviewer_competency_names",
+        "producer_competency_names",
+        "question",
+        "reviewers",
+    ];
     pub const TABLE_NODE: &[&str] = &[
         "id",
         "source",
@@ -74,6 +88,8 @@ pub struct Edge {
     /// The names of the facts that the agent is sent.
     pub sees: Vec<String>,
     pub gate: Arc<SchemaFile>,
+    /// If the node gives the result of a review. `agent` and `sees` are then the producer's.
+    pub work_unit: Option<WorkUnit>,
 }
 
 /// As it is written: relative to the workflow's file.
@@ -158,10 +174,14 @@ impl Node {
         self.decision()?.human.as_ref()
     }
 
+    pub fn work_unit(&self) -> Option<&WorkUnit> {
+        if let Role::Edge(edge) = &self.role { edge.work_unit.as_ref() } else { None }
+    }
+
     /// The agent of an edge node, or the one that drafts for a human node.
     pub fn agent(&self) -> Option<&AgentPath> {
         match &self.role {
-            Role::Edge(edge) => Some(&edge.agent),
+            Role::Edge(edge) => edge.work_unit.is_none().then_some(&edge.agent),
             Role::Table(_) => self.human()?.draft.as_ref().map(|draft| &draft.agent),
         }
     }

@@ -18,7 +18,7 @@ use crate::{limits, number};
 pub const LANGUAGE: u32 = 1;
 
 /// The key of `path`, as written in the file whose key is `from`.
-fn key(from: &str, path: &str) -> String {
+pub(super) fn key(from: &str, path: &str) -> String {
     let mut parts: Vec<&str> = from.split('/').collect();
     parts.pop();
     for part in path.split(['/', '\\']) {

@@ -22,6 +22,7 @@ pub fn show_case<G: Graph>(ask: &AskPerson<G>) {
         let (mark, margin) = match input.origin {
             Origin::Fact => ("fact", INDENT),
             Origin::Model => ("model-derived", MODEL_MARGIN),
+            Origin::Review => ("review of a model's answer", MODEL_MARGIN),
             Origin::Verdict => ("verdict", INDENT),
             Origin::VerdictFromModel => ("verdict, from model-derived inputs", INDENT),
         };

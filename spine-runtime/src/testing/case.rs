@@ -119,7 +119,8 @@ pub(super) fn node_named<'a>(
 
 /// Text is sent to the gate as it stands, unless the gate is for a single value.
 fn reply(entry: &Entry, workflow: &Workflow) -> Result<(String, String), Diagnostic> {
-    let node = node_named(entry, workflow, "has an agent", |node| node.agent().is_some())?;
+    let node =
+        node_named(entry, workflow, "has an agent", |node| node.agent().is_some() || node.work_unit().is_some())?;
     let gate = node.decision().is_none().then(|| node.shape());
     let is_scalar = gate.as_ref().is_some_and(|gate| matches!(gate.inner(), Form::Scalar(..)));
     let reply = match entry.value.text() {

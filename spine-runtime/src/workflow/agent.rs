@@ -13,6 +13,7 @@ use super::graph::Graph;
 use super::loaded::Workflow;
 use super::pass::Question;
 use super::record::Status;
+use super::review::{Family, WorkUnit};
 use super::run::{Run, Step};
 use crate::{Error, ErrorKind, Timestamp};
 
@@ -37,6 +38,9 @@ pub struct Request {
     pub schema: String,
     /// Whether the answer is only advice to a person.
     pub is_draft: bool,
+    /// Set if a review is wanted, not an agent's answer. `agent` is then empty, and the reply must be
+    /// [`Reply::reviewed`] or [`Reply::supplied`].
+    pub work_unit: Option<WorkUnit>,
 }
 
 /// An agent's answer, before the gate. Plain text converts to one.
@@ -46,6 +50,7 @@ pub struct Reply<'a> {
     model: Option<String>,
     prompt_sha256: Option<String>,
     is_supplied: bool,
+    family: Option<Family>,
 }
 
 impl<'a> Reply<'a> {
@@ -53,6 +58,14 @@ impl<'a> Reply<'a> {
     #[must_use]
     pub fn from_model(text: &'a str, model: &str, prompt_sha256: &str) -> Self {
         Self { model: Some(model.to_owned()), prompt_sha256: Some(prompt_sha256.to_owned()), ..text.into() }
+    }
+
+    /// The result of a review, `{"answer", "confidence", "status"}`. It is recorded with the id of its
+    /// work unit and the head of that unit's hash chain.
+    #[must_use]
+    pub fn reviewed(json: &'a str, work_unit_sha256: &str, chain_head: &str) -> Self {
+        let family = Family { work_unit_sha256: work_unit_sha256.to_owned(), chain_head: chain_head.to_owned() };
+        Self { family: Some(family), ..json.into() }
     }
 
     /// A stored answer. It crosses the same gate, and is recorded as supplied.
@@ -64,7 +77,7 @@ impl<'a> Reply<'a> {
 
 impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Reply<'a> {
     fn from(text: &'a T) -> Self {
-        Self { bytes: Cow::Borrowed(text.as_ref()), model: None, prompt_sha256: None, is_supplied: false }
+        Self { bytes: Cow::Borrowed(text.as_ref()), model: None, prompt_sha256: None, is_supplied: false, family: None }
     }
 }
 
@@ -124,6 +137,7 @@ impl<G: Graph> AskAgent<G> {
             facts,
             schema: plan.schemas[place].clone(),
             is_draft: self.draft_for.is_some(),
+            work_unit: run.work_unit(place),
         }
     }
 
@@ -164,10 +178,18 @@ impl<G: Graph> AskAgent<G> {
 
     fn answer_at(mut self, node: usize, reply: Reply<'_>, now: Timestamp) -> Result<Step<G>, Error> {
         self.run.updated_at = now;
+        // A driver that knows nothing of reviews must not let a model mark its own work.
+        if self.run.graph.plan().workflow.nodes[node].work_unit().is_some()
+            && !reply.is_supplied
+            && reply.family.is_none()
+        {
+            let why = "a review's result must come from its work unit, or be supplied";
+            return Err(self.run.end_at(node, ErrorKind::GateRejected, why, now));
+        }
         match read::from_bytes(&reply.bytes, |json, faults| self.run.gate(node, json, faults)) {
             Ok(text) => {
-                let Reply { model, prompt_sha256, is_supplied, .. } = reply;
-                self.run.given[node].answer = Some(Answer { text, at: now, model, prompt_sha256, is_supplied });
+                let Reply { model, prompt_sha256, is_supplied, family, .. } = reply;
+                self.run.given[node].answer = Some(Answer { text, at: now, model, prompt_sha256, is_supplied, family });
                 self.run.advance()
             }
             Err(faults) => Err(self.run.end(error::at_node(
@@ -221,6 +243,7 @@ impl<G: Graph> Run<G> {
     pub(super) fn gate(&mut self, node: usize, json: Json<'_>, faults: &mut Faults) -> Option<String> {
         let Some(draft) = self.graph.plan().workflow.nodes[node].human().and_then(|human| human.draft.as_ref()) else {
             self.graph.gate(node, json, &mut self.answers, faults);
+            self.check_review(node, json, faults)?;
             return Some(json.source().to_owned());
         };
         if json.kind() != Kind::Object {

@@ -9,6 +9,7 @@ use super::decision::Made;
 use super::pass::{Given, Ruling};
 use super::plan::Plan;
 use super::record::write_time;
+use super::review::Family;
 use crate::Timestamp;
 
 /// An agent's answer that has crossed its gate.
@@ -19,6 +20,7 @@ pub(super) struct Answer {
     pub model: Option<String>,
     pub prompt_sha256: Option<String>,
     pub is_supplied: bool,
+    pub family: Option<Family>,
 }
 
 pub(super) struct HumanEntry<'a> {

@@ -25,6 +25,7 @@ mod person;
 pub(crate) mod plan;
 mod record;
 pub(crate) mod replay;
+mod review;
 pub(crate) mod run;
 mod shown;
 
@@ -35,6 +36,8 @@ pub use loaded::{Facts, Verdicts, Workflow};
 pub use person::AskPerson;
 pub use record::{Status, save};
 pub use replay::{Replayed, Resumed, replay, resume};
+pub use review::WorkUnit;
 pub use run::{Done, Step};
 pub use shown::{Choice, Origin, Shown};
 pub use spine_core::record::Record;
+pub use spine_core::workflow::{InvalidTerms, Terms};

@@ -12,9 +12,9 @@ use spine_core::json::{self, ObjectWriter};
 use spine_core::record::{self, Record};
 use spine_core::{digest, limits};
 
-use super::entries;
 use super::graph::Graph;
 use super::run::Run;
+use super::{entries, review};
 use crate::Timestamp;
 
 pub(super) const FORMAT: &str = "spine-record/1";
@@ -100,7 +100,8 @@ impl<G: Graph> Run<G> {
         out.push('[');
         for (node, given) in self.given[..plan.edges].iter().enumerate() {
             if let Some(answer) = &given.answer {
-                entries::edge(plan.id(node), answer, out);
+                let write = if plan.workflow.nodes[node].work_unit().is_some() { review::entry } else { entries::edge };
+                write(plan.id(node), answer, out);
             }
         }
         self.evaluate(Some(out));

@@ -15,6 +15,7 @@ use super::graph::Graph;
 use super::loaded::Workflow;
 use super::pass::Stop;
 use super::record::{DEPTH, Ending, FORMAT, Status};
+use super::review::Family;
 use super::run::{Run, Step};
 use crate::{Error, ErrorKind, Timestamp};
 
@@ -226,7 +227,10 @@ impl<'a> Stored<'a> {
             let text = read::from_json(entry.get("answer")?, |json, faults| run.gate(node, json, faults))?;
             let (model, prompt_sha256) = (entry.text("model").ok(), entry.text("prompt_sha256").ok());
             let is_supplied = entry.get("supplied")?.as_bool().unwrap_or_default();
-            run.given[node].answer = Some(Answer { text, at: entry.time("at")?, model, prompt_sha256, is_supplied });
+            let family = entry.text("work_unit_sha256").ok().zip(entry.text("chain_head").ok());
+            let family = family.map(|(work_unit_sha256, chain_head)| Family { work_unit_sha256, chain_head });
+            run.given[node].answer =
+                Some(Answer { text, at: entry.time("at")?, model, prompt_sha256, is_supplied, family });
         }
         let Some(stored) = self.0.get("decision").filter(|decision| !decision.is_null()) else { return Ok(()) };
         let decision =

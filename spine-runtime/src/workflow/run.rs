@@ -16,7 +16,7 @@ use crate::{Error, ErrorKind, Timestamp};
 /// What a run needs next. It is `Send`, so it can be held across an `.await`.
 #[must_use = "a run goes on only when its step is answered"]
 pub enum Step<G: Graph = Workflow> {
-    /// An agent's answer, for an edge node or as a draft.
+    /// An agent's answer, for an edge node or as a draft, or the result of a review.
     Agent(AskAgent<G>),
     /// A named person's decision.
     Person(AskPerson<G>),
@@ -62,7 +62,7 @@ impl<G: Graph> Run<G> {
     }
 
     pub fn unanswered(&self) -> impl Iterator<Item = usize> {
-        (0..self.graph.plan().edges).filter(|&node| self.given[node].answer.is_none())
+        (0..self.graph.plan().edges).filter(|&node| self.given[node].answer.is_none() && self.is_ready(node))
     }
 
     /// Runs the tables, unless an edge node is unanswered. Their entries go to `entries`.

@@ -18,6 +18,8 @@ pub enum Origin {
     Fact,
     /// A model, through a gate.
     Model,
+    /// The reviewers of a model's answer.
+    Review,
     /// A table or a person, from facts alone.
     Verdict,
     /// A table or a person, from inputs that go back to a model's answer.
@@ -137,6 +139,7 @@ impl<G: Graph> Run<G> {
         for (place, json) in values.into_iter().enumerate().take(node) {
             let is_from_model = |source| matches!(source, Source::Node(below) if origins[below] != Origin::Verdict);
             let origin = match workflow.nodes[place].decision() {
+                None if workflow.nodes[place].work_unit().is_some() => Origin::Review,
                 None => Origin::Model,
                 Some(_) if inputs(place).any(is_from_model) => Origin::VerdictFromModel,
                 Some(_) => Origin::Verdict,

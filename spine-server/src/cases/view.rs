@@ -59,6 +59,7 @@ pub fn question(ask: &AskPerson) -> String {
         let origin = match shown.origin {
             Origin::Fact => "fact",
             Origin::Model => "model",
+            Origin::Review => "review",
             Origin::Verdict => "verdict",
             _ => "verdict_from_model",
         };

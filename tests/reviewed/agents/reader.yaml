@@ -1,0 +1,3 @@
+name: reader
+instructions: {inline: Say what the fault is.}
+command: [echo, '{"fault": "damaged"}']
