@@ -82,7 +82,7 @@ impl<'a, G: Graph> Dialogue<'a, G> {
     /// The inner `None` keeps the recommendation.
     fn new_value(&mut self, name: &str, output: &Choice) -> Option<Option<RawJson>> {
         // Where "keep" is itself a value, the recommendation is kept by typing it.
-        let can_keep = declared(output, KEEP).is_none();
+        let can_keep = output.declared(KEEP).is_none();
         let domain = output.values.as_ref().map_or_else(|| output.domain.clone(), |values| values.join(", "));
         let null = if output.is_optional && !domain.contains("null") { ", or null" } else { "" };
         let keep = if can_keep { format!("`{KEEP}` for") } else { "recommended:".to_owned() };
@@ -95,7 +95,7 @@ impl<'a, G: Graph> Dialogue<'a, G> {
             if can_keep && typed.eq_ignore_ascii_case(KEEP) {
                 return Some(None);
             }
-            let checked = from_json::<RawJson>(as_json(output, &typed)).and_then(|value| {
+            let checked = from_json::<RawJson>(output.as_json(&typed)).and_then(|value| {
                 let trial = otherwise_valid.clone().set(&output.name, &value);
                 // Only a change needs a reason, and `200.0` is no change from `200`.
                 let is_change = self.ask.check(&trial).is_err();
@@ -134,22 +134,5 @@ impl<'a, G: Graph> Dialogue<'a, G> {
                 None => screen::say(&format!("Type {}.", words.join(" or "))),
             }
         }
-    }
-}
-
-/// The declared value that was meant, as JSON. Letter case counts only where it tells two apart.
-fn declared<'c>(output: &'c Choice, typed: &str) -> Option<&'c String> {
-    let (values, quoted) = (output.values.as_ref()?, to_json(typed));
-    let mut alike = values.iter().filter(|value| value.to_lowercase() == quoted.to_lowercase());
-    values.iter().find(|value| **value == quoted).or_else(|| alike.next().filter(|_| alike.next().is_none()))
-}
-
-/// Text needs no quotes. Whatever is not JSON becomes a string, for `check` to refuse in the output's terms.
-fn as_json(output: &Choice, typed: &str) -> String {
-    let may_be_json = !output.is_text || typed.starts_with('"') || (output.is_optional && typed == "null");
-    match declared(output, typed) {
-        Some(value) => value.clone(),
-        None if may_be_json && from_json::<RawJson>(typed).is_ok() => typed.to_owned(),
-        None => to_json(typed),
     }
 }
