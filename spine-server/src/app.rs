@@ -2,6 +2,8 @@
 
 use std::sync::atomic::AtomicI64;
 
+use spine_ledger::SigningKey;
+
 use crate::auth::Admin;
 use crate::delivery::Webhook;
 use crate::http::Router;
@@ -10,7 +12,7 @@ use crate::policies::Policies;
 use crate::settings::Settings;
 use crate::signal::Signal;
 use crate::store::Store;
-use crate::{Options, StartError, modules};
+use crate::{Options, StartError, ledger, modules};
 
 pub struct App {
     pub options: Options,
@@ -20,6 +22,7 @@ pub struct App {
     pub router: Router,
     pub admin: Admin,
     pub webhook: Option<Webhook>,
+    pub ledger_key: SigningKey,
     pub counters: Counters,
     /// At least the length of the queue, as far as this process knows.
     pub queued: AtomicI64,
@@ -42,12 +45,14 @@ impl App {
         let settings = settings.unwrap_or_default();
         let policies = Policies::load(&options, &settings)?;
         let webhook = Webhook::new(&options, &settings)?;
+        let ledger_key = options.ledger_key.as_deref().map(ledger::read_key).transpose()?;
         let store = Store::open(&options.database)?;
         let prepared = store.migrate(modules::MIGRATIONS).and_then(|()| store.write(|tx| policies.store(tx)));
         prepared.map_err(|why| StartError::failed(format_args!("cannot use the database: {why}")))?;
         Ok(Self {
             router: Router::new(modules::routes()),
             admin: Admin::new(options.admin_token.as_deref()),
+            ledger_key: ledger::signing_key(&store, ledger_key)?,
             counters: Counters::default(),
             queued: AtomicI64::new(0),
             signals: Signals::default(),

@@ -22,6 +22,8 @@ mod clock;
 mod delivery;
 mod evaluate;
 mod http;
+mod inbox;
+mod ledger;
 mod log;
 mod modules;
 mod operations;

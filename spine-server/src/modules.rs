@@ -7,10 +7,11 @@ use crate::cases::Finished;
 use crate::http::Route;
 use crate::problem::Result;
 use crate::store::{Migration, Tx, migration};
-use crate::{auth, cases, delivery, evaluate, operations};
+use crate::{auth, cases, delivery, evaluate, inbox, ledger, operations};
 
 /// Each is applied once, by its name. One that has been released is never edited.
-pub const MIGRATIONS: &[Migration] = &[migration!("0001_tokens"), migration!("0002_cases")];
+pub const MIGRATIONS: &[Migration] =
+    &[migration!("0001_tokens"), migration!("0002_cases"), migration!("0100_ledger"), migration!("0101_inbox")];
 
 /// Work that every process does now and then, on a thread of its own.
 pub struct Job {
@@ -32,6 +33,8 @@ pub fn routes() -> Vec<Route> {
         cases::switch::routes(),
         delivery::routes(),
         evaluate::routes(),
+        ledger::routes(),
+        inbox::routes(),
     ];
     parts.into_iter().flatten().collect()
 }
@@ -40,5 +43,5 @@ pub fn routes() -> Vec<Route> {
 pub fn finished(app: &App, tx: &mut Tx<'_>, cases: &[Finished]) -> Result<()> {
     delivery::enqueue(app, tx, cases)?;
     operations::count(tx, cases)?;
-    Ok(())
+    ledger::append(app, tx, cases)
 }

@@ -23,6 +23,9 @@ pub struct Options {
     /// Where to post each case that is emitted
     #[arg(long, value_name = "URL", env = "SPINE_WEBHOOK_URL", hide_env_values = true)]
     pub webhook: Option<String>,
+    /// The private key that signs the ledger, from `spine keygen` [default: one kept in the database]
+    #[arg(long, value_name = "FILE", env = "SPINE_LEDGER_KEY", hide_env_values = true)]
+    pub ledger_key: Option<PathBuf>,
     /// Start in spite of a finding, such as `gap`
     #[arg(long, value_name = "LINT", value_delimiter = ',')]
     pub allow: Vec<String>,

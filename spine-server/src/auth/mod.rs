@@ -95,7 +95,6 @@ pub fn by_secret(app: &App, secret: &str) -> Result<Option<Caller>> {
     if app.admin.0.as_ref() == Some(&sha256) { Ok(app.admin.caller()) } else { live(app, "sha256", &sha256) }
 }
 
-#[allow(dead_code)]
 pub fn by_id(app: &App, token_id: &str) -> Result<Option<Caller>> {
     if token_id == ADMIN { Ok(app.admin.caller()) } else { live(app, "id", token_id) }
 }

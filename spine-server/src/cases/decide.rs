@@ -13,7 +13,6 @@ use crate::policies::Policy;
 use crate::problem::{Problem, Result};
 use crate::store::{Row, Tx, params};
 
-#[allow(dead_code)]
 pub struct Waiting {
     pub seq: i64,
     pub id: String,
@@ -25,7 +24,6 @@ pub struct Waiting {
 }
 
 /// The oldest first, and one more than the page holds.
-#[allow(dead_code)]
 pub fn waiting(app: &App, page: &Page) -> Result<Vec<Waiting>> {
     let sql = "SELECT seq, id, workflow, version, node, role, updated_at FROM cases
                WHERE state = 'awaiting_person' AND seq > $1 ORDER BY state, seq LIMIT $2";

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http_body_util::{BodyExt, Full};
+use http_body_util::{BodyExt, Channel, Either, Full};
 use hyper::body::{Bytes, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -15,6 +15,8 @@ use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::{sleep, timeout};
 
+use super::Response;
+use super::response::Pieces;
 use crate::app::App;
 use crate::problem::{Problem, Result};
 use crate::{clock, log};
@@ -70,12 +72,43 @@ async fn accept(app: &Arc<App>, listener: TcpListener, mut closed: oneshot::Rece
     _ = timeout(clock::duration(app.settings.shutdown), open.shutdown()).await;
 }
 
-async fn answer(app: Arc<App>, request: hyper::Request<Incoming>) -> Result<hyper::Response<Full<Bytes>>, Infallible> {
+type Body = Either<Full<Bytes>, Channel<Bytes, io::Error>>;
+
+async fn answer(app: Arc<App>, request: hyper::Request<Incoming>) -> Result<hyper::Response<Body>, Infallible> {
     let (head, body) = request.into_parts();
     let body = timeout(PATIENCE, read(body, app.settings.body_bytes as usize)).await;
     let body = body.unwrap_or_else(|_| Err(Problem::new(408, "timeout", "the body did not arrive within 30 seconds")));
-    let response = tokio::task::spawn_blocking(move || app.router.answer(&app, head, body)).await;
-    Ok(response.unwrap_or_else(|why| Problem::internal(why).response()).0.map(Full::from))
+    let shared = app.clone();
+    let response = tokio::task::spawn_blocking(move || shared.router.answer(&shared, head, body)).await;
+    let Response(response, pieces) = response.unwrap_or_else(|why| Problem::internal(why).response());
+    Ok(response.map(|whole| match pieces {
+        None => Either::Left(Full::from(whole)),
+        Some(pieces) => Either::Right(stream(app, pieces)),
+    }))
+}
+
+/// A thread is taken only to make a piece, so a slow reader holds none.
+fn stream(app: Arc<App>, mut pieces: Pieces) -> Channel<Bytes, io::Error> {
+    let (mut sender, body) = Channel::new(1);
+    tokio::spawn(async move {
+        let failure = loop {
+            let app = app.clone();
+            match tokio::task::spawn_blocking(move || pieces(&app).map(|piece| (piece, pieces))).await {
+                Ok(Ok((None, _))) => return,
+                Ok(Ok((Some(piece), rest))) => {
+                    pieces = rest;
+                    if sender.send_data(piece.into()).await.is_err() {
+                        return;
+                    }
+                }
+                Ok(Err(problem)) => break problem.to_string(),
+                Err(panic) => break panic.to_string(),
+            }
+        };
+        log::warn(format_args!("an answer was cut short: {failure}"));
+        sender.abort(io::Error::other(failure));
+    });
+    body
 }
 
 async fn read(mut body: Incoming, limit: usize) -> Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! A request that has been let in, and paging.
 
-use hyper::HeaderMap;
+use hyper::Method;
+use hyper::http::request::Parts;
 use serde_json::{Value, json};
 
 use super::{Fields, Response};
@@ -8,7 +9,7 @@ use crate::auth::Caller;
 use crate::problem::{Problem, Result};
 
 pub struct Request {
-    pub(super) headers: HeaderMap,
+    pub(super) head: Parts,
     pub(super) body: Vec<u8>,
     pub(super) path: Vec<(String, String)>,
     pub(super) query: Vec<(String, String)>,
@@ -24,6 +25,15 @@ impl Request {
         self.caller.as_ref().ok_or_else(|| Problem::internal("a route that takes no token asked for its caller"))
     }
 
+    pub fn is_post(&self) -> bool {
+        self.head.method == Method::POST
+    }
+
+    /// As it was sent, without the query.
+    pub fn whole_path(&self) -> &str {
+        self.head.uri.path()
+    }
+
     /// What stood at `{name}` in the route's path.
     pub fn path(&self, name: &str) -> &str {
         find(&self.path, name).unwrap_or_default()
@@ -33,9 +43,8 @@ impl Request {
         find(&self.query, name)
     }
 
-    #[allow(dead_code)]
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok()
+        self.head.headers.get(name)?.to_str().ok()
     }
 
     pub fn body(&self) -> &[u8] {
@@ -43,7 +52,6 @@ impl Request {
     }
 
     /// The body, as a browser posts a form.
-    #[allow(dead_code)]
     pub fn form(&self) -> Vec<(String, String)> {
         form_urlencoded::parse(&self.body).into_owned().collect()
     }

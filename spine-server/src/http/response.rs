@@ -4,15 +4,24 @@ use hyper::StatusCode;
 use hyper::header::HeaderValue;
 use serde_json::Value;
 
-use crate::problem::Problem;
+use crate::app::App;
+use crate::problem::{Problem, Result};
 
-pub struct Response(pub(super) hyper::Response<Vec<u8>>);
+/// Gives the next piece of a long body, until there is none.
+pub(super) type Pieces = Box<dyn FnMut(&App) -> Result<Option<String>> + Send>;
+
+pub struct Response(pub(super) hyper::Response<Vec<u8>>, pub(super) Option<Pieces>);
 
 impl Response {
     pub fn new(status: u16, media: &str, body: impl Into<Vec<u8>>) -> Self {
         let mut response = hyper::Response::new(body.into());
         *response.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        Self(response).header("content-type", media)
+        Self(response, None).header("content-type", media)
+    }
+
+    /// For a body too long to hold. An error breaks the connection, so that a part cannot pass for the whole.
+    pub fn stream(media: &str, pieces: impl FnMut(&App) -> Result<Option<String>> + Send + 'static) -> Self {
+        Self(Self::new(200, media, "").0, Some(Box::new(pieces)))
     }
 
     pub fn json(status: u16, body: &Value) -> Self {

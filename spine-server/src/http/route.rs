@@ -81,7 +81,6 @@ impl Route {
     }
 
     /// For a browser: the handler finds out who is there, and the OpenAPI document leaves it out.
-    #[allow(dead_code)]
     pub fn page(self) -> Self {
         Self { access: Access::Page, ..self }
     }

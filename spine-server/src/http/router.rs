@@ -61,7 +61,7 @@ impl Router {
         if route.access == Access::Token {
             check_query(route, &query)?;
         }
-        (route.handler)(app, &Request { headers: head.headers, body: body?, path, query, caller })
+        (route.handler)(app, &Request { head, body: body?, path, query, caller })
     }
 
     fn admit(&self, app: &App, route: &Route, head: &Parts) -> Result<Caller> {

@@ -5,4 +5,6 @@ mod bad_input;
 mod cases;
 mod delivery;
 mod harness;
+mod inbox;
+mod ledger;
 mod tokens;

@@ -1,0 +1,165 @@
+//! A case's page: the question while it waits, and afterwards what became of it.
+
+use maud::{Markup, html};
+use spine_core::json::Json;
+use spine_report::{Text, panel, values, with_parsed};
+use spine_runtime::workflow::Origin;
+
+use super::answer::Answer;
+use super::evidence::{self, entries, text};
+use super::{Session, form, layout, redirect, waiting};
+use crate::app::App;
+use crate::auth::Role;
+use crate::cases::{self, Case, Question};
+use crate::http::{Request, Response};
+use crate::problem::Result;
+use crate::store::params;
+
+/// What the top of the page says.
+enum News<'a> {
+    Nothing,
+    Recorded,
+    /// The form comes back as it was sent.
+    Refused {
+        status: u16,
+        why: &'a str,
+    },
+    /// The case no longer waits at the node that was answered.
+    TooLate {
+        node: &'a str,
+    },
+}
+
+pub fn path(id: &str) -> String {
+    format!("/inbox/cases/{id}")
+}
+
+pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response> {
+    waiting::require_reader(&session.caller)?;
+    let news = if request.query("decided").is_some() { News::Recorded } else { News::Nothing };
+    page(app, session, request.path("id"), &news, &Answer::default())
+}
+
+pub fn decide(app: &App, request: &Request, session: &Session) -> Result<Response> {
+    let (id, answer, caller) = (request.path("id"), Answer(request.form()), &session.caller);
+    waiting::require_reader(caller).and_then(|()| caller.require(Role::Decide))?;
+    let too_late = || page(app, session, id, &News::TooLate { node: answer.node() }, &Answer::default());
+    let refused = |status, why: &str| page(app, session, id, &News::Refused { status, why }, &answer);
+    let Some(question) = asked(app, id)?.filter(|question| question.ask.node() == answer.node()) else {
+        return too_late();
+    };
+    let decision = match answer.decision(&question.ask, &caller.name) {
+        Ok(decision) => decision,
+        Err(why) => return refused(422, &why),
+    };
+    match cases::decide(app, caller, id, Some(answer.node()), &decision) {
+        Ok(case) => Ok(redirect(&format!("{}?decided", path(&case.id)))),
+        Err(problem) if problem.code == "not-waiting" => too_late(),
+        Err(problem) if problem.status < 500 => refused(problem.status, &problem.detail),
+        Err(problem) => Err(problem),
+    }
+}
+
+fn asked(app: &App, id: &str) -> Result<Option<Question>> {
+    cases::question(app, id)
+        .map(Some)
+        .or_else(|problem| if problem.code == "not-waiting" { Ok(None) } else { Err(problem) })
+}
+
+fn page(app: &App, session: &Session, id: &str, news: &News<'_>, answer: &Answer) -> Result<Response> {
+    let question = asked(app, id)?;
+    let case = match &question {
+        Some(question) => question.case.clone(),
+        None => app.store.read(|tx| cases::find(tx, id))?,
+    };
+    let ending = if question.is_none() {
+        standing(app, &case)?
+    } else {
+        html! {}
+    };
+    let title = match &question {
+        Some(question) => format!("{}: {}", case.workflow, question.ask.node()),
+        None => case.workflow.clone(),
+    };
+    // What was typed for one question must never fill in the form of the next.
+    let blank = Answer::default();
+    let content = with_parsed(case.record.as_deref().unwrap_or("{}"), |record| {
+        html! {
+            h1 { (Text(&title)) }
+            p.quiet {
+                @if let Some(role) = question.as_ref().and_then(|question| question.ask.role()) { "For: " (Text(role)) " · " }
+                "version " (Text(&case.version)) " · sent by " bdi { (Text(&case.submitted_by)) } " "
+                (layout::ago(case.created_at)) " · " code { (Text(&case.id)) }
+            }
+            (news.render(record, &session.caller.name))
+            @if let Some(Question { ask, policy, .. }) = &question {
+                div.split {
+                    div { (evidence::evidence(ask, &policy.checked, record)) }
+                    aside {
+                        h2 { "Recommendation" }
+                        (form::recommendation(ask))
+                        (form::form(ask, session, if answer.node() == ask.node() { answer } else { &blank }))
+                    }
+                }
+            } @else {
+                (ending)
+                @for entry in entries(record).filter(|entry| decided_by(*entry).is_some()) {
+                    (panel(&text(entry, "id"), Origin::Verdict, html! {
+                        @if let Some(outputs) = entry.get("outputs") { (values(outputs)) }
+                        (evidence::attribution(entry))
+                    }))
+                }
+                p { a href="/inbox" { "Back to the waiting cases" } }
+            }
+        }
+    });
+    let status = match news {
+        News::Nothing | News::Recorded => 200,
+        News::Refused { status, .. } => *status,
+        News::TooLate { .. } => 409,
+    };
+    Ok(session.page(status, &if status == 200 { title } else { format!("Not recorded: {title}") }, content))
+}
+
+/// Where a case that waits for nobody stands.
+fn standing(app: &App, case: &Case) -> Result<Markup> {
+    let Some(outcome) = case.outcome else {
+        return Ok(html! { h2 { "In progress: " code { (case.state.as_str()) } } });
+    };
+    let row = app.store.read(|tx| tx.one("SELECT reason, detail FROM cases WHERE seq = $1", params![case.seq]))?;
+    let why: [Option<String>; 2] = [row.get(0)?, row.get(1)?];
+    Ok(html! {
+        h2 { "Finished " (layout::ago(case.updated_at)) ": " code { (outcome.as_str()) } }
+        @if !outcome.is_emitted() {
+            p { "No verdict was sent on." }
+            @for why in why.iter().flatten() { p.quiet { (Text(why)) } }
+        }
+    })
+}
+
+fn decided_by(entry: Json<'_>) -> Option<String> {
+    Some(entry.get("decision")?.get("decided_by")?.as_str()?.into_owned())
+}
+
+impl News<'_> {
+    /// Who decided is read from the record, and never from the address.
+    fn render(&self, record: Json<'_>, name: &str) -> Markup {
+        match self {
+            Self::Nothing => html! {},
+            Self::Recorded => html! {
+                @if let Some(entry) = entries(record).filter(|entry| decided_by(*entry).as_deref() == Some(name)).last() {
+                    p.notice.good role="status" { "Your decision on " (Text(text(entry, "id"))) " is recorded." }
+                }
+            },
+            Self::Refused { why, .. } => layout::alert(&format!("Not recorded. {why}")),
+            Self::TooLate { node } => layout::alert(&match entries(record)
+                .find(|entry| text(*entry, "id") == *node)
+                .and_then(decided_by)
+            {
+                Some(winner) if winner == name => "You had already decided this. The first decision stands.".to_owned(),
+                Some(winner) => format!("Your decision was not recorded: {winner} decided first."),
+                None => "Your decision was not recorded: the case is not waiting for it.".to_owned(),
+            }),
+        }
+    }
+}

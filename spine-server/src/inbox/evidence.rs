@@ -1,0 +1,84 @@
+//! What a person reads before deciding: all that the terminal shows, and the tables too.
+
+use maud::{Markup, html};
+use spine_core::json::Json;
+use spine_core::workflow::Workflow;
+use spine_report::{Grid, Text, panel, values, with_parsed};
+use spine_runtime::workflow::{AskPerson, Origin, Shown};
+
+/// A longer table is cut to the rules around those that matched.
+const MOST_RULES: usize = 60;
+
+/// `record` is the run so far.
+pub fn evidence(ask: &AskPerson, workflow: &Workflow, record: Json<'_>) -> Markup {
+    let entry = |id: &str| entries(record).find(|entry| text(*entry, "id") == id);
+    let grid = |id: &str| {
+        let table = &workflow.nodes[workflow.position(id)?].decision()?.table;
+        Some(Grid { most_rules: MOST_RULES, ..Grid::of_entry(table, entry(id)?) })
+    };
+    let inputs = ask.inputs();
+    let (given, verdicts): (Vec<&Shown>, Vec<&Shown>) =
+        inputs.iter().partition(|input| matches!(input.origin, Origin::Fact | Origin::Model));
+    html! {
+        h2 { "The table that recommends" }
+        @if let Some(grid) = grid(ask.node()) { (grid) }
+        @if let Some(draft) = ask.draft() {
+            h2 { "Draft" }
+            (panel("Advice only: it decides nothing", Origin::Model, with_parsed(draft, values)))
+        }
+        @for (origin, heading) in [(Origin::Fact, "Facts of record"), (Origin::Model, "What models made of them")] {
+            @if given.iter().any(|input| input.origin == origin) {
+                h2 { (heading) }
+                div.panels {
+                    @for input in given.iter().filter(|input| input.origin == origin) {
+                        (panel(&input.name, origin, html! {
+                            (with_parsed(&input.json, values))
+                            @if let Some(entry) = entry(&input.name) { (source(entry)) }
+                        }))
+                    }
+                }
+            }
+        }
+        @if !verdicts.is_empty() { h2 { "Earlier verdicts" } }
+        @for verdict in verdicts {
+            (panel(&verdict.name, verdict.origin, html! {
+                (with_parsed(&verdict.json, values))
+                @if let Some(entry) = entry(&verdict.name) { (attribution(entry)) }
+                @if let Some(grid) = grid(&verdict.name) { details { summary { "Its table" } (grid) } }
+            }))
+        }
+    }
+}
+
+pub fn entries(record: Json<'_>) -> impl Iterator<Item = Json<'_>> {
+    record.get("nodes").into_iter().flat_map(Json::items)
+}
+
+pub fn text(object: Json<'_>, key: &str) -> String {
+    object.get(key).and_then(Json::as_str).unwrap_or_default().into_owned()
+}
+
+fn is_set(object: Json<'_>, key: &str) -> bool {
+    object.get(key).and_then(Json::as_bool) == Some(true)
+}
+
+fn source(entry: Json<'_>) -> Markup {
+    let model = text(entry, "model");
+    html! {
+        @if is_set(entry, "supplied") { p.quiet { small { "Supplied with the case" } } }
+        @else if !model.is_empty() { p.quiet { small { "From " (Text(model)) } } }
+    }
+}
+
+/// Who decided at a node, if anyone did.
+pub fn attribution(entry: Json<'_>) -> Markup {
+    let Some(decision) = entry.get("decision").filter(|decision| !decision.is_null()) else { return html! {} };
+    let reason = text(decision, "reason");
+    html! {
+        p {
+            @if is_set(decision, "is_override") { "Overridden by " } @else { "Accepted by " }
+            b { bdi { (Text(text(decision, "decided_by"))) } }
+            @if !reason.is_empty() { ": " bdi.string { (Text(reason)) } }
+        }
+    }
+}

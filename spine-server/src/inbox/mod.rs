@@ -1,0 +1,32 @@
+//! The inbox: plain pages on which a named person reads a waiting case and decides it. They use no script.
+//!
+//! To add a page, route it through [`signed_in`], draw it with [`Session::page`], put
+//! [`Session::form_token`] in each form that posts, and list it in `layout::SECTIONS`.
+
+mod answer;
+mod case;
+mod evidence;
+mod form;
+mod layout;
+mod session;
+mod sign_in;
+mod waiting;
+
+pub use layout::redirect;
+pub use session::{Session, signed_in};
+
+use crate::http::Route;
+
+pub fn routes() -> Vec<Route> {
+    let routes = [
+        Route::get("/", |_, _| Ok(redirect("/inbox"))),
+        Route::get("/inbox", |app, request| signed_in(app, request, waiting::list)),
+        Route::get("/inbox/cases/{id}", |app, request| signed_in(app, request, case::show)),
+        Route::post("/inbox/cases/{id}", |app, request| signed_in(app, request, case::decide)),
+        Route::get(sign_in::PATH, |_, request| Ok(sign_in::show(request))),
+        Route::post(sign_in::PATH, sign_in::submit),
+        Route::post("/inbox/sign-out", |app, request| signed_in(app, request, sign_in::sign_out)),
+        Route::get(layout::STYLESHEET_PATH, |_, _| Ok(layout::stylesheet())),
+    ];
+    routes.map(Route::page).into()
+}

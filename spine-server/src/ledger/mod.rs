@@ -1,0 +1,79 @@
+//! The stored ledger. A case is chained and signed by the transaction that ends it.
+
+mod export;
+mod filter;
+mod key;
+mod routes;
+
+use std::collections::BTreeSet;
+
+pub use key::{read_key, signing_key};
+pub use routes::routes;
+use spine_ledger::{Checkpoint, Entry, Head};
+
+use crate::app::App;
+use crate::cases::Finished;
+use crate::clock;
+use crate::problem::Result;
+use crate::store::{Param, ToParam, Tx, params};
+
+/// A filtered export holds the whole checkpoint of each of its entries, so they are kept small.
+const MOST_IN_A_CHECKPOINT: usize = 64;
+
+/// Every other process that ends a case waits from here until the transaction commits.
+pub fn append(app: &App, tx: &mut Tx<'_>, finished: &[Finished]) -> Result<()> {
+    let recorded: Vec<(&Finished, &str)> =
+        finished.iter().filter_map(|case| Some((case, case.record.as_ref()?.sha256()))).collect();
+    if recorded.is_empty() {
+        return Ok(());
+    }
+    let row = tx.one("SELECT entry, link, signed_at FROM ledger_head FOR UPDATE", params![])?;
+    let mut head = Head { entry: row.get::<i64>(0)? as u64, link: row.get(1)? };
+    let at = clock::now().max(row.get(2)?);
+    for batch in recorded.chunks(MOST_IN_A_CHECKPOINT) {
+        let entries: Vec<Entry<'_>> = batch
+            .iter()
+            .map(|&(case, record_sha256)| Entry { case: &case.id, outcome: case.outcome.as_str(), record_sha256 })
+            .collect();
+        let checkpoint = Checkpoint::sign(&head, &entries, clock::timestamp(at), &app.ledger_key);
+        let (first, last) = (head.entry as i64 + 1, checkpoint.head.entry as i64);
+        tx.execute(
+            "INSERT INTO ledger_checkpoints (last_entry, signed_at, link, line) VALUES ($1, $2, $3, $4)",
+            params![last, at, checkpoint.head.link, checkpoint.line],
+        )?;
+        insert_entries(tx, batch, first, last)?;
+        head = checkpoint.head;
+    }
+    tx.execute(
+        "UPDATE ledger_head SET entry = $1, link = $2, signed_at = $3",
+        params![head.entry as i64, head.link, at],
+    )?;
+    Ok(())
+}
+
+fn insert_entries(tx: &mut Tx<'_>, batch: &[(&Finished, &str)], first: i64, checkpoint: i64) -> Result<()> {
+    let (mut entries, mut people) = (Vec::new(), Vec::new());
+    for (entry, (case, record_sha256)) in (first..).zip(batch) {
+        let [entry, checkpoint, seq] = [entry, checkpoint, case.seq].map(|number| Param::Integer(Some(number)));
+        let [id, workflow, version] = [&case.id, &case.workflow, &case.version].map(String::to_param);
+        entries.push([
+            entry,
+            checkpoint,
+            seq,
+            id,
+            workflow,
+            version,
+            case.outcome.to_param(),
+            record_sha256.to_param(),
+        ]);
+        people.extend(BTreeSet::from_iter(&case.people).into_iter().map(|person| [entry, person.to_param()]));
+    }
+    let columns = "entry, checkpoint, case_seq, case_id, workflow, version, outcome, record_sha256";
+    tx.insert(&format!("ledger_entries ({columns})"), &entries)?;
+    tx.insert("ledger_people (entry, person)", &people)
+}
+
+fn head(tx: &mut Tx<'_>) -> Result<Head> {
+    let row = tx.one("SELECT entry, link FROM ledger_head", params![])?;
+    Ok(Head { entry: row.get::<i64>(0)? as u64, link: row.get(1)? })
+}
