@@ -28,6 +28,15 @@ pub struct Mock {
 impl Mock {
     /// `answer` gives a status and a body, or `None` to hang up. Each connection has a thread, so it may block.
     pub fn new(answer: impl Fn(&Received) -> Option<(u16, String)> + Send + Sync + 'static) -> Self {
+        Self::start(answer, true)
+    }
+
+    /// It keeps no request, for a benchmark that sends very many.
+    pub fn forgetful(answer: impl Fn(&Received) -> Option<(u16, String)> + Send + Sync + 'static) -> Self {
+        Self::start(answer, false)
+    }
+
+    fn start(answer: impl Fn(&Received) -> Option<(u16, String)> + Send + Sync + 'static, keeps: bool) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let mock = Self { url: format!("http://{}", listener.local_addr().unwrap()), received: Arc::default() };
         let shared = Arc::new((answer, mock.received.clone()));
@@ -36,7 +45,7 @@ impl Mock {
             let mut reader = BufReader::new(&stream);
             loop {
                 let request = read(&mut reader)?;
-                received.lock().unwrap().push(request.clone());
+                received.lock().unwrap().extend(keeps.then(|| request.clone()));
                 let (status, body) = answer(&request)?;
                 let response = format!("HTTP/1.1 {status} Mock\r\ncontent-length: {}\r\n\r\n{body}", body.len());
                 (&stream).write_all(response.as_bytes()).ok()?;
