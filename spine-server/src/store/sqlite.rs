@@ -44,7 +44,7 @@ impl Sqlite {
         let path = std::path::absolute(path).map_err(|why| unusable(&why))?;
         create_private(&path).map_err(|why| unusable(&why))?;
         let mut connection = connect(&path).map_err(|why| unusable(&why))?;
-        connection.script("PRAGMA journal_mode = WAL").map_err(|why| unusable(&why))?;
+        use_write_ahead_log(&mut connection).map_err(|why| unusable(&why))?;
         let writer = Mutex::new(Writer { connection, commit: Arc::default(), members: 0 });
         Ok(Self { path, readers: Pool::new(READERS), writer, in_line: AtomicUsize::new(0) })
     }
@@ -58,6 +58,17 @@ fn create_private(path: &Path) -> std::io::Result<()> {
     match options.write(true).create_new(true).open(path) {
         Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(()),
+    }
+}
+
+/// SQLite does not wait for the lock that this needs, so two processes that start on a new file can collide.
+fn use_write_ahead_log(connection: &mut rusqlite::Connection) -> Result<()> {
+    let mut attempts = 0..100;
+    loop {
+        match connection.script("PRAGMA journal_mode = WAL") {
+            Err(why) if why.is_passing() && attempts.next().is_some() => std::thread::sleep(Duration::from_millis(20)),
+            result => return result,
+        }
     }
 }
 

@@ -230,6 +230,30 @@ fn the_kill_switch_cancels_what_is_open_and_outlasts_a_restart() {
 }
 
 #[test]
+fn processes_that_start_together_share_one_database() {
+    let setup = Setup::new().database(crate::harness::Database::fresh());
+    let servers =
+        thread::scope(|scope| [(); 3].map(|()| scope.spawn(|| setup.clone().start())).map(|it| it.join().unwrap()));
+    let ids: Vec<_> = (0..30).map(|turn| servers[turn % 3].refund("A", 40, "broken")).collect();
+    let endings: Vec<_> = ids.iter().map(|id| servers[0].ending(id)).collect();
+    assert_eq!(endings.iter().filter(|ending| *ending == "emit").count(), 1, "{endings:?}");
+    let cases = servers[1].admin().all("/api/v1/cases");
+    let standing = cases.iter().filter(|case| case["outcome"] != "withhold" && case["superseded_by"].is_null());
+    assert_eq!(standing.map(|case| &case["id"]).collect::<Vec<_>>(), [&json!(ids[29])]);
+}
+
+#[test]
+fn a_damaged_run_fails_without_holding_others_back() {
+    let model = crate::harness::Mock::new(|_| None);
+    let server = Setup::new().env("MODEL_URL", &model.url).config("tiers: {standard: {backoff: 30m}}").start();
+    let id = server.ask_refund("A");
+    server.wait_for(&id, "retry_wait");
+    server.database.execute(r#"UPDATE cases SET record = REPLACE(record, '"total":40', '"total":41'), due_at = 0"#);
+    assert_eq!(server.ending(&id), "failed_infra: damaged-record");
+    assert_eq!(server.ending(&server.refund("B", 40, "broken")), "emit");
+}
+
+#[test]
 fn events_cannot_be_changed() {
     let server = Server::start();
     server.refund("A", 40, "broken");

@@ -3,6 +3,8 @@
 mod agents;
 mod bad_input;
 mod cases;
+#[cfg(unix)]
+mod crashes;
 mod delivery;
 mod harness;
 mod inbox;

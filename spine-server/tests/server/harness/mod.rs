@@ -3,6 +3,8 @@
 #![allow(dead_code, unused_imports, reason = "the tests and the benchmark each use a part")]
 
 mod client;
+#[cfg(unix)]
+mod cluster;
 mod database;
 mod mock;
 mod process;
@@ -11,6 +13,8 @@ pub mod refund;
 use std::time::{Duration, Instant};
 
 pub use client::{Answer, Client};
+#[cfg(unix)]
+pub use cluster::Cluster;
 pub use database::Database;
 pub use mock::{Mock, Received};
 pub use process::{ADMIN_TOKEN, Server, Setup, workflows};
