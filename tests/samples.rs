@@ -3,7 +3,7 @@
 use std::panic::catch_unwind;
 
 use spine_dmn::policy;
-use spine_dmn::samples::{loan_hardship, tcf_compliance};
+use spine_dmn::samples::{loan_hardship, monthly_points, tcf_compliance};
 use spine_runtime::workflow::{Graph, Reply, Status, Workflow};
 use spine_runtime::{Record, Step, Timestamp, from_json, replay, testing};
 
@@ -20,6 +20,7 @@ fn the_tables_pass_their_tests_which_reach_every_rule() {
 #[test]
 fn the_samples_pass_their_tests_which_reach_every_rule() {
     testing::workflow("sample/tcf-compliance/tests/workflow.test.yaml", tcf_compliance::start).assert_complete();
+    testing::workflow("sample/monthly-points/tests/workflow.test.yaml", monthly_points::start).assert_complete();
     testing::workflow("sample/loan-hardship/tests/workflow.test.yaml", loan_hardship::start)
         .merge(testing::table("sample/loan-hardship/tests/capacity.test.yaml", loan_hardship::capacity::evaluate))
         .assert_complete();

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use spine_compiler::internal::Loader;
 use spine_core::error::Error;
+use spine_core::partial::Interview;
 use spine_core::table::Evaluator;
 
 use crate::exit::{self, Exit, Outcome};
@@ -19,6 +20,9 @@ pub struct Eval {
     input: PathBuf,
     #[command(flatten)]
     rows: rows::Options,
+    /// Take absent facts as not known yet: decide if they cannot matter, and otherwise list those that can
+    #[arg(long)]
+    partial: bool,
 }
 
 impl Eval {
@@ -26,7 +30,14 @@ impl Eval {
         if self.table == Path::new("-") && self.input == self.table {
             return Err(Exit::Invalid.because("the table and the facts cannot both come from standard input"));
         }
-        let evaluator = Evaluator::new(Loader::runnable_table(&self.table)?);
+        let table = Loader::runnable_table(&self.table)?;
+        if self.partial {
+            let interview = Interview::new(table);
+            return self.answer(&Facts::of(&interview.table).all_optional(), |facts, out| {
+                interview.answer(&interview.read(facts)?).map(|answer| interview.write(&answer, out))
+            });
+        }
+        let evaluator = Evaluator::new(table);
         self.answer(&Facts::of(&evaluator.table), |facts, out| {
             evaluator.write_verdict(&evaluator.table.read_facts(facts)?, out)
         })

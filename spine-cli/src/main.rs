@@ -5,6 +5,7 @@
 mod backtest;
 mod check;
 mod completions;
+mod diff;
 mod eval;
 mod exit;
 mod export;
@@ -39,6 +40,8 @@ enum Command {
     Check(check::Check),
     /// Decide facts with one table
     Eval(eval::Eval),
+    /// Show where two versions of a table or a workflow decide differently
+    Diff(diff::Diff),
     /// Print the Rust that the tables compile to
     Generate(check::Generate),
     /// Run a workflow, and write its record
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
         Command::New(new) => new.run(),
         Command::Check(check) => check.run(),
         Command::Eval(eval) => eval.run(),
+        Command::Diff(diff) => diff.run(),
         Command::Generate(generate) => generate.run(),
         Command::Run(run) => run.run(),
         Command::Replay(replay) => replay.run(),

@@ -23,10 +23,11 @@ pub use build::{Build, Error, Lint};
 /// For Spine's other crates, which are pinned to this exact version. Nothing here is stable.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::analyse::{Example, Subject, boundaries, diff};
     pub use crate::emit::Runtime;
     pub use crate::expand::expand;
     pub use crate::load::agent::{self, AgentFile};
-    pub use crate::load::{Faulty, Kind, Loader, Sources, is_workflow};
+    pub use crate::load::{Either, Faulty, Kind, Loader, Sources, is_workflow};
     pub use crate::pipeline::{Compilation, Policy, Proved, ProvedWorkflow, Settings};
     pub use crate::render::Style;
 }

@@ -11,7 +11,7 @@ use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::document::{Node, report_duplicates};
 use spine_core::index::Index;
 use spine_core::schema::SchemaFile;
-use spine_core::table::{self, Table};
+use spine_core::table::Table;
 use spine_core::workflow::{self, Workflow};
 
 use crate::load::{Kind, Loader, is_workflow};
@@ -46,6 +46,8 @@ pub struct Proved {
     pub index: Index,
     /// Whether the first match is proved to be the only one or, in an ANY table, to agree with the rest.
     pub is_disjoint: bool,
+    /// The table as written. One in a workflow has none of its own.
+    pub snapshot: Option<String>,
 }
 
 pub struct Compilation {
@@ -79,8 +81,10 @@ impl Compilation {
         for document in
             tables.iter().filter(|table| !used.contains(&table.span.file) || table.get("input_data").is_some())
         {
-            let table = table::check(document, None, &mut loader, &mut report);
-            policy.tables.extend(table.map(|table| analyse::prove(Arc::new(table), &settings.allow, &mut report)));
+            if let Some((table, snapshot)) = workflow::table_with_snapshot(document, &mut loader, &mut report) {
+                let proved = analyse::prove(Arc::new(table), &settings.allow, &mut report);
+                policy.tables.push(Proved { snapshot: Some(snapshot), ..proved });
+            }
         }
         policy.schemas = loader.schema_files();
         let edges = policy.workflows.iter().flat_map(|proved| proved.workflow.edges());

@@ -45,7 +45,9 @@ impl Sources {
             let example = value::describe(diagnostic.example.iter().map(|(name, value)| (name.as_str(), value)));
             group = group.element(Level::NOTE.with_name("example").message(printable(&example).into_owned()));
         }
-        let facts = diagnostic.facts.iter().map(|facts| Level::NOTE.with_name("facts").message(printable(facts)));
+        let facts = diagnostic.facts.iter().map(|facts| ("facts", facts));
+        let facts = facts.chain(diagnostic.more.iter().map(|(key, json)| (*key, json)));
+        let facts = facts.map(|(key, json)| Level::NOTE.with_name(key).message(printable(json)));
         let notes = diagnostic.notes.iter().map(|note| Level::NOTE.message(printable(note)));
         let help = diagnostic.help.split("\n  ").map(printable).collect::<Vec<_>>().join("\n  ");
         renderer.render(&[group.elements(facts).elements(notes).element(Level::HELP.message(help))])
@@ -103,6 +105,7 @@ impl Sources {
             if let Some(facts) = &diagnostic.facts {
                 object.raw("facts", facts);
             }
+            diagnostic.more.iter().for_each(|(key, json)| object.raw(key, json));
             object.end();
         })
     }

@@ -51,6 +51,9 @@ codes! {
     ModelVerdict "model-verdict",
     Unreviewed "unreviewed",
     NotTotal "not-total",
+    Invariant "invariant",
+    UnprovenInvariant "unproven-invariant",
+    DeadInvariant "dead-invariant",
     Gap "gap",
     Overlap "overlap",
     DeadRule "dead-rule",
@@ -75,7 +78,7 @@ impl Code {
     }
 
     pub fn is_error(self) -> bool {
-        !matches!(self, Self::DeadRule | Self::Unproven)
+        !matches!(self, Self::DeadRule | Self::Unproven | Self::DeadInvariant)
     }
 }
 
@@ -98,6 +101,8 @@ pub struct Details {
     pub example: Vec<(String, Value)>,
     /// JSON facts that reproduce the example under the row scan.
     pub facts: Option<String>,
+    /// The rest of the example, such as the answers of edge nodes: JSON, by its key.
+    pub more: Vec<(&'static str, String)>,
 }
 
 impl Diagnostic {
@@ -114,6 +119,7 @@ impl Diagnostic {
             rules: Vec::new(),
             example: Vec::new(),
             facts: None,
+            more: Vec::new(),
         }))
     }
 

@@ -177,6 +177,19 @@ impl Ordered {
         member.map(|member| self.value(member.normalize()))
     }
 
+    /// The same for a member at or near the greatest bound that a person wrote.
+    pub fn sample_from_top(&self) -> Option<Value> {
+        let member = self.intervals.iter().rev().find_map(|part| {
+            let mirrored = Interval { low: part.high.mirrored(), high: part.low.mirrored() };
+            if !self.is_end(part.high) {
+                return mirrored.member_from_low(self.step).map(|member| Decimal::ZERO - member);
+            }
+            let beyond = Cut::after(self.sample(*part)?.ordinal()?);
+            Interval { low: beyond, ..*part }.member_from_low(self.step)
+        });
+        member.map(|member| self.value(member.normalize())).or_else(|| self.sample(Interval::ALL))
+    }
+
     pub fn value(&self, ordinal: Decimal) -> Value {
         if let Some(unit) = self.unit {
             return unit.at(ordinal).into();

@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Arithmetic,
     /// A computed output is outside its declared domain.
     InvalidOutput,
+    /// A verdict would break an invariant that is marked `check: run_time`.
+    BrokenInvariant,
     /// An agent's answer is not JSON, or does not fit its gate.
     GateRejected,
     /// An agent could not be reached.
@@ -45,6 +47,7 @@ impl ErrorKind {
             Self::MultipleMatch => "multiple-match",
             Self::Arithmetic => "arithmetic",
             Self::InvalidOutput => "invalid-output",
+            Self::BrokenInvariant => "broken-invariant",
             Self::GateRejected => "gate-rejected",
             Self::AgentUnreachable => "agent-unreachable",
             Self::InvalidDecision => "invalid-decision",
@@ -179,6 +182,12 @@ pub fn multiple_match(table: &str, is_any: bool, first: u32, second: u32, column
     let (policy, clash) = if is_any { ("ANY", "disagree on") } else { ("UNIQUE", "both match") };
     let message = format!("rules {first} and {second} of the {policy} table `{table}` {clash} {}", values(columns));
     new(ErrorKind::MultipleMatch, &message)
+}
+
+#[cold]
+pub fn broken_invariant(invariant: &str, name: &str, value: &Value, expected: &str) -> Error {
+    let found = describe([(name, value)]);
+    new(ErrorKind::BrokenInvariant, &format!("the invariant \"{invariant}\" forbids {found}: it expects `{expected}`"))
 }
 
 fn values(columns: &[(&str, Value)]) -> String {

@@ -17,6 +17,8 @@ pub struct Faults {
     count: usize,
     /// Whether only the count matters, as when a branch of a union is tried.
     quiet: bool,
+    /// Whether a key may be missing, as in facts that are still being gathered.
+    lenient: bool,
 }
 
 struct Found {
@@ -28,6 +30,23 @@ struct Found {
 impl Faults {
     pub fn quiet() -> Self {
         Self { quiet: true, ..Self::default() }
+    }
+
+    /// Runs a reader for which a missing key is no fault, though it still gives no value.
+    pub fn leniently<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.lenient, true);
+        let result = read(self);
+        self.lenient = before;
+        result
+    }
+
+    /// For trying a branch of a union.
+    pub fn for_branch(&self) -> Self {
+        Self { lenient: self.lenient, ..Self::quiet() }
+    }
+
+    pub fn is_lenient(&self) -> bool {
+        self.lenient
     }
 
     pub fn is_quiet(&self) -> bool {
@@ -62,6 +81,10 @@ impl Faults {
     }
 
     pub fn missing<T>(&mut self, object: Json<'_>, key: &str) -> Option<T> {
+        let is_misspelt = || object.members().any(|(given, _)| text::fold(&given.string()) == text::fold(key));
+        if self.lenient && !is_misspelt() {
+            return None;
+        }
         self.push(object.range().start, Some(key), || {
             let near =
                 object.members().map(|(key, _)| key.string()).find(|given| text::nearest(given, [key]).is_some());
@@ -212,8 +235,8 @@ pub fn list<T>(
         return faults.expected("a list", json);
     }
     let before = faults.count;
-    let items = json.items().filter_map(|item| read(item, faults)).collect();
-    (faults.count == before).then_some(items)
+    let items: Vec<T> = json.items().filter_map(|item| read(item, faults)).collect();
+    (faults.count == before && !(faults.lenient && items.len() < json.items().count())).then_some(items)
 }
 
 /// Puts each member of an object in the slot of its name.

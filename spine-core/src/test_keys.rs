@@ -14,6 +14,7 @@ pub const ERRORS: &[ErrorKind] = &[
     ErrorKind::MultipleMatch,
     ErrorKind::Arithmetic,
     ErrorKind::InvalidOutput,
+    ErrorKind::BrokenInvariant,
     ErrorKind::GateRejected,
     ErrorKind::InvalidDecision,
     ErrorKind::NoDetermination,

@@ -21,6 +21,7 @@ pub mod guard;
 mod json;
 #[cfg(feature = "load")]
 pub mod load;
+mod partial;
 #[cfg(feature = "prompt")]
 pub mod prompt;
 #[cfg(feature = "tracing")]
@@ -41,6 +42,7 @@ pub use collected::{Aggregate, Hits};
 pub use guard::evaluate_flow_condition;
 pub use jiff::Timestamp;
 pub use json::{FromJson, RawJson, ToJson, from_json, to_json};
+pub use partial::{Partial, Possible};
 pub use spine_core::error::{Error, ErrorKind, Fault};
 pub use spine_core::{Date, Decimal};
 pub use temporal::{DateTime, Duration, Months, Time};

@@ -14,16 +14,18 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use spine_compiler::internal::{Faulty, Loader, Style};
+use spine_core::partial::Interview;
 use spine_core::table::{self, Evaluator, Outcome};
 use spine_core::value;
 
-use crate::{Error, ToJson, Value};
+use crate::{Error, Partial, RawJson, ToJson, Value};
 
 /// A table that has been type-checked and indexed.
 #[derive(Debug)]
-pub struct Table(Evaluator);
+pub struct Table(Evaluator, OnceLock<Interview>);
 
 impl Table {
     /// Reads a table and the schemas that it names.
@@ -36,7 +38,7 @@ impl Table {
     /// If a file cannot be read or has a fault, or if the table is unreviewed.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let table = Loader::runnable_table(path.as_ref());
-        table.map(|table| Self(Evaluator::new(table))).map_err(LoadError::new)
+        table.map(|table| Self(Evaluator::new(table), OnceLock::new())).map_err(LoadError::new)
     }
 
     /// The table's `id`.
@@ -67,6 +69,16 @@ impl Table {
     /// As [`Table::read_facts`] and [`Facts::evaluate`].
     pub fn evaluate_json(&self, json: impl AsRef<[u8]>) -> Result<Verdict<'_>, Error> {
         self.read_facts(json)?.evaluate()
+    }
+
+    /// Decides facts in which an absent key is not known yet, or says which of those can still matter.
+    ///
+    /// # Errors
+    ///
+    /// If a known fact is invalid, or if the table fails whatever the others are.
+    pub fn evaluate_partial_json(&self, json: impl AsRef<[u8]>) -> Result<Partial<'_, RawJson>, Error> {
+        let interview = self.1.get_or_init(|| Interview::new(self.0.table.clone()));
+        Partial::new(interview, &interview.read(json.as_ref())?)
     }
 }
 

@@ -38,6 +38,8 @@ fn it_describes_exactly_the_keys_that_load() {
         ("/$defs/input", keys::INPUT),
         ("/$defs/output", keys::OUTPUT),
         ("/$defs/rule", keys::RULE),
+        ("/$defs/invariant", spine_core::invariant::keys::INVARIANT),
+        ("/$defs/invariant/properties/monotonic", spine_core::invariant::keys::MONOTONIC),
         ("/properties/provenance", keys::PROVENANCE),
     ];
     for (pointer, known) in maps {

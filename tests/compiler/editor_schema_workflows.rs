@@ -37,6 +37,7 @@ fn they_describe_exactly_the_keys_that_load() {
     assert_describes(&workflow, "/$defs/table_node", keys::TABLE_NODE);
     assert_describes(&workflow, "/properties/lifecycle", spine_core::workflow::lifecycle::KEYS);
     assert_describes(&workflow, "/$defs/outcome", spine_core::workflow::lifecycle::OUTCOME_KEYS);
+    assert_eq!(workflow["$defs"]["invariant"], schema("table")["$defs"]["invariant"]);
     assert_describes(&test, "", test_keys::FILE);
     assert_describes(&test, "/$defs/table_case", test_keys::TABLE_CASE);
     assert_describes(&test, "/$defs/workflow_case", test_keys::WORKFLOW_CASE);

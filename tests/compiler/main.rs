@@ -8,6 +8,7 @@ mod editor_schema_workflows;
 mod json;
 mod known_analyses;
 mod mutation;
+mod proofs;
 mod schema_suite;
 mod support;
 mod survey;

@@ -49,6 +49,12 @@ impl Facts {
         facts
     }
 
+    /// For facts that are still being gathered, where no column has to be there.
+    pub fn all_optional(mut self) -> Self {
+        self.0.iter_mut().for_each(|fact| fact.is_needed = false);
+        self
+    }
+
     fn gather(&mut self, fields: &[Field], parent: &[String], is_parent_needed: bool) {
         for field in fields {
             let path = [parent, std::slice::from_ref(&field.name)].concat();

@@ -1,5 +1,6 @@
 //! `spine test`.
 
+mod generate;
 mod junit;
 
 use std::path::{Path, PathBuf};
@@ -20,6 +21,15 @@ pub struct Test {
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write a test file beside each table or workflow named, with cases at the bounds of every rule that can win
+    #[arg(long, conflicts_with = "junit")]
+    generate: bool,
+    /// With --generate: write to this file instead; `-` is standard output
+    #[arg(long, requires = "generate", value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// With --generate: replace a file that is there already
+    #[arg(long, requires = "generate")]
+    force: bool,
 }
 
 /// A path whose cases could not be run.
@@ -30,6 +40,9 @@ struct Invalid {
 
 impl Test {
     pub fn run(self) -> Outcome {
+        if self.generate {
+            return generate::run(&self.paths, self.out.as_deref(), self.force);
+        }
         let (reports, invalid) = self.run_files();
         let printed = if reports.is_empty() { Ok(()) } else { exit::print(&summary(&reports, invalid.len())) };
         if let Some(path) = &self.junit {

@@ -12,6 +12,7 @@ mod limits;
 mod manual;
 mod new;
 mod policy_tests;
+mod proofs;
 mod review;
 mod review_command;
 mod saved_files;

@@ -98,3 +98,20 @@ fn the_manual_names_every_function() {
     let absent: Vec<_> = names.iter().filter(|name| !page.contains(&format!("`{name}`"))).collect();
     assert!(absent.is_empty(), "docs/feel.md lacks {absent:?}");
 }
+
+#[test]
+fn the_manual_shows_real_proofs() {
+    let table = &blocks("docs/proofs.md", "yaml")[0];
+    let folder = Folder::new().with("loan.dmn.yaml", table);
+    assert_eq!(folder.run("check loan.dmn.yaml").stderr, "checked 1 table: 0 errors, 0 warnings\n");
+    for step in blocks("docs/proofs.md", "console").concat().split("$ ").skip(1) {
+        let (source, rest) = step.split_once(" | spine ").unwrap();
+        let stdin = match source.split('\'').collect::<Vec<_>>()[..] {
+            ["echo ", text, _] => text.to_owned(),
+            [_, edit, _] => table.replace(edit.split('/').nth(1).unwrap(), edit.split('/').nth(2).unwrap()),
+            _ => panic!("{source}"),
+        };
+        let (command, printed) = rest.split_once('\n').unwrap();
+        assert_eq!(folder.pipe(command, &stdin).stdout, printed);
+    }
+}

@@ -6,7 +6,7 @@ use spine_core::table::HitPolicy;
 use spine_core::text;
 
 use super::Analysis;
-use super::cover::{Cover, OutOfSteps, Steps, cover};
+use spine_core::index::cover::{Cover, OutOfSteps, Steps, cover};
 
 /// So that one hard rule does not use up the steps of all the others.
 const STEPS_FOR_ONE_RULE: usize = 5_000_000;

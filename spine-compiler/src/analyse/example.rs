@@ -7,12 +7,9 @@ use spine_core::index::{ClassSet, Dimension};
 use spine_core::text;
 use spine_core::value::Value;
 
-use super::cover::Region;
+use super::network::CORNERS;
 use super::{Analysis, witness};
-
-/// Which dimensions take their last class rather than their first, in each try for facts.
-const CORNERS: [u64; 6] =
-    [0, !0, 0x5555_5555_5555_5555, 0xAAAA_AAAA_AAAA_AAAA, 0x3333_3333_3333_3333, 0xCCCC_CCCC_CCCC_CCCC];
+use spine_core::index::cover::Region;
 
 impl Analysis<'_> {
     /// The cells of a rule that would match just this region.

@@ -1,20 +1,23 @@
 //! Inputs that no rule matches.
 
 use spine_core::diagnostic::{Code, Diagnostic};
-use spine_core::index::{ClassSet, Layout};
+use spine_core::index::{ClassSet, Classes, Layout};
 use spine_core::json;
 
-use super::cover::{Area, Cover, OutOfSteps, Region, cover};
 use super::{Analysis, MOST_FINDINGS};
+use spine_core::index::cover::{Area, Cover, OutOfSteps, Region, cover};
 
 impl Analysis<'_> {
     pub(super) fn gaps(&self, found: &mut Vec<Diagnostic>) -> Result<(), OutOfSteps> {
         let (mut gaps, mut steps) = (Vec::<Region>::new(), self.steps());
+        let classes: Vec<_> = self.index.dimensions.iter().map(|dimension| &dimension.classes).collect();
         let has_more = loop {
             let areas: Vec<Area<'_>> =
                 self.areas.iter().cloned().chain(gaps.iter().map(|gap| gap.iter().collect())).collect();
             match cover(self.everything(), &areas, (0..areas.len()).collect(), &mut steps) {
-                Ok(Cover::Misses(region)) if gaps.len() < MOST_FINDINGS => gaps.push(self.widen(&region, &areas)),
+                Ok(Cover::Misses(region)) if gaps.len() < MOST_FINDINGS => {
+                    gaps.push(widen(&region, &self.everything(), &areas, &classes))
+                }
                 Ok(Cover::Misses(_)) => break Ok(true),
                 Ok(Cover::By(_)) => break Ok(false),
                 Err(out_of_steps) => break Err(out_of_steps),
@@ -26,30 +29,6 @@ impl Analysis<'_> {
             last.notes.push(format!("there are more gaps than these {MOST_FINDINGS}"));
         }
         has_more.map(|_| ())
-    }
-
-    /// Grows a corner of an uncovered region until it is one whole gap, as a person would see it.
-    fn widen(&self, region: &Region, areas: &[Area<'_>]) -> Region {
-        let mut gap: Region = region.iter().map(|classes| ClassSet::only(classes.hull().start)).collect();
-        for (at, dimension) in self.index.dimensions.iter().enumerate() {
-            let is_in_line = |area: &&Area<'_>| {
-                area.iter()
-                    .zip(&gap)
-                    .enumerate()
-                    .all(|(other, (accepted, gap))| other == at || accepted.intersects(gap))
-            };
-            let (classes, seed) = (&dimension.classes, gap[at].hull().start);
-            let free = classes.all().difference(&ClassSet::union(areas.iter().filter(is_in_line).map(|area| area[at])));
-            gap[at] = match classes.null() {
-                _ if free == classes.all() || matches!(classes.layout, Layout::Listed { .. }) => free,
-                Some(null) if null == seed => ClassSet::only(null),
-                _ => {
-                    let definite = free.intersection(&ClassSet::of_run(0..classes.definite().len() as u32));
-                    definite.runs().iter().filter(|run| run.contains(&seed)).cloned().collect()
-                }
-            };
-        }
-        gap
     }
 
     fn gap(&self, region: &Region) -> Diagnostic {
@@ -68,4 +47,25 @@ impl Analysis<'_> {
             .label(format!("nothing covers {}", self.describe(region)));
         self.with_example(diagnostic, region, |matching| matching.is_empty())
     }
+}
+
+/// Grows a corner of an uncovered part of `within` until it is one whole gap, as a person would see it.
+pub(super) fn widen(part: &Region, within: &Region, areas: &[Area<'_>], dimensions: &[&Classes]) -> Region {
+    let mut gap: Region = part.iter().map(|classes| ClassSet::only(classes.hull().start)).collect();
+    for (at, classes) in dimensions.iter().enumerate() {
+        let is_in_line = |area: &&Area<'_>| {
+            area.iter().zip(&gap).enumerate().all(|(other, (accepted, gap))| other == at || accepted.intersects(gap))
+        };
+        let seed = gap[at].hull().start;
+        let free = within[at].difference(&ClassSet::union(areas.iter().filter(is_in_line).map(|area| area[at])));
+        gap[at] = match classes.null() {
+            _ if free == within[at] || matches!(classes.layout, Layout::Listed { .. }) => free,
+            Some(null) if null == seed => ClassSet::only(null),
+            _ => {
+                let definite = free.intersection(&ClassSet::of_run(0..classes.definite().len() as u32));
+                definite.runs().iter().filter(|run| run.contains(&seed)).cloned().collect()
+            }
+        };
+    }
+    gap
 }

@@ -3,28 +3,31 @@
 //! Invariant: a search says that there is nothing to find only if it ran to its end. Otherwise
 //! the finding is `unproven`, and the run-time checks stay in.
 
-mod cover;
+pub mod boundaries;
 mod dead;
+pub mod diff;
 mod example;
 mod gaps;
-mod impossible;
+mod invariants;
 mod model_verdict;
 mod neighbours;
+mod network;
 mod overlaps;
 mod total;
 mod witness;
 
 use std::sync::Arc;
 
-use cover::{Area, OutOfSteps, Region};
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::index::Index;
+use spine_core::index::cover::{self, Area, OutOfSteps, Region};
 use spine_core::table::{HitPolicy, Table};
 
 use spine_core::workflow::Workflow;
 
 use crate::pipeline::{Proved, ProvedWorkflow};
 pub use model_verdict::check as model_verdicts;
+pub use network::{Example, Subject};
 
 /// The most gaps, and the most overlaps, that are reported for one table.
 const MOST_FINDINGS: usize = 20;
@@ -40,19 +43,26 @@ pub fn prove(table: Arc<Table>, allow: &[Code], report: &mut Diagnostics) -> Pro
     let index = Index::new(&table);
     report.0.extend(table.unreviewed());
     let is_disjoint = !table.is_skeleton && lint(&table, &index, allow, report);
-    Proved { table, index, is_disjoint }
+    if !table.is_skeleton {
+        invariants::check(Subject::Table(&table), report);
+    }
+    Proved { table, index, is_disjoint, snapshot: None }
 }
 
 /// Each table is proved against the domains that reach it at its node.
 pub fn prove_workflow(workflow: Workflow, allow: &[Code], report: &mut Diagnostics) -> ProvedWorkflow {
     model_verdicts(&workflow, report);
     let tables = workflow.decisions().map(|(_, _, decision)| prove(decision.table.clone(), allow, report)).collect();
+    // Only a workflow without faults has a snapshot.
+    if !workflow.snapshot.is_empty() {
+        invariants::check(Subject::Workflow(&workflow), report);
+    }
     ProvedWorkflow { workflow: Arc::new(workflow), tables }
 }
 
 /// Whether the rules were proved not to overlap or, in an ANY table, not to disagree.
 fn lint(table: &Table, index: &Index, allow: &[Code], report: &mut Diagnostics) -> bool {
-    let impossible = impossible::regions(table, index);
+    let impossible = spine_core::index::impossible::of_table(table, index);
     let rules = (0..table.rules.len()).map(|rule| index.region(rule));
     let analysis = Analysis {
         table,

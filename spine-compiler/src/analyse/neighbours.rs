@@ -1,6 +1,6 @@
 //! Finding the rules that a rule touches, without trying every pair.
 
-use super::cover::{Area, OutOfSteps, Steps};
+use spine_core::index::cover::{Area, OutOfSteps, Steps};
 
 const BUCKETS: u32 = 256;
 

@@ -6,8 +6,8 @@ use spine_core::diagnostic::{Code, Diagnostic};
 use spine_core::table::HitPolicy;
 use spine_core::text;
 
-use super::cover::{Cover, OutOfSteps, Region, Steps, cover};
 use super::{Analysis, MOST_FINDINGS};
+use spine_core::index::cover::{Cover, OutOfSteps, Region, Steps, cover};
 
 /// Past this many pairs, more would not change what is reported.
 const MOST_PAIRS: usize = 100_000;

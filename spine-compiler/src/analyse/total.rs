@@ -19,6 +19,13 @@ pub fn check(table: &Table, is_complete: bool, is_unambiguous: bool, report: &mu
             "remove its overlaps, or use `hit_policy: FIRST`",
         ));
     }
+    for invariant in table.invariants.iter().filter(|invariant| invariant.is_checked_at_run_time) {
+        report.push(fault(
+            invariant.span,
+            "this invariant is checked at run time",
+            "remove `check`, or remove `total`",
+        ));
+    }
     let is_summed = table.hit_policy == HitPolicy::Aggregate(Aggregation::Sum);
     let size = |then: &[Then]| {
         if let [Then::Literal(value)] = then { Some(value.ordinal().unwrap_or_default().abs()) } else { None }

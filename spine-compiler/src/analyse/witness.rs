@@ -13,7 +13,7 @@ use spine_core::shape::{Form, Object, Shape};
 use spine_core::table::Table;
 use spine_core::temporal::Unit;
 use spine_core::value::Value;
-use spine_core::{Decimal, json};
+use spine_core::{Decimal, json, read};
 
 /// Bounds the trial and error on one example.
 const MOST_TRIES: usize = 2_000;
@@ -21,7 +21,7 @@ const LONGEST_LIST: usize = 100;
 
 /// JSON facts that may give each column its value in `targets`.
 pub fn facts(table: &Table, targets: &[Value]) -> Option<String> {
-    let mut draft = Draft { shape: &table.facts, values: fields(&table.facts), fixed: Vec::new(), tries: 0 };
+    let mut draft = Draft::new(&table.facts, &|_, _| true);
     let mut columns: Vec<_> = table
         .columns
         .iter()
@@ -33,24 +33,37 @@ pub fn facts(table: &Table, targets: &[Value]) -> Option<String> {
     for (expr, target) in columns {
         draft.solve(expr, target);
     }
-    draft.with_valid_strings(table)
+    valid_json(&table.facts, draft.values)
 }
 
-struct Draft<'a> {
+pub struct Draft<'a> {
     shape: &'a Object,
-    values: Vec<Value>,
+    pub values: Vec<Value>,
+    /// Whether a fact may be given a value.
+    allows: &'a dyn Fn(&Path, &Value) -> bool,
     /// Facts that an earlier column depends on.
     fixed: Vec<&'a Path>,
     tries: usize,
 }
 
 impl<'a> Draft<'a> {
-    fn value(&self, expr: &Expr) -> Option<Value> {
-        Scope::of_facts(&self.values).eval(expr).ok().map(|value| value.into_owned())
+    pub fn new(shape: &'a Object, allows: &'a dyn Fn(&Path, &Value) -> bool) -> Self {
+        Self { shape, values: fields(shape), allows, fixed: Vec::new(), tries: 0 }
+    }
+
+    pub fn value(&self, expr: &Expr) -> Option<Value> {
+        Scope::of_facts(&self.values).value(expr)
+    }
+
+    /// Gives a fact a value that `solve` may still change.
+    pub fn preset(&mut self, path: &Path, value: Value) {
+        if *path.get(&self.values) != value {
+            assign_field(self.shape, &mut self.values, &path.names().collect::<Vec<_>>(), value);
+        }
     }
 
     /// Changes free facts until the expression gives the target, or else changes nothing.
-    fn solve(&mut self, expr: &'a Expr, target: &Value) -> bool {
+    pub fn solve(&mut self, expr: &'a Expr, target: &Value) -> bool {
         let is_solved = |draft: &Self| draft.value(expr).as_ref() == Some(target);
         let solved = is_solved(self)
             || plans(expr, target, self).into_iter().any(|plan| {
@@ -72,34 +85,37 @@ impl<'a> Draft<'a> {
             Step::Solve(expr, target) => self.solve(expr, &target),
             Step::Assign(path, value) => {
                 let is_scalar = path.ty.is_scalar() && !value.is_null();
-                let is_allowed =
-                    !self.fixed.contains(&path) && (!is_scalar || path.set().is_none_or(|set| set.contains(&value)));
+                let is_allowed = !self.fixed.contains(&path)
+                    && (self.allows)(path, &value)
+                    && (!is_scalar || path.set().is_none_or(|set| set.contains(&value)));
                 is_allowed
                     && assign_field(self.shape, &mut self.values, &path.names().collect::<Vec<_>>(), value).is_some()
             }
         }
     }
+}
 
-    /// Tries other text wherever a schema refuses a string for its length, format or pattern.
-    fn with_valid_strings(mut self, table: &Table) -> Option<String> {
-        let formats = [Format::Email, Format::Uuid, Format::Uri].map(|format| format.example().to_owned());
-        let runs = (1..=40).flat_map(|length| ["a", "A", "1"].map(|letter| letter.repeat(length)));
-        for candidate in formats.into_iter().chain(runs) {
-            let text = json::written(|out| self.shape.write(&self.values, out));
-            let Err(error) = table.read_facts(text.as_bytes()) else { return Some(text) };
-            for fault in error.faults() {
-                let names: Vec<String> =
-                    fault.pointer.split('/').skip(1).map(|name| name.replace("~1", "/").replace("~0", "~")).collect();
-                assign_field(
-                    self.shape,
-                    &mut self.values,
-                    &names.iter().map(String::as_str).collect::<Vec<_>>(),
-                    candidate.as_str().into(),
-                )?;
-            }
+/// The facts as JSON. It tries other text wherever a schema refuses a string for its length, format or pattern.
+pub fn valid_json(shape: &Object, mut values: Vec<Value>) -> Option<String> {
+    let formats = [Format::Email, Format::Uuid, Format::Uri].map(|format| format.example().to_owned());
+    let runs = (1..=40).flat_map(|length| ["a", "A", "1"].map(|letter| letter.repeat(length)));
+    for candidate in formats.into_iter().chain(runs) {
+        let text = json::written(|out| shape.write(&values, out));
+        let Err(error) = read::from_bytes(text.as_bytes(), |json, faults| shape.read(json, faults)) else {
+            return Some(text);
+        };
+        for fault in error.faults() {
+            let names: Vec<String> =
+                fault.pointer.split('/').skip(1).map(|name| name.replace("~1", "/").replace("~0", "~")).collect();
+            assign_field(
+                shape,
+                &mut values,
+                &names.iter().map(String::as_str).collect::<Vec<_>>(),
+                candidate.as_str().into(),
+            )?;
         }
-        None
     }
+    None
 }
 
 enum Step<'a> {

@@ -11,7 +11,7 @@ use crate::pipeline::Proved;
 
 /// An expression for the hit, or for the bits of all that match, given the class in each tested dimension.
 pub fn hit(proved: &Proved, classes: &[TokenStream], items: &mut TokenStream) -> TokenStream {
-    let Proved { table, index, is_disjoint } = proved;
+    let Proved { table, index, is_disjoint, .. } = proved;
     let dimensions = index.tested().map(|dimension| {
         let Bits { rows, chunks, shift, spans, starts, runs } = Bits::new(dimension, &index.precedence);
         let ([rows, spans, starts, runs], chunks, shift) = ([rows, spans, starts, runs].map(|data| bytes(&data)), integer(chunks), integer(shift));

@@ -208,14 +208,8 @@ impl Emitter<'_> {
             };
             let end =
                 if value.ty.is_scalar() { self.lifted(end, value.nullable, &value.ty) } else { self.dynamic(end) };
-            match comparison {
-                Comparison::Equal => quote!(#subject == #end),
-                Comparison::NotEqual => quote!(#subject != #end),
-                Comparison::Less => quote!(#subject < #end),
-                Comparison::AtMost => quote!(#subject <= #end),
-                Comparison::Greater => quote!(#subject > #end),
-                Comparison::AtLeast => quote!(#subject >= #end),
-            }
+            let operator = operator(comparison);
+            quote!(#subject #operator #end)
         };
         let subject = self.value(value);
         if let [Test::Compare(comparison, end)] = tests {
@@ -227,6 +221,17 @@ impl Emitter<'_> {
             quote!(#(#ends)&&*)
         });
         quote!(({ let subject = #subject; #(#tests)||* }))
+    }
+}
+
+pub fn operator(comparison: Comparison) -> TokenStream {
+    match comparison {
+        Comparison::Equal => quote!(==),
+        Comparison::NotEqual => quote!(!=),
+        Comparison::Less => quote!(<),
+        Comparison::AtMost => quote!(<=),
+        Comparison::Greater => quote!(>),
+        Comparison::AtLeast => quote!(>=),
     }
 }
 

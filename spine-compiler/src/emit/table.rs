@@ -16,7 +16,7 @@ use super::names::{Case, Scope};
 use super::outputs::{self, Outputs};
 use super::paths::Input;
 use super::types::{Strings, Types};
-use super::{bitsets, collecting, docs, exhaustive};
+use super::{bitsets, collecting, docs, exhaustive, invariants, partial};
 use crate::pipeline::Proved;
 
 pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
@@ -32,6 +32,7 @@ pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
     let input = Input { fields: types.get(&table.facts).members.clone(), is_borrowed: false };
     let Evaluation { attributes, body, shared } = evaluation(proved, &input, &outputs, types);
     let (errors, decide) = (errors(), decide(table, &quote!(Verdict)));
+    let partial = proved.snapshot.as_ref().map(|snapshot| partial::items(table, snapshot, types));
     quote! {
         /// Finds the rule that decides the case.
         #errors
@@ -42,6 +43,7 @@ pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
 
         #decide
         #shared
+        #partial
     }
 }
 
@@ -182,6 +184,8 @@ fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) 
             Ok(rt::verdict(#outputs, rule))
         },
     };
+    let emitter = Emitter { types, input, columns: &locals, site: &format_ident!("INVARIANT") };
+    let ending = invariants::checked(table, ending, types.get(shape), &emitter);
     if !Arc::ptr_eq(&rows, shape) {
         types.forget(&rows);
     }

@@ -41,7 +41,8 @@ fn address<T>(shared: &Arc<T>) -> usize {
 
 impl Default for Types {
     fn default() -> Self {
-        let reserved = [PRELUDE, &["Input", "Outputs", "Verdict", "Then", "Reads", "Decided", "Row"]].concat();
+        let reserved =
+            [PRELUDE, &["Input", "Outputs", "Verdict", "Then", "Reads", "Decided", "Row", "PartialInput"]].concat();
         Self {
             known: HashMap::new(),
             names: Scope::new(Case::Camel, &reserved),

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use find::Kind;
-pub use runnable::{Faulty, is_workflow};
+pub use runnable::{Either, Faulty, is_workflow};
 pub use sources::Sources;
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use spine_core::document::Node;

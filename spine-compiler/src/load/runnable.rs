@@ -10,7 +10,7 @@ use spine_core::workflow::{self, Files, Workflow};
 
 use super::agent::AgentFile;
 use super::{Loader, Sources};
-use crate::analyse;
+use crate::analyse::{self, Subject};
 use crate::pipeline::sorted;
 
 /// Diagnostics, with the files that they point into.
@@ -20,7 +20,37 @@ pub fn is_workflow(document: &Node) -> bool {
     document.get("nodes").is_some() && document.get("rules").is_none()
 }
 
+/// A table or a workflow, which may be unreviewed.
+pub enum Either {
+    Table(Arc<Table>),
+    Workflow(Arc<Workflow>),
+}
+
+impl Either {
+    pub fn subject(&self) -> Subject<'_> {
+        match self {
+            Self::Table(table) => Subject::Table(table),
+            Self::Workflow(workflow) => Subject::Workflow(workflow),
+        }
+    }
+}
+
 impl Loader {
+    pub fn either(&mut self, document: &Node, report: &mut Diagnostics) -> Option<Either> {
+        match is_workflow(document) {
+            true => self.workflow(document, report).map(Either::Workflow),
+            false => self.table(document, report).map(Either::Table),
+        }
+    }
+
+    /// Reads `bytes` as another version of the file at `path`, whose neighbours it shares.
+    pub fn either_in_place_of(path: &Path, bytes: &[u8]) -> Result<Either, Faulty> {
+        let (mut loader, mut report) = (Self::new(Path::new("")), Diagnostics::default());
+        let loaded =
+            loader.substitute(path, bytes, &mut report).and_then(|document| loader.either(&document, &mut report));
+        loaded.filter(|_| !report.has_errors()).ok_or_else(|| (loader.sources, sorted(report)))
+    }
+
     pub fn runnable_table(path: &Path) -> Result<Arc<Table>, Faulty> {
         Self::one(path, |loader, document, report| {
             let table = loader.table(document, report)?;

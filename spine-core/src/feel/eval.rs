@@ -42,6 +42,11 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// `None` if it cannot be computed.
+    pub fn value(self, expr: &'a Expr) -> Option<Value> {
+        self.eval(expr).ok().map(Cow::into_owned)
+    }
+
     fn compute(self, expr: &'a Expr) -> Evaluated<'a> {
         Ok(Cow::Owned(match &expr.op {
             Op::Literal(_) | Op::Column(_) => return self.eval(expr),

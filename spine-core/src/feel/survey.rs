@@ -18,14 +18,54 @@ pub struct Survey {
     pub set: Set,
     /// One way in which evaluation may fail.
     pub failure: Option<Failure>,
+    /// One way other than a value that is too large or too small to hold.
+    pub fault: Option<Failure>,
 }
 
 pub fn survey(expr: &Expr, columns: &[&Set]) -> Survey {
-    let mut surveyor =
-        Surveyor { columns, narrowed: Vec::new(), locals: Vec::new(), present: Vec::new(), failure: None };
-    Survey { set: surveyor.set(expr), failure: surveyor.failure }
+    Surveyor { columns, ..Surveyor::default() }.survey(expr)
 }
 
+/// The same for an expression that reads no columns, where some of its parts are known to be in smaller sets.
+pub fn survey_given(expr: &Expr, known: &[(&Expr, Ordered)]) -> Survey {
+    let narrowed = known.iter().filter(|(part, _)| part.op != expr.op).map(|(part, set)| (&part.op, set.clone()));
+    Surveyor {
+        narrowed: narrowed.collect(),
+        present: known.iter().map(|(part, _)| &part.op).collect(),
+        ..Surveyor::default()
+    }
+    .survey(expr)
+}
+
+/// Functions that fail only for a result that is too large.
+const SIZED: &[&str] = &[
+    "add",
+    "subtract",
+    "multiply",
+    "sum",
+    "product",
+    "concatenate",
+    "join",
+    "join_with",
+    "later",
+    "later_by",
+    "earlier",
+    "between",
+    "reversed",
+    "times",
+    "scaled",
+    "size",
+    "add_months",
+    "add_duration",
+    "months_after",
+    "subtract_months",
+    "subtract_duration",
+    "days_as_duration",
+    "day_of",
+    "months_between",
+];
+
+#[derive(Default)]
 struct Surveyor<'a> {
     columns: &'a [&'a Set],
     /// What the enclosing conditions have shown about facts and columns.
@@ -33,9 +73,14 @@ struct Surveyor<'a> {
     present: Vec<&'a Op>,
     locals: Vec<(usize, Set)>,
     failure: Option<Failure>,
+    fault: Option<Failure>,
 }
 
 impl<'a> Surveyor<'a> {
+    fn survey(mut self, expr: &'a Expr) -> Survey {
+        Survey { set: self.set(expr), failure: self.failure, fault: self.fault }
+    }
+
     fn set(&mut self, expr: &'a Expr) -> Set {
         if let Some((_, known)) = self.narrowed.iter().rfind(|(op, _)| **op == expr.op) {
             return Set::Ordered(known.clone());
@@ -72,6 +117,7 @@ impl<'a> Surveyor<'a> {
                 self.call(function.rust, arguments, &sets).unwrap_or_else(|| {
                     if function.fallible {
                         self.may_fail(if expr.ty == Type::Date { Failure::NoSuchDate } else { Failure::Overflow });
+                        self.fault = self.fault.or((!is_safe(function.rust, &sets)).then_some(Failure::Undefined));
                     }
                     everything(&expr.ty)
                 })
@@ -112,6 +158,10 @@ impl<'a> Surveyor<'a> {
 
     /// Nothing is known of what comes out of a computed list or context, which may grow too large.
     fn unknown(&mut self, expr: &Expr) -> Set {
+        if matches!(expr.op, Op::ListCall(function, _) if ["sublist", "remove", "insert_before"].contains(&function.rust))
+        {
+            self.may_fail(Failure::OutOfRange);
+        }
         if matches!(expr.op, Op::ListCall(..) | Op::Each(Each::For, ..)) {
             self.may_fail(Failure::TooLarge);
         }
@@ -120,6 +170,9 @@ impl<'a> Surveyor<'a> {
 
     fn may_fail(&mut self, failure: Failure) {
         self.failure.get_or_insert(failure);
+        let is_size =
+            matches!(failure, Failure::Overflow | Failure::Underflow | Failure::TooLarge | Failure::NoSuchDate);
+        self.fault = self.fault.or((!is_size).then_some(failure));
     }
 
     fn assuming(&mut self, condition: &'a Expr, is: bool, expr: &'a Expr) -> Set {
@@ -154,7 +207,10 @@ impl<'a> Surveyor<'a> {
     /// `None` if nothing is known of the result beyond its type.
     fn call(&mut self, function: &str, arguments: &'a [Expr], sets: &[Set]) -> Option<Set> {
         if function == "compare" {
-            return Some(whole([Interval::closed(Decimal::NEGATIVE_ONE, Decimal::ONE)]));
+            let hulls = if let [Set::Ordered(a), Set::Ordered(b)] = sets { a.hull().zip(b.hull()) } else { None };
+            let (is_above, is_below) = hulls.map_or((false, false), |(a, b)| (a.low >= b.high, a.high <= b.low));
+            let (least, most) = (if is_above { 1 } else { -1 }, if is_below { -1 } else { 1 });
+            return Some(whole([Interval::closed(least.into(), most.into())]));
         }
         if let Some(&(_, most)) =
             [("month", 12), ("day", 31), ("weekday", 7)].iter().find(|(name, _)| *name == function)
@@ -260,13 +316,27 @@ impl<'a> Surveyor<'a> {
             Err(failure) => failure,
         };
         if failure == Failure::DivisionByZero {
-            self.failure = Some(failure);
+            (self.failure, self.fault) = (Some(failure), Some(failure));
             return None;
         }
         self.may_fail(failure);
         let magnitude = if failure == Failure::Underflow { TINY } else { Decimal::MAX };
         let unit = |operand: Decimal| if operand.is_sign_negative() { Decimal::NEGATIVE_ONE } else { Decimal::ONE };
         Some(if op(unit(x), unit(y)).ok()?.is_sign_negative() { -magnitude } else { magnitude })
+    }
+}
+
+/// Whether a function that the survey does not follow can fail only for size, given its arguments.
+fn is_safe(function: &str, arguments: &[Set]) -> bool {
+    let within = |at: usize, allowed: Set| arguments.get(at).is_some_and(|set| set.is_subset(&allowed));
+    let places = || whole([Interval::closed((-28).into(), 28.into())]);
+    match function {
+        "add_days" | "subtract_days" => within(1, whole([Interval::ALL])),
+        "days_after" => within(0, whole([Interval::ALL])),
+        "modulo" => arguments.get(1).is_some_and(|divisor| *divisor != Set::Open && !divisor.contains(&0.into())),
+        "decimal" | "floor_to" | "ceiling_to" => within(1, places()),
+        _ if function.starts_with("round_") => within(1, places()),
+        _ => SIZED.contains(&function),
     }
 }
 

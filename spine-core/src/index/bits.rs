@@ -92,7 +92,7 @@ impl<B: AsRef<[u8]>> Bits<B> {
     }
 
     #[inline(never)]
-    fn accepts(&self, bit: usize, class: usize) -> bool {
+    pub(super) fn accepts(&self, bit: usize, class: usize) -> bool {
         let (starts, runs) = (self.starts.as_ref(), self.runs.as_ref());
         let holds = |run: usize| (u32_at(runs, 2 * run)..u32_at(runs, 2 * run + 1)).contains(&class);
         (u32_at(starts, bit)..u32_at(starts, bit + 1)).any(holds)

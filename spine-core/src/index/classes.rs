@@ -28,7 +28,7 @@ pub enum Layout {
 }
 
 impl Classes {
-    pub(super) fn new<'a>(set: &Set, nullable: bool, cells: impl Iterator<Item = &'a Cell> + Clone) -> Self {
+    pub fn new<'a>(set: &Set, nullable: bool, cells: impl Iterator<Item = &'a Cell> + Clone) -> Self {
         let ends = cells.clone().flat_map(|cell| &cell.tests).flat_map(Test::ends).filter(|(_, end)| !end.is_null());
         let mut classes = match set {
             Set::Ordered(set) => {
@@ -141,15 +141,44 @@ impl Classes {
         }
     }
 
+    /// The class of a value that may be outside the domain.
+    pub fn find(&self, value: &Value) -> Option<u32> {
+        match &self.layout {
+            _ if value.is_null() => self.null(),
+            Layout::Ordered { set, .. } if !value.ordinal().is_some_and(|place| set.contains(place)) => None,
+            Layout::Listed { classes, is_open: false } => classes.get(value).copied(),
+            _ => Some(self.class_of(value)),
+        }
+    }
+
+    /// The classes that may hold a member of the set, or null.
+    pub fn touching(&self, set: &Set, or_null: bool) -> ClassSet {
+        let (all, null) = (0..self.definite().len() as u32, self.null().filter(|_| or_null));
+        let touched: Vec<u32> = match (&self.layout, set) {
+            (Layout::Ordered { set: own, cuts, .. }, Set::Ordered(_)) => {
+                let Set::Ordered(common) = Set::Ordered(own.clone()).intersect(set) else { return self.all() };
+                all.filter(|&class| common.sample(stretch(cuts, &(class..class + 1))).is_some()).collect()
+            }
+            (Layout::Listed { .. } | Layout::Alphabetical, Set::Listed(values)) => {
+                values.iter().filter_map(|value| self.find(value)).collect()
+            }
+            _ => all.collect(),
+        };
+        touched.into_iter().chain(null).map(|class| class..class + 1).collect()
+    }
+
+    /// The members, other than null, of some classes of an ordered domain.
+    pub fn members(&self, classes: &ClassSet) -> Option<Ordered> {
+        let Layout::Ordered { set, cuts, .. } = &self.layout else { return None };
+        let definite = classes.intersection(&ClassSet::of_run(0..self.definite().len() as u32));
+        Some(set.restrict(definite.runs().iter().map(|run| stretch(cuts, run))))
+    }
+
     /// The stretch of an ordered domain that a run of classes covers.
     pub fn interval(&self, run: &std::ops::Range<u32>) -> Option<Interval> {
         let Layout::Ordered { set, cuts, .. } = &self.layout else { return None };
         let cut = |class: u32| cuts.get((class as usize).checked_sub(1)?).copied();
-        let stretch = Interval {
-            low: cut(run.start).unwrap_or(Interval::ALL.low),
-            high: cut(run.end).unwrap_or(Interval::ALL.high),
-        };
-        let hull = set.restrict([stretch]).hull()?;
+        let hull = set.restrict([stretch(cuts, run)]).hull()?;
         // Between two values of a computed column there may be holes that no person wrote.
         let low = if run.start == 0 && set.is_end(hull.low) { Interval::ALL.low } else { hull.low };
         let high = if cut(run.end).is_none() && set.is_end(hull.high) { Interval::ALL.high } else { hull.high };
@@ -191,4 +220,9 @@ impl Classes {
             None => format!("{} {low}", if is_after { ">" } else { ">=" }),
         }
     }
+}
+
+fn stretch(cuts: &[Cut], run: &std::ops::Range<u32>) -> Interval {
+    let cut = |class: u32| cuts.get((class as usize).checked_sub(1)?).copied();
+    Interval { low: cut(run.start).unwrap_or(Interval::ALL.low), high: cut(run.end).unwrap_or(Interval::ALL.high) }
 }

@@ -99,6 +99,27 @@ impl Matcher {
         rules
     }
 
+    /// The rules that every column accepts but those that `is_open`, in order of precedence.
+    pub fn candidates(&self, columns: &[Cow<'_, Value>], is_open: impl Fn(usize) -> bool) -> Vec<u32> {
+        let known = self.finders.iter().zip(&self.bits).filter(|(finder, _)| !is_open(finder.column));
+        let known: Vec<_> = known.map(|(finder, bits)| (bits, finder.class(&columns[finder.column]))).collect();
+        let (mut rules, row_words) = (Vec::new(), |bits: &Bits<_>| bits.chunks * bits::chunk_words(self.rules));
+        for word in 0..self.rules.div_ceil(64) {
+            let mut common = u64::MAX >> (64 * (word + 1)).saturating_sub(self.rules);
+            for &(bits, class) in &known {
+                common &= u64::from_le_bytes(bits.rows.as_chunks().0[(class >> bits.shift) * row_words(bits) + word]);
+            }
+            while common != 0 {
+                let bit = word * 64 + common.trailing_zeros() as usize;
+                common &= common - 1;
+                if known.iter().all(|&(bits, class)| bits.shift == 0 || bits.accepts(bit, class)) {
+                    rules.push(self.policy.rule(bit));
+                }
+            }
+        }
+        rules
+    }
+
     fn visit<'a>(&self, value: impl Fn(usize) -> &'a Value, visit: &mut dyn FnMut(u32) -> bool) {
         let mut visit = |bit| visit(self.policy.rule(bit));
         match (self.finders.len(), bits::chunk_words(self.rules) == bits::NARROW) {

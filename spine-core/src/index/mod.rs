@@ -6,6 +6,8 @@
 pub mod bits;
 mod class_set;
 mod classes;
+pub mod cover;
+pub mod impossible;
 pub mod keys;
 mod matcher;
 pub mod words;

@@ -87,7 +87,9 @@ impl Schema {
         for &also in &own.also {
             self.holds(also, json, faults);
         }
-        if !own.any_of.is_empty() && !own.any_of.iter().any(|&branch| self.accepts(branch, json)) {
+        if !own.any_of.is_empty()
+            && !own.any_of.iter().any(|&branch| self.holds(branch, json, &mut faults.for_branch()))
+        {
             self.explain(&own.any_of, json, faults);
         } else if let Some(bounds) = own.decimal.filter(|_| json.kind() == Kind::String)
             && let Some(value) = read::number_or_string(json, faults)
@@ -95,9 +97,10 @@ impl Schema {
             self[bounds].number(value, json, faults);
             own.number(value, json, faults);
         }
-        match own.one_of.iter().filter(|&&branch| self.accepts(branch, json)).count() {
+        match own.one_of.iter().filter(|&&branch| self.holds(branch, json, &mut faults.for_branch())).count() {
             0 if !own.one_of.is_empty() => self.explain(&own.one_of, json, faults),
             0 | 1 => {}
+            _ if faults.is_lenient() => {}
             several => faults.add(json, || format!("fits {several} branches of `oneOf`, but must fit exactly one")),
         }
     }

@@ -15,7 +15,7 @@ use crate::feel::infer::{self, Use};
 use crate::feel::syntax::Name;
 use crate::schema::SchemaFile;
 use crate::shape::{Field, Object, Shape};
-use crate::{limits, text};
+use crate::{invariant, limits, text};
 
 /// Finds schema files, on disk or in a snapshot.
 pub trait Schemas {
@@ -80,7 +80,7 @@ pub fn check(
         .zip(cells)
         .map(|(column, cells)| Some(Column { cells, ..column? }))
         .chain(hidden.into_iter().map(Some));
-    Some(Table {
+    let mut table = Table {
         id: id?,
         name,
         version: version.unwrap_or_default(),
@@ -92,13 +92,16 @@ pub fn check(
         verdict,
         rules: if is_skeleton { Vec::new() } else { rules },
         default: default.filter(|_| !is_skeleton),
+        invariants: Vec::new(),
         allow,
         total,
         provenance,
         id_span: top.get("id")?.span,
         rules_span: top.span("rules"),
         is_skeleton,
-    })
+    };
+    table.invariants = invariant::read(&top, || invariant::Names::of_table(&table), report);
+    Some(table)
 }
 
 fn on_null(node: &Node) -> Result<(), Diagnostic> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::prepared::{self, Fixed, PlainColumns};
-use super::{Formula, HitPolicy, Table, Then, Total};
+use super::{Formula, HitPolicy, Output, Table, Then, Total};
 use crate::error::{self, Error, ErrorKind};
 use crate::feel::eval::Scope;
 use crate::index::{Index, Matcher};
@@ -58,15 +58,16 @@ impl Table {
     /// Every column's value. An error in any of them stops the evaluation.
     pub fn column_values<'a>(&'a self, facts: &'a [Value]) -> Result<Vec<Cow<'a, Value>>, Error> {
         let mut values = Vec::with_capacity(self.columns.len());
-        for column in &self.columns {
-            values.push(self.compute(
-                &column.name,
-                &column.formula,
-                Scope::of_facts(facts),
-                ErrorKind::InvalidFacts,
-            )?);
+        for column in 0..self.columns.len() {
+            values.push(self.column_value(column, facts)?);
         }
         Ok(values)
+    }
+
+    #[inline]
+    pub(crate) fn column_value<'a>(&'a self, column: usize, facts: &'a [Value]) -> Result<Cow<'a, Value>, Error> {
+        let column = &self.columns[column];
+        self.compute(&column.name, &column.formula, Scope::of_facts(facts), ErrorKind::InvalidFacts)
     }
 
     #[inline]
@@ -77,7 +78,17 @@ impl Table {
         scope: Scope<'a>,
         kind: ErrorKind,
     ) -> Result<Cow<'a, Value>, Error> {
-        let value = self.site(name, formula).computed(scope.eval(&formula.expr))?;
+        self.within_domain(name, formula, self.site(name, formula).computed(scope.eval(&formula.expr))?, kind)
+    }
+
+    #[inline]
+    pub(crate) fn within_domain<'a>(
+        &self,
+        name: &str,
+        formula: &Formula,
+        value: Cow<'a, Value>,
+        kind: ErrorKind,
+    ) -> Result<Cow<'a, Value>, Error> {
         match &formula.check {
             Some(set) if !value.is_null() && !set.contains(&value) => {
                 Err(self.site(name, formula).outside(kind, &value, &set.to_string()))
@@ -99,6 +110,19 @@ impl Table {
 
     /// The reference: tries every rule in turn.
     pub fn scan(&self, facts: &[Value]) -> Result<Outcome, Error> {
+        self.checked(self.scan_unchecked(facts)?, Scope::new(facts, &self.column_values(facts)?))
+    }
+
+    #[inline]
+    pub(crate) fn checked(&self, outcome: Outcome, scope: Scope<'_>) -> Result<Outcome, Error> {
+        if !self.invariants.is_empty() {
+            self.check_invariants(scope, &outcome.outputs, |invariant| invariant.is_checked_at_run_time)?;
+        }
+        Ok(outcome)
+    }
+
+    /// The same without the invariants that are checked at run time.
+    pub fn scan_unchecked(&self, facts: &[Value]) -> Result<Outcome, Error> {
         let columns = self.column_values(facts)?;
         let mut matching: Vec<u32> = self.matching(&columns).collect();
         matching.sort_by_cached_key(|&rule| self.rank(&self.rules[rule as usize - 1]));
@@ -106,7 +130,7 @@ impl Table {
     }
 
     /// `matching` is in order of precedence.
-    fn outcome_of_all(&self, matching: Vec<u32>, scope: Scope<'_>) -> Result<Outcome, Error> {
+    pub fn outcome_of_all(&self, matching: Vec<u32>, scope: Scope<'_>) -> Result<Outcome, Error> {
         if self.hit_policy.is_collecting() {
             return self.collected(matching, scope);
         }
@@ -151,21 +175,24 @@ impl Table {
     fn row(&self, then: &[Then], scope: Scope<'_>) -> Result<Vec<Value>, Error> {
         let mut outputs = Vec::with_capacity(then.len());
         for (then, output) in then.iter().zip(&self.outputs) {
-            outputs.push(match then {
-                Then::Literal(value) => value.clone(),
-                Then::Computed(formula) => {
-                    match self.compute(&output.name, formula, scope, ErrorKind::InvalidOutput)? {
-                        value if output.is_conformed() => {
-                            crate::read::conformed(&value, self.site(&output.name, formula), |json, faults| {
-                                output.field().read_output(json, faults)
-                            })?
-                        }
-                        value => value.into_owned(),
-                    }
-                }
-            });
+            outputs.push(self.output_value(output, then, scope)?);
         }
         Ok(outputs)
+    }
+
+    #[inline]
+    pub(crate) fn output_value(&self, output: &Output, then: &Then, scope: Scope<'_>) -> Result<Value, Error> {
+        let formula = match then {
+            Then::Literal(value) => return Ok(value.clone()),
+            Then::Computed(formula) => formula,
+        };
+        let value = self.compute(&output.name, formula, scope, ErrorKind::InvalidOutput)?;
+        if !output.is_conformed() {
+            return Ok(value.into_owned());
+        }
+        crate::read::conformed(&value, self.site(&output.name, formula), |json, faults| {
+            output.field().read_output(json, faults)
+        })
     }
 
     fn collected(&self, matching: Vec<u32>, scope: Scope<'_>) -> Result<Outcome, Error> {
@@ -288,8 +315,8 @@ impl Evaluator {
     pub fn decide(&self, facts: &[Value], columns: &[Cow<'_, Value>]) -> Result<Outcome, Error> {
         let (table, scope) = (&self.table, Scope::new(facts, columns));
         if table.hit_policy.is_collecting() || table.hit_policy == HitPolicy::Any {
-            return table.outcome_of_all(self.matcher.all(columns), scope);
+            return table.checked(table.outcome_of_all(self.matcher.all(columns), scope)?, scope);
         }
-        table.outcome(self.matcher.hit(columns), scope)
+        table.checked(table.outcome(self.matcher.hit(columns), scope)?, scope)
     }
 }

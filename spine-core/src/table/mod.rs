@@ -46,6 +46,7 @@ pub mod keys {
         "allow",
         "total",
         "on_null",
+        "invariants",
         "provenance",
     ];
     pub const INPUT: &[&str] = &["name", "expression", "type", "items", "range", "values", "optional"];
@@ -85,6 +86,7 @@ pub struct Table {
     pub verdict: Vec<Output>,
     pub rules: Vec<Rule>,
     pub default: Option<Vec<Then>>,
+    pub invariants: Vec<crate::invariant::Invariant>,
     pub allow: Vec<Code>,
     /// Where the table says `total: true`, if it does.
     pub total: Option<Span>,

@@ -16,7 +16,8 @@ pub(super) struct Fixed {
 
 /// For the default, and then each rule. It is empty if no outcome is ever fixed.
 pub(super) fn fixed_outcomes(table: &Table) -> Vec<Option<Fixed>> {
-    if table.hit_policy.is_collecting() || table.hit_policy == HitPolicy::Any {
+    let is_checked = table.invariants.iter().any(|invariant| invariant.is_checked_at_run_time);
+    if table.hit_policy.is_collecting() || table.hit_policy == HitPolicy::Any || is_checked {
         return Vec::new();
     }
     let fixed = |rule: Option<u32>, then: &[Then]| {

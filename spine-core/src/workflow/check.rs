@@ -14,7 +14,7 @@ use crate::feel::syntax::Syntax;
 use crate::shape::{Field, Form, Object};
 use crate::table::{self, Schemas, Table, Then};
 use crate::value::Value;
-use crate::{digest, limits, text};
+use crate::{digest, invariant, limits, text};
 
 /// Finds the files that a workflow names, on disk or in a snapshot.
 pub trait Files: Schemas {
@@ -68,6 +68,7 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
         facts,
         nodes: Vec::new(),
         lifecycle: Default::default(),
+        invariants: Vec::new(),
         snapshot,
         snapshot_sha256,
     };
@@ -87,6 +88,9 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
     if let Some(block) = top.get("lifecycle") {
         let ids: Vec<_> = declared.iter().map(|node| node.id.as_str()).collect();
         workflow.lifecycle = lifecycle::read(block, &workflow, &ids, report);
+    }
+    if workflow.nodes.len() == count {
+        workflow.invariants = invariant::read(&top, || invariant::Names::of_workflow(&workflow), report);
     }
     if report.count() == before {
         review::report_unread(&workflow, report);

@@ -8,13 +8,15 @@ mod order;
 mod review;
 mod snapshot;
 mod terms;
+mod trial;
 
 use std::sync::Arc;
 
 pub use check::{Files, check};
 pub use review::WorkUnit;
-pub use snapshot::LANGUAGE;
+pub use snapshot::{LANGUAGE, table_from_snapshot, table_with_snapshot};
 pub use terms::{InvalidTerms, Terms};
+pub use trial::Trial;
 
 use crate::diagnostic::Span;
 use crate::feel::cell::Cell;
@@ -25,7 +27,7 @@ use crate::table::Table;
 
 /// The keys of each map in a workflow file. A test holds the published JSON Schema to them.
 pub mod keys {
-    pub const WORKFLOW: &[&str] = &["name", "version", "source", "input_data", "nodes", "lifecycle"];
+    pub const WORKFLOW: &[&str] = &["name", "version", "source", "input_data", "nodes", "invariants", "lifecycle"];
     pub const EDGE_NODE: &[&str] = &["id", "source", "edge", "gate", "work_unit"];
     pub const EDGE: &[&str] = &["agent", "sees"];
     pub const WORK_UNIT: &[&str] = &[
@@ -63,6 +65,7 @@ pub struct Workflow {
     /// The edge nodes, and then the others in an order that puts each after its inputs.
     pub nodes: Vec<Node>,
     pub lifecycle: lifecycle::Lifecycle,
+    pub invariants: Vec<crate::invariant::Invariant>,
     /// The policy as written, as canonical JSON.
     pub snapshot: String,
     pub snapshot_sha256: String,

@@ -60,15 +60,37 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn snapshot(&self, workflow: &Node) -> String {
+        self.snapshot_of("workflow", |out| write_untyped(workflow, out))
+    }
+
+    fn snapshot_of(&self, key: &str, write: impl FnOnce(&mut String)) -> String {
         json::written(|out| {
             let mut snapshot = ObjectWriter::new(out);
             snapshot.raw("language", &LANGUAGE.to_string());
             json::write_object(&self.schemas, snapshot.key("schemas"), |text, out| out.push_str(text));
             json::write_object(&self.tables, snapshot.key("tables"), |text, out| out.push_str(text));
-            write_untyped(workflow, snapshot.key("workflow"));
+            write(snapshot.key(key));
             snapshot.end();
         })
     }
+}
+
+/// Checks a table on its own, and gives a snapshot of it for generated code to carry.
+pub fn table_with_snapshot(
+    document: &Node,
+    files: &mut dyn Files,
+    report: &mut Diagnostics,
+) -> Option<(Table, String)> {
+    let mut recorder = Recorder::new(files, document);
+    let table = crate::table::check(document, None, &mut recorder, report)?;
+    let snapshot = recorder.snapshot_of("table", |out| write_table(document, &table, out));
+    Some((table, snapshot))
+}
+
+pub fn table_from_snapshot(snapshot: Json<'_>) -> Option<Table> {
+    let (document, mut report) = (Node::from_json(snapshot.get("table")?, 0), Diagnostics::default());
+    let mut files = Stored { snapshot, keys: vec![String::new()], schemas: HashMap::new() };
+    crate::table::check(&document, None, &mut files, &mut report).filter(|_| !report.has_errors())
 }
 
 impl Schemas for Recorder<'_> {

@@ -19,7 +19,7 @@ pub use serde;
 pub use serde_bridge::{deserialize, serialize};
 pub use spine_core::date::to_days as day_number;
 pub use spine_core::domain::{Cut, Interval, within};
-pub use spine_core::error::{Site, multiple_match, no_match};
+pub use spine_core::error::{Site, broken_invariant, multiple_match, no_match};
 pub use spine_core::feel::{lists, ops};
 pub use spine_core::index::{bits, keys, words};
 pub use spine_core::json::{Json, write_string};
@@ -31,6 +31,7 @@ pub use spine_macros::compile_tables;
 pub use workflows::*;
 
 pub use crate::collected::{Listing, aggregate, listed};
+pub use crate::partial::{Carried, Partial, given_json, given_scalar};
 pub use crate::{__closed_set as closed_set, __serde_through_json as serde_through_json};
 pub use crate::{
     Aggregate, Date, DateTime, Decimal, Duration, Error, ErrorKind, FromJson, Hits, Months, RawJson, Time, ToJson,

@@ -1,10 +1,8 @@
 //! A workflow that is interpreted, from its files or from the snapshot in a record.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use spine_core::feel::lists;
 use spine_core::json::{self, Json};
 use spine_core::read::{self, Faults};
 use spine_core::table::{Evaluator, Outcome, Table};
@@ -187,27 +185,9 @@ fn evaluate_node<'v>(
     input: impl Fn(Source) -> &'v Value,
     pass: &mut Pass<'_>,
 ) -> Result<Value, Stop> {
-    let run = |item: &Value, trace: &mut Trace<'_>| {
-        let facts: Vec<Value> = node
-            .table
-            .facts
-            .names()
-            .map(|name| node.source(name).map_or(item, |source| input(source)).clone())
-            .collect();
-        interpret(evaluator, &facts, trace)
-    };
-    let object = |Interpreted(table, Outcome { outputs, .. }): Interpreted<'_>| {
-        let lists: Option<Vec<&[Value]>> =
-            table.hit_policy.is_listing().then(|| outputs.iter().filter_map(|list| lists::items(list).ok()).collect());
-        // A verdict has a list for each output, and the nodes above read an object for each hit.
-        let hits = lists.map(|lists| {
-            (0..lists[0].len()).map(|hit| Value::Object(lists.iter().map(|list| list[hit].clone()).collect())).collect()
-        });
-        hits.map_or(Value::Object(outputs), Value::List)
-    };
-    if let Some(each) = &node.for_each {
-        let root = node.source(&each.path.steps[0].name).map_or(&Value::Null, &input);
-        let items = if let Cow::Borrowed(Value::List(items)) = each.path.below(root) { &items[..] } else { &[] };
+    let run = |item: &Value, trace: &mut Trace<'_>| interpret(evaluator, &node.facts(item, &input), trace);
+    let object = |Interpreted(table, Outcome { outputs, .. }): Interpreted<'_>| table.seen_above(outputs);
+    if let Some(items) = node.items(&input) {
         return Ok(Value::List(pass.each(place, items.iter(), run)?.into_iter().map(object).collect()));
     }
     if node.human.is_none() {

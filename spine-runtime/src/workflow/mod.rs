@@ -19,6 +19,7 @@ mod agent;
 mod decision;
 mod entries;
 pub(crate) mod graph;
+mod invariants;
 mod loaded;
 pub(crate) mod pass;
 mod person;

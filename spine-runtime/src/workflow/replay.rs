@@ -237,8 +237,7 @@ impl<'a> Stored<'a> {
             Decision::recorded(stored, self.get("outputs")?).ok_or_else(|| damaged("the decision is incomplete"))?;
         match run.evaluate(None) {
             Some(Err(Stop::Person(question))) if question.node == node => {
-                let made =
-                    decision.make(run.graph.plan().decision(node), &question.outputs, Stored(stored).time("at")?);
+                let made = run.permit(&decision, &question, Stored(stored).time("at")?);
                 run.given[node].decision = Some(
                     made.map_err(|why| damaged(&format!("the decision is not one that the node permits: {why}")))?,
                 );

@@ -68,7 +68,10 @@ impl<G: Graph> Run<G> {
     /// Runs the tables, unless an edge node is unanswered. Their entries go to `entries`.
     pub fn evaluate(&self, entries: Option<&mut String>) -> Option<Result<G::Verdicts, Stop>> {
         let mut pass = Pass::new(self.graph.plan(), &self.given, entries);
-        self.unanswered().next().is_none().then(|| self.graph.evaluate(&self.facts, &self.answers, &mut pass))
+        self.unanswered().next().is_none().then(|| {
+            self.check_at_run_time().map_err(Stop::Failed)?;
+            self.graph.evaluate(&self.facts, &self.answers, &mut pass)
+        })
     }
 
     /// Whether a human node has a drafting agent that has not been heard from.

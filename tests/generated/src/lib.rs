@@ -42,6 +42,8 @@ pub struct Engine {
     pub name: &'static str,
     /// Reads facts and decides them.
     pub run: fn(&str, Counter) -> Measured,
+    /// The same for facts of which some may be missing.
+    pub partial: fn(&str) -> Result<String, Error>,
 }
 
 macro_rules! engines {
@@ -55,13 +57,14 @@ macro_rules! engines {
                 let moved = counter() - before;
                 Ok((decisions::to_json(&verdict), moved))
             },
+            partial: |facts| $group::$table::evaluate_partial_json(facts).map(|answer| decisions::to_json(&answer)),
         }),*]
     };
 }
 
 macro_rules! fixtures {
     ($group:ident) => {
-        engines!($group: any_computed calculation collect_count collect_distinct collect_max collect_min collect_sum feel names
+        engines!($group: any_computed calculation checked collect_count collect_distinct collect_max collect_min collect_sum feel names
             no_rules only_default output_order pydantic reading_cells roots rt structures total zod)
     };
 }

@@ -130,7 +130,7 @@ impl Checker<'_> {
             }
             problem
         })?;
-        Ok((Expr { ty: path.ty.clone(), nullable: path.nullable_prefix().is_some(), op: Op::Fact(path) }, read))
+        Ok((Expr::of_path(path), read))
     }
 
     /// Makes use of what the enclosing conditions have shown.

@@ -6,5 +6,6 @@ mod api;
 mod cells;
 mod engines;
 mod expressions;
+mod partial;
 mod policies;
 mod serde_traits;

@@ -57,3 +57,14 @@ fn lists_contexts_and_times_give_their_known_answers() {
         assert_eq!(&verdict["outputs"][name], value, "{name} in {verdict}");
     }
 }
+
+#[test]
+fn an_invariant_is_checked_at_run_time_by_every_engine() {
+    let engine = FIXTURES.iter().find(|engine| engine.name == "checked").unwrap();
+    let all = Engines::load(&engines::fixtures(), engine);
+    let at = |tier: &str| {
+        all.agreed(&format!(r#"{{"price": 40, "tier": {tier}, "count": 1}}"#)).map_err(|error| error.code())
+    };
+    assert!(at(r#""gold""#).is_ok());
+    assert_eq!([at(r#""plain""#), at("null")], [Err("broken-invariant"), Err("broken-invariant")]);
+}

@@ -1,6 +1,6 @@
 //! The one question of the analysis: do these areas cover that region?
 
-use spine_core::index::ClassSet;
+use crate::index::ClassSet;
 
 /// A set of classes in each dimension. It holds every combination of them.
 pub type Region = Vec<ClassSet>;

@@ -1,20 +1,24 @@
 //! Combinations of columns that no facts can produce, because of what is null together.
 
-use spine_core::feel::path::{Path, Step};
-use spine_core::index::{ClassSet, Dimension, Index};
-use spine_core::shape::{Form, Union};
-use spine_core::table::Table;
-use spine_core::value::Value;
+use crate::feel::expr::Expr;
+use crate::feel::path::{Path, Step};
+use crate::index::{ClassSet, Classes, Index};
+use crate::shape::{Form, Union};
+use crate::table::Table;
+use crate::value::Value;
 
 use super::cover::Region;
 
-pub fn regions(table: &Table, index: &Index) -> Vec<Region> {
-    let path = |dimension: &Dimension| table.columns[dimension.columns[0]].formula.expr.as_path();
-    let direct: Vec<_> = index
-        .dimensions
+pub fn of_table(table: &Table, index: &Index) -> Vec<Region> {
+    let columns = index.dimensions.iter().map(|dimension| (&table.columns[dimension.columns[0]], dimension));
+    regions(&columns.map(|(column, dimension)| (&column.formula.expr, &dimension.classes)).collect::<Vec<_>>())
+}
+
+pub fn regions(dimensions: &[(&Expr, &Classes)]) -> Vec<Region> {
+    let direct: Vec<_> = dimensions
         .iter()
         .enumerate()
-        .filter_map(|(at, dimension)| Some((at, &dimension.classes, path(dimension)?)))
+        .filter_map(|(at, (expr, classes))| Some((at, *classes, expr.as_path()?)))
         .collect();
     let mut regions = Vec::new();
     for &(a, a_classes, a_path) in &direct {
@@ -23,7 +27,7 @@ pub fn regions(table: &Table, index: &Index) -> Vec<Region> {
         };
         for &(b, b_classes, b_path) in direct.iter().filter(|other| other.0 != a) {
             let mut rule_out = |in_a: ClassSet, in_b: ClassSet| {
-                let mut region: Region = index.dimensions.iter().map(|dimension| dimension.classes.all()).collect();
+                let mut region: Region = dimensions.iter().map(|(_, classes)| classes.all()).collect();
                 (region[a], region[b]) = (in_a, in_b);
                 regions.push(region);
             };

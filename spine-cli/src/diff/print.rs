@@ -1,0 +1,105 @@
+//! A diff as text, as Markdown and as JSON.
+
+use spine_compiler::internal::diff::{Change, Diff};
+use spine_core::json::{self, ObjectWriter};
+use spine_core::text::printable;
+
+/// A comment on a pull request has a limit on its length, and its reader has one too.
+const MOST_ROWS: usize = 50;
+
+pub fn text(diff: &Diff) -> String {
+    let one = |change: &Change| {
+        let node = change.node.as_ref().map(|node| format!("at `{node}`, ")).unwrap_or_default();
+        let heading = if change.example.is_some() { "changed" } else { "unproven" };
+        let mut lines = vec![format!("{heading}: {node}{}", change.place())];
+        lines.extend([("old", &change.old), ("new", &change.new)].map(|(name, side)| format!("  {name}: {side}")));
+        if let Some(example) = &change.example {
+            lines.push(format!("  facts: {}", example.facts));
+            lines.extend(example.more().into_iter().map(|(key, json)| format!("  {key}: {json}")));
+        }
+        lines.iter().map(|line| format!("{}\n", printable(line))).collect::<String>() + "\n"
+    };
+    diff.changes.iter().map(one).collect::<String>() + &remarks(diff)
+}
+
+/// Everything but the regions.
+pub fn remarks(diff: &Diff) -> String {
+    diff.remarks().map(|(kind, remark)| format!("{kind}: {}\n", printable(remark))).collect::<String>()
+        + &diff.summary()
+        + "\n"
+}
+
+pub fn markdown(diff: &Diff) -> String {
+    let mut out = format!("**Policy diff: {}**\n", diff.summary());
+    if diff.remarks().next().is_some() {
+        out.push('\n');
+        out.extend(diff.remarks().map(|(kind, remark)| format!("- {kind}: {}\n", prose(remark))));
+    }
+    let has_nodes = diff.changes.iter().any(|change| change.node.is_some());
+    if !diff.changes.is_empty() {
+        let (node, rule) = if has_nodes { ("| Node ", "|---") } else { ("", "") };
+        out += &format!("\n{node}| Where | Before | After | Example |\n{rule}|---|---|---|---|\n");
+    }
+    for change in diff.changes.iter().take(MOST_ROWS) {
+        let example = change.example.as_ref().map(|example| {
+            let more = example.more().into_iter().map(|(key, json)| format!("<br>{key}: {}", code(&json)));
+            code(&example.facts) + &more.collect::<String>()
+        });
+        let cells = change.node.iter().cloned().chain([change.place(), change.old.to_string(), change.new.to_string()]);
+        let cells: Vec<String> =
+            cells.map(|cell| code(&cell)).chain([example.unwrap_or("unproven".to_owned())]).collect();
+        out += &format!("| {} |\n", cells.join(" | "));
+    }
+    if diff.changes.len() > MOST_ROWS {
+        out += &format!("\n`spine diff` lists {} more.\n", diff.changes.len() - MOST_ROWS);
+    }
+    out
+}
+
+/// A code span in a table's cell, which nothing in the text can end.
+fn code(text: &str) -> String {
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    let pad = if fence.len() > 1 { " " } else { "" };
+    // A backslash of the text's own would undo the one that escapes a bar.
+    format!("{fence}{pad}{}{pad}{fence}", printable(text).replace("\\|", "\\ |").replace('|', "\\|"))
+}
+
+/// A sentence that holds names between backticks. If a name has backticks too, none is trusted.
+fn prose(text: &str) -> String {
+    let is_plain = |part: &str| part.chars().all(|c| c.is_alphanumeric() || " ,.'".contains(c));
+    let parts: Vec<&str> = text.split('`').collect();
+    if parts.len() % 2 == 1 && parts.iter().step_by(2).all(|part| is_plain(part)) && !text.contains("``") {
+        printable(text).into_owned()
+    } else {
+        code(text)
+    }
+}
+
+pub fn json(diff: &Diff) -> String {
+    let one = |change: &Change, out: &mut String| {
+        let mut object = ObjectWriter::new(out);
+        change.node.iter().for_each(|node| object.string("node", node));
+        json::write_object(
+            change.region.iter().map(|(name, cell)| (name, cell.as_str())),
+            object.key("region"),
+            json::write_string,
+        );
+        object.raw("is_partial", &change.is_partial.to_string());
+        json::write_object(
+            change.columns.iter().map(|(name, value)| (name, value)),
+            object.key("example"),
+            |value, out| value.write_json(out),
+        );
+        match &change.example {
+            Some(example) => {
+                object.raw("facts", &example.facts);
+                example.more().iter().for_each(|(key, json)| object.raw(key, json));
+            }
+            None => object.raw("unproven", "true"),
+        }
+        object.raw("old", &change.old.json);
+        object.raw("new", &change.new.json);
+        object.end();
+    };
+    diff.changes.iter().map(|change| json::written(|out| one(change, out)) + "\n").collect()
+}

@@ -1,0 +1,134 @@
+//! Cases at the edges of every rule that can win.
+
+#![allow(missing_docs)]
+
+use spine_core::index::cover::Region;
+use spine_core::json;
+use spine_core::table::Outcome;
+
+use super::network::{Case, Ending, Example, Found, Part, Question, Reading, Search, State, Subject, intersection};
+
+#[derive(Debug, Default)]
+pub struct Boundaries {
+    pub cases: Vec<Boundary>,
+    /// Rules that may be live, but for which no facts were found.
+    pub unreached: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Boundary {
+    pub name: String,
+    pub example: Example,
+    /// The table or the node, and its outputs as JSON. A `for_each` node has lists of them.
+    pub part: String,
+    pub outputs: String,
+    pub rule: Option<u32>,
+    /// The human nodes that stop, each with the outputs that must be confirmed.
+    pub asked: Vec<(String, Vec<String>)>,
+}
+
+pub fn of(subject: Subject<'_>) -> Boundaries {
+    let mut boundaries = Boundaries::default();
+    for part in subject.parts() {
+        let mut builder = subject.builder();
+        let below = subject.parts_below([part.field.as_str()]);
+        below.iter().for_each(|part| _ = builder.add(part, &|expr| expr));
+        let (network, last) = (builder.finish(), below.len() - 1);
+        let (stage, mut search) = (&network.stages[last], Search::new(&network));
+        let is_usable =
+            |at: usize, case: &Case| case.is_verdict(&network.stages[at]) || case.ending == Ending::Overridden;
+        let (start, stages) =
+            (search.start(|at, case| at < last && is_usable(at, case)), (0..=last).collect::<Vec<_>>());
+        for row in 0..stage.rows.len() {
+            let rule = (row < stage.areas.len()).then_some(row as u32 + 1);
+            let mut state: State<'_> = start.clone();
+            let is_row = |case: &&Case| {
+                case.ending == Ending::Collected || case.ending == Ending::Decided && case.row == Some(row)
+            };
+            state.cases[last] = stage.cases.iter().filter(is_row).collect();
+            match stage.areas.get(row) {
+                Some(area) => state.region = intersection(&state.region, area),
+                None => state.excluded.extend(&stage.areas),
+            }
+            let what = rule.map_or_else(|| "the default".to_owned(), |rule| format!("rule {rule}"));
+            let name = if part.decision.is_some() { format!("{what} of {}", part.name) } else { what };
+            let mut question = Reaches { subject, part: &part, rule, name: &name, found: Vec::new() };
+            search.steps = Search::steps_for_one_rule();
+            if !matches!(search.find(state, &stages, &mut question), Found::Yes | Found::No) {
+                boundaries.unreached.push(name.clone());
+            }
+            boundaries.cases.extend(question.found);
+        }
+    }
+    boundaries
+}
+
+struct Reaches<'a> {
+    subject: Subject<'a>,
+    part: &'a Part<'a>,
+    rule: Option<u32>,
+    name: &'a str,
+    found: Vec<Boundary>,
+}
+
+impl Reaches<'_> {
+    fn case(&self, example: Example, end: &str) -> Option<Boundary> {
+        let (run, table, parts) = (self.subject.run(&example).ok()?, self.part.table, self.subject.parts());
+        let verdict = |part: &Part<'_>| run.verdict(part.name)?.as_ref().ok();
+        let outcomes = verdict(self.part)?;
+        let is_reached = |outcome: &Outcome| match self.rule {
+            Some(rule) => outcome.rule == Some(rule) || outcome.matched.iter().flatten().any(|&hit| hit == rule),
+            None => outcome.is_default,
+        };
+        if !outcomes.iter().any(is_reached) || !run.is_permitted() {
+            return None;
+        }
+        let stops = |part: &&Part<'_>| {
+            let is_overridden = example.overrides.iter().any(|(id, _)| id == part.name);
+            is_overridden
+                || part
+                    .decision
+                    .zip(verdict(part).and_then(|all| all.first()))
+                    .is_some_and(|(node, outcome)| node.stops_for(&outcome.outputs))
+        };
+        let confirmed = |part: &Part<'_>| {
+            part.table.outputs.iter().filter(|output| output.from_model).map(|output| output.name.clone()).collect()
+        };
+        let asked = parts.iter().filter(stops).map(|part| (part.name.to_owned(), confirmed(part))).collect();
+        let is_each = self.part.decision.is_some_and(|node| node.for_each.is_some());
+        let outputs = json::written(|out| match is_each {
+            true => json::write_sorted(
+                table.verdict.iter().enumerate().map(|pair| (&pair.1.name, pair)),
+                out,
+                |(at, output), out| {
+                    json::write_array(outcomes, out, |outcome, out| output.shape.write(&outcome.outputs[at], out));
+                },
+            ),
+            false => table.write_outputs(&outcomes[0].outputs, out),
+        });
+        let rule = outcomes[0].rule.filter(|_| self.part.decision.is_none());
+        Some(Boundary {
+            name: format!("{}, {end}", self.name),
+            example,
+            part: self.part.name.to_owned(),
+            outputs,
+            rule,
+            asked,
+        })
+    }
+}
+
+impl Question for Reaches<'_> {
+    fn confirm(&mut self, reading: &Reading<'_>, whole: &Region, part: &Region) -> bool {
+        for (is_high, end) in [(false, "at its lower bounds"), (true, "at its upper bounds")] {
+            // Another rule may win at the rule's own corner. A corner of the free part is then at that rule's edge.
+            let corners =
+                [whole, part].into_iter().filter_map(|region| reading.example(&reading.draft(region, &|_, _| is_high)));
+            let others =
+                reading.examples(part).skip(2).take(if self.found.is_empty() && is_high { usize::MAX } else { 0 });
+            let case = corners.chain(others).find_map(|example| self.case(example, end));
+            self.found.extend(case.filter(|case| self.found.iter().all(|known| known.example != case.example)));
+        }
+        !self.found.is_empty()
+    }
+}

@@ -1,0 +1,60 @@
+//! Which way an expression moves as one value in it rises.
+
+use spine_core::Decimal;
+use spine_core::domain::Set;
+use spine_core::feel::expr::{Expr, Op};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slope {
+    Flat,
+    NeverFalls,
+    NeverRises,
+}
+
+impl Slope {
+    fn reversed(self) -> Self {
+        match self {
+            Self::Flat => Self::Flat,
+            Self::NeverFalls => Self::NeverRises,
+            Self::NeverRises => Self::NeverFalls,
+        }
+    }
+
+    fn with(self, other: Self) -> Option<Self> {
+        if self == Self::Flat { Some(other) } else { (other == self || other == Self::Flat).then_some(self) }
+    }
+}
+
+/// `None` if it is not known. `reach` gives the values that a part can have. The operators round monotonically.
+pub fn slope(expr: &Expr, input: &Expr, reach: &dyn Fn(&Expr) -> Set) -> Option<Slope> {
+    let of = |part: &Expr| slope(part, input, reach);
+    let all = |parts: &[Expr]| parts.iter().try_fold(Slope::Flat, |all, part| all.with(of(part)?));
+    let scaled = |slope: Slope, by: &Expr| {
+        let Set::Ordered(by) = reach(by) else { return None };
+        let hull = by.hull()?;
+        (hull.low.at >= Decimal::ZERO).then_some(slope).or((hull.high.at <= Decimal::ZERO).then(|| slope.reversed()))
+    };
+    match &expr.op {
+        op if *op == input.op => Some(Slope::NeverFalls),
+        _ if !expr.contains(input) => Some(Slope::Flat),
+        Op::Required(value) => of(value),
+        Op::List(items) => all(items),
+        Op::If(condition, then, otherwise) if !condition.contains(input) => of(then)?.with(of(otherwise)?),
+        Op::Call(function, arguments) => match (function.rust, &arguments[..]) {
+            ("add" | "sum" | "min" | "max" | "floor" | "ceiling" | "add_days" | "days_after", _) => all(arguments),
+            ("subtract" | "subtract_days" | "days_between" | "compare", [a, b]) => of(a)?.with(of(b)?.reversed()),
+            ("negate", [only]) => Some(of(only)?.reversed()),
+            ("multiply" | "divide", [a, b]) if !b.contains(input) => scaled(of(a)?, b),
+            ("multiply", [a, b]) if !a.contains(input) => scaled(of(b)?, a),
+            ("divide", [a, b]) if !a.contains(input) => scaled(Slope::Flat, b).and(scaled(of(b)?.reversed(), a)),
+            (name, [value, places])
+                if (name == "decimal" || name.starts_with("round_") || name.ends_with("_to"))
+                    && !places.contains(input) =>
+            {
+                of(value)
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}

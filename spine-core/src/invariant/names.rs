@@ -1,0 +1,132 @@
+//! The names that an invariant can use.
+
+use std::sync::Arc;
+
+use super::Term;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::domain::Set;
+use crate::feel::expr::{Expr, Op, Type};
+use crate::feel::path::Path;
+use crate::feel::syntax::{Ast, Syntax};
+use crate::shape::{Field, Form, Object, Scalar, Shape};
+use crate::table::{Column, Output, Table};
+use crate::text;
+use crate::value::Value;
+use crate::workflow::Workflow;
+
+/// The field that holds a table's outputs, beside its facts. No file can spell this name.
+pub const OUTPUTS: &str = "\0outputs";
+
+pub struct Names {
+    scope: Arc<Object>,
+    outputs: Vec<Term>,
+    columns: Vec<Term>,
+}
+
+impl Table {
+    /// The facts, and then the outputs of the verdict.
+    pub fn scope(&self) -> Object {
+        let outputs = Arc::new(Object::of_outputs(self.verdict.iter().map(Output::field).collect()));
+        let outputs = Field::new(OUTPUTS, Shape::new(Form::Object(outputs)));
+        Object::new("input", self.facts.fields.iter().cloned().chain([outputs]).collect())
+    }
+
+    /// An expression with each column that it reads spelt out.
+    pub fn without_columns(&self, expr: &Expr) -> Expr {
+        expr.replaced(&mut |part| match part.op {
+            Op::Column(column) => Some(self.columns[column].formula.expr.clone()),
+            _ => None,
+        })
+    }
+}
+
+impl Names {
+    pub fn of_table(table: &Table) -> Self {
+        let scope = Arc::new(table.scope());
+        let output = |output: &Output| Some(path_term(&output.name, Expr::at(&scope, [OUTPUTS, &output.name])?));
+        let column = |(place, column): (usize, &Column)| {
+            column_term(&column.name, column, Expr { op: Op::Column(place), ..column.formula.expr.clone() })
+        };
+        Self {
+            outputs: table.verdict.iter().filter_map(output).collect(),
+            columns: table.columns.iter().enumerate().filter(|(_, column)| !column.is_hidden).map(column).collect(),
+            scope,
+        }
+    }
+
+    pub fn of_workflow(workflow: &Workflow) -> Self {
+        let (scope, mut outputs, mut columns) = (Arc::new(workflow.scope()), Vec::new(), Vec::new());
+        for (_, node, decision) in workflow.decisions() {
+            let name = |own: &str| format!("{}.{own}", node.id);
+            let output = |own| Some(path_term(&name(own), Expr::at(&scope, [node.id.as_str(), own])?));
+            outputs.extend(decision.outputs.names().filter_map(output));
+            // A `for_each` node has its columns once for each item.
+            for column in
+                decision.table.columns.iter().filter(|column| !column.is_hidden && decision.for_each.is_none())
+            {
+                let expr = column.formula.expr.rebased(&scope, &|fact| Some(workflow.name_of(decision.source(fact)?)));
+                columns.push(column_term(&name(&column.name), column, expr));
+            }
+        }
+        Self { scope, outputs, columns }
+    }
+
+    /// Where a column and an output share a name, a result means the output.
+    pub(super) fn find(&self, name: &str, span: Span, is_result: bool) -> Result<Term, Diagnostic> {
+        let (first, second) = if is_result { (&self.outputs, &self.columns) } else { (&self.columns, &self.outputs) };
+        let named = first.iter().chain(second).find(|term| term.name == name).cloned();
+        let term = named.map_or_else(|| self.path(name, span), Ok)?;
+        if !term.expr.ty.is_scalar() {
+            let message = format!("`{name}` is {}, and an invariant tests single values", term.expr.ty);
+            let help = "compute a single value from it in a column or an output, and name that";
+            return Err(Diagnostic::new(Code::TypeMismatch, span, message, help));
+        }
+        Ok(Term { span, ..term })
+    }
+
+    fn path(&self, name: &str, span: Span) -> Result<Term, Diagnostic> {
+        let path = match Ast::from_name(name).syntax {
+            Syntax::Path(names) if names[0].text != OUTPUTS => Path::resolve(&self.scope, &names).ok(),
+            _ => None,
+        };
+        path.map(|path| path_term(name, Expr::of_path(path))).ok_or_else(|| {
+            let mut known: Vec<String> =
+                self.outputs.iter().chain(&self.columns).map(|term| term.name.clone()).collect();
+            add_paths(&self.scope, "", &mut known);
+            let message = format!("there is no fact, column or output `{name}`");
+            Diagnostic::new(Code::UnknownName, span, message, text::suggest(name, known.iter().map(String::as_str)))
+        })
+    }
+}
+
+/// Schemas that share their parts can have very many paths, and a suggestion needs only some.
+const MOST_SUGGESTED: usize = 2_000;
+
+fn add_paths(object: &Object, prefix: &str, known: &mut Vec<String>) {
+    for field in object.fields.iter().filter(|field| field.name != OUTPUTS) {
+        let path = format!("{prefix}{}", field.name);
+        match field.shape.inner() {
+            _ if known.len() >= MOST_SUGGESTED => return,
+            Form::Object(inner) => add_paths(inner, &format!("{path}."), known),
+            _ if known.contains(&path) => {}
+            _ => known.push(path),
+        }
+    }
+}
+
+fn path_term(name: &str, expr: Expr) -> Term {
+    let words = match expr.as_path().and_then(|path| path.leaf().shape.as_scalar()) {
+        Some((closed @ Scalar::Enum(_), _)) => closed.full_set().members(),
+        _ => None,
+    };
+    Term { name: name.to_owned(), span: Span::default(), expr, words }
+}
+
+fn column_term(name: &str, column: &Column, expr: Expr) -> Term {
+    let is_closed = column.ty == Type::String && !column.formula.expr.is_open_string();
+    let words: Option<Vec<Value>> = match &column.formula.set {
+        Set::Listed(words) if is_closed => Some(words.to_vec()),
+        _ => None,
+    };
+    Term { words: path_term(name, column.formula.expr.clone()).words.or(words), ..path_term(name, expr) }
+}

@@ -1,0 +1,176 @@
+//! Deciding a table while some of its facts are still missing.
+//!
+//! Invariant: a case is decided only if every way of filling in the facts gives those outputs.
+//! Columns that are computed from the same missing fact are taken to be independent, so an
+//! unknown answer may list more than can really happen, and never less.
+
+mod facts;
+mod outcomes;
+mod search;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+pub use facts::{Given, Known, questions};
+
+use crate::error::{Error, ErrorKind};
+use crate::feel::eval::Scope;
+use crate::feel::expr::Expr;
+use crate::feel::path::Path;
+use crate::feel::survey::survey;
+use crate::index::cover::Region;
+use crate::index::{ClassSet, Index, Matcher, impossible};
+use crate::json::{self, ObjectWriter};
+use crate::table::Table;
+use crate::value::Value;
+use outcomes::Outcomes;
+
+/// A table, ready to say what it still needs to know.
+#[derive(Debug)]
+pub struct Interview {
+    pub table: Arc<Table>,
+    index: Index,
+    matcher: Matcher,
+    impossible: Vec<Region>,
+    /// The facts that can be given or be missing, each on its own, with their dotted paths.
+    questions: Vec<(Path, String)>,
+    /// For each column, the questions that it reads.
+    read_by_column: Vec<Vec<usize>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    /// The questions that can still matter. There are none if the case is decided.
+    pub missing: Vec<usize>,
+    pub possible: Vec<Possible>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Possible {
+    Outputs(Vec<Value>),
+    /// Each output, or the expression that needs a missing fact.
+    Computed(Vec<Result<Value, String>>),
+    Error(ErrorKind),
+}
+
+/// A dimension whose class is not known yet.
+struct Open {
+    dimension: usize,
+    classes: ClassSet,
+    missing: Vec<usize>,
+}
+
+impl Interview {
+    pub fn new(table: Arc<Table>) -> Self {
+        let index = Index::new(&table);
+        let questions = questions(&table).into_iter().map(|path| (path.clone(), path.text())).collect();
+        let (matcher, impossible) = (Matcher::new(&table, &index), impossible::of_table(&table, &index));
+        let mut interview = Self { table, index, matcher, impossible, questions, read_by_column: Vec::new() };
+        interview.read_by_column =
+            interview.table.columns.iter().map(|column| interview.read_by(&column.formula.expr)).collect();
+        interview
+    }
+
+    pub fn question(&self, place: usize) -> &str {
+        &self.questions[place].1
+    }
+
+    fn read_by(&self, expr: &Expr) -> Vec<usize> {
+        let paths = expr.paths();
+        let is_read = |place: &usize| paths.iter().any(|path| path.starts_with(&self.questions[*place].0.steps));
+        (0..self.questions.len()).filter(is_read).collect()
+    }
+
+    /// What is left of an expression once the known facts are put in.
+    fn remainder(&self, expr: &Expr, known: &Known) -> Expr {
+        let is_known = |part: &Expr| self.read_by(part).into_iter().all(|place| known.has(place));
+        let value = |part: &Expr| Scope::of_facts(&known.facts).value(part).map(|value| part.fixed_at(value));
+        expr.replaced(&mut |part| (part.as_path().is_some() && is_known(part)).then(|| value(part)).flatten()).folded()
+    }
+
+    /// It is an error only if every way of filling in the facts is.
+    pub fn answer(&self, known: &Known) -> Result<Answer, Error> {
+        let (table, mut open, mut may_fail) = (&*self.table, Vec::new(), Vec::<usize>::new());
+        let mut columns = vec![Cow::Borrowed(&Value::Null); table.columns.len()];
+        for (place, dimension) in self.index.dimensions.iter().enumerate() {
+            let (first, classes) = (dimension.columns[0], &dimension.classes);
+            let (expr, read) = (&table.columns[first].formula.expr, &self.read_by_column[first]);
+            if read.iter().all(|&question| known.has(question)) {
+                for &column in &dimension.columns {
+                    columns[column] = table.column_value(column, &known.facts)?;
+                }
+                continue;
+            }
+            if expr.as_path().is_some() {
+                let count = if known.may_be_null(read[0]) { classes.samples.len() } else { classes.definite().len() };
+                open.push(Open { dimension: place, classes: ClassSet::of_run(0..count as u32), missing: read.clone() });
+                continue;
+            }
+            let rest = self.remainder(expr, known);
+            if let Some(value) = rest.as_literal() {
+                for &column in &dimension.columns {
+                    let (name, formula) = (&table.columns[column].name, &table.columns[column].formula);
+                    columns[column] =
+                        table.within_domain(name, formula, Cow::Owned(value.clone()), ErrorKind::InvalidFacts)?;
+                }
+                continue;
+            }
+            let (surveyed, missing) = (survey(&rest, &[]), self.read_by(&rest));
+            may_fail.extend(missing.iter().filter(|_| surveyed.fault.is_some()));
+            let reached = classes.touching(&surveyed.set, rest.nullable);
+            open.push(Open {
+                dimension: place,
+                classes: if reached.is_empty() { classes.all() } else { reached },
+                missing,
+            });
+        }
+
+        let mut outcomes = Outcomes::new(self, known, &columns);
+        if !may_fail.is_empty() {
+            outcomes.add(Possible::Error(ErrorKind::Arithmetic));
+            outcomes.missing.extend(may_fail);
+        }
+        search::explore(self, &open, &columns, &mut outcomes);
+        outcomes.answer()
+    }
+
+    /// Writes an answer as `spine eval --partial` prints it.
+    pub fn write(&self, answer: &Answer, out: &mut String) {
+        let mut object = ObjectWriter::new(out);
+        if let Some(outputs) = answer.decided() {
+            object.string("status", "decided");
+            self.table.write_outputs(outputs, object.key("outputs"));
+        } else {
+            object.string("status", "unknown");
+            json::write_array(&answer.missing, object.key("missing"), |&at, out| {
+                json::write_string(self.question(at), out)
+            });
+            json::write_array(&answer.possible, object.key("possible"), |one, out| self.write_possible(one, out));
+        }
+        object.end();
+    }
+
+    pub fn write_possible(&self, possible: &Possible, out: &mut String) {
+        match possible {
+            Possible::Outputs(outputs) => self.table.write_outputs(outputs, out),
+            Possible::Computed(outputs) => {
+                let named = self.table.verdict.iter().zip(outputs).map(|pair| (&pair.0.name, pair));
+                json::write_sorted(named, out, |(output, value), out| match value {
+                    Ok(value) => output.shape.write(value, out),
+                    Err(text) => json::write_object([("expression", text.as_str())], out, json::write_string),
+                });
+            }
+            Possible::Error(kind) => out.extend([r#"{"error":{"code":""#, kind.code(), r#""}}"#]),
+        }
+    }
+}
+
+impl Answer {
+    pub fn decided(&self) -> Option<&[Value]> {
+        if let ([], [Possible::Outputs(outputs)]) = (&self.missing[..], &self.possible[..]) {
+            Some(outputs)
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! What a table may come to, as far as the known facts tell.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use super::{Answer, Interview, Known, Possible};
+use crate::error::{Error, ErrorKind};
+use crate::feel::eval::Scope;
+use crate::feel::expr::Expr;
+use crate::invariant::{Condition, Term};
+use crate::table::{HitPolicy, Output, Then};
+use crate::value::Value;
+
+/// Up to this many outcomes are simply compared.
+const FEW: usize = 16;
+
+pub(super) struct Outcomes<'a> {
+    interview: &'a Interview,
+    known: &'a Known,
+    scope: Scope<'a>,
+    possible: Vec<Possible>,
+    /// The places of those past the first few.
+    places: HashMap<Possible, usize>,
+    first_error: Option<Error>,
+    pub missing: Vec<usize>,
+}
+
+impl<'a> Outcomes<'a> {
+    pub fn new(interview: &'a Interview, known: &'a Known, columns: &'a [Cow<'a, Value>]) -> Self {
+        let (possible, places, missing) = Default::default();
+        Self {
+            interview,
+            known,
+            scope: Scope::new(&known.facts, columns),
+            possible,
+            places,
+            first_error: None,
+            missing,
+        }
+    }
+
+    /// Equal outcomes get one number.
+    pub fn add(&mut self, outcome: Possible) -> usize {
+        let next = self.possible.len();
+        let place = match self.possible.iter().take(FEW).position(|known| *known == outcome) {
+            Some(place) => place,
+            None if next < FEW => next,
+            None => *self.places.entry(outcome.clone()).or_insert(next),
+        };
+        self.possible.extend((place == next).then_some(outcome));
+        place
+    }
+
+    /// The outcome if just these rules match, in order of precedence.
+    pub fn of(&mut self, rules: &[u32]) -> usize {
+        let outcome = self.outcome(rules).unwrap_or_else(|error| {
+            let kind = error.kind();
+            self.first_error.get_or_insert(error);
+            Possible::Error(kind)
+        });
+        self.add(outcome)
+    }
+
+    /// Everything that any choice of these rules could give.
+    pub fn add_any_of(&mut self, rules: &[u32]) {
+        let policy = self.interview.table.hit_policy;
+        if policy.is_collecting() {
+            self.add(self.combined());
+            return;
+        }
+        for matching in rules.chunks(1).chain([&[][..]]) {
+            self.of(matching);
+        }
+        if matches!(policy, HitPolicy::Unique | HitPolicy::Any) {
+            self.add(Possible::Error(ErrorKind::MultipleMatch));
+        }
+    }
+
+    fn combined(&self) -> Possible {
+        let table = &self.interview.table;
+        Possible::Computed(vec![Err(table.hit_policy.name().to_owned()); table.verdict.len()])
+    }
+
+    fn lacking(&self, expr: &Expr) -> Vec<usize> {
+        let mut read = self.interview.read_by(&self.interview.table.without_columns(expr));
+        read.retain(|&question| !self.known.has(question));
+        read
+    }
+
+    fn outcome(&mut self, rules: &[u32]) -> Result<Possible, Error> {
+        let table = &*self.interview.table;
+        let default = table.default.as_deref().filter(|_| rules.is_empty());
+        let rows = rules.iter().map(|&rule| &table.rules[rule as usize - 1].then[..]).chain(default);
+        let formulas = rows.clone().flatten().filter_map(Then::formula);
+        let lacking: Vec<usize> = formulas.flat_map(|formula| self.lacking(&formula.expr)).collect();
+        let is_clash = table.hit_policy == HitPolicy::Unique && rules.len() > 1;
+        let outputs = match rows.clone().next() {
+            Some(row) if !lacking.is_empty() && !is_clash => {
+                if table.hit_policy.is_collecting() || rows.clone().any(|other| other != row) {
+                    self.missing.extend(lacking);
+                    return Ok(self.combined());
+                }
+                let outputs = table.outputs.iter().zip(row).map(|(output, then)| self.output(output, then));
+                let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
+                let Ok(values) = outputs.iter().cloned().collect() else { return Ok(Possible::Computed(outputs)) };
+                values
+            }
+            _ => table.outcome_of_all(rules.to_vec(), self.scope)?.outputs,
+        };
+        self.check_invariants(&outputs)?;
+        Ok(Possible::Outputs(outputs))
+    }
+
+    fn output(&mut self, output: &Output, then: &Then) -> Result<Result<Value, String>, Error> {
+        let table = &*self.interview.table;
+        let Some(formula) = then.formula().filter(|formula| !self.lacking(&formula.expr).is_empty()) else {
+            return table.output_value(output, then, self.scope).map(Ok);
+        };
+        let rest = self.interview.remainder(&table.without_columns(&formula.expr), self.known);
+        match rest.as_literal().filter(|_| !output.is_conformed()).map(Cow::Borrowed) {
+            Some(value) => {
+                Ok(Ok(table.within_domain(&output.name, formula, value, ErrorKind::InvalidOutput)?.into_owned()))
+            }
+            None => {
+                self.missing.extend(self.lacking(if rest.paths().is_empty() { &formula.expr } else { &rest }));
+                Ok(Err(formula.text.clone()))
+            }
+        }
+    }
+
+    /// An invariant that is checked at run time may yet refuse these outputs.
+    fn check_invariants(&mut self, outputs: &[Value]) -> Result<(), Error> {
+        let table = &*self.interview.table;
+        for invariant in table.invariants.iter().filter(|invariant| invariant.is_checked_at_run_time) {
+            let values = table.scope_values(self.scope.facts, outputs);
+            let value = |term: &Term| {
+                Scope::new(&values, self.scope.columns)
+                    .value(&term.expr)
+                    .filter(|_| self.lacking(&term.expr).is_empty())
+            };
+            let holds = |one: &Condition| value(&one.term).map(|value| one.cell.accepts(&value));
+            invariant.check(value)?;
+            let is_safe = invariant.given.iter().any(|one| holds(one) == Some(false))
+                || invariant.expected().iter().all(|one| holds(one) == Some(true));
+            let lacking: Vec<usize> = invariant.conditions().flat_map(|one| self.lacking(&one.term.expr)).collect();
+            if !is_safe {
+                self.missing.extend(lacking);
+                self.add(Possible::Error(ErrorKind::BrokenInvariant));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn answer(mut self) -> Result<Answer, Error> {
+        self.missing.sort_unstable();
+        self.missing.dedup();
+        match (&self.possible[..], self.first_error) {
+            ([Possible::Error(_)], Some(error)) => Err(error),
+            ([Possible::Outputs(_)], _) => Ok(Answer { missing: Vec::new(), possible: self.possible }),
+            _ => Ok(Answer { missing: self.missing, possible: self.possible }),
+        }
+    }
+}

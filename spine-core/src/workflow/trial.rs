@@ -1,0 +1,141 @@
+//! Trying a case on a workflow by the row scan, to confirm an example or to hold a run to its invariants.
+
+use std::borrow::Cow;
+
+use super::{Decision, Source, Workflow};
+use crate::error::{self, Error};
+use crate::feel::eval::Scope;
+use crate::feel::lists;
+use crate::invariant::{Invariant, Term};
+use crate::shape::{Field, Object};
+use crate::table::{Outcome, Table};
+use crate::value::Value;
+
+pub struct Trial {
+    /// One for each field of the workflow's `scope`. It is null where a node has no verdict.
+    pub values: Vec<Value>,
+    /// For each node, a verdict or one for each item. `None` for an edge, and above a node that failed.
+    pub verdicts: Vec<Option<Result<Vec<Outcome>, Error>>>,
+}
+
+impl Workflow {
+    /// The facts, and then every node as those above it see it.
+    pub fn scope(&self) -> Object {
+        let nodes = self.nodes.iter().map(|node| Field::new(&node.id, node.shape()));
+        Object::new("input", self.facts.fields.iter().cloned().chain(nodes).collect())
+    }
+
+    /// A place in the `scope`.
+    pub fn slot_of(&self, source: Source) -> usize {
+        match source {
+            Source::Fact(place) => place,
+            Source::Node(place) => self.facts.fields.len() + place,
+        }
+    }
+
+    pub fn name_of(&self, source: Source) -> &str {
+        match source {
+            Source::Fact(place) => &self.facts.fields[place].name,
+            Source::Node(place) => &self.nodes[place].id,
+        }
+    }
+
+    /// `values` are the facts and then the edges' answers. Where `decided` gives a human node no
+    /// outputs, its person is taken to accept. No invariant is checked.
+    pub fn trial<'a>(&self, mut values: Vec<Value>, decided: impl Fn(usize) -> Option<&'a [Value]>) -> Trial {
+        let mut verdicts: Vec<Option<Result<Vec<Outcome>, Error>>> = self.edges().map(|_| None).collect();
+        for (place, _, decision) in self.decisions() {
+            let is_ready = |source| match source {
+                Source::Node(below) => self.is_edge(source) || matches!(verdicts[below], Some(Ok(_))),
+                Source::Fact(_) => true,
+            };
+            let input = |source| &values[self.slot_of(source)];
+            let scan = |item| decision.table.scan_unchecked(&decision.facts(item, input));
+            let mut verdict: Option<Result<Vec<Outcome>, Error>> = decision
+                .reads()
+                .all(is_ready)
+                .then(|| decision.items(input).unwrap_or(&[Value::Null]).iter().map(scan).collect());
+            let only = verdict.iter_mut().flatten().flatten().filter(|outcome| decision.stops_for(&outcome.outputs));
+            only.zip(decided(place)).for_each(|(outcome, outputs)| outcome.outputs = outputs.to_vec());
+            let mut seen =
+                verdict.iter().flatten().flatten().map(|outcome| decision.table.seen_above(outcome.outputs.clone()));
+            values.push(if decision.for_each.is_some() {
+                Value::List(seen.collect())
+            } else {
+                seen.next().unwrap_or(Value::Null)
+            });
+            verdicts.push(verdict);
+        }
+        Trial { values, verdicts }
+    }
+
+    pub fn has_invariants(&self) -> bool {
+        !self.invariants.is_empty() || self.decisions().any(|(_, _, decision)| !decision.table.invariants.is_empty())
+    }
+
+    /// Holds a trial to the invariants that `applies` chooses: the workflow's, and those of its human nodes' tables.
+    pub fn check_invariants(&self, trial: &Trial, applies: fn(&Invariant) -> bool) -> Result<(), Error> {
+        for (place, node, decision) in self.decisions().filter(|(_, _, decision)| decision.human.is_some()) {
+            let Some(Ok(verdict)) = &trial.verdicts[place] else { continue };
+            let facts = decision.facts(&Value::Null, |source| &trial.values[self.slot_of(source)]);
+            let columns = decision.table.column_values(&facts)?;
+            let checked = decision.table.check_invariants(Scope::new(&facts, &columns), &verdict[0].outputs, applies);
+            checked.map_err(|why| error::at_node(why, error::ErrorKind::BrokenInvariant, &node.id, ""))?;
+        }
+        self.invariants.iter().filter(|invariant| applies(invariant)).try_for_each(|invariant| {
+            // The error belongs to the last node that the invariant reads.
+            let last = invariant.conditions().flat_map(|one| self.nodes_read(&one.term)).max();
+            let node = &self.nodes[last.unwrap_or(self.nodes.len() - 1)];
+            let checked = invariant.check(|term| self.value_in(trial, term));
+            checked.map_err(|why| error::at_node(why, error::ErrorKind::BrokenInvariant, &node.id, ""))
+        })
+    }
+
+    /// The places of the table nodes that a term reads.
+    pub fn nodes_read(&self, term: &Term) -> Vec<usize> {
+        let roots = term.expr.paths().into_iter().filter_map(|path| self.position(&path.steps[0].name));
+        roots.filter(|&place| self.nodes[place].decision().is_some()).collect()
+    }
+
+    pub fn value_in(&self, trial: &Trial, term: &Term) -> Option<Value> {
+        let is_there = self.nodes_read(term).into_iter().all(|place| matches!(trial.verdicts[place], Some(Ok(_))));
+        Scope::of_facts(&trial.values).value(&term.expr).filter(|_| is_there)
+    }
+}
+
+impl Decision {
+    /// The inputs that the node really reads.
+    pub fn reads(&self) -> impl Iterator<Item = Source> {
+        let list = self.for_each.iter().map(|each| each.path.steps[0].name.as_str());
+        self.table.facts.names().chain(list).filter_map(|name| self.source(name))
+    }
+
+    /// The facts of its table. `item` is that of a `for_each`.
+    pub fn facts<'a>(&self, item: &Value, input: impl Fn(Source) -> &'a Value) -> Vec<Value> {
+        self.table.facts.names().map(|name| self.source(name).map_or(item, |source| input(source)).clone()).collect()
+    }
+
+    /// The items of a `for_each`, if the node has one.
+    pub fn items<'a>(&self, input: impl Fn(Source) -> &'a Value) -> Option<&'a [Value]> {
+        let path = &self.for_each.as_ref()?.path;
+        let root = self.source(&path.steps[0].name).map_or(&Value::Null, input);
+        Some(if let Cow::Borrowed(Value::List(items)) = path.below(root) { items } else { &[] })
+    }
+
+    /// Whether a person is asked about this recommendation.
+    pub fn stops_for(&self, outputs: &[Value]) -> bool {
+        self.human.as_ref().is_some_and(|human| human.when.iter().all(|(output, cell)| cell.accepts(&outputs[*output])))
+    }
+}
+
+impl Table {
+    /// A verdict that lists its hits has a list for each output. The nodes above read an object for each hit.
+    pub fn seen_above(&self, outputs: Vec<Value>) -> Value {
+        if !self.hit_policy.is_listing() {
+            return Value::Object(outputs);
+        }
+        let lists: Vec<&[Value]> = outputs.iter().filter_map(|list| lists::items(list).ok()).collect();
+        let hit = |hit: usize| Value::Object(lists.iter().map(|list| list[hit].clone()).collect());
+        Value::List((0..lists[0].len()).map(hit).collect())
+    }
+}

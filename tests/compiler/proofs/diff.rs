@@ -1,0 +1,96 @@
+use spine_compiler::internal::diff::{Change, Diff};
+use spine_compiler::internal::{Either, Example};
+use spine_core::feel::cell::{Cell, Subject};
+use spine_core::feel::eval::Scope;
+use spine_core::table::Table;
+use spine_core::value::Value;
+use spine_random::{Policy, Rng, Size};
+
+use super::{all_choices, example, load, scanned, shown};
+
+fn differs(versions: &[Either; 2], example: &Example) -> bool {
+    let [old, new] = versions.each_ref().map(|policy| {
+        let verdicts = scanned(policy, example, &[]).0.into_iter();
+        verdicts.map(|verdict| verdict.map(|verdict| verdict.map(|outcome| outcome.outputs))).collect::<Vec<_>>()
+    });
+    old != new
+}
+
+/// A column that cannot be computed may be taken for any value.
+fn holds(change: &Change, table: &Table, facts: &[Value]) -> Option<bool> {
+    change.region.iter().try_fold(true, |all, (name, cell)| {
+        let column = table.columns.iter().find(|column| column.name == *name).unwrap();
+        let cell = Cell::parse(cell, &Subject { ty: &column.ty, words: None }).unwrap();
+        Some(cell.accepts(&Scope::of_facts(facts).value(&column.formula.expr)?) && all)
+    })
+}
+
+#[test]
+fn diffs_agree_with_brute_force_and_examples_are_real() {
+    let (folder, mut seen) = (tempfile::tempdir().unwrap(), [0; 3]);
+    for seed in 0..700 {
+        let (rng, is_workflow) = (&mut Rng(seed), seed % 3 == 0);
+        let old = Policy::new(rng, is_workflow);
+        let paths = [(&old, "old"), (&old.edited(rng), "new")]
+            .map(|(policy, side)| policy.write(&folder.path().join(format!("{seed}{side}")), ""));
+        let versions = paths.each_ref().map(|path| load(path));
+        let diff = Diff::new(versions[0].subject(), versions[1].subject());
+        let context = || format!("{}{}{diff:#?}", shown(&paths[0]), shown(&paths[1]));
+        let examples: Vec<_> = all_choices(is_workflow).into_iter().map(example).collect();
+        let is_changed = examples.iter().any(|example| differs(&versions, example));
+        let is_shown = diff.changes.iter().any(|change| change.example.is_some());
+        assert!(
+            diff.changes.iter().flat_map(|change| &change.example).all(|example| differs(&versions, example)),
+            "{}",
+            context()
+        );
+        assert!(!(is_changed && diff.is_equivalent()), "{}", context());
+        assert!(old.computes || is_shown == is_changed && diff.is_equivalent() != is_changed, "{}", context());
+        seen[if is_shown { 0 } else { 1 + usize::from(!diff.is_equivalent()) }] += 1;
+
+        let Either::Table(table) = &versions[0] else { continue };
+        for example in &examples {
+            let facts = table.read_facts(example.facts.as_bytes()).unwrap();
+            let is_in = |change: &&Change| holds(change, table, &facts) != Some(false);
+            let is_listed = diff.changes.iter().any(|change| is_in(&change));
+            let is_claimed = diff.changes.iter().filter(is_in).any(|change| !change.is_partial && !old.computes);
+            let is_right = if differs(&versions, example) { is_listed } else { !is_claimed };
+            assert!(is_right, "{}\n{}", example.facts, context());
+        }
+    }
+    println!("changed, equivalent, unproven: {seen:?}");
+    assert!(seen[0] > 200 && seen[1] > 150 && seen[2] < 20);
+}
+
+#[test]
+fn a_rule_removed_from_a_table_of_any_types_is_found_exactly_if_it_matters() {
+    let (folder, mut changed) = (tempfile::tempdir().unwrap(), 0);
+    for seed in 0..200 {
+        let random = spine_random::Table::new(seed, Size::Small);
+        let (old, new) = (random.write(folder.path(), ""), folder.path().join("new.dmn.yaml"));
+        let text = std::fs::read_to_string(&old).unwrap();
+        let rules: Vec<&str> = text.lines().filter(|line| line.contains("when:")).collect();
+        std::fs::write(&new, text.replacen(&format!("{}\n", Rng(seed).pick(&rules)), "", 1)).unwrap();
+        let [Ok(old), Ok(new)] = [&old, &new].map(|path| spine_compiler::internal::Loader::runnable_table(path)) else {
+            continue;
+        };
+        let outputs = |table: &Table, facts: &str| {
+            table
+                .read_facts(facts.as_bytes())
+                .and_then(|facts| table.scan(&facts))
+                .map(|one| one.outputs)
+                .map_err(|error| error.code())
+        };
+        let differs = |facts: &String| outputs(&old, facts) != outputs(&new, facts);
+        let diff = Diff::new(Either::Table(old.clone()).subject(), Either::Table(new.clone()).subject());
+        let is_changed = random.all_facts().iter().any(differs);
+        let examples: Vec<_> = diff.changes.iter().flat_map(|change| &change.example).collect();
+        assert!(examples.iter().all(|example| differs(&example.facts)), "{text}{diff:#?}");
+        assert!(
+            !is_changed || !examples.is_empty() || random.has_computed_columns() && !diff.is_equivalent(),
+            "{text}{diff:#?}"
+        );
+        changed += usize::from(is_changed);
+    }
+    assert!(changed > 80);
+}
