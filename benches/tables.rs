@@ -24,6 +24,9 @@ fn main() {
                     inputs.iter().for_each(|input| _ = black_box(workloads::$name::evaluate(black_box(input))))
                 });
             });
+            group.bench_function("batch", |bencher| {
+                bencher.iter(|| workloads::$name::evaluate_batch(black_box(&inputs)))
+            });
             group.bench_function("loaded", |bencher| {
                 bencher.iter(|| facts.iter().for_each(|facts| _ = black_box(black_box(facts).evaluate())));
             });

@@ -2,6 +2,7 @@
 //!
 //! `cargo run --release [WORKLOAD...]` prints a Markdown table of nanoseconds per row.
 
+mod by_hand;
 mod zen;
 
 use std::hint::black_box;
@@ -35,15 +36,18 @@ fn race<const N: usize>(rows: usize, contenders: [&dyn Fn(); N]) -> [f64; N] {
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
     let tokio = tokio::runtime::Builder::new_current_thread().build().unwrap();
-    println!("| workload | zen-engine | compiled | ratio | loaded | ratio |\n|---|--:|--:|--:|--:|--:|");
-    let report = |name: &str, [zen, compiled, loaded]: [f64; 3]| {
-        println!("| {name} | {zen:.0} | {compiled:.1} | {:.0} | {loaded:.1} | {:.0} |", zen / compiled, zen / loaded);
+    println!(
+        "| workload | zen-engine | compiled | ratio | in a batch | ratio | loaded | ratio |\n|---|--:|--:|--:|--:|--:|--:|--:|"
+    );
+    let report = |name: &str, zen: f64, ours: [Option<f64>; 3]| {
+        let cells = ours.map(|time| time.map_or("| |".to_owned(), |time| format!("{time:.1} | {:.0} |", zen / time)));
+        println!("| {name} | {zen:.0} | {}", cells.join(" "));
     };
     macro_rules! compare {
         ($name:ident) => {
             let name = stringify!($name);
             if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
-                use workloads::$name::{Input, evaluate};
+                use workloads::$name::{Input, evaluate, evaluate_batch};
                 let (rows, path) = (workloads::lines(name, "jsonl"), workloads::path(name, "dmn.yaml"));
                 let (decision, table) = (zen::decision(&path), Table::load(&path).unwrap());
                 let inputs: Vec<Input> = rows.iter().map(|row| from_json(row).unwrap()).collect();
@@ -66,7 +70,9 @@ fn main() {
                 };
                 let compiled = || inputs.iter().for_each(|input| _ = black_box(evaluate(black_box(input))));
                 let loaded = || facts.iter().for_each(|facts| _ = black_box(black_box(facts).evaluate()));
-                report(name, race(rows.len(), [&by_zen, &compiled, &loaded]));
+                let batch = || _ = black_box(evaluate_batch(black_box(&inputs)));
+                let [by_zen, ours @ ..] = race(rows.len(), [&by_zen, &compiled, &batch, &loaded]);
+                report(name, by_zen, ours.map(Some));
 
                 if name == "small" {
                     let by_zen = || {
@@ -83,10 +89,20 @@ fn main() {
                     };
                     let loaded =
                         || rows.iter().for_each(|row| _ = black_box(to_json(&table.evaluate_json(row).unwrap())));
-                    report("small, JSON in and out", race(rows.len(), [&by_zen, &compiled, &loaded]));
+                    let [by_zen, compiled, loaded] = race(rows.len(), [&by_zen, &compiled, &loaded]);
+                    report("small, JSON in and out", by_zen, [Some(compiled), None, Some(loaded)]);
                 }
             }
         };
     }
     spine_dmn::for_each_workload!(compare);
+
+    let inputs: Vec<_> = workloads::lines("small", "jsonl").iter().map(|row| from_json(row).unwrap()).collect();
+    assert!(
+        inputs.iter().all(|input| by_hand::small(input) == workloads::small::evaluate(input).unwrap().outputs.rule)
+    );
+    let by_hand = || inputs.iter().for_each(|input| _ = black_box(by_hand::small(black_box(input))));
+    let compiled = || inputs.iter().for_each(|input| _ = black_box(workloads::small::evaluate(black_box(input))));
+    let [by_hand, compiled] = race(inputs.len(), [&by_hand, &compiled]);
+    println!("\nsmall: {by_hand:.1} ns written by hand, and {compiled:.1} ns compiled");
 }

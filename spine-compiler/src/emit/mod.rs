@@ -3,6 +3,7 @@
 //! Users' text only ever becomes a string literal, an escaped doc comment or an ASCII identifier.
 //! Generated code reaches everything else through one alias, `rt`.
 
+mod batch;
 mod bitsets;
 mod classes;
 mod collecting;

@@ -2,6 +2,7 @@
 
 #![allow(missing_docs)]
 
+mod batch;
 mod dynamic;
 mod evaluation;
 mod objects;
@@ -11,6 +12,7 @@ mod workflows;
 
 pub use std::borrow::Cow;
 
+pub use batch::{batch, each};
 pub use dynamic::*;
 pub use evaluation::*;
 pub use objects::*;

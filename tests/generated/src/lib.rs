@@ -36,13 +36,18 @@ pub type Counter = fn() -> usize;
 /// A verdict, and how far the counter moved during `evaluate`.
 pub type Measured = Result<(String, usize), Error>;
 
+/// A verdict or an error for each row.
+pub type Verdicts = Vec<Result<String, Error>>;
+
 /// One compiled table, behind JSON.
 pub struct Engine {
     /// The name of its module and of its files.
     pub name: &'static str,
     /// Reads facts and decides them.
     pub run: fn(&str, Counter) -> Measured,
-    /// The same for facts of which some may be missing.
+    /// Decides many rows as a batch, and one at a time.
+    pub batch: fn(&[String]) -> [Verdicts; 2],
+    /// Decides facts of which some may be missing.
     pub partial: fn(&str) -> Result<String, Error>,
 }
 
@@ -56,6 +61,12 @@ macro_rules! engines {
                 let verdict = $group::$table::evaluate(&input)?;
                 let moved = counter() - before;
                 Ok((decisions::to_json(&verdict), moved))
+            },
+            batch: |rows| {
+                let inputs: Vec<_> = rows.iter().filter_map(|row| decisions::from_json(row).ok()).collect();
+                let each = inputs.iter().map($group::$table::evaluate).collect();
+                [$group::$table::evaluate_batch(&inputs), each]
+                    .map(|all| all.into_iter().map(|one| one.map(|verdict| decisions::to_json(&verdict))).collect())
             },
             partial: |facts| $group::$table::evaluate_partial_json(facts).map(|answer| decisions::to_json(&answer)),
         }),*]

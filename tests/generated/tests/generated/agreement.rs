@@ -33,6 +33,7 @@ fn random_tables_reach_every_form_of_generated_code() {
         "const fn rule(",
         &format!("find::<{NARROW},"),
         &format!("find::<{WIDE},"),
+        "rt::batch(",
         "is_unique: true",
         "is_unique: false",
         "keys::count_below",
@@ -66,6 +67,16 @@ fn fixtures_agree_by_both_routes_whatever_is_changed_in_their_facts() {
                 all.agreed(&facts)
             );
             engines::variations(&facts).iter().for_each(|varied| _ = all.agreed(varied));
+        }
+    }
+}
+
+#[test]
+fn a_batch_gives_what_single_calls_do() {
+    for (folder, group) in [(engines::written("random"), RANDOM), (engines::fixtures(), FIXTURES)] {
+        for engine in group {
+            let [batch, single] = (engine.batch)(&engines::facts(&folder, engine));
+            assert_eq!(batch, single, "{}", engine.name);
         }
     }
 }
