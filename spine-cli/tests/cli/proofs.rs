@@ -94,7 +94,7 @@ fn the_invariants_of_a_human_nodes_table_bind_the_override() {
 fn what_cannot_be_proved_fails_unless_it_is_checked_at_run_time() {
     let table = TABLE.replace("weight * 0.80", "'modulo(weight * 7, 1009)'")
         + "invariants:\n  - {name: Not free, expect: {fee: '!= 0'}}\n";
-    assert_eq!(Folder::new().table(&table).findings(), ["unproven-invariant 15:12"]);
+    assert_eq!(Folder::new().table(&table).findings(), ["unproven-invariant 16:12"]);
     let folder = Folder::new().table(table.replace("'!= 0'}", "'!= 0'}, check: run_time"));
     assert_eq!(folder.findings(), [""; 0]);
     let rows = folder.with(
@@ -125,7 +125,7 @@ fn a_workflow_is_stopped_by_an_invariant_that_is_checked_at_run_time() {
 fn an_invariant_that_names_nothing_real_gets_a_suggestion() {
     let folder = Folder::new()
         .table(format!("{TABLE}invariants:\n  - {{name: I, given: {{order.zome: home}}, expect: {{fees: 1}}}}\n"));
-    assert_eq!(folder.findings(), ["unknown-name 15:23", "unknown-name 15:51"]);
+    assert_eq!(folder.findings(), ["unknown-name 16:23", "unknown-name 16:51"]);
     let stderr = folder.run("check t.dmn.yaml").stderr;
     assert!(stderr.contains("did you mean `order.zone`?") && stderr.contains("did you mean `fee`?"), "{stderr}");
 }

@@ -6,7 +6,7 @@ use spine_core::index::cover::Region;
 use spine_core::json;
 use spine_core::table::Outcome;
 
-use super::network::{Case, Ending, Example, Found, Part, Question, Reading, Search, State, Subject, intersection};
+use super::network::{Case, Ending, Example, Found, Part, Question, Reading, Search, Subject, intersection};
 
 #[derive(Debug, Default)]
 pub struct Boundaries {
@@ -28,31 +28,26 @@ pub struct Boundary {
 }
 
 pub fn of(subject: Subject<'_>) -> Boundaries {
-    let mut boundaries = Boundaries::default();
-    for part in subject.parts() {
-        let mut builder = subject.builder();
-        let below = subject.parts_below([part.field.as_str()]);
-        below.iter().for_each(|part| _ = builder.add(part, &|expr| expr));
-        let (network, last) = (builder.finish(), below.len() - 1);
-        let (stage, mut search) = (&network.stages[last], Search::new(&network));
-        let is_usable =
-            |at: usize, case: &Case| case.is_verdict(&network.stages[at]) || case.ending == Ending::Overridden;
-        let (start, stages) =
-            (search.start(|at, case| at < last && is_usable(at, case)), (0..=last).collect::<Vec<_>>());
+    let (mut boundaries, mut builder, parts) = (Boundaries::default(), subject.builder(), subject.parts());
+    parts.iter().for_each(|part| _ = builder.add(part, &|expr| expr));
+    let network = builder.finish();
+    let (mut search, stages) = (Search::new(&network), (0..parts.len()).collect::<Vec<_>>());
+    let start = search.start(|at, case| case.is_verdict(&network.stages[at]) || case.ending == Ending::Overridden);
+    for (place, (part, stage)) in parts.iter().zip(&network.stages).enumerate() {
         for row in 0..stage.rows.len() {
             let rule = (row < stage.areas.len()).then_some(row as u32 + 1);
-            let mut state: State<'_> = start.clone();
+            let mut state = start.clone();
             let is_row = |case: &&Case| {
-                case.ending == Ending::Collected || case.ending == Ending::Decided && case.row == Some(row)
+                case.ending == Ending::Collected || case.ending.error().is_none() && case.row == Some(row)
             };
-            state.cases[last] = stage.cases.iter().filter(is_row).collect();
+            state.cases[place] = stage.cases.iter().filter(is_row).collect();
             match stage.areas.get(row) {
                 Some(area) => state.region = intersection(&state.region, area),
                 None => state.excluded.extend(&stage.areas),
             }
             let what = rule.map_or_else(|| "the default".to_owned(), |rule| format!("rule {rule}"));
             let name = if part.decision.is_some() { format!("{what} of {}", part.name) } else { what };
-            let mut question = Reaches { subject, part: &part, rule, name: &name, found: Vec::new() };
+            let mut question = Reaches { subject, part, rule, name: &name, found: Vec::new() };
             search.steps = Search::steps_for_one_rule();
             if !matches!(search.find(state, &stages, &mut question), Found::Yes | Found::No) {
                 boundaries.unreached.push(name.clone());
@@ -80,7 +75,10 @@ impl Reaches<'_> {
             Some(rule) => outcome.rule == Some(rule) || outcome.matched.iter().flatten().any(|&hit| hit == rule),
             None => outcome.is_default,
         };
-        if !outcomes.iter().any(is_reached) || !run.is_permitted() {
+        if !outcomes.iter().any(is_reached)
+            || parts.iter().any(|part| verdict(part).is_none())
+            || !run.keeps_invariants()
+        {
             return None;
         }
         let stops = |part: &&Part<'_>| {

@@ -22,6 +22,7 @@ pub(super) struct Outcomes<'a> {
     /// The places of those past the first few.
     places: HashMap<Possible, usize>,
     first_error: Option<Error>,
+    combinations: usize,
     pub missing: Vec<usize>,
 }
 
@@ -35,6 +36,7 @@ impl<'a> Outcomes<'a> {
             possible,
             places,
             first_error: None,
+            combinations: 0,
             missing,
         }
     }
@@ -58,7 +60,11 @@ impl<'a> Outcomes<'a> {
             self.first_error.get_or_insert(error);
             Possible::Error(kind)
         });
-        self.add(outcome)
+        let is_combined = matches!(outcome, Possible::Computed(_)) && outcome == self.combined();
+        let number = self.add(outcome);
+        // Such outcomes read alike, though they may differ.
+        self.combinations += usize::from(is_combined);
+        if is_combined { usize::MAX - self.combinations } else { number }
     }
 
     /// Everything that any choice of these rules could give.

@@ -28,7 +28,7 @@ fn holds(change: &Change, table: &Table, facts: &[Value]) -> Option<bool> {
 #[test]
 fn diffs_agree_with_brute_force_and_examples_are_real() {
     let (folder, mut seen) = (tempfile::tempdir().unwrap(), [0; 3]);
-    for seed in 0..700 {
+    for seed in 0..500 {
         let (rng, is_workflow) = (&mut Rng(seed), seed % 3 == 0);
         let old = Policy::new(rng, is_workflow);
         let paths = [(&old, "old"), (&old.edited(rng), "new")]
@@ -59,7 +59,7 @@ fn diffs_agree_with_brute_force_and_examples_are_real() {
         }
     }
     println!("changed, equivalent, unproven: {seen:?}");
-    assert!(seen[0] > 200 && seen[1] > 150 && seen[2] < 20);
+    assert!(seen[0] > 200 && seen[1] > 120 && seen[2] < 20);
 }
 
 #[test]

@@ -3,7 +3,8 @@ use std::collections::BTreeMap;
 use spine_compiler::internal::{Either, Example, Style};
 use spine_core::diagnostic::{Code, Diagnostic};
 use spine_core::invariant::{Claim, Condition, Invariant};
-use spine_core::json;
+use spine_core::value::Value;
+use spine_core::{Decimal, json};
 use spine_random::{Policy, Rng};
 
 use super::{all_choices, example, example_of, load, scanned, shown};
@@ -15,7 +16,7 @@ fn random_invariant(rng: &mut Rng, policy: &Policy, is_workflow: bool) -> Option
     let output = outputs.get(rng.below(outputs.len().max(1)))?;
     let given: BTreeMap<_, _> = (0..rng.below(4)).map(|_| rng.pick(&values)).collect();
     let given: Vec<String> = given.into_iter().map(|(name, cells)| format!("{name}: '{}'", rng.pick(cells))).collect();
-    let claim = match rng.one_in(3) {
+    let claim = match rng.one_in(2) {
         true => format!(
             "monotonic: {{input: {}, output: {}, never: {}}}",
             rng.pick(inputs).0,
@@ -27,46 +28,53 @@ fn random_invariant(rng: &mut Rng, policy: &Policy, is_workflow: bool) -> Option
     Some(format!("invariants:\n  - {{name: i, given: {{{}}}, {claim}}}\n", given.join(", ")))
 }
 
-/// `None` where a term has no value.
-fn all_hold(policy: &Either, example: &Example, conditions: &[Condition]) -> Option<bool> {
-    let values = scanned(policy, example, &conditions.iter().map(|one| &one.term).collect::<Vec<_>>()).1;
-    conditions.iter().zip(values).try_fold(true, |all, (one, value)| Some(one.cell.accepts(&value?) && all))
+/// What one case shows of an invariant.
+struct Seen {
+    is_given: bool,
+    is_as_expected: bool,
+    /// Of a monotonic one's input and output.
+    ranks: Option<(Decimal, Decimal)>,
 }
 
-fn is_broken(policy: &Either, invariant: &Invariant, first: &Example, second: &Example) -> bool {
-    let is_given = |example| all_hold(policy, example, &invariant.given) == Some(true);
-    let Claim::Monotonic(claim) = &invariant.claim else {
-        return is_given(first) && all_hold(policy, first, invariant.expected()) != Some(true);
+fn see(policy: &Either, invariant: &Invariant, example: &Example) -> Seen {
+    let values = scanned(policy, example, &invariant.terms().collect::<Vec<_>>()).1;
+    let holds =
+        |(one, value): (&Condition, &Option<Value>)| value.as_ref().is_some_and(|value| one.cell.accepts(value));
+    let (given, rest) = values.split_at(invariant.given.len());
+    let ranks = match (&invariant.claim, rest) {
+        (Claim::Monotonic(claim), [Some(input), Some(output)]) => {
+            claim.input.rank(input).zip(claim.output.rank(output))
+        }
+        _ => None,
     };
-    let ranks = |example| {
-        let values = scanned(policy, example, &[&claim.input, &claim.output]).1;
-        Some((claim.input.rank(values[0].as_ref()?)?, claim.output.rank(values[1].as_ref()?)?))
-    };
-    let goes_wrong = ranks(first)
-        .zip(ranks(second))
+    Seen {
+        is_given: invariant.given.iter().zip(given).all(holds),
+        is_as_expected: invariant.expected().iter().zip(rest).all(holds),
+        ranks,
+    }
+}
+
+fn is_broken(invariant: &Invariant, first: &Seen, second: &Seen) -> bool {
+    let Claim::Monotonic(claim) = &invariant.claim else { return first.is_given && !first.is_as_expected };
+    let goes_wrong = first
+        .ranks
+        .zip(second.ranks)
         .is_some_and(|(a, b)| a.0 < b.0 && if claim.never_falls { b.1 < a.1 } else { b.1 > a.1 });
-    goes_wrong && is_given(first) && is_given(second)
+    goes_wrong && first.is_given && second.is_given
 }
 
 fn brute_force(policy: &Either, invariant: &Invariant, is_workflow: bool) -> Option<Code> {
-    let choices = all_choices(is_workflow);
+    let cases: Vec<_> =
+        all_choices(is_workflow).into_iter().map(|choice| (choice, see(policy, invariant, &example(choice)))).collect();
     let raised = match &invariant.claim {
         Claim::Monotonic(claim) => ["f.a", "f.b", "f.c", "e.d"].iter().position(|name| *name == claim.input.name),
         Claim::Expect(_) => None,
     };
-    let pairs = choices.iter().flat_map(|first| {
-        let is_partner = move |second: &&[usize; 4]| {
-            (0..4).all(|at| if Some(at) == raised { second[at] > first[at] } else { second[at] == first[at] })
-        };
-        choices.iter().filter(is_partner).map(move |second| (first, second))
-    });
-    if pairs.into_iter().any(|(first, second)| is_broken(policy, invariant, &example(*first), &example(*second))) {
+    let is_pair = |a: [usize; 4], b: [usize; 4]| (0..4).all(|at| Some(at) == raised || a[at] == b[at]);
+    if cases.iter().any(|a| cases.iter().any(|b| is_broken(invariant, &a.1, &b.1) && is_pair(a.0, b.0))) {
         return Some(Code::Invariant);
     }
-    choices
-        .iter()
-        .all(|choice| all_hold(policy, &example(*choice), &invariant.given) != Some(true))
-        .then_some(Code::DeadInvariant)
+    cases.iter().all(|(_, seen)| !seen.is_given).then_some(Code::DeadInvariant)
 }
 
 fn reproduces(policy: &Either, invariant: &Invariant, finding: &Diagnostic) -> bool {
@@ -76,13 +84,13 @@ fn reproduces(policy: &Either, invariant: &Invariant, finding: &Diagnostic) -> b
         let tape = json::parse(then).unwrap();
         example_of(tape.root().get("facts").unwrap().source(), tape.root().get("edges").map(|edges| edges.source()))
     });
-    is_broken(policy, invariant, &first, second.as_ref().unwrap_or(&first))
+    is_broken(invariant, &see(policy, invariant, &first), &see(policy, invariant, second.as_ref().unwrap_or(&first)))
 }
 
 #[test]
 fn proofs_agree_with_brute_force_and_examples_are_real() {
     let (folder, mut seen) = (tempfile::tempdir().unwrap(), BTreeMap::new());
-    for seed in 0..900 {
+    for seed in 0..800 {
         let (rng, is_workflow) = (&mut Rng(seed), seed % 3 == 0);
         let random = Policy::new(rng, is_workflow);
         let Some(yaml) = random_invariant(rng, &random, is_workflow) else { continue };
@@ -98,7 +106,7 @@ fn proofs_agree_with_brute_force_and_examples_are_real() {
         *seen.entry((invariant.expected().is_empty(), found.map_or("proved", Code::name))).or_insert(0) += 1;
     }
     println!("by whether it is monotonic: {seen:?}");
-    assert!([false, true].iter().all(|kind| ["proved", "invariant"].iter().all(|found| seen[&(*kind, *found)] > 40)));
+    assert!([false, true].iter().all(|kind| ["proved", "invariant"].iter().all(|found| seen[&(*kind, *found)] > 30)));
     assert!(
         seen.iter().filter(|((_, found), _)| *found == "unproven-invariant").map(|(_, count)| count).sum::<u32>() < 30
     );

@@ -1,6 +1,6 @@
 id: shipping
 inputs:
-  - {name: weight}
+  - {name: weight, type: number}
 outputs:
   - {name: fee, type: number}
 rules:

@@ -266,6 +266,9 @@ impl Question for Differs<'_> {
         let subjects: [Subject<'_>; 2] = [world.old, world.new];
         for example in reading.examples(part) {
             let runs = subjects.map(|subject| subject.run(&example));
+            if !example.overrides.is_empty() && !runs.iter().flatten().any(Run::keeps_invariants) {
+                continue;
+            }
             let at = |stage: usize, side: usize| {
                 given(network.stages[stage].part.table, network.stages[stage].part.name, &runs[side])
             };

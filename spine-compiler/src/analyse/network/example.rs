@@ -242,16 +242,14 @@ impl Run<'_> {
         }
     }
 
-    /// Whether a real run would get to its end, with no error and no invariant in its way.
-    pub fn is_permitted(&self) -> bool {
-        let values = &self.trial.values;
-        self.trial.verdicts.iter().flatten().all(Result::is_ok)
-            && match self.subject {
-                Subject::Table(table) => {
-                    table.invariants.is_empty() || table.scan(&values[..table.facts.fields.len()]).is_ok()
-                }
-                Subject::Workflow(workflow) => workflow.check_invariants(&self.trial, |_| true).is_ok(),
+    /// Whether no invariant would stop a real run.
+    pub fn keeps_invariants(&self) -> bool {
+        match self.subject {
+            Subject::Table(table) => {
+                table.invariants.is_empty() || table.scan(&self.trial.values[..table.facts.fields.len()]).is_ok()
             }
+            Subject::Workflow(workflow) => workflow.check_invariants(&self.trial, |_| true).is_ok(),
+        }
     }
 
     /// The values of a part's columns, where they can be computed.

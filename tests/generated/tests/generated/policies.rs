@@ -26,7 +26,7 @@ fn aggregations_combine_every_match() {
     assert_eq!(column("collect_sum", "/matched_rules"), json!([[1, 2, 3], [1, 2], []]));
     assert_eq!(column("collect_count", "/outputs/days"), json!([3, 2, 0]));
     assert_eq!(column("collect_distinct", "/outputs/days"), json!([2, 1, 0]));
-    assert_eq!(column("collect_min", "/outputs/days"), json!([2, 2, null]));
+    assert_eq!(column("collect_min", "/outputs/days"), json!([1.5, 2, null]));
     assert_eq!(column("collect_max", "/outputs/days"), json!(["c", "c", "none"]));
 }
 
