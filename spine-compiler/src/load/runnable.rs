@@ -96,7 +96,7 @@ impl Loader {
 
     fn as_used(&mut self, table: &Node) -> Option<Arc<Table>> {
         let mut report = Diagnostics::default();
-        let path = ["workflow.yaml", "../workflow.yaml"]
+        let path = ["workflow.yaml", "../workflow.yaml", "../../workflow.yaml"]
             .map(|name| self.beside(table.span, name))
             .into_iter()
             .find(|path| self.base.join(path).is_file())?;

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use spine_core::feel::expr::{Each, Expr, Op, Type};
-use spine_core::feel::functions::{COMPARE, Function};
+use spine_core::feel::functions::{COMPARE, Function, gathers_arguments};
 use spine_core::feel::syntax::{Comparison, Test};
 use spine_core::table::Table;
 use spine_core::temporal::Unit;
@@ -225,6 +225,9 @@ impl<'a> Printer<'a> {
             // The standard has null for the sum of nothing.
             ("sum", _, [list]) if !matches!(&list.op, Op::List(items) if !items.is_empty()) => {
                 (Atom, format!("sum(append({}, 0))", at(Open, list)?))
+            }
+            (_, name, [Expr { op: Op::List(items), .. }]) if items.len() > 1 && gathers_arguments(name) => {
+                (Atom, format!("{name}({})", self.all(items, scope)?))
             }
             ("parse_number", _, [digits]) => (Atom, format!("number({}, null, null)", at(Open, digits)?)),
             ("parse_grouped", _, [digits, group, mark]) => {
