@@ -98,6 +98,17 @@ fn a_likely_reading_is_named_in_a_note() {
 }
 
 #[test]
+fn roles_and_types_follow_from_the_layout() {
+    let cases = [
+        ("F,in,out,out\n,Age,Band,Fee\n1,> 60,old,5\n2,-,young,6\n", "then: {Band: old, Fee: 5}"),
+        ("Age,Decision,Fee\n> 60,refer,5\n", "then: {Decision: refer, Fee: 5}"),
+        ("Land,Fee\nNO,5\n", "{name: Land, type: string}"),
+        ("Age,Fee\nnull,5\n> 60,6\n", "{name: Age, type: number, optional: true}"),
+    ];
+    cases.iter().for_each(|(csv, part)| assert!(table(csv, "").contains(part), "{csv}"));
+}
+
+#[test]
 fn options_settle_what_a_sheet_leaves_open() {
     let csv = "Sum;Day;Band;Fee\n< 1.234;> 01/02/2026;low;5\n;;high;6\n";
     let found =

@@ -54,6 +54,7 @@ impl<'a> Reading<'a> {
             (Content::Percentage(number), _) => ordered(End::Percentage(*number)),
             (Content::Date(date), _) => ordered(End::Date(*date)),
             (Content::Boolean(value), _) => Self::Boolean(*value),
+            (_, text @ ("null" | "not(null)")) if is_input => Self::Feel(text),
             (_, text) => {
                 let bounds = || if is_input { Bounds::parse(text) } else { End::parse(text).map(Bounds::only) };
                 let known = feel_of(text).map(Self::Feel).or_else(|| words::boolean(text).map(Self::Boolean));
@@ -111,6 +112,11 @@ impl<'a> Column<'a> {
         self.entries().next().is_none()
     }
 
+    pub fn tests_for_null(&self) -> bool {
+        let names_null = |feel: &str| feel.split(|c: char| !c.is_alphanumeric() && c != '"').any(|word| word == "null");
+        self.entries().any(|entry| matches!(entry.reading, Reading::Feel(feel) if names_null(feel)))
+    }
+
     fn fault(&self, entry: &Entry<'_>, message: impl Into<String>) -> Error {
         self.grid.fault(entry.row, self.heading.column, message)
     }
@@ -129,6 +135,10 @@ impl<'a> Column<'a> {
         let kind = match self.heading.kind {
             Some(Kind::Text) => return Ok(Kind::Text),
             Some(declared) => declared,
+            // On its own, this is as likely to be Norway.
+            None if !self.is_empty() && self.entries().all(|entry| entry.content.text() == Some("NO")) => {
+                return Ok(Kind::Text);
+            }
             None if count(Kind::Text) > 0 && (self.entries().all(is_word) || self.holds_codes()) => {
                 return Ok(Kind::Text);
             }

@@ -25,6 +25,7 @@ const ANNOTATION_WORDS: &[&str] = &[
     "anmerkung",
     "commentaire",
 ];
+const RESULT_WORDS: &[&str] = &["decision", "outcome", "output", "result", "verdict"];
 const RULE_WORDS: &[&str] = &["", "rule", "ruleno", "rulenr", "rulenumber", "ruleid", "rulename", "regel"];
 /// These head rule numbers only if the cells count up from 1.
 const COUNTER_WORDS: &[&str] = &["no", "nr", "n", "id", "row", "line", "number", "index"];
@@ -171,6 +172,11 @@ fn mark_rule_numbers(headings: &mut Vec<Heading>, below: &[&Row], notes: &mut No
         numbers.len() * 2 > below.len()
             && (numbers.iter().copied().eq(1..=numbers.len()) || numbers.iter().copied().eq(0..numbers.len()))
     };
+    if let Some(column) =
+        headings.first().and_then(|first| first.column.checked_sub(1)).filter(|&column| counts_up(column))
+    {
+        return headings.insert(0, Heading { column, name: String::new(), role: Some(Role::RuleNumber), kind: None });
+    }
     let Some(first) = headings.first_mut().filter(|first| first.role.is_none()) else { return };
     let word = fold(&first.name);
     let is_counter =
@@ -178,9 +184,6 @@ fn mark_rule_numbers(headings: &mut Vec<Heading>, below: &[&Row], notes: &mut No
     if RULE_WORDS.contains(&&*word) && first.name != "%" || is_counter {
         notes.add(format!("`{}` was taken to label the rules; head it `in: {0}` if it is an input", first.name));
         first.role = Some(Role::RuleNumber);
-    }
-    if let Some(column) = headings[0].column.checked_sub(1).filter(|&column| counts_up(column)) {
-        headings.insert(0, Heading { column, name: String::new(), role: Some(Role::RuleNumber), kind: None });
     }
 }
 
@@ -198,10 +201,14 @@ fn choose_outputs(headings: &mut [Heading], outputs: &[String]) -> Result<(), St
     Ok(())
 }
 
-/// Unmarked columns are outputs if they follow marked inputs or outputs. With no marks, the last is.
+/// Unmarked columns are outputs if they follow marked inputs or outputs. With no marks, they start
+/// at a heading such as `Result`, or else only the last is one.
 fn assume_outputs(headings: &mut [Heading], notes: &mut Notes) {
     let is_unsettled = |heading: &Heading| heading.role.is_none();
-    let first_output = headings.iter().position(Heading::is_output).or_else(|| {
+    let names_a_result = |heading: &Heading| is_unsettled(heading) && RESULT_WORDS.contains(&&*fold(&heading.name));
+    let may_be_input = |heading: &Heading| is_unsettled(heading) || heading.is_input();
+    let named = headings.iter().position(names_a_result).filter(|&place| headings[..place].iter().any(may_be_input));
+    let first_output = headings.iter().position(Heading::is_output).or(named).or_else(|| {
         let last = headings.iter().rposition(is_unsettled)?;
         let are_inputs_marked = headings.iter().filter(|heading| heading.is_input()).count() > 1;
         let after_inputs = headings.iter().rposition(Heading::is_input).filter(|_| are_inputs_marked);

@@ -118,7 +118,7 @@ fn add_input(
         return Ok(());
     }
     table.rules.iter_mut().zip(column.conditions(notes)?).for_each(|(rule, cell)| rule.cells.push(cell));
-    table.inputs.push(declared(heading, column));
+    table.inputs.push(draft::Column { optional: column.tests_for_null(), ..declared(heading, column) });
     Ok(())
 }
 
