@@ -91,7 +91,12 @@ impl Verify {
         let fault = |code, message| vec![Fault { code, message, line: None, entry: None, case: None }];
         let replayed = match spine_runtime::replay(record) {
             Ok(replayed) => replayed,
-            Err(why) => return Ok(Err(fault("altered", format!("it is no export, and no whole record: {why}")))),
+            Err(why) if why.node().is_some() => {
+                return Ok(Err(fault("altered", format!("the record does not replay: {why}"))));
+            }
+            Err(why) => {
+                return Ok(Err(fault("unreadable", format!("it is neither an export nor a sound record: {why}"))));
+            }
         };
         if self.extends.is_some() {
             return Err(Exit::Invalid.because("one record has no chain: leave out --extends"));

@@ -1,7 +1,7 @@
 //! One record: its signature, and parting it from its snapshot.
 
 use spine_core::json::{self, Json};
-use spine_core::text;
+use spine_core::{digest, text};
 use spine_runtime::Record;
 
 use crate::line::{self, Signed};
@@ -44,6 +44,12 @@ pub fn split(record: &str) -> Option<(String, String)> {
     let kept = tape.root().members().map(|(key, value)| (key.string(), value)).filter(|(key, _)| key != "snapshot");
     let body = json::written(|out| json::write_object(kept, out, |value, out| out.push_str(value.source())));
     Some((body, tape.root().get("snapshot")?.source().to_owned()))
+}
+
+/// The hash of a record that has no snapshot, without replaying it.
+pub(crate) fn sha256(body: Json<'_>) -> String {
+    let covered = body.members().map(|(key, value)| (key.string(), value)).filter(|(key, _)| key != "sha256");
+    digest::sha256(json::written(|out| json::write_sorted(covered, out, Json::write_canonical)))
 }
 
 /// Puts the snapshot back in its canonical place, where replay is quickest.

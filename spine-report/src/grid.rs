@@ -119,7 +119,7 @@ fn outputs(then: &[Then]) -> Markup {
                 @match then {
                     Then::Literal(Value::String(word)) => { (Text(word)) }
                     Then::Literal(literal) => { (Text(literal.to_string())) }
-                    Then::Computed(formula) => { i { "= " (Text(&formula.text)) } }
+                    Then::Computed(formula) => { i { "=\u{A0}" (Text(&formula.text)) } }
                 }
             }
         }

@@ -53,3 +53,38 @@ fn a_bad_key_stops_a_run_before_it_starts() {
     case.spine(&[RUN, EDGES, DRAFT, ANSWER, "--sign key"]).exited(2, "not an Ed25519 private key");
     assert!(!case.path("record.json").exists());
 }
+
+fn stored() -> Case {
+    let case = Case::new();
+    for file in fs::read_dir("../tests/stored/ledger").unwrap().map(Result::unwrap) {
+        case.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
+    }
+    case
+}
+
+/// A server and `spine run` wrote these files. Never make them again.
+#[test]
+fn stored_exports_and_signatures_go_on_verifying() {
+    let case = stored();
+    let verify = |file| case.spine(&["verify --key ledger.key.pub --format json", file]).succeeded().json();
+    let (whole, filtered) = (verify("whole.jsonl"), verify("filtered.jsonl"));
+    assert_eq!((&whole["records"], &filtered["records"]), (&4.into(), &1.into()));
+    assert_eq!((&filtered["link"], &filtered["filter"]["person"]), (&whole["link"], &"Handler 7".into()));
+    assert_eq!(verify("record.json")["sha256"], case.record()["sha256"]);
+    case.spine(&["verify whole.jsonl --key ledger.key.pub --extends", whole["link"].as_str().unwrap()]).succeeded();
+    case.spine(&["verify whole.jsonl --key ledger.key.pub --extends", &"a".repeat(64)]).exited(7, "error[forked]");
+}
+
+#[test]
+fn an_export_verifies_as_windows_saves_it_and_not_once_it_is_edited() {
+    let (case, verify) = (stored(), "verify copy --key ledger.key.pub");
+    let text = format!("\u{feff}\n{}\n", case.read("whole.jsonl")).replace('\n', "\r\n");
+    for bytes in [text.clone().into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        case.write("copy", bytes);
+        assert_has(&case.spine(&[verify]).succeeded().stdout, "verified: 4 records");
+    }
+    case.write("copy", text.replace("Half was usable", "All was usable"));
+    case.spine(&[verify]).exited(7, "error[altered]: line 9: entry 3 (case ");
+    let result = case.spine(&[verify, "--format json"]).exited(7, "").json();
+    assert_eq!((&result["verified"], &result["faults"][0]["entry"]), (&false.into(), &3.into()));
+}

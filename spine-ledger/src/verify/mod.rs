@@ -11,12 +11,12 @@ use spine_core::text::clip;
 
 use crate::line::{self, Signed, count, members, string};
 use crate::{Entry, FORMAT, Head, PublicKey, export, record};
-use roll::{Named, Roll};
+use roll::{Held, Named, Roll};
 
 /// One reason why an export is not verified.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
-    /// `altered`, `removed`, `reordered`, `added`, `unsigned`, `unsealed`, `forked` or `unreadable`.
+    /// `altered`, `removed`, `reordered`, `added`, `unsigned`, `unsealed`, `forked`, `unreplayable` or `unreadable`.
     pub code: &'static str,
     pub message: String,
     pub line: Option<u64>,
@@ -170,10 +170,12 @@ impl Verifier {
     fn entry(&mut self, line: Json<'_>) -> Result<(), String> {
         let [case, number, outcome, body] = members(line, ["case", "entry", "outcome", "record"])?;
         let (named, outcome) = (Named { number: count(number)?, case: string(case)? }, string(outcome)?);
-        let sha256 = self.replay(body).map(|record_sha256| {
-            Entry { case: &named.case, outcome: &outcome, record_sha256: &record_sha256 }.sha256(named.number)
-        });
-        self.roll.hold(named, sha256, self.line, &mut self.faults);
+        let (record_sha256, failure) = match self.replay(body) {
+            Ok(sha256) => (sha256, None),
+            Err(why) => (record::sha256(body), Some(why)),
+        };
+        let sha256 = Entry { case: &named.case, outcome: &outcome, record_sha256: &record_sha256 }.sha256(named.number);
+        self.roll.hold(Held { named, sha256, failure, line: self.line }, &mut self.faults);
         Ok(())
     }
 

@@ -13,11 +13,12 @@ pub struct Named {
     pub case: String,
 }
 
-struct Held {
-    named: Named,
-    /// The entry's hash, or why its record does not replay.
-    sha256: Result<String, String>,
-    line: u64,
+pub struct Held {
+    pub named: Named,
+    pub sha256: String,
+    /// Why its record does not replay.
+    pub failure: Option<String>,
+    pub line: u64,
 }
 
 /// An entry that has been matched is kept only as its number.
@@ -53,11 +54,12 @@ impl Roll {
         self.awaited.insert(named.number, (named, sha256));
     }
 
-    pub fn hold(&mut self, named: Named, sha256: Result<String, String>, line: u64, faults: &mut Vec<Fault>) {
+    pub fn hold(&mut self, held: Held, faults: &mut Vec<Fault>) {
+        let (named, line) = (&held.named, held.line);
         if let Some(latest) = self.latest.replace(named.clone()).filter(|latest| latest.number > named.number) {
             faults.push(named.fault("reordered", Some(line), format_args!("is out of order: it comes after {latest}")));
         }
-        let held = Held { named, sha256, line };
+
         if !self.matches(&held, faults) {
             self.unlisted.push(held);
         }
@@ -67,13 +69,17 @@ impl Roll {
     fn matches(&mut self, held: &Held, faults: &mut Vec<Fault>) -> bool {
         let Some((listed, signed)) = self.awaited.remove(&held.named.number) else { return false };
         self.present.push(listed.number);
-        let (code, what) = match &held.sha256 {
-            Ok(sha256) if *sha256 == signed => return true,
+        let (code, what) = match &held.failure {
+            None if held.sha256 == signed => return true,
+            // It may only need a later Spine, so nobody is accused.
+            Some(why) if held.sha256 == signed => {
+                ("unreplayable", format!("is as it was signed, but does not replay: {why}"))
+            }
             _ if held.named.case != listed.case => {
                 ("altered", format!("was replaced by case {}", clip(&held.named.case)))
             }
-            Ok(_) => ("altered", "was altered: it replays, but it is not what its checkpoint signed".to_owned()),
-            Err(why) => ("altered", format!("was altered, and does not replay: {why}")),
+            None => ("altered", "was altered: it replays, but it is not what its checkpoint signed".to_owned()),
+            Some(why) => ("altered", format!("was altered, and does not replay: {why}")),
         };
         faults.push(listed.fault(code, Some(held.line), what));
         true

@@ -52,6 +52,13 @@ fn a_forgery_that_replays_or_another_outcome_is_named() {
 }
 
 #[test]
+fn an_altered_snapshot_is_blamed_and_not_its_records() {
+    let faults = changed(|lines| lines[2] = lines[2].replace("500 /", "900 /"));
+    assert!(faults[0].starts_with("altered: line 3: the snapshot does not match its hash"), "{faults:?}");
+    assert!(faults.len() == 8 && faults[1..].iter().all(|fault| fault.starts_with("unreplayable: ")), "{faults:?}");
+}
+
+#[test]
 fn a_removed_record_is_named_even_in_a_filtered_export() {
     assert_eq!(changed(|lines| _ = lines.remove(place(lines, 7))), ["removed: entry 7 (case c7) was removed"]);
     let checkpoint_too = changed(|lines| _ = lines.drain(place(lines, 5) - 1..=place(lines, 7)));

@@ -36,7 +36,7 @@ fn a_grid_marks_only_the_matched_row() {
     let html = outcome(r#"{"matched_rule_index": 2, "columns": {"band": "<none>"}}"#, usize::MAX);
     let matched: Vec<&str> = html.split("<tr").filter(|row| row.contains("matched")).collect();
     assert!(matches!(matched[..], [row] if row.contains("Pause repayments")), "{matched:?}");
-    assert!(html.contains("&lt;none&gt;") && html.contains("= capacity.affordable"), "{html}");
+    assert!(html.contains("&lt;none&gt;") && html.contains("=\u{A0}capacity.affordable"), "{html}");
 }
 
 #[test]

@@ -94,7 +94,8 @@ fn page(app: &App, session: &Session, id: &str, news: &News<'_>, answer: &Answer
             (news.render(record, &session.caller.name))
             @if let Some(Question { ask, policy, .. }) = &question {
                 div.split {
-                    div { (evidence::evidence(ask, &policy.checked, record)) }
+                    div { (evidence::given(ask, record)) }
+                    div.wide { (evidence::reasoning(ask, &policy.checked, record)) }
                     aside {
                         h2 { "Recommendation" }
                         (form::recommendation(ask))
@@ -152,10 +153,7 @@ impl News<'_> {
                 }
             },
             Self::Refused { why, .. } => layout::alert(&format!("Not recorded. {why}")),
-            Self::TooLate { node } => layout::alert(&match entries(record)
-                .find(|entry| text(*entry, "id") == *node)
-                .and_then(decided_by)
-            {
+            Self::TooLate { node } => layout::alert(&match evidence::entry(record, node).and_then(decided_by) {
                 Some(winner) if winner == name => "You had already decided this. The first decision stands.".to_owned(),
                 Some(winner) => format!("Your decision was not recorded: {winner} decided first."),
                 None => "Your decision was not recorded: the case is not waiting for it.".to_owned(),

@@ -4,50 +4,59 @@ use maud::{Markup, html};
 use spine_core::json::Json;
 use spine_core::workflow::Workflow;
 use spine_report::{Grid, Text, panel, values, with_parsed};
-use spine_runtime::workflow::{AskPerson, Origin, Shown};
+use spine_runtime::workflow::{AskPerson, Origin};
 
 /// A longer table is cut to the rules around those that matched.
 const MOST_RULES: usize = 60;
 
-/// `record` is the run so far.
-pub fn evidence(ask: &AskPerson, workflow: &Workflow, record: Json<'_>) -> Markup {
-    let entry = |id: &str| entries(record).find(|entry| text(*entry, "id") == id);
-    let grid = |id: &str| {
-        let table = &workflow.nodes[workflow.position(id)?].decision()?.table;
-        Some(Grid { most_rules: MOST_RULES, ..Grid::of_entry(table, entry(id)?) })
-    };
+/// The facts, the models' answers and the draft. `record` is the run so far.
+pub fn given(ask: &AskPerson, record: Json<'_>) -> Markup {
     let inputs = ask.inputs();
-    let (given, verdicts): (Vec<&Shown>, Vec<&Shown>) =
-        inputs.iter().partition(|input| matches!(input.origin, Origin::Fact | Origin::Model));
     html! {
-        h2 { "The table that recommends" }
-        @if let Some(grid) = grid(ask.node()) { (grid) }
-        @if let Some(draft) = ask.draft() {
-            h2 { "Draft" }
-            (panel("Advice only: it decides nothing", Origin::Model, with_parsed(draft, values)))
-        }
         @for (origin, heading) in [(Origin::Fact, "Facts of record"), (Origin::Model, "What models made of them")] {
-            @if given.iter().any(|input| input.origin == origin) {
+            @if inputs.iter().any(|input| input.origin == origin) {
                 h2 { (heading) }
                 div.panels {
-                    @for input in given.iter().filter(|input| input.origin == origin) {
+                    @for input in inputs.iter().filter(|input| input.origin == origin) {
                         (panel(&input.name, origin, html! {
                             (with_parsed(&input.json, values))
-                            @if let Some(entry) = entry(&input.name) { (source(entry)) }
+                            @if let Some(entry) = entry(record, &input.name) { (source(entry)) }
                         }))
                     }
                 }
             }
         }
+        @if let Some(draft) = ask.draft() {
+            h2 { "Draft" }
+            (panel("Advice only: it decides nothing", Origin::Model, with_parsed(draft, values)))
+        }
+    }
+}
+
+/// The table that recommends, and the verdicts below it.
+pub fn reasoning(ask: &AskPerson, workflow: &Workflow, record: Json<'_>) -> Markup {
+    let grid = |id: &str| {
+        let table = &workflow.nodes[workflow.position(id)?].decision()?.table;
+        Some(Grid { most_rules: MOST_RULES, ..Grid::of_entry(table, entry(record, id)?) })
+    };
+    let mut verdicts = ask.inputs();
+    verdicts.retain(|input| !matches!(input.origin, Origin::Fact | Origin::Model));
+    html! {
+        h2 { "The table that recommends" }
+        @if let Some(grid) = grid(ask.node()) { (grid) }
         @if !verdicts.is_empty() { h2 { "Earlier verdicts" } }
         @for verdict in verdicts {
             (panel(&verdict.name, verdict.origin, html! {
                 (with_parsed(&verdict.json, values))
-                @if let Some(entry) = entry(&verdict.name) { (attribution(entry)) }
+                @if let Some(entry) = entry(record, &verdict.name) { (attribution(entry)) }
                 @if let Some(grid) = grid(&verdict.name) { details { summary { "Its table" } (grid) } }
             }))
         }
     }
+}
+
+pub fn entry<'a>(record: Json<'a>, node: &str) -> Option<Json<'a>> {
+    entries(record).find(|entry| text(*entry, "id") == node)
 }
 
 pub fn entries(record: Json<'_>) -> impl Iterator<Item = Json<'_>> {

@@ -39,8 +39,9 @@ pub fn form(ask: &AskPerson, session: &Session, answer: &Answer) -> Markup {
     let outputs = || outputs.iter().enumerate();
     html! {
         form.panel method="post" autocomplete="off" {
-            // Enter in a field presses a form's first button, and must not decide the case.
-            button hidden disabled {}
+            // Enter in a field presses a form's first button, and outside a dialog this one does nothing.
+            // A disabled one would not do: from a checkbox, Chromium passes over it and presses the next.
+            button hidden formmethod="dialog" {}
             (session.form_token())
             input type="hidden" name="node" value=(ask.node());
             h3 { "Decide as " bdi { (Text(&session.caller.name)) } }

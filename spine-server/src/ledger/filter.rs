@@ -59,9 +59,9 @@ impl Filter {
 
     /// The matching entries past `after`, in order. Each row is `e.entry`, and then `columns`.
     pub fn select(&self, tx: &mut Tx<'_>, columns: &str, join: &str, after: i64, limit: i64) -> Result<Vec<Row>> {
-        // Ordering by the person's own index spares a sort of all their entries.
+        // Ordering by the person's own index spares a sort. PostgreSQL does not carry a range across a join.
         let (source, entry) = match self.terms.iter().any(|(name, _)| *name == "person") {
-            true => ("ledger_people p JOIN ledger_entries e ON e.entry = p.entry", "p.entry"),
+            true => ("ledger_people p JOIN ledger_entries e ON e.entry = p.entry AND e.entry > $1", "p.entry"),
             false => ("ledger_entries e", "e.entry"),
         };
         let after = after.max(self.after);

@@ -62,6 +62,7 @@ fn a_person_reads_a_case_accepts_it_and_loses_the_race_for_another() {
         browser.evaluate("getComputedStyle(document.querySelector('tr.matched')).backgroundColor"),
         "rgba(0, 0, 0, 0)"
     );
+    browser.resize(1280, 1300);
     browser.screenshot("case");
     browser.resize(380, 1600);
     assert_eq!(browser.evaluate("document.documentElement.scrollWidth"), 380);
