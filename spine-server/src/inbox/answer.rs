@@ -97,6 +97,7 @@ impl Answer {
             let is_change = ask.check(&trial).is_err();
             ask.check(&trial.reason("to come")).map(|()| is_change.then_some(value))
         });
-        checked.map_err(|slip| slip.to_string())
+        let in_plain_words = |slip: String| slip.replacen(&format!("node `{}`: ", ask.node()), "", 1).replace('`', "");
+        checked.map_err(|slip| in_plain_words(slip.to_string()))
     }
 }

@@ -62,7 +62,7 @@ fn a_person_reads_a_case_accepts_it_and_loses_the_race_for_another() {
         browser.evaluate("getComputedStyle(document.querySelector('tr.matched')).backgroundColor"),
         "rgba(0, 0, 0, 0)"
     );
-    browser.resize(1280, 1300);
+    browser.resize(1280, 1540);
     browser.screenshot("case");
     browser.resize(380, 1600);
     assert_eq!(browser.evaluate("document.documentElement.scrollWidth"), 380);
@@ -118,7 +118,7 @@ fn a_person_overrides_a_case_of_hostile_text_that_another_site_could_not_decide(
     browser.tab_to("Your reason");
     browser.press("The wine is not covered");
     activate(&browser, "Record the override");
-    browser.sees("1,200");
+    browser.sees("Not recorded. amount: expected a number");
     browser.screenshot("slip");
     browser.tab_to("amount");
     browser.press("200");

@@ -25,7 +25,7 @@ fn a_slip_stores_nothing_and_keeps_what_was_typed() {
         (&[OVERRIDE, ("output-1", "200"), ("reason", " ")], "needs a reason"),
         (&[OVERRIDE, REASON, ("output-1", "1,200")], r#"value="1,200""#),
         (&[OVERRIDE, REASON, ("output-1", "-1")], "No wine</textarea>"),
-        (&[OVERRIDE, CONFIRM, REASON, ("output-2", "other")], "is not in `may_override`"),
+        (&[OVERRIDE, CONFIRM, REASON, ("output-2", "other")], "basis is not in may_override"),
     ];
     for (fields, message) in slips {
         shows(&ada.decide(&id, fields), 422, message);
