@@ -1,13 +1,13 @@
 //! Tables that are read from files at run time. They use the same index as generated code.
 //!
 //! ```no_run
-//! use spine_runtime::Value;
+//! use spine_runtime::{Decimal, Value};
 //! use spine_runtime::load::Table;
 //!
 //! let table = Table::load("tables/shipping.dmn.yaml")?;
 //! let facts = table.read_facts(r#"{"order": {"grams": 900, "zone": "home"}}"#)?;
 //! let verdict = facts.evaluate()?;
-//! assert_eq!(verdict.output("band"), Some(Value::String("parcel")));
+//! assert_eq!(verdict.output("fee"), Some(Value::Number(Decimal::new(450, 2))));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
