@@ -100,6 +100,21 @@ fn the_manual_names_every_function() {
 }
 
 #[test]
+fn generated_cases_reach_every_rule_of_the_samples() {
+    for (folder, file) in [
+        ("tables", "returns.dmn.yaml"),
+        ("sample/tcf-compliance", "workflow.yaml"),
+        ("sample/monthly-points", "workflow.yaml"),
+    ] {
+        let scratch = Folder::new();
+        copy(&Path::new(ROOT).join(folder), &scratch.path(""));
+        let generated = scratch.run(&format!("test --generate {file} --out g.test.yaml"));
+        let ran = scratch.run("test g.test.yaml");
+        assert!(ran.exit == 0 && !ran.stdout.contains("no case reached"), "{generated:?} {ran:?}");
+    }
+}
+
+#[test]
 fn the_manual_shows_real_proofs() {
     let table = &blocks("docs/proofs.md", "yaml")[0];
     let folder = Folder::new().with("loan.dmn.yaml", table);

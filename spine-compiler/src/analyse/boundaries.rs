@@ -6,7 +6,9 @@ use spine_core::index::cover::Region;
 use spine_core::json;
 use spine_core::table::Outcome;
 
-use super::network::{Case, Ending, Example, Found, Part, Question, Reading, Search, Subject, intersection};
+use super::network::{
+    Case, Ending, Example, Found, Part, Question, Reading, Run, Search, Subject, intersection, wander,
+};
 
 #[derive(Debug, Default)]
 pub struct Boundaries {
@@ -33,6 +35,7 @@ pub fn of(subject: Subject<'_>) -> Boundaries {
     let network = builder.finish();
     let (mut search, stages) = (Search::new(&network), (0..parts.len()).collect::<Vec<_>>());
     let start = search.start(|at, case| case.is_verdict(&network.stages[at]) || case.ending == Ending::Overridden);
+    let mut unreached = Vec::new();
     for (place, (part, stage)) in parts.iter().zip(&network.stages).enumerate() {
         for row in 0..stage.rows.len() {
             let rule = (row < stage.areas.len()).then_some(row as u32 + 1);
@@ -47,14 +50,23 @@ pub fn of(subject: Subject<'_>) -> Boundaries {
             }
             let what = rule.map_or_else(|| "the default".to_owned(), |rule| format!("rule {rule}"));
             let name = if part.decision.is_some() { format!("{what} of {}", part.name) } else { what };
-            let mut question = Reaches { subject, part, rule, name: &name, found: Vec::new() };
+            let mut question = Reaches { subject, part, rule, name, found: Vec::new() };
             search.steps = Search::steps_for_one_rule();
-            if !matches!(search.find(state, &stages, &mut question), Found::Yes | Found::No) {
-                boundaries.unreached.push(name.clone());
+            match search.find(state, &stages, &mut question) {
+                Found::Yes | Found::No => boundaries.cases.append(&mut question.found),
+                Found::Doubt | Found::OutOfSteps => unreached.push(question),
             }
-            boundaries.cases.extend(question.found);
         }
     }
+    let (seeds, mut more): (Vec<_>, _) = (boundaries.cases.iter().map(|case| &case.example).collect(), Vec::new());
+    if !unreached.is_empty() {
+        wander(&network, subject, &seeds, &mut |example, run| {
+            unreached.retain(|rule| rule.case(example, run, "within its bounds").map(|case| more.push(case)).is_none());
+            unreached.is_empty()
+        });
+    }
+    boundaries.cases.append(&mut more);
+    boundaries.unreached = unreached.into_iter().map(|rule| rule.name).collect();
     boundaries
 }
 
@@ -62,23 +74,21 @@ struct Reaches<'a> {
     subject: Subject<'a>,
     part: &'a Part<'a>,
     rule: Option<u32>,
-    name: &'a str,
+    name: String,
     found: Vec<Boundary>,
 }
 
 impl Reaches<'_> {
-    fn case(&self, example: Example, end: &str) -> Option<Boundary> {
-        let (run, table, parts) = (self.subject.run(&example).ok()?, self.part.table, self.subject.parts());
+    fn case(&self, example: &Example, run: &Run<'_>, end: &str) -> Option<Boundary> {
+        let table = self.part.table;
         let verdict = |part: &Part<'_>| run.verdict(part.name)?.as_ref().ok();
         let outcomes = verdict(self.part)?;
         let is_reached = |outcome: &Outcome| match self.rule {
             Some(rule) => outcome.rule == Some(rule) || outcome.matched.iter().flatten().any(|&hit| hit == rule),
             None => outcome.is_default,
         };
-        if !outcomes.iter().any(is_reached)
-            || parts.iter().any(|part| verdict(part).is_none())
-            || !run.keeps_invariants()
-        {
+        let parts = outcomes.iter().any(is_reached).then(|| self.subject.parts())?;
+        if parts.iter().any(|part| verdict(part).is_none()) || !run.keeps_invariants() {
             return None;
         }
         let stops = |part: &&Part<'_>| {
@@ -107,7 +117,7 @@ impl Reaches<'_> {
         let rule = outcomes[0].rule.filter(|_| self.part.decision.is_none());
         Some(Boundary {
             name: format!("{}, {end}", self.name),
-            example,
+            example: example.clone(),
             part: self.part.name.to_owned(),
             outputs,
             rule,
@@ -124,7 +134,8 @@ impl Question for Reaches<'_> {
                 [whole, part].into_iter().filter_map(|region| reading.example(&reading.draft(region, &|_, _| is_high)));
             let others =
                 reading.examples(part).skip(2).take(if self.found.is_empty() && is_high { usize::MAX } else { 0 });
-            let case = corners.chain(others).find_map(|example| self.case(example, end));
+            let case =
+                corners.chain(others).find_map(|example| self.case(&example, &self.subject.run(&example).ok()?, end));
             self.found.extend(case.filter(|case| self.found.iter().all(|known| known.example != case.example)));
         }
         !self.found.is_empty()

@@ -261,7 +261,7 @@ fn sample(shape: &Shape) -> Value {
     if shape.may_be_null() { Value::Null } else { present(shape) }
 }
 
-fn present(shape: &Shape) -> Value {
+pub fn present(shape: &Shape) -> Value {
     match shape.inner() {
         Form::Scalar(_, Set::Ordered(ordered)) => ordered.sample(Interval::ALL).unwrap_or(Value::Null),
         Form::Scalar(_, Set::Listed(values)) => values.first().cloned().unwrap_or(Value::Null),

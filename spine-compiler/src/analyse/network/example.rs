@@ -229,6 +229,11 @@ impl<'a> Subject<'a> {
 }
 
 impl Run<'_> {
+    /// The facts, the edges' answers and what each table gave.
+    pub fn values(&self) -> &[Value] {
+        &self.trial.values
+    }
+
     /// The value of an invariant's term, if it has one.
     pub fn value(&self, term: &Term) -> Option<Value> {
         match self.subject {

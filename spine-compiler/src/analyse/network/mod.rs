@@ -12,6 +12,7 @@ mod reading;
 mod search;
 mod stage;
 mod subject;
+mod wander;
 
 use std::borrow::Cow;
 
@@ -27,6 +28,7 @@ use spine_core::index::{ClassSet, Classes, impossible};
 use spine_core::shape::Object;
 pub use stage::{Case, Ending, Need, Stage};
 pub use subject::{Part, SECOND, Subject};
+pub use wander::wander;
 
 pub struct Network<'a> {
     /// What every expression reads: the facts, the edges' answers, and then what tables give.
