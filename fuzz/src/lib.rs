@@ -59,7 +59,9 @@ fn evaluate(table: &Arc<Table>) {
 fn feel(bytes: &[u8]) -> bool {
     let text = json::quoted(&String::from_utf8_lossy(bytes));
     let start = "id: t\nversion: 1\ninput_data: {basket: {schema: s}}\noutputs: [{name: x}]\n";
-    let as_cell = |column| format!("{start}inputs: [{{name: c, expression: {column}}}]\nrules: [{{when: {{c: {text}}}, then: {{x: 1}}}}]");
+    let as_cell = |column| {
+        format!("{start}inputs: [{{name: c, expression: {column}}}]\nrules: [{{when: {{c: {text}}}, then: {{x: 1}}}}]")
+    };
     let column = ["basket.limit", "basket.placed", "basket.tags", "'\"word\"'"][bytes.len() % 4];
     let tables = [format!("{start}rules: [then: {{x: {{expression: {text}}}}}]"), as_cell(column)];
     tables.iter().filter_map(|yaml| load(yaml.as_bytes())).inspect(evaluate).count() > 0

@@ -58,7 +58,13 @@ pub struct Compilation {
 }
 
 impl Compilation {
+    /// A workflow's table that is named on its own is checked as that workflow uses it.
     pub fn new(settings: &Settings) -> Self {
+        Self::with(settings, Loader::as_used)
+    }
+
+    /// `typed_elsewhere` is tried for a table that cannot be typed on its own.
+    fn with(settings: &Settings, typed_elsewhere: fn(&mut Loader, &Node) -> Option<Arc<Table>>) -> Self {
         let (mut loader, mut report) = (Loader::new(&settings.base), Diagnostics::default());
         let files = loader.find(&settings.paths, Kind::Policy, &mut report);
         let documents = files.iter().filter_map(|path| loader.document(path, None, &mut report));
@@ -81,7 +87,15 @@ impl Compilation {
         for document in
             tables.iter().filter(|table| !used.contains(&table.span.file) || table.get("input_data").is_some())
         {
-            if let Some((table, snapshot)) = workflow::table_with_snapshot(document, &mut loader, &mut report) {
+            let mut own = Diagnostics::default();
+            let alone = workflow::table_with_snapshot(document, &mut loader, &mut own);
+            let is_untyped = own.has_errors() && document.get("input_data").is_none();
+            if let Some(table) = is_untyped.then(|| typed_elsewhere(&mut loader, document)).flatten() {
+                policy.tables.push(analyse::prove(table, &settings.allow, &mut report));
+                continue;
+            }
+            report.0.extend(own.0);
+            if let Some((table, snapshot)) = alone {
                 let proved = analyse::prove(Arc::new(table), &settings.allow, &mut report);
                 policy.tables.push(Proved { snapshot: Some(snapshot), ..proved });
             }
@@ -96,7 +110,7 @@ impl Compilation {
 
     /// For one namespace of generated code, in which two tables cannot share an id.
     pub fn of_one_module(settings: &Settings) -> Self {
-        let mut compilation = Self::new(settings);
+        let mut compilation = Self::with(settings, |_, _| None);
         let mut report = Diagnostics(std::mem::take(&mut compilation.diagnostics));
         let ids = compilation.policy.tables.iter().map(|proved| (proved.table.id.as_str(), proved.table.id_span));
         let names = compilation

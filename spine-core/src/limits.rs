@@ -18,3 +18,5 @@ pub const SUBSCHEMAS: usize = 20_000;
 pub const COMPUTED: usize = 1 << 22;
 /// Faults listed in one rejection.
 pub const FAULTS: usize = 100;
+/// Turns of a loop that is inside others.
+pub const TURNS: usize = 10_000_000;

@@ -55,3 +55,14 @@ fn a_bomb_of_references_is_refused() {
 fn more_than_100_000_rules_are_refused() {
     assert_past_limit(Folder::new().table(TABLE.to_owned() + &"  - {}\n".repeat(99_998)), "at most 100000 items");
 }
+
+#[test]
+fn nested_loops_are_stopped_before_they_start() {
+    let loops: String = ('a'..='l').map(|name| format!("every {name} in items satisfies ")).collect();
+    let table = format!(
+        "id: t\nversion: 1\ninputs: [{{name: items, type: list, items: number}}]\noutputs: [{{name: x}}]\n\
+         rules: [then: {{x: {{expression: '{loops} a > 0'}}}}]"
+    );
+    let folder = Folder::new().table(table).with("facts.json", format!(r#"{{"items": {:?}}}"#, [1; 10]));
+    folder.eval("facts.json").assert_fails(3, "more than ten million turns");
+}

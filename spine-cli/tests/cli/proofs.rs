@@ -130,6 +130,11 @@ fn an_invariant_that_names_nothing_real_gets_a_suggestion() {
     assert!(stderr.contains("did you mean `order.zone`?") && stderr.contains("did you mean `fee`?"), "{stderr}");
 }
 
+#[test]
+fn a_workflows_table_is_checked_on_its_own_with_the_workflows_types() {
+    assert_eq!(refunds(OUTCOME).run("check payment.dmn.yaml").stderr, "checked 1 table: 0 errors, 0 warnings\n");
+}
+
 fn diff(new: &str, format: &str) -> crate::support::Run {
     Folder::new().table(new).pipe(&format!("diff - t.dmn.yaml --format {format}"), TABLE)
 }

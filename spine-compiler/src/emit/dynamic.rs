@@ -102,6 +102,8 @@ impl Emitter<'_> {
                 (self.tried(&quote!(rt::lists::items(arena.keep(#list)))), item, quote!(each.clone()))
             }
         };
+        let turns = self.tried(&quote!(rt::lists::turns(turns, items.len())));
+        let start = quote!(let items = #items; let turns = #turns;);
         let step = match each {
             Each::For => {
                 let body = self.dynamic(body);
@@ -114,8 +116,9 @@ impl Emitter<'_> {
             Each::Some | Each::Every => {
                 let (condition, wanted) = (self.value(body), each == Each::Some);
                 return quote!(({
+                    #start
                     let mut result = !#wanted;
-                    for each in #items {
+                    for each in items {
                         let #local = #item;
                         result = #condition;
                         if result == #wanted { break; }
@@ -125,7 +128,7 @@ impl Emitter<'_> {
             }
         };
         let list = self.tried(&quote!(rt::lists::bounded(rt::Value::List(kept))));
-        quote!(({ let mut kept = Vec::new(); for each in #items { let #local = #item; #step } #list }))
+        quote!(({ #start let mut kept = Vec::new(); for each in items { let #local = #item; #step } #list }))
     }
 
     fn fact(&self, path: &Path) -> TokenStream {

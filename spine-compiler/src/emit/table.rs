@@ -212,7 +212,7 @@ fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) 
     types.items.extend(items);
     let arena = formulas(table)
         .any(|formula| expression::may_use_arena(&formula.expr))
-        .then(|| quote!(let arena = rt::Arena::default();));
+        .then(|| quote!(let (arena, turns) = (rt::Arena::default(), 1_usize);));
     let columns = quote! {
         #arena
         #(#columns)*

@@ -37,6 +37,7 @@ pub fn items(proved: &ProvedWorkflow, schemas: &Types) -> TokenStream {
     }
     let graph = graph::items(&context);
     quote! {
+        #[allow(unused_imports)]
         pub use graph::{Facts, Graph, Verdicts, resume, start};
 
         /// A run of this workflow, and what it needs next.

@@ -94,7 +94,7 @@ impl Loader {
         in_workflow.or(alone)
     }
 
-    fn as_used(&mut self, table: &Node) -> Option<Arc<Table>> {
+    pub(crate) fn as_used(&mut self, table: &Node) -> Option<Arc<Table>> {
         let mut report = Diagnostics::default();
         let path = ["workflow.yaml", "../workflow.yaml", "../../workflow.yaml"]
             .map(|name| self.beside(table.span, name))

@@ -20,6 +20,8 @@ pub struct Scope<'a> {
 struct Local<'a> {
     number: usize,
     value: &'a Value,
+    /// How often the loops around it run in all.
+    turns: usize,
     outer: Option<&'a Local<'a>>,
 }
 
@@ -56,7 +58,7 @@ impl<'a> Scope<'a> {
                     std::iter::successors(self.local, |local| local.outer).find(|local| local.number == *number);
                 return local.map(|local| Cow::Borrowed(local.value)).ok_or(Failure::Mistyped);
             }
-            Op::Let(number, value, body) => self.with(*number, &*self.eval(value)?, body)?,
+            Op::Let(number, value, body) => self.with(*number, &*self.eval(value)?, self.turns(), body)?,
             Op::Required(value) => {
                 return Some(self.eval(value)?).filter(|value| !value.is_null()).ok_or(Failure::Null);
             }
@@ -98,8 +100,12 @@ impl<'a> Scope<'a> {
         exprs.iter().map(|expr| self.eval(expr).map(Cow::into_owned)).collect()
     }
 
-    fn with(self, number: usize, value: &Value, body: &Expr) -> Result<Value, Failure> {
-        let local = Local { number, value, outer: self.local };
+    fn turns(self) -> usize {
+        self.local.map_or(1, |local| local.turns)
+    }
+
+    fn with(self, number: usize, value: &Value, turns: usize, body: &Expr) -> Result<Value, Failure> {
+        let local = Local { number, value, turns, outer: self.local };
         Scope { local: Some(&local), ..self }.eval(body).map(Cow::into_owned)
     }
 
@@ -108,9 +114,9 @@ impl<'a> Scope<'a> {
     }
 
     fn each(self, each: Each, number: usize, items: &[Value], body: &Expr) -> Result<Value, Failure> {
-        let mut kept = Vec::new();
+        let (mut kept, turns) = (Vec::new(), lists::turns(self.turns(), items.len())?);
         for item in items {
-            match (each, self.with(number, item, body)?) {
+            match (each, self.with(number, item, turns, body)?) {
                 (Each::For, value) => kept.push(value),
                 (Each::Filter, Value::Boolean(true)) => kept.push(item.clone()),
                 (Each::Some, found @ Value::Boolean(true)) | (Each::Every, found @ Value::Boolean(false)) => {

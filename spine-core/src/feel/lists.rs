@@ -82,6 +82,13 @@ pub fn bounded(value: Value) -> Computed {
     if value.weight() > limits::COMPUTED { Err(Failure::TooLarge) } else { Ok(value) }
 }
 
+/// How often the body of a loop over `items` runs, if the loop itself runs `outer` times.
+#[inline]
+pub fn turns(outer: usize, items: usize) -> Computed<usize> {
+    let turns = outer.saturating_mul(items);
+    if outer > 1 && turns > limits::TURNS { Err(Failure::TooManyTurns) } else { Ok(turns) }
+}
+
 /// A field of a context, or that field of each item of a list.
 pub fn field(of: &Value, name: &str) -> Value {
     match of {

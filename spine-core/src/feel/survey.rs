@@ -162,6 +162,9 @@ impl<'a> Surveyor<'a> {
         {
             self.may_fail(Failure::OutOfRange);
         }
+        if matches!(&expr.op, Op::Each(_, _, _, body) if has_loop(body)) {
+            self.may_fail(Failure::TooManyTurns);
+        }
         if matches!(expr.op, Op::ListCall(..) | Op::Each(Each::For, ..)) {
             self.may_fail(Failure::TooLarge);
         }
@@ -170,8 +173,10 @@ impl<'a> Surveyor<'a> {
 
     fn may_fail(&mut self, failure: Failure) {
         self.failure.get_or_insert(failure);
-        let is_size =
-            matches!(failure, Failure::Overflow | Failure::Underflow | Failure::TooLarge | Failure::NoSuchDate);
+        let is_size = matches!(
+            failure,
+            Failure::Overflow | Failure::Underflow | Failure::TooLarge | Failure::TooManyTurns | Failure::NoSuchDate
+        );
         self.fault = self.fault.or((!is_size).then_some(failure));
     }
 
@@ -324,6 +329,10 @@ impl<'a> Surveyor<'a> {
         let unit = |operand: Decimal| if operand.is_sign_negative() { Decimal::NEGATIVE_ONE } else { Decimal::ONE };
         Some(if op(unit(x), unit(y)).ok()?.is_sign_negative() { -magnitude } else { magnitude })
     }
+}
+
+fn has_loop(expr: &Expr) -> bool {
+    matches!(expr.op, Op::Each(..)) || expr.children().into_iter().any(has_loop)
 }
 
 /// Whether a function that the survey does not follow can fail only for size, given its arguments.

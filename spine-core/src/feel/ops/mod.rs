@@ -27,6 +27,7 @@ pub enum Failure {
     OutOfRange,
     Malformed,
     TooLarge,
+    TooManyTurns,
     /// The checker rules this out. It is an error, not a panic, in case the checker is wrong.
     Mistyped,
 }
@@ -47,6 +48,7 @@ impl fmt::Display for Failure {
             Self::OutOfRange => "a position, a length or a part of a time is out of range",
             Self::Malformed => "a string does not hold a value of the type that is wanted",
             Self::TooLarge => "the result has more than four million characters or values",
+            Self::TooManyTurns => "its nested loops would take more than ten million turns",
             Self::Mistyped => "a value does not have the type that was checked, which is a bug in Spine",
         })
     }
