@@ -3,7 +3,6 @@
 //! Users' text only ever becomes a string literal, an escaped doc comment or an ASCII identifier.
 //! Generated code reaches everything else through one alias, `rt`.
 
-mod batch;
 mod bitsets;
 mod classes;
 mod collecting;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use spine_core::index::Dimension;
 use spine_core::shape::{Form, Object, Scalar};
 use spine_core::table::{Column, Formula, HitPolicy, Output, Table, Then};
@@ -16,7 +16,7 @@ use super::names::{Case, Scope};
 use super::outputs::{self, Outputs};
 use super::paths::Input;
 use super::types::{Strings, Types};
-use super::{batch, bitsets, collecting, docs, exhaustive, invariants, partial};
+use super::{bitsets, collecting, docs, exhaustive, invariants, partial};
 use crate::pipeline::Proved;
 
 pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
@@ -32,7 +32,6 @@ pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
     let input = Input { fields: types.get(&table.facts).members.clone(), is_borrowed: false };
     let Evaluation { attributes, body, shared } = evaluation(proved, &input, &outputs, types);
     let (errors, decide) = (errors(), decide(table, &quote!(Verdict)));
-    let batch = batch::items(proved, &body, &attributes);
     let partial = proved.snapshot.as_ref().map(|snapshot| partial::items(table, snapshot, types));
     quote! {
         /// Finds the rule that decides the case.
@@ -42,8 +41,13 @@ pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
             #body
         }
 
+        /// What `evaluate` gives for each input, in order.
+        #[must_use]
+        pub fn evaluate_batch(inputs: &[Input]) -> Vec<Result<Verdict, rt::Error>> {
+            inputs.iter().map(evaluate).collect()
+        }
+
         #decide
-        #batch
         #shared
         #partial
     }
@@ -76,25 +80,9 @@ pub fn decide(table: &Table, result: &TokenStream) -> Option<TokenStream> {
 pub struct Evaluation {
     pub attributes: TokenStream,
     /// It reads `input`. If that is borrowed, it also shows its columns to `trace`.
-    pub body: Body,
+    pub body: TokenStream,
     /// The other items of the module.
     pub shared: TokenStream,
-}
-
-/// The statements of an evaluation, in order.
-pub struct Body {
-    pub columns: TokenStream,
-    pub classes: TokenStream,
-    pub class_names: Vec<TokenStream>,
-    /// It gives `hit` or, where several rules count, `matched`.
-    pub search: TokenStream,
-    pub ending: TokenStream,
-}
-
-impl ToTokens for Body {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend([&self.columns, &self.classes, &self.search, &self.ending].map(TokenStream::clone));
-    }
 }
 
 pub fn evaluation(proved: &Proved, input: &Input, outputs: &Arc<Object>, types: &mut Types) -> Evaluation {
@@ -131,7 +119,7 @@ pub fn evaluation(proved: &Proved, input: &Input, outputs: &Arc<Object>, types: 
     Evaluation { attributes: quote!(#allowances #[allow(unused_variables)] #inline), body, shared }
 }
 
-fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) -> Body {
+fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) -> TokenStream {
     let table = &*proved.table;
     let mut items = TokenStream::new();
     let held = hold(proved, types);
@@ -190,13 +178,11 @@ fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) 
         if table.default.is_some() { quote!(0) } else { quote!(return Err(rt::no_match(#id, &columns()))) },
         table.hit_policy == HitPolicy::Any,
     );
-    let has_winner = !table.hit_policy.is_collecting() && table.results().next().is_some();
-    let hit = has_winner.then(|| quote!(let hit = #hit;));
     let ending = match table.results().next() {
         _ if table.hit_policy.is_collecting() => collecting::result(table, &rows, shape, types),
         None => quote!(Err(rt::no_match(#id, &columns()))),
         Some(_) => quote! {
-            let rule = match hit {
+            let rule = match #hit {
                 rt::Hit::Rule(rule) => rule,
                 rt::Hit::Nothing => #nothing,
                 rt::Hit::Clash(first, second) => return Err(rt::multiple_match(#id, #is_any, first, second, &columns())),
@@ -213,18 +199,14 @@ fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) 
     let arena = formulas(table)
         .any(|formula| expression::may_use_arena(&formula.expr))
         .then(|| quote!(let (arena, turns) = (rt::Arena::default(), 1_usize);));
-    let columns = quote! {
+    quote! {
         #arena
         #(#columns)*
         #trace
         let columns = move || -> [(&str, rt::Value); #count] { [#((#names, rt::Value::from(#operands))),*] };
-    };
-    Body {
-        columns,
-        classes: quote!(#(let #class_names = #class_values;)*),
-        class_names,
-        search: quote!(#all #hit),
-        ending,
+        #(let #class_names = #class_values;)*
+        #all
+        #ending
     }
 }
 

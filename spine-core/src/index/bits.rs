@@ -227,7 +227,7 @@ pub fn search<const WORDS: usize, B: AsRef<[u8]>>(
 }
 
 #[inline(always)]
-pub(super) fn accepts<B: AsRef<[u8]>>(dimensions: &[Bits<B>], classes: &[usize], bit: usize) -> bool {
+fn accepts<B: AsRef<[u8]>>(dimensions: &[Bits<B>], classes: &[usize], bit: usize) -> bool {
     let mut accepts = true;
     for (dimension, &class) in dimensions.iter().zip(classes) {
         accepts &= dimension.shift == 0 || dimension.accepts(bit, class);

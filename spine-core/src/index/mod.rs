@@ -3,7 +3,6 @@
 //! The cells of a column cut its domain into classes. Invariant: every class has a member, and
 //! every cell accepts either the whole of a class or none of it.
 
-pub mod batch;
 pub mod bits;
 mod class_set;
 mod classes;

@@ -2,7 +2,6 @@
 
 #![allow(missing_docs)]
 
-mod batch;
 mod dynamic;
 mod evaluation;
 mod objects;
@@ -12,7 +11,6 @@ mod workflows;
 
 pub use std::borrow::Cow;
 
-pub use batch::{batch, each};
 pub use dynamic::*;
 pub use evaluation::*;
 pub use objects::*;

@@ -33,7 +33,6 @@ fn random_tables_reach_every_form_of_generated_code() {
         "const fn rule(",
         &format!("find::<{NARROW},"),
         &format!("find::<{WIDE},"),
-        "rt::batch(",
         "is_unique: true",
         "is_unique: false",
         "keys::count_below",
