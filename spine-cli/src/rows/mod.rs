@@ -124,6 +124,10 @@ pub fn open(path: &Path, options: Options, facts: &Facts) -> Outcome<Input> {
             let help = "write each object on a line of its own, with no brackets or commas between";
             return Err(Exit::Invalid.because(format_args!("{} holds a JSON list: {help}", path.display())));
         }
+        // Elsewhere a lone CR is JSON's white space.
+        InputFormat::Jsonl if head.contains(&b'\r') && !head.contains(&b'\n') => {
+            (Batches::new(Vec::new(), 0, Box::new(LineFeeds::new(Cursor::new(head).chain(text))), None), None)
+        }
         InputFormat::Jsonl => (Batches::new(head, 0, Box::new(text), None), None),
         InputFormat::Csv => {
             let mut text = BufReader::new(LineFeeds::new(Cursor::new(head).chain(text)));

@@ -76,6 +76,13 @@ fn a_bad_first_row_does_not_hide_the_format() {
 }
 
 #[test]
+fn a_lone_carriage_return_ends_a_line_only_where_nothing_else_does() {
+    for rows in [format!("{FACTS}\r{FACTS}\r"), format!("{}\n{FACTS}", FACTS.replace(' ', "\r"))] {
+        assert_eq!(Folder::new().with("rows.jsonl", rows).eval("rows.jsonl").fees(), ["4.5", "4.5"]);
+    }
+}
+
+#[test]
 fn each_line_is_answered_before_the_next_is_whole() {
     let folder = Folder::new();
     let mut child = folder.command("eval t.dmn.yaml --input - --input-format jsonl").spawn().unwrap();
