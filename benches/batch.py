@@ -59,10 +59,9 @@ def main(spine: str, least_rows: int, folder: Path) -> None:
     for path in repeat(folder / "rows.jsonl", "", text, times), repeat(folder / "rows.csv", "c0,c1,c2\n", csv, times):
         command = [spine, "eval", str(folder / "small.dmn.yaml"), "--input", str(path)]
         check(command, rules, rows)
-        for label, options in ("1 thread", ["--jobs", "1"]), ("all cores", []):
-            seconds, megabytes = zip(*(measure(command + options) for _ in range(RUNS)))
-            speed = rows / statistics.median(seconds) / 1e6
-            print(f"{path.name}, {label}: {speed:.1f} million rows a second, at most {max(megabytes):.0f} MB")
+        seconds, megabytes = zip(*(measure(command) for _ in range(RUNS)))
+        speed = rows / statistics.median(seconds) / 1e6
+        print(f"{path.name}: {speed:.1f} million rows a second, at most {max(megabytes):.0f} MB")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ pub mod read;
 pub mod record;
 pub mod schema;
 pub mod shape;
+mod short;
 pub mod table;
 pub mod temporal;
 pub mod test_keys;

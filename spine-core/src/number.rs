@@ -13,13 +13,13 @@ pub enum ParseError {
 pub const FITS: &str = "numbers have at most 28 digits, and at most 28 decimal places";
 
 /// Reads an optional sign, digits with an optional point, and an optional exponent.
-#[inline]
+#[inline(always)]
 pub fn parse(text: &str) -> Result<Decimal, ParseError> {
     parse_short(text.as_bytes()).map_or_else(|| parse_any(text), Ok)
 }
 
 /// The usual case: few enough digits for a `u64`, and no exponent.
-#[inline]
+#[inline(always)]
 fn parse_short(bytes: &[u8]) -> Option<Decimal> {
     let (negative, digits) = match bytes {
         [b'-', rest @ ..] => (true, rest),
@@ -72,7 +72,7 @@ pub fn is_json(text: &str) -> bool {
 }
 
 /// The length of the JSON number at the start of `bytes`.
-#[inline]
+#[inline(always)]
 pub fn json_length(bytes: &[u8]) -> Option<usize> {
     let digits_from = |start: usize| {
         let count = bytes.get(start..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();

@@ -7,7 +7,7 @@ use crate::json::{self, Json, Kind, SyntaxError};
 use crate::number::{self, ParseError};
 use crate::temporal::{Temporal, Unit};
 use crate::value::Value;
-use crate::{Date, Decimal, date, limits, text};
+use crate::{Date, Decimal, date, limits, short, text};
 
 /// Faults by byte offset. Their pointers are only worked out if the value is rejected.
 #[derive(Default)]
@@ -147,7 +147,7 @@ pub fn boolean(json: Json<'_>, faults: &mut Faults) -> Option<bool> {
     json.as_bool().or_else(|| faults.expected("true or false", json))
 }
 
-#[inline]
+#[inline(always)]
 pub fn number(json: Json<'_>, faults: &mut Faults) -> Option<Decimal> {
     match json.kind() {
         Kind::Number => digits(json.source(), json, faults),
@@ -163,15 +163,17 @@ pub fn number_or_string(json: Json<'_>, faults: &mut Faults) -> Option<Decimal> 
     }
 }
 
-#[inline]
+#[inline(always)]
 fn digits(text: &str, json: Json<'_>, faults: &mut Faults) -> Option<Decimal> {
-    match number::parse(text) {
-        Ok(value) => Some(value),
-        Err(ParseError::Malformed) => faults.expected("a number", json),
-        Err(ParseError::DoesNotFit) => {
-            faults.refuse(json, || format!("{} does not fit: {}", text::clip(text), number::FITS))
-        }
-    }
+    number::parse(text).map_err(|error| refuse_digits(error, text, json, faults)).ok()
+}
+
+#[cold]
+fn refuse_digits(error: ParseError, text: &str, json: Json<'_>, faults: &mut Faults) {
+    faults.add(json, || match error {
+        ParseError::Malformed => format!("expected a number, found {}", json.describe()),
+        ParseError::DoesNotFit => format!("{} does not fit: {}", text::clip(text), number::FITS),
+    });
 }
 
 #[inline]
@@ -216,7 +218,10 @@ pub fn conformed<T>(
 #[inline]
 pub fn word(json: Json<'_>, words: &[impl AsRef<str>], faults: &mut Faults) -> Option<usize> {
     let given = string(json, faults)?;
-    let place = words.iter().position(|word| word.as_ref() == given);
+    // One branch rules out most words, where a test of the length and then the text would be two.
+    let mark = |word: &str| word.len() << 8 | usize::from(word.bytes().next().unwrap_or(0));
+    let (wanted, mut known) = (mark(&given), words.iter().map(AsRef::as_ref));
+    let place = known.position(|word| mark(word) == wanted && short::are_equal(word, &given));
     place.or_else(|| faults.refuse(json, || not_allowed(json, words.iter().map(AsRef::as_ref))))
 }
 
@@ -255,9 +260,10 @@ pub fn members<'a>(
         return faults.expected("an object", json);
     }
     let mut has_unknown = false;
-    for (key, value) in json.members() {
+    for (at, (key, value)) in json.members().enumerate() {
         let key = key.string();
-        match names.iter().position(|name| name.as_ref() == key) {
+        let is_in_order = names.get(at).is_some_and(|name| short::are_equal(name.as_ref(), &key));
+        match is_in_order.then_some(at).or_else(|| names.iter().position(|name| name.as_ref() == key)) {
             Some(slot) => slots[slot] = Some(value),
             None => has_unknown = true,
         }

@@ -278,6 +278,13 @@ impl Object {
         read::members(json, &self.fields, self.naming.pointer.is_some(), slots, faults)?;
         let mut values = Vec::with_capacity(slots.len());
         for (field, slot) in self.fields.iter().zip(slots) {
+            // The commonest field is read here, so that its value is not copied through three calls.
+            if let (Some(member), Form::Scalar(Scalar::Number, _), false) = (*slot, &field.shape.form, self.is_computed)
+                && let Some(number) = member.as_number()
+            {
+                values.push(Value::Number(number));
+                continue;
+            }
             values.extend(match *slot {
                 Some(member) if self.is_computed => field.read_output(member, faults),
                 Some(member) => field.shape.read(member, faults),

@@ -7,14 +7,16 @@ use super::bits::{self, Bits, Chunk, Policy};
 use super::keys::{self, Buckets};
 use super::words::{self, Words};
 use super::{Classes, Index, Layout};
-use crate::date;
 use crate::domain::Cut;
 use crate::table::{Hit, HitPolicy, Table};
 use crate::value::Value;
+use crate::{date, short};
 
 /// Most tables have no more dimensions than this, and so need little room on the stack.
 const USUAL: usize = 12;
 const MOST: usize = crate::limits::COLUMNS;
+/// So few cuts are quicker to count than to search.
+const FEW: usize = 4;
 
 #[derive(Debug)]
 pub struct Matcher {
@@ -34,9 +36,13 @@ struct Finder {
 }
 
 #[derive(Debug)]
+#[repr(u8)] // A plain tag is quicker to test than one hidden in a field.
 enum Search {
+    /// The cuts of a number, and then `i64::MAX`.
+    Few(u32, [i64; FEW]),
     Keyed(u32, Buckets<Vec<u8>>),
     Exact(Vec<Cut>),
+    Short(short::Lookup),
     Words(Words<Vec<u8>>),
     Alphabetical(Vec<Arc<str>>),
     /// The class of `true`, and of `false`.
@@ -151,6 +157,11 @@ impl Finder {
         let strings = || classes.definite().iter().filter_map(Value::as_str);
         let search = match &classes.layout {
             Layout::Ordered { set, cuts, .. } => match keys::of_cuts(cuts, set.is_whole()) {
+                Some((scale, keys))
+                    if keys.len() <= FEW && matches!(classes.definite().first(), Some(Value::Number(_))) =>
+                {
+                    Search::Few(scale, std::array::from_fn(|at| keys.get(at).copied().unwrap_or(i64::MAX)))
+                }
                 Some((scale, keys)) => Search::Keyed(scale, Buckets::new(&keys)),
                 None => Search::Exact(cuts.clone()),
             },
@@ -159,7 +170,8 @@ impl Finder {
                 Search::Boolean(class(true), class(false))
             }
             Layout::Listed { classes, .. } => {
-                Search::Words(Words::new(&strings().take(classes.len()).collect::<Vec<_>>()))
+                let words: Vec<_> = strings().take(classes.len()).collect();
+                short::Lookup::new(&words).map_or_else(|| Search::Words(Words::new(&words)), Search::Short)
             }
             Layout::Alphabetical => Search::Alphabetical(strings().map(Arc::from).collect()),
         };
@@ -169,7 +181,18 @@ impl Finder {
     #[inline(always)]
     fn class(&self, value: &Value) -> usize {
         match (&self.search, value) {
+            (Search::Few(scale, cuts), Value::Number(number)) => {
+                keys::count_below(keys::of_decimal(*number, *scale), cuts)
+            }
             (Search::Keyed(scale, buckets), Value::Number(number)) => buckets.class(keys::of_decimal(*number, *scale)),
+            (Search::Short(known), Value::String(word)) => known.place(word),
+            _ => self.rarer_class(value),
+        }
+    }
+
+    #[inline(never)]
+    fn rarer_class(&self, value: &Value) -> usize {
+        match (&self.search, value) {
             (Search::Keyed(_, buckets), Value::Date(day)) => buckets.class(keys::of_integer(date::to_days(*day))),
             (Search::Keyed(scale, buckets), Value::Temporal(value)) => {
                 buckets.class(keys::of_decimal(value.amount, *scale))

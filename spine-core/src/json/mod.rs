@@ -104,6 +104,7 @@ impl<'a> Json<'a> {
     }
 
     /// A number that a `Decimal` holds exactly.
+    #[inline(always)]
     pub fn as_number(self) -> Option<Decimal> {
         (self.kind() == Kind::Number).then(|| number::parse(self.source()).ok())?
     }
