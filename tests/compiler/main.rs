@@ -1,5 +1,6 @@
 //! The core and the compiler, held to oracles and to known answers.
 
+mod action_gate;
 mod analysis;
 mod arithmetic;
 mod diagnostics;

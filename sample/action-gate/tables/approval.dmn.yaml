@@ -5,5 +5,5 @@ outputs:
   - {name: verdict, type: string, values: {schema: ../schemas/gate_verdict.json}}
   - {name: approved, type: boolean}
 rules:
-  - then: {verdict: {expression: trace.final_verdict}, approved: false}
+  - then: {verdict: {expression: confirmation.verdict}, approved: false}
     annotation: Nothing is approved until a person says so, with a reason

@@ -1,22 +1,22 @@
 id: constraints
-name: The strictest limit of all the constraints
+name: The most that the constraints permit
 version: "1"
 hit_policy: PRIORITY
 inputs:
-  - {name: projection, expression: projection.limit, type: string}
-  - {name: validity, expression: validity.limit, type: string}
-  - {name: kappa, expression: kappa.limit, type: string}
-  - {name: adaptive, expression: adaptive.limit, type: string}
-  - {name: severity, expression: severity.limit, type: string}
+  - {name: projection, expression: signals.projection, type: string}
+  - {name: validity, expression: signals.validity, type: string}
+  - {name: kappa, expression: signals.kappa_violation, type: boolean}
+  - {name: unstable, expression: signals.adaptive_snapshot.is_unstable, type: boolean}
+  - {name: violation, expression: signals.violation, type: string}
 outputs:
   - {name: limit, type: string, values: {schema: ../schemas/gate_verdict.json}}
 rules:
-  - {when: {projection: ABSTAIN}, then: {limit: ABSTAIN}}
-  - {when: {validity: ABSTAIN}, then: {limit: ABSTAIN}}
-  - {when: {kappa: not(ALLOW)}, then: {limit: ABSTAIN}}
-  - {when: {adaptive: not(ALLOW)}, then: {limit: ABSTAIN}}
-  - {when: {severity: ABSTAIN}, then: {limit: ABSTAIN}}
-  - {when: {projection: REQUIRE_CONFIRMATION}, then: {limit: REQUIRE_CONFIRMATION}}
-  - {when: {validity: REQUIRE_CONFIRMATION}, then: {limit: REQUIRE_CONFIRMATION}}
-  - {when: {severity: REQUIRE_CONFIRMATION}, then: {limit: REQUIRE_CONFIRMATION}}
-  - {when: {projection: ALLOW, validity: ALLOW, kappa: ALLOW, adaptive: ALLOW, severity: ALLOW}, then: {limit: ALLOW}}
+  - {when: {projection: invalid}, then: {limit: ABSTAIN}}
+  - {when: {validity: critical}, then: {limit: ABSTAIN}}
+  - {when: {kappa: true}, then: {limit: ABSTAIN}}
+  - {when: {unstable: true}, then: {limit: ABSTAIN}}
+  - {when: {violation: critical}, then: {limit: ABSTAIN}}
+  - {when: {projection: "boundary, unavailable"}, then: {limit: REQUIRE_CONFIRMATION}}
+  - {when: {validity: "uncertain, invalid"}, then: {limit: REQUIRE_CONFIRMATION}}
+  - {when: {violation: "mild, strong"}, then: {limit: REQUIRE_CONFIRMATION}}
+default: {limit: ALLOW}

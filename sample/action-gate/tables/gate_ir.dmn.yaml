@@ -6,5 +6,5 @@ outputs:
   - {name: reason_codes, schema: ../schemas/reason_codes.json}
 rules:
   - then:
-      verdict: {expression: trace.final_verdict}
+      verdict: {expression: confirmation.verdict}
       reason_codes: {expression: trace.reason_codes}

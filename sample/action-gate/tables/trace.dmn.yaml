@@ -18,5 +18,5 @@ rules:
       recovery_detected: {expression: trend.recovery_detected}
       constraint_flags:
         expression: >-
-          {projection: projection.limit != "ALLOW", validity: validity.limit != "ALLOW", kappa: kappa.limit != "ALLOW",
-          adaptive: adaptive.limit != "ALLOW", severity: severity.limit != "ALLOW"}
+          {projection: projection.reason != null, validity: validity.reason != null, kappa: kappa.reason != null,
+          adaptive: adaptive.reason != null, severity: severity.reason != null}
