@@ -109,7 +109,8 @@ impl Matcher {
     pub fn candidates(&self, columns: &[Cow<'_, Value>], is_open: impl Fn(usize) -> bool) -> Vec<u32> {
         let known = self.finders.iter().zip(&self.bits).filter(|(finder, _)| !is_open(finder.column));
         let known: Vec<_> = known.map(|(finder, bits)| (bits, finder.class(&columns[finder.column]))).collect();
-        let (mut rules, row_words) = (Vec::new(), |bits: &Bits<_>| bits.chunks * bits::chunk_words(self.rules));
+        let (mut rules, row_words) =
+            (Vec::with_capacity(32), |bits: &Bits<_>| bits.chunks * bits::chunk_words(self.rules));
         for word in 0..self.rules.div_ceil(64) {
             let mut common = u64::MAX >> (64 * (word + 1)).saturating_sub(self.rules);
             for &(bits, class) in &known {

@@ -12,7 +12,7 @@ use crate::table::{HitPolicy, Output, Then};
 use crate::value::Value;
 
 /// Up to this many outcomes are simply compared.
-const FEW: usize = 16;
+const FEW: usize = 24;
 
 pub(super) struct Outcomes<'a> {
     interview: &'a Interview,
@@ -28,7 +28,7 @@ pub(super) struct Outcomes<'a> {
 
 impl<'a> Outcomes<'a> {
     pub fn new(interview: &'a Interview, known: &'a Known, columns: &'a [Cow<'a, Value>]) -> Self {
-        let (possible, places, missing) = Default::default();
+        let (possible, places, missing) = (Vec::with_capacity(FEW), HashMap::new(), Vec::new());
         Self {
             interview,
             known,
@@ -55,7 +55,7 @@ impl<'a> Outcomes<'a> {
 
     /// The outcome if just these rules match, in order of precedence.
     pub fn of(&mut self, rules: &[u32]) -> usize {
-        let outcome = self.outcome(rules).unwrap_or_else(|error| {
+        let outcome = self.literal(rules).map_or_else(|| self.outcome(rules), Ok).unwrap_or_else(|error| {
             let kind = error.kind();
             self.first_error.get_or_insert(error);
             Possible::Error(kind)
@@ -91,6 +91,17 @@ impl<'a> Outcomes<'a> {
         let mut read = self.interview.read_by(&self.interview.table.without_columns(expr));
         read.retain(|&question| !self.known.has(question));
         read
+    }
+
+    /// The usual case, in which one rule wins and computes nothing.
+    fn literal(&self, rules: &[u32]) -> Option<Possible> {
+        let (table, &[rule]) = (&*self.interview.table, rules) else { return None };
+        let row = &table.rules[rule as usize - 1].then;
+        let is_plain = !table.hit_policy.is_collecting()
+            && table.invariants.is_empty()
+            && row.iter().all(|then| then.formula().is_none());
+        let value = |then: &Then| if let Then::Literal(value) = then { value.clone() } else { Value::Null };
+        is_plain.then(|| Possible::Outputs(row.iter().map(value).collect()))
     }
 
     fn outcome(&mut self, rules: &[u32]) -> Result<Possible, Error> {

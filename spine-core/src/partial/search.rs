@@ -13,7 +13,7 @@ use crate::index::cover::{OutOfSteps, Region, Steps};
 use crate::table::HitPolicy;
 use crate::value::Value;
 
-const STEPS: usize = 5_000_000;
+const STEPS: usize = 20_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Node {
@@ -21,89 +21,177 @@ enum Node {
     Branch(usize),
 }
 
-struct Search<'a, 'b> {
-    interview: &'a Interview,
-    open: &'a [Open],
+/// What is still in play: a bit for each region that cannot occur, and then for each rule in order of precedence.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Live<const WORDS: usize>([u64; WORDS]);
+
+/// One open dimension.
+struct Level<const WORDS: usize> {
+    /// What accepts each stretch of its classes.
+    stretches: Vec<Live<WORDS>>,
+    /// What accepts every class here and at the levels below.
+    certain: Live<WORDS>,
+    matters: bool,
+}
+
+struct Search<'a, 'b, const WORDS: usize> {
+    rules: &'a [u32],
+    impossible: usize,
+    has_one_winner: bool,
+    levels: Vec<Level<WORDS>>,
     outcomes: &'a mut Outcomes<'b>,
     steps: Steps,
+    /// The outcome of each rule alone, and last of none.
+    alone: Vec<Option<Node>>,
     /// By level and by what is live there. `None` where no facts can lead.
-    seen: BTreeMap<(usize, Vec<u32>), Option<Node>>,
-    /// By level and by the first class of each child.
-    branches: BTreeMap<(usize, Vec<(u32, Node)>), usize>,
+    seen: BTreeMap<(usize, Live<WORDS>), Option<Node>>,
+    /// By level and by the first stretch of each child.
+    branches: BTreeMap<(usize, Vec<(usize, Node)>), usize>,
 }
 
 pub(super) fn explore(interview: &Interview, open: &[Open], columns: &[Cow<'_, Value>], outcomes: &mut Outcomes<'_>) {
     let dimensions = &interview.index.dimensions;
     let is_open = |column| open.iter().any(|open| dimensions[open.dimension].columns[0] == column);
     let rules = interview.matcher.candidates(columns, is_open);
-    let fits_known = |region: &Region| {
-        let mut known = dimensions.iter().zip(region).filter(|(dimension, _)| !is_open(dimension.columns[0]));
+    let fits_known = |region: &&Region| {
+        let mut known = dimensions.iter().zip(*region).filter(|(dimension, _)| !is_open(dimension.columns[0]));
         known.all(|(dimension, classes)| classes.contains(dimension.classes.class_of(&columns[dimension.columns[0]])))
     };
-    // Rules count from 1, and the regions that cannot occur follow them in number but come first.
-    let impossible =
-        (interview.table.rules.len() as u32 + 1..).zip(&interview.impossible).filter(|(_, region)| fits_known(region));
-    let live: Vec<u32> = impossible.map(|(number, _)| number).chain(rules.iter().copied()).collect();
-
-    let (seen, branches) = Default::default();
-    let mut search = Search { interview, open, outcomes, steps: Steps(STEPS), seen, branches };
-    if search.node(0, live).is_err() {
+    let impossible: Vec<&Region> = interview.impossible.iter().filter(fits_known).collect();
+    let ended = match impossible.len() + rules.len() {
+        ..=64 => run::<1>(interview, open, &impossible, &rules, outcomes),
+        65..=1024 => run::<16>(interview, open, &impossible, &rules, outcomes),
+        1025..=16_384 => run::<256>(interview, open, &impossible, &rules, outcomes),
+        _ => Err(OutOfSteps),
+    };
+    if ended.is_err() {
         outcomes.add_any_of(&rules);
         outcomes.missing.extend(open.iter().flat_map(|open| &open.missing));
     }
 }
 
-impl<'a> Search<'a, '_> {
-    fn accepted(&self, number: u32, open: &Open) -> &'a ClassSet {
-        let (interview, place) = (self.interview, number as usize - 1);
-        match place.checked_sub(interview.table.rules.len()) {
-            Some(region) => &interview.impossible[region][open.dimension],
-            None => interview.index.dimensions[open.dimension].accepted(place),
+fn run<const WORDS: usize>(
+    interview: &Interview,
+    open: &[Open],
+    impossible: &[&Region],
+    rules: &[u32],
+    outcomes: &mut Outcomes<'_>,
+) -> Result<(), OutOfSteps> {
+    let (all, mut levels) = (Live::<WORDS>::below(impossible.len() + rules.len()), Vec::with_capacity(open.len()));
+    let (mut certain, mut steps) = (all, Steps(STEPS));
+    for open in open.iter().rev() {
+        let dimension = &interview.index.dimensions[open.dimension];
+        let of_rules = rules.iter().map(|&rule| dimension.accepted(rule as usize - 1));
+        let stretches =
+            stretches(&open.classes, impossible.iter().map(|region| &region[open.dimension]).chain(of_rules));
+        steps.spend(stretches.len() * WORDS)?;
+        certain = stretches.iter().fold(certain, Live::and);
+        levels.insert(0, Level { stretches, certain, matters: false });
+    }
+    let has_one_winner = matches!(interview.table.hit_policy, HitPolicy::First | HitPolicy::Priority);
+    let (alone, seen, branches) = (vec![None; rules.len() + 1], BTreeMap::new(), BTreeMap::new());
+    let mut search =
+        Search { rules, impossible: impossible.len(), has_one_winner, levels, outcomes, steps, alone, seen, branches };
+    search.node(0, all)?;
+    let mattering = open.iter().zip(search.levels).filter(|(_, level)| level.matters);
+    outcomes.missing.extend(mattering.flat_map(|(open, _)| &open.missing));
+    Ok(())
+}
+
+/// Cuts `classes` wherever one of the sets starts or ends, and gives the sets that hold each stretch.
+fn stretches<'a, const WORDS: usize>(
+    classes: &'a ClassSet,
+    sets: impl Iterator<Item = &'a ClassSet>,
+) -> Vec<Live<WORDS>> {
+    const OWN: u64 = u32::MAX as u64;
+    let mut edges: Vec<u64> = Vec::with_capacity(2 * sets.size_hint().0 + 8);
+    for (bit, set) in (0..).zip(sets).chain([(OWN, classes)]) {
+        set.runs().iter().for_each(|run| edges.extend([run.start, run.end].map(|class| u64::from(class) << 32 | bit)));
+    }
+    edges.sort_unstable();
+    let (mut live, mut is_inside, mut stretches) = (Live([0; WORDS]), false, Vec::with_capacity(edges.len()));
+    for at_one_class in edges.chunk_by(|a, b| a >> 32 == b >> 32) {
+        for bit in at_one_class.iter().map(|edge| edge & OWN) {
+            if bit == OWN { is_inside = !is_inside } else { live.0[bit as usize / 64] ^= 1 << (bit % 64) }
         }
+        stretches.extend(is_inside.then_some(live));
+    }
+    stretches
+}
+
+impl<const WORDS: usize> Live<WORDS> {
+    fn below(count: usize) -> Self {
+        Self(std::array::from_fn(|word| {
+            u64::MAX.checked_shr((64 * (word + 1)).saturating_sub(count) as u32).unwrap_or(0)
+        }))
     }
 
-    fn node(&mut self, level: usize, mut live: Vec<u32>) -> Result<Option<Node>, OutOfSteps> {
-        let table = &self.interview.table;
-        let is_impossible = |number: u32| number as usize > table.rules.len();
-        let is_certain =
-            |number| self.open[level..].iter().all(|open| open.classes.is_subset(self.accepted(number, open)));
-        if live.iter().take_while(|&&number| is_impossible(number)).any(|&number| is_certain(number)) {
-            return Ok(None);
+    fn and(self, other: &Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    fn first(&self) -> Option<usize> {
+        let word = self.0.iter().position(|&bits| bits != 0)?;
+        Some(word * 64 + self.0[word].trailing_zeros() as usize)
+    }
+}
+
+impl<const WORDS: usize> Search<'_, '_, WORDS> {
+    #[inline]
+    fn node(&mut self, level: usize, mut live: Live<WORDS>) -> Result<Option<Node>, OutOfSteps> {
+        let certain = self.levels.get(level).map_or(live, |level| live.and(&level.certain));
+        match certain.first() {
+            Some(bit) if bit < self.impossible => return Ok(None),
+            Some(bit) if self.has_one_winner && live.first() == Some(bit) => {
+                return Ok(Some(self.alone(bit - self.impossible)));
+            }
+            Some(bit) if self.has_one_winner => live = live.and(&Live::below(bit + 1)),
+            None if live.first().is_none() => return Ok(Some(self.alone(self.rules.len()))),
+            _ => {}
         }
-        if matches!(table.hit_policy, HitPolicy::First | HitPolicy::Priority) {
-            live.truncate(live.iter().position(|&number| is_certain(number)).map_or(live.len(), |winner| winner + 1));
-        }
-        let level = if live.iter().all(|&number| is_certain(number)) { self.open.len() } else { level };
-        let key = (level, live);
-        if let Some(&node) = self.seen.get(&key) {
+        self.inner_node(if live == certain { self.levels.len() } else { level }, live)
+    }
+
+    fn alone(&mut self, place: usize) -> Node {
+        let rules = self.rules.get(place..=place).unwrap_or_default();
+        *self.alone[place].get_or_insert_with(|| Node::Outcome(self.outcomes.of(rules)))
+    }
+
+    fn inner_node(&mut self, level: usize, live: Live<WORDS>) -> Result<Option<Node>, OutOfSteps> {
+        if let Some(&node) = self.seen.get(&(level, live)) {
             return Ok(node);
         }
-        let node = match self.open.get(level) {
-            Some(open) => self.branch(level, open, &key.1)?,
-            None => Some(Node::Outcome(self.outcomes.of(&key.1))),
+        self.steps.spend(64 + 16 * WORDS)?;
+        let node = if level < self.levels.len() {
+            self.branch(level, live)?
+        } else {
+            let is_live = |(bit, _): &(usize, &u32)| live.0[bit / 64] >> (bit % 64) & 1 == 1;
+            let rules: Vec<u32> = (self.impossible..).zip(self.rules).filter(is_live).map(|(_, rule)| *rule).collect();
+            self.steps.spend(self.rules.len())?;
+            Some(Node::Outcome(self.outcomes.of(&rules)))
         };
-        self.seen.insert(key, node);
+        self.seen.insert((level, live), node);
         Ok(node)
     }
 
-    fn branch(&mut self, level: usize, open: &Open, live: &[u32]) -> Result<Option<Node>, OutOfSteps> {
-        let sets = live.iter().map(|&number| self.accepted(number, open)).chain([&open.classes]);
-        let mut starts: Vec<u32> = sets.flat_map(ClassSet::runs).flat_map(|run| [run.start, run.end]).collect();
-        starts.retain(|&class| open.classes.contains(class));
-        starts.sort_unstable();
-        starts.dedup();
-        self.steps.spend(starts.len() * (live.len() + 16))?;
-        let mut children = Vec::with_capacity(starts.len());
-        for class in starts {
-            let accepting =
-                live.iter().copied().filter(|&number| self.accepted(number, open).contains(class)).collect();
-            children.extend(self.node(level + 1, accepting)?.map(|child| (class, child)));
+    fn branch(&mut self, level: usize, live: Live<WORDS>) -> Result<Option<Node>, OutOfSteps> {
+        let count = self.levels[level].stretches.len();
+        self.steps.spend(count * WORDS)?;
+        // A branch needs a number only to show whether some level above it matters.
+        let needs_number = self.levels[..level].iter().any(|above| !above.matters);
+        let (mut children, mut last, mut before) = (Vec::new(), None, None);
+        for stretch in 0..count {
+            let accepting = live.and(&self.levels[level].stretches[stretch]);
+            if before.replace(accepting) == Some(accepting) {
+                continue;
+            }
+            let Some(child) = self.node(level + 1, accepting)?.filter(|child| last != Some(*child)) else { continue };
+            self.levels[level].matters |= last.replace(child).is_some();
+            children.extend(needs_number.then_some((stretch, child)));
         }
-        children.dedup_by_key(|(_, child)| *child);
         if children.len() <= 1 {
-            return Ok(children.first().map(|(_, only)| *only));
+            return Ok(last);
         }
-        self.outcomes.missing.extend(&open.missing);
         let next = self.branches.len();
         Ok(Some(Node::Branch(*self.branches.entry((level, children)).or_insert(next))))
     }
