@@ -29,12 +29,11 @@ fn main() {
     }
     let (server, facts) = (setup.start(), fs::read_to_string(policy.path().join("case/facts.json")).unwrap());
 
-    println!("| Stored cases | Cases a second | Waiting cases, first page | Peak memory |\n|---|---|---|---|");
+    println!("| Stored cases | Cases a second | Inbox: list | Inbox: one case | Peak memory |\n|---|---|---|---|---|");
     let measure = |keys: Range<usize>| {
         let (stored, rate) = (keys.end, cases as f64 / run(&server, &facts, keys).as_secs_f64());
-        let admin = server.admin();
-        let listing = median(|| _ = admin.get("/api/v1/cases?state=awaiting_person&limit=50").expect(200));
-        println!("| {stored} | {rate:.0} | {listing:.2?} | {} |", peak_memory(&server));
+        let (list, one) = inbox(&server);
+        println!("| {stored} | {rate:.0} | {list:.2?} | {one:.2?} | {} |", peak_memory(&server));
         rate
     };
     let small = measure(0..cases);
@@ -84,6 +83,17 @@ fn run(server: &Server, facts: &str, keys: Range<usize>) -> Duration {
     let due = "SELECT (SELECT COUNT(*) FROM cases WHERE due_at IS NOT NULL) + (SELECT COUNT(*) FROM outbox WHERE due_at IS NOT NULL)";
     until("nothing is due", || server.database.number(due) == 0);
     began.elapsed()
+}
+
+/// How long a person waits for a page of 50 waiting cases, and for the newest case.
+fn inbox(server: &Server) -> (Duration, Duration) {
+    let (browser, form) = (server.client(""), format!("token={}", server.person("Ada", &["decide"]).token));
+    let signed_in = browser.send("POST", "/inbox/sign-in", &[], form.as_bytes());
+    let cookie = signed_in.header("set-cookie").split(';').next().unwrap();
+    let page = |path: &str| median(|| _ = browser.send("GET", path, &[("cookie", cookie)], b"").expect(200));
+    let newest =
+        server.database.texts("SELECT id FROM cases WHERE state = 'awaiting_person' ORDER BY seq DESC LIMIT 1");
+    (page("/inbox?limit=50"), page(&format!("/inbox/cases/{}", newest[0])))
 }
 
 fn median(request: impl Fn()) -> Duration {

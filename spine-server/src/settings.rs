@@ -71,6 +71,12 @@ impl Default for Settings {
 impl Settings {
     /// The error is the rendered diagnostics.
     pub fn load(path: &Path) -> Result<Self, String> {
+        // The loader refuses an empty file, but here that only means that every line is commented out.
+        let says_nothing =
+            |text: &str| text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#'));
+        if std::fs::read_to_string(path).is_ok_and(|text| says_nothing(text.trim_start_matches('\u{feff}'))) {
+            return Ok(Self::default());
+        }
         Loader::one(path, |_, document, report| Self::read(document, report))
             .map_err(|(sources, faults)| sources.render(&faults, Style::Plain))
     }

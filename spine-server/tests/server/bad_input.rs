@@ -112,6 +112,21 @@ fn a_fault_in_a_file_stops_the_start_and_says_where() {
 }
 
 #[test]
+fn the_manuals_configuration_loads_even_if_it_is_commented_out() {
+    let manual = include_str!("../../../docs/server.md");
+    let config = manual
+        .split("```yaml")
+        .map(|rest| rest.split("```").next().unwrap())
+        .find(|block| block.contains("tiers:"))
+        .unwrap();
+    for config in [config.to_owned(), config.replace('\n', "\n# ")] {
+        let server = Setup::new().config(&config).start();
+        server.wait_for(&server.refund("A", 40, "broken"), "terminal");
+        assert_eq!(server.database.texts("SELECT lease FROM cases WHERE deadline - created_at = 3600000"), ["10000"]);
+    }
+}
+
+#[test]
 fn an_allowed_gap_withholds() {
     let gappy = refund::edited(&[("outcome.dmn.yaml", "{angry: false}", "{angry: false, total: 1}")]);
     let server = Setup::new().workflows(gappy.path()).arg("--allow=gap").start();

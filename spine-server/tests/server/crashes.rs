@@ -193,6 +193,7 @@ fn check(server: &Server, ids: &[String], receiver: &Mock) {
         }
     }
     assert!(posted.is_empty(), "unknown cases were posted: {:?}", posted.keys());
+    assert_eq!(crate::ledger::verify(server, "").unwrap().records, CASES as u64 + 1);
 
     let taken_over = count("SELECT COUNT(*) FROM events WHERE note = 'the last lease ran out'");
     let retries = count("SELECT COUNT(*) FROM events WHERE state = 'retry_wait'");
