@@ -31,6 +31,7 @@ mod options;
 mod policies;
 mod problem;
 mod random;
+mod review;
 mod server;
 mod settings;
 mod signal;

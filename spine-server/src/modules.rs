@@ -7,11 +7,16 @@ use crate::cases::Finished;
 use crate::http::Route;
 use crate::problem::Result;
 use crate::store::{Migration, Tx, migration};
-use crate::{auth, cases, delivery, evaluate, inbox, ledger, operations};
+use crate::{auth, cases, delivery, evaluate, inbox, ledger, operations, review};
 
 /// Each is applied once, by its name. One that has been released is never edited.
-pub const MIGRATIONS: &[Migration] =
-    &[migration!("0001_tokens"), migration!("0002_cases"), migration!("0100_ledger"), migration!("0101_inbox")];
+pub const MIGRATIONS: &[Migration] = &[
+    migration!("0001_tokens"),
+    migration!("0002_cases"),
+    migration!("0100_ledger"),
+    migration!("0101_inbox"),
+    migration!("0200_review"),
+];
 
 /// Work that every process does now and then, on a thread of its own.
 pub struct Job {
@@ -23,6 +28,8 @@ pub struct Job {
 pub const JOBS: &[Job] = &[
     Job { name: "kill switch", every: Duration::from_secs(1), run: cases::switch::sweep },
     Job { name: "queue length", every: Duration::from_secs(1), run: cases::count_queue },
+    Job { name: "reviewing agents", every: Duration::from_millis(250), run: review::ask_reviewers },
+    Job { name: "pruning adjustments", every: Duration::from_secs(60), run: review::prune },
 ];
 
 pub fn routes() -> Vec<Route> {
@@ -35,6 +42,7 @@ pub fn routes() -> Vec<Route> {
         evaluate::routes(),
         ledger::routes(),
         inbox::routes(),
+        review::routes(),
     ];
     parts.into_iter().flatten().collect()
 }

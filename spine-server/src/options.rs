@@ -29,6 +29,9 @@ pub struct Options {
     /// Start in spite of a finding, such as `gap`
     #[arg(long, value_name = "LINT", value_delimiter = ',')]
     pub allow: Vec<String>,
+    /// Prune competency adjustments that are older; scores are always kept [default: keep all]
+    #[arg(long, value_name = "DAYS")]
+    pub review_retention_days: Option<u32>,
     /// The first bearer token. It is never stored.
     #[arg(skip = secret("SPINE_ADMIN_TOKEN"))]
     pub admin_token: Option<String>,

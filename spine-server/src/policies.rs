@@ -156,6 +156,8 @@ impl Deployed {
     fn new(workflow: &Arc<workflow::Workflow>, loader: &mut Loader) -> Self {
         let mut agents = HashMap::new();
         for node in &workflow.nodes {
+            let reviewers = loader.reviewers_of(node, &mut Diagnostics::default());
+            agents.extend(reviewers.into_iter().map(|(path, file)| (path, Agent::from_file(file))));
             let Some((named, file)) = node.agent().zip(loader.agent_of(node, &mut Diagnostics::default())) else {
                 continue;
             };

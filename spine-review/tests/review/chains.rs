@@ -99,3 +99,16 @@ fn a_name_is_hashed_with_its_salt_and_project() {
     assert_eq!(agent_sha256("s", "p", "ada"), sha256(r#"["s","p","ada"]"#));
     assert_ne!(agent_sha256("s", "pa", "da"), agent_sha256("s", "p", "ada"));
 }
+
+/// Never regenerate these files: chains that users have stored must go on verifying.
+#[test]
+fn stored_chains_still_verify() {
+    let stored = |name: &str| -> Vec<Link> {
+        let bodies = std::fs::read_to_string(format!("tests/review/stored/{name}.jsonl")).unwrap();
+        bodies.lines().map(|body| hashed(body.to_owned())).collect()
+    };
+    let family = stored("family");
+    let unit = Unit::restore(&family, &family[0].sha256, &family[family.len() - 1].sha256).unwrap();
+    assert!(unit.evaluation().is_closed() && unit.reviews().len() > 2);
+    assert!(audit(&stored("competency"), 1).unwrap().unwrap().sequence > 2);
+}

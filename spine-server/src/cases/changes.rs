@@ -10,7 +10,7 @@ use super::{Case, Ending, Lane, Next, Outcome, State};
 use crate::app::App;
 use crate::problem::Result;
 use crate::store::{ToParam, Tx, params};
-use crate::{clock, modules, snapshots};
+use crate::{clock, modules, review, snapshots};
 
 /// A case that the transaction in hand has ended.
 #[allow(dead_code)]
@@ -35,6 +35,8 @@ pub struct Changes {
     now: i64,
     events: Vec<(i64, State, Option<String>)>,
     finished: Vec<Finished>,
+    /// The ids of the cases that now wait for a review.
+    in_review: Vec<String>,
 }
 
 /// Where a case is left until someone takes it up.
@@ -49,7 +51,7 @@ struct Rest<'a> {
 
 impl Changes {
     pub fn new() -> Self {
-        Self { now: clock::now(), events: Vec::new(), finished: Vec::new() }
+        Self { now: clock::now(), events: Vec::new(), finished: Vec::new(), in_review: Vec::new() }
     }
 
     pub fn event(&mut self, seq: i64, state: State, note: Option<&str>) {
@@ -85,6 +87,11 @@ impl Changes {
             Next::Call(ask) => self.leave(tx, case, rest(State::Queued, Some(self.now), ask.park()))?,
             Next::Retry { ask, at, why } => {
                 self.leave(tx, case, Rest { note: Some(why), ..rest(State::RetryWait, Some(*at), ask.park()) })?
+            }
+            Next::Review(ask) => {
+                let is_stored = self.leave(tx, case, rest(State::AwaitingReview, None, ask.park()))?;
+                self.in_review.extend(is_stored.then(|| case.id.clone()));
+                is_stored
             }
             Next::Person(ask) => {
                 let (node, role) = (Some(ask.node()), ask.role());
@@ -150,6 +157,9 @@ impl Changes {
         if changed == 0 {
             return Ok(false);
         }
+        if case.state == State::AwaitingReview {
+            review::abandon(tx, &case.id)?;
+        }
         self.event(case.seq, State::Terminalizing, detail.as_deref());
         self.event(case.seq, State::Terminal, Some(outcome.as_str()));
         self.finished.push(Finished {
@@ -167,7 +177,10 @@ impl Changes {
         Ok(true)
     }
 
-    pub fn finish(self, app: &App, tx: &mut Tx<'_>) -> Result<()> {
+    pub fn finish(mut self, app: &App, tx: &mut Tx<'_>) -> Result<()> {
+        while let Some(id) = self.in_review.pop() {
+            review::settle(app, tx, &mut self, &id)?;
+        }
         let at = self.now.to_param();
         let events =
             self.events.iter().map(|(seq, state, note)| [seq.to_param(), at, state.to_param(), note.to_param()]);

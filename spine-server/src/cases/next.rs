@@ -11,7 +11,13 @@ use crate::snapshots;
 
 pub enum Next {
     Call(AskAgent),
-    Retry { ask: AskAgent, at: i64, why: String },
+    Retry {
+        ask: AskAgent,
+        at: i64,
+        why: String,
+    },
+    /// Every request that is open is for a review.
+    Review(AskAgent),
     Person(AskPerson),
     Finish(Box<Ending>),
 }
@@ -33,6 +39,7 @@ impl Next {
         match step {
             Ok(Step::Agent(ask)) => match supplied(case, &ask) {
                 Some((request, text)) => Self::of(policy, case, answer(ask, &request, Reply::supplied(&text))),
+                None if ask.request().work_unit.is_some() => Self::Review(ask),
                 None => Self::Call(ask),
             },
             Ok(Step::Person(ask)) => Self::Person(ask),

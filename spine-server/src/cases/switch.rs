@@ -37,7 +37,7 @@ pub fn is_released(tx: &mut Tx<'_>) -> Result<bool> {
     tx.one(&format!("SELECT {IS_RELEASED}"), &[])?.get(0)
 }
 
-pub(super) fn require_released(tx: &mut Tx<'_>) -> Result<()> {
+pub fn require_released(tx: &mut Tx<'_>) -> Result<()> {
     if is_released(tx)? { Ok(()) } else { Err(Problem::new(503, "kill-switch", "the kill switch is engaged")) }
 }
 

@@ -9,11 +9,17 @@ use spine_runtime::workflow::{AskPerson, Origin};
 /// A longer table is cut to the rules around those that matched.
 const MOST_RULES: usize = 60;
 
-/// The facts, the models' answers and the draft. `record` is the run so far.
+const GIVEN: [(Origin, &str); 3] = [
+    (Origin::Fact, "Facts of record"),
+    (Origin::Model, "What models made of them"),
+    (Origin::Review, "What reviewers made of that"),
+];
+
+/// The facts, the models' answers, their reviews and the draft. `record` is the run so far.
 pub fn given(ask: &AskPerson, record: Json<'_>) -> Markup {
     let inputs = ask.inputs();
     html! {
-        @for (origin, heading) in [(Origin::Fact, "Facts of record"), (Origin::Model, "What models made of them")] {
+        @for (origin, heading) in GIVEN {
             @if inputs.iter().any(|input| input.origin == origin) {
                 h2 { (heading) }
                 div.panels {
@@ -40,7 +46,7 @@ pub fn reasoning(ask: &AskPerson, workflow: &Workflow, record: Json<'_>) -> Mark
         Some(Grid { most_rules: MOST_RULES, ..Grid::of_entry(table, entry(record, id)?) })
     };
     let mut verdicts = ask.inputs();
-    verdicts.retain(|input| !matches!(input.origin, Origin::Fact | Origin::Model));
+    verdicts.retain(|input| GIVEN.iter().all(|(origin, _)| input.origin != *origin));
     html! {
         h2 { "The table that recommends" }
         @if let Some(grid) = grid(ask.node()) { (grid) }

@@ -8,8 +8,8 @@ use spine_report::{STYLESHEET, Style, Text};
 
 use super::{Session, waiting};
 use crate::auth::Caller;
-use crate::clock;
 use crate::http::Response;
+use crate::{clock, review};
 
 pub const STYLESHEET_PATH: &str = "/inbox/style.css";
 const POLICY: &str =
@@ -23,7 +23,11 @@ pub struct Section {
 }
 
 /// A person who signs in goes to the first that is for them.
-pub const SECTIONS: &[Section] = &[Section { path: "/inbox", name: "Waiting cases", is_for: waiting::may_read }];
+pub const SECTIONS: &[Section] = &[
+    Section { path: "/inbox", name: "Waiting cases", is_for: waiting::may_read },
+    Section { path: review::REVIEWS, name: "Reviews", is_for: review::may_review },
+    Section { path: review::COMPETENCIES, name: "Competencies", is_for: review::may_review },
+];
 
 impl Session {
     pub fn page(&self, status: u16, title: &str, content: Markup) -> Response {

@@ -12,7 +12,7 @@ mod session;
 mod sign_in;
 mod waiting;
 
-pub use layout::redirect;
+pub use layout::{ago, redirect};
 pub use session::{Session, signed_in};
 
 use crate::http::Route;

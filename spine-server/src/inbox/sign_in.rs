@@ -46,7 +46,7 @@ pub fn submit(app: &App, request: &Request) -> Result<Response> {
         return refuse("That token belongs to a service. The inbox needs one that was issued to a named person.");
     }
     let Some(home) = SECTIONS.iter().find(|section| (section.is_for)(&caller)) else {
-        return refuse("That token has no role that opens the inbox. Ask for one with `decide` or `read`.");
+        return refuse("That token has no role that opens the inbox. Ask for one with `decide`, `read` or `review`.");
     };
     Ok(redirect(next.unwrap_or(home.path)).header("set-cookie", &Session::start(app, request, &caller)?))
 }

@@ -94,7 +94,8 @@ enum Heard {
 impl Held<'_> {
     /// Makes one attempt at every open request, and stores each answer as it comes. It is `None` if the lease is lost.
     fn stage(&mut self, mut ask: AskAgent) -> Result<Option<Next>> {
-        let (now, requests) = (clock::now(), ask.requests());
+        let (now, mut requests) = (clock::now(), ask.requests());
+        requests.retain(|request| request.work_unit.is_none());
         let limit = self.case.deadline.min(*self.case.stage_deadline.get_or_insert(now + self.tier.stage));
         if now >= limit {
             let failure =

@@ -9,4 +9,5 @@ mod delivery;
 mod harness;
 mod inbox;
 mod ledger;
+mod review;
 mod tokens;

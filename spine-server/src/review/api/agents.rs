@@ -1,0 +1,122 @@
+//! Registering, reading and auditing agents.
+
+use serde_json::{Value, json};
+
+use super::schema::{self, body, count, list, maybe, object, text, trend};
+use super::{audit_json, named, project, share};
+use crate::app::App;
+use crate::clock;
+use crate::http::{Request, Response, Route};
+use crate::problem::{Problem, Result};
+use crate::review::agents::Agent;
+use crate::review::audit;
+use crate::review::competencies::Competency;
+use crate::store::Tx;
+
+pub fn routes() -> Vec<Route> {
+    let new = body(
+        &["name"],
+        json!({
+            "name": text("Only its salted hash is stored"),
+            "trainer": {"type": "boolean", "default": false, "description": "Whether its answers are the truth"},
+            "parent_name": text("The agent whose track record it inherits"),
+            "fork_point": text("The `sha256` of the parent's last adjustment to inherit; by default, its latest"),
+        }),
+    );
+    let agent = object(json!({
+        "agent_name_sha256": text("Its id"), "trainer": {"type": "boolean"}, "created_at": text("RFC 3339"),
+        "parent_name_sha256": maybe("The agent that it was forked from"),
+        "commitment": text("The SHA-256 of the canonical JSON object that maps each competency to its head"),
+        "competencies": list(object(json!({
+            "name": text("The skill"), "score": schema::share("The probability that the agent is right"),
+            "trend": trend(),
+            "adjustments": count("With any that have been pruned"), "head": text("The hash of the chain's last link"),
+        }))),
+    }));
+    let mut chain = schema::audit();
+    chain["name"] = text("The skill");
+    let audited = object(json!({"valid": {"type": "boolean"}, "competencies": list(object(chain))}));
+    vec![
+        Route::post(path!("agents"), register)
+            .summary("Register an agent, or find one that is registered alike")
+            .body(new)
+            .answers(201, agent.clone())
+            .answers(200, agent.clone()),
+        Route::get(path!("agents/{agent_name_sha256}"), get)
+            .summary("An agent, with its scores and the heads of its chains")
+            .answers(200, agent),
+        Route::post(path!("agents/{agent_name_sha256}/validate_hash_chain"), validate)
+            .summary("Verify each of an agent's competency chains")
+            .answers(200, audited),
+    ]
+}
+
+fn to_json(tx: &mut Tx<'_>, agent: &Agent) -> Result<Value> {
+    let competencies = Competency::all(tx, agent)?;
+    let one = |competency: &Competency| {
+        let latest = competency.latest()?;
+        Ok(json!({
+            "name": competency.name, "score": share(latest.score), "trend": latest.trend.as_str(),
+            "adjustments": latest.sequence, "head": latest.link.sha256,
+        }))
+    };
+    let heads = competencies.iter().map(|competency| (competency.name.as_str(), competency.head.sha256.as_str()));
+    Ok(json!({
+        "agent_name_sha256": agent.sha256, "trainer": agent.is_trainer, "parent_name_sha256": agent.parent_sha256,
+        "created_at": clock::text(agent.created_at), "commitment": spine_review::commitment(heads),
+        "competencies": competencies.iter().map(one).collect::<Result<Value>>()?,
+    }))
+}
+
+fn register(app: &App, request: &Request) -> Result<Response> {
+    let fields = request.fields(&["name", "trainer", "parent_name", "fork_point"])?;
+    let (name, is_trainer) = (fields.name("name")?, fields.optional("trainer")?.unwrap_or(false));
+    let optional = |key| fields.raw(key).map(|_| fields.name(key)).transpose();
+    let (parent, point) = (optional("parent_name")?, optional("fork_point")?);
+    if point.is_some() && parent.is_none() {
+        return Err(Problem::invalid("/parent_name", "give the agent whose history holds `fork_point`"));
+    }
+    app.store.write(|tx| {
+        let project = project(tx, request)?;
+        project.require_steward(request.caller()?, "register an agent")?;
+        let parent = parent.as_ref().map(|name| named(tx, &project, "/parent_name", name)).transpose()?;
+        let parent = parent.map(|parent| Agent::lock(tx, &project, &parent.sha256)).transpose()?;
+        let parent_sha256 = parent.as_ref().map(|parent| parent.sha256.as_str());
+        let (agent, is_new) = Agent::register(tx, &project, &name, is_trainer, parent_sha256)?;
+        if !is_new && (agent.is_trainer != is_trainer || parent.is_some()) {
+            return Err(Problem::conflict("name-taken", "an agent has that name, and cannot be changed").at("/name"));
+        }
+        if let Some(parent) = &parent {
+            agent.inherit(tx, parent, point.as_deref())?;
+        }
+        Ok(Response::json(if is_new { 201 } else { 200 }, &to_json(tx, &agent)?))
+    })
+}
+
+fn in_path(tx: &mut Tx<'_>, request: &Request) -> Result<Agent> {
+    let project = project(tx, request)?;
+    let agent = Agent::find(tx, &project, request.path("agent_name_sha256"))?;
+    agent.ok_or_else(|| {
+        Problem::not_found("there is no such agent: give the `agent_name_sha256` that registering it gave")
+    })
+}
+
+fn get(app: &App, request: &Request) -> Result<Response> {
+    app.store.read(|tx| {
+        let agent = in_path(tx, request)?;
+        Ok(Response::json(200, &to_json(tx, &agent)?))
+    })
+}
+
+fn validate(app: &App, request: &Request) -> Result<Response> {
+    app.store.read(|tx| {
+        let (agent, mut chains) = (in_path(tx, request)?, Vec::new());
+        for competency in Competency::all(tx, &agent)? {
+            let mut chain = audit_json(audit::competency(tx, &agent, &competency)?.as_ref());
+            chain["name"] = json!(competency.name);
+            chains.push(chain);
+        }
+        let is_valid = chains.iter().all(|chain| chain["valid"] == true);
+        Ok(Response::json(200, &json!({"valid": is_valid, "competencies": chains})))
+    })
+}

@@ -1,0 +1,33 @@
+//! Stores and serves the review engine. What is calculated is all in `spine_review`.
+//!
+//! An answer is one transaction. It locks the case that waits for it, if there is one, then the work
+//! unit, and then agents in the order of their hashes.
+
+mod agents;
+mod api;
+mod audit;
+mod competencies;
+mod pages;
+mod projects;
+mod reviewers;
+mod series;
+mod units;
+mod waiting;
+
+pub use competencies::prune;
+pub use pages::{COMPETENCIES, REVIEWS, may_review};
+pub use reviewers::ask_reviewers;
+use spine_review::Break;
+pub use waiting::{abandon, settle};
+
+use crate::http::Route;
+use crate::problem::Problem;
+
+pub fn routes() -> Vec<Route> {
+    api::routes().into_iter().chain(pages::routes()).collect()
+}
+
+/// Nothing is calculated from, or added to, a chain that does not verify.
+fn broken(what: &str, found: &Break) -> Problem {
+    Problem::conflict("chain-broken", format!("{what} has been altered in the database: {found}"))
+}

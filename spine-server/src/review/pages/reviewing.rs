@@ -1,0 +1,120 @@
+//! The work that waits for a person's review, and the page on which they answer.
+//!
+//! A page shows no other reviewer's answer, since confidence assumes that each is independent.
+
+use maud::{Markup, html};
+use spine_report::{Text, panel, values, with_parsed};
+use spine_review::Answer;
+use spine_runtime::workflow::Origin;
+
+use super::{REVIEWS, project};
+use crate::app::App;
+use crate::http::{Request, Response};
+use crate::inbox::{Session, ago, redirect};
+use crate::problem::{Problem, Result};
+use crate::review::agents::Agent;
+use crate::review::units::{Held, Stored};
+use crate::review::waiting;
+
+fn question(held: &Held) -> Text<&str> {
+    Text(held.question.as_deref().unwrap_or("Is this work right?"))
+}
+
+fn path(held: &Held) -> String {
+    format!("{REVIEWS}/{}", held.sha256)
+}
+
+pub fn list(app: &App, request: &Request, session: &Session) -> Result<Response> {
+    let page = request.page()?;
+    let (shown, later) = app.store.read(|tx| {
+        let project = project(tx, &session.caller)?;
+        let (reviewer, mut open) =
+            (project.agent_sha256(&session.caller.name), Held::open(tx, &project, page.after, page.limit + 1)?);
+        let later = open.split_off(open.len().min(page.limit as usize)).first().map(|held| held.seq - 1);
+        let mut shown = Vec::new();
+        for held in open {
+            shown.extend(held.audit(tx)?.ok().filter(|stored| stored.admits(&reviewer).is_ok()));
+        }
+        Ok((shown, later))
+    })?;
+    let content = html! {
+        h1 { "Work to review" }
+        @if request.query("answered").is_some() { p.notice.good role="status" { "Your answer has been recorded." } }
+        @if shown.is_empty() {
+            p.notice { "Nothing " @if later.is_some() { "on this page " } "is waiting for your review." }
+        } @else {
+            p.quiet { "Oldest first, without your own work or what you have answered." }
+            div.scroll { table {
+                thead { tr {
+                    @for name in ["Question", "Work unit", "Skills", "Waiting since"] { th scope="col" { (name) } }
+                } }
+                tbody { @for Stored { held, unit, .. } in &shown { tr {
+                    td { a href=(path(held)) { (question(held)) } }
+                    td { code { (held.sha256[..12]) } }
+                    td { (Text(unit.opening().terms.reviewer_competency_names().join(", "))) }
+                    td { (ago(unit.opening().at.as_millisecond())) }
+                } } }
+            } }
+        }
+        @if let Some(after) = later {
+            p { a rel="next" href={ (REVIEWS) "?after=" (after) "&limit=" (page.limit) } { "Later work" } }
+        }
+    };
+    Ok(session.page(200, "Work to review", content))
+}
+
+pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response> {
+    let (stored, refusal, facts) = app.store.read(|tx| {
+        let project = project(tx, &session.caller)?;
+        let stored = Held::find(tx, &project, request.path("sha"))?.load(tx)?;
+        let refusal = stored.admits(&project.agent_sha256(&session.caller.name)).err();
+        let facts = waiting::request(app, tx, &stored.held)?.map(|(_, request)| request.facts);
+        Ok((stored, refusal, facts))
+    })?;
+    let (held, opened_at) = (&stored.held, stored.unit.opening().at.as_millisecond());
+    let work = with_parsed(&held.work, values);
+    let content = html! {
+        h1 { (question(held)) }
+        p.quiet { "Work unit " code { (held.sha256[..12]) } ", opened " (ago(opened_at)) }
+        div.split {
+            div {
+                h2 { "The work" }
+                @if held.case.is_some() { (panel("Answer", Origin::Model, work)) } @else { div.panel { (work) } }
+                @if let Some(facts) = facts { h2 { "What it was made from" } (with_parsed(&facts, fact_panels)) }
+            }
+            div {
+                h2 { "Your review" }
+                @if let Some(refusal) = refusal {
+                    p.notice { "You cannot answer: " (refusal.detail) "." }
+                } @else {
+                    form.panel method="post" action=(path(held)) {
+                        (session.form_token())
+                        p { "Yes approves the work. An answer cannot be changed, and it counts towards your score." }
+                        p.row { button name="answer" value="yes" { "Yes" } button name="answer" value="no" { "No" } }
+                    }
+                }
+            }
+        }
+    };
+    Ok(session.page(200, "Review", content))
+}
+
+fn fact_panels(facts: spine_core::json::Json<'_>) -> Markup {
+    html! {
+        div.panels { @for (name, value) in facts.members() { (panel(&name.string(), Origin::Fact, values(value))) } }
+    }
+}
+
+pub fn answer(app: &App, request: &Request, session: &Session) -> Result<Response> {
+    let given =
+        request.form().into_iter().find(|(key, _)| key == "answer").and_then(|(_, word)| Answer::from_word(&word));
+    let answer = given.ok_or_else(|| Problem::invalid("answer", "choose yes or no"))?;
+    let stored = app.store.write(|tx| {
+        let project = project(tx, &session.caller)?;
+        let (held, agent) =
+            (Held::find(tx, &project, request.path("sha"))?, Agent::enrol(tx, &project, &session.caller.name)?);
+        waiting::answer(app, tx, &project, held, &agent, answer, None)
+    })?;
+    waiting::signal(app, &stored);
+    Ok(redirect(&format!("{REVIEWS}?answered")))
+}

@@ -1,0 +1,207 @@
+//! Work units. Each is read by replaying its family's chain.
+
+use spine_core::digest;
+use spine_review::{Answer, Break, Link, Opening, Refusal, Review, Terms, Unit};
+
+use super::agents::Agent;
+use super::competencies;
+use super::projects::Project;
+use crate::problem::{Problem, Result};
+use crate::store::{Row, Tx, params};
+use crate::{clock, random};
+
+/// The state of a unit whose case ended before it did.
+pub const ABANDONED: &str = "abandoned";
+/// Spelt as the index is, so that the index is used.
+pub const IS_OPEN: &str = "state IN ('continue', 'add_review')";
+const COLUMNS: &str = "seq, sha256, case_id, node, question, work";
+
+/// What is stored beside a unit's chain. None of it ever changes.
+#[derive(Clone)]
+pub struct Held {
+    pub seq: i64,
+    pub sha256: String,
+    /// The case that waits for it, and the node.
+    pub case: Option<(String, String)>,
+    pub question: Option<String>,
+    /// Canonical JSON.
+    pub work: String,
+}
+
+pub struct Stored {
+    pub held: Held,
+    pub unit: Unit,
+    pub is_abandoned: bool,
+}
+
+pub struct New<'a> {
+    pub producer: &'a Agent,
+    pub terms: &'a Terms,
+    pub work: &'a str,
+    pub question: Option<&'a str>,
+    pub idempotency_key: Option<&'a str>,
+    pub case: Option<(&'a str, &'a str)>,
+}
+
+/// What reviewers are shown, as the chain commits to it.
+fn shown(work: &str, question: Option<&str>) -> String {
+    format!(r#"{{"question":{},"work":{work}}}"#, serde_json::json!(question))
+}
+
+impl Held {
+    fn read(row: &Row) -> Result<Self> {
+        let case = row.get::<Option<String>>(2)?.zip(row.get(3)?);
+        Ok(Self { seq: row.get(0)?, sha256: row.get(1)?, case, question: row.get(4)?, work: row.get(5)? })
+    }
+
+    fn by(tx: &mut Tx<'_>, project: &Project, column: &str, value: &str) -> Result<Self> {
+        let sql = format!("SELECT {COLUMNS} FROM work_units WHERE project_seq = $1 AND {column} = $2");
+        let row = tx.optional(&sql, params![project.seq, value])?;
+        Self::read(&row.ok_or_else(|| Problem::not_found("there is no such work unit"))?)
+    }
+
+    pub fn find(tx: &mut Tx<'_>, project: &Project, sha256: &str) -> Result<Self> {
+        Self::by(tx, project, "sha256", sha256)
+    }
+
+    pub fn of_case(tx: &mut Tx<'_>, case_id: &str, node: &str) -> Result<Option<Self>> {
+        let sql = format!("SELECT {COLUMNS} FROM work_units WHERE case_id = $1 AND node = $2");
+        tx.optional(&sql, params![case_id, node])?.as_ref().map(Self::read).transpose()
+    }
+
+    /// The units that want an answer, oldest first.
+    pub fn open(tx: &mut Tx<'_>, project: &Project, after: Option<i64>, limit: i64) -> Result<Vec<Self>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM work_units WHERE project_seq = $1 AND {IS_OPEN} AND seq > $2 ORDER BY seq LIMIT $3"
+        );
+        tx.query(&sql, params![project.seq, after.unwrap_or(0), limit])?.iter().map(Self::read).collect()
+    }
+
+    /// The head and the links come in one statement, so an answer in between is not taken for tampering.
+    pub fn audit(self, tx: &mut Tx<'_>) -> Result<Result<Stored, Break>> {
+        let rows = tx.query(
+            "SELECT u.head, u.state, l.sequence, l.sha256, l.body
+             FROM work_units u LEFT JOIN work_unit_links l ON l.unit_seq = u.seq WHERE u.seq = $1 ORDER BY l.sequence",
+            params![self.seq],
+        )?;
+        Ok(self.restore(&rows))
+    }
+
+    fn restore(self, rows: &[Row]) -> Result<Stored, Break> {
+        let text = |row: &Row, column| row.get::<String>(column).unwrap_or_default();
+        if let Some((sequence, _)) = (1..).zip(rows).find(|(place, row)| row.get::<i64>(2).ok() != Some(*place)) {
+            return Err(Break::at(sequence as u64, "it is missing"));
+        }
+        let links: Vec<_> = rows.iter().map(|row| Link { sha256: text(row, 3), body: text(row, 4) }).collect();
+        let (head, state) = rows.first().map(|row| (text(row, 0), text(row, 1))).unwrap_or_default();
+        let unit = Unit::restore(&links, &self.sha256, &head)?;
+        if digest::sha256(shown(&self.work, self.question.as_deref())) != unit.opening().work_sha256 {
+            return Err(Break::at(1, "the work or the question is not what the unit was opened with"));
+        }
+        if self.case.as_ref().is_some_and(|(id, node)| unit.opening().key != format!("{id}/{node}")) {
+            return Err(Break::at(1, "the unit was not opened for the case that it is stored with"));
+        }
+        let is_abandoned = state == ABANDONED && self.case.is_some() && !unit.evaluation().is_closed();
+        if !is_abandoned && state != unit.evaluation().verdict.as_str() {
+            return Err(Break::at(links.len() as u64, "its verdict is not the unit's stored state"));
+        }
+        Ok(Stored { held: self, unit, is_abandoned })
+    }
+
+    pub fn load(self, tx: &mut Tx<'_>) -> Result<Stored> {
+        self.audit(tx)?.map_err(|found| super::broken("the work unit", &found))
+    }
+
+    /// Claims a slot and answers. Whoever comes second waits for the lock, and then finds the slot taken.
+    pub fn answer(
+        self,
+        tx: &mut Tx<'_>,
+        project: &Project,
+        by: &Agent,
+        answer: Answer,
+        slot: Option<u32>,
+    ) -> Result<Stored> {
+        tx.one("SELECT seq FROM work_units WHERE seq = $1 FOR UPDATE", params![self.seq])?;
+        let mut stored = self.load(tx)?;
+        stored.admits(&by.sha256)?;
+        let (unit, now) = (&mut stored.unit, clock::timestamp(clock::now()));
+        let score = competencies::standing(tx, by, unit.opening().terms.reviewer_competency_names())?;
+        let mut review = match by.is_trainer {
+            true => Review::by_trainer(&by.sha256, answer, now),
+            false => Review::new(&by.sha256, score, answer, now),
+        };
+        review.slot = slot;
+        let verdict = unit.answer(review).map_err(refused)?.verdict;
+        let advance = "UPDATE work_units SET head = $2, state = $3 WHERE seq = $1";
+        tx.execute(advance, params![stored.held.seq, unit.head(), verdict.as_str()])?;
+        store_last_link(tx, stored.held.seq, unit)?;
+        competencies::learn(tx, project, unit.lessons())?;
+        Ok(stored)
+    }
+}
+
+impl Stored {
+    /// Whether an agent may answer now.
+    pub fn admits(&self, agent_sha256: &str) -> Result<()> {
+        self.unit.admits(agent_sha256).map_err(refused)?;
+        if self.is_abandoned {
+            Err(Problem::conflict("closed", "the case that waited for this review has ended"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn refused(why: Refusal) -> Problem {
+    match why {
+        Refusal::OwnWork => Problem::new(403, "own-work", why.to_string()),
+        Refusal::AnsweredAlready => Problem::conflict("answered-already", why.to_string()),
+        Refusal::SlotNotFree => Problem::conflict("slot-not-free", why.to_string()),
+        _ => Problem::conflict("closed", why.to_string()),
+    }
+}
+
+fn store_last_link(tx: &mut Tx<'_>, unit_seq: i64, unit: &Unit) -> Result<()> {
+    let sequence = unit.links().len();
+    let Link { sha256, body } = &unit.links()[sequence - 1];
+    let sql = "INSERT INTO work_unit_links (unit_seq, sequence, sha256, body) VALUES ($1, $2, $3, $4)";
+    tx.execute(sql, params![unit_seq, sequence as i64, sha256, body]).map(drop)
+}
+
+/// The unit, and whether it is new. It is not if its idempotency key has been used for the same unit.
+pub fn open(tx: &mut Tx<'_>, project: &Project, new: &New<'_>) -> Result<(Stored, bool)> {
+    let New { producer, terms, work, question, idempotency_key, case } = *new;
+    let (prior, now) = (competencies::standing(tx, producer, terms.producer_competency_names())?, clock::now());
+    let (key, work_shown) =
+        (case.map_or_else(random::uuid, |(id, node)| format!("{id}/{node}")), shown(work, question));
+    let unit = Unit::open(Opening::new(
+        &key,
+        &producer.sha256,
+        prior,
+        work_shown.as_bytes(),
+        terms.clone(),
+        clock::timestamp(now),
+    ));
+    let (state, month, (case_id, node)) = (unit.evaluation().verdict.as_str(), &clock::text(now)[..7], case.unzip());
+    let added = tx.optional(
+        &format!(
+            "INSERT INTO work_units
+            (project_seq, sha256, head, idempotency_key, state, month, case_id, node, question, work)
+             VALUES ($1, $2, $2, $3, $4, $5, $6, $7, $8, $9)
+             ON CONFLICT (project_seq, idempotency_key) DO NOTHING RETURNING {COLUMNS}"
+        ),
+        params![project.seq, unit.sha256(), idempotency_key, state, month, case_id, node, question, work],
+    )?;
+    if let Some(held) = added.as_ref().map(Held::read).transpose()? {
+        store_last_link(tx, held.seq, &unit)?;
+        return Ok((Stored { held, unit, is_abandoned: false }, true));
+    }
+    let earlier = Held::by(tx, project, "idempotency_key", idempotency_key.unwrap_or_default())?.load(tx)?;
+    let (was, is) = (earlier.unit.opening(), unit.opening());
+    match (&was.producer, &was.work_sha256, &was.terms) == (&is.producer, &is.work_sha256, &is.terms) {
+        true => Ok((earlier, false)),
+        false => {
+            Err(Problem::conflict("idempotency-conflict", "it was used for another work unit").at("/idempotency_key"))
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Tampering, pruning and forks.
+
+use serde_json::{Value, json};
+
+use super::{Project, start, text};
+use crate::harness::{Server, until};
+
+/// Runs a change to a table, gives the audit, and puts the table back.
+fn audited_after(server: &Server, project: &Project, what: &str, change: &str) -> Value {
+    let table = change.trim_start_matches("DELETE FROM ").trim_start_matches("UPDATE ").split(' ').next().unwrap();
+    server.database.execute(&format!("CREATE TABLE kept AS SELECT * FROM {table}; {change}"));
+    let audit = project.audit(what);
+    let as_it_was = if server.database.is_postgres() { "OVERRIDING SYSTEM VALUE" } else { "" };
+    server
+        .database
+        .execute(&format!("DELETE FROM {table}; INSERT INTO {table} {as_it_was} SELECT * FROM kept; DROP TABLE kept"));
+    audit
+}
+
+#[test]
+fn altering_any_link_of_a_family_is_found() {
+    let (server, project) = start();
+    let unit = format!("work-units/{}", project.approved());
+    let found = |change: &str| audited_after(&server, &project, &unit, change)["broken_at"].as_i64();
+    for sequence in 1..=3_i64 {
+        for change in ["body = REPLACE(body, 'yes', 'no')", "body = ''", "sha256 = 'x'", "sequence = 9"] {
+            assert_eq!(
+                found(&format!("UPDATE work_unit_links SET {change} WHERE sequence = {sequence}")),
+                Some(sequence),
+                "{change}"
+            );
+        }
+        assert_eq!(found(&format!("DELETE FROM work_unit_links WHERE sequence = {sequence}")), Some(sequence.min(2)));
+    }
+    for (change, sequence) in
+        [("work = '1'", 1), ("question = 'Is it wrong?'", 1), ("head = sha256", 2), ("state = 'halt'", 3)]
+    {
+        assert_eq!(found(&format!("UPDATE work_units SET {change}")), Some(sequence), "{change}");
+    }
+    assert_eq!(found("DELETE FROM work_unit_links"), Some(1));
+    assert_eq!(project.audit(&unit), json!({"valid": true, "broken_at": null, "reason": null}));
+}
+
+#[test]
+fn altering_any_link_of_a_competency_is_found() {
+    let (server, project) = start();
+    (0..3).for_each(|_| _ = project.approved());
+    let agent = format!("agents/{}", project.agent("a"));
+    let found =
+        |change: &str| audited_after(&server, &project, &agent, change)["competencies"][0]["broken_at"].as_i64();
+    for sequence in 1..=3_i64 {
+        for change in [
+            "body = REPLACE(body, '0.', '0.9')",
+            "sha256 = 'x'",
+            "score = 1",
+            "at = 1",
+            "agent_seq = 0",
+            "project_seq = 0",
+            "sequence = 9",
+        ] {
+            assert_eq!(
+                found(&format!("UPDATE adjustments SET {change} WHERE sequence = {sequence}")),
+                Some(sequence),
+                "{change}"
+            );
+        }
+        assert_eq!(found(&format!("DELETE FROM adjustments WHERE sequence = {sequence}")), Some(sequence));
+    }
+    for (change, sequence) in
+        [("head = 'x'", 3), ("last_sequence = 2", 2), ("first_sequence = 2", 1), ("name = 'other'", 1)]
+    {
+        assert_eq!(found(&format!("UPDATE competencies SET {change}")), Some(sequence), "{change}");
+    }
+    assert_eq!(project.audit(&agent)["valid"], true);
+
+    let unit = project.open(1, 1, 0.5);
+    server.database.execute("UPDATE adjustments SET body = REPLACE(body, '\"score\":0.8', '\"score\":0.9')");
+    assert_eq!(project.answer(&unit, "a", "yes").expect(409)["code"], "chain-broken", "a forged score is never used");
+}
+
+#[test]
+fn a_fork_inherits_each_competency_as_it_stood_at_the_point() {
+    let (_server, project) = start();
+    (0..2).for_each(|_| _ = project.approved());
+    let mut by_a = Project::terms(1, 1, 0.5);
+    by_a["producer_name"] = json!("a");
+    project.answer(&text(&project.post("work-units", &by_a).expect(201)["sha256"]), "b", "yes").expect(200);
+    let history = project.all(&format!("adjustments?agent_name_sha256={}", project.agent("a")));
+    let fork = |name: &str, point: &Value| {
+        let fork = project.post("agents", &json!({"name": name, "parent_name": "a", "fork_point": point})).expect(201);
+        fork["competencies"].as_array().unwrap().iter().map(|it| it["score"].clone()).collect::<Value>()
+    };
+    assert_eq!(fork("early", &history[0]["sha256"]), json!([history[0]["score"]]));
+    assert_eq!(fork("now", &Value::Null), json!([history[1]["score"], history[2]["score"]]));
+
+    let (unit, parent) = (project.open(2, 2, 0.5), project.competency("a"));
+    ["early", "b"].iter().for_each(|agent| _ = project.answer(&unit, agent, "yes").expect(200));
+    assert_eq!((project.competency("early")["adjustments"].as_i64(), project.competency("a")), (Some(2), parent));
+    assert_eq!(project.audit(&format!("agents/{}", project.agent("early")))["valid"], true);
+}
+
+#[test]
+fn pruning_keeps_the_score_and_a_chain_that_verifies() {
+    let (server, project) = start();
+    let units: Vec<_> = (0..4).map(|_| project.approved()).collect();
+    let (before, agent) = (project.competency("a"), format!("agents/{}", project.agent("a")));
+    let (first, kept) =
+        (project.all("adjustments").remove(0), || server.database.number("SELECT COUNT(*) FROM adjustments"));
+
+    // Of two links that are too old, the later stays, since the next is computed from it.
+    server.database.execute("UPDATE adjustments SET at = at - 8 * 86400000 WHERE sequence <= 2");
+    let weekly = server.setup.clone().arg("--review-retention-days=7").start();
+    until("the first links are pruned", || kept() == 9);
+    drop(weekly);
+    server.database.execute("UPDATE adjustments SET at = at + 8 * 86400000 WHERE sequence <= 2");
+    assert_eq!(project.audit(&agent)["valid"], true);
+
+    let none = server.setup.clone().arg("--review-retention-days=0").start();
+    until("only the heads are left", || kept() == 3);
+    drop(none);
+    assert_eq!(project.competency("a"), before);
+    project.approved();
+    assert_eq!(project.competency("a")["adjustments"], 5);
+    assert_eq!(
+        [&agent, &format!("work-units/{}", units[0])].map(|what| project.audit(what)["valid"] == true),
+        [true; 2]
+    );
+    project
+        .post("agents", &json!({"name": "late", "parent_name": "a", "fork_point": first["sha256"]}))
+        .problem(422, "/fork_point");
+}

@@ -1,0 +1,17 @@
+//! The review engine: its routes, its chains, and cases that wait for it.
+
+mod cases;
+mod chains;
+mod contention;
+mod project;
+mod routes;
+
+use project::{Project, text};
+
+use crate::harness::Server;
+
+fn start() -> (Server, Project) {
+    let server = Server::start();
+    let project = Project::new(&server, "press");
+    (server, project)
+}
