@@ -10,4 +10,6 @@ static TARGET: LazyLock<spine_fuzz::Target> = LazyLock::new(|| {
     found.expect("SPINE_FUZZ is feel, table, schema, record or dmn").1
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = TARGET(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    TARGET(bytes);
+});

@@ -95,7 +95,12 @@ fn tables_come_back_from_a_workbook_and_compile_to_the_same_rust() {
         export(&folder, &table, "first.xlsx");
         let back = import(&folder, "first.xlsx");
         let code = |path| folder.command("generate --allow gap,overlap").arg(path).output().unwrap().stdout;
-        let [before, after] = [&table, &back].map(|path| String::from_utf8(code(path)).unwrap());
+        // The snapshot is the file as it was written, which a workbook does not keep.
+        let without_snapshot = |code: String| {
+            let (start, rest) = code.split_once("static SNAPSHOT").unwrap();
+            format!("{start}{}", rest.split_once(");\n").unwrap().1)
+        };
+        let [before, after] = [&table, &back].map(|path| without_snapshot(String::from_utf8(code(path)).unwrap()));
         assert!(before.contains("fn evaluate") && before == after, "{}", table.display());
     }
 }

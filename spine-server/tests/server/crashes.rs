@@ -78,7 +78,7 @@ impl Front {
 
     fn submit(&self, order: usize) -> String {
         let (cause, total, _) = plan(order);
-        let edges = if order % 7 == 0 { refund::edges(cause) } else { json!({}) };
+        let edges = if order.is_multiple_of(7) { refund::edges(cause) } else { json!({}) };
         let input = refund::input(&order.to_string(), total);
         let case = json!({"workflow": "refund", "input": input, "edges": edges, "idempotency_key": order.to_string()});
         let (status, accepted) = self.send(ADMIN_TOKEN, "POST", "/api/v1/cases", &case.to_string());

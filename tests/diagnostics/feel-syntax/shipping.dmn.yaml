@@ -6,6 +6,7 @@ inputs:
 outputs:
   - {name: fee, type: number}
 rules:
+  - {when: {weight: 10-20}, then: {fee: 1}}
   - when: {weight: "> 5 and < 10"}
     then: {fee: 1}
   - when: {weight: "< 1,000"}
