@@ -9,6 +9,7 @@ use spine_core::partial::Interview;
 use spine_core::table::Evaluator;
 
 use crate::exit::{self, Exit, Outcome};
+use crate::explain;
 use crate::rows::{self, Facts, Input};
 
 #[derive(Args)]
@@ -23,6 +24,9 @@ pub struct Eval {
     /// Take absent facts as not known yet: decide if they cannot matter, and otherwise list those that can
     #[arg(long)]
     partial: bool,
+    /// Before each verdict, print a line for each rule, with the cell that ruled it out
+    #[arg(long, conflicts_with = "partial")]
+    explain: bool,
 }
 
 impl Eval {
@@ -37,6 +41,10 @@ impl Eval {
                 interview.answer(&interview.read(facts)?).map(|answer| interview.write(&answer, out))
             });
         }
+        if self.explain {
+            return self
+                .answer(&Facts::of(&table), |facts, out| explain::write(&table, &table.read_facts(facts)?, out));
+        }
         let evaluator = Evaluator::new(table);
         self.answer(&Facts::of(&evaluator.table), |facts, out| {
             evaluator.write_verdict(&evaluator.table.read_facts(facts)?, out)
@@ -48,7 +56,11 @@ impl Eval {
         match rows::open(&self.input, self.rows, known)? {
             Input::One(facts) => {
                 let mut out = String::new();
-                answer(&facts, &mut out)?;
+                if let Err(error) = answer(&facts, &mut out) {
+                    rows::drop_unfinished_line(&mut out);
+                    _ = exit::print(&out);
+                    return Err(error.into());
+                }
                 exit::print(&(out + "\n"))
             }
             Input::Many(rows) => rows.answer(known, answer),

@@ -57,7 +57,7 @@ impl Export {
 }
 
 /// The file arrives whole or not at all.
-fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+pub fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let folder = std::path::absolute(path)?.with_file_name("");
     fs::create_dir_all(&folder)?;
     let staging = tempfile::Builder::new().prefix(".spine-export-").tempdir_in(folder)?;

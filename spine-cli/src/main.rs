@@ -8,12 +8,14 @@ mod completions;
 mod diff;
 mod eval;
 mod exit;
+mod explain;
 mod export;
 mod import;
 mod keys;
 mod new;
 mod outcome;
 mod replay;
+mod report;
 mod review;
 mod rows;
 mod run;
@@ -54,6 +56,8 @@ enum Command {
     Keygen(keys::Keygen),
     /// Decide past cases again under a new policy, and report the verdicts that move
     Backtest(backtest::Backtest),
+    /// Write one HTML page about a policy, a record, a change or a backtest
+    Report(report::Report),
     /// Run policy tests, and list the rules that no case reached
     Test(test::Test),
     /// Turn a DMN model or a spreadsheet into Spine's files
@@ -78,6 +82,7 @@ fn main() -> ExitCode {
         Command::Verify(verify) => verify.run(),
         Command::Keygen(keygen) => keygen.run(),
         Command::Backtest(backtest) => backtest.run(),
+        Command::Report(report) => report.run(),
         Command::Test(test) => test.run(),
         Command::Import(import) => import.run(),
         Command::Export(export) => export.run(),

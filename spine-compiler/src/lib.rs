@@ -28,6 +28,6 @@ pub mod internal {
     pub use crate::expand::expand;
     pub use crate::load::agent::{self, AgentFile};
     pub use crate::load::{Either, Faulty, Kind, Loader, Sources, is_workflow};
-    pub use crate::pipeline::{Compilation, Policy, Proved, ProvedWorkflow, Settings};
+    pub use crate::pipeline::{Compilation, Policy, Proved, ProvedWorkflow, Settings, findings_of};
     pub use crate::render::Style;
 }

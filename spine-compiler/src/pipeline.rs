@@ -79,9 +79,9 @@ impl Compilation {
                 loader.agent_of(node, &mut report);
                 loader.reviewers_of(node, &mut report);
             }
-            policy
-                .workflows
-                .extend(workflow.map(|workflow| analyse::prove_workflow(workflow, &settings.allow, &mut report)));
+            policy.workflows.extend(
+                workflow.map(|workflow| analyse::prove_workflow(Arc::new(workflow), &settings.allow, &mut report)),
+            );
         }
         // A table that a workflow uses has its types from there, unless it declares its own.
         for document in
@@ -134,6 +134,13 @@ impl Compilation {
     pub fn formatted(&self, runtime: &emit::Runtime) -> String {
         emit::format(self.tokens(runtime))
     }
+}
+
+/// What a build would say of a workflow that has no files, such as the one in a record.
+pub fn findings_of(workflow: &Arc<Workflow>) -> Vec<Diagnostic> {
+    let mut report = Diagnostics::default();
+    analyse::prove_workflow(workflow.clone(), &[], &mut report);
+    sorted(report)
 }
 
 pub(crate) fn sorted(Diagnostics(mut diagnostics): Diagnostics) -> Vec<Diagnostic> {

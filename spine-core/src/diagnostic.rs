@@ -48,6 +48,7 @@ codes! {
     AmbiguousType "ambiguous-type",
     UnsupportedKeyword "unsupported-keyword",
     Cycle "cycle",
+    // Those from here on are findings.
     ModelVerdict "model-verdict",
     Unreviewed "unreviewed",
     NotTotal "not-total",
@@ -75,6 +76,11 @@ impl Code {
                 Err(format!("`{name}` is not a lint: {help}"))
             }
         }
+    }
+
+    /// Whether it is about a policy that loaded whole.
+    pub fn is_finding(self) -> bool {
+        self >= Self::ModelVerdict
     }
 
     pub fn is_error(self) -> bool {

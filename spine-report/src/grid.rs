@@ -1,13 +1,17 @@
 //! A decision table as a grid.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use maud::{Markup, Render, html};
-use spine_core::json::Json;
-use spine_core::table::{Column, Table, Then};
+use spine_core::json::{self, Json};
+use spine_core::table::{Column, Reasons, Standing, Table, Then};
 use spine_core::value::Value;
 
-use crate::{Text, value};
+use crate::{Text, value, with_parsed};
+
+/// A browser lays out only the parts that are open, so a long table is cut into parts of this many rules.
+const PART: usize = 200;
 
 /// The rows that decided a case.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,6 +29,10 @@ pub struct Grid<'a> {
     pub columns: Option<Json<'a>>,
     /// Past this many rules, only the matched ones and their neighbours are drawn.
     pub most_rules: usize,
+    /// One for each rule, or none.
+    pub standings: &'a [Standing],
+    /// Words of warning, by rule. The default comes after the last.
+    pub flags: BTreeMap<usize, Vec<&'static str>>,
 }
 
 impl Matched {
@@ -43,12 +51,51 @@ impl Matched {
 
 impl<'a> Grid<'a> {
     pub fn new(table: &'a Table) -> Self {
-        Self { table, matched: Matched::default(), columns: None, most_rules: usize::MAX }
+        let (matched, flags) = (Matched::default(), BTreeMap::new());
+        Self { table, matched, columns: None, most_rules: usize::MAX, standings: &[], flags }
     }
 
     /// As a node's entry in a record says that it decided.
     pub fn of_entry(table: &'a Table, entry: Json<'a>) -> Self {
         Self { matched: Matched::of(entry), columns: entry.get("columns"), ..Self::new(table) }
+    }
+
+    /// Every rule, with the case above them and the cell that ruled each one out.
+    pub fn explained(self, reasons: &Reasons) -> Markup {
+        let shown = self.table.columns.iter().zip(&reasons.columns).filter(|(column, _)| column.is_shown());
+        let shown = shown.map(|(column, value)| (&column.name, value));
+        let columns = json::written(|out| json::write_object(shown, out, |value, out| value.write_json(out)));
+        let counting = (1..).zip(&reasons.standings).filter(|(_, standing)| **standing == Standing::Counts);
+        let matched = Matched {
+            rules: counting.map(|(number, _)| number).collect(),
+            is_default: reasons.outcome.as_ref().is_ok_and(|outcome| outcome.is_default),
+        };
+        with_parsed(&columns, |columns| {
+            Grid { matched, columns: Some(columns), standings: &reasons.standings, ..self }.in_parts()
+        })
+    }
+
+    /// Every rule. Of a long table, only the first part that has a match starts open.
+    pub fn in_parts(&self) -> Markup {
+        let count = self.table.rules.len();
+        if count <= PART {
+            return self.render();
+        }
+        let first = self.matched.rules.first().copied().unwrap_or(if self.matched.is_default { count } else { 1 });
+        html! {
+            @for start in (1..=count).step_by(PART) {
+                @let part = start..(start + PART).min(count + 1);
+                @let flags = self.flags.range(part.clone()).flat_map(|(_, flags)| flags).collect::<BTreeSet<_>>();
+                details.part open[part.contains(&first)] {
+                    summary {
+                        "Rules " (part.start) " to " (part.end - 1)
+                        @if self.matched.rules.range(part.clone()).next().is_some() { " " span.mark.verdict { "matched" } }
+                        @for flag in flags { " " span.mark.flag { (flag) } }
+                    }
+                    (self.part(part))
+                }
+            }
+        }
     }
 
     fn inputs(&self) -> impl Iterator<Item = (usize, &'a Column)> {
@@ -92,11 +139,15 @@ impl<'a> Grid<'a> {
 
     fn rule(&self, number: usize, has_notes: bool) -> Markup {
         let (rule, is_matched) = (&self.table.rules[number - 1], self.matched.rules.contains(&number));
+        let standing = self.standings.get(number - 1).copied();
         html! {
             tr class=[is_matched.then_some("matched")] {
-                (row_heading(number, is_matched))
+                (self.row_heading(number, number, is_matched))
                 @for (place, _) in self.inputs() {
                     @match self.table.cell(rule, place) {
+                        Some(cell) if standing == Some(Standing::RuledOut(place)) => {
+                            td.ruled-out { span role="img" aria-label="ruled out by" { "✗\u{A0}" } (Text(&cell.text)) }
+                        }
                         Some(cell) => { td { (Text(&cell.text)) } }
                         None => { td.any { "-" } }
                     }
@@ -106,30 +157,21 @@ impl<'a> Grid<'a> {
             }
         }
     }
-}
 
-fn row_heading(name: impl Render, is_matched: bool) -> Markup {
-    html! { th scope="row" { (name) @if is_matched { " " span.mark.verdict { "matched" } } } }
-}
-
-fn outputs(then: &[Then]) -> Markup {
-    html! {
-        @for then in then {
-            td.output {
-                @match then {
-                    Then::Literal(Value::String(word)) => { (Text(word)) }
-                    Then::Literal(literal) => { (Text(literal.to_string())) }
-                    Then::Computed(formula) => { i { "=\u{A0}" (Text(&formula.text)) } }
-                }
+    fn row_heading(&self, name: impl Render, number: usize, is_matched: bool) -> Markup {
+        html! {
+            th scope="row" {
+                (name)
+                @if is_matched { " " span.mark.verdict { "matched" } }
+                @if self.standings.get(number - 1) == Some(&Standing::AlsoMatches) { " " span.mark { "also matches" } }
+                @for flag in self.flags.get(&number).into_iter().flatten() { " " span.mark.flag { (flag) } }
             }
         }
     }
-}
 
-impl Render for Grid<'_> {
-    fn render(&self) -> Markup {
+    fn part(&self, numbers: Range<usize>) -> Markup {
         let (table, has_notes, inputs) = (self.table, self.has_notes(), self.inputs().count());
-        let numbers: Vec<usize> = (1..=table.rules.len()).collect();
+        let (is_last, numbers) = (numbers.end > table.rules.len(), Vec::from_iter(numbers));
         html! {
             // It may scroll sideways, so the keyboard must be able to reach it.
             div.scroll tabindex="0" role="region" aria-label={ "Table " (Text(&table.id)) } {
@@ -151,9 +193,9 @@ impl Render for Grid<'_> {
                                 }
                             }
                         }
-                        @if let Some(default) = &table.default {
+                        @if let Some(default) = table.default.as_ref().filter(|_| is_last) {
                             tr class=[self.matched.is_default.then_some("matched")] {
-                                (row_heading("Default", self.matched.is_default))
+                                (self.row_heading("Default", table.rules.len() + 1, self.matched.is_default))
                                 @if inputs > 0 { td.any colspan=(inputs) { "no rule matches" } }
                                 (outputs(default))
                                 @if has_notes { td {} }
@@ -163,5 +205,25 @@ impl Render for Grid<'_> {
                 }
             }
         }
+    }
+}
+
+fn outputs(then: &[Then]) -> Markup {
+    html! {
+        @for then in then {
+            td.output {
+                @match then {
+                    Then::Literal(Value::String(word)) => { (Text(word)) }
+                    Then::Literal(literal) => { (Text(literal.to_string())) }
+                    Then::Computed(formula) => { i { "=\u{A0}" (Text(&formula.text)) } }
+                }
+            }
+        }
+    }
+}
+
+impl Render for Grid<'_> {
+    fn render(&self) -> Markup {
+        self.part(1..self.table.rules.len() + 1)
     }
 }

@@ -8,11 +8,16 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs)]
 
+mod bars;
+mod graph;
 mod grid;
 mod page;
+pub mod record;
 mod text;
 mod values;
 
+pub use bars::Bars;
+pub use graph::Graph;
 pub use grid::{Grid, Matched};
 pub use page::{STYLESHEET, Style, page};
 pub use text::Text;

@@ -25,7 +25,10 @@ pub fn page(title: &str, style: Style<'_>, body: Markup) -> Markup {
                 // Without this a browser asks for /favicon.ico.
                 link rel="icon" href="data:,";
                 @match style {
-                    Style::Inline => { style { (PreEscaped(STYLESHEET)) } }
+                    Style::Inline => {
+                        meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+                        style { (PreEscaped(STYLESHEET)) }
+                    }
                     Style::Linked(address) => { link rel="stylesheet" href=(address); }
                 }
             }

@@ -11,6 +11,7 @@ use std::{fs, io};
 
 use clap::{ArgGroup, Args};
 use policy::{Policy, Versions};
+pub use print::cases;
 use result::Reason;
 use spine_runtime::workflow::Workflow;
 use tally::{Finding, Tally};
@@ -37,13 +38,7 @@ pub struct Backtest {
     #[arg(long, short, value_name = "ROWS", conflicts_with = "records")]
     input: Option<PathBuf>,
     #[command(flatten)]
-    rows: rows::Options,
-    /// How many examples to give for each move between rules
-    #[arg(long, value_name = "N", default_value_t = 3)]
-    examples: usize,
-    /// How many of the cases that are set apart to list for each reason
-    #[arg(long, value_name = "N", default_value_t = 100)]
-    list: usize,
+    options: Options,
     /// Exit with 1 if any case changes, or cannot be decided again
     #[arg(long)]
     fail_on_change: bool,
@@ -52,9 +47,33 @@ pub struct Backtest {
     format: Format,
 }
 
+#[derive(Args)]
+#[group(id = "backtest-options")]
+pub struct Options {
+    #[command(flatten)]
+    rows: rows::Options,
+    /// How many examples a backtest gives for each move between rules
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    examples: usize,
+    /// How many of the cases that a backtest sets apart to list for each reason
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    list: usize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Past<'a> {
+    Records(&'a Path),
+    Rows { old: &'a Path, rows: &'a Path },
+}
+
 impl Backtest {
     pub fn run(self) -> Outcome {
-        let result = self.result()?;
+        let past = match (&self.records, self.against.as_ref().zip(self.input.as_ref())) {
+            (Some(folder), _) => Past::Records(folder),
+            (_, Some((old, rows))) => Past::Rows { old, rows },
+            _ => return Err(Exit::Invalid.because("give `--records`, or `--against` and `--input`")),
+        };
+        let result = self.options.decide_again(&self.new, past)?;
         exit::print(&if self.format == Format::Json { result.json() } else { result.text() })?;
         let count = |reason| result.apart.iter().find(|apart| apart.reason == reason).map_or(0, |apart| apart.cases);
         let (bad_records, bad_rows) = (count(Reason::BadRecord), count(Reason::BadRow));
@@ -72,21 +91,24 @@ impl Backtest {
             Ok(())
         }
     }
+}
 
-    fn result(&self) -> Outcome<result::Backtest> {
-        let files = [Some(&self.new), self.against.as_ref(), self.input.as_ref()];
-        if files.into_iter().flatten().filter(|path| *path == Path::new("-")).count() > 1 {
+impl Options {
+    pub fn decide_again(&self, new: &Path, past: Past<'_>) -> Outcome<result::Backtest> {
+        if let Past::Rows { old, rows } = past
+            && [new, old, rows].into_iter().filter(|path| *path == Path::new("-")).count() > 1
+        {
             return Err(Exit::Invalid.because("only one file can come from standard input"));
         }
-        let new = Policy::load(&self.new)?;
+        let new = Policy::load(new)?;
         let tally = |old| Tally::new(old, new.title(), self.examples, self.list);
-        let tally = match (&self.records, self.against.as_ref().zip(self.input.as_ref()), &new) {
-            (Some(folder), _, Policy::Workflow(_, workflow)) => {
+        let tally = match (past, &new) {
+            (Past::Records(folder), Policy::Workflow(_, workflow)) => {
                 self.of_records(folder, workflow, tally(format!("the records in {}", folder.display())))?
             }
-            (_, Some((old, input)), _) => {
+            (Past::Rows { old, rows }, _) => {
                 let old = Policy::load(old)?;
-                self.of_rows(input, &old, &new, tally(old.title()))?
+                self.of_rows(rows, &old, &new, tally(old.title()))?
             }
             _ => {
                 return Err(

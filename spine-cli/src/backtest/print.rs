@@ -12,17 +12,18 @@ pub const FORMAT: &str = "spine-backtest/1";
 const PAIRS: usize = 10;
 const MOVES: usize = 50;
 
-fn cases(count: u64) -> String {
+pub fn cases(count: u64) -> String {
     counted(count as usize, "case")
 }
 
 impl Backtest {
-    pub fn text(&self) -> String {
+    pub fn summary(&self) -> String {
         let apart = self.cases - self.unchanged - self.changed;
-        let mut lines = vec![
-            format!("{} against {}", self.new, self.old),
-            format!("{}: {} changed, {} unchanged, {apart} set apart", cases(self.cases), self.changed, self.unchanged),
-        ];
+        format!("{}: {} changed, {} unchanged, {apart} set apart", cases(self.cases), self.changed, self.unchanged)
+    }
+
+    pub fn text(&self) -> String {
+        let mut lines = vec![format!("{} against {}", self.new, self.old), self.summary()];
         let mut section =
             |title: String, body: Vec<String>| lines.extend([String::new(), title].into_iter().chain(body));
         if self.changed > 0 {
@@ -56,13 +57,20 @@ impl Backtest {
 }
 
 impl Shift {
+    pub fn name(&self) -> String {
+        self.output.as_ref().map_or_else(|| self.node.clone(), |output| format!("{}.{output}", self.node))
+    }
+
+    /// How many cases, and what they add up to.
+    pub fn size(&self) -> String {
+        let net = |net: Decimal| format!(", net {}{}", if net > Decimal::ZERO { "+" } else { "" }, net.normalize());
+        cases(self.cases) + &self.net.map(net).unwrap_or_default()
+    }
+
     fn lines(&self) -> Vec<String> {
-        let name = self.output.as_ref().map_or_else(|| self.node.clone(), |output| format!("{}.{output}", self.node));
-        let net =
-            self.net.map(|net| format!(", net {}{}", if net > Decimal::ZERO { "+" } else { "" }, net.normalize()));
         let shown = &self.pairs[..self.pairs.len().min(PAIRS)];
         let rest = self.cases - shown.iter().map(|pair| pair.cases).sum::<u64>();
-        let mut lines = vec![format!("  {name}: {}{}", cases(self.cases), net.unwrap_or_default())];
+        let mut lines = vec![format!("  {}: {}", self.name(), self.size())];
         lines
             .extend(shown.iter().map(|pair| format!("    {} -> {}: {}", clip(&pair.from), clip(&pair.to), pair.cases)));
         lines.extend((rest > 0).then(|| format!("    other values: {rest}")));
@@ -87,12 +95,17 @@ impl Shift {
 }
 
 impl Move {
+    /// The old and the new outputs, or what there was instead.
+    pub fn sides(&self, example: &Example) -> [String; 2] {
+        [(&example.old, &self.from), (&example.new, &self.to)]
+            .map(|(outputs, by)| outputs.clone().unwrap_or_else(|| by.to_string()))
+    }
+
     fn lines(&self) -> Vec<String> {
         let mut lines = vec![format!("  {}: {} -> {}: {}", self.node, self.from, self.to, cases(self.cases))];
-        for Example { case, facts, old, new } in &self.examples {
-            let side = |outputs: &Option<String>, by: &By| outputs.clone().unwrap_or_else(|| by.to_string());
-            lines.push(format!("    {case}: {}", clip(facts)));
-            lines.push(format!("      {} -> {}", side(old, &self.from), side(new, &self.to)));
+        for example in &self.examples {
+            lines.push(format!("    {}: {}", example.case, clip(&example.facts)));
+            lines.push(format!("      {}", self.sides(example).join(" -> ")));
         }
         lines
     }

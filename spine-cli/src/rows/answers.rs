@@ -24,10 +24,9 @@ impl Rows {
             let mut out = String::with_capacity(last_length.load(Ordering::Relaxed) * 9 / 8);
             let (mut scratch, mut failures) = (Scratch::default(), Failures::default());
             for row in batch.rows() {
-                let start = out.len();
                 if let Err(error) = converter.facts(&row, &mut scratch).and_then(|facts| answer(facts, &mut out)) {
                     let (code, message) = (error.code(), json::quoted(&format!("line {}: {error}", row.line)));
-                    out.truncate(start);
+                    drop_unfinished_line(&mut out);
                     _ = write!(out, r#"{{"row":{},"error":{{"code":"{code}","message":{message}}}}}"#, row.number);
                     failures.add(&Failures { count: 1, first: Some(Exit::of(&error)) });
                 }
@@ -49,6 +48,11 @@ impl Rows {
             |exit: Exit| exit.because(format_args!("{} of {} failed", all.count, counted(rows as usize, "row")));
         all.first.map(failed).map_or(Ok(()), Err)
     }
+}
+
+/// What is left of an answer that failed. An explanation's lines are whole, and stay.
+pub fn drop_unfinished_line(out: &mut String) {
+    out.truncate(out.rfind('\n').map_or(0, |end| end + 1));
 }
 
 impl Failures {

@@ -14,6 +14,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
+pub use answers::drop_unfinished_line;
 use batches::Batches;
 pub use batches::{Batch, Row};
 use clap::{Args, ValueEnum};

@@ -13,6 +13,7 @@ mod manual;
 mod new;
 mod policy_tests;
 mod proofs;
+mod report;
 mod review;
 mod review_command;
 mod saved_files;

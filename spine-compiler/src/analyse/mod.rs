@@ -50,14 +50,14 @@ pub fn prove(table: Arc<Table>, allow: &[Code], report: &mut Diagnostics) -> Pro
 }
 
 /// Each table is proved against the domains that reach it at its node.
-pub fn prove_workflow(workflow: Workflow, allow: &[Code], report: &mut Diagnostics) -> ProvedWorkflow {
+pub fn prove_workflow(workflow: Arc<Workflow>, allow: &[Code], report: &mut Diagnostics) -> ProvedWorkflow {
     model_verdicts(&workflow, report);
     let tables = workflow.decisions().map(|(_, _, decision)| prove(decision.table.clone(), allow, report)).collect();
     // Only a workflow without faults has a snapshot.
     if !workflow.snapshot.is_empty() {
         invariants::check(Subject::Workflow(&workflow), report);
     }
-    ProvedWorkflow { workflow: Arc::new(workflow), tables }
+    ProvedWorkflow { workflow, tables }
 }
 
 /// Whether the rules were proved not to overlap or, in an ANY table, not to disagree.

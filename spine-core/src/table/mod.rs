@@ -10,6 +10,7 @@ mod inferred;
 mod outputs;
 mod prepared;
 mod provenance;
+mod reasons;
 mod rules;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use check::{Schemas, check, input_data};
 pub use evaluate::{Evaluator, Hit, Outcome};
 pub use hit_policy::{Aggregation, HitPolicy, Total};
 pub use provenance::Provenance;
+pub use reasons::{Reasons, Standing};
 pub use rules::{cell_text, literal};
 
 use crate::diagnostic::{Code, Span};

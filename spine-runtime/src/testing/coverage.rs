@@ -82,6 +82,13 @@ impl Coverage {
     }
 }
 
+/// For each rule of the table in this file and then its default, if any test tries the table.
+pub fn reached(coverage: &Coverage, file: &Path) -> Option<Vec<bool>> {
+    let file = file.canonicalize().ok()?;
+    let table = coverage.0.iter().find(|table| table.file == file)?;
+    Some(table.rules.iter().map(|rule| rule.is_reached).collect())
+}
+
 impl TableCoverage {
     fn of(table: &Table, sources: &Sources) -> Self {
         let unreached = |span, what: &str, annotation: Option<&str>| {

@@ -34,6 +34,7 @@ use crate::{Error, FromJson, Timestamp, ToJson, from_json, to_json};
 /// For the `spine` command. Nothing here is stable.
 #[doc(hidden)]
 pub mod internal {
+    pub use super::coverage::reached;
     pub use super::report::{CaseReport, Report, run_file};
 }
 

@@ -2,11 +2,12 @@
 
 use maud::{Markup, html};
 use spine_core::json::Json;
+use spine_report::record::{self, entries, text};
 use spine_report::{Text, panel, values, with_parsed};
 use spine_runtime::workflow::Origin;
 
 use super::answer::Answer;
-use super::evidence::{self, entries, text};
+use super::evidence;
 use super::{Session, form, layout, redirect, waiting};
 use crate::app::App;
 use crate::auth::Role;
@@ -107,7 +108,7 @@ fn page(app: &App, session: &Session, id: &str, news: &News<'_>, answer: &Answer
                 @for entry in entries(record).filter(|entry| decided_by(*entry).is_some()) {
                     (panel(&text(entry, "id"), Origin::Verdict, html! {
                         @if let Some(outputs) = entry.get("outputs") { (values(outputs)) }
-                        (evidence::attribution(entry))
+                        (record::attribution(entry))
                     }))
                 }
                 p { a href="/inbox" { "Back to the waiting cases" } }
@@ -153,7 +154,7 @@ impl News<'_> {
                 }
             },
             Self::Refused { why, .. } => layout::alert(&format!("Not recorded. {why}")),
-            Self::TooLate { node } => layout::alert(&match evidence::entry(record, node).and_then(decided_by) {
+            Self::TooLate { node } => layout::alert(&match record::entry(record, node).and_then(decided_by) {
                 Some(winner) if winner == name => "You had already decided this. The first decision stands.".to_owned(),
                 Some(winner) => format!("Your decision was not recorded: {winner} decided first."),
                 None => "Your decision was not recorded: the case is not waiting for it.".to_owned(),

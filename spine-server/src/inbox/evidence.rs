@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 use spine_core::json::Json;
 use spine_core::workflow::Workflow;
-use spine_report::{Grid, Text, panel, values, with_parsed};
+use spine_report::record::{attribution, entry, source};
+use spine_report::{Grid, panel, values, with_parsed};
 use spine_runtime::workflow::{AskPerson, Origin};
 
 /// A longer table is cut to the rules around those that matched.
@@ -57,43 +58,6 @@ pub fn reasoning(ask: &AskPerson, workflow: &Workflow, record: Json<'_>) -> Mark
                 @if let Some(entry) = entry(record, &verdict.name) { (attribution(entry)) }
                 @if let Some(grid) = grid(&verdict.name) { details { summary { "Its table" } (grid) } }
             }))
-        }
-    }
-}
-
-pub fn entry<'a>(record: Json<'a>, node: &str) -> Option<Json<'a>> {
-    entries(record).find(|entry| text(*entry, "id") == node)
-}
-
-pub fn entries(record: Json<'_>) -> impl Iterator<Item = Json<'_>> {
-    record.get("nodes").into_iter().flat_map(Json::items)
-}
-
-pub fn text(object: Json<'_>, key: &str) -> String {
-    object.get(key).and_then(Json::as_str).unwrap_or_default().into_owned()
-}
-
-fn is_set(object: Json<'_>, key: &str) -> bool {
-    object.get(key).and_then(Json::as_bool) == Some(true)
-}
-
-fn source(entry: Json<'_>) -> Markup {
-    let model = text(entry, "model");
-    html! {
-        @if is_set(entry, "supplied") { p.quiet { small { "Supplied with the case" } } }
-        @else if !model.is_empty() { p.quiet { small { "From " (Text(model)) } } }
-    }
-}
-
-/// Who decided at a node, if anyone did.
-pub fn attribution(entry: Json<'_>) -> Markup {
-    let Some(decision) = entry.get("decision").filter(|decision| !decision.is_null()) else { return html! {} };
-    let reason = text(decision, "reason");
-    html! {
-        p {
-            @if is_set(decision, "is_override") { "Overridden by " } @else { "Accepted by " }
-            b { bdi { (Text(text(decision, "decided_by"))) } }
-            @if !reason.is_empty() { ": " bdi.string { (Text(reason)) } }
         }
     }
 }

@@ -1,0 +1,107 @@
+//! The page of a policy: what it says, what is proved of it, and what its tests reach.
+
+use std::path::{Path, PathBuf};
+
+use maud::{Markup, html};
+use spine_compiler::internal::{Compilation, Settings, Sources};
+use spine_core::table::Table;
+use spine_core::workflow::Workflow;
+use spine_report::{Graph, Text};
+
+use super::coverage::Tests;
+use super::findings::Findings;
+use super::{Page, details, section, table};
+use crate::exit::{Failure, Outcome, counted};
+
+struct Policy<'a> {
+    sources: &'a Sources,
+    findings: Findings<'a>,
+    tests: Tests,
+}
+
+pub fn page(path: &Path, tests: Option<&Path>) -> Outcome<Page> {
+    if let Some((tests, Err(error))) = tests.map(|tests| (tests, tests.metadata())) {
+        return Err(Failure::unreadable(tests, &error));
+    }
+    let Compilation { loader, policy, diagnostics } =
+        Compilation::new(&Settings { paths: vec![path.to_owned()], ..Settings::default() });
+    // Half a policy would make a page that looks whole.
+    if diagnostics.iter().any(|diagnostic| !diagnostic.code.is_finding()) {
+        return Err((loader.sources, diagnostics).into());
+    }
+    let workflows: Vec<&Workflow> = policy.workflows.iter().map(|proved| &*proved.workflow).collect();
+    let alone: Vec<&Table> = policy.tables.iter().map(|proved| &*proved.table).collect();
+    let used = workflows.iter().flat_map(|workflow| workflow.decisions().map(|(_, _, decision)| &*decision.table));
+    let all: Vec<&Table> = used.chain(alone.iter().copied()).collect();
+
+    let folder = if path.is_dir() { Some(path) } else { path.parent().filter(|folder| folder.is_dir()) };
+    let files: Vec<PathBuf> = all.iter().map(|table| file_of(table, &loader.sources)).collect();
+    let tests = Tests::run(tests.or(folder).unwrap_or(Path::new(".")), &files);
+    let findings = Findings { all: &diagnostics, sources: Some(&loader.sources) };
+    let page = Policy { sources: &loader.sources, findings, tests };
+
+    let (title, is_one) = match (&workflows[..], &alone[..]) {
+        ([workflow], []) => (format!("{} {}", workflow.name, workflow.version), true),
+        ([], [table]) => (title_of(table), true),
+        _ => (path.display().to_string(), false),
+    };
+    let workflows = workflows.iter().enumerate().map(|(place, workflow)| {
+        let id = format!("workflow-{place}");
+        (format!("{} {}", workflow.name, workflow.version), page.workflow(workflow, &id), id)
+    });
+    let alone =
+        alone.iter().enumerate().map(|(place, table)| (title_of(table), page.table(table), format!("table-{place}")));
+    let parts: Vec<(String, Markup, String)> = workflows.chain(alone).collect();
+    let rules = all.iter().map(|table| table.rules.len()).sum();
+    let summary = html! {
+        (counted(all.len(), "table")) ", " (counted(rules, "rule")) " · " (findings.summary()) " · "
+        a href="#tests" { (page.tests.summary()) }
+    };
+    let body = html! {
+        @if !is_one { ul.contents { @for (title, _, id) in &parts { li { a href={ "#" (id) } { (Text(title)) } } } } }
+        (findings.section())
+        @for (title, content, id) in parts {
+            @if is_one { (content) } @else { (section(&id, &title, content)) }
+        }
+        (page.tests.section())
+    };
+    Ok(Page { title, summary, body })
+}
+
+fn title_of(table: &Table) -> String {
+    format!("{} {}", table.name.as_ref().unwrap_or(&table.id), table.version)
+}
+
+fn file_of(table: &Table, sources: &Sources) -> PathBuf {
+    PathBuf::from(&sources.file(table.id_span).name)
+}
+
+impl Policy<'_> {
+    fn workflow(&self, workflow: &Workflow, id: &str) -> Markup {
+        let anchor = |place: usize| format!("{id}-{place}");
+        html! {
+            (Graph { workflow, record: None, anchor: &anchor })
+            (details([("source", workflow.source.as_deref())]))
+            (self.findings.invariants(&workflow.invariants))
+            @for (place, node) in workflow.nodes.iter().enumerate() {
+                (section(&anchor(place), &node.id, html! {
+                    (table::role(workflow, node))
+                    @if let Some(decision) = node.decision() { (self.table(&decision.table)) }
+                }))
+            }
+        }
+    }
+
+    fn table(&self, table: &Table) -> Markup {
+        let reached = self.tests.reached(&file_of(table, self.sources)).unwrap_or_default();
+        let coverage = match reached.iter().filter(|is_reached| **is_reached).count() {
+            _ if reached.is_empty() => "none".to_owned(),
+            count => format!("reach {count} of {}", counted(reached.len(), "row")),
+        };
+        html! {
+            (details([("tests", Some(coverage.as_str()))]))
+            (table::about(table, self.findings))
+            (table::grid(table, self.findings, &reached).in_parts())
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What a policy's page and a record's page both say of a table or a node.
+
+use std::collections::BTreeMap;
+
+use maud::{Markup, html};
+use spine_core::diagnostic::Code;
+use spine_core::table::{Aggregation, HitPolicy, Table};
+use spine_core::text::list;
+use spine_core::workflow::{Node, Role, Workflow};
+use spine_report::Grid;
+
+use super::details;
+use super::findings::Findings;
+
+/// How it decides, who wrote and reviewed it, and what it promises.
+pub fn about(table: &Table, findings: Findings<'_>) -> Markup {
+    let allowed = (!table.allow.is_empty()).then(|| list(table.allow.iter().map(|code| code.name())));
+    let review = match (table.unreviewed(), table.provenance.is_bound()) {
+        (Some(_), _) => Some("needed: the table decides nothing until then"),
+        (None, Some(true)) => Some("bound to this logic by its digest"),
+        (None, Some(false)) => Some("not bound to the logic, so an edit would go unnoticed"),
+        (None, None) => None,
+    };
+    let provenance: Vec<_> = table.provenance.entries().map(|(key, value)| (key.replace('_', " "), value)).collect();
+    let rows = [("decides by", Some(in_words(table.hit_policy))), ("source", table.source.as_deref())].into_iter();
+    let rows = (rows.chain(provenance.iter().map(|(key, value)| (key.as_str(), Some(*value)))))
+        .chain([("review", review), ("not checked for", allowed.as_deref())]);
+    html! { (details(rows)) (findings.invariants(&table.invariants)) }
+}
+
+fn in_words(policy: HitPolicy) -> &'static str {
+    match policy {
+        HitPolicy::Unique => "the one rule that matches",
+        HitPolicy::First => "the first rule that matches",
+        HitPolicy::Priority => "the matching rule whose result has the highest priority",
+        HitPolicy::Any => "any rule that matches, as all of those must agree",
+        HitPolicy::RuleOrder | HitPolicy::Collect => "every rule that matches, in their order",
+        HitPolicy::OutputOrder => "every rule that matches, in the order of their results",
+        HitPolicy::Aggregate(Aggregation::Sum) => "the sum over the rules that match",
+        HitPolicy::Aggregate(Aggregation::Min) => "the least result of the rules that match",
+        HitPolicy::Aggregate(Aggregation::Max) => "the greatest result of the rules that match",
+        HitPolicy::Aggregate(Aggregation::Count) => "the number of rules that match",
+        HitPolicy::Aggregate(Aggregation::CountDistinct) => "the number of distinct results of the rules that match",
+    }
+}
+
+/// The grid, with each rule flagged that a finding is about. `reached` is from the tests.
+pub fn grid<'a>(table: &'a Table, findings: Findings<'_>, reached: &[bool]) -> Grid<'a> {
+    let mut flags: BTreeMap<usize, Vec<&'static str>> = BTreeMap::new();
+    for finding in findings.in_file(table.id_span.file) {
+        let (rules, flag) = match finding.code {
+            Code::DeadRule => (finding.rules.get(..1).unwrap_or_default(), "never decides"),
+            Code::Overlap => (&finding.rules[..], "overlaps"),
+            _ => continue,
+        };
+        rules.iter().for_each(|&rule| flags.entry(rule as usize).or_default().push(flag));
+    }
+    for (number, _) in (1..).zip(reached).filter(|(_, is_reached)| !**is_reached) {
+        flags.entry(number).or_default().push("not tested");
+    }
+    flags.values_mut().for_each(Vec::dedup);
+    Grid { flags, ..Grid::new(table) }
+}
+
+/// What a node reads, and who answers at it.
+pub fn role(workflow: &Workflow, node: &Node) -> Markup {
+    let mut rows: Vec<(&str, String)> = node.source.iter().map(|source| ("source", source.clone())).collect();
+    match &node.role {
+        Role::Edge(edge) => match &edge.work_unit {
+            Some(unit) => {
+                rows.push(("reviews", workflow.nodes[unit.of].id.clone()));
+                rows.extend(unit.question.clone().map(|question| ("question", question)));
+            }
+            None => rows.extend([("asks", edge.agent.path.clone()), ("shows it", list(&edge.sees))]),
+        },
+        Role::Table(decision) => {
+            rows.push(("reads", list(decision.inputs.iter().map(|(_, source)| workflow.name_of(*source)))));
+            rows.extend(decision.for_each.as_ref().map(|each| ("for each", each.name.clone())));
+            if let Some(human) = &decision.human {
+                let outputs = &decision.table.outputs;
+                let when = human.when.iter().map(|(at, cell)| format!("{} is {}", outputs[*at].name, cell.text));
+                let when = if human.when.is_empty() { "always".to_owned() } else { Vec::from_iter(when).join(" and ") };
+                let free = outputs.iter().zip(&human.may_override).filter(|(_, may)| **may);
+                rows.extend([
+                    ("stops for", human.role.clone().unwrap_or_else(|| "a named person".to_owned())),
+                    ("when", when),
+                    ("who may change", list(free.map(|(output, _)| &output.name))),
+                ]);
+            }
+        }
+    }
+    if let Role::Edge(_) = node.role
+        && let spine_core::shape::Form::Object(answer) = node.shape().inner()
+    {
+        rows.push(("its answer holds", list(answer.names())));
+    }
+    details(rows.iter().map(|(label, text)| (*label, Some(text.as_str()).filter(|text| !text.is_empty()))))
+}
