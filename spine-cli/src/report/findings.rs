@@ -119,7 +119,7 @@ fn claim(invariant: &Invariant) -> Markup {
         }
     };
     html! {
-        @if invariant.given.is_empty() { "Always, " } @else { "Where " (all(&invariant.given)) ", " }
+        @if !invariant.given.is_empty() { b { "If " } (all(&invariant.given)) b { ", then " } }
         @match &invariant.claim {
             Claim::Expect(expected) => (all(expected)),
             Claim::Monotonic(claim) => {

@@ -63,10 +63,12 @@ fn the_readme_shows_a_real_run_and_its_replay() {
 
 #[test]
 fn the_manual_shows_a_real_verdict() {
-    let session = &blocks("docs/cli.md", "console")[0];
-    let (facts, rest) = session.strip_prefix("$ echo '").unwrap().split_once("' | spine ").unwrap();
-    let (command, verdict) = rest.split_once('\n').unwrap();
-    assert_eq!(with_tables().pipe(command, facts).stdout, verdict);
+    for page in ["docs/cli.md", "docs/report.md"] {
+        let session = &blocks(page, "console")[0];
+        let (facts, rest) = session.strip_prefix("$ echo '").unwrap().split_once("' | spine ").unwrap();
+        let (command, verdict) = rest.split_once('\n').unwrap();
+        assert_eq!(with_tables().pipe(command, facts).stdout, verdict);
+    }
 }
 
 #[test]

@@ -52,16 +52,18 @@ fn a_policy_shows_its_findings_invariants_and_untested_rules() {
     let html = page(&Folder::new().table(without_second_rule()), "t.dmn.yaml");
     assert_shows(
         &html,
-        &["error: gap", r#"facts {"order":{"kg":0,"zone":"abroad"}}"#, "t.dmn.yaml, line 11", "no tests"],
+        &[
+            "error: gap",
+            r#"facts {"order":{"coupon":"other","kg":0,"zone":"abroad"}}"#,
+            "t.dmn.yaml, line 11",
+            "no tests",
+        ],
     );
 }
 
 #[test]
 fn a_lint_that_is_allowed_is_not_passed_off_as_proved() {
-    assert_shows(
-        &page(&Folder::new().table(without_second_rule() + "allow: [gap]\n"), "."),
-        &["not checked for gap"],
-    );
+    assert_shows(&page(&Folder::new().table(without_second_rule() + "allow: [gap]\n"), "."), &["not checked for gap"]);
 }
 
 #[test]
