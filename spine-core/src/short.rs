@@ -14,8 +14,8 @@ struct Packed {
 impl Packed {
     /// The two ends overlap, and between them hold every byte.
     #[inline(always)]
-    fn new(text: &str) -> Self {
-        let bytes = text.as_bytes();
+    fn new(text: impl AsRef<[u8]>) -> Self {
+        let bytes = text.as_ref();
         let (first, last) = if let Some((first, last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
             (u64::from_le_bytes(*first), u64::from_le_bytes(*last))
         } else if let Some((first, last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
@@ -36,7 +36,8 @@ impl Packed {
 }
 
 #[inline(always)]
-pub fn are_equal(a: &str, b: &str) -> bool {
+pub fn are_equal<T: AsRef<[u8]> + ?Sized>(a: &T, b: &T) -> bool {
+    let (a, b) = (a.as_ref(), b.as_ref());
     a.len() == b.len() && if a.len() <= MOST_BYTES { Packed::new(a) == Packed::new(b) } else { a == b }
 }
 

@@ -73,6 +73,11 @@ impl Matcher {
         if self.is_one_word {
             return self.hit_in_one_word(value);
         }
+        if self.finders.len() <= USUAL && bits::chunk_words(self.rules) == bits::WIDE && !self.finders.is_empty() {
+            return self.with_rows::<{ bits::WIDE }, USUAL, _>(value, |classes, rows| {
+                bits::first(&self.bits, classes, rows, &self.policy)
+            });
+        }
         let mut hit = Hit::Nothing;
         self.visit(value, &mut |rule| {
             hit = if let Hit::Rule(first) = hit { Hit::Clash(first, rule) } else { Hit::Rule(rule) };
@@ -138,18 +143,27 @@ impl Matcher {
         }
     }
 
-    #[inline(never)]
     fn search<'a, const WORDS: usize, const ROOM: usize>(
         &self,
         value: impl Fn(usize) -> &'a Value,
         visit: &mut dyn FnMut(usize) -> bool,
     ) {
+        self.with_rows::<WORDS, ROOM, _>(value, |classes, rows| bits::search(&self.bits, classes, rows, visit));
+    }
+
+    /// Gives `search` the class and the row of each dimension.
+    #[inline(never)]
+    fn with_rows<'a, const WORDS: usize, const ROOM: usize, T>(
+        &self,
+        value: impl Fn(usize) -> &'a Value,
+        search: impl FnOnce(&[usize], &[&[Chunk<WORDS>]]) -> T,
+    ) -> T {
         let (mut classes, mut rows): (_, [&[Chunk<WORDS>]; ROOM]) = ([0; ROOM], [&[]; ROOM]);
         for (at, (finder, bits)) in self.finders.iter().zip(&self.bits).enumerate() {
             classes[at] = finder.class(value(finder.column));
             rows[at] = bits.row(classes[at]);
         }
-        bits::search(&self.bits, &classes[..self.bits.len()], &rows[..self.bits.len()], visit);
+        search(&classes[..self.bits.len()], &rows[..self.bits.len()])
     }
 }
 
@@ -187,6 +201,7 @@ impl Finder {
             }
             (Search::Keyed(scale, buckets), Value::Number(number)) => buckets.class(keys::of_decimal(*number, *scale)),
             (Search::Short(known), Value::String(word)) => known.place(word),
+            (Search::Words(known), Value::String(word)) => known.class(word),
             _ => self.rarer_class(value),
         }
     }
@@ -200,7 +215,6 @@ impl Finder {
             }
             (Search::Exact(cuts), Value::Temporal(value)) => keys::search_exactly(value.amount, cuts),
             (Search::Exact(cuts), Value::Number(number)) => keys::search_exactly(*number, cuts),
-            (Search::Words(known), Value::String(word)) => known.class(word),
             (Search::Alphabetical(starts), Value::String(word)) => words::alphabetical(word, starts),
             (Search::Boolean(class, _), Value::Boolean(true)) | (Search::Boolean(_, class), Value::Boolean(false)) => {
                 *class

@@ -1,6 +1,7 @@
 //! Finding the class of a string, in a hash table that is laid out as bytes.
 
 use super::keys::{u32_at, u32_bytes};
+use crate::short::are_equal;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Words<B> {
@@ -43,7 +44,7 @@ impl<B: AsRef<[u8]>> Words<B> {
             slot &= slots.len() / 4 - 1;
             match u32_at(slots, slot).checked_sub(1) {
                 None => return starts.len() / 4 - 1,
-                Some(place) if text[u32_at(starts, place)..u32_at(starts, place + 1)] == *word.as_bytes() => {
+                Some(place) if are_equal(&text[u32_at(starts, place)..u32_at(starts, place + 1)], word.as_bytes()) => {
                     return place;
                 }
                 Some(_) => slot += 1,
