@@ -52,10 +52,11 @@ pub fn agent_sha256(salt: &str, project: &str, name: &str) -> String {
     digest::sha256(strings([salt, project, name]))
 }
 
-/// One hash over the head of each of an agent's competency chains, given as names and heads.
+/// One hash over all that weighs an agent's answers: whether it is a trainer, and each competency's name and head.
 #[must_use]
-pub fn commitment<'a>(heads: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
-    digest::sha256(json::written(|out| json::write_sorted(heads, out, json::write_string)))
+pub fn commitment<'a>(is_trainer: bool, heads: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    let heads = json::written(|out| json::write_sorted(heads, out, json::write_string));
+    digest::sha256(format!(r#"{{"heads":{heads},"trainer":{is_trainer}}}"#))
 }
 
 pub(crate) fn strings<'a>(items: impl IntoIterator<Item = &'a str>) -> String {

@@ -56,6 +56,8 @@ pub struct Lesson {
     pub weight: u32,
     /// When the unit closed.
     pub at: Timestamp,
+    /// The standing at which the target counts the agent's own part, until it is applied to a score.
+    pub(crate) counted_at: Option<Probability>,
 }
 
 /// One link of a competency's chain.
@@ -80,9 +82,14 @@ pub struct Adjustment {
 
 impl Adjustment {
     /// Moves the score to the weighted mean of itself and the lesson's target.
+    ///
+    /// The agent's own part is first counted again at this score. It may have been counted at the mean of
+    /// several skills, and each would then drift to that mean whatever the answer.
     #[must_use]
     pub fn after(latest: Option<&Self>, lesson: &Lesson) -> Self {
         let (before, weight) = latest.map_or((Probability::NEWCOMER, FIRST_WEIGHT), |it| (it.score, it.weight));
+        let target = lesson.counted_at.map_or(lesson.target, |standing| lesson.target.recounted(standing, before));
+        let lesson = Lesson { target, counted_at: None, ..lesson.clone() };
         let weighed = |score: Probability, weight: u32| u64::from(score.millionths()) * u64::from(weight);
         let total = (u64::from(weight) + u64::from(lesson.weight)).max(1);
         let mean = (weighed(before, weight) + weighed(lesson.target, lesson.weight) + total / 2) / total;
@@ -94,15 +101,23 @@ impl Adjustment {
         };
         let (sequence, previous) = latest.map_or((1, None), |it| (it.sequence + 1, Some(it.link.sha256.clone())));
         let weight = weight.saturating_add(lesson.weight).min(MOST_WEIGHT);
-        Self::new(lesson.clone(), sequence, previous, score, weight, trend)
+        Self::new(lesson, sequence, previous, score, weight, trend)
     }
 
     /// The first link of another agent's chain, which takes up the track record from here.
     #[must_use]
     pub fn fork(&self, agent: &str, at: Timestamp) -> Self {
         let (agent, competency) = (agent.to_owned(), self.lesson.competency.clone());
-        let lesson =
-            Lesson { agent, competency, cause: Cause::Forked, work_unit: None, target: self.score, weight: 0, at };
+        let lesson = Lesson {
+            agent,
+            competency,
+            cause: Cause::Forked,
+            work_unit: None,
+            target: self.score,
+            weight: 0,
+            at,
+            counted_at: None,
+        };
         Self::new(lesson, 1, Some(self.link.sha256.clone()), self.score, self.weight, Trend::Stable)
     }
 
@@ -144,6 +159,7 @@ impl Adjustment {
                 target: members.probability("target")?,
                 weight: members.count("target_weight")?,
                 at: members.at()?,
+                counted_at: None,
             };
             let (score, trend) = (members.probability("score")?, Trend::from_word(&members.text("trend")?)?);
             Some(Self::new(lesson, sequence, members.text("previous"), score, members.count("weight")?, trend))

@@ -54,6 +54,15 @@ impl Probability {
         Self(ONE - self.0)
     }
 
+    /// A probability whose odds were multiplied by those of `old`, had it been by those of `new`.
+    pub(crate) fn recounted(self, old: Self, new: Self) -> Self {
+        let product = |factors: [Self; 3]| factors.iter().map(|factor| u128::from(factor.0)).product::<u128>();
+        let (old, new) = (old.fallible(), new.fallible());
+        let (right, wrong) =
+            (product([self, old.complement(), new]), product([self.complement(), old, new.complement()]));
+        Self::saturating((right * u128::from(ONE) / (right + wrong)) as u64)
+    }
+
     /// Held from 0.01 to 0.99, so that no record is beyond being outweighed.
     pub(crate) fn fallible(self) -> Self {
         Self(self.0.clamp(ONE / 100, ONE - ONE / 100))

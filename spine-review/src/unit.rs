@@ -159,7 +159,7 @@ impl Unit {
     pub fn lessons(&self) -> Vec<Lesson> {
         let Some(last) = self.reviews.last().filter(|_| self.evaluation.is_closed()) else { return Vec::new() };
         let (terms, weight) = (&self.opening.terms, if last.is_trainer { TRAINER_WEIGHT } else { 1 });
-        let lesson = |agent: &str, competency: &str, cause, claimed, weight| Lesson {
+        let lesson = |agent: &str, competency: &str, cause, (claimed, standing), weight| Lesson {
             agent: agent.to_owned(),
             competency: competency.to_owned(),
             cause,
@@ -167,14 +167,17 @@ impl Unit {
             target: self.evaluation.probability_of(claimed),
             weight,
             at: last.at,
+            counted_at: Some(standing),
         };
         let (mut lessons, corroborated) = (Vec::new(), if self.reviews.len() > 1 { weight } else { 0 });
-        for Review { reviewer, answer, .. } in self.reviews.iter().filter(|review| !review.is_trainer) {
+        for Review { reviewer, answer, score, .. } in self.reviews.iter().filter(|review| !review.is_trainer) {
             let skills = terms.reviewer_competency_names().iter();
-            lessons.extend(skills.map(|skill| lesson(reviewer, skill, Cause::Reviewed, *answer, corroborated)));
+            lessons
+                .extend(skills.map(|skill| lesson(reviewer, skill, Cause::Reviewed, (*answer, *score), corroborated)));
         }
         let skills = terms.producer_competency_names().iter();
-        lessons.extend(skills.map(|skill| lesson(&self.opening.producer, skill, Cause::Produced, Answer::Yes, weight)));
+        let Opening { producer, prior, .. } = &self.opening;
+        lessons.extend(skills.map(|skill| lesson(producer, skill, Cause::Produced, (Answer::Yes, *prior), weight)));
         lessons
     }
 

@@ -21,6 +21,9 @@ CREATE TABLE agents (
     sha256 TEXT NOT NULL,
     trainer BIGINT NOT NULL,
     parent_sha256 TEXT,
+    fork_point TEXT,
+    -- A hash of the four columns above.
+    seal TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     UNIQUE (project_seq, sha256)
 );

@@ -105,6 +105,22 @@ fn a_lone_reviewer_gains_nothing() {
 }
 
 #[test]
+fn each_of_several_skills_moves_with_the_evidence_and_not_towards_their_mean() {
+    let after = |own, score| {
+        let mut taught = open(2, 2, "0.5", 70);
+        taught.answer(review("a", 70, own)).and_then(|_| taught.answer(Review::by_trainer("t", Yes, NOW))).unwrap();
+        let mut latest = Adjustment::after(None, &taught.lessons()[0]);
+        latest.score = percent(score);
+        // It answers at the mean of 0.96 and 0.10, and the rest of the evidence says yes.
+        let mut unit = open(2, 2, "0.5", 60);
+        unit.answer(review("a", 53, own)).and_then(|_| unit.answer(review("b", 70, Yes))).unwrap();
+        Adjustment::after(Some(&latest), &unit.lessons()[0]).trend
+    };
+    assert_eq!([after(Yes, 96), after(Yes, 10)], [Trend::Improving; 2]);
+    assert_eq!([after(No, 96), after(No, 10)], [Trend::Regressing; 2]);
+}
+
+#[test]
 fn invalid_terms_name_their_field() {
     let terms = |minimum, maximum, confidence: &str| Terms::new(minimum, maximum, confidence.parse().unwrap());
     assert_eq!(terms(3, 2, "0.5").unwrap_err().field, "minimum_reviews");

@@ -66,7 +66,10 @@ impl Decision {
             let unknown = || format!("there is no output `{name}`: {}", text::suggest(name, node.outputs.names()));
             node.outputs.position(name).ok_or_else(unknown)
         };
-        self.confirmed.iter().try_for_each(|name| place(name).map(|_| ()))?;
+        self.confirmed
+            .iter()
+            .try_for_each(|name| place(name).map(drop))
+            .map_err(|why| format!("in `confirm`, {why}"))?;
         let is_confirmed =
             |name: &String| self.confirmed.contains(name) || self.outputs.iter().any(|(set, _)| set == name);
         if let Some(output) = table.outputs.iter().find(|output| output.from_model && !is_confirmed(&output.name)) {

@@ -49,8 +49,15 @@ fn create(app: &App, request: &Request) -> Result<Response> {
     if roles.is_empty() {
         return Err(Problem::invalid("/roles", "give at least one role"));
     }
-    let project = fields.raw("project").map(|_| fields.name("project")).transpose()?;
+    let project =
+        fields.raw("project").map(|_| fields.name("project")).transpose()?.map(|uuid| uuid.to_ascii_lowercase());
     app.store.write(|tx| {
+        if project.is_some() && tx.optional("SELECT seq FROM projects WHERE uuid = $1", params![project])?.is_none() {
+            return Err(Problem::invalid(
+                "/project",
+                "there is no such project: give the `uuid` from `POST /api/v1/projects`",
+            ));
+        }
         let (id, secret) = super::issue(tx, &name, kind, &roles, project.as_deref())?;
         let mut token = shown(tx, &id)?;
         token["token"] = json!(secret);

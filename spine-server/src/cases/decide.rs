@@ -115,7 +115,7 @@ pub fn decide(app: &App, caller: &Caller, id: &str, node: Option<&str>, decision
 
 /// The runtime's message names the key that would mend the decision.
 fn refusal(why: &str) -> Problem {
-    let field = [("needs a `reason`", "/reason"), ("name it in `confirm`", "/confirm")]
+    let field = [("needs a `reason`", "/reason"), ("in `confirm`", "/confirm")]
         .into_iter()
         .find(|(words, _)| why.contains(words));
     let mut problem = Problem::invalid(field.map_or("/outputs", |(_, field)| field), why);

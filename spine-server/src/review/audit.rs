@@ -9,6 +9,16 @@ use crate::store::{Row, Tx, params};
 
 const PAGE: i64 = 1000;
 
+/// What is wrong that no one chain would show.
+pub fn agent(tx: &mut Tx<'_>, agent: &Agent) -> Result<Option<&'static str>> {
+    if !agent.is_intact {
+        return Ok(Some("it is not as it was registered"));
+    }
+    let orphan = "SELECT a.seq FROM adjustments a WHERE a.agent_seq = $1
+                  AND NOT EXISTS (SELECT 1 FROM competencies c WHERE c.seq = a.competency_seq AND c.agent_seq = $1) LIMIT 1";
+    Ok(tx.optional(orphan, params![agent.seq])?.map(|_| "it has adjustments of a competency that has been removed"))
+}
+
 /// The first break in the chain, if it has one.
 pub fn competency(tx: &mut Tx<'_>, agent: &Agent, chain: &Competency) -> Result<Option<Break>> {
     let Some(found) = first_break(tx, agent, chain)? else { return Ok(None) };

@@ -17,17 +17,18 @@ mod waiting;
 pub use competencies::prune;
 pub use pages::{COMPETENCIES, REVIEWS, may_review};
 pub use reviewers::ask_reviewers;
-use spine_review::Break;
 pub use waiting::{abandon, settle};
 
 use crate::http::Route;
 use crate::problem::Problem;
+
+const BROKEN: &str = "chain-broken";
 
 pub fn routes() -> Vec<Route> {
     api::routes().into_iter().chain(pages::routes()).collect()
 }
 
 /// Nothing is calculated from, or added to, a chain that does not verify.
-fn broken(what: &str, found: &Break) -> Problem {
-    Problem::conflict("chain-broken", format!("{what} has been altered in the database: {found}"))
+fn broken(what: &str, found: &dyn std::fmt::Display) -> Problem {
+    Problem::conflict(BROKEN, format!("{what} has been altered in the database: {found}"))
 }

@@ -19,13 +19,12 @@ impl Project {
         Ok(Self { seq: row.get(0)?, uuid: uuid.to_owned(), salt: row.get(1)? })
     }
 
-    /// Another project's token is told the same as if there were no such project.
+    /// Another project's token is told the same as if there were no such project. Of the tokens that name
+    /// none, only an administrator's goes beyond the project of cases.
     pub fn for_caller(tx: &mut Tx<'_>, caller: &Caller, uuid: &str) -> Result<Self> {
         let uuid = uuid.to_ascii_lowercase();
-        match &caller.project {
-            Some(own) if !own.eq_ignore_ascii_case(&uuid) => Err(unknown()),
-            _ => Self::find(tx, &uuid),
-        }
+        let own = caller.project.as_deref().or((!caller.has(Role::Admin)).then_some(CASES));
+        if own.is_some_and(|own| own != uuid) { Err(unknown()) } else { Self::find(tx, &uuid) }
     }
 
     /// Spaces at the ends of a name do not make another agent.

@@ -83,14 +83,22 @@ impl Turn {
             self.schedule(app, held, Some(now + tier.call + LEASE), self.place, self.failures)?;
             let question = json!(held.question.as_deref().unwrap_or(USUAL_QUESTION));
             let message = format!(r#"{{"facts":{facts},"question":{question},"work":{}}}"#, held.work);
-            match call(app, &case, &path, message, clock::duration(tier.call)) {
+            let called = call(app, &case, &path, message, clock::duration(tier.call));
+            if matches!(called, Some(Err(_))) {
+                app.counters.agent_failed();
+            }
+            let pass_over = |why: &str| note(app, &case, &format!("the reviewer {path} is passed over: {why}"));
+            match called {
                 None => return self.schedule(app, held, Some(now), self.place, self.failures),
-                Some(Ok(answer)) => give(app, &project, held, &name, answer)?,
+                Some(Ok(answer)) => match give(app, &project, held, &name, answer) {
+                    Err(problem) if problem.code == super::BROKEN => pass_over(&problem.detail)?,
+                    given => given?,
+                },
                 Some(Err((ErrorKind::Unreachable, _))) if self.failures + 1 < tier.attempts => {
                     let retry_at = clock::now() + settings::backoff(tier.backoff, self.failures + 1);
                     return self.schedule(app, held, Some(retry_at), self.place, self.failures + 1);
                 }
-                Some(Err((_, why))) => note(app, &case, &format!("the reviewer {path} is passed over: {why}"))?,
+                Some(Err((_, why))) => pass_over(&why)?,
             }
         }
         self.schedule(app, held, Some(now), self.place + 1, 0)
@@ -102,7 +110,7 @@ impl Turn {
     }
 }
 
-/// It is `None` if the server stops first. The call is then left to end by its own time limit.
+/// It is `None` if the server has stopped waiting for it. The call is then left to end by its own time limit.
 fn call(
     app: &App,
     case: &Case,
@@ -117,11 +125,16 @@ fn call(
         _ = sender.send(agent.and_then(|agent| ask(agent).map_err(|why| (why.kind(), why.to_string()))));
     });
     let unusable = || (ErrorKind::Unusable, r#"it gave neither {"answer": "yes"} nor {"answer": "no"}"#.to_owned());
+    let mut give_back_at = None;
+    let mut is_out_of_time = || {
+        app.signals.stop.is_raised()
+            && clock::now() >= *give_back_at.get_or_insert(clock::now() + app.settings.shutdown)
+    };
     loop {
         match reply.recv_timeout(TICK) {
             Ok(reply) => return Some(reply.and_then(|reply| read(&reply.text).ok_or_else(unusable))),
             Err(RecvTimeoutError::Disconnected) => return Some(Err(unusable())),
-            Err(RecvTimeoutError::Timeout) if app.signals.stop.is_raised() => return None,
+            Err(RecvTimeoutError::Timeout) if is_out_of_time() => return None,
             Err(RecvTimeoutError::Timeout) => {}
         }
     }

@@ -6,6 +6,7 @@ use spine_review::{Answer, Break, Link, Opening, Refusal, Review, Terms, Unit};
 use super::agents::Agent;
 use super::competencies;
 use super::projects::Project;
+use crate::cases::State;
 use crate::problem::{Problem, Result};
 use crate::store::{Row, Tx, params};
 use crate::{clock, random};
@@ -80,7 +81,7 @@ impl Held {
     /// The head and the links come in one statement, so an answer in between is not taken for tampering.
     pub fn audit(self, tx: &mut Tx<'_>) -> Result<Result<Stored, Break>> {
         let rows = tx.query(
-            "SELECT u.head, u.state, l.sequence, l.sha256, l.body
+            "SELECT u.head, u.state, l.sequence, l.sha256, l.body, (SELECT state FROM cases WHERE id = u.case_id)
              FROM work_units u LEFT JOIN work_unit_links l ON l.unit_seq = u.seq WHERE u.seq = $1 ORDER BY l.sequence",
             params![self.seq],
         )?;
@@ -98,10 +99,12 @@ impl Held {
         if digest::sha256(shown(&self.work, self.question.as_deref())) != unit.opening().work_sha256 {
             return Err(Break::at(1, "the work or the question is not what the unit was opened with"));
         }
-        if self.case.as_ref().is_some_and(|(id, node)| unit.opening().key != format!("{id}/{node}")) {
+        // The key of any other unit is a UUID.
+        if self.case.as_ref().map(|(id, node)| (id.as_str(), node.as_str())) != unit.opening().key.split_once('/') {
             return Err(Break::at(1, "the unit was not opened for the case that it is stored with"));
         }
-        let is_abandoned = state == ABANDONED && self.case.is_some() && !unit.evaluation().is_closed();
+        let has_case_ended = rows.first().is_some_and(|row| text(row, 5) == State::Terminal.as_str());
+        let is_abandoned = state == ABANDONED && has_case_ended && !unit.evaluation().is_closed();
         if !is_abandoned && state != unit.evaluation().verdict.as_str() {
             return Err(Break::at(links.len() as u64, "its verdict is not the unit's stored state"));
         }
@@ -124,9 +127,12 @@ impl Held {
         tx.one("SELECT seq FROM work_units WHERE seq = $1 FOR UPDATE", params![self.seq])?;
         let mut stored = self.load(tx)?;
         stored.admits(&by.sha256)?;
+        if !by.is_intact {
+            return Err(super::broken(&format!("the agent {}", by.sha256), &"it is not as it was registered"));
+        }
         let (unit, now) = (&mut stored.unit, clock::timestamp(clock::now()));
         let score = competencies::standing(tx, by, unit.opening().terms.reviewer_competency_names())?;
-        let mut review = match by.is_trainer {
+        let mut review = match by.origin.is_trainer {
             true => Review::by_trainer(&by.sha256, answer, now),
             false => Review::new(&by.sha256, score, answer, now),
         };
@@ -200,8 +206,6 @@ pub fn open(tx: &mut Tx<'_>, project: &Project, new: &New<'_>) -> Result<(Stored
     let (was, is) = (earlier.unit.opening(), unit.opening());
     match (&was.producer, &was.work_sha256, &was.terms) == (&is.producer, &is.work_sha256, &is.terms) {
         true => Ok((earlier, false)),
-        false => {
-            Err(Problem::conflict("idempotency-conflict", "it was used for another work unit").at("/idempotency_key"))
-        }
+        false => Err(Problem::conflict("key-reused", "it was used for another work unit").at("/idempotency_key")),
     }
 }

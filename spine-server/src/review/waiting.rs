@@ -5,11 +5,12 @@ use spine_review::Answer;
 use spine_runtime::workflow::{Reply, Request, WorkUnit};
 use spine_runtime::{Step, Timestamp};
 
+use super::BROKEN;
 use super::agents::Agent;
 use super::projects::{CASES, Project};
 use super::units::{self, ABANDONED, Held, IS_OPEN, New, Stored};
 use crate::app::App;
-use crate::cases::{self, Case, Changes, Next, State, switch};
+use crate::cases::{self, Case, Changes, Ending, Next, Outcome, State, switch};
 use crate::clock;
 use crate::problem::{Problem, Result};
 use crate::store::{Tx, params};
@@ -28,9 +29,17 @@ pub fn settle(app: &App, tx: &mut Tx<'_>, changes: &mut Changes, id: &str) -> Re
     };
     for Request { node, work_unit, .. } in ask.requests() {
         let Some(wanted) = work_unit else { continue };
-        let unit = match Held::of_case(tx, id, &node)? {
-            Some(held) => held.load(tx)?.unit,
-            None => open(tx, changes, &case, &node, &wanted)?.unit,
+        let stored = match Held::of_case(tx, id, &node)? {
+            Some(held) => held.load(tx),
+            None => open(tx, changes, &case, &node, &wanted),
+        };
+        let unit = match stored {
+            // No retry mends this, and each would ask the agent for its answer again.
+            Err(problem) if problem.code == BROKEN => {
+                let ending = Ending::stopped(Some(&policy), &case, Outcome::FailedInfra, BROKEN, &problem.detail);
+                return changes.hand_on(tx, &case, &Next::Finish(Box::new(ending)), None).map(drop);
+            }
+            stored => stored?.unit,
         };
         if let Some(result) = unit.evaluation().result() {
             let step = ask.answer_node(&node, Reply::reviewed(&result, unit.sha256(), unit.head()), Timestamp::now());

@@ -159,7 +159,11 @@ impl Connection for rusqlite::Connection {
         let cell = |row: &rusqlite::Row<'_>, column: usize| match row.get_ref(column)? {
             ValueRef::Null => Ok(Cell::Null),
             ValueRef::Integer(value) => Ok(Cell::Integer(value)),
-            _ => row.get(column).map(Cell::Text),
+            // Damage is left for the hashes to find, since they can say where it is.
+            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
+                Ok(Cell::Text(String::from_utf8_lossy(bytes).into_owned()))
+            }
+            ValueRef::Real(value) => Ok::<_, rusqlite::Error>(Cell::Text(value.to_string())),
         };
         let read =
             |row: &rusqlite::Row<'_>| (0..columns).map(|column| cell(row, column)).collect::<Result<_, _>>().map(Row);

@@ -10,4 +10,5 @@ mod harness;
 mod inbox;
 mod ledger;
 mod review;
+mod stored;
 mod tokens;

@@ -8,7 +8,7 @@ use crate::app::App;
 use crate::clock;
 use crate::http::{Request, Response, Route};
 use crate::problem::{Problem, Result};
-use crate::review::agents::Agent;
+use crate::review::agents::{Agent, Origin};
 use crate::review::audit;
 use crate::review::competencies::Competency;
 use crate::store::Tx;
@@ -26,7 +26,7 @@ pub fn routes() -> Vec<Route> {
     let agent = object(json!({
         "agent_name_sha256": text("Its id"), "trainer": {"type": "boolean"}, "created_at": text("RFC 3339"),
         "parent_name_sha256": maybe("The agent that it was forked from"),
-        "commitment": text("The SHA-256 of the canonical JSON object that maps each competency to its head"),
+        "commitment": text("The SHA-256 of `{\"heads\": {competency: head}, \"trainer\"}` as canonical JSON"),
         "competencies": list(object(json!({
             "name": text("The skill"), "score": schema::share("The probability that the agent is right"),
             "trend": trend(),
@@ -35,7 +35,9 @@ pub fn routes() -> Vec<Route> {
     }));
     let mut chain = schema::audit();
     chain["name"] = text("The skill");
-    let audited = object(json!({"valid": {"type": "boolean"}, "competencies": list(object(chain))}));
+    chain["from"] = count("The first link that is kept: past 1, the chain has been pruned");
+    let reason = maybe("What is wrong with the agent, apart from its chains");
+    let audited = object(json!({"valid": {"type": "boolean"}, "reason": reason, "competencies": list(object(chain))}));
     vec![
         Route::post(path!("agents"), register)
             .summary("Register an agent, or find one that is registered alike")
@@ -60,10 +62,11 @@ fn to_json(tx: &mut Tx<'_>, agent: &Agent) -> Result<Value> {
             "adjustments": latest.sequence, "head": latest.link.sha256,
         }))
     };
+    let Origin { is_trainer, parent_sha256, .. } = &agent.origin;
     let heads = competencies.iter().map(|competency| (competency.name.as_str(), competency.head.sha256.as_str()));
     Ok(json!({
-        "agent_name_sha256": agent.sha256, "trainer": agent.is_trainer, "parent_name_sha256": agent.parent_sha256,
-        "created_at": clock::text(agent.created_at), "commitment": spine_review::commitment(heads),
+        "agent_name_sha256": agent.sha256, "trainer": is_trainer, "parent_name_sha256": parent_sha256,
+        "created_at": clock::text(agent.created_at), "commitment": spine_review::commitment(*is_trainer, heads),
         "competencies": competencies.iter().map(one).collect::<Result<Value>>()?,
     }))
 }
@@ -81,13 +84,15 @@ fn register(app: &App, request: &Request) -> Result<Response> {
         project.require_steward(request.caller()?, "register an agent")?;
         let parent = parent.as_ref().map(|name| named(tx, &project, "/parent_name", name)).transpose()?;
         let parent = parent.map(|parent| Agent::lock(tx, &project, &parent.sha256)).transpose()?;
-        let parent_sha256 = parent.as_ref().map(|parent| parent.sha256.as_str());
-        let (agent, is_new) = Agent::register(tx, &project, &name, is_trainer, parent_sha256)?;
-        if !is_new && (agent.is_trainer != is_trainer || parent.is_some()) {
+        let parent_sha256 = parent.as_ref().map(|parent| parent.sha256.clone());
+        let origin = Origin { is_trainer, parent_sha256, fork_point: point.clone() };
+        let (agent, is_new) = Agent::register(tx, &project, &name, &origin)?;
+        // A fork may be looked up by its name alone.
+        if agent.origin.is_trainer != is_trainer || (parent.is_some() && agent.origin != origin) {
             return Err(Problem::conflict("name-taken", "an agent has that name, and cannot be changed").at("/name"));
         }
-        if let Some(parent) = &parent {
-            agent.inherit(tx, parent, point.as_deref())?;
+        if let Some(parent) = parent.filter(|_| is_new) {
+            agent.inherit(tx, &parent)?;
         }
         Ok(Response::json(if is_new { 201 } else { 200 }, &to_json(tx, &agent)?))
     })
@@ -114,9 +119,11 @@ fn validate(app: &App, request: &Request) -> Result<Response> {
         for competency in Competency::all(tx, &agent)? {
             let mut chain = audit_json(audit::competency(tx, &agent, &competency)?.as_ref());
             chain["name"] = json!(competency.name);
+            chain["from"] = json!(competency.first_sequence);
             chains.push(chain);
         }
-        let is_valid = chains.iter().all(|chain| chain["valid"] == true);
-        Ok(Response::json(200, &json!({"valid": is_valid, "competencies": chains})))
+        let reason = audit::agent(tx, &agent)?;
+        let is_valid = reason.is_none() && chains.iter().all(|chain| chain["valid"] == true);
+        Ok(Response::json(200, &json!({"valid": is_valid, "reason": reason, "competencies": chains})))
     })
 }

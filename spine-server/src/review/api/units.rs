@@ -6,7 +6,7 @@ use spine_core::text::clip;
 use spine_review::{Answer, InvalidTerms, Terms};
 
 use super::schema::{self, body, count, list, maybe, object, text};
-use super::{audit_json, link_json, named, project, share};
+use super::{audit_json, named, project, share};
 use crate::app::App;
 use crate::http::{Fields, Request, Response, Route};
 use crate::problem::{Problem, Result};
@@ -91,14 +91,16 @@ fn respond(status: u16, Stored { held, unit, is_abandoned }: &Stored) -> Respons
         "reviews": unit.reviews().len(),
         "free_slots": unit.free_slots().filter(|_| !is_abandoned).collect::<Value>(),
         "case_id": held.case.as_ref().map(|(id, _)| id), "question": held.question,
-        "links": unit.links().iter().map(link_json).collect::<Value>(),
     });
-    // The work's numbers must keep their digits.
+    // The numbers of the work and of the links must keep their digits.
     Response::raw_json(
         status,
         exact::written(|out| {
             let mut object = ObjectWriter::new(out);
             members.as_object().into_iter().flatten().for_each(|(key, value)| object.raw(key, &value.to_string()));
+            exact::write_array(unit.links(), object.key("links"), |link, out| {
+                out.extend([r#"{"sha256":""#, &link.sha256, "\",", &link.body[1..]]);
+            });
             object.raw("work", &held.work);
             object.end();
         }),

@@ -178,3 +178,44 @@ fn a_supplied_answer_is_reviewed_by_others_and_a_result_cannot_be_supplied() {
     assert_eq!((&answer(&server, &unit, "Ada", "yes")["code"], shop.all("work-units").len()), (&json!("closed"), 0));
     assert_eq!(shop.audit(&format!("work-units/{unit}"))["valid"], true);
 }
+
+#[test]
+fn a_token_without_a_project_sees_only_that_of_cases() {
+    let (server, _folder) = start(&[], &[]);
+    let other = Project::new(&server, "rival");
+    server.service("shop", &["review"]).get(&other.path("work-units")).expect(404);
+    let token = json!({"name": "Eve", "kind": "person", "roles": ["review"], "project": "rival"});
+    server.admin().post("/api/v1/tokens", &token).problem(422, "/project");
+}
+
+#[test]
+fn a_unit_that_is_cut_off_from_its_case_does_not_verify() {
+    let (server, _folder) = start(&[], &[]);
+    let unit = format!("work-units/{}", unit_of(&server, &submit(&server)));
+    for (change, reason) in [("state = 'abandoned'", "stored state"), ("case_id = NULL", "opened for the case")] {
+        server.database.execute(&format!("UPDATE work_units SET {change}"));
+        assert!(text(&Project::of_cases(server.admin()).audit(&unit)["reason"]).contains(reason), "{change}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_broken_chain_passes_its_reviewer_over_or_ends_its_producers_case() {
+    let yes = r#"echo '{"answer": "yes"}'"#;
+    let (server, _folder) = start(&[], &[("first", yes), ("second", yes), ("third", yes)]);
+    server.wait_for(&submit(&server), "terminal");
+    let spoil = |name: &str| {
+        let agent = Project::of_cases(server.admin()).agent(&format!("reviewed/agents/{name}.yaml"));
+        let of_agent = format!("agent_seq = (SELECT seq FROM agents WHERE sha256 = '{agent}')");
+        server.database.execute(&format!("UPDATE adjustments SET body = '' WHERE {of_agent}"));
+    };
+    spoil("first");
+    let id = submit(&server);
+    assert_eq!(server.ending(&id), "emit");
+    assert!(server.admin().get(&format!("/api/v1/cases/{id}/events")).text.contains("first.yaml is passed over"));
+
+    spoil("reader");
+    let id = submit(&server);
+    assert_eq!(server.ending(&id), "failed_infra: chain-broken");
+    assert_eq!(server.record(&id)["nodes"][0]["answer"], json!({"fault": "damaged"}));
+}

@@ -79,6 +79,32 @@ fn altering_any_link_of_a_competency_is_found() {
 }
 
 #[test]
+fn a_reviewer_that_is_made_a_trainer_or_loses_a_competency_is_found() {
+    let (server, project) = start();
+    project.approved();
+    let agent = format!("agents/{}", project.agent("a"));
+    for (change, reason) in
+        [("UPDATE agents SET trainer = 1", "as it was registered"), ("DELETE FROM competencies", "removed")]
+    {
+        let audit = audited_after(&server, &project, &agent, change);
+        assert!(audit["valid"] == false && text(&audit["reason"]).contains(reason), "{audit}");
+    }
+    let (unit, commitment) = (project.open(3, 3, 0.5), project.get(&agent).json["commitment"].clone());
+    server.database.execute("UPDATE agents SET trainer = 1");
+    assert_eq!(project.answer(&unit, "a", "yes").expect(409)["code"], "chain-broken");
+    assert_ne!(project.get(&agent).expect(200)["commitment"], commitment);
+}
+
+#[test]
+fn a_link_that_is_no_longer_text_is_a_break() {
+    let (server, project) = start();
+    let unit = format!("work-units/{}", project.approved());
+    let bytes = if server.database.is_postgres() { "'\u{FFFD}'" } else { "x'ff'" };
+    let change = format!("UPDATE work_unit_links SET body = {bytes} WHERE sequence = 2");
+    assert_eq!(audited_after(&server, &project, &unit, &change)["broken_at"], 2);
+}
+
+#[test]
 fn a_fork_inherits_each_competency_as_it_stood_at_the_point() {
     let (_server, project) = start();
     (0..2).for_each(|_| _ = project.approved());
@@ -92,6 +118,10 @@ fn a_fork_inherits_each_competency_as_it_stood_at_the_point() {
     };
     assert_eq!(fork("early", &history[0]["sha256"]), json!([history[0]["score"]]));
     assert_eq!(fork("now", &Value::Null), json!([history[1]["score"], history[2]["score"]]));
+
+    let again =
+        |point: &Value| project.post("agents", &json!({"name": "early", "parent_name": "a", "fork_point": point}));
+    assert_eq!([again(&history[0]["sha256"]).status, again(&history[1]["sha256"]).status], [200, 409]);
 
     let (unit, parent) = (project.open(2, 2, 0.5), project.competency("a"));
     ["early", "b"].iter().for_each(|agent| _ = project.answer(&unit, agent, "yes").expect(200));

@@ -29,7 +29,8 @@ fn a_unit_climbs_the_ladder_and_then_moves_scores() {
         assert_eq!(json!([found["name"], found["score"], found["trend"]]), expected);
     }
     let agent = project.get(&format!("agents/{}", project.agent("a"))).expect(200);
-    assert_eq!(agent["commitment"], sha256(json!({"reviewing": agent["competencies"][0]["head"]}).to_string()));
+    let committed = json!({"heads": {"reviewing": agent["competencies"][0]["head"]}, "trainer": false});
+    assert_eq!(agent["commitment"], sha256(committed.to_string()));
 
     let (halted, exempt) = (project.open(1, 1, 0.99), project.open(0, 0, 0.99));
     assert_eq!(project.answer(&halted, "a", "yes").expect(200)["verdict"], "halt");
