@@ -91,6 +91,13 @@ invariants:
   - name: A constraint that is active gives a reason
     given: {projection.reason: null, validity.reason: null, kappa.reason: null, adaptive.reason: null, severity.reason: null}
     expect: {constraints.limit: ALLOW}
+  - name: Each constraint gives a reason of its own
+    expect:
+      projection.reason: "null, projection_boundary, projection_unavailable, projection_invalid"
+      validity.reason: "null, validity_uncertain, validity_failed, validity_critical"
+      kappa.reason: "null, kappa_violation"
+      adaptive.reason: "null, adaptive_instability"
+      severity.reason: "null, mild_degradation, strong_violation, critical_violation"
 
   - name: Every layer agrees on ALLOW
     given: {confirmation.verdict: ALLOW}
@@ -118,6 +125,21 @@ invariants:
   - name: The IR never hides a veto
     given: {gate_ir.verdict: not(ABSTAIN)}
     expect: {confirmation.verdict: not(ABSTAIN)}
+  - name: The IR says REQUIRE_CONFIRMATION only where the system does
+    given: {gate_ir.verdict: REQUIRE_CONFIRMATION}
+    expect: {confirmation.verdict: REQUIRE_CONFIRMATION}
+  - name: The IR says ABSTAIN only where the system does
+    given: {gate_ir.verdict: ABSTAIN}
+    expect: {confirmation.verdict: ABSTAIN}
+  - name: The trace says ALLOW only where the system does
+    given: {trace.final_verdict: ALLOW}
+    expect: {confirmation.verdict: ALLOW}
+  - name: The trace says REQUIRE_CONFIRMATION only where the system does
+    given: {trace.final_verdict: REQUIRE_CONFIRMATION}
+    expect: {confirmation.verdict: REQUIRE_CONFIRMATION}
+  - name: The trace says ABSTAIN only where the system does
+    given: {trace.final_verdict: ABSTAIN}
+    expect: {confirmation.verdict: ABSTAIN}
   - name: A person never lifts a veto
     given: {confirmation.verdict: ABSTAIN}
     expect: {approval.verdict: ABSTAIN, approval.approved: false, dispatch.proceed: false}

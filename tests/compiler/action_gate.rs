@@ -26,6 +26,12 @@ An override is reported only where there is one | recovery | {verdict: ALLOW} | 
 A downgrade gives its reason | confirmation | RC, reason: structural_conflict | RC
 Constraints that all hold give no reason | reasons/kappa | reason: null | reason: kappa_violation
 A constraint that is active gives a reason | reasons/adaptive | reason: adaptive_instability | reason: null
+Each constraint gives a reason of its own | reasons/kappa | reason: kappa_violation | reason: recovery_override
+The IR says RC only where the system does | gate_ir | {expression: confirmation.verdict} | RC
+The IR says ABSTAIN only where the system does | gate_ir | {expression: confirmation.verdict} | ABSTAIN
+The trace says ALLOW only where the system does | trace | {expression: confirmation.verdict} | ALLOW
+The trace says RC only where the system does | trace | {expression: confirmation.verdict} | RC
+The trace says ABSTAIN only where the system does | trace | {expression: confirmation.verdict} | ABSTAIN
 Every layer agrees on ALLOW | execution | true, requires_confirmation: false | true, requires_confirmation: true
 Every layer agrees on RC | execution | false, requires_confirmation: true | true, requires_confirmation: true
 Every layer agrees on ABSTAIN | execution | false, requires_confirmation: false | false, requires_confirmation: true

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spine_compiler::internal::{Loader, is_workflow};
+use spine_compiler::internal::{Either, Loader};
 use spine_core::error::{Error, ErrorKind};
 use spine_core::table::Evaluator;
 use spine_core::{json, workflow};
@@ -29,17 +29,9 @@ pub enum Versions<'a> {
 impl Policy {
     /// It may be unreviewed, since its reviewer needs the backtest.
     pub fn load(path: &Path) -> Outcome<Self> {
-        enum Checked {
-            Table(Arc<spine_core::table::Table>),
-            Workflow(Arc<workflow::Workflow>),
-        }
-        let checked = Loader::one(path, |loader, document, report| match is_workflow(document) {
-            true => loader.workflow(document, report).map(Checked::Workflow),
-            false => loader.table(document, report).map(Checked::Table),
-        });
-        Ok(match checked? {
-            Checked::Table(table) => Self::Table(Evaluator::new(table)),
-            Checked::Workflow(workflow) => Self::Workflow(workflow.clone(), Workflow::from_checked(workflow)),
+        Ok(match Loader::one(&crate::diff::workflow_in(path), Loader::either)? {
+            Either::Table(table) => Self::Table(Evaluator::new(table)),
+            Either::Workflow(workflow) => Self::Workflow(workflow.clone(), Workflow::from_checked(workflow)),
         })
     }
 

@@ -59,7 +59,9 @@ pub fn load(old: &Path, new: &Path) -> Outcome<[Either; 2]> {
         let either = Loader::either_in_place_of(
             &workflow_in(other),
             &read(path).map_err(|error| Failure::unreadable(path, &error))?,
-        )?;
+        );
+        let either =
+            either.inspect_err(|_| exit::tell("note: the piped version has faults, shown under the other's name\n"))?;
         if matches!(either, Either::Workflow(_)) {
             exit::tell(
                 "note: the piped workflow reads the tables and schemas that are on disk, so changes to those are not seen\n",
@@ -75,7 +77,8 @@ pub fn load(old: &Path, new: &Path) -> Outcome<[Either; 2]> {
     }
 }
 
-fn workflow_in(path: &Path) -> PathBuf {
+/// A folder stands for its workflow.
+pub fn workflow_in(path: &Path) -> PathBuf {
     if path.is_dir() { path.join("workflow.yaml") } else { path.to_owned() }
 }
 

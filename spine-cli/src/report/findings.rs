@@ -95,13 +95,15 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// The compiler reports each invariant that it does not prove, by its name.
+    /// The compiler reports each invariant that it does not prove, by its name or at one of its terms.
     fn state(self, invariant: &Invariant) -> (&'static str, &'static str) {
         let name = format!("\"{}\"", invariant.name);
         let has = |code| self.in_file(invariant.span.file).any(|one| one.code == code && one.message.contains(&name));
+        let is_refused =
+            self.all.iter().any(|one| one.code.is_error() && invariant.terms().any(|term| term.span == one.span));
         match () {
             () if has(Code::Invariant) => ("bad", "false"),
-            () if has(Code::UnprovenInvariant) => ("bad", "not proved"),
+            () if has(Code::UnprovenInvariant) || is_refused => ("bad", "not proved"),
             () if has(Code::DeadInvariant) => ("", "never applies"),
             () if invariant.is_checked_at_run_time => ("fact", "checked on every case"),
             () => ("verdict", "proved"),

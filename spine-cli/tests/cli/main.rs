@@ -5,6 +5,7 @@ mod batch;
 mod cells;
 mod check;
 mod csv;
+mod diff_edges;
 mod dmn;
 mod eval;
 mod export;

@@ -107,6 +107,7 @@ fn generated_cases_reach_every_rule_of_the_samples() {
         ("tables", "returns.dmn.yaml"),
         ("sample/tcf-compliance", "workflow.yaml"),
         ("sample/monthly-points", "workflow.yaml"),
+        ("tests/reviewed", "workflow.yaml"),
     ] {
         let scratch = Folder::new();
         copy(&Path::new(ROOT).join(folder), &scratch.path(""));

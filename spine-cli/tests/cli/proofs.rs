@@ -237,3 +237,12 @@ fn generated_cases_pass_and_reach_every_rule() {
     let cases = Folder::new().run("test --generate t.dmn.yaml --out -").stdout;
     assert!(["\"kg\":0,", "\"kg\":29,", "\"kg\":30,"].iter().all(|bound| cases.contains(bound)), "{cases}");
 }
+
+#[test]
+fn a_column_that_the_others_hold_still_is_not_proved_monotonic() {
+    let table = "id: t\nversion: 1\nhit_policy: FIRST\noutputs: [{name: offer, type: integer}]\n\
+        inputs: [{name: monthly, expression: income / 12, type: number}, {name: yearly, expression: income, type: number}]\n\
+        rules: [{when: {yearly: '>= 60000'}, then: {offer: 0}}, {when: {monthly: '>= 1000'}, then: {offer: 2}}]\n\
+        default: {offer: 1}\ninvariants: [{name: n, monotonic: {input: monthly, output: offer, never: falls}}]\n";
+    assert_eq!(Folder::new().table(table).findings(), ["unproven-invariant 8:21"]);
+}

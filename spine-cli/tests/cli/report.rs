@@ -215,3 +215,11 @@ fn explanations_agree_with_the_index_on_random_tables() {
         assert_eq!(verdicts.next(), None, "seed {seed}");
     }
 }
+
+#[test]
+fn an_invariant_that_cannot_be_tried_is_not_shown_as_proved() {
+    let invariant = "invariants: [{name: n, monotonic: {input: price.fee, output: price.fee, never: rises}}]\n";
+    let folder = Folder::new().with("workflow.yaml", format!("{WORKFLOW}{invariant}"));
+    assert_eq!(folder.run("run workflow.yaml --input facts.json --record r.json").exit, 0);
+    assert_shows(&page(&folder, "r.json"), &["rises not proved"]);
+}

@@ -9,8 +9,12 @@ use super::declared::Declared;
 use super::{AgentPath, Edge, InvalidTerms, Role, Source, Terms, Workflow, keys, snapshot};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::document::{Keys, Node, report_duplicates};
+use crate::feel::syntax::Comparison;
+use crate::json::{self, Json};
+use crate::number;
+use crate::read::Faults;
 use crate::schema::SchemaFile;
-use crate::{json, number};
+use crate::value::Value;
 
 /// Snapshots do not hold this schema, so it is part of the language and must not change.
 const RESULT: &str = r#"{
@@ -38,6 +42,42 @@ pub struct WorkUnit {
     pub question: Option<String>,
     /// Agents to ask, in turn, before people are.
     pub reviewers: Vec<AgentPath>,
+}
+
+impl WorkUnit {
+    /// Refuses a result that the clause could not have led to. Its shape is the gate's to check.
+    pub fn check(&self, result: Json<'_>, faults: &mut Faults) -> Option<()> {
+        let is = |key, word| result.get(key).and_then(Json::as_str).is_some_and(|text| text == word);
+        let threshold = self.terms.minimum_confidence();
+        if self.terms.maximum_reviews() == 0 {
+            return match is("answer", "no") || is("status", "halted") {
+                true => faults.expected("a resolved yes, since the work unit has no reviews", result),
+                false => Some(()),
+            };
+        }
+        match result.get("confidence").and_then(|json| Some((json, json.as_number()? >= threshold))) {
+            Some((json, false)) if is("status", "resolved") => {
+                faults.expected(&format!("at least {threshold}, since the review is resolved"), json)
+            }
+            Some((json, true)) if is("status", "halted") => {
+                faults.expected(&format!("less than {threshold}, since the review is halted"), json)
+            }
+            _ => Some(()),
+        }
+    }
+
+    /// The same for the proofs: each list of tests of the result's fields is one that no result passes.
+    pub fn impossible(&self) -> Vec<Vec<(&'static str, Comparison, Value)>> {
+        let is = |field, word: &str| (field, Comparison::Equal, word.into());
+        let confidence = |comparison| ("confidence", comparison, self.terms.minimum_confidence().into());
+        match self.terms.maximum_reviews() {
+            0 => vec![vec![is("answer", "no")], vec![is("status", "halted")]],
+            _ => vec![
+                vec![is("status", "resolved"), confidence(Comparison::Less)],
+                vec![is("status", "halted"), confidence(Comparison::AtLeast)],
+            ],
+        }
+    }
 }
 
 /// The node that gives the result, if `node` has the clause.

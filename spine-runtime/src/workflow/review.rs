@@ -56,29 +56,12 @@ impl<G: Graph> Run<G> {
         })
     }
 
-    /// Refuses a result that the clause could not have led to. Its shape is the gate's to check.
     pub(super) fn check_review(&self, node: usize, result: Json<'_>, faults: &mut Faults) -> Option<()> {
         let Some(unit) = self.graph.plan().workflow.nodes[node].work_unit() else { return Some(()) };
         if !self.is_ready(node) {
             return faults.expected("the answer that was reviewed to come first", result);
         }
-        let is = |key, word| result.get(key).and_then(Json::as_str).is_some_and(|text| text == word);
-        let threshold = unit.terms.minimum_confidence();
-        if unit.terms.maximum_reviews() == 0 {
-            return match is("answer", "no") || is("status", "halted") {
-                true => faults.expected("a resolved yes, since the work unit has no reviews", result),
-                false => Some(()),
-            };
-        }
-        match result.get("confidence").and_then(|json| Some((json, json.as_number()? >= threshold))) {
-            Some((json, false)) if is("status", "resolved") => {
-                faults.expected(&format!("at least {threshold}, since the review is resolved"), json)
-            }
-            Some((json, true)) if is("status", "halted") => {
-                faults.expected(&format!("less than {threshold}, since the review is halted"), json)
-            }
-            _ => Some(()),
-        }
+        unit.check(result, faults)
     }
 }
 

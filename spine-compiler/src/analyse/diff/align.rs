@@ -61,6 +61,15 @@ impl<'a> Alignment<'a> {
         }
     }
 
+    /// Whether the case is a failure of a rule that both versions collect, so that the other fails too.
+    pub fn fails_both(&self, side: usize, case: &Case) -> bool {
+        let (Ending::Fails(duty), Some(row)) = (&case.ending, case.row) else { return false };
+        let (own, other) = (self.stages[side].areas.get(row), self.stages[1 - side]);
+        let mut rules = other.areas.iter().zip(&other.rows);
+        other.part.table.hit_policy.is_collecting()
+            && rules.any(|(area, row)| Some(area) == own && row.duties.contains(duty))
+    }
+
     /// Whether the other version has a case that is just like this one.
     pub fn keeps(&self, side: usize, case: &Case) -> bool {
         let [old, new] = self.stages.map(|stage| stage.part.table.hit_policy);
@@ -74,6 +83,15 @@ impl<'a> Alignment<'a> {
             _ => false,
         }
     }
+}
+
+/// Whether they are one table, as most nodes of two versions of a workflow are.
+pub fn is_unchanged([old, new]: [&Stage<'_>; 2]) -> bool {
+    let [ours, theirs] = [old, new].map(|stage| stage.part.table);
+    ours.hit_policy == theirs.hit_policy
+        && ours.verdict.iter().map(|output| &output.name).eq(theirs.verdict.iter().map(|output| &output.name))
+        && (&old.areas, &old.precedence, &old.duties, &old.rows)
+            == (&new.areas, &new.precedence, &new.duties, &new.rows)
 }
 
 /// The longest run of pairs whose second parts rise.

@@ -1,6 +1,7 @@
 //! Differences around the rules: facts, schemas, outputs, nodes and the people in them.
 
-use spine_core::invariant::Invariant;
+use spine_core::feel::expr::Expr;
+use spine_core::invariant::{Invariant, Term};
 use spine_core::json::{self, Json, Kind};
 use spine_core::shape::{Form, Shape};
 use spine_core::table::Table;
@@ -40,18 +41,22 @@ fn tables(old: &Table, new: &Table, place: &str, diff: &mut Diff) {
     let [ours, theirs] = [old, new]
         .map(|table| table.columns.iter().filter(|one| !one.is_hidden).map(|one| one.name.as_str()).collect());
     diff.notes.extend(added_and_removed(&format!("{place}the column"), ours, theirs));
-    if enforced(&old.invariants, false) != enforced(&new.invariants, false) {
+    if enforced(Subject::Table(old), false) != enforced(Subject::Table(new), false) {
         diff.differences.push(format!("{place}other invariants are checked at run time"));
     }
 }
 
 /// The invariants that can stop a run or an override, without their names.
-fn enforced(invariants: &[Invariant], has_person: bool) -> Vec<String> {
-    let enforced =
-        invariants.iter().filter(|one| one.is_checked_at_run_time || has_person && !one.expected().is_empty());
+fn enforced(subject: Subject<'_>, has_person: bool) -> Vec<String> {
+    let invariants = subject.invariants().iter();
+    let enforced = invariants.filter(|one| one.is_checked_at_run_time || has_person && !one.expected().is_empty());
+    // A column may keep its name and change its meaning. A fact means the same wherever it is declared.
+    let meaning = |term: &Term| {
+        subject.term(&term.expr).replaced(&mut |part| Some(Expr::literal(part.as_path()?.text().as_str().into())))
+    };
     let spelt = |one: &Invariant| {
-        one.conditions()
-            .fold(one.given.len().to_string(), |all, one| format!("{all} {}: {}", one.term.name, one.cell.text))
+        let conditions: Vec<_> = one.conditions().map(|one| (meaning(&one.term), &one.cell.text)).collect();
+        format!("{} {conditions:?}", one.given.len())
     };
     let mut all: Vec<String> = enforced.map(spelt).collect();
     all.sort();
@@ -71,7 +76,7 @@ fn workflows(old: &Workflow, new: &Workflow, diff: &mut Diff) {
         }
     }
     let has_person = new.nodes.iter().any(|node| node.human().is_some());
-    if enforced(&old.invariants, has_person) != enforced(&new.invariants, has_person) {
+    if enforced(Subject::Workflow(old), has_person) != enforced(Subject::Workflow(new), has_person) {
         diff.differences.push("other invariants bind a run or an override".to_owned());
     }
 }
@@ -86,6 +91,7 @@ fn traits(workflow: &Workflow, node: &Node) -> Vec<(&'static str, String)> {
                 ("the kind of node", "edge".to_owned()),
                 ("the gate", assertions(&edge.gate.text)),
                 ("what the agent sees", sees.join("\n")),
+                ("the review", format!("{:?}", edge.work_unit.as_ref().map(|unit| (&unit.terms, &unit.question)))),
             ];
         }
         Role::Table(decision) => decision,
@@ -108,11 +114,14 @@ fn traits(workflow: &Workflow, node: &Node) -> Vec<(&'static str, String)> {
             let mut values: Vec<String> =
                 set.and_then(|set| set.members()).into_iter().flatten().map(|value| value.to_string()).collect();
             values.sort();
-            let domain =
-                if values.is_empty() { set.map(ToString::to_string).unwrap_or_default() } else { values.concat() };
+            let domain = if values.is_empty() {
+                set.map(ToString::to_string).unwrap_or_default()
+            } else {
+                format!("{values:?}")
+            };
             choices.push(format!("{} {domain} {}", output.name, output.shape.nullable));
         }
-        choices.extend(enforced(&decision.table.invariants, true));
+        choices.extend(enforced(Subject::Table(&decision.table), true));
         choices.extend(outputs.iter().filter(|output| output.from_model).map(|output| text::fold(&output.name)));
     }
     when.sort();
@@ -122,6 +131,7 @@ fn traits(workflow: &Workflow, node: &Node) -> Vec<(&'static str, String)> {
         ("the list of `for_each`", list.unwrap_or_default()),
         ("when a person is asked", format!("{when:?}")),
         ("what a person may choose", choices.join("\n")),
+        ("who is asked", decision.human.as_ref().and_then(|human| human.role.clone()).unwrap_or_default()),
     ]
 }
 

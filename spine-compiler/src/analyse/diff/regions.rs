@@ -4,16 +4,16 @@ use spine_core::error::{Error, ErrorKind};
 use spine_core::feel::expr::Expr;
 use spine_core::index::ClassSet;
 use spine_core::index::cover::{Area, OutOfSteps, Region};
-use spine_core::table::{Aggregation, HitPolicy, Table};
+use spine_core::table::{Aggregation, HitPolicy, Table, Then};
 use spine_core::value::Value;
 use spine_core::{json, text};
 
-use super::align::Alignment;
+use super::align::{Alignment, is_unchanged};
 use super::world::World;
 use super::{Change, Diff, MOST_CHANGES, Side, verdicts_json};
 use crate::analyse::gaps::widen;
 use crate::analyse::network::{
-    Choice, Ending, Found, Network, Part, Question, Reading, Run, Search, Stage, State, Subject, intersection,
+    Choice, Ending, Found, Network, Part, Question, Reading, Run, Search, State, Subject, intersection,
 };
 
 /// A pair of rules that wins in more pieces than this is described by its cells alone.
@@ -27,6 +27,8 @@ struct Comparison<'a> {
     outputs: Vec<[usize; 2]>,
     /// Set where the outputs are not the same, so that every verdict differs.
     is_reshaped: bool,
+    /// Whether something has been reported already, which a difference below may be part of.
+    follows_a_change: bool,
 }
 
 pub fn compare(world: &World<'_>, pair: &[Part<'_>; 2], diff: &mut Diff) {
@@ -35,13 +37,16 @@ pub fn compare(world: &World<'_>, pair: &[Part<'_>; 2], diff: &mut Diff) {
         builder.add(part, &|expr| expr);
     }
     let network = builder.finish();
+    if is_unchanged([&network.stages[0], &network.stages[1]]) {
+        return;
+    }
     let [old, new] = pair.each_ref().map(|part| &part.table.verdict);
     let outputs: Vec<_> = (0..old.len())
         .filter_map(|ours| Some([ours, new.iter().position(|new| new.name == old[ours].name)?]))
         .collect();
     let is_reshaped = outputs.len() < old.len().max(new.len());
-    let (mut comparison, mut found) =
-        (Comparison { world, network: &network, outputs, is_reshaped: false }, Vec::new());
+    let (follows_a_change, mut found) = (!diff.is_equivalent(), Vec::new());
+    let mut comparison = Comparison { world, network: &network, outputs, is_reshaped: false, follows_a_change };
     let ended = comparison.search(&mut found, MOST_CHANGES);
     if is_reshaped && found.is_empty() {
         comparison.is_reshaped = true;
@@ -84,6 +89,7 @@ impl<'a> Comparison<'a> {
         let start = |search: &Search<'a>, kept: [Option<bool>; 2]| {
             search.start(|at, case| match at {
                 0 | 1 if matches!(case.ending, Ending::Overridden | Ending::NoItems) => false,
+                0 | 1 if alignment.fails_both(at, case) => false,
                 0 | 1 => kept[at].is_none_or(|is| alignment.keeps(at, case) == is),
                 _ => case.is_verdict(&stages[at]) || case.ending == Ending::Overridden,
             })
@@ -167,18 +173,12 @@ impl<'a> Comparison<'a> {
         for region in if is_partial { vec![state.region.clone()] } else { pieces } {
             let mut question = Differs { comparison: self, shown: None, is_below: false };
             let stages: Vec<usize> = (0..self.network.stages.len()).collect();
-            let mut change =
-                match search.find(State { region: region.clone(), ..state.clone() }, &stages, &mut question) {
-                    Found::OutOfSteps => return Err(OutOfSteps),
-                    Found::No => continue,
-                    _ if question.shown.is_none() && question.is_below => continue,
-                    _ => question.shown.unwrap_or_else(|| self.doubtful(&region)),
-                };
-            for (at, side) in [&mut change.old, &mut change.new].into_iter().enumerate() {
-                let Some(choice) = &state.chosen[at] else { continue };
-                side.rules = choice.rules.iter().map(|&rule| rule as u32 + 1).collect();
-                side.result = in_words(&self.network.stages[at], choice).unwrap_or(std::mem::take(&mut side.result));
-            }
+            let change = match search.find(State { region: region.clone(), ..state.clone() }, &stages, &mut question) {
+                Found::OutOfSteps => return Err(OutOfSteps),
+                Found::No => continue,
+                _ if question.shown.is_none() && question.is_below && self.follows_a_change => continue,
+                _ => question.shown.unwrap_or_else(|| self.doubtful(&region, &state.chosen)),
+            };
             found.push((region, Change { is_partial, ..change }));
         }
         Ok(())
@@ -189,18 +189,23 @@ impl<'a> Comparison<'a> {
         part.decision.map(|_| part.name.to_owned())
     }
 
-    fn doubtful(&self, region: &Region) -> Change {
+    fn doubtful(&self, region: &Region, chosen: &[Option<Choice<'_>>]) -> Change {
         let named = self.network.dimensions.iter().zip(region).filter(|(dimension, _)| !dimension.name.is_empty());
         let columns = named
             .map(|(one, classes)| (one.name.clone(), one.classes.samples[classes.hull().start as usize].clone()))
             .collect();
-        let side = || Side { result: "a computed total".to_owned(), json: "null".to_owned(), ..Side::default() };
+        let side = |at: usize| {
+            let (table, choice) = (self.network.stages[at].part.table, chosen[at].as_ref());
+            let words = choice.and_then(|choice| in_words(table, way_of(choice)));
+            let rules = choice.iter().flat_map(|choice| &choice.rules).map(|&rule| rule as u32 + 1).collect();
+            Side { result: words.unwrap_or_else(|| "a computed total".to_owned()), rules, json: "null".to_owned() }
+        };
         Change {
             node: self.node(),
             region: Vec::new(),
             is_partial: false,
-            old: side(),
-            new: side(),
+            old: side(0),
+            new: side(1),
             columns,
             example: None,
         }
@@ -213,17 +218,38 @@ impl<'a> Comparison<'a> {
     }
 }
 
+/// How a table ends: in an error, or in a place in its results. A table that collects has no one place.
+type Way = Result<Option<usize>, ErrorKind>;
+
+fn way_of(choice: &Choice<'_>) -> Way {
+    choice.case.ending.error().map_or(Ok(choice.case.row), Err)
+}
+
 /// `None` for a table that collects, whose result is taken from the example.
-fn in_words(stage: &Stage<'_>, choice: &Choice<'_>) -> Option<String> {
-    if let Some(error) = choice.case.ending.error() {
-        return Some(format!("the error `{}`", error.code()));
-    }
-    let table = stage.part.table;
-    let outputs = table.outputs.iter().zip(table.results().nth(choice.case.row?)?).map(|(output, then)| match then {
-        spine_core::table::Then::Literal(value) => format!("{} = {value}", output.name),
-        spine_core::table::Then::Computed(formula) => format!("{} = {}", output.name, formula.text),
+fn in_words(table: &Table, way: Way) -> Option<String> {
+    let row = match way {
+        Ok(row) => table.results().nth(row?)?,
+        Err(error) => return Some(format!("the error `{}`", error.code())),
+    };
+    let outputs = table.outputs.iter().zip(row).map(|(output, then)| match then {
+        Then::Literal(value) => format!("{} = {value}", output.name),
+        Then::Computed(formula) => format!("{} = {}", output.name, formula.text),
     });
     Some(outputs.collect::<Vec<_>>().join(", "))
+}
+
+/// How a version really ends on an example, and by which rules.
+fn observed(part: &Part<'_>, run: &Result<Run<'_>, Error>) -> (Way, Vec<u32>) {
+    let outcome = match run.as_ref().map(|run| run.verdict(part.name)) {
+        Err(error) | Ok(Some(Err(error))) => return (Err(error.kind()), Vec::new()),
+        Ok(verdict) => verdict.into_iter().flatten().flatten().next(),
+    };
+    let row = outcome.filter(|outcome| outcome.matched.is_none());
+    let row = row.map(|outcome| outcome.rule.map_or(part.table.rules.len(), |rule| rule as usize - 1));
+    (
+        Ok(row),
+        outcome.iter().flat_map(|outcome| outcome.matched.iter().flatten().chain(&outcome.rule)).copied().collect(),
+    )
 }
 
 struct Differs<'a> {
@@ -262,7 +288,7 @@ impl Question for Differs<'_> {
     }
 
     fn confirm(&mut self, reading: &Reading<'_>, _: &Region, part: &Region) -> bool {
-        let Comparison { world, network, outputs, is_reshaped } = self.comparison;
+        let Comparison { world, network, outputs, is_reshaped, .. } = self.comparison;
         let subjects: [Subject<'_>; 2] = [world.old, world.new];
         for example in reading.examples(part) {
             let runs = subjects.map(|subject| subject.run(&example));
@@ -282,23 +308,20 @@ impl Question for Differs<'_> {
                 given.iter_mut().flatten().flatten().for_each(|outputs| outputs.retain(|(name, _)| is_common(name)));
                 given
             });
-            let differs_below = subjects[0]
-                .parts()
-                .iter()
-                .zip(subjects[1].parts())
-                .take_while(|(part, _)| part.name != network.stages[0].part.name)
-                .any(|(ours, theirs)| {
-                    ours.name != theirs.name
-                        || given(ours.table, ours.name, &runs[0]) != given(theirs.table, theirs.name, &runs[1])
-                });
-            self.is_below |= differs_below;
+            self.is_below |= (2..network.stages.len()).any(|below| at(below, 0) != at(below, 1));
             let Some((old, new)) = old.zip(new).filter(|_| ours != theirs) else { continue };
+            let ends = [0, 1].map(|side| observed(&network.stages[side].part, &runs[side]));
+            // An example that ends as the region does is best. Any other is told as it really ends.
+            let is_typical =
+                ends.iter().zip(reading.chosen).all(|(end, chosen)| chosen.as_ref().map(way_of) == Some(end.0));
+            if !is_typical && self.shown.is_some() {
+                continue;
+            }
             let side = |given: Given, side: usize| {
-                let outputs = |all: Vec<Vec<(String, String)>>| {
-                    text::list(all.concat().into_iter().map(|(name, json)| format!("{name} = {json}")))
-                };
-                let result = given.map_or_else(|kind| format!("the error `{}`", kind.code()), outputs);
-                Side { result, rules: Vec::new(), json: verdicts_json(subjects[side], &runs[side]) }
+                let (way, rules) = ends[side].clone();
+                let outputs = given.into_iter().flatten().flatten().map(|(name, json)| format!("{name} = {json}"));
+                let result = in_words(network.stages[side].part.table, way).unwrap_or_else(|| text::list(outputs));
+                Side { result, rules, json: verdicts_json(subjects[side], &runs[side]) }
             };
             let mut columns: Vec<(String, Value)> = Vec::new();
             for (name, value) in [1, 0]
@@ -310,9 +333,11 @@ impl Question for Differs<'_> {
             let (node, old, new) = (self.comparison.node(), side(old, 0), side(new, 1));
             self.shown =
                 Some(Change { node, region: Vec::new(), is_partial: false, old, new, columns, example: Some(example) });
-            return true;
+            if is_typical {
+                break;
+            }
         }
-        false
+        self.shown.is_some()
     }
 }
 

@@ -44,7 +44,10 @@ impl<'a> World<'a> {
     }
 
     pub fn builder(&self) -> Builder<'a> {
-        Builder::new(Object::new("input", self.fields.clone()), self.inputs)
+        let mut builder = Builder::new(Object::new("input", self.fields.clone()), self.inputs);
+        // Where the old review gave other results, that is a change of its own.
+        self.new.reviews().for_each(|(node, unit)| builder.review(node, unit));
+        builder
     }
 
     /// The old and the new use of each table. Nothing reads what the two give.

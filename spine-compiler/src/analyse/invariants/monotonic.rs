@@ -171,7 +171,16 @@ impl Pair<'_> {
         let stages = &self.network.stages;
         let mut outputs =
             stages.iter().flat_map(|stage| &stage.rows).flat_map(|row| &row.outputs).filter(|expr| expr.ty.is_scalar());
-        outputs.any(|expr| is_related(expr, false))
+        let columns = stages.iter().flat_map(|stage| stage.columns.iter().flatten());
+        let others: Vec<Expr> = columns
+            .map(|&at| {
+                self.network.dimensions[at].expr.replaced(&mut |part| (part.op == input.op).then(|| risen.clone()))
+            })
+            .collect();
+        // If other columns hold every fact of the input, it may be unable to rise, and a proof would be of no case.
+        let is_held = |own: &Path| others.iter().flat_map(Expr::paths).any(|path| path.starts_with(&own.steps));
+        input.paths().into_iter().all(is_held)
+            || outputs.any(|expr| is_related(expr, false))
             || self.network.dimensions.iter().any(|one| is_related(&one.expr, true))
     }
 }

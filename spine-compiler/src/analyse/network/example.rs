@@ -204,7 +204,10 @@ impl<'a> Subject<'a> {
         };
         for (node, _) in workflow.edges() {
             let answer = example.edges.iter().find(|(id, _)| *id == node.id).map_or("null", |(_, answer)| answer);
-            values.push(read::from_bytes(answer.as_bytes(), |json, faults| node.shape().read(json, faults))?);
+            values.push(read::from_bytes(answer.as_bytes(), |json, faults| {
+                node.work_unit().map_or(Some(()), |unit| unit.check(json, faults))?;
+                node.shape().read(json, faults)
+            })?);
         }
         let mut decided: Vec<Option<Vec<Value>>> = vec![None; workflow.nodes.len()];
         loop {

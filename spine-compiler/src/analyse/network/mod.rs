@@ -23,9 +23,11 @@ use spine_core::domain::Set;
 use spine_core::feel::cell::Cell;
 use spine_core::feel::expr::Expr;
 use spine_core::feel::survey::survey;
+use spine_core::feel::syntax::Test;
 use spine_core::index::cover::Region;
 use spine_core::index::{ClassSet, Classes, impossible};
 use spine_core::shape::Object;
+use spine_core::workflow::WorkUnit;
 pub use stage::{Case, Ending, Need, Stage};
 pub use subject::{Part, SECOND, Subject};
 pub use wander::wander;
@@ -53,11 +55,13 @@ pub struct Builder<'a> {
     inputs: (usize, usize),
     tested: Vec<(Expr, String, Vec<Cow<'a, Cell>>)>,
     stages: Vec<Stage<'a>>,
+    /// Cells, by dimension, that nothing passes all of.
+    impossible: Vec<Vec<(usize, Cell)>>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(world: Object, inputs: (usize, usize)) -> Self {
-        Self { world, inputs, tested: Vec::new(), stages: Vec::new() }
+        Self { world, inputs, tested: Vec::new(), stages: Vec::new(), impossible: Vec::new() }
     }
 
     /// The dimension of an expression, which these cells will test.
@@ -68,6 +72,19 @@ impl<'a> Builder<'a> {
         }
         self.tested[place].2.extend(cells);
         place
+    }
+
+    /// Rules out what the review at this node cannot give.
+    pub fn review(&mut self, node: &str, unit: &WorkUnit) {
+        for tests in unit.impossible() {
+            let cells = tests.into_iter().map(|(field, comparison, value)| {
+                let (expr, tests) = (Expr::at(&self.world, [node, field])?, vec![Test::Compare(comparison, value)]);
+                let cell = Cell { text: String::new(), negated: false, tests };
+                Some((self.test(&expr, &format!("{node}.{field}"), [Cow::Owned(cell.clone())]), cell))
+            });
+            let cells: Option<Vec<_>> = cells.collect();
+            self.impossible.extend(cells);
+        }
     }
 
     /// Adds a table, with `rewrite` applied to each of its expressions.
@@ -90,8 +107,13 @@ impl<'a> Builder<'a> {
             Dimension { classes: Classes::new(&set, expr.nullable, cells.iter().map(|cell| &**cell)), expr, name }
         };
         let dimensions: Vec<Dimension> = self.tested.into_iter().map(dimension).collect();
-        let impossible =
+        let mut impossible =
             impossible::regions(&dimensions.iter().map(|one| (&one.expr, &one.classes)).collect::<Vec<_>>());
+        impossible.extend(self.impossible.iter().map(|cells| {
+            let mut area = everything(&dimensions);
+            cells.iter().for_each(|(at, cell)| area[*at] = dimensions[*at].classes.accepted_by(cell));
+            area
+        }));
         let stages = self.stages.into_iter().map(|stage| stage.with_cases(&dimensions)).collect();
         Network { world: self.world, inputs: self.inputs, dimensions, stages, impossible }
     }

@@ -34,6 +34,7 @@ pub struct Stage<'a> {
     pub lists_every_clash: bool,
 }
 
+#[derive(PartialEq)]
 pub struct Row {
     pub outputs: Vec<Expr>,
     pub duties: Vec<Duty>,

@@ -6,7 +6,7 @@ use spine_core::feel::expr::Expr;
 use spine_core::invariant::{Invariant, OUTPUTS};
 use spine_core::shape::{Field, Object};
 use spine_core::table::Table;
-use spine_core::workflow::{Decision, Workflow};
+use spine_core::workflow::{Decision, WorkUnit, Workflow};
 
 use super::Builder;
 
@@ -68,7 +68,15 @@ impl<'a> Subject<'a> {
     }
 
     pub fn builder(self) -> Builder<'a> {
-        Builder::new(self.world(), self.inputs())
+        let mut builder = Builder::new(self.world(), self.inputs());
+        self.reviews().for_each(|(node, unit)| builder.review(node, unit));
+        builder
+    }
+
+    /// The nodes that give the result of a review.
+    pub fn reviews(self) -> impl Iterator<Item = (&'a str, &'a WorkUnit)> {
+        let nodes = if let Self::Workflow(workflow) = self { &workflow.nodes[..] } else { &[] };
+        nodes.iter().filter_map(|node| Some((node.id.as_str(), node.work_unit()?)))
     }
 
     /// Each comes after those that it reads.

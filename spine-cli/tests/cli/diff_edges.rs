@@ -1,0 +1,68 @@
+//! Changes that `spine diff` could take for none, and sameness that it could take for a change.
+
+use crate::support::{Folder, Run};
+
+/// The diff of a file with a copy that has been edited.
+fn edited(folder: Folder, text: &str, edits: &[(&str, &str)]) -> Run {
+    let new = edits.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
+    folder.with("old.yaml", text).with("new.yaml", new).run("diff old.yaml new.yaml")
+}
+
+fn giving(expression: &str, output: &str) -> String {
+    format!(
+        "id: t\nversion: 1\noutputs: [{{name: x, {output}}}]\nrules: [then: {{x: {{expression: '{expression}'}}}}]\n"
+    )
+}
+
+const WORKFLOW: &str = "name: w\nversion: 1\ninput_data: {order: {schema: order.json}}\nnodes:
+- {id: a, decision: t.dmn.yaml, inputs: [order]}
+- {id: b, decision: t.dmn.yaml, inputs: [order]}
+- {id: fee, decision: first.dmn.yaml, inputs: [order], requires_human: true, decided_by: Manager}
+";
+
+fn between_tables(first: &str, second: &str, edits: &[(&str, &str)]) -> Run {
+    let folder = Folder::new().with("first.dmn.yaml", first).with("second.dmn.yaml", second);
+    edited(folder, WORKFLOW, &[edits, &[("first", "second")]].concat())
+}
+
+#[test]
+fn moving_other_nodes_hides_no_change() {
+    let [old, new] = [25_000, 30_000].map(|cap| giving(&format!("min(order.kg * 0.01, {cap})"), "type: number"));
+    let run = between_tables(&old, &new, &[("id: a", "id: c"), ("id: b", "id: a"), ("id: c", "id: b")]);
+    assert!(run.exit == 1 && run.stdout.contains("at `fee`"), "{run:?}");
+}
+
+#[test]
+fn who_is_asked_and_what_they_may_choose_are_compared() {
+    let [old, new] = ["0, 1, 2", "0, 12"].map(|values| giving("0", &format!("type: integer, values: [{values}]")));
+    assert!(between_tables(&old, &new, &[]).stdout.contains("what a person may choose differs"));
+    assert!(between_tables(&old, &old, &[("Manager", "Intern")]).stdout.contains("who is asked differs"));
+}
+
+#[test]
+fn a_run_time_invariant_changes_with_the_column_that_it_names() {
+    let table = "id: t\nversion: 1\ninputs: [{name: area, expression: a * b, type: number}]\noutputs: [{name: x}]\n\
+        rules: [then: {x: 1}]\ninvariants: [{name: n, expect: {area: '!= 77'}, check: run_time}]\n";
+    assert!(edited(Folder::new(), table, &[("a * b", "a * b + 1")]).stdout.contains("other invariants are checked"));
+    assert_eq!(edited(Folder::new(), table, &[("area", "size")]).exit, 0);
+}
+
+#[test]
+fn a_change_is_told_as_its_example_really_ends() {
+    let table = "id: t\nversion: 1\ninputs: [{name: b, type: number}]\noutputs: [{name: x, type: number, range: '>= 0'}]\n\
+        rules: [{when: {b: 0}, then: {x: {expression: 1 / b}}}]\ndefault: {x: 0}\n";
+    let expected = "changed: b 0\n  old: the error `arithmetic`\n  new: the error `invalid-output`\n  facts: {\"b\":0}\n\n1 change\n";
+    assert_eq!(edited(Folder::new(), table, &[("1 / b", "b - 1")]).stdout, expected);
+}
+
+#[test]
+fn a_total_with_a_rule_that_may_fail_is_equivalent_to_itself_in_any_order() {
+    let rules =
+        ["- {when: {kg: '> 1'}, then: {fee: {expression: kg * rate}}}\n", "- {when: {kg: '> 5'}, then: {fee: 2}}\n"];
+    let start = "id: t\nversion: 1\nhit_policy: COLLECT SUM\ninputs: [{name: kg, type: number}]\n\
+        outputs: [{name: fee, type: number, range: '>= 0'}]\nrules:\n";
+    for order in [rules.concat(), format!("{}{}", rules[1], rules[0])] {
+        let run = edited(Folder::new(), &format!("{start}{}", rules.concat()), &[(&rules.concat(), &order)]);
+        assert_eq!(run.stdout, "equivalent\n");
+    }
+}
