@@ -67,10 +67,13 @@ fn dates_may_count_from_1904() {
 
 #[test]
 fn a_cell_with_no_sure_value_is_refused_with_its_sheet_and_address() {
+    let shown = |code| Format::new().set_num_format(code);
     let (struck, timed) = (Format::new().set_font_strikethrough(), Format::new().set_num_format("yyyy-mm-dd hh:mm"));
     let cases = [
         (workbook(|sheet| sheet.write_formula(4, 3, "=D4/2")), "cell D5: the formula has no stored result"),
         (workbook(|sheet| sheet.write_with_format(4, 3, 0.5, &struck)), "cell D5: the cell is struck out"),
+        (workbook(|sheet| sheet.write_with_format(4, 2, 18, &shown(r#"">="0"#))), "cell C5: only the cell's format"),
+        (workbook(|sheet| sheet.write_with_format(4, 2, 65, &shown(r"0\+"))), "cell C5: only the cell's format"),
         (workbook(|sheet| sheet.write_with_format(4, 1, 46054.5, &timed)), "cell B5: the cell holds a time of day"),
     ];
     for (bytes, message) in cases {

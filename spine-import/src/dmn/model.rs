@@ -47,6 +47,8 @@ pub struct Requirement {
     pub decision: usize,
     /// If the name is that of one output among several.
     pub is_output: bool,
+    /// If the name is that of a `<variable>`, which no engine lets another hide.
+    pub is_declared: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

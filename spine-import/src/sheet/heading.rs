@@ -220,6 +220,12 @@ fn assume_outputs(headings: &mut [Heading], notes: &mut Notes) {
         heading.role = Some(if is_output { Role::Output } else { Role::Input });
         assumed.extend(is_output.then(|| format!("`{}`", heading.name)));
     }
+    if let Some(pair) = headings.windows(2).find(|pair| pair[1].column > pair[0].column + 1 && pair[1].is_input()) {
+        notes.add(format!(
+            "`{}` follows an empty column; if another table starts there, give it a sheet of its own",
+            pair[1].name
+        ));
+    }
     if !assumed.is_empty() {
         notes
             .add(format!("{} was assumed to be output; name the outputs with `--outputs` if not", text::list(assumed)));

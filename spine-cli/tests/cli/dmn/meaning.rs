@@ -152,3 +152,45 @@ fn a_column_does_not_hide_the_fact_that_it_is_named_after() {
     let folder = imported(&[input("x", "number"), input("y", "number"), function, decision("d", "", "t(y, x)")], "");
     assert_eq!(value(&verdicts(&folder, r#"{"x": 1, "y": 2}"#), "d"), 201);
 }
+
+/// As modellers write it, with no variable.
+fn unnamed(name: &str, requires: &[&str], body: &str) -> String {
+    let link =
+        |id: &&str| format!(r##"<informationRequirement><requiredDecision href="#{id}"/></informationRequirement>"##);
+    format!(
+        r#"<decision id="{name}" name="{name}">{}{}</decision>"#,
+        requires.iter().map(link).collect::<String>(),
+        logic(body)
+    )
+}
+
+#[test]
+fn an_output_hides_no_declared_input_and_is_refused_if_two_decisions_have_it() {
+    let offer = |name| {
+        unnamed(name, &[], &table("", "price", r#"<output name="price"/><output name="rate"/>"#, &["-|price * 0.8|1"]))
+    };
+    let saving = unnamed("Saving", &["Offer"], "price - Offer.price");
+    let folder = imported(&[input("price", "number"), offer("Offer"), saving], "");
+    assert_eq!(value(&verdicts(&folder, r#"{"price": 100}"#), "saving"), 20);
+
+    let both = model(&[input("price", "number"), offer("A"), offer("B"), unnamed("C", &["A", "B"], "rate")]);
+    with_model(both).run(IMPORT).assert_fails(2, "`rate` could come from any of the decisions `A`, `B`");
+}
+
+#[test]
+fn a_name_that_may_be_a_field_of_untyped_items_is_never_read_in_silence() {
+    let with = |filter| {
+        with_model(model(&[input("price", "number"), input("lines", ""), decision("d", "", filter)])).run(IMPORT)
+    };
+    with("count(lines[price > 10])").assert_fails(2, "a filter reads `price` and nothing of its items");
+    assert!(succeeded(with("count(lines[item.cost > price])")).stderr.contains("reads `price` from outside them"));
+}
+
+#[test]
+fn facts_in_date_arithmetic_are_inferred() {
+    let late = table("", "returned - due", OUTPUT, &[r#"< duration("P3D")|0"#, r#">= duration("P3D")|1"#]);
+    let year = unnamed("year", &[], "date(placed).year");
+    let folder = imported(&[unnamed("late", &[], &late), unnamed("days", &[], "(end - start).days"), year], "");
+    let facts = r#"{"returned": "2027-01-05", "due": "2027-01-01", "end": "2027-01-09", "start": "2027-01-01", "placed": "2026-05-01"}"#;
+    assert_eq!(["late", "days", "year"].map(|node| value(&verdicts(&folder, facts), node)), [1, 8, 2026]);
+}

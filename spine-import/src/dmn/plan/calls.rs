@@ -100,6 +100,9 @@ impl<'m> Planner<'m> {
         let hints = hints.into_iter().chain(std::iter::repeat(Type::default()));
         let values = args.into_iter().zip(hints).map(|(arg, hint)| self.argument(arg, hint, scope));
         let mut values = values.collect::<Planned<Vec<_>>>()?;
+        if let ("date" | "time" | "date and time", [text]) = (name, &values[..]) {
+            self.guess(text, Scalar::String);
+        }
         let first = values.first().map(|value| value.ty.unconstrained()).unwrap_or_default();
         let ty = match (name, &values[..]) {
             ("list contains", [list, item]) => {

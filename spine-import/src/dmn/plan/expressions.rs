@@ -70,6 +70,9 @@ impl<'m> Planner<'m> {
     }
 
     fn field(&mut self, of: Value, name: &str) -> Value {
+        if matches!(name, "days" | "hours") && of.expr.op == Op::Binary("-") {
+            self.expect(&of.expr, Scalar::Duration.into());
+        }
         let ty = if of.ty.scalar().is_some() { Scalar::Number.into() } else { of.ty.field(name) };
         let expr = of.expr.field(name);
         self.expect(&expr, Type::default());
@@ -216,12 +219,39 @@ impl<'m> Planner<'m> {
             self.uncertain(|planner| planner.walk(&args[1], &scope.with(ITEM, Binding::Item(item.clone()))))?;
         self.guess(&condition, Scalar::Boolean);
         self.filtered.pop();
+        if condition.ty.scalar() == Some(Scalar::Boolean) && item.scalar().is_none() {
+            self.doubt_outer_names(&list, &condition.expr)?;
+        }
         let ty = match condition.ty.scalar() {
             Some(Scalar::Boolean) => Type::list_of(item),
             Some(_) => item,
             None => Type::default(),
         };
         Ok(Value { expr: Op::Filter.of([list, condition.expr]), ty })
+    }
+
+    /// In a filter, an item's field hides any other value of its name. Where the model does not say
+    /// which fields the items have, a name that was read from outside may have meant one.
+    fn doubt_outer_names(&mut self, list: &Expr, condition: &Expr) -> Planned<()> {
+        let is_untyped = |var: &Var| {
+            let declared = if let Var::Fact(fact) = var { &self.plan.facts[*fact].declared } else { return false };
+            declared.item().unwrap_or(declared).is_any()
+        };
+        let reads = condition.reads();
+        let outer = reads.iter().find_map(|var| match var {
+            Var::Fact(fact) => Some(&self.plan.facts[*fact].name),
+            Var::Node(node) => Some(&self.plan.nodes[*node].title),
+            _ => None,
+        });
+        let Some(name) = outer.filter(|_| list.reads().iter().any(is_untyped)).cloned() else { return Ok(()) };
+        let help = "for a field of the items, write `item.` before its name";
+        if !reads.iter().any(|var| matches!(var, Var::Free(_))) {
+            return Err(self
+                .place
+                .error(format!("a filter reads `{name}` and nothing of its items, which have no type: {help}")));
+        }
+        self.note(format_args!("a filter over items that have no type reads `{name}` from outside them; {help}"));
+        Ok(())
     }
 
     fn iteration(&mut self, word: &'static str, name: &str, args: &'m [Expr], scope: &Scope<'m>) -> Planned {

@@ -42,8 +42,8 @@ impl Planner<'_> {
             }
             Op::Var(Var::Local(local)) => {
                 let local = &self.locals[*local];
-                // Only paths are followed, since other values could branch at every step.
-                if matches!(local.value.op, Op::Var(_) | Op::Field(_) | Op::Filter) {
+                // Only paths and differences are followed, since other values could branch at every step.
+                if matches!(local.value.op, Op::Var(_) | Op::Field(_) | Op::Filter | Op::Binary("-")) {
                     self.expect(&local.value.clone(), if local.is_item { Type::list_of(hint) } else { hint });
                 }
             }
@@ -60,6 +60,12 @@ impl Planner<'_> {
             Op::List => expr.args.iter().for_each(|item| self.expect(item, hint.item().cloned().unwrap_or_default())),
             Op::Binary("+") if hint.scalar() == Some(Scalar::String) => {
                 expr.args.iter().for_each(|operand| self.expect(operand, hint.clone()));
+            }
+            Op::Binary("-") if hint.scalar() == Some(Scalar::Duration) => {
+                let is_unknown = |operand: &Expr| matches!(operand.op, Op::Var(Var::Fact(fact)) if self.plan.facts[fact].ty.is_any());
+                if expr.args.iter().all(is_unknown) {
+                    expr.args.iter().for_each(|operand| self.expect(operand, Scalar::Date.into()));
+                }
             }
             _ => {}
         }

@@ -9,7 +9,7 @@ use crate::dmn::types::Type;
 impl Planner<'_> {
     /// `subjects` are the locals that the cells test, with the types of their values.
     pub(super) fn inline(&mut self, mut table: Table, subjects: Vec<(Binder, Type)>) -> Planned<Expr> {
-        self.note("it is evaluated under a condition or in a loop, so it is imported as an expression, which is not proved and gives null for no match");
+        self.note("it is evaluated under a condition or in a loop, so it is imported as an expression, which is not proved and gives null for no match or a clash");
         let (mut lets, mut guards) = (Lets::default(), Vec::new());
         for (column, (local, ty)) in table.inputs.iter().zip(&subjects) {
             lets.push(local.clone(), column.value.clone());

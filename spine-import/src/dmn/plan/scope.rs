@@ -1,6 +1,9 @@
 //! What each name stands for.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use spine_core::text;
 
 use super::{Planned, Planner, Value};
 use crate::dmn::feel::{Binder, Expr, ITEM, Op, SUBJECT, Var};
@@ -36,6 +39,14 @@ pub struct Lets(Vec<(Binder, Expr)>);
 impl<'m> Scope<'m> {
     pub fn with(&self, name: &str, binding: Binding<'m>) -> Self {
         Self(Some(Rc::new((name.to_owned(), binding, self.clone()))))
+    }
+
+    fn get(&self, name: &str) -> Option<Binding<'m>> {
+        self.entries().find_map(|(own, binding)| match binding {
+            Binding::Item(ty) if ty.has_field(name) => Some(of_item(name, ty.field(name))),
+            Binding::Item(ty) => (name == ITEM).then(|| of_item(name, ty.clone())),
+            _ => (own == name).then(|| binding.clone()),
+        })
     }
 
     fn entries(&self) -> impl Iterator<Item = (&str, &Binding<'m>)> {
@@ -87,16 +98,11 @@ impl<'m> Planner<'m> {
 
     /// A name from the expression itself, or a decision or knowledge model.
     pub(super) fn find(&self, name: &str, scope: &Scope<'m>) -> Option<Binding<'m>> {
-        let inner = scope.entries().find_map(|(own, binding)| match binding {
-            Binding::Item(ty) if ty.has_field(name) => Some(of_item(name, ty.field(name))),
-            Binding::Item(ty) => (name == ITEM).then(|| of_item(name, ty.clone())),
-            _ => (own == name).then(|| binding.clone()),
-        });
         let function = || {
             let (_, logic) = self.model.functions.iter().find(|function| function.0 == name)?;
             Some(Binding::Function(logic, Scope::default()))
         };
-        inner.or_else(|| self.required(name, self.decisions.len())).or_else(function)
+        scope.get(name).or_else(|| self.required(name, self.decisions.len())).or_else(function)
     }
 
     fn required(&self, name: &str, by: usize) -> Option<Binding<'m>> {
@@ -112,7 +118,7 @@ impl<'m> Planner<'m> {
 
     /// Camunda 7 also shows a decision the outputs of those that it requires through others.
     fn required_indirectly(&self, name: &str) -> Option<Binding<'m>> {
-        let mut below = std::collections::BTreeSet::from([self.decisions.len()]);
+        let mut below = BTreeSet::from([self.decisions.len()]);
         while let Some(next) = below.pop_last() {
             if let Some(binding) = self.required(name, next) {
                 return Some(binding);
@@ -122,7 +128,23 @@ impl<'m> Planner<'m> {
         None
     }
 
+    /// Which of two decisions a name stands for depends on the engine, or on their order.
+    fn refuse_ambiguous(&self, name: &str) -> Planned<()> {
+        let requires = self.model.decisions[self.decisions.len()].requires.iter();
+        let meant: BTreeSet<usize> = requires.filter(|one| one.name == name).map(|one| one.decision).collect();
+        if meant.len() < 2 {
+            return Ok(());
+        }
+        let labels = text::list(meant.iter().map(|&decision| format!("`{}`", self.model.decisions[decision].label)));
+        Err(self
+            .place
+            .error(format!("`{name}` could come from any of the decisions {labels}: rename one's output or id")))
+    }
+
     pub(super) fn variable(&mut self, name: &str, scope: &Scope<'m>) -> Planned {
+        if scope.get(name).is_none() {
+            self.refuse_ambiguous(name)?;
+        }
         let fact = self.plan.facts.iter().position(|fact| fact.name == name);
         let found = self.find(name, scope);
         match (found.or_else(|| self.required_indirectly(name).filter(|_| fact.is_none())), fact) {

@@ -138,7 +138,7 @@ impl<'m> Planner<'m> {
             self.note("no output lists its values, so the rules rank in their own order");
         }
         if table.policy == Policy::Aggregate("count") {
-            self.note("COUNT counts the rules that match; for an engine that counts distinct outputs, write COLLECT COUNT DISTINCT");
+            self.note("COUNT counts the rules that match and give an output; for an engine that counts distinct outputs, write COLLECT COUNT DISTINCT");
         }
     }
 

@@ -50,8 +50,10 @@ pub fn model(root: Element<'_>) -> Result<Model, Vec<Error>> {
         );
     }
     for (element, required) in &decisions {
-        let requires =
-            required.iter().flat_map(|&index| requirements(decisions[index].0, index, model.declares_inputs)).collect();
+        let mut requires: Vec<_> =
+            required.iter().flat_map(|&index| requirements(decisions[index].0, index, &model)).collect();
+        let declared: Vec<_> = requires.iter().filter(|one| one.is_declared).map(|one| one.name.clone()).collect();
+        requires.retain(|one| one.is_declared || !declared.contains(&one.name));
         errors.extend(reader.decision(*element, requires).map(|decision| model.decisions.push(decision)).err());
     }
     let services = root.children("decisionService");
@@ -126,18 +128,22 @@ fn names(root: Element<'_>) -> Result<Names, Error> {
 }
 
 /// The standard reads a decision by its name, Camunda 8 by its id, and Camunda 7 by the names of
-/// its outputs. A later name hides an earlier one.
-fn requirements(element: Element<'_>, decision: usize, is_standard: bool) -> Vec<Requirement> {
-    let mut names: Vec<_> = variable_name(element).into_iter().map(|name| (name, false)).collect();
-    if element.child("variable").is_none() || !is_standard {
-        let tables = element.children("decisionTable").filter(|_| element.child("variable").is_none());
+/// its outputs. The last two never hide an input that the model declares.
+fn requirements(element: Element<'_>, decision: usize, model: &Model) -> Vec<Requirement> {
+    let (mut aliases, is_declared) = (Vec::new(), element.child("variable").is_some());
+    if !is_declared || !model.declares_inputs {
+        let tables = element.children("decisionTable").filter(|_| !is_declared);
         let outputs: Vec<_> = tables.flat_map(|table| table.children("output")).collect();
-        names.extend(outputs.iter().filter_map(|output| Some((output.name()?, outputs.len() > 1))));
+        aliases.extend(outputs.iter().filter_map(|output| Some((output.name()?, outputs.len() > 1))));
         let id =
             element.attribute("id").filter(|id| id.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
-        names.extend(id.map(|id| (id.to_owned(), false)));
+        aliases.extend(id.map(|id| (id.to_owned(), false)));
     }
-    names.into_iter().map(|(name, is_output)| Requirement { name, decision, is_output }).collect()
+    aliases.retain(|(name, _)| !(model.declares_inputs && model.inputs.iter().any(|input| input.name == *name)));
+    let own = variable_name(element).map(|name| Requirement { name, decision, is_output: false, is_declared });
+    let aliases =
+        aliases.into_iter().map(|(name, is_output)| Requirement { name, decision, is_output, is_declared: false });
+    own.into_iter().chain(aliases).collect()
 }
 
 /// The decisions, each with the places of the earlier ones that it requires.

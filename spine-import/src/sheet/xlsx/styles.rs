@@ -23,6 +23,8 @@ pub enum Format {
     Time,
     /// Padded with zeros to this many digits, as a postcode is.
     Code(usize),
+    /// Shown with a sign of comparison, as in `65+`, which the value does not hold.
+    Bound,
 }
 
 pub fn read(root: Node<'_, '_>) -> Vec<Style> {
@@ -58,6 +60,7 @@ fn built_in(id: usize) -> Format {
 fn of_code(code: &str) -> Format {
     let signs = placeholders(code).replace("general", "");
     match signs.as_str() {
+        _ if shows_a_bound(code) => Format::Bound,
         _ if signs.contains(['d', 'y']) => Format::Date,
         _ if signs.contains(['h', 's']) => Format::Time,
         _ if signs.contains('m') => Format::Date,
@@ -68,6 +71,13 @@ fn of_code(code: &str) -> Format {
             None => Format::Number,
         },
     }
+}
+
+/// Brackets hold conditions, as in `[>=100]`, and a plus before the digits is only a sign.
+fn shows_a_bound(code: &str) -> bool {
+    let shown: String = code.split(['[', ']']).step_by(2).collect();
+    let ends_in_plus = |part: &str| part.trim_end_matches(['"', ' ']).ends_with('+');
+    shown.contains(['<', '>', '≤', '≥']) || shown.split(';').any(ends_in_plus)
 }
 
 /// A format without its literal text, colours and currencies, in lower case.

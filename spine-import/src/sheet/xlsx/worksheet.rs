@@ -133,6 +133,7 @@ fn formatted(value: &str, format: Format, counts_from_1904: bool) -> Content {
     };
     match (format, number::to_integer(number)) {
         (Format::Percentage, _) => Content::Percentage(number),
+        (Format::Bound, _) => unusable("only the cell's format makes it a comparison: type it as it is shown"),
         (Format::Time, _) | (Format::Date, None) => has_time(),
         (Format::Date, Some(serial)) => {
             let (epoch, first) = if counts_from_1904 { (EPOCH_1904, 0) } else { (EPOCH_1900, FIRST_SOUND_DAY) };
