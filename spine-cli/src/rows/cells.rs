@@ -6,8 +6,30 @@ use spine_import::notation::{DecimalMark, is_grouped};
 
 #[derive(Clone, Copy)]
 pub struct Notation {
-    pub delimiter: u8,
+    /// What the user said.
     pub decimal: Option<DecimalMark>,
+    pub likely: Marks,
+}
+
+/// The decimal marks that a file may be using.
+#[derive(Clone, Copy)]
+pub struct Marks {
+    point: bool,
+    comma: bool,
+}
+
+impl Marks {
+    /// Files with semicolons come from places that write a decimal comma, and the others mostly do not.
+    pub fn of_delimiter(delimiter: u8) -> Self {
+        Self { point: delimiter != b';', comma: delimiter == b';' }
+    }
+
+    /// Adds the mark of a number that can be read in only one way.
+    pub fn see(&mut self, cell: &str) {
+        let shows =
+            |mark| cell.contains(mark) && !is_grouped(cell, mark) && number::parse(&cell.replace(mark, ".")).is_ok();
+        (self.point, self.comma) = (self.point || shows('.'), self.comma || shows(','));
+    }
 }
 
 impl Notation {
@@ -48,19 +70,23 @@ impl Notation {
 
     /// The usual case, in which there is nothing to convert.
     fn is_json_number(self, cell: &str) -> bool {
-        let has_points = self.decimal.map_or(self.delimiter != b';', |mark| mark == DecimalMark::Point);
+        let has_points = self.decimal.map_or(!self.likely.comma, |mark| mark == DecimalMark::Point);
         number::is_json(cell) && (has_points || !cell.contains('.'))
     }
 
-    /// Files with semicolons come from places that write a decimal comma, and the others do not.
     fn guessed(self, cell: &str) -> Result<String, String> {
-        let unusual = if self.delimiter == b';' { '.' } else { ',' };
-        if is_grouped(cell, unusual) || cell.matches(['.', ',']).count() > 1 {
-            return Err(format!(
-                "`{}` may have a thousands separator: pass `--decimal point` or `--decimal comma`",
-                text::clip(cell)
-            ));
-        }
-        Ok(cell.replace(',', "."))
+        let Marks { point, comma } = self.likely;
+        let doubt = if (comma && is_grouped(cell, '.'))
+            || (point && is_grouped(cell, ','))
+            || cell.matches(['.', ',']).count() > 1
+        {
+            "may have a thousands separator"
+        } else if (!point && cell.contains('.')) || (!comma && cell.contains(',')) {
+            // An earlier `1.500` may have been misread, and this is the only sign of it.
+            "has another decimal mark than the first rows"
+        } else {
+            return Ok(cell.replace(',', "."));
+        };
+        Err(format!("`{}` {doubt}: pass `--decimal point` or `--decimal comma`", text::clip(cell)))
     }
 }

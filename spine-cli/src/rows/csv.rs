@@ -6,7 +6,7 @@ use spine_core::limits;
 use spine_core::text::EncodingError;
 use spine_import::notation::{DELIMITERS, DecimalMark, ROWS_SEARCHED};
 
-use super::cells::Notation;
+use super::cells::{Marks, Notation};
 use super::header::{Facts, Member, Source};
 use super::records::{Cell, Dialect, Misquoted};
 
@@ -18,6 +18,7 @@ pub struct Header {
     pub dialect: Dialect,
     /// Where the rows start.
     pub end: usize,
+    marks: Marks,
 }
 
 impl Header {
@@ -29,10 +30,13 @@ impl Header {
             rows.filter(|row| row.dialect.width > 0).take(ROWS_SEARCHED)
         });
         let best = candidates.min_by_key(|row| (std::cmp::Reverse(facts.score(&row.names)), row.end));
-        let header = best.ok_or("the file is empty, and needs a header row that names the facts")?;
+        let mut header = best.ok_or("the file is empty, and needs a header row that names the facts")?;
         if header.names.iter().any(|name| name.contains('\u{FFFD}')) {
             return Err(not_text());
         }
+        let next = |end| Self::at(head, end, header.dialect.delimiter);
+        let rows = std::iter::successors(next(header.end), |row| next(row.end));
+        rows.flat_map(|row| row.names).for_each(|cell| header.marks.see(&cell));
         Ok(header)
     }
 
@@ -45,11 +49,12 @@ impl Header {
             true
         });
         let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        Some(Self { names, dialect: Dialect { delimiter, width }, end: head.len().min(start + row.len() + 1) })
+        let (end, marks) = (head.len().min(start + row.len() + 1), Marks::of_delimiter(delimiter));
+        Some(Self { names, dialect: Dialect { delimiter, width }, end, marks })
     }
 
     pub fn layout(&self, facts: &Facts, decimal: Option<DecimalMark>) -> Result<Layout, String> {
-        let notation = Notation { delimiter: self.dialect.delimiter, decimal };
+        let notation = Notation { decimal, likely: self.marks };
         Ok(Layout { dialect: self.dialect, members: facts.members(&self.names)?, notation })
     }
 }

@@ -85,6 +85,9 @@ impl Run {
 
     /// An agent costs money and a person's time more, so a record that has nowhere to go stops the run first.
     fn check_record_folder(&self) -> Outcome {
+        if self.record.as_deref() == Some(Path::new("-")) {
+            return Err(Exit::Invalid.because("a record must be safely on disk: give `--record` a file, not `-`"));
+        }
         let path = self.record.clone().unwrap_or_else(|| Path::new(RECORDS).join("record.json"));
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let probe = || match path.metadata() {

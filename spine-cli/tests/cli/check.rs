@@ -95,3 +95,17 @@ fn generate_prints_no_code_for_a_table_with_errors() {
     with_gap().run("generate .").assert_fails(2, "error[gap]");
     Folder::new().with("copy.dmn.yaml", TABLE).run("generate .").assert_fails(2, "`shipping` appears twice");
 }
+
+#[test]
+fn a_slip_cannot_take_the_person_or_the_reviewer_out() {
+    let table = "id: t\nversion: 1\noutputs: [{name: action}]\nrules: [then: {action: decline}]\n";
+    let workflow = "name: w\nversion: 1\ninput_data: {order: {schema: order.json}}\n\
+        nodes: [{id: n, decision: t.dmn.yaml, inputs: [order], requires_human: {when: {action: '\"Decline\"'}}}]\n";
+    let run = Folder::new().table(table).with("workflow.yaml", workflow).run("check workflow.yaml");
+    run.assert_fails(
+        2,
+        "error[unknown-value]: no rule of `t` gives `action` a value that passes this\n --> workflow.yaml:4:",
+    );
+    let generated = format!("{table}provenance: {{generated_by: a-model, reviewed_by: false}}\n");
+    assert_eq!(Folder::new().table(generated).findings(), ["unreviewed 5:14"]);
+}

@@ -40,6 +40,14 @@ fn a_possible_thousands_separator_is_never_guessed() {
 }
 
 #[test]
+fn one_decimal_comma_puts_every_point_in_doubt() {
+    assert_eq!(eval("weight\tzone\n1.500\thome\n2.5\thome\n", "").fees(), ["4.5", "4.5"]);
+    assert_eq!(eval("weight\tzone\n1.500\thome\n2,5\thome\n", "").fees(), ["invalid-facts", "4.5"]);
+    let late = eval(&format!("weight\tzone\n{}2,5\thome\n", "1.500\thome\n".repeat(30_000)), "");
+    assert!(late.exit == 2 && late.stdout.contains("line 30002: /order/kg: `2,5` has another decimal mark"));
+}
+
+#[test]
 fn a_row_of_the_wrong_width_fails_alone() {
     let run = eval("weight,zone\n40,5,home\n1,home\n", "");
     assert_eq!(run.fees(), ["invalid-facts", "4.5"]);

@@ -9,6 +9,9 @@ use crate::document::{Keys, Node};
 use crate::feel::expr::Type;
 use crate::json::{self, ObjectWriter};
 
+/// What stands in `reviewed_by` until there is a name.
+const NOBODY: &[&str] = &["false", "true", "no", "yes", "none", "nobody", "n/a", "tbd", "todo", "pending"];
+
 #[derive(Clone, Debug, Default)]
 pub struct Provenance {
     entries: Vec<(&'static str, String, Span)>,
@@ -46,8 +49,8 @@ impl Table {
     /// Why the table must not decide anything yet, if it must not.
     pub fn unreviewed(&self) -> Option<Diagnostic> {
         let (id, provenance) = (&self.id, &self.provenance);
-        let has_reviewer =
-            provenance.get("reviewed_by").is_some_and(|(name, _)| name.chars().any(char::is_alphanumeric));
+        let is_name = |name: &str| name.chars().any(char::is_alphanumeric) && !NOBODY.contains(&&*name.to_lowercase());
+        let has_reviewer = provenance.get("reviewed_by").is_some_and(|(name, _)| is_name(name));
         if let Some((_, span)) = provenance.get("generated_by").filter(|_| !has_reviewer) {
             let help = "have a person read the table, and then run `spine review TABLE --by NAME`";
             return Some(Diagnostic::new(

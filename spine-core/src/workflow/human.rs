@@ -7,7 +7,7 @@ use crate::document::{Entry, Keys, Node};
 use crate::domain::Set;
 use crate::feel::cell::{Cell, Subject};
 use crate::feel::expr::Type;
-use crate::table::{Table, cell_text};
+use crate::table::{Table, Then, cell_text};
 use crate::text;
 
 pub(super) fn read(keys: &Keys<'_>, table: &Table, report: &mut Diagnostics) -> Option<Human> {
@@ -54,11 +54,16 @@ fn output(table: &Table, name: &str, span: Span) -> Result<usize, Diagnostic> {
 
 fn conditions(node: &Node, table: &Table, report: &mut Diagnostics) -> Vec<(usize, Cell)> {
     let when = node.keys("`requires_human`", &["when"], report).and_then(|keys| keys.require("when", report));
-    when.map(|when| cells(when, table, report)).unwrap_or_default()
+    when.map(|when| cells(when, table, false, report)).unwrap_or_default()
 }
 
 /// A cell for each of some outputs, with the output's place.
-pub(super) fn cells(when: &Node, table: &Table, report: &mut Diagnostics) -> Vec<(usize, Cell)> {
+pub(super) fn cells(
+    when: &Node,
+    table: &Table,
+    may_be_overridden: bool,
+    report: &mut Diagnostics,
+) -> Vec<(usize, Cell)> {
     let entries = report.keep(when.entries()).unwrap_or_default();
     let condition = |Entry { key, key_span, value }: &Entry| {
         let place = output(table, key, *key_span)?;
@@ -76,9 +81,23 @@ pub(super) fn cells(when: &Node, table: &Table, report: &mut Diagnostics) -> Vec
         let words = if let (Type::String, Set::Listed(words)) = (&ty, set) { Some(&words[..]) } else { None };
         let text = cell_text(value, ty == Type::String)?;
         let cell = (text.trim() != "-").then(|| Cell::parse(&text, &Subject { ty: &ty, words }));
-        Ok(cell.transpose().map_err(|problem| problem.within(value))?.map(|cell| (place, cell)))
+        let Some(cell) = cell.transpose().map_err(|problem| problem.within(value))? else { return Ok(None) };
+        if ty == Type::String && words.is_none() && !may_be_overridden {
+            refuse_unreachable(&cell, value.span, table, place)?;
+        }
+        Ok(Some((place, cell)))
     };
     entries.iter().filter_map(|entry| report.keep(condition(entry)).flatten()).collect()
+}
+
+/// With no `values` to hold a word to, a typo in it would mean that nobody is ever asked.
+fn refuse_unreachable(cell: &Cell, span: Span, table: &Table, output: usize) -> Result<(), Diagnostic> {
+    let may_pass = |then: &[Then]| !matches!(&then[output], Then::Literal(value) if !cell.accepts(value));
+    if table.is_skeleton || table.results().any(may_pass) {
+        return Ok(());
+    }
+    let message = format!("no rule of `{}` gives `{}` a value that passes this", table.id, table.outputs[output].name);
+    Err(Diagnostic::new(Code::UnknownValue, span, message, "correct it, or list the output's `values`"))
 }
 
 fn draft(keys: &Keys<'_>, table: &Table, report: &mut Diagnostics) -> Option<Draft> {

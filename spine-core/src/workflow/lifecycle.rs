@@ -88,7 +88,7 @@ fn mapping(row: &Node, workflow: &Workflow, ids: &[&str], report: &mut Diagnosti
         report.add(Code::Unsupported, span, format!("`{id}` gathers several verdicts"), help);
         return None;
     }
-    let when = human::cells(keys.require("when", report)?, &decision.table, report);
+    let when = human::cells(keys.require("when", report)?, &decision.table, decision.human.is_some(), report);
     Some(Mapping { node, when, then: then?, reason: keys.text("reason", report) })
 }
 
