@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use maud::{Markup, html};
 use spine_compiler::internal::Either;
 use spine_compiler::internal::diff::{Change, Diff};
+use spine_core::value;
 use spine_report::{Bars, Text};
 
 use super::{Page, details, section};
@@ -70,8 +71,12 @@ fn region(change: &Change) -> Markup {
             td {
                 @match &change.example {
                     Some(example) => {
-                        code { (Text(&example.facts)) }
-                        @for (key, json) in example.more() { br; (key) ": " code { (Text(json)) } }
+                        (Text(value::describe(change.columns.iter().map(|(name, value)| (name.as_str(), value)))))
+                        details {
+                            summary { "To run it" }
+                            code { (Text(&example.facts)) }
+                            @for (key, json) in example.more() { br; (key) ": " code { (Text(json)) } }
+                        }
                     }
                     None => span.mark.bad { "unproven" },
                 }
