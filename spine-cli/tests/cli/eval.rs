@@ -68,3 +68,32 @@ fn a_closed_pipe_ends_the_command_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
+
+/// `--explain` tries every rule in turn, and so is the reference.
+#[test]
+fn a_long_table_with_a_key_decides_as_the_row_scan_does() {
+    let mut rng = spine_random::Rng(5);
+    let mut rule = |number: usize| {
+        let (low, width, grade) = (rng.below(4), rng.below(3), rng.pick(&["a", "b", "c"]));
+        format!(
+            "- {{when: {{code: '\"K{}\"', size: '[{low}..{}]'}}, then: {{grade: {grade}}}}}\n",
+            number % 50,
+            low + width
+        )
+    };
+    let rules: String = (0..160).map(&mut rule).collect();
+    let sizes = ["null", "0", "1", "2.5", "3", "5", "9"];
+    let rows = (0..52).flat_map(|code| sizes.map(|size| format!("{{\"code\": \"K{code}\", \"size\": {size}}}\n")));
+    let rows: String = rows.collect();
+    for policy in ["UNIQUE", "FIRST", "PRIORITY"] {
+        let table = format!(
+            "id: t\nversion: 1\nhit_policy: {policy}\noutputs: [{{name: grade, type: string, values: [c, a, b]}}]\n\
+            inputs: [{{name: size, type: number, optional: true}}, {{name: code, type: string}}]\nrules:\n{rules}"
+        );
+        let folder = Folder::new().table(table).with("rows.jsonl", &rows);
+        let [indexed, scanned] = ["rows.jsonl", "rows.jsonl --explain"].map(|input| folder.eval(input).stdout);
+        assert!(indexed.lines().eq(scanned.lines().filter(|line| line.starts_with('{'))), "{policy}");
+        assert!(indexed.contains("\"grade\"") && indexed.contains("no-match"), "{indexed}");
+        assert_eq!(indexed.contains("multiple-match"), policy == "UNIQUE");
+    }
+}

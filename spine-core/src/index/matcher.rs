@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::bits::{self, Bits, Chunk, Policy};
 use super::keys::{self, Buckets};
+use super::shortlist::Shortlists;
 use super::words::{self, Words};
 use super::{Classes, Index, Layout};
 use crate::domain::Cut;
@@ -26,6 +27,7 @@ pub struct Matcher {
     rules: usize,
     /// Whether each class has a row of its own, which is one `u128`.
     is_one_word: bool,
+    shortlists: Option<Shortlists>,
 }
 
 #[derive(Debug)]
@@ -54,7 +56,10 @@ impl Matcher {
         let is_unique = table.hit_policy == HitPolicy::Unique;
         let bits: Vec<_> = index.tested().map(|dimension| Bits::new(dimension, &index.precedence)).collect();
         let is_narrow = bits::chunk_words(table.rules.len()) == bits::NARROW;
+        let is_exact = |skipped: usize| bits.iter().enumerate().all(|(at, bits)| at == skipped || bits.shift == 0);
+        let mut keys = index.tested().enumerate().filter(|(at, _)| !is_narrow && is_exact(*at));
         Self {
+            shortlists: keys.find_map(|(at, dimension)| Shortlists::new(at, dimension, &index.precedence)),
             is_one_word: is_narrow && !bits.is_empty() && bits.iter().all(|bits| bits.shift == 0),
             finders: index.tested().map(|dimension| Finder::new(dimension.columns[0], &dimension.classes)).collect(),
             bits,
@@ -73,10 +78,8 @@ impl Matcher {
         if self.is_one_word {
             return self.hit_in_one_word(value);
         }
-        if self.finders.len() <= USUAL && bits::chunk_words(self.rules) == bits::WIDE && !self.finders.is_empty() {
-            return self.with_rows::<{ bits::WIDE }, USUAL, _>(value, |classes, rows| {
-                bits::first(&self.bits, classes, rows, &self.policy)
-            });
+        if let Some(shortlists) = &self.shortlists {
+            return self.hit_in_shortlist(shortlists, value);
         }
         let mut hit = Hit::Nothing;
         self.visit(value, &mut |rule| {
@@ -92,7 +95,26 @@ impl Matcher {
         for (finder, bits) in self.finders.iter().zip(&self.bits) {
             common &= u128::from_le_bytes(bits.rows.as_chunks().0[finder.class(value(finder.column))]);
         }
-        let rule = |set: u128| self.policy.rule(set.trailing_zeros() as usize);
+        self.hit_among(common, |bit| bit)
+    }
+
+    #[inline(never)]
+    fn hit_in_shortlist<'a>(&self, shortlists: &Shortlists, value: impl Fn(usize) -> &'a Value) -> Hit {
+        let key = &self.finders[shortlists.key];
+        let listed = shortlists.of(key.class(value(key.column)));
+        let mut common = (1u32 << listed.len()) - 1;
+        for (finder, bits) in self.finders.iter().zip(&self.bits).filter(|(finder, _)| finder.column != key.column) {
+            let row = bits.row::<{ bits::WIDE }>(finder.class(value(finder.column))).as_flattened().as_flattened();
+            let accepts = |bit: u32| u32::from(row[bit as usize / 8] >> (bit % 8) & 1);
+            common &= listed.iter().rev().fold(0, |accepted, &bit| accepted << 1 | accepts(bit));
+        }
+        self.hit_among(common.into(), |place| listed[place] as usize)
+    }
+
+    /// `bit` gives the rule's bit for each place in `common`.
+    #[inline(always)]
+    fn hit_among(&self, common: u128, bit: impl Fn(usize) -> usize) -> Hit {
+        let rule = |set: u128| self.policy.rule(bit(set.trailing_zeros() as usize));
         match common & common.wrapping_sub(1) {
             _ if common == 0 => Hit::Nothing,
             others if self.policy.is_unique && others != 0 => Hit::Clash(rule(common), rule(others)),
@@ -143,27 +165,18 @@ impl Matcher {
         }
     }
 
+    #[inline(never)]
     fn search<'a, const WORDS: usize, const ROOM: usize>(
         &self,
         value: impl Fn(usize) -> &'a Value,
         visit: &mut dyn FnMut(usize) -> bool,
     ) {
-        self.with_rows::<WORDS, ROOM, _>(value, |classes, rows| bits::search(&self.bits, classes, rows, visit));
-    }
-
-    /// Gives `search` the class and the row of each dimension.
-    #[inline(never)]
-    fn with_rows<'a, const WORDS: usize, const ROOM: usize, T>(
-        &self,
-        value: impl Fn(usize) -> &'a Value,
-        search: impl FnOnce(&[usize], &[&[Chunk<WORDS>]]) -> T,
-    ) -> T {
         let (mut classes, mut rows): (_, [&[Chunk<WORDS>]; ROOM]) = ([0; ROOM], [&[]; ROOM]);
         for (at, (finder, bits)) in self.finders.iter().zip(&self.bits).enumerate() {
             classes[at] = finder.class(value(finder.column));
             rows[at] = bits.row(classes[at]);
         }
-        search(&classes[..self.bits.len()], &rows[..self.bits.len()])
+        bits::search(&self.bits, &classes[..self.bits.len()], &rows[..self.bits.len()], visit);
     }
 }
 

@@ -10,6 +10,7 @@ pub mod cover;
 pub mod impossible;
 pub mod keys;
 mod matcher;
+mod shortlist;
 pub mod words;
 
 pub use class_set::ClassSet;
