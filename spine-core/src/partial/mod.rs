@@ -36,6 +36,8 @@ pub struct Interview {
     questions: Vec<(Path, String)>,
     /// For each column, the questions that it reads.
     read_by_column: Vec<Vec<usize>>,
+    /// What each rule gives and then the default, if all are literals. Equal rows are one allocation.
+    literal_rows: Vec<Arc<[Value]>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,17 +49,17 @@ pub struct Answer {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Possible {
-    Outputs(Vec<Value>),
+    Outputs(Arc<[Value]>),
     /// Each output, or the expression that needs a missing fact.
     Computed(Vec<Result<Value, String>>),
     Error(ErrorKind),
 }
 
 /// A dimension whose class is not known yet.
-struct Open {
+struct Open<'a> {
     dimension: usize,
     classes: ClassSet,
-    missing: Vec<usize>,
+    missing: Cow<'a, [usize]>,
 }
 
 impl Interview {
@@ -65,7 +67,9 @@ impl Interview {
         let index = Index::new(&table);
         let questions = questions(&table).into_iter().map(|path| (path.clone(), path.text())).collect();
         let (matcher, impossible) = (Matcher::new(&table, &index), impossible::of_table(&table, &index));
-        let mut interview = Self { table, index, matcher, impossible, questions, read_by_column: Vec::new() };
+        let literal_rows = outcomes::literal_rows(&table).unwrap_or_default();
+        let mut interview =
+            Self { table, index, matcher, impossible, questions, read_by_column: Vec::new(), literal_rows };
         interview.read_by_column =
             interview.table.columns.iter().map(|column| interview.read_by(&column.formula.expr)).collect();
         interview
@@ -103,7 +107,7 @@ impl Interview {
             }
             if expr.as_path().is_some() {
                 let count = if known.may_be_null(read[0]) { classes.samples.len() } else { classes.definite().len() };
-                open.push(Open { dimension: place, classes: ClassSet::of_run(0..count as u32), missing: read.clone() });
+                open.push(Open { dimension: place, classes: ClassSet::of_run(0..count as u32), missing: read.into() });
                 continue;
             }
             let rest = self.remainder(expr, known);
@@ -121,7 +125,7 @@ impl Interview {
             open.push(Open {
                 dimension: place,
                 classes: if reached.is_empty() { classes.all() } else { reached },
-                missing,
+                missing: missing.into(),
             });
         }
 

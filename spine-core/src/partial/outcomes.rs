@@ -1,14 +1,15 @@
 //! What a table may come to, as far as the known facts tell.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::{Answer, Interview, Known, Possible};
 use crate::error::{Error, ErrorKind};
 use crate::feel::eval::Scope;
 use crate::feel::expr::Expr;
 use crate::invariant::{Condition, Term};
-use crate::table::{HitPolicy, Output, Then};
+use crate::table::{HitPolicy, Output, Table, Then};
 use crate::value::Value;
 
 /// Up to this many outcomes are simply compared.
@@ -24,6 +25,22 @@ pub(super) struct Outcomes<'a> {
     first_error: Option<Error>,
     combinations: usize,
     pub missing: Vec<usize>,
+}
+
+/// `None` unless every verdict is some row as it stands, so that no other outputs can be equal to one.
+pub(super) fn literal_rows(table: &Table) -> Option<Vec<Arc<[Value]>>> {
+    let is_checked = table.invariants.iter().any(|invariant| invariant.is_checked_at_run_time);
+    if is_checked || table.hit_policy.is_collecting() || table.hit_policy == HitPolicy::Any {
+        return None;
+    }
+    let literal = |then: &Then| if let Then::Literal(value) = then { Some(value.clone()) } else { None };
+    let mut known: HashSet<Arc<[Value]>> = HashSet::new();
+    let shared = |row: &[Then]| {
+        let row: Arc<[Value]> = row.iter().map(literal).collect::<Option<_>>()?;
+        known.insert(row.clone());
+        known.get(&row).cloned()
+    };
+    table.results().map(shared).collect()
 }
 
 impl<'a> Outcomes<'a> {
@@ -44,7 +61,12 @@ impl<'a> Outcomes<'a> {
     /// Equal outcomes get one number.
     pub fn add(&mut self, outcome: Possible) -> usize {
         let next = self.possible.len();
-        let place = match self.possible.iter().take(FEW).position(|known| *known == outcome) {
+        let are_shared = !self.interview.literal_rows.is_empty();
+        let is_same = |known: &Possible| match (known, &outcome) {
+            (Possible::Outputs(known), Possible::Outputs(own)) if are_shared => Arc::ptr_eq(known, own),
+            _ => *known == outcome,
+        };
+        let place = match self.possible.iter().take(FEW).position(is_same) {
             Some(place) => place,
             None if next < FEW => next,
             None => *self.places.entry(outcome.clone()).or_insert(next),
@@ -93,15 +115,17 @@ impl<'a> Outcomes<'a> {
         read
     }
 
-    /// The usual case, in which one rule wins and computes nothing.
+    /// The usual case, in which one row wins and the table computes nothing.
     fn literal(&self, rules: &[u32]) -> Option<Possible> {
-        let (table, &[rule]) = (&*self.interview.table, rules) else { return None };
-        let row = &table.rules[rule as usize - 1].then;
-        let is_plain = !table.hit_policy.is_collecting()
-            && table.invariants.is_empty()
-            && row.iter().all(|then| then.formula().is_none());
-        let value = |then: &Then| if let Then::Literal(value) = then { value.clone() } else { Value::Null };
-        is_plain.then(|| Possible::Outputs(row.iter().map(value).collect()))
+        let row = match rules {
+            [] => self.interview.table.rules.len(),
+            // In a UNIQUE table, several are a clash.
+            [rule, ..] if rules.len() == 1 || self.interview.table.hit_policy != HitPolicy::Unique => {
+                *rule as usize - 1
+            }
+            _ => return None,
+        };
+        self.interview.literal_rows.get(row).cloned().map(Possible::Outputs)
     }
 
     fn outcome(&mut self, rules: &[u32]) -> Result<Possible, Error> {
@@ -119,13 +143,15 @@ impl<'a> Outcomes<'a> {
                 }
                 let outputs = table.outputs.iter().zip(row).map(|(output, then)| self.output(output, then));
                 let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
-                let Ok(values) = outputs.iter().cloned().collect() else { return Ok(Possible::Computed(outputs)) };
+                let Ok(values) = outputs.iter().cloned().collect::<Result<Vec<_>, _>>() else {
+                    return Ok(Possible::Computed(outputs));
+                };
                 values
             }
             _ => table.outcome_of_all(rules.to_vec(), self.scope)?.outputs,
         };
         self.check_invariants(&outputs)?;
-        Ok(Possible::Outputs(outputs))
+        Ok(Possible::Outputs(outputs.into()))
     }
 
     fn output(&mut self, output: &Output, then: &Then) -> Result<Result<Value, String>, Error> {

@@ -43,13 +43,20 @@ struct Search<'a, 'b, const WORDS: usize> {
     steps: Steps,
     /// The outcome of each rule alone, and last of none.
     alone: Vec<Option<Node>>,
+    /// What `list_winners` has not seen win.
+    unlisted: Live<WORDS>,
     /// By level and by what is live there. `None` where no facts can lead.
     seen: BTreeMap<(usize, Live<WORDS>), Option<Node>>,
     /// By level and by the first stretch of each child.
     branches: BTreeMap<(usize, Vec<(usize, Node)>), usize>,
 }
 
-pub(super) fn explore(interview: &Interview, open: &[Open], columns: &[Cow<'_, Value>], outcomes: &mut Outcomes<'_>) {
+pub(super) fn explore(
+    interview: &Interview,
+    open: &[Open<'_>],
+    columns: &[Cow<'_, Value>],
+    outcomes: &mut Outcomes<'_>,
+) {
     let dimensions = &interview.index.dimensions;
     let is_open = |column| open.iter().any(|open| dimensions[open.dimension].columns[0] == column);
     let rules = interview.matcher.candidates(columns, is_open);
@@ -66,13 +73,13 @@ pub(super) fn explore(interview: &Interview, open: &[Open], columns: &[Cow<'_, V
     };
     if ended.is_err() {
         outcomes.add_any_of(&rules);
-        outcomes.missing.extend(open.iter().flat_map(|open| &open.missing));
+        outcomes.missing.extend(open.iter().flat_map(|open| &*open.missing));
     }
 }
 
 fn run<const WORDS: usize>(
     interview: &Interview,
-    open: &[Open],
+    open: &[Open<'_>],
     impossible: &[&Region],
     rules: &[u32],
     outcomes: &mut Outcomes<'_>,
@@ -90,11 +97,21 @@ fn run<const WORDS: usize>(
     }
     let has_one_winner = matches!(interview.table.hit_policy, HitPolicy::First | HitPolicy::Priority);
     let (alone, seen, branches) = (vec![None; rules.len() + 1], BTreeMap::new(), BTreeMap::new());
-    let mut search =
-        Search { rules, impossible: impossible.len(), has_one_winner, levels, outcomes, steps, alone, seen, branches };
+    let mut search = Search {
+        rules,
+        impossible: impossible.len(),
+        has_one_winner,
+        levels,
+        outcomes,
+        steps,
+        alone,
+        unlisted: all,
+        seen,
+        branches,
+    };
     search.node(0, all)?;
     let mattering = open.iter().zip(search.levels).filter(|(_, level)| level.matters);
-    outcomes.missing.extend(mattering.flat_map(|(open, _)| &open.missing));
+    outcomes.missing.extend(mattering.flat_map(|(open, _)| &*open.missing));
     Ok(())
 }
 
@@ -109,13 +126,17 @@ fn stretches<'a, const WORDS: usize>(
         set.runs().iter().for_each(|run| edges.extend([run.start, run.end].map(|class| u64::from(class) << 32 | bit)));
     }
     edges.sort_unstable();
-    let (mut live, mut is_inside, mut stretches) = (Live([0; WORDS]), false, Vec::with_capacity(edges.len()));
-    for at_one_class in edges.chunk_by(|a, b| a >> 32 == b >> 32) {
-        for bit in at_one_class.iter().map(|edge| edge & OWN) {
-            if bit == OWN { is_inside = !is_inside } else { live.0[bit as usize / 64] ^= 1 << (bit % 64) }
-        }
-        stretches.extend(is_inside.then_some(live));
+    // Each edge writes a stretch, which the next overwrites unless it ended. A branch there would be unpredictable.
+    let (mut live, mut is_inside, mut kept) = (Live([0; WORDS]), false, 0);
+    let mut stretches = vec![live; edges.len().min(classes.hull().len() + 1)];
+    for pair in edges.windows(2) {
+        let (bit, is_own) = (pair[0] & OWN, pair[0] & OWN == OWN);
+        live.0[bit as usize / 64 % WORDS] ^= u64::from(!is_own) << (bit % 64);
+        is_inside ^= is_own;
+        stretches[kept] = live;
+        kept += usize::from(is_inside & (pair[0] >> 32 != pair[1] >> 32));
     }
+    stretches.truncate(kept);
     stretches
 }
 
@@ -128,6 +149,10 @@ impl<const WORDS: usize> Live<WORDS> {
 
     fn and(self, other: &Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    fn remove(&mut self, bit: usize) {
+        self.0[bit / 64] &= !(1 << (bit % 64));
     }
 
     fn first(&self) -> Option<usize> {
@@ -158,6 +183,12 @@ impl<const WORDS: usize> Search<'_, '_, WORDS> {
     }
 
     fn inner_node(&mut self, level: usize, live: Live<WORDS>) -> Result<Option<Node>, OutOfSteps> {
+        if level + 1 == self.levels.len() && self.has_one_winner && self.impossible == 0 && self.all_matter() {
+            return self.list_winners(level, live).map(|()| None);
+        }
+        if level == 0 && !self.levels.is_empty() {
+            return self.branch(level, live);
+        }
         if let Some(&node) = self.seen.get(&(level, live)) {
             return Ok(node);
         }
@@ -172,6 +203,35 @@ impl<const WORDS: usize> Search<'_, '_, WORDS> {
         };
         self.seen.insert((level, live), node);
         Ok(node)
+    }
+
+    fn all_matter(&self) -> bool {
+        self.levels.iter().all(|level| level.matters)
+    }
+
+    /// Once every level is known to matter, the diagram has no more to tell, and only outcomes are wanted.
+    fn list_winners(&mut self, last: usize, live: Live<WORDS>) -> Result<(), OutOfSteps> {
+        let stretches = &self.levels[last].stretches;
+        self.steps.spend(stretches.len() * WORDS)?;
+        let (mut winners, mut has_gap) = (Live([0; WORDS]), false);
+        for stretch in stretches {
+            let mut is_won = false;
+            for (winners, accepting) in winners.0.iter_mut().zip(live.and(stretch).0) {
+                *winners |= if is_won { 0 } else { accepting & accepting.wrapping_neg() };
+                is_won |= accepting != 0;
+            }
+            has_gap |= !is_won;
+        }
+        let mut new = winners.and(&self.unlisted);
+        while let Some(bit) = new.first() {
+            new.remove(bit);
+            self.unlisted.remove(bit);
+            self.alone(bit);
+        }
+        if has_gap {
+            self.alone(self.rules.len());
+        }
+        Ok(())
     }
 
     fn branch(&mut self, level: usize, live: Live<WORDS>) -> Result<Option<Node>, OutOfSteps> {

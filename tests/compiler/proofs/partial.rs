@@ -19,10 +19,10 @@ fn answers_agree_with_filling_in_every_missing_fact() {
         let spelt = |possible: &Possible| json::written(|out| interview.write_possible(possible, out));
         let outcome = |choice: &[usize; 4]| {
             let scanned = table.scan(&table.read_facts(facts(*choice, [true; 3]).as_bytes()).unwrap());
-            spelt(
-                &scanned
-                    .map_or_else(|error| Possible::Error(error.kind()), |outcome| Possible::Outputs(outcome.outputs)),
-            )
+            spelt(&scanned.map_or_else(
+                |error| Possible::Error(error.kind()),
+                |outcome| Possible::Outputs(outcome.outputs.into()),
+            ))
         };
         for mask in 0..8 {
             let (known, given) = ([1, 2, 4].map(|bit| mask & bit != 0), rng.pick(&choices));
