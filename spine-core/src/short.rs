@@ -59,7 +59,7 @@ impl Lookup {
         let (count, size) = (words.len(), (4 * words.len()).next_power_of_two().max(2));
         let with = |multiplier: u64| {
             let (shift, mut slots) = (u64::BITS - size.ilog2(), vec![(Packed::new(""), count); size]);
-            for (place, word) in words.iter().map(|word| Packed::new(word)).enumerate() {
+            for (place, word) in words.iter().map(Packed::new).enumerate() {
                 let (_, taken) = std::mem::replace(&mut slots[word.slot(multiplier, shift)], (word, place));
                 (taken == count).then_some(())?;
             }

@@ -16,7 +16,7 @@ use crate::exit::{Exit, Outcome};
 use crate::rows::Facts;
 
 pub enum Policy {
-    Table(Evaluator),
+    Table(Box<Evaluator>),
     Workflow(Arc<workflow::Workflow>, Workflow),
 }
 
@@ -30,7 +30,7 @@ impl Policy {
     /// It may be unreviewed, since its reviewer needs the backtest.
     pub fn load(path: &Path) -> Outcome<Self> {
         Ok(match Loader::one(&crate::diff::workflow_in(path), Loader::either)? {
-            Either::Table(table) => Self::Table(Evaluator::new(table)),
+            Either::Table(table) => Self::Table(Box::new(Evaluator::new(table))),
             Either::Workflow(workflow) => Self::Workflow(workflow.clone(), Workflow::from_checked(workflow)),
         })
     }
