@@ -26,12 +26,20 @@ impl Chromium {
         std::thread::spawn(|| lines.count());
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
         let mut browser = Self { driver, agent, session: format!("http://127.0.0.1:{port}/session") };
+        let mut args = vec![
+            "--headless",
+            "--disable-dev-shm-usage",
+            "--disable-background-networking",
+            "--no-proxy-server",
+            // No name but loopback's is resolved.
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--hide-scrollbars",
+        ];
+        // Chromium does not start as root with its sandbox.
+        #[cfg(unix)]
+        args.extend(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         let options = json!({
-            // The sandbox does not start in a container, and no name but loopback's is resolved.
-            "args": [
-                "--headless", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking",
-                "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--hide-scrollbars",
-            ],
+            "args": args,
             "prefs": {"profile.managed_default_content_settings.javascript": 2},
         });
         let wanted = json!({"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL"}});
