@@ -17,8 +17,7 @@ pub fn write(table: &Table, facts: &[Value], out: &mut String) -> Result<(), Err
 }
 
 fn lines<'a>(table: &'a Table, reasons: &'a Reasons) -> impl Iterator<Item = String> {
-    let shown = table.columns.iter().zip(&reasons.columns).filter(|(column, _)| column.is_shown());
-    let case = value::describe(shown.map(|(column, value)| (column.name.as_str(), value)));
+    let case = value::describe(table.shown(&reasons.columns));
     let rules = (1..).zip(table.rules.iter().zip(&reasons.standings)).map(|(number, (rule, standing))| {
         let why = match *standing {
             Standing::Counts => "matched".to_owned(),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use spine_core::json::{self, Json, ObjectWriter};
 use spine_core::text::printable;
+use spine_report::record::{is_set, text};
 use spine_runtime::workflow::Replayed;
 
 use crate::check::Format;
@@ -37,10 +38,6 @@ pub fn render(replayed: &Replayed, record_path: &Path, format: Format) -> String
     }
 }
 
-fn text(object: Json<'_>, key: &str) -> String {
-    object.get(key).and_then(Json::as_str).unwrap_or_default().into_owned()
-}
-
 fn values(object: Option<Json<'_>>) -> String {
     let pairs = object
         .into_iter()
@@ -50,9 +47,7 @@ fn values(object: Option<Json<'_>>) -> String {
 }
 
 fn rule(verdict: Json<'_>) -> String {
-    if let Some(rules) =
-        verdict.get("matched_rules").filter(|_| verdict.get("is_default").and_then(Json::as_bool) != Some(true))
-    {
+    if let Some(rules) = verdict.get("matched_rules").filter(|_| !is_set(verdict, "is_default")) {
         return format!("rules {}", rules.source());
     }
     match (verdict.get("matched_rule_index").and_then(Json::as_number), text(verdict, "matched_rule_annotation")) {
@@ -75,7 +70,7 @@ fn lines(id: &str, verdict: Json<'_>) -> Vec<String> {
     match verdict.get("decision") {
         None => lines.push(format!("  by {}", rule(verdict))),
         Some(decision) if decision.is_null() => lines.push(format!("  nobody was asked; by {}", rule(verdict))),
-        Some(decision) if decision.get("is_override").and_then(Json::as_bool) == Some(true) => lines.extend([
+        Some(decision) if is_set(decision, "is_override") => lines.extend([
             format!("  OVERRIDE by {}: {}", text(decision, "decided_by"), text(decision, "reason")),
             format!("  the table recommended {} ({})", values(verdict.get("recommendation")), rule(verdict)),
         ]),

@@ -8,6 +8,7 @@ use spine_core::json::{self, Json};
 use spine_core::table::{Column, Reasons, Standing, Table, Then};
 use spine_core::value::Value;
 
+use crate::record::is_set;
 use crate::{Text, value, with_parsed};
 
 /// A browser lays out only the parts that are open, so a long table is cut into parts of this many rules.
@@ -43,7 +44,7 @@ impl Matched {
             let collected = verdict.get("matched_rules").into_iter().flat_map(Json::items);
             let rules = collected.chain(verdict.get("matched_rule_index"));
             matched.rules.extend(rules.filter_map(|rule| rule.source().parse::<usize>().ok()));
-            matched.is_default |= verdict.get("is_default").and_then(Json::as_bool) == Some(true);
+            matched.is_default |= is_set(verdict, "is_default");
         }
         matched
     }
@@ -62,8 +63,7 @@ impl<'a> Grid<'a> {
 
     /// Every rule, with the case above them and the cell that ruled each one out.
     pub fn explained(self, reasons: &Reasons) -> Markup {
-        let shown = self.table.columns.iter().zip(&reasons.columns).filter(|(column, _)| column.is_shown());
-        let shown = shown.map(|(column, value)| (&column.name, value));
+        let shown = self.table.shown(&reasons.columns);
         let columns = json::written(|out| json::write_object(shown, out, |value, out| value.write_json(out)));
         let counting = (1..).zip(&reasons.standings).filter(|(_, standing)| **standing == Standing::Counts);
         let matched = Matched {

@@ -33,7 +33,7 @@ impl Prepared {
         if from_stdin > 1 {
             return Err(Exit::Invalid.because("only one file can come from standard input"));
         }
-        let path = if path.is_dir() { path.join("workflow.yaml") } else { path.clone() };
+        let path = crate::diff::workflow_in(path);
         let overwritten = arguments.record.as_ref().and_then(|record| record.canonicalize().ok());
         if let Some(file) =
             given.chain([&path]).find(|file| overwritten.is_some() && file.canonicalize().ok() == overwritten)

@@ -29,14 +29,12 @@ pub(super) struct Outcomes<'a> {
 
 /// `None` unless every verdict is some row as it stands, so that no other outputs can be equal to one.
 pub(super) fn literal_rows(table: &Table) -> Option<Vec<Arc<[Value]>>> {
-    let is_checked = table.invariants.iter().any(|invariant| invariant.is_checked_at_run_time);
-    if is_checked || table.hit_policy.is_collecting() || table.hit_policy == HitPolicy::Any {
+    if !table.is_decided_by_one_row() {
         return None;
     }
-    let literal = |then: &Then| if let Then::Literal(value) = then { Some(value.clone()) } else { None };
     let mut known: HashSet<Arc<[Value]>> = HashSet::new();
     let shared = |row: &[Then]| {
-        let row: Arc<[Value]> = row.iter().map(literal).collect::<Option<_>>()?;
+        let row: Arc<[Value]> = Then::literals(row)?.into();
         known.insert(row.clone());
         known.get(&row).cloned()
     };

@@ -1,6 +1,6 @@
 //! Evaluating a table: by the row scan, which defines its meaning, or through the index.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::sync::Arc;
 
 use super::prepared::{self, Fixed, PlainColumns};
@@ -145,12 +145,12 @@ impl Table {
     }
 
     /// The columns that errors and records show.
-    pub fn shown<'a>(&'a self, values: &'a [Cow<'a, Value>]) -> impl Iterator<Item = (&'a str, &'a Value)> {
+    pub fn shown<'a>(&'a self, values: &'a [impl Borrow<Value>]) -> impl Iterator<Item = (&'a str, &'a Value)> {
         self.columns
             .iter()
             .zip(values)
             .filter(|(column, _)| column.is_shown())
-            .map(|(column, value)| (column.name.as_str(), &**value))
+            .map(|(column, value)| (column.name.as_str(), value.borrow()))
     }
 
     fn outcome(&self, hit: Hit, scope: Scope<'_>) -> Result<Outcome, Error> {

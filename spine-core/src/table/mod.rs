@@ -160,6 +160,11 @@ impl Column {
 }
 
 impl Then {
+    /// The values of a row that computes nothing.
+    pub fn literals(row: &[Self]) -> Option<Vec<Value>> {
+        row.iter().map(|then| if let Self::Literal(value) = then { Some(value.clone()) } else { None }).collect()
+    }
+
     pub fn formula(&self) -> Option<&Formula> {
         match self {
             Self::Literal(_) => None,
@@ -187,6 +192,12 @@ impl Table {
     /// What each rule gives, and then the default.
     pub fn results(&self) -> impl Iterator<Item = &[Then]> + Clone {
         self.rules.iter().map(|rule| &rule.then[..]).chain(self.default.as_deref())
+    }
+
+    /// Whether the row that wins is the verdict, with nothing left to combine, compare or check.
+    pub fn is_decided_by_one_row(&self) -> bool {
+        let is_checked = self.invariants.iter().any(|invariant| invariant.is_checked_at_run_time);
+        !(is_checked || self.hit_policy.is_collecting() || self.hit_policy == HitPolicy::Any)
     }
 
     /// The rules in the order in which they win.

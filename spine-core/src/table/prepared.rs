@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Column, HitPolicy, Outcome, Table, Then};
+use super::{Column, Outcome, Table, Then};
 use crate::domain::Set;
 use crate::value::Value;
 
@@ -16,13 +16,11 @@ pub(super) struct Fixed {
 
 /// For the default, and then each rule. It is empty if no outcome is ever fixed.
 pub(super) fn fixed_outcomes(table: &Table) -> Vec<Option<Fixed>> {
-    let is_checked = table.invariants.iter().any(|invariant| invariant.is_checked_at_run_time);
-    if table.hit_policy.is_collecting() || table.hit_policy == HitPolicy::Any || is_checked {
+    if !table.is_decided_by_one_row() {
         return Vec::new();
     }
     let fixed = |rule: Option<u32>, then: &[Then]| {
-        let literal = |then: &Then| if let Then::Literal(value) = then { Some(value.clone()) } else { None };
-        let outputs = then.iter().map(literal).collect::<Option<_>>()?;
+        let outputs = Then::literals(then)?;
         let outcome = Outcome { rule, matched: None, is_default: rule.is_none(), outputs };
         Some(Fixed { outcome, json: OnceLock::new() })
     };
