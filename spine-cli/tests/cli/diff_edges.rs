@@ -66,3 +66,27 @@ fn a_total_with_a_rule_that_may_fail_is_equivalent_to_itself_in_any_order() {
         assert_eq!(run.stdout, "equivalent\n");
     }
 }
+
+#[test]
+fn a_moved_cap_floor_or_threshold_is_shown_by_an_example() {
+    let edits = [
+        ("min(order.kg * 0.01, 25000)", "25000", "30000"),
+        ("max(10, min(order.kg / 8, 900)) + 1", "900", "901"),
+        ("max(order.kg - 5000, -77777)", "77777", "77778"),
+        ("if order.kg * 3 > 600 then 1 else 0", ">", ">="),
+    ];
+    for (expression, from, to) in edits {
+        let run = edited(Folder::new(), &giving(expression, "type: number"), &[(from, to)]);
+        assert!(run.stdout.contains("  facts: ") && run.stdout.ends_with("\n1 change\n"), "{expression}: {run:?}");
+    }
+}
+
+#[test]
+fn failing_with_another_error_is_a_change() {
+    let table = "id: t\nversion: 1\ninputs: [{name: share, expression: 1 / b, type: number}]\noutputs: [{name: x}]\n\
+        rules: [then: {x: 1}]\n";
+    let guarded = "expression: 'if b = 0 then -1 else 1', range: '> 0'";
+    let run = edited(Folder::new(), table, &[("expression: 1 / b", guarded)]);
+    let expected = "  old: the error `arithmetic`\n  new: the error `invalid-facts`\n  facts: {\"b\":0}\n";
+    assert!(run.exit == 1 && run.stdout.contains(expected), "{run:?}");
+}

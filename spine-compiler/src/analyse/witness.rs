@@ -240,7 +240,7 @@ fn of_type(number: Decimal, ty: &Type) -> Value {
 }
 
 /// Values for `expr` that fall on each side of a comparison with `value`.
-fn near(value: Option<Value>, expr: &Expr) -> Vec<Value> {
+pub fn near(value: Option<Value>, expr: &Expr) -> Vec<Value> {
     let beside = value
         .iter()
         .filter_map(Value::ordinal)

@@ -16,6 +16,8 @@ pub fn compare(old: Subject<'_>, new: Subject<'_>, diff: &mut Diff) {
     // A table takes whatever it reads. A workflow refuses a run that lacks a fact.
     let list = if matches!(new, Subject::Table(_)) { &mut diff.notes } else { &mut diff.differences };
     list.extend(added_and_removed("the fact", ours.names().collect(), theirs.names().collect()));
+    let added = theirs.fields.iter().filter(|field| field.required && ours.position(&field.name).is_none());
+    diff.notes.extend(added.map(|field| format!("a case without `{}` is now refused", field.name)));
     for (old, new) in ours.fields.iter().filter_map(|old| Some((old, &theirs.fields[theirs.position(&old.name)?]))) {
         if accepts(&old.shape) != accepts(&new.shape) {
             diff.differences.push(format!("the schema of `{}` accepts other values", old.name));

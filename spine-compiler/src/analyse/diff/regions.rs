@@ -127,7 +127,6 @@ impl<'a> Comparison<'a> {
     fn may_differ(&self, chosen: &[Option<Choice<'_>>]) -> bool {
         let [Some(old), Some(new), ..] = chosen else { return true };
         match (&old.case.ending, &new.case.ending) {
-            (Ending::Fails(_), Ending::Fails(_)) => false,
             (ours, theirs) if ours.error().or(theirs.error()).is_some() => {
                 ours.error() != theirs.error() && !self.is_reshaped
             }

@@ -16,6 +16,7 @@ use spine_core::value::Value;
 use spine_core::workflow::Trial;
 use spine_core::{Decimal, json, read};
 
+use super::bends::{Aim, bends};
 use super::stage::Duty;
 use super::{Ending, Need, Reading, Subject};
 use crate::analyse::witness::{self, Draft};
@@ -43,12 +44,19 @@ pub struct Run<'a> {
 impl Reading<'_> {
     /// Values of the world that may be in the region. `is_high` chooses an end for each value, by its number.
     pub fn draft(&self, region: &Region, is_high: &dyn Fn(usize, &Expr) -> bool) -> Vec<Value> {
+        self.aimed(region, is_high, None)
+    }
+
+    fn outputs(&self) -> Vec<Expr> {
+        self.chosen.iter().flatten().flat_map(|choice| &*choice.outputs).map(|expr| self.spelt_out(expr)).collect()
+    }
+
+    fn aimed(&self, region: &Region, is_high: &dyn Fn(usize, &Expr) -> bool, aim: Option<&Aim>) -> Vec<Value> {
         let bounds = self.bounds(region);
         let group_of = |path: &Path| self.groups.iter().find(|group| group.expr.as_path() == Some(path));
         let allows = |path: &Path, value: &Value| group_of(path).is_none_or(|group| self.allows(group, region, value));
         let failing: Vec<Expr> = self.duties_failed().map(|duty| self.spelt_out(&duty.expr)).collect();
-        let outputs: Vec<Expr> =
-            self.chosen.iter().flatten().flat_map(|choice| &*choice.outputs).map(|expr| self.spelt_out(expr)).collect();
+        let outputs = self.outputs();
         let mut draft = Draft::new(&self.network.world, &allows);
 
         // What nothing tests would stay at zero, which hides differences and cannot be divided by.
@@ -75,6 +83,9 @@ impl Reading<'_> {
         for (duty, expr) in self.duties_failed().zip(&failing) {
             _ = breaches(duty, expr, &bounds.reach(expr)).into_iter().any(|(part, value)| draft.solve(part, &value));
         }
+        if let Some((part, value)) = aim {
+            draft.solve(part, value);
+        }
         for (group, value) in computed {
             let is_free = group.dimensions.iter().all(|&at| region[at] == self.network.dimensions[at].classes.all());
             let current = draft.value(&group.expr).filter(|value| self.allows(group, region, value));
@@ -93,13 +104,12 @@ impl Reading<'_> {
         draft.values
     }
 
-    /// A draft from each corner of the region.
-    pub fn drafts(&self, region: &Region) -> impl Iterator<Item = Vec<Value>> {
-        CORNERS.into_iter().map(move |corner| self.draft(region, &|at, _| corner >> (at % 64) & 1 == 1))
-    }
-
+    /// One from each corner of the region, and then those around each bend in an output.
     pub fn examples(&self, region: &Region) -> impl Iterator<Item = Example> {
-        self.drafts(region).filter_map(|values| self.example(&values))
+        let corners = CORNERS.into_iter().map(|corner| self.draft(region, &|at, _| corner >> (at % 64) & 1 == 1));
+        let aims = std::iter::once_with(|| bends(&self.outputs())).flatten();
+        let bent = aims.map(|aim| self.aimed(region, &|_, _| true, Some(&aim)));
+        corners.chain(bent).filter_map(|values| self.example(&values))
     }
 
     pub fn example(&self, values: &[Value]) -> Option<Example> {

@@ -7,6 +7,7 @@
 //! Invariant: a network may allow what cannot happen, and never the reverse. So "no" is a proof,
 //! and "yes" is said only of an example that has been run.
 
+mod bends;
 mod example;
 mod reading;
 mod search;

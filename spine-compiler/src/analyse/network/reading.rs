@@ -69,22 +69,17 @@ impl<'a> Reading<'a> {
         choice.outputs.get(output).filter(|expr| !is_changed && expr.ty.is_scalar() && path.ty.is_scalar())
     }
 
-    /// What must hold for the chosen stages to give their verdicts.
+    /// What must hold for the chosen stages to give their verdicts, or to get as far as their failures.
     pub(super) fn duties_met(&self) -> impl Iterator<Item = &'a Duty> {
         let chosen =
             self.network.stages.iter().zip(self.chosen).filter_map(|(stage, choice)| Some((stage, choice.as_ref()?)));
-        chosen
-            .filter(|(_, choice)| {
-                !matches!(&choice.case.ending, Ending::Fails(_) | Ending::NoItems) || choice.case.row.is_some()
-            })
-            .flat_map(|(stage, choice)| {
-                let rows = choice
-                    .rules
-                    .iter()
-                    .copied()
-                    .chain(choice.case.row.filter(|_| choice.case.ending.error().is_none()));
-                stage.duties.iter().chain(rows.flat_map(|row| &stage.rows[row].duties))
-            })
+        chosen.filter(|(_, choice)| choice.case.ending != Ending::NoItems).flat_map(|(stage, choice)| {
+            let failed = if let Ending::Fails(duty) = &choice.case.ending { Some(duty) } else { None };
+            let rows = choice.rules.iter().copied().chain(choice.case.row);
+            let of_rows = rows.flat_map(|row| &stage.rows[row].duties).take_while(move |duty| Some(*duty) != failed);
+            let failed = failed.filter(|_| choice.case.row.is_none());
+            stage.duties.iter().take_while(move |duty| Some(*duty) != failed).chain(of_rows)
+        })
     }
 
     pub(super) fn duties_failed(&self) -> impl Iterator<Item = &'a Duty> {

@@ -20,7 +20,7 @@ pub struct Stage<'a> {
     pub part: Part<'a>,
     /// The dimension of each column that is a single value.
     pub columns: Vec<Option<usize>>,
-    /// What must hold of the columns.
+    /// What must hold of the facts and the columns, in the order in which evaluation finds out.
     pub duties: Vec<Duty>,
     /// What each rule gives, and then the default.
     pub rows: Vec<Row>,
@@ -105,11 +105,12 @@ impl<'a> Stage<'a> {
         let lift = |expr: &Expr| rewrite(part.lift(expr, world));
         let exprs: Vec<Expr> = table.columns.iter().map(|column| lift(&column.formula.expr)).collect();
         let formulas = table.columns.iter().map(|column| &column.formula);
-        let mut duties: Vec<Duty> = formulas
+        let of_columns: Vec<Duty> = formulas
             .clone()
             .zip(&exprs)
             .flat_map(|(formula, expr)| duties_of(formula, expr, ErrorKind::InvalidFacts))
             .collect();
+        let mut duties = Vec::new();
         // Beside another version, the world may hold facts that this one refuses.
         for path in
             formulas.chain(table.results().flatten().filter_map(Then::formula)).flat_map(|formula| formula.expr.paths())
@@ -129,6 +130,9 @@ impl<'a> Stage<'a> {
             for duty in needs.map(|need| Duty { expr: wider.clone(), need, error: ErrorKind::InvalidFacts }) {
                 duties.extend((!duties.contains(&duty)).then_some(duty));
             }
+        }
+        for duty in of_columns {
+            duties.extend((!duties.contains(&duty)).then_some(duty));
         }
         let row = |then: &[Then]| {
             let mut row = Row { outputs: Vec::new(), duties: Vec::new() };
