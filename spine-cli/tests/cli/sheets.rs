@@ -109,6 +109,16 @@ fn roles_and_types_follow_from_the_layout() {
 }
 
 #[test]
+fn a_row_that_may_head_a_second_table_of_words_is_pointed_out() {
+    let is_noted = |below: &str| {
+        let csv = format!("Country,Zone\nDE,near\nUS,far\n\n{below}");
+        import("fees.csv", csv, "").1.stderr.contains("row 5 was read as a rule: if it heads a second table")
+    };
+    assert!(is_noted("Product,Class\nbook,light\n"));
+    assert!(!is_noted("FR,near\nJP,far\n"));
+}
+
+#[test]
 fn options_settle_what_a_sheet_leaves_open() {
     let csv = "Sum;Day;Band;Fee\n< 1.234;> 01/02/2026;low;5\n;;high;6\n";
     let found =

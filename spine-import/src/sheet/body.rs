@@ -1,5 +1,7 @@
 //! The rows below the header: rules, a default, and remarks. No row is passed over in silence.
 
+use std::collections::HashMap;
+
 use spine_core::text::{self, fold};
 
 use super::bounds::{Bounds, starts_like_a_test};
@@ -16,6 +18,8 @@ pub struct Body<'a> {
     pub rules: Vec<&'a Row>,
     pub default: Option<&'a Row>,
     pub remarks: Vec<&'a Row>,
+    /// The first rule that could as well head a second table.
+    pub doubtful: Option<&'a Row>,
 }
 
 struct Sorter<'a> {
@@ -41,6 +45,7 @@ impl<'a> Body<'a> {
                 errors.push(fault("this is a second default: keep one"));
             }
         }
+        body.doubtful = sorter.like_a_header(&body.rules);
         if errors.is_empty() && body.rules.is_empty() {
             errors.push(grid.fault(
                 header.row.number,
@@ -81,6 +86,20 @@ impl Sorter<'_> {
 
     fn follows_a_gap(&self, row: &Row) -> bool {
         !self.grid.rows.contains_key(&(row.number - 1))
+    }
+
+    /// It stands apart from the rules above, has one below, and holds words that no other rule does.
+    fn like_a_header<'r>(&self, rules: &[&'r Row]) -> Option<&'r Row> {
+        let mut counts = HashMap::new();
+        for (column, content) in rules.iter().flat_map(|rule| rule.typed()) {
+            *counts.entry((column, content.text())).or_insert(0) += 1;
+        }
+        rules.windows(3).find_map(|rows| {
+            let [above, row, below] = [rows[0], rows[1], rows[2]];
+            let is_alone = row.typed().all(|(column, content)| counts[&(column, content.text())] == 1);
+            let starts_a_block = above.number + 1 < row.number && row.number + 1 == below.number;
+            (starts_a_block && is_alone && names_columns(row)).then_some(row)
+        })
     }
 
     fn is_remark(&self, row: &Row, is_below_the_rules: bool) -> bool {

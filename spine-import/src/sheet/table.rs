@@ -178,6 +178,10 @@ fn describe(grid: &Grid, header: &Header<'_>, body: &Body<'_>, table: &draft::Ta
     if let Some(row) = body.default {
         notes.add(format!("row {} is the default, which applies where no rule matches", row.number));
     }
+    if let Some(row) = body.doubtful {
+        notes
+            .add(format!("row {} was read as a rule: if it heads a second table, give that its own sheet", row.number));
+    }
     for row in &body.remarks {
         let shown = row.cells.values().next().map(|cell| cell.content.to_string()).unwrap_or_default();
         let example = format!("`{}` in {}", text::clip(&shown), address(row.number, row.first_column()));
