@@ -129,6 +129,9 @@ impl FromJson for Decision {
                 decision.outputs =
                     outputs.members().map(|(name, value)| (name.string().into_owned(), value.canonical())).collect();
             }
+            (_, Some(outputs)) if outputs.kind() != Kind::Object => {
+                return faults.refuse(outputs, || "expected an object, with a value for each output to set".to_owned());
+            }
             _ => {
                 return faults.refuse(json, || {
                     "give either `\"accept\": true`, or `outputs` with at least one value".to_owned()

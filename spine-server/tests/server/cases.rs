@@ -117,6 +117,7 @@ fn a_person_decides_in_the_name_of_their_token() {
         (json!({"accept": true, "decided_by": "Grace"}), "/decided_by"),
         (json!({"outputs": {"action": "pay"}}), "/reason"),
         (json!({"outputs": {"amount": -1}, "reason": "r"}), "/outputs"),
+        (json!({"outputs": 5, "reason": "r"}), "/outputs"),
         (json!({"accept": "yes"}), "/accept"),
         (json!({"accept": true, "node": "reading"}), "/node"),
         (json!({}), ""),
