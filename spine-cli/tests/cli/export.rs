@@ -77,6 +77,26 @@ fn every_collecting_hit_policy_keeps_its_verdicts_through_dmn() {
 }
 
 #[test]
+fn patterns_sorts_and_ranges_keep_their_meaning_through_dmn() {
+    let table = r#"id: t
+version: 1
+inputs: [{name: code, type: string}, {name: n, type: number}]
+outputs: [{name: x}, {name: y}]
+rules:
+  - when: {code: 'matches(?, "^\\d")'}
+    then:
+      x: {expression: 'sort(split(code, "-"), function(a, b) string length(b) < string length(a))'}
+      y: {expression: 'for i in n + 1..2 return replace(code, "(\\d)-", "$1\\$")'}
+default: {x: {expression: '[code]'}, y: {expression: '[code]'}}
+"#;
+    let facts = "{\"code\": \"1-333-22\", \"n\": 0}\n{\"code\": \"a\", \"n\": 0}\n";
+    let folder = Folder::new().table(table).with("facts.jsonl", facts);
+    let expected = serde_json::json!({"x": ["333", "22", "1"], "y": ["1$333$22", "1$333$22"]});
+    assert_eq!(verdicts(&folder, &folder.path("t.dmn.yaml"))[0]["outputs"], expected);
+    assert_same_through_dmn(&folder, &folder.path("t.dmn.yaml"));
+}
+
+#[test]
 fn random_tables_keep_every_verdict_through_a_workbook_and_through_dmn() {
     for seed in 0..16 {
         let table = Table::new(seed, Size::Small);

@@ -9,6 +9,7 @@ mod diff_edges;
 mod dmn;
 mod eval;
 mod export;
+mod functions;
 mod limits;
 mod manual;
 mod new;

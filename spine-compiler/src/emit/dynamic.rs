@@ -113,6 +113,15 @@ impl Emitter<'_> {
                 let condition = self.is_true(body);
                 quote!(if #condition { kept.push(#kept); })
             }
+            Each::Sort { is_descending } => {
+                let key = self.dynamic(body);
+                return quote!(({
+                    #start
+                    let mut keyed = Vec::new();
+                    for each in items { let #local = #item; keyed.push((#key, #kept)); }
+                    rt::lists::sorted(keyed, #is_descending)
+                }));
+            }
             Each::Some | Each::Every => {
                 let (condition, wanted) = (self.value(body), each == Each::Some);
                 return quote!(({

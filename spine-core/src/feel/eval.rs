@@ -115,6 +115,10 @@ impl<'a> Scope<'a> {
 
     fn each(self, each: Each, number: usize, items: &[Value], body: &Expr) -> Result<Value, Failure> {
         let (mut kept, turns) = (Vec::new(), lists::turns(self.turns(), items.len())?);
+        if let Each::Sort { is_descending } = each {
+            let keyed = items.iter().map(|item| Ok((self.with(number, item, turns, body)?, item.clone())));
+            return Ok(lists::sorted(keyed.collect::<Result<_, _>>()?, is_descending));
+        }
         for item in items {
             match (each, self.with(number, item, turns, body)?) {
                 (Each::For, value) => kept.push(value),

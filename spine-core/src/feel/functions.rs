@@ -86,7 +86,7 @@ pub fn names() -> Vec<&'static str> {
         .map(|function| function.feel)
         .chain(super::lists::ALL.iter().map(|function| function.feel))
         .filter(|name| name.starts_with(char::is_alphabetic));
-    let mut names: Vec<_> = named.chain(["count", "duration", "list contains"]).collect();
+    let mut names: Vec<_> = named.chain(["count", "duration", "list contains", "sort"]).collect();
     names.sort_unstable();
     names.dedup();
     names
@@ -257,6 +257,10 @@ functions! {
     "upper case" total upper_case(String) -> String;
     "lower case" total lower_case(String) -> String;
     "trim" total trim(String) -> String;
+    "matches" fallible matches(String, String) -> Boolean;
+    "matches" fallible matches_with(String, String, String) -> Boolean;
+    "replace" fallible replace(String, String, String) -> String;
+    "replace" fallible replace_with(String, String, String, String) -> String;
     "string join" fallible join([String]) -> String;
     "string join" fallible join_with([String], String) -> String;
     "number" fallible parse_number(String) -> Number;

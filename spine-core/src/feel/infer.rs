@@ -88,6 +88,9 @@ impl Solver<'_> {
                 (Syntax::Filter(..), 1) => Some("item".to_owned()),
                 _ => None,
             });
+            if let Syntax::Function(parameters, _) = &ast.syntax {
+                self.locals.extend(parameters.iter().map(|name| name.text.clone()));
+            }
             self.gather(child, first_use);
         }
         self.locals.truncate(outer);
@@ -104,7 +107,7 @@ impl Solver<'_> {
     fn peek(&self, ast: &Ast) -> Option<Type> {
         match &ast.syntax {
             Syntax::Literal(Value::Null) | Syntax::Field(..) | Syntax::Context(_) | Syntax::Each(Each::For, ..) => None,
-            Syntax::Each(..) => Some(Type::Boolean),
+            Syntax::Each(..) | Syntax::Function(..) => Some(Type::Boolean),
             Syntax::Filter(list, inner) if self.peek(inner) == Some(Type::Number) => self.peek(list)?.item().cloned(),
             Syntax::Filter(list, _) => self.peek(list),
             Syntax::Literal(value) => Some(Type::of_literal(value)),
@@ -117,6 +120,8 @@ impl Solver<'_> {
                     super::check::temporal_literal(&name.text, text, at).ok().map(|literal| literal.ty)
                 }
                 ("string", _) => Some(Type::String),
+                ("split", _) => Some(Type::List(Type::String.into())),
+                ("sort", [list, _]) => self.peek(list),
                 ("count", _) => Some(Type::Number),
                 ("date", _) => Some(Type::Date),
                 ("list contains", _) => Some(Type::Boolean),
@@ -151,7 +156,7 @@ impl Solver<'_> {
     fn push(&mut self, ast: &Ast, expected: Option<&Type>) {
         match &ast.syntax {
             Syntax::Literal(_) => {}
-            Syntax::Field(..) | Syntax::Context(_) | Syntax::Each(..) => {
+            Syntax::Field(..) | Syntax::Context(_) | Syntax::Each(..) | Syntax::Function(..) => {
                 ast.syntax.children().into_iter().for_each(|child| self.push(child, None))
             }
             Syntax::Filter(list, inner) => {
@@ -198,6 +203,12 @@ impl Solver<'_> {
             ("concatenate" | "union" | "distinct values" | "reverse", lists) => {
                 return self.push_alike(lists.iter().collect(), expected);
             }
+            ("sort", [list, order]) => {
+                self.push(list, expected);
+                return self.push(order, None);
+            }
+            ("split", [text, ..]) => return self.push(text, Some(&Type::String)),
+            ("..", ends) => return self.push_alike(ends.iter().collect(), Some(&Type::Number)),
             ("date", [day]) => return self.push(day, Some(&Type::Date)),
             ("list contains", [list, value]) => {
                 self.push(list, self.peek(value).map(|item| Type::List(item.into())).as_ref());

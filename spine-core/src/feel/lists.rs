@@ -1,5 +1,6 @@
 //! Functions that work on lists of any type. They take and give [`Value`]s, in generated code too.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::fmt;
 
@@ -56,6 +57,8 @@ list_functions! {
     "remove" remove "a list and a position": [list @ Type::List(_), Type::Number] => Some(list.clone());
     "insert before" insert_before "a list, a position and an item": [Type::List(item), Type::Number, new] => list_of([Some(&**item), Some(new)].into_iter());
     "index of" index_of "a list and an item": [Type::List(item), wanted] => item.join(wanted).map(|_| Type::List(Type::Number.into()));
+    "split" split "a string and a pattern": [Type::String, Type::String] => Some(Type::List(Type::String.into()));
+    ".." counted "two numbers": [Type::Number, Type::Number] => Some(Type::List(Type::Number.into()));
     "[]" item_at "a list and a position": [Type::List(item), Type::Number] => Some(item.or_null(true));
     "string" string "a single value": [only] => only.is_scalar().then_some(Type::String);
 }
@@ -159,6 +162,28 @@ pub fn index_of(arguments: &[Value]) -> Computed {
             .map(|(position, _)| position.into())
             .collect(),
     ))
+}
+
+pub fn split(arguments: &[Value]) -> Computed {
+    let (text, pattern) = arguments[0].as_str().zip(arguments[1].as_str()).ok_or(Failure::Mistyped)?;
+    bounded(Value::List(ops::split(text, pattern)?.into_iter().map(Value::from).collect()))
+}
+
+/// The whole numbers from one to another, upwards or downwards.
+pub fn counted(ends: &[Value]) -> Computed {
+    let end = |at: usize| ops::whole(ends[at].ordinal().ok_or(Failure::Mistyped)?);
+    let (first, last) = (end(0)?, end(1)?);
+    if first.abs_diff(last) >= limits::ITEMS as u64 {
+        return Err(Failure::OutOfRange);
+    }
+    let steps = last - first;
+    Ok(Value::List((0..=steps.abs()).map(|step| (first + step * steps.signum()).into()).collect()))
+}
+
+/// Items, each after its key. Those with equal keys keep their order.
+pub fn sorted(mut keyed: Vec<(Value, Value)>, is_descending: bool) -> Value {
+    keyed.sort_by(|(a, _), (b, _)| if is_descending { b.compare(a) } else { a.compare(b) }.unwrap_or(Ordering::Equal));
+    Value::List(keyed.into_iter().map(|(_, item)| item).collect())
 }
 
 /// Null past either end.

@@ -12,6 +12,7 @@ pub mod lists;
 pub mod ops;
 pub mod parse;
 pub mod path;
+mod pattern;
 mod rewrite;
 mod scan;
 pub mod survey;

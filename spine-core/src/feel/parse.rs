@@ -259,7 +259,7 @@ impl<'a> Parser<'a> {
             return self.scan.expect(")").map(|()| Ast { at: start..self.scan.at, ..inner });
         }
         if self.scan.eat("[") {
-            let items = self.items("]")?;
+            let items = self.several("]", Self::expression)?;
             return self.node(start, Syntax::List(items));
         }
         let word = self.scan.peek_word();
@@ -275,7 +275,7 @@ impl<'a> Parser<'a> {
                 return self.each(start, word);
             }
             ("function", _) if self.scan.rest()[8..].trim_start().starts_with('(') => {
-                return Err(self.unsupported("functions of your own", 8));
+                return self.function(start);
             }
             (_, [b'{', ..]) => return self.context(start),
             (_, [b'?', ..]) if self.subject.is_none() => return Err(self.unsupported("`?` outside a cell", 1)),
@@ -312,9 +312,13 @@ impl<'a> Parser<'a> {
     fn each(&mut self, start: usize, word: &str) -> Parsed {
         let name = self.scan.name()?;
         self.scan.expect_word("in")?;
-        let list = self.expression()?;
+        let mut list = self.expression()?;
+        if let Some(dots) = (word == "for").then(|| self.operator(&[".."])).flatten() {
+            let last = self.expression()?;
+            list = self.node(list.at.start, Syntax::Call(dots, vec![list, last]))?;
+        }
         if self.scan.rest().starts_with([',', '.']) {
-            return Err(self.unsupported("loops over ranges, or over several lists", 1));
+            return Err(self.unsupported("loops over several lists, or `some` and `every` over a range", 1));
         }
         let (each, before_body) = match word {
             "for" => (Each::For, "return"),
@@ -324,6 +328,13 @@ impl<'a> Parser<'a> {
         self.scan.expect_word(before_body)?;
         let body = self.expression()?;
         self.node(start, Syntax::Each(each, name, list.into(), body.into()))
+    }
+
+    fn function(&mut self, start: usize) -> Parsed {
+        self.scan.expect_word("function").and_then(|()| self.scan.expect("("))?;
+        let parameters = self.several(")", |parser| parser.scan.name())?;
+        let body = self.expression()?;
+        self.node(start, Syntax::Function(parameters, body.into()))
     }
 
     fn conditional(&mut self, start: usize) -> Parsed {
@@ -338,7 +349,7 @@ impl<'a> Parser<'a> {
             None => self.scan.name()?,
         };
         if self.scan.eat("(") {
-            let arguments = self.items(")")?;
+            let arguments = self.several(")", Self::expression)?;
             return self.node(start, Syntax::Call(first, arguments));
         }
         let mut names = vec![first];
@@ -351,13 +362,13 @@ impl<'a> Parser<'a> {
         self.node(start, Syntax::Path(names))
     }
 
-    fn items(&mut self, close: &str) -> Parsed<Vec<Ast>> {
+    fn several<T>(&mut self, close: &str, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         while !self.scan.eat(close) {
             if !items.is_empty() && !self.scan.eat(",") {
                 return Err(self.scan.unexpected(&format!("`,` or `{close}`")));
             }
-            items.push(self.expression()?);
+            items.push(item(self)?);
         }
         Ok(items)
     }

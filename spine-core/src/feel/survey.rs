@@ -47,6 +47,8 @@ const SIZED: &[&str] = &[
     "concatenate",
     "join",
     "join_with",
+    "replace",
+    "replace_with",
     "later",
     "later_by",
     "earlier",
@@ -158,7 +160,7 @@ impl<'a> Surveyor<'a> {
 
     /// Nothing is known of what comes out of a computed list or context, which may grow too large.
     fn unknown(&mut self, expr: &Expr) -> Set {
-        if matches!(expr.op, Op::ListCall(function, _) if ["sublist", "remove", "insert_before"].contains(&function.rust))
+        if matches!(expr.op, Op::ListCall(function, _) if ["sublist", "remove", "insert_before", "counted"].contains(&function.rust))
         {
             self.may_fail(Failure::OutOfRange);
         }
@@ -224,6 +226,9 @@ impl<'a> Surveyor<'a> {
         }
         if ["year", "day_of_year", "week_of_year", "days", "hours", "minutes", "years", "months"].contains(&function) {
             return Some(Set::Ordered(Ordered::integers()));
+        }
+        if matches!(function, "matches" | "matches_with") {
+            return Some(Set::booleans());
         }
         if function == "string_length" {
             return Some(whole([Interval::closed(Decimal::ZERO, i64::MAX.into())]));

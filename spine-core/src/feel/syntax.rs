@@ -27,6 +27,8 @@ pub enum Syntax {
     Each(Each, Name, Box<Ast>, Box<Ast>),
     /// A function, or an arithmetic operator.
     Call(Name, Vec<Ast>),
+    /// Parameters and a body. Only `sort` takes one.
+    Function(Vec<Name>, Box<Ast>),
     And(Box<Ast>, Box<Ast>),
     Or(Box<Ast>, Box<Ast>),
     If(Box<Ast>, Box<Ast>, Box<Ast>),
@@ -40,6 +42,10 @@ pub enum Each {
     For,
     Some,
     Every,
+    /// The body is each item's key.
+    Sort {
+        is_descending: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -98,7 +104,7 @@ impl Syntax {
         match self {
             Self::Literal(_) | Self::Path(_) => Vec::new(),
             Self::List(items) | Self::Call(_, items) => items.iter().collect(),
-            Self::Field(of, _) => vec![of],
+            Self::Field(only, _) | Self::Function(_, only) => vec![only],
             Self::Context(entries) => entries.iter().map(|(_, value)| value).collect(),
             Self::And(a, b) | Self::Or(a, b) | Self::Filter(a, b) | Self::Each(_, _, a, b) => vec![a, b],
             Self::If(condition, then, otherwise) => vec![condition, then, otherwise],

@@ -8,7 +8,7 @@ use crate::feel::expr::{Expr, Op, Type};
 use crate::feel::functions::{self, Function};
 use crate::feel::lists::{self, ListFunction};
 use crate::feel::syntax::{Ast, Name, Syntax};
-use crate::feel::{Problem, ops, scan};
+use crate::feel::{Problem, ops, pattern, scan};
 use crate::temporal::{DAY, Unit};
 use crate::value::Value;
 use crate::{Decimal, number, text};
@@ -32,6 +32,7 @@ impl Checker<'_> {
                 list.ty.item().ok_or_else(|| self.mismatch(list_ast, &list.ty, "a list"))?;
                 return Ok(Expr::new(Type::Number, Op::Count(list.into())));
             }
+            ("sort", _) => return self.sort(ast, asts),
             ("not", [only]) => {
                 let operand = self.condition(only)?;
                 return self.unless_null(vec![operand], |operands| resolved(feel, operands, &ast.at));
@@ -69,6 +70,9 @@ impl Checker<'_> {
                 _ => self.definite(ast)?,
             });
         }
+        if matches!(feel, "matches" | "replace" | "split") {
+            check_pattern(feel, &arguments, asts)?;
+        }
         if lists::named(feel).is_some() {
             return self.on_lists(feel, arguments, ast);
         }
@@ -90,6 +94,33 @@ impl Checker<'_> {
         let function = lists::named(feel).ok_or_else(|| no_overload(feel, &arguments, &ast.at))?;
         list_call(function, arguments, &ast.at)
     }
+}
+
+/// All that follows the text must be literal, so that a fact is never read as a pattern.
+fn check_pattern(function: &str, arguments: &[Expr], asts: &[Ast]) -> Checked<()> {
+    let literal = |at: usize| {
+        let Some(argument) = arguments.get(at) else { return Ok("") };
+        argument.as_literal().and_then(Value::as_str).ok_or_else(|| {
+            let message = format!("after its text, `{function}` takes only literal strings");
+            Problem::new(Code::Unsupported, &asts[at].at, message, "to look for a computed string, use `contains`")
+        })
+    };
+    let invalid = |at: usize, what: &str, why: String| {
+        let help = "write it as in XPath, with each backslash doubled";
+        Problem::new(Code::InvalidValue, &asts[at].at, format!("this {what} cannot be used: {why}"), help)
+    };
+    let flags = literal(if function == "replace" { 3 } else { 2 })?;
+    if arguments.len() < 2 {
+        return Ok(());
+    }
+    let regex = pattern::compiled(literal(1)?, flags).map_err(|why| invalid(1, "pattern", why))?;
+    if function != "matches" && regex.is_match("").unwrap_or(true) {
+        return Err(invalid(1, "pattern", "it matches the empty string".to_owned()));
+    }
+    if function == "replace" {
+        pattern::pieces(literal(2)?, regex.captures_len()).map_err(|why| invalid(2, "replacement", why))?;
+    }
+    Ok(())
 }
 
 pub(super) fn list_call(function: &'static ListFunction, arguments: Vec<Expr>, at: &Range<usize>) -> Checked {

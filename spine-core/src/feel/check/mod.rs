@@ -72,6 +72,10 @@ impl Checker<'_> {
             Syntax::Filter(list, condition) => self.filter(list, condition)?,
             Syntax::Each(each, name, list, body) => self.each(*each, name, list, body)?,
             Syntax::Call(name, arguments) => self.call(ast, name, arguments)?,
+            Syntax::Function(..) => {
+                let message = "Spine's FEEL does not have functions of your own, except as the order of `sort`";
+                return Err(Problem::new(Code::Unsupported, &ast.at, message, "write its body where it is called"));
+            }
             Syntax::And(left, right) => self.connective(left, right, true, Op::And)?,
             Syntax::Or(left, right) => self.connective(left, right, false, Op::Or)?,
             Syntax::If(condition, then, otherwise) => self.conditional(condition, then, otherwise)?,

@@ -3,7 +3,7 @@
 use super::{Checked, Checker, Local, converted};
 use crate::diagnostic::Code;
 use crate::feel::expr::{Each, Expr, Op, Type};
-use crate::feel::syntax::{Ast, Name, Syntax};
+use crate::feel::syntax::{Ast, Comparison, Name, Syntax, Test};
 use crate::feel::{Problem, functions, lists};
 use crate::{limits, text};
 
@@ -84,15 +84,16 @@ impl Checker<'_> {
         Ok(self.narrowed(Expr::of(&ty.or_null(of.nullable), Op::Field(of.into(), name.text.as_str().into()))))
     }
 
+    /// A list, and the type of its items.
+    fn items(&mut self, ast: &Ast) -> Checked<(Expr, Type)> {
+        let list = self.definite(ast)?;
+        let item = list.ty.item().filter(|item| **item != Type::Null).cloned();
+        item.ok_or_else(|| self.mismatch(ast, &list.ty, "a list")).map(|item| (list, item))
+    }
+
     /// The list, and the body with an item in scope as `name`.
     fn over(&mut self, list_ast: &Ast, name: &str, is_open: bool, body: &Ast) -> Checked<(Expr, Expr)> {
-        let list = self.definite(list_ast)?;
-        let ty = list
-            .ty
-            .item()
-            .filter(|item| **item != Type::Null)
-            .ok_or_else(|| self.mismatch(list_ast, &list.ty, "a list"))?
-            .clone();
+        let (list, ty) = self.items(list_ast)?;
         self.locals.push(Local { name: name.to_owned(), ty, is_open });
         let body = self.check(body);
         self.locals.pop();
@@ -123,6 +124,45 @@ impl Checker<'_> {
             (_, other) => return Err(self.mismatch(body_ast, other, Type::Boolean)),
         };
         Ok(Expr::new(ty, Op::Each(each, self.locals.len(), list.into(), body.into())))
+    }
+
+    /// The function must compare one key of two items, since any other order could depend on the algorithm.
+    pub(super) fn sort(&mut self, ast: &Ast, arguments: &[Ast]) -> Checked {
+        let refusal = || {
+            let message =
+                "`sort` takes a list, and a function that compares the same thing of two items with `<` or `>`";
+            Problem::new(Code::Unsupported, &ast.at, message, "write `sort(list, function(a, b) a.price < b.price)`")
+        };
+        let [list, Ast { syntax: Syntax::Function(names, body), .. }] = arguments else { return Err(refusal()) };
+        let ([first, second], Syntax::Passes(left, tests)) = (&names[..], &body.syntax) else { return Err(refusal()) };
+        let [Test::Compare(comparison @ (Comparison::Less | Comparison::Greater), right)] = &tests[..] else {
+            return Err(refusal());
+        };
+        let ((list, item), number) = (self.items(list)?, self.locals.len());
+        let is_greater = *comparison == Comparison::Greater;
+        for (own, other, is_descending) in [(first, second, is_greater), (second, first, !is_greater)] {
+            let key = self.key(left, [own, other], &item)?;
+            let reads_other = key.leaves().iter().any(|leaf| leaf.op == Op::Local(number + 1));
+            if reads_other || key != self.key(right, [other, own], &item)? {
+                continue;
+            }
+            if !key.ty.is_scalar() || matches!(key.ty, Type::Boolean | Type::Null) {
+                return Err(self.mismatch(left, &key.ty, "a value that has an order"));
+            }
+            return Ok(Expr::new(
+                list.ty.clone(),
+                Op::Each(Each::Sort { is_descending }, number, list.into(), key.into()),
+            ));
+        }
+        Err(refusal())
+    }
+
+    fn key(&mut self, ast: &Ast, names: [&Name; 2], item: &Type) -> Checked {
+        let outer = self.locals.len();
+        self.locals.extend(names.map(|name| Local { name: name.text.clone(), ty: item.clone(), is_open: false }));
+        let key = self.definite(ast);
+        self.locals.truncate(outer);
+        key
     }
 }
 

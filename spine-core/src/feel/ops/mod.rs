@@ -40,7 +40,7 @@ impl fmt::Display for Failure {
             Self::DivisionByZero => "division by zero (guard it, as in `if b = 0 then 0 else a / b`)",
             Self::Overflow => "overflow: the result has more than 28 digits before the point",
             Self::Underflow => "underflow: the result is not zero, but is too small for 28 decimal places",
-            Self::NotWhole => "days, months, positions and decimal places must be whole numbers",
+            Self::NotWhole => "days, months, positions, decimal places and the ends of a loop must be whole numbers",
             Self::NoSuchDate => "there is no such day in the years 0 to 9999",
             Self::EmptyList => "the list is empty (guard it, as in `if count(a) = 0 then 0 else max(a)`)",
             Self::Null => "a value that it needs is null",
@@ -104,7 +104,7 @@ pub fn ceiling(a: Decimal) -> Decimal {
     negate(negate(a).floor())
 }
 
-fn whole(value: Decimal) -> Computed<i64> {
+pub(super) fn whole(value: Decimal) -> Computed<i64> {
     number::to_integer(value).ok_or(if value.is_integer() { Failure::Overflow } else { Failure::NotWhole })
 }
 

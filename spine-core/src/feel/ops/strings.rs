@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Computed, Failure, whole};
+use crate::feel::pattern::{self, Piece};
 use crate::{Decimal, limits, number};
 
 pub fn contains(text: &str, part: &str) -> bool {
@@ -81,6 +82,49 @@ pub fn lower_case(text: &str) -> String {
 
 pub fn trim(text: &str) -> &str {
     text.trim()
+}
+
+pub fn matches(text: &str, pattern: &str) -> Computed<bool> {
+    matches_with(text, pattern, "")
+}
+
+pub fn matches_with(text: &str, pattern: &str, flags: &str) -> Computed<bool> {
+    pattern::compiled(pattern, flags).map_err(unchecked)?.is_match(text).map_err(unchecked)
+}
+
+pub fn replace(text: &str, pattern: &str, replacement: &str) -> Computed<String> {
+    replace_with(text, pattern, replacement, "")
+}
+
+pub fn replace_with(text: &str, pattern: &str, replacement: &str, flags: &str) -> Computed<String> {
+    let regex = pattern::compiled(pattern, flags).map_err(unchecked)?;
+    let pieces = pattern::pieces(replacement, regex.captures_len()).map_err(unchecked)?;
+    let (mut replaced, mut end) = (String::new(), 0);
+    for groups in regex.captures_iter(text) {
+        let groups = groups.map_err(unchecked)?;
+        let found = groups.get(0).ok_or(Failure::Mistyped)?;
+        replaced.push_str(&text[std::mem::replace(&mut end, found.end())..found.start()]);
+        for piece in &pieces {
+            match *piece {
+                Piece::Letter(letter) => replaced.push(letter),
+                Piece::Group(group) => replaced.extend(groups.get(group).map(|part| part.as_str())),
+            }
+            if replaced.len() > limits::COMPUTED {
+                return Err(Failure::TooLarge);
+            }
+        }
+    }
+    concatenate(&replaced, &text[end..])
+}
+
+pub(crate) fn split<'a>(text: &'a str, pattern: &str) -> Computed<Vec<&'a str>> {
+    let regex = pattern::compiled(pattern, "").map_err(unchecked)?;
+    regex.split(text).take(limits::COMPUTED + 1).collect::<Result<_, _>>().map_err(unchecked)
+}
+
+/// The checker has compiled each pattern already.
+fn unchecked<E>(_: E) -> Failure {
+    Failure::Mistyped
 }
 
 pub fn parse_number(text: &str) -> Computed {

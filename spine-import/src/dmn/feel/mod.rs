@@ -52,6 +52,10 @@ pub enum Op {
     Filter,
     /// `for`, `some` or `every`, over a list and a body.
     Loop(&'static str, Binder),
+    /// The two ends of what a `for` counts through.
+    Span,
+    /// The function that `sort` takes, once it has been planned.
+    Precedes([Binder; 2]),
 
     /// Tests, and whether `not(...)` surrounds them. A test that is a plain value means equality.
     Cell(bool),
@@ -203,6 +207,7 @@ impl Expr {
         match &self.op {
             Op::Var(var) => _ = reads.insert(var.clone()),
             Op::Context(keys) => keys.iter().for_each(|key| _ = reads.remove(&Var::Local(key.local))),
+            Op::Precedes(items) => items.iter().for_each(|item| _ = reads.remove(&Var::Local(item.local))),
             Op::Loop(_, item) => _ = reads.remove(&Var::Local(item.local)),
             _ => {}
         }

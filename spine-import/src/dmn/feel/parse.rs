@@ -291,9 +291,9 @@ impl<'a> Parser<'a> {
 
     fn iteration(&mut self, word: &'static str) -> Parsed {
         let name = self.scan.name(None)?;
-        let list = self.after("in")?;
-        if self.scan.eat("..") {
-            return unsupported("loops over a range");
+        let mut list = self.after("in")?;
+        if word == "for" && self.scan.eat("..") {
+            list = Op::Span.of([list, self.expression()?]);
         }
         self.names.variables.push(name.clone());
         self.deepen()?;

@@ -108,6 +108,13 @@ impl<'a> Printer<'a> {
                 let link = if *word == "for" { "return" } else { "satisfies" };
                 format!("{word} {} in {list} {link} {}", escaped(&name), self.print(&args[1]))
             }
+            Op::Span => format!("{}..{}", self.operand(&args[0], SUM), self.operand(&args[1], SUM)),
+            Op::Precedes([first, second]) => {
+                let reads = args[0].reads();
+                let names = [self.bind(first, &reads, &[])];
+                let second = self.bind(second, &reads, &names);
+                format!("function({}, {}) {}", escaped(&names[0]), escaped(&second), self.print(&args[0]))
+            }
             Op::Cell(false) => self.joined(args, Self::test),
             Op::Cell(true) => format!("not({})", self.joined(args, Self::test)),
             Op::Compare(sign) => format!("{sign} {}", self.operand(&args[0], SUM)),

@@ -84,12 +84,32 @@ impl<'m> Planner<'m> {
         }
     }
 
+    fn sort(&mut self, names: &[String], args: &'m [Expr], scope: &Scope<'m>) -> Planned {
+        let refusal = self.place.error("`sort` takes a list and a function of two items");
+        let [Some(list), Some(order)] = self.arranged("sort", &["list", "precedes"], names, args)?[..] else {
+            return Err(refusal);
+        };
+        let Some(Binding::Function(function, mut inner)) = self.function(order, scope) else { return Err(refusal) };
+        let Expr { op: Op::Function(parameters), args: body } = function.bare() else { return Err(refusal) };
+        let [first, second] = &parameters[..] else { return Err(refusal) };
+        let (list, ty) = self.list(list, scope)?;
+        let items = [first, second].map(|(name, _)| self.local(name, &list, true));
+        for item in &items {
+            inner = inner.with(&item.name, Binding::Value(Value { expr: item.read(), ty: ty.clone() }));
+        }
+        let body = self.uncertain(|planner| planner.walk(&body[0], &inner))?;
+        Ok(Value { expr: Expr::call("sort", [list, Op::Precedes(items).of([body.expr])]), ty: Type::list_of(ty) })
+    }
+
     fn builtin(&mut self, name: &str, names: &[String], args: &'m [Expr], scope: &Scope<'m>) -> Planned {
         if self.model.services.iter().any(|service| service.0 == name) {
             return Err(self.place.error(format!("`{name}` is a decision service, and calls to those are not read")));
         }
         if !spine_core::feel::functions::names().contains(&name) {
             return Err(self.place.error(format!("neither the model nor Spine's FEEL has a function `{name}`")));
+        }
+        if name == "sort" {
+            return self.sort(names, args, scope);
         }
         let signature = builtins::find(name, args.len());
         let (known, hints): (Vec<_>, Vec<_>) = signature.iter().flat_map(builtins::Signature::parameters).unzip();

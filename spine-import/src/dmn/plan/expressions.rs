@@ -53,6 +53,12 @@ impl<'m> Planner<'m> {
             }
             Op::Record(keys) => self.all(args, scope).and_then(|values| self.record(keys.iter().zip(values))),
             Op::Context(keys) => self.context(keys, args, scope),
+            Op::Span => {
+                let ends = self.all(args, scope)?;
+                ends.iter().for_each(|end| self.expect(&end.expr, Scalar::Number.into()));
+                let expr = Op::Span.of(ends.into_iter().map(|end| end.expr));
+                Ok(Value { expr, ty: Type::list_of(Scalar::Number.into()) })
+            }
             Op::Filter => self.filter(args, scope),
             Op::Loop(word, item) => self.iteration(word, &item.name, args, scope),
             _ => Err(self.place.error("a function is used as a value, and only calls can be inlined")),
@@ -202,7 +208,7 @@ impl<'m> Planner<'m> {
     }
 
     /// A single value counts as a list of one.
-    fn list(&mut self, expr: &'m Expr, scope: &Scope<'m>) -> Planned<(Expr, Type)> {
+    pub(super) fn list(&mut self, expr: &'m Expr, scope: &Scope<'m>) -> Planned<(Expr, Type)> {
         let Value { expr, ty } = self.walk(expr, scope)?;
         self.expect(&expr, Type::list_of(Type::default()));
         Ok(match &ty.kind {

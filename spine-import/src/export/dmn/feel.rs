@@ -145,6 +145,8 @@ impl<'a> Printer<'a> {
             Op::Each(each, number, list, body) => self.each(*each, *number, list, body, scope)?,
             Op::ListCall(function, arguments) => match (function.feel, &arguments[..]) {
                 ("[]", [list, position]) => (Atom, format!("{}[{}]", at(Atom, list)?, at(Open, position)?)),
+                // It only ever follows `in`.
+                ("..", [first, last]) => (Atom, format!("{}..{}", at(Atom, first)?, at(Atom, last)?)),
                 ("flatten", _) => (Atom, format!("flatten([{}])", self.all(arguments, scope)?)),
                 (name, _) => (Atom, format!("{name}({})", self.all(arguments, scope)?)),
             },
@@ -187,6 +189,12 @@ impl<'a> Printer<'a> {
             Each::For => ("for", "return"),
             Each::Some => ("some", "satisfies"),
             Each::Every => ("every", "satisfies"),
+            Each::Sort { is_descending } => {
+                let [(first, left), (second, right)] =
+                    [self.of_item(Level::Sum, number, body, scope)?, self.of_item(Level::Sum, number, body, scope)?];
+                let sign = if is_descending { '>' } else { '<' };
+                return Ok((Level::Atom, format!("sort({items}, function({first}, {second}) {left} {sign} {right})")));
+            }
             Each::Filter => {
                 if let Some((Type::Context(fields), _)) = list.ty.item().map(Type::split) {
                     self.hidden.extend(fields.iter().map(|(name, _)| super::names::legal(name)));
@@ -199,12 +207,18 @@ impl<'a> Printer<'a> {
                 return Ok((Level::Atom, format!("{items}[{condition}]")));
             }
         };
+        let (name, body) = self.of_item(Level::Or, number, body, scope)?;
+        Ok((Level::Open, format!("{word} {name} in {items} {before_body} {body}")))
+    }
+
+    /// A new name for an item, and the body in terms of it.
+    fn of_item(&mut self, least: Level, number: usize, body: &'a Expr, scope: &Scope<'a>) -> Printed<(String, String)> {
         self.variables += 1;
         let name = format!("each_{}", self.variables);
         self.hidden.push(name.clone());
-        let body = self.at(Level::Or, body, &scope.with(number, Bound::Variable(name.clone())))?;
-        self.hidden.truncate(outer);
-        Ok((Level::Open, format!("{word} {name} in {items} {before_body} {body}")))
+        let body = self.at(least, body, &scope.with(number, Bound::Variable(name.clone())))?;
+        self.hidden.pop();
+        Ok((name, body))
     }
 
     fn call(

@@ -1,0 +1,69 @@
+//! The functions whose arguments are a small language of their own: patterns, and the order of `sort`.
+
+use crate::support::{Folder, Run};
+
+/// The expression is on line 5, and may read the string `s`.
+fn evaluated(expression: &str) -> Run {
+    let table = format!(
+        "id: t\nversion: 1\ninputs: [{{name: s, type: string}}]\n\
+         outputs: [{{name: x}}]\nrules: [then: {{x: {{expression: '{expression}'}}}}]\n"
+    );
+    Folder::new().table(table).with("facts.json", r#"{"s": "ab\ncd"}"#).eval("facts.json")
+}
+
+#[test]
+fn patterns_and_orders_give_known_answers() {
+    for (expression, answer) in [
+        (
+            r#"[matches(s, "b.c"), matches(s, "b.c", "s"), matches(s, "b$"), matches(s, "B", "i")]"#,
+            "[false,true,false,true]",
+        ),
+        (r#"[matches(s, "a b", "x"), matches("a b", "a[ ]b", "x"), matches("\u00a0", "\\s")]"#, "[true,true,false]"),
+        (r##"[matches("~#", "^[~~]#$"), matches("(?", "\\(\\?"), matches("", "\\(?")]"##, "[true,true,true]"),
+        (r#"replace("abcd", "(ab)|(a)", "[$1][$2][$10]")"#, r#""[ab][][ab0]cd""#),
+        (r#"replace("aaa", "a+?", "\\\\")"#, r#""\\\\\\""#),
+        (r#"[split("", ","), split(",", ",")]"#, r#"[[""],["",""]]"#),
+        (
+            r#"sort(["bb", "a", "aa", "b"], function(s, t) string length(s) > string length(t))"#,
+            r#"["bb","aa","a","b"]"#,
+        ),
+        ("sort([2, 10, 1], function(a, b) b > a)", "[1,2,10]"),
+        ("for i in -1..1 return sort([1, 2], function(a, b) a * i < b * i)", "[[2,1],[1,2],[1,2]]"),
+    ] {
+        let run = evaluated(expression);
+        assert!(run.stdout.contains(&format!(r#"{{"x":{answer}}}"#)), "{expression}: {run:#?}");
+    }
+}
+
+#[test]
+fn what_could_mean_two_things_is_refused_where_it_stands() {
+    let start = "rules: [then: {x: {expression: '".len();
+    for (expression, place, message) in [
+        ("matches(s, s)", "s)", "takes only literal strings"),
+        (r#"matches(s, "(")"#, r#""(""#, "this pattern cannot be used"),
+        (r#"matches(s, "\\w")"#, r#""\"#, "engines disagree on `\\w`"),
+        (r#"matches(s, "(a)\\1")"#, r#""("#, "it has `\\1`"),
+        (r#"matches(s, "(?=a)")"#, r#""("#, "starts with `(?`"),
+        (r#"matches(s, "a*+")"#, r#""a"#, "possessive"),
+        (r#"matches(s, "[a-z-[b]]")"#, r#""["#, "a class inside another"),
+        (r#"matches(s, "(a{1000}){1000}")"#, r#""("#, "too large"),
+        (r#"matches(s, "a", "m")"#, r#""a"#, "the flag `m`"),
+        (r#"split(s, "a*")"#, r#""a"#, "it matches the empty string"),
+        (r#"replace(s, "a", "$1")"#, r#""$"#, "there is no group 1"),
+        ("sort([1], function(a, b) a + 1 < b)", "sort", "compares the same thing"),
+        ("sort([1], function(a, b) a - b < b - a)", "sort", "compares the same thing"),
+        ("sort([true], function(a, b) a < b)", "a <", "a value that has an order"),
+        ("count(function(a) a)", "function", "functions of your own"),
+    ] {
+        let run = evaluated(expression);
+        run.assert_fails(2, message);
+        let column = start + expression.find(place).unwrap() + 1;
+        assert!(run.stderr.contains(&format!(":5:{column}\n")), "{expression}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn a_range_must_be_whole_and_not_too_long() {
+    evaluated("for i in 1..string length(s) / 2 return i").assert_fails(3, "must be whole numbers");
+    evaluated("for i in 0..100000 return i").assert_fails(3, "out of range");
+}

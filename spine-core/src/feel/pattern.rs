@@ -1,0 +1,130 @@
+//! The regular expressions of `matches`, `replace` and `split`, which FEEL takes from XPath.
+//!
+//! Whatever needs backtracking is refused, so a search always ends with an answer. So is whatever
+//! DMN's engines disagree on.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use fancy_regex::Regex;
+
+/// Patterns are literals, so only a process that keeps loading new policies has more.
+const MOST_KEPT: usize = 10_000;
+const MOST_BYTES: usize = 10_000;
+
+/// By their flags, and then by their text.
+type Kept = BTreeMap<String, BTreeMap<String, Arc<Regex>>>;
+
+/// Allocates only the first time that it is given a pattern.
+pub fn compiled(pattern: &str, flags: &str) -> Result<Arc<Regex>, String> {
+    static KEPT: RwLock<Kept> = RwLock::new(Kept::new());
+    let kept = KEPT.read().unwrap_or_else(PoisonError::into_inner);
+    if let Some(regex) = kept.get(flags).and_then(|patterns| patterns.get(pattern)) {
+        return Ok(regex.clone());
+    }
+    drop(kept);
+    let regex = Arc::new(Regex::new(&translated(pattern, flags)?).map_err(|error| reason(&error))?);
+    let mut kept = KEPT.write().unwrap_or_else(PoisonError::into_inner);
+    if kept.values().map(BTreeMap::len).sum::<usize>() >= MOST_KEPT {
+        kept.clear();
+    }
+    kept.entry(flags.to_owned()).or_default().insert(pattern.to_owned(), regex.clone());
+    Ok(regex)
+}
+
+/// Without the library's position, which is in the translation.
+fn reason(error: &fancy_regex::Error) -> String {
+    match error {
+        fancy_regex::Error::ParseError(_, why) => why.to_string().to_lowercase(),
+        _ => "it is too large, or has a class that is not valid".to_owned(),
+    }
+}
+
+fn translated(pattern: &str, flags: &str) -> Result<String, String> {
+    if let Some(flag) = flags.chars().find(|flag| !"isx".contains(*flag)) {
+        return Err(format!("the flag `{flag}` is not one of `i`, `s` and `x`"));
+    }
+    if pattern.len() > MOST_BYTES {
+        return Err("it is longer than 10,000 bytes".to_owned());
+    }
+    let ignores_case = flags.contains('i');
+    let (mut out, mut rest) = (if ignores_case { "(?i)" } else { "" }.to_owned(), pattern);
+    let (mut in_class, mut is_repeated) = (false, false);
+    while let Some(c) = rest.chars().next() {
+        rest = &rest[c.len_utf8()..];
+        match c {
+            ' ' | '\t' | '\n' | '\r' if !in_class && flags.contains('x') => continue,
+            '\\' => out.push_str(&escape(&mut rest, ignores_case)?),
+            '[' if in_class => return Err("it has a class inside another".to_owned()),
+            '[' if rest.starts_with(']') || rest.starts_with("^]") => return Err("it has an empty class".to_owned()),
+            '&' | '-' if in_class && rest.starts_with(c) => return Err(format!("it has `{c}{c}` in a class")),
+            '~' if in_class => out.push_str(r"\~"),
+            '?' if !in_class && out.ends_with('(') && !rest.starts_with(':') => {
+                return Err("it has a group that starts with `(?`, other than `(?:`".to_owned());
+            }
+            '+' if is_repeated => return Err("it has a possessive repeat".to_owned()),
+            '.' if !in_class => out.push_str(if flags.contains('s') { "(?s:.)" } else { r"[^\n\r]" }),
+            _ => {
+                in_class = c == '[' || (in_class && c != ']');
+                out.push(c);
+            }
+        }
+        is_repeated = !in_class && matches!(c, '*' | '+' | '?' | '}');
+    }
+    Ok(out)
+}
+
+fn escape(rest: &mut &str, ignores_case: bool) -> Result<String, String> {
+    let c = rest.chars().next().ok_or("it ends with a backslash")?;
+    *rest = &rest[c.len_utf8()..];
+    Ok(match c {
+        't' | 'n' | 'r' | 'd' | 'D' => format!("\\{c}"),
+        's' => r"[\t\n\r\x20]".to_owned(),
+        'S' => r"[^\t\n\r\x20]".to_owned(),
+        'w' | 'W' => return Err(format!("engines disagree on `\\{c}`, so write a class such as `[A-Za-z0-9_]`")),
+        'p' | 'P' => {
+            let braced = rest.strip_prefix('{').and_then(|rest| rest.split_once('}'));
+            let (category, after) = braced
+                .filter(|(name, _)| name.len() <= 2)
+                .ok_or_else(|| format!("`\\{c}` takes a Unicode category, as in `\\{c}{{Lu}}`"))?;
+            if ignores_case && ["Lu", "Ll", "Lt"].contains(&category) {
+                return Err(format!("engines disagree on `\\{c}{{{category}}}` with the flag `i`"));
+            }
+            *rest = after;
+            format!("\\{c}{{{category}}}")
+        }
+        _ if c.is_ascii_alphanumeric() => return Err(format!("it has `\\{c}`")),
+        _ => format!("\\x{{{:X}}}", u32::from(c)),
+    })
+}
+
+pub enum Piece {
+    Letter(char),
+    Group(usize),
+}
+
+/// The parts of a replacement. `groups` counts the whole match too, which is `$0`.
+pub fn pieces(replacement: &str, groups: usize) -> Result<Vec<Piece>, String> {
+    let (mut letters, mut pieces) = (replacement.chars().peekable(), Vec::new());
+    let digit = |letter: &char| letter.to_digit(10).map(|digit| digit as usize);
+    while let Some(letter) = letters.next() {
+        pieces.push(match letter {
+            '\\' => Piece::Letter(
+                letters
+                    .next_if(|next| matches!(next, '\\' | '$'))
+                    .ok_or("a backslash may only precede `$` or another")?,
+            ),
+            '$' => {
+                let mut group = letters.next().as_ref().and_then(digit).ok_or("a `$` needs the number of a group")?;
+                while let Some(longer) =
+                    letters.peek().and_then(digit).map(|last| group * 10 + last).filter(|longer| *longer < groups)
+                {
+                    (group, _) = (longer, letters.next());
+                }
+                if group < groups { Piece::Group(group) } else { return Err(format!("there is no group {group}")) }
+            }
+            _ => Piece::Letter(letter),
+        });
+    }
+    Ok(pieces)
+}
