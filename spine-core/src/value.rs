@@ -39,6 +39,17 @@ impl Value {
         }
     }
 
+    /// Equal, and written alike too.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        self == other
+            && match (self, other) {
+                (Self::Temporal(a), Self::Temporal(b)) => a.offset == b.offset,
+                (Self::List(a), Self::List(b)) => a.iter().zip(b).all(|(a, b)| a.is_identical(b)),
+                (Self::Context(a), Self::Context(b)) => a.iter().zip(&**b).all(|(a, b)| a.1.is_identical(&b.1)),
+                _ => true,
+            }
+    }
+
     /// The place of a number or date on the number line.
     pub fn ordinal(&self) -> Option<Decimal> {
         match self {

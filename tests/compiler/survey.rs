@@ -32,7 +32,15 @@ fn expression(rng: &mut Rng, depth: usize) -> String {
     let (shallower, fact, constant) = (rng.below(depth), rng.pick(&FACTS), rng.pick(&CONSTANTS));
     let (a, b) = (expression(rng, depth - 1), expression(rng, shallower));
     let (sign, operator) = (rng.pick(&["<", "<=", ">", ">=", "=", "!="]), rng.pick(&["+", "-", "*", "/"]));
-    match rng.below(12) {
+    match rng.below(16) {
+        12 => format!("{}(if {fact} {sign} {constant} then [{a}] else list)", rng.pick(&["min", "max", "sum"])),
+        13 => format!("{}(append(list[item > 1], {a}))", rng.pick(&["min", "max", "sum"])),
+        14 => {
+            let rounding =
+                rng.pick(&["round up", "round down", "round half up", "round half down", "floor", "ceiling"]);
+            format!("{rounding}({a}, {})", rng.pick(&["0", "2", "27"]))
+        }
+        15 => format!("{}({a}, {fact}, {b})", rng.pick(&["min", "max", "sum"])),
         0..4 => format!("({a} {operator} {b})"),
         4 => format!("{}({a})", rng.pick(&["-", "abs", "floor", "ceiling"])),
         5 => format!("decimal({a}, {})", rng.pick(&["0", "1", "27", "-1", "small"])),
@@ -67,7 +75,10 @@ fn evaluation_stays_within_the_survey() {
         (0..150).map(|_| object.fields.iter().map(|field| member(rng, &field.shape)).collect()).collect();
     let mut infallible = 0;
     for turn in 0..3000 {
-        let text = expression(rng, 1 + turn % 3);
+        let mut text = expression(rng, 1 + turn % 3);
+        if turn % 7 == 0 {
+            text = format!("{text} {} {}", rng.pick(&["<", "<=", ">", ">=", "=", "!="]), rng.pick(&CONSTANTS));
+        }
         let expr = check::expression(
             &text,
             &parse::expression(&text).unwrap(),
@@ -85,5 +96,5 @@ fn evaluation_stays_within_the_survey() {
             }
         }
     }
-    assert!(infallible > 1000, "the survey clears only {infallible} expressions");
+    assert!(infallible > 800, "the survey clears only {infallible} expressions");
 }

@@ -73,6 +73,8 @@ fn a_moved_cap_floor_or_threshold_is_shown_by_an_example() {
         ("min(order.kg * 0.01, 25000)", "25000", "30000"),
         ("max(10, min(order.kg / 8, 900)) + 1", "900", "901"),
         ("max(order.kg - 5000, -77777)", "77777", "77778"),
+        ("round half up(order.kg * 0.2, 2)", "half up", "down"),
+        (r#"@"2027-01-01T00:30:00+01:00".year + order.kg"#, "2027-01-01T00:30:00+01:00", "2026-12-31T23:30:00Z"),
         ("if order.kg * 3 > 600 then 1 else 0", ">", ">="),
     ];
     for (expression, from, to) in edits {
@@ -89,4 +91,40 @@ fn failing_with_another_error_is_a_change() {
     let run = edited(Folder::new(), table, &[("expression: 1 / b", guarded)]);
     let expected = "  old: the error `arithmetic`\n  new: the error `invalid-facts`\n  facts: {\"b\":0}\n";
     assert!(run.exit == 1 && run.stdout.contains(expected), "{run:?}");
+}
+
+#[test]
+fn the_same_instant_with_another_offset_is_another_output() {
+    let table =
+        "id: t\nversion: 1\noutputs: [{name: x}]\nrules: [then: {x: {expression: '@\"2027-01-01T01:00:00+01:00\"'}}]\n";
+    assert!(edited(Folder::new(), table, &[("01:00:00+01:00", "00:00:00Z")]).stdout.ends_with("\n1 change\n"));
+}
+
+#[test]
+fn a_moved_age_limit_is_shown_by_dates() {
+    let table = "id: t\nversion: 1\noutputs: [{name: x}]\nrules: [{when: {age: '>= 18'}, then: {x: 1}}]\ndefault: {x: 0}\n\
+        inputs: [{name: age, expression: 'years and months duration(born, today).years'}, {name: born, type: date}, \
+        {name: today, type: date}]\n";
+    assert!(edited(Folder::new(), table, &[("18", "21")]).stdout.ends_with("\n1 change\n"));
+}
+
+#[test]
+fn a_choice_may_move_between_an_expression_and_the_rules() {
+    let table = "id: t\nversion: 1\nhit_policy: FIRST\ninputs: [{name: n, type: number}]\noutputs: [{name: x, type: number}]\n\
+        rules: [RULES]\n";
+    let (split, capped) =
+        ("{when: {n: '> 100'}, then: {x: 100}}, then: {x: {expression: n}}", "then: {x: {expression: 'min(n, 100)'}}");
+    let chosen = "then: {x: {expression: if n > 100 then 100 else n}}";
+    for (old, new) in [(capped, split), (chosen, split), (capped, &capped.replace("n, 100", "100, n"))] {
+        assert_eq!(edited(Folder::new(), &table.replace("RULES", old), &[(old, new)]).stdout, "equivalent\n", "{new}");
+    }
+    let moved = split.replace("> 100", "> 101");
+    assert!(edited(Folder::new(), &table.replace("RULES", capped), &[(capped, &moved)]).stdout.contains("  facts: "));
+}
+
+#[test]
+fn a_vendors_annotation_is_no_change() {
+    let schema = crate::support::SCHEMA.replacen('{', r#"{"x-owner": "Post room","#, 1);
+    let run = edited(Folder::new().with("other.json", schema), crate::support::TABLE, &[("order.json", "other.json")]);
+    assert_eq!(run.stdout, "equivalent\n");
 }

@@ -14,6 +14,7 @@ mod limits;
 mod manual;
 mod new;
 mod policy_tests;
+mod proof_edges;
 mod proofs;
 mod report;
 mod review;

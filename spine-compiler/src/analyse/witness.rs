@@ -7,6 +7,7 @@ use spine_core::feel::eval::Scope;
 use spine_core::feel::expr::{Expr, Op, Type};
 use spine_core::feel::ops;
 use spine_core::feel::path::Path;
+use spine_core::feel::survey::is_rounding;
 use spine_core::feel::syntax::Test;
 use spine_core::schema::Format;
 use spine_core::shape::{Form, Object, Shape};
@@ -182,7 +183,14 @@ fn plans<'a>(expr: &'a Expr, target: &Value, draft: &Draft<'a>) -> Vec<Vec<Step<
             ("negate", [only]) => {
                 target.ordinal().map(|target| vec![Step::Solve(only, ops::negate(target).into())]).into_iter().collect()
             }
-            ("abs" | "floor" | "ceiling" | "decimal", [first, ..]) => vec![vec![to(first, target)]],
+            (name, [first, ..]) if matches!(name, "abs" | "floor" | "ceiling") || is_rounding(name) => {
+                vec![vec![to(first, target)]]
+            }
+            (name @ ("years" | "months"), [only]) => {
+                let each = Decimal::from(if name == "years" { 12 } else { 1 });
+                let months = target.ordinal().and_then(|count| count.checked_mul(each));
+                months.map(|months| vec![Step::Solve(only, of_type(months, &only.ty))]).into_iter().collect()
+            }
             (name, [a, b]) => [(a, b, true), (b, a, false)]
                 .into_iter()
                 .flat_map(|(free, other, is_left)| inverse(name, free, other, is_left, target, draft))
@@ -212,6 +220,10 @@ fn inverse<'a>(
             }
             ("subtract_months", true) => {
                 return ops::add_months(day(target)?, Unit::Months.at(h)?).ok().map(Value::Date);
+            }
+            ("months_between", _) => {
+                let shift = if is_left { ops::subtract_months } else { ops::add_months };
+                return shift(day(held)?, Unit::Months.at(t)?).ok().map(Value::Date);
             }
             ("add" | "add_days" | "days_after", _) => ops::subtract(t, h),
             ("subtract" | "subtract_days" | "days_between", true) => ops::add(t, h),

@@ -18,7 +18,7 @@ pub struct Expr {
     pub op: Op,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Op {
     Literal(Value),
     Fact(Path),
@@ -45,6 +45,33 @@ pub enum Op {
     Count(Box<Expr>),
     /// Whether a list holds a value.
     Holds(Box<Expr>, Box<Expr>),
+}
+
+/// Equal ones can stand for each other, which equal instants with different offsets cannot.
+impl PartialEq for Op {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Literal(a), Self::Literal(b)) => a.is_identical(b),
+            (Self::Fact(a), Self::Fact(b)) => a == b,
+            (Self::Column(a), Self::Column(b)) | (Self::Local(a), Self::Local(b)) => a == b,
+            (Self::Let(m, a, b), Self::Let(n, c, d)) => (m, a, b) == (n, c, d),
+            (Self::Required(a), Self::Required(b))
+            | (Self::IsNull(a), Self::IsNull(b))
+            | (Self::Count(a), Self::Count(b)) => a == b,
+            (Self::List(a), Self::List(b)) => a == b,
+            (Self::Context(a), Self::Context(b)) => a == b,
+            (Self::Field(a, m), Self::Field(b, n)) => (m, a) == (n, b),
+            (Self::Each(k, m, a, b), Self::Each(l, n, c, d)) => (k, m, a, b) == (l, n, c, d),
+            (Self::ListCall(f, a), Self::ListCall(g, b)) => (f, a) == (g, b),
+            (Self::Call(f, a), Self::Call(g, b)) => (f, a) == (g, b),
+            (Self::And(a, b), Self::And(c, d))
+            | (Self::Or(a, b), Self::Or(c, d))
+            | (Self::Holds(a, b), Self::Holds(c, d)) => (a, b) == (c, d),
+            (Self::If(a, b, c), Self::If(d, e, f)) => (a, b, c) == (d, e, f),
+            (Self::Passes(a, s), Self::Passes(b, t)) => (a, s) == (b, t),
+            _ => false,
+        }
+    }
 }
 
 impl Expr {

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use super::eval::Scope;
-use super::expr::{Expr, Op};
+use super::expr::{Expr, Op, Type};
 use super::path::Path;
 use super::survey::survey;
 use super::syntax::Name;
@@ -68,13 +68,15 @@ impl Expr {
         }
     }
 
-    /// Whether the two are written alike, but for the order of what is added or multiplied.
+    /// Whether the two are written alike, but for the order of what is added, multiplied or compared.
     pub fn is_same(&self, other: &Self) -> bool {
         match (&self.op, &other.op) {
             (Op::Call(function, ours), Op::Call(same, theirs)) if function == same && ours.len() == theirs.len() => {
                 ours.iter().zip(theirs).all(|(a, b)| a.is_same(b))
                     || matches!(function.rust, "add" | "multiply")
                         && ours.iter().rev().zip(theirs).all(|(a, b)| a.is_same(b))
+                    || matches!((function.rust, &self.ty, &ours[0].op, &theirs[0].op),
+                        ("min" | "max", Type::Number, Op::List(ours), Op::List(theirs)) if ours.iter().rev().eq(theirs))
             }
             (ours, theirs) => ours == theirs,
         }

@@ -6,6 +6,7 @@
 use super::cell;
 use super::expr::{Each, Expr, Op, Type};
 use super::ops::{self, Failure};
+use super::syntax::Test;
 use crate::domain::{Cut, Interval, Ordered, Set, merge};
 use crate::value::Value;
 use crate::{Decimal, number};
@@ -67,6 +68,23 @@ const SIZED: &[&str] = &[
     "months_between",
 ];
 
+type Operator = fn(Decimal, Decimal) -> Result<Decimal, Failure>;
+
+/// Each takes a value and a number of decimal places.
+const ROUNDINGS: [(&str, Operator); 7] = [
+    ("decimal", ops::decimal),
+    ("round_up", ops::round_up),
+    ("round_down", ops::round_down),
+    ("round_half_up", ops::round_half_up),
+    ("round_half_down", ops::round_half_down),
+    ("floor_to", ops::floor_to),
+    ("ceiling_to", ops::ceiling_to),
+];
+
+pub fn is_rounding(function: &str) -> bool {
+    ROUNDINGS.iter().any(|(name, _)| *name == function)
+}
+
 #[derive(Default)]
 struct Surveyor<'a> {
     columns: &'a [&'a Set],
@@ -99,8 +117,8 @@ impl<'a> Surveyor<'a> {
             Op::If(condition, then, otherwise) => {
                 self.set(condition);
                 match (self.assuming(condition, true, then), self.assuming(condition, false, otherwise)) {
-                    (set, _) if otherwise.ty == Type::Null => set,
-                    (_, set) if then.ty == Type::Null => set,
+                    (set, _) if has_no_values(&otherwise.ty) => set,
+                    (_, set) if has_no_values(&then.ty) => set,
                     (one, other) => one.union(&other),
                 }
             }
@@ -115,6 +133,11 @@ impl<'a> Surveyor<'a> {
                 whole([Interval::closed(fewest, most)])
             }
             Op::Call(function, arguments) => {
+                if let ("sum" | "min" | "max", [Expr { op: Op::List(items), .. }]) = (function.rust, &arguments[..])
+                    && let Some(set) = self.of_items(function.rust, items)
+                {
+                    return set;
+                }
                 let sets: Vec<Set> = arguments.iter().map(|argument| self.set(argument)).collect();
                 self.call(function.rust, arguments, &sets).unwrap_or_else(|| {
                     if function.fallible {
@@ -149,7 +172,23 @@ impl<'a> Surveyor<'a> {
                 }
                 self.unknown(expr)
             }
-            Op::IsNull(_) | Op::Passes(..) | Op::Holds(..) => {
+            Op::Passes(value, tests) => {
+                let set = self.set(value);
+                expr.children().into_iter().skip(1).for_each(|end| _ = self.set(end));
+                let (Set::Ordered(set), Some(cell), false) = (set, constant_cell(tests, false), value.nullable) else {
+                    return Set::booleans();
+                };
+                let may_be = |is: bool| {
+                    let cell = cell::Cell { negated: !is, ..cell.clone() };
+                    set.restrict(cell.intervals()).sample(Interval::ALL).is_some()
+                };
+                if may_be(true) == may_be(false) {
+                    Set::booleans()
+                } else {
+                    Set::booleans().only(&[may_be(true).into()])
+                }
+            }
+            Op::IsNull(_) | Op::Holds(..) => {
                 for child in expr.children() {
                     self.set(child);
                 }
@@ -200,10 +239,7 @@ impl<'a> Surveyor<'a> {
                 self.narrow(right, is);
             }
             (Op::Passes(value, tests), _) if matches!(value.op, Op::Fact(_) | Op::Column(_)) => {
-                let tests: Result<_, ()> =
-                    tests.iter().map(|test| test.try_map(|_, end| end.as_literal().cloned().ok_or(()))).collect();
-                if let (Ok(tests), Set::Ordered(before)) = (tests, self.set(value)) {
-                    let cell = cell::Cell { text: String::new(), negated: !is, tests };
+                if let (Some(cell), Set::Ordered(before)) = (constant_cell(tests, !is), self.set(value)) {
                     self.narrowed.push((&value.op, before.restrict(cell.intervals())));
                 }
             }
@@ -215,8 +251,8 @@ impl<'a> Surveyor<'a> {
     fn call(&mut self, function: &str, arguments: &'a [Expr], sets: &[Set]) -> Option<Set> {
         if function == "compare" {
             let hulls = if let [Set::Ordered(a), Set::Ordered(b)] = sets { a.hull().zip(b.hull()) } else { None };
-            let (is_above, is_below) = hulls.map_or((false, false), |(a, b)| (a.low >= b.high, a.high <= b.low));
-            let (least, most) = (if is_above { 1 } else { -1 }, if is_below { -1 } else { 1 });
+            let least = |a: Interval, b: Interval| i64::from(a.low >= b.high) - i64::from(a.low.at < b.high.at);
+            let (least, most) = hulls.map_or((-1, 1), |(a, b)| (least(a, b), -least(b, a)));
             return Some(whole([Interval::closed(least.into(), most.into())]));
         }
         if let Some(&(_, most)) =
@@ -256,10 +292,6 @@ impl<'a> Surveyor<'a> {
             "abs" => self.corners(a, a, places(a), |a, _| Ok(ops::abs(a))),
             "floor" => self.corners(a, a, Some(0), |a, _| Ok(ops::floor(a))),
             "ceiling" => self.corners(a, a, Some(0), |a, _| Ok(ops::ceiling(a))),
-            "decimal" => {
-                let places = u32::try_from(number::to_integer(constant?)?).ok()?;
-                self.corners(a, ordered(1)?, Some(places), ops::decimal)
-            }
             "sum" => {
                 // Whole bounds, because each partial sum may round outwards.
                 let (hull, (fewest, most)) = (a.hull()?, length(&arguments[0]));
@@ -272,35 +304,44 @@ impl<'a> Surveyor<'a> {
                 };
                 numbers(total.hull(), places(a))
             }
-            "min" | "max" => self.extreme(function == "max", &arguments[0], a),
-            _ => return None,
+            "min" | "max" => {
+                if length(&arguments[0]).0.is_zero() {
+                    self.may_fail(Failure::EmptyList);
+                }
+                Set::Ordered(a.clone())
+            }
+            _ => {
+                let (_, round) = ROUNDINGS.iter().find(|(name, _)| *name == function)?;
+                let places = u32::try_from(number::to_integer(constant?)?).ok()?;
+                self.corners(a, ordered(1)?, Some(places), *round)
+            }
         })
     }
 
-    fn extreme(&mut self, is_max: bool, list: &'a Expr, all: &Ordered) -> Set {
-        if length(list).0.is_zero() {
-            self.may_fail(Failure::EmptyList);
+    /// The sum, the least or the greatest of a list whose items are written out.
+    fn of_items(&mut self, function: &str, items: &'a [Expr]) -> Option<Set> {
+        // Deciding by type means that no item is surveyed twice, so nested calls stay linear.
+        if items.is_empty() || items.iter().any(|item| !matches!(everything(&item.ty), Set::Ordered(_))) {
+            return None;
         }
-        let mut reach = Interval::ALL;
-        // Only facts and literals are surveyed again, so nested calls stay linear.
-        for item in list.children().into_iter().filter(|item| item.children().is_empty()) {
-            match self.set(item) {
-                Set::Ordered(item) if is_max => reach.low = reach.low.max(item.hull().unwrap_or(Interval::ALL).low),
-                Set::Ordered(item) => reach.high = reach.high.min(item.hull().unwrap_or(Interval::ALL).high),
-                _ => {}
+        let sets: Vec<Set> = items.iter().map(|item| self.set(item)).collect();
+        sets.into_iter().reduce(|all, item| {
+            let (Set::Ordered(a), Set::Ordered(b)) = (&all, &item) else { return everything(&items[0].ty) };
+            let [ours, theirs] = [a, b].map(|set| set.hull().unwrap_or(Interval::ALL));
+            let reach = match function {
+                "sum" => return self.corners(a, b, places(a).zip(places(b)).map(|(a, b)| a.max(b)), ops::add),
+                "max" => Interval { low: ours.low.max(theirs.low), ..Interval::ALL },
+                _ => Interval { high: ours.high.min(theirs.high), ..Interval::ALL },
+            };
+            match all.union(&item) {
+                Set::Ordered(either) => Set::Ordered(either.restrict([reach])),
+                other => other,
             }
-        }
-        Set::Ordered(all.restrict([reach]))
+        })
     }
 
     /// Applies an operator that is monotonic wherever neither operand changes sign.
-    fn corners(
-        &mut self,
-        a: &Ordered,
-        b: &Ordered,
-        places: Option<u32>,
-        op: fn(Decimal, Decimal) -> Result<Decimal, Failure>,
-    ) -> Set {
+    fn corners(&mut self, a: &Ordered, b: &Ordered, places: Option<u32>, op: Operator) -> Set {
         let mut intervals = Vec::new();
         for (xs, ys) in pieces(a).into_iter().flat_map(|xs| pieces(b).into_iter().map(move |ys| (xs, ys))) {
             let corners = xs.into_iter().flat_map(|x| ys.map(|y| (x, y)));
@@ -315,12 +356,7 @@ impl<'a> Surveyor<'a> {
     }
 
     /// The result of an operator, or the nearest value to it if it is out of reach.
-    fn saturated(
-        &mut self,
-        op: fn(Decimal, Decimal) -> Result<Decimal, Failure>,
-        x: Decimal,
-        y: Decimal,
-    ) -> Option<Decimal> {
+    fn saturated(&mut self, op: Operator, x: Decimal, y: Decimal) -> Option<Decimal> {
         let failure = match op(x, y) {
             Ok(result) => return Some(result),
             Err(failure) => failure,
@@ -336,6 +372,17 @@ impl<'a> Surveyor<'a> {
     }
 }
 
+/// Null, or a list with nothing in it.
+fn has_no_values(ty: &Type) -> bool {
+    *ty.item().unwrap_or(ty) == Type::Null
+}
+
+fn constant_cell(tests: &[Test<Expr>], negated: bool) -> Option<cell::Cell> {
+    let constant = |_, end: &Expr| end.as_literal().filter(|value| !value.is_null()).cloned().ok_or(());
+    let tests = tests.iter().map(|test| test.try_map(constant).ok()).collect::<Option<_>>()?;
+    Some(cell::Cell { text: String::new(), negated, tests })
+}
+
 fn has_loop(expr: &Expr) -> bool {
     matches!(expr.op, Op::Each(..)) || expr.children().into_iter().any(has_loop)
 }
@@ -348,8 +395,7 @@ fn is_safe(function: &str, arguments: &[Set]) -> bool {
         "add_days" | "subtract_days" => within(1, whole([Interval::ALL])),
         "days_after" => within(0, whole([Interval::ALL])),
         "modulo" => arguments.get(1).is_some_and(|divisor| *divisor != Set::Open && !divisor.contains(&0.into())),
-        "decimal" | "floor_to" | "ceiling_to" => within(1, places()),
-        _ if function.starts_with("round_") => within(1, places()),
+        _ if is_rounding(function) => within(1, places()),
         _ => SIZED.contains(&function),
     }
 }

@@ -87,10 +87,13 @@ impl Invariant {
         self.conditions().map(|condition| &condition.term).chain(compared)
     }
 
+    pub fn is_given(&self, value: impl Fn(&Term) -> Option<Value>) -> bool {
+        self.given.iter().all(|given| value(&given.term).is_some_and(|value| given.cell.accepts(&value)))
+    }
+
     /// The first expectation that a case breaks, with its value. `value` is `None` where a term has none.
     pub fn broken_by(&self, value: impl Fn(&Term) -> Option<Value>) -> Option<(&Condition, Value)> {
-        let is_given =
-            self.given.iter().all(|given| value(&given.term).is_some_and(|value| given.cell.accepts(&value)));
+        let is_given = self.is_given(&value);
         let mut found = self.expected().iter().filter(|_| is_given).filter_map(|one| Some((one, value(&one.term)?)));
         found.find(|(one, value)| !one.cell.accepts(value))
     }

@@ -128,5 +128,6 @@ fn column_term(name: &str, column: &Column, expr: Expr) -> Term {
         Set::Listed(words) if is_closed => Some(words.to_vec()),
         _ => None,
     };
-    Term { words: path_term(name, column.formula.expr.clone()).words.or(words), ..path_term(name, expr) }
+    let words = path_term(name, column.formula.expr.clone()).words.or(words);
+    Term { words: column.values.clone().filter(|_| words.is_some()).or(words), ..path_term(name, expr) }
 }

@@ -2,7 +2,7 @@
 
 use super::Interview;
 use crate::error::{self, Error};
-use crate::feel::path::Path;
+use crate::feel::path::{Path, Step};
 use crate::json::{self, Json};
 use crate::read::{self, Faults};
 use crate::shape::{Form, Object};
@@ -31,18 +31,22 @@ pub enum Given {
     Json(String),
 }
 
-/// The paths that a table reads, sorted. A list or a union is asked for whole, and so is an object that is used whole.
-pub fn questions(table: &Table) -> Vec<Path> {
+pub(super) fn paths(table: &Table) -> impl Iterator<Item = &Path> {
     let formulas =
         table.columns.iter().map(|column| &column.formula).chain(table.results().flatten().filter_map(Then::formula));
     let checked = table.invariants.iter().filter(|one| one.is_checked_at_run_time).flat_map(|one| one.conditions());
     let exprs = formulas.map(|formula| &formula.expr).chain(checked.map(|condition| &condition.term.expr));
+    exprs.flat_map(|expr| expr.paths())
+}
+
+/// The paths that a table reads, sorted. A list or a union is asked for whole, and so is an object that is used whole.
+pub fn questions(table: &Table) -> Vec<Path> {
     let whole = |path: &Path| {
-        let is_object = |step: &&crate::feel::path::Step| matches!(step.shape.inner(), Form::Object(_));
+        let is_object = |step: &&Step| matches!(step.shape.inner(), Form::Object(_));
         let names = path.names().take(path.steps.iter().take_while(is_object).count() + 1);
         crate::feel::expr::Expr::at(&table.facts, names)?.as_path().cloned()
     };
-    let mut paths: Vec<Path> = exprs.flat_map(|expr| expr.paths()).filter_map(whole).collect();
+    let mut paths: Vec<Path> = paths(table).filter_map(whole).collect();
     paths.sort_by(|a, b| a.names().cmp(b.names()));
     paths.dedup_by(|inner, outer| inner.starts_with(&outer.steps));
     paths
@@ -70,6 +74,17 @@ impl Known {
         }
         (fields[leaf.slots[0].unwrap_or_default()], self.states[question]) = (value, State::Given);
     }
+}
+
+/// Whether the JSON of a value leaves out a key on the way, which it could have had.
+fn lacks(json: Json<'_>, value: &Value, steps: &[Step]) -> bool {
+    let (step, fields, variant) = match (steps.first(), value) {
+        (Some(step), Value::Object(fields)) => (step, &**fields, 0),
+        (Some(step), Value::Variant(variant, fields)) => (step, &**fields, *variant as usize),
+        _ => return false,
+    };
+    step.slots[variant]
+        .is_some_and(|slot| json.get(&step.name).is_none_or(|json| lacks(json, &fields[slot], &steps[1..])))
 }
 
 fn blank(object: &Object) -> Vec<Value> {
@@ -104,7 +119,11 @@ impl Interview {
             }
         }
         // Its faults have been reported, so a failure here means that a part of it is missing.
-        match path.leaf().shape.read(json, &mut Faults::quiet()).filter(|_| faults.count() == 0) {
+        let is_whole = |value: &Value| {
+            let mut inner = self.inner_paths.iter().filter(|inner| inner.starts_with(&path.steps));
+            faults.count() == 0 && !inner.any(|inner| lacks(json, value, &inner.steps[path.steps.len()..]))
+        };
+        match path.leaf().shape.read(json, &mut Faults::quiet()).filter(is_whole) {
             Some(value) => known.give(question, path, value),
             None => known.states[question] = State::MissingButNotNull,
         }

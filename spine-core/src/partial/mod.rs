@@ -13,11 +13,12 @@ use std::sync::Arc;
 
 pub use facts::{Given, Known, questions};
 
+use crate::domain::{Ordered, Set};
 use crate::error::{Error, ErrorKind};
 use crate::feel::eval::Scope;
 use crate::feel::expr::Expr;
 use crate::feel::path::Path;
-use crate::feel::survey::survey;
+use crate::feel::survey::survey_given;
 use crate::index::cover::Region;
 use crate::index::{ClassSet, Index, Matcher, impossible};
 use crate::json::{self, ObjectWriter};
@@ -34,6 +35,8 @@ pub struct Interview {
     impossible: Vec<Region>,
     /// The facts that can be given or be missing, each on its own, with their dotted paths.
     questions: Vec<(Path, String)>,
+    /// What the table reads inside the facts that are asked for whole.
+    inner_paths: Vec<Path>,
     /// For each column, the questions that it reads.
     read_by_column: Vec<Vec<usize>>,
     /// What each rule gives and then the default, if all are literals. Equal rows are one allocation.
@@ -65,11 +68,23 @@ struct Open<'a> {
 impl Interview {
     pub fn new(table: Arc<Table>) -> Self {
         let index = Index::new(&table);
-        let questions = questions(&table).into_iter().map(|path| (path.clone(), path.text())).collect();
+        let asked = questions(&table);
+        let mut inner_paths: Vec<Path> = facts::paths(&table).filter(|path| !asked.contains(path)).cloned().collect();
+        inner_paths.sort_by(|a, b| a.names().cmp(b.names()));
+        inner_paths.dedup();
+        let questions = asked.into_iter().map(|path| (path.clone(), path.text())).collect();
         let (matcher, impossible) = (Matcher::new(&table, &index), impossible::of_table(&table, &index));
         let literal_rows = outcomes::literal_rows(&table).unwrap_or_default();
-        let mut interview =
-            Self { table, index, matcher, impossible, questions, read_by_column: Vec::new(), literal_rows };
+        let mut interview = Self {
+            table,
+            index,
+            matcher,
+            impossible,
+            questions,
+            inner_paths,
+            read_by_column: Vec::new(),
+            literal_rows,
+        };
         interview.read_by_column =
             interview.table.columns.iter().map(|column| interview.read_by(&column.formula.expr)).collect();
         interview
@@ -83,6 +98,15 @@ impl Interview {
         let paths = expr.paths();
         let is_read = |place: &usize| paths.iter().any(|path| path.starts_with(&self.questions[*place].0.steps));
         (0..self.questions.len()).filter(is_read).collect()
+    }
+
+    /// What the columns that are plain facts hold them to.
+    fn ranges(&self) -> Vec<(&Expr, Ordered)> {
+        let formulas = self.table.columns.iter().map(|column| &column.formula);
+        let plain = formulas.filter(|formula| formula.expr.as_path().is_some() && !formula.expr.nullable);
+        plain
+            .filter_map(|one| if let Set::Ordered(set) = &one.set { Some((&one.expr, set.clone())) } else { None })
+            .collect()
     }
 
     /// What is left of an expression once the known facts are put in.
@@ -105,8 +129,10 @@ impl Interview {
                 }
                 continue;
             }
-            if expr.as_path().is_some() {
-                let count = if known.may_be_null(read[0]) { classes.samples.len() } else { classes.definite().len() };
+            if let Some(path) = expr.as_path() {
+                let may_be_null =
+                    known.may_be_null(read[0]) || path.steps.len() > self.questions[read[0]].0.steps.len();
+                let count = if may_be_null { classes.samples.len() } else { classes.definite().len() };
                 open.push(Open { dimension: place, classes: ClassSet::of_run(0..count as u32), missing: read.into() });
                 continue;
             }
@@ -119,7 +145,7 @@ impl Interview {
                 }
                 continue;
             }
-            let (surveyed, missing) = (survey(&rest, &[]), self.read_by(&rest));
+            let (surveyed, missing) = (survey_given(&rest, &self.ranges()), self.read_by(&rest));
             may_fail.extend(missing.iter().filter(|_| surveyed.fault.is_some()));
             let reached = classes.touching(&surveyed.set, rest.nullable);
             open.push(Open {

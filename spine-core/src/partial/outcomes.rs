@@ -8,7 +8,7 @@ use super::{Answer, Interview, Known, Possible};
 use crate::error::{Error, ErrorKind};
 use crate::feel::eval::Scope;
 use crate::feel::expr::Expr;
-use crate::invariant::{Condition, Term};
+use crate::invariant::{Condition, OUTPUTS, Term};
 use crate::table::{HitPolicy, Output, Table, Then};
 use crate::value::Value;
 
@@ -92,6 +92,10 @@ impl<'a> Outcomes<'a> {
         let policy = self.interview.table.hit_policy;
         if policy.is_collecting() {
             self.add(self.combined());
+            let formulas = self.interview.table.results().flatten().filter_map(Then::formula);
+            let lacking: Vec<usize> = formulas.flat_map(|formula| self.lacking(&formula.expr)).collect();
+            self.missing.extend(lacking);
+            _ = self.check_invariants(None);
             return;
         }
         for matching in rules.chunks(1).chain([&[][..]]) {
@@ -137,18 +141,18 @@ impl<'a> Outcomes<'a> {
             Some(row) if !lacking.is_empty() && !is_clash => {
                 if table.hit_policy.is_collecting() || rows.clone().any(|other| other != row) {
                     self.missing.extend(lacking);
-                    return Ok(self.combined());
+                    return self.check_invariants(None).map(|()| self.combined());
                 }
                 let outputs = table.outputs.iter().zip(row).map(|(output, then)| self.output(output, then));
                 let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
                 let Ok(values) = outputs.iter().cloned().collect::<Result<Vec<_>, _>>() else {
-                    return Ok(Possible::Computed(outputs));
+                    return self.check_invariants(None).map(|()| Possible::Computed(outputs));
                 };
                 values
             }
             _ => table.outcome_of_all(rules.to_vec(), self.scope)?.outputs,
         };
-        self.check_invariants(&outputs)?;
+        self.check_invariants(Some(&outputs))?;
         Ok(Possible::Outputs(outputs.into()))
     }
 
@@ -169,15 +173,16 @@ impl<'a> Outcomes<'a> {
         }
     }
 
-    /// An invariant that is checked at run time may yet refuse these outputs.
-    fn check_invariants(&mut self, outputs: &[Value]) -> Result<(), Error> {
+    /// An invariant that is checked at run time may yet refuse these outputs, which are `None` if not known.
+    fn check_invariants(&mut self, outputs: Option<&[Value]>) -> Result<(), Error> {
         let table = &*self.interview.table;
         for invariant in table.invariants.iter().filter(|invariant| invariant.is_checked_at_run_time) {
-            let values = table.scope_values(self.scope.facts, outputs);
+            let values = table.scope_values(self.scope.facts, outputs.unwrap_or_default());
             let value = |term: &Term| {
+                let is_there = outputs.is_some() || term.expr.paths().iter().all(|path| path.steps[0].name != OUTPUTS);
                 Scope::new(&values, self.scope.columns)
                     .value(&term.expr)
-                    .filter(|_| self.lacking(&term.expr).is_empty())
+                    .filter(|_| is_there && self.lacking(&term.expr).is_empty())
             };
             let holds = |one: &Condition| value(&one.term).map(|value| one.cell.accepts(&value));
             invariant.check(value)?;

@@ -20,6 +20,7 @@ use crate::domain::Cut;
 use crate::shape::{Form, Scalar, Shape};
 
 pub use format::Format;
+pub use keywords::is_annotation;
 
 /// The subschemas of one file. The root is first, and no `$ref` leads in a circle.
 #[derive(Debug)]

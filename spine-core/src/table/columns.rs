@@ -23,7 +23,14 @@ pub(super) fn check(
         }
         let (domain, name) = (input.domain()?, input.name.clone());
         let formula = report.keep(formula(&name, expression.text, expression.node.span, expr, domain, &[]))?;
-        Some(Column { name, ty: domain.ty(), formula, cells: Vec::new(), is_hidden: false })
+        Some(Column {
+            name,
+            ty: domain.ty(),
+            formula,
+            values: domain.values.clone(),
+            cells: Vec::new(),
+            is_hidden: false,
+        })
     };
     inputs.iter_mut().map(column).collect()
 }

@@ -118,6 +118,8 @@ pub struct Column {
     pub name: String,
     pub ty: Type,
     pub formula: Formula,
+    /// Its `values`, in the order in which they are written.
+    pub values: Option<Vec<Value>>,
     /// The distinct cells of the column.
     pub cells: Vec<Cell>,
     /// Whether it only serves cells that read other values. Such columns come last.

@@ -194,6 +194,7 @@ impl<'a> Written<'a> {
                             name: format!("{name} ({})", hidden.len()),
                             ty: ty.clone(),
                             formula: formula.clone(),
+                            values: None,
                             cells: Vec::new(),
                             is_hidden: true,
                         });

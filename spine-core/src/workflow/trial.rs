@@ -91,6 +91,20 @@ impl Workflow {
         })
     }
 
+    /// Holds a trial in which someone overrides to every invariant. Where one is given, no verdict is as bad as a wrong one.
+    pub fn check_override(&self, trial: &Trial) -> Result<(), Error> {
+        self.check_invariants(trial, |_| true)?;
+        let value = |term: &Term| self.value_in(trial, term);
+        let mut given = self.invariants.iter().filter(|invariant| invariant.is_given(value));
+        let unmet = given.find_map(|one| Some((one, one.expected().iter().find(|each| value(&each.term).is_none())?)));
+        let Some((invariant, expected)) = unmet else { return Ok(()) };
+        let failure = trial.verdicts.iter().flatten().find_map(|verdict| verdict.as_ref().err());
+        let why = failure.map(|failure| format!(": {failure}")).unwrap_or_default();
+        let (name, term) = (&invariant.name, &expected.term.name);
+        let message = format!("the invariant \"{name}\" expects a value of {term}, and there would be none{why}");
+        Err(error::new(error::ErrorKind::BrokenInvariant, &message))
+    }
+
     /// The places of the table nodes that a term reads.
     pub fn nodes_read(&self, term: &Term) -> Vec<usize> {
         let roots = term.expr.paths().into_iter().filter_map(|path| self.position(&path.steps[0].name));

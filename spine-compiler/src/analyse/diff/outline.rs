@@ -3,6 +3,7 @@
 use spine_core::feel::expr::Expr;
 use spine_core::invariant::{Invariant, Term};
 use spine_core::json::{self, Json, Kind};
+use spine_core::schema::is_annotation;
 use spine_core::shape::{Form, Shape};
 use spine_core::table::Table;
 use spine_core::text;
@@ -154,8 +155,6 @@ fn accepts(shape: &Shape) -> Vec<String> {
 /// A schema without its annotations, or the order of its lists of names and values.
 fn assertions(schema: &str) -> String {
     fn write(json: Json<'_>, under: &str, out: &mut String) {
-        const ANNOTATIONS: [&str; 7] =
-            ["title", "description", "examples", "default", "$comment", "$schema", "deprecated"];
         let holds_names = ["properties", "$defs", "definitions"].contains(&under);
         match json.kind() {
             Kind::Array if under == "enum" || under == "required" => {
@@ -166,7 +165,7 @@ fn assertions(schema: &str) -> String {
             Kind::Array if under != "const" => json::write_array(json.items(), out, |item, out| write(item, "", out)),
             Kind::Object if under != "const" => {
                 let members = json.members().map(|(key, value)| (key.string(), (key.string(), value)));
-                let kept = members.filter(|(key, _)| holds_names || !ANNOTATIONS.contains(&&**key));
+                let kept = members.filter(|(key, _)| holds_names || !is_annotation(key));
                 json::write_sorted(kept, out, |(key, value), out| {
                     write(value, if holds_names { "" } else { &key }, out)
                 });

@@ -81,7 +81,7 @@ impl<'a> Proof<'a> {
     }
 
     fn is_given(self, run: &Run<'_>) -> bool {
-        self.invariant.given.iter().all(|given| run.value(&given.term).is_some_and(|value| given.cell.accepts(&value)))
+        self.invariant.is_given(|term| run.value(term))
     }
 
     /// An error is a finding that the invariant is false.

@@ -12,6 +12,7 @@ use spine_core::index::cover::Region;
 use spine_core::index::{ClassSet, Layout};
 use spine_core::invariant::{Monotonic, Term};
 use spine_core::shape::{Field, Form, Object, Shape};
+use spine_core::table::{Aggregation, HitPolicy};
 use spine_core::value::{self, Value};
 use spine_core::{Decimal, json};
 
@@ -88,6 +89,7 @@ impl<'a> Proof<'a> {
         network.impossible.extend(ordered);
 
         let mut search = Search::new(&network);
+        ignore_shared_points(&mut search, &output);
         let mut state = search.start(|at, case| case.is_verdict(&network.stages[at]));
         for (at, cell) in given {
             state.region[at] = state.region[at].intersection(&network.dimensions[at].classes.accepted_by(cell));
@@ -111,6 +113,23 @@ impl<'a> Proof<'a> {
     }
 }
 
+/// In a total that is only compared, the rules that the input does not reach add the same to both cases.
+fn ignore_shared_points(search: &mut Search<'_>, output: &Expr) -> Option<()> {
+    let (stages, field) = (&search.network.stages, &output.as_path()?.steps[0].name);
+    let place = |field: &str| stages.iter().position(|stage| stage.part.field == field);
+    let pair = [place(field)?, place(&format!("{field}{SECOND}"))?];
+    let [first, second] = pair.map(|at| &stages[at]);
+    let table = first.part.table;
+    let is_read = stages.iter().flat_map(|stage| &stage.part.roots).any(|(_, read)| read == field);
+    let is_total = matches!(table.hit_policy, HitPolicy::Aggregate(Aggregation::Sum | Aggregation::Count));
+    (is_total && table.default.is_none() && first.outputs[0].is_none() && !is_read).then_some(())?;
+    let is_shared = |rule| first.areas[rule] == second.areas[rule] && first.rows[rule] == second.rows[rule];
+    for at in pair {
+        search.ignored[at] = (0..first.areas.len()).map(is_shared).collect();
+    }
+    Some(())
+}
+
 /// The areas in which the input has not risen, or in which a column has moved against its slope.
 fn out_of_order(
     network: &Network<'_>,
@@ -123,12 +142,16 @@ fn out_of_order(
         let other = second(first.expr.clone());
         let Some(b) = network.dimensions.iter().position(|one| one.expr.op == other.op) else { continue };
         let (classes, is_input) = (first.classes.definite(), other.op == risen.op);
-        let is_ordered = is_input || matches!(first.classes.layout, Layout::Ordered { .. });
+        // A slope says nothing of a column that also reads a table which the input reaches.
+        if other.replaced(&mut |part| (part.op == risen.op).then(|| input.clone())).op != first.expr.op {
+            continue;
+        }
+        let is_ordered =
+            is_input || first.expr.ty == Type::Boolean || matches!(first.classes.layout, Layout::Ordered { .. });
         let moves = slope(&first.expr, input, &|part| survey(part, &[]).set)
             .filter(|_| is_ordered && (is_input || term.words.is_none()));
         let Some(moves) = moves.filter(|_| classes == network.dimensions[b].classes.definite()) else { continue };
-        let ranks: Vec<Option<Decimal>> =
-            classes.iter().map(|sample| if is_input { term.rank(sample) } else { sample.ordinal() }).collect();
+        let ranks: Vec<Option<Decimal>> = classes.iter().map(|sample| term.rank(sample)).collect();
         for (class, rank) in (0..).zip(&ranks) {
             let is_one_value = is_input
                 && first

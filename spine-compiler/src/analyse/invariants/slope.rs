@@ -2,7 +2,9 @@
 
 use spine_core::Decimal;
 use spine_core::domain::Set;
-use spine_core::feel::expr::{Expr, Op};
+use spine_core::feel::expr::{Expr, Op, Type};
+use spine_core::feel::survey::is_rounding;
+use spine_core::feel::syntax::{Comparison, Test};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slope {
@@ -39,6 +41,13 @@ pub fn slope(expr: &Expr, input: &Expr, reach: &dyn Fn(&Expr) -> Set) -> Option<
         _ if !expr.contains(input) => Some(Slope::Flat),
         Op::Required(value) => of(value),
         Op::List(items) => all(items),
+        // False is below true.
+        Op::Passes(value, tests) => match &tests[..] {
+            [Test::Compare(Comparison::Greater | Comparison::AtLeast, end)] => of(value)?.with(of(end)?.reversed()),
+            [Test::Compare(Comparison::Less | Comparison::AtMost, end)] => of(value)?.reversed().with(of(end)?),
+            _ => None,
+        }
+        .filter(|_| value.ty != Type::String && expr.children().iter().all(|side| !side.nullable)),
         Op::If(condition, then, otherwise) if !condition.contains(input) => of(then)?.with(of(otherwise)?),
         Op::Call(function, arguments) => match (function.rust, &arguments[..]) {
             ("add" | "sum" | "min" | "max" | "floor" | "ceiling" | "add_days" | "days_after", _) => all(arguments),
@@ -47,12 +56,7 @@ pub fn slope(expr: &Expr, input: &Expr, reach: &dyn Fn(&Expr) -> Set) -> Option<
             ("multiply" | "divide", [a, b]) if !b.contains(input) => scaled(of(a)?, b),
             ("multiply", [a, b]) if !a.contains(input) => scaled(of(b)?, a),
             ("divide", [a, b]) if !a.contains(input) => scaled(Slope::Flat, b).and(scaled(of(b)?.reversed(), a)),
-            (name, [value, places])
-                if (name == "decimal" || name.starts_with("round_") || name.ends_with("_to"))
-                    && !places.contains(input) =>
-            {
-                of(value)
-            }
+            (name, [value, places]) if is_rounding(name) && !places.contains(input) => of(value),
             _ => None,
         },
         _ => None,

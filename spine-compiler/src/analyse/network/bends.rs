@@ -1,8 +1,10 @@
-//! Where a computed value changes course: at a cap, a floor, or the threshold of an `if`.
+//! Where a computed value changes course: at a cap, a floor, a rounding, or the threshold of an `if`.
 //!
 //! Two calculations that differ only in such a constant agree everywhere but near it.
 
+use spine_core::Decimal;
 use spine_core::feel::expr::{Expr, Op};
+use spine_core::feel::survey::is_rounding;
 use spine_core::feel::syntax::Test;
 use spine_core::value::Value;
 
@@ -25,13 +27,25 @@ fn gather(expr: &Expr, aims: &mut Vec<Aim>) {
         Op::Passes(value, tests) => tests.iter().flat_map(Test::ends).map(|(_, end)| end).chain([&**value]).collect(),
         _ => Vec::new(),
     };
-    for part in compared.iter().filter(|part| part.as_literal().is_none()) {
+    let near = compared.iter().filter(|part| part.as_literal().is_none()).flat_map(|part| {
         let constants = compared.iter().filter_map(|other| other.as_literal());
-        for value in constants.flat_map(|constant| witness::near(Some(constant.clone()), part)) {
-            if aims.len() < MOST_AIMS && !aims.iter().any(|(known, at)| known == *part && *at == value) {
-                aims.push(((*part).clone(), value));
-            }
+        constants.flat_map(|constant| witness::near(Some(constant.clone()), part)).map(|value| (*part, value))
+    });
+    for (part, value) in near.chain(between_roundings(expr).into_iter().flatten()) {
+        if aims.len() < MOST_AIMS && !aims.iter().any(|(known, at)| known == part && *at == value) {
+            aims.push((part.clone(), value));
         }
     }
     expr.children().into_iter().for_each(|child| gather(child, aims));
+}
+
+/// Values that each way of rounding treats differently from some other.
+fn between_roundings(expr: &Expr) -> Option<[(&Expr, Value); 3]> {
+    let Op::Call(function, arguments) = &expr.op else { return None };
+    let places = match &arguments[..] {
+        [_] if matches!(function.rust, "floor" | "ceiling") => 0,
+        [_, places] if is_rounding(function.rust) => u32::try_from(places.as_literal()?.ordinal()?).ok()?.min(20),
+        _ => return None,
+    };
+    Some([1_025, 1_021, 1_035].map(|tenths| (&arguments[0], Decimal::new(tenths, places + 1).into())))
 }

@@ -266,7 +266,7 @@ impl Run<'_> {
             Subject::Table(table) => {
                 table.invariants.is_empty() || table.scan(&self.trial.values[..table.facts.fields.len()]).is_ok()
             }
-            Subject::Workflow(workflow) => workflow.check_invariants(&self.trial, |_| true).is_ok(),
+            Subject::Workflow(workflow) => workflow.check_override(&self.trial).is_ok(),
         }
     }
 

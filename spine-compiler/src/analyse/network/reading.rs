@@ -2,7 +2,7 @@
 //! dimensions may be one value, and a computed one may be out of reach.
 
 use spine_core::domain::{Cut, Interval, Ordered, Set};
-use spine_core::feel::expr::Expr;
+use spine_core::feel::expr::{Expr, Op, Type};
 use spine_core::feel::path::Path;
 use spine_core::feel::survey::{Survey, survey_given};
 use spine_core::index::Layout;
@@ -207,11 +207,41 @@ impl Bounds<'_> {
 
     /// The same, and the expression itself too.
     pub fn simplified(&self, expr: &Expr) -> Expr {
-        let expr = self.applied(expr);
+        let expr = self.without_choices(&self.applied(expr));
         self.exact
             .iter()
             .find(|(known, _)| known.op == expr.op)
             .map_or_else(|| expr.clone(), |(_, value)| expr.fixed_at(value.clone()))
+    }
+
+    /// Takes the branch of each `if`, `min` and `max` that the bounds leave no doubt of.
+    fn without_choices(&self, expr: &Expr) -> Expr {
+        let certain = |part: &Expr| {
+            let Survey { set, fault, .. } = self.survey(part);
+            let own = self.ranges.iter().filter(|(known, _)| known.op == part.op);
+            let set = own.fold(set, |set, (_, range)| set.intersect(&Set::Ordered(range.clone())));
+            (fault.is_none() && !part.nullable).then_some(set)
+        };
+        let hull = |part: &Expr| if let Set::Ordered(set) = certain(part)? { set.hull() } else { None };
+        expr.replaced(&mut |part| {
+            let taken = match &part.op {
+                Op::If(condition, then, otherwise) => match certain(condition)?.members()?[..] {
+                    [Value::Boolean(is)] => &**if is { then } else { otherwise },
+                    _ => return None,
+                },
+                Op::Call(function, list) if matches!(function.rust, "min" | "max") && part.ty == Type::Number => {
+                    let Op::List(items) = &list[0].op else { return None };
+                    let [a, b] = &items[..] else { return None };
+                    let (ours, theirs) = (hull(a)?, hull(b)?);
+                    let is_lower = ours.high.at <= theirs.low.at;
+                    (is_lower || theirs.high.at <= ours.low.at).then_some(())?;
+                    if is_lower == (function.rust == "min") { a } else { b }
+                }
+                _ => return None,
+            };
+            Some(Expr { ty: part.ty.clone(), ..self.without_choices(taken) })
+        })
+        .folded()
     }
 
     fn survey(&self, expr: &Expr) -> Survey {

@@ -279,13 +279,18 @@ fn collected(stage: &Stage<'_>, matched: &[usize]) -> Vec<Expr> {
     let outcome = is_literal.then(|| table.outcome_of_all(numbers, Scope::of_facts(&[])).ok()).flatten();
     let output = |(place, output): (usize, &spine_core::table::Output)| {
         let items: Vec<Expr> = rows.iter().map(|row| row.outputs[place].clone()).collect();
-        let is_summed =
-            table.hit_policy == HitPolicy::Aggregate(Aggregation::Sum) && items.iter().all(|item| !item.nullable);
+        let function = match table.hit_policy.aggregation() {
+            Some(Aggregation::Sum) => functions::by_rust_name("sum"),
+            Some(Aggregation::Min) => functions::by_rust_name("min"),
+            Some(Aggregation::Max) => functions::by_rust_name("max"),
+            _ => None,
+        };
+        let are_numbers = items.iter().all(|item| !item.nullable && matches!(item.ty, Type::Number | Type::Days));
         let list = Expr::new(Type::List(Type::of_shape(&table.outputs[place].shape).into()), Op::List(items));
         let ty = Type::of_shape(&output.shape);
-        match (&outcome, functions::by_rust_name("sum").filter(|_| is_summed)) {
+        match (&outcome, function.filter(|_| are_numbers)) {
             (Some(outcome), _) => Expr { ty, ..list }.fixed_at(outcome.outputs[place].clone()),
-            (_, Some(sum)) => Expr::new(ty, Op::Call(sum, vec![list])).folded(),
+            (_, Some(function)) => Expr::new(ty, Op::Call(function, vec![list])).folded(),
             _ => list,
         }
     };

@@ -196,10 +196,10 @@ impl<'a> Stage<'a> {
 
         let (mut valid, mut failures) = (all.clone(), Vec::new());
         for duty in &self.duties {
-            let mut area = all.clone();
+            let mut area = valid.clone();
             if let Some(at) = find(&|expr| expr.op == duty.expr.op).filter(|_| duty.need != Need::Computable) {
                 let (may_pass, may_fail) = sides(&dimensions[at].classes, &duty.need);
-                (valid[at], area[at]) = (valid[at].intersection(&may_pass), may_fail);
+                (valid[at], area[at]) = (valid[at].intersection(&may_pass), valid[at].intersection(&may_fail));
             }
             failures.push(Case { area, row: None, ending: Ending::Fails(duty.clone()) });
         }
