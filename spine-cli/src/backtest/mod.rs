@@ -120,7 +120,7 @@ impl Options {
     }
 
     fn of_rows(&self, input: &Path, old: &Policy, new: &Policy, mut tally: Tally) -> Outcome<Tally> {
-        let (versions, facts) = (Versions::new(old, new)?, new.facts());
+        let (versions, facts) = (Versions::new(old, new)?, new.facts().beside(&old.facts()));
         let rows = match rows::open(input, self.rows, &facts)? {
             Input::Many(rows) => rows,
             Input::One(case) => {
@@ -129,7 +129,7 @@ impl Options {
                 return Ok(tally);
             }
         };
-        let (before, after) = (rows.converter(&old.facts())?, rows.converter(&facts)?);
+        let (before, after) = (rows.converter(&old.facts().beside(&facts))?, rows.converter(&facts)?);
         let work = |batch: Batch| {
             let [mut first, mut second] = [Scratch::default(), Scratch::default()];
             let compare = |row: rows::Row<'_>| {

@@ -16,19 +16,22 @@ pub struct Notation {
 pub struct Marks {
     point: bool,
     comma: bool,
+    /// Whether a number has shown its mark, or there are none with a comma.
+    is_sure: bool,
 }
 
 impl Marks {
     /// Files with semicolons come from places that write a decimal comma, and the others mostly do not.
     pub fn of_delimiter(delimiter: u8) -> Self {
-        Self { point: delimiter != b';', comma: delimiter == b';' }
+        Self { point: delimiter != b';', comma: delimiter == b';', is_sure: delimiter == b',' }
     }
 
     /// Adds the mark of a number that can be read in only one way.
     pub fn see(&mut self, cell: &str) {
         let shows =
             |mark| cell.contains(mark) && !is_grouped(cell, mark) && number::parse(&cell.replace(mark, ".")).is_ok();
-        (self.point, self.comma) = (self.point || shows('.'), self.comma || shows(','));
+        let (point, comma) = (shows('.'), shows(','));
+        *self = Self { point: self.point | point, comma: self.comma | comma, is_sure: self.is_sure | point | comma };
     }
 }
 
@@ -43,8 +46,9 @@ impl Notation {
             Form::Scalar(Scalar::Number | Scalar::Integer | Scalar::Days, _) if self.is_json_number(cell) => {
                 out.push_str(cell)
             }
-            Form::Scalar(Scalar::Number | Scalar::NumberOrString | Scalar::Integer | Scalar::Days, _) => {
-                match number::parse(&self.decimal.map_or_else(|| self.guessed(cell), |mark| mark.plain(cell))?) {
+            Form::Scalar(scalar @ (Scalar::Number | Scalar::NumberOrString | Scalar::Integer | Scalar::Days), _) => {
+                let guessed = || self.guessed(cell, matches!(scalar, Scalar::Integer));
+                match number::parse(&self.decimal.map_or_else(guessed, |mark| mark.plain(cell))?) {
                     Ok(value) => number::write(value, out),
                     Err(number::ParseError::DoesNotFit) => {
                         return Err(format!("{} does not fit: {}", text::clip(cell), number::FITS));
@@ -70,14 +74,15 @@ impl Notation {
 
     /// The usual case, in which there is nothing to convert.
     fn is_json_number(self, cell: &str) -> bool {
-        let has_points = self.decimal.map_or(!self.likely.comma, |mark| mark == DecimalMark::Point);
+        let has_points =
+            self.decimal.map_or(self.likely.is_sure && !self.likely.comma, |mark| mark == DecimalMark::Point);
         number::is_json(cell) && (has_points || !cell.contains('.'))
     }
 
-    fn guessed(self, cell: &str) -> Result<String, String> {
-        let Marks { point, comma } = self.likely;
-        let doubt = if (comma && is_grouped(cell, '.'))
-            || (point && is_grouped(cell, ','))
+    fn guessed(self, cell: &str, is_integer: bool) -> Result<String, String> {
+        let Marks { point, comma, is_sure } = self.likely;
+        let doubt = if ((comma || !is_sure) && is_grouped(cell, '.'))
+            || ((point || is_integer && !is_sure) && is_grouped(cell, ','))
             || cell.matches(['.', ',']).count() > 1
         {
             "may have a thousands separator"

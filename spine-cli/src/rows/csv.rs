@@ -1,5 +1,7 @@
 //! CSV as spreadsheets save it: finding the header, and turning each row into JSON.
 
+use std::cmp::Reverse;
+
 use spine_core::error::{self, Error, Fault};
 use spine_core::json::{self, ObjectWriter};
 use spine_core::limits;
@@ -22,15 +24,31 @@ pub struct Header {
 }
 
 impl Header {
-    /// The row of `head` that names the most facts.
+    /// The row of `head` that names the most facts. Of equals it is the one with the most cells, since a title
+    /// has fewer, and so has a row that is cut at the wrong delimiter.
     pub fn find(head: &[u8], facts: &Facts) -> Result<Self, String> {
         let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
             let rows =
                 std::iter::successors(Self::at(head, 0, delimiter), move |row| Self::at(head, row.end, delimiter));
             rows.filter(|row| row.dialect.width > 0).take(ROWS_SEARCHED)
         });
-        let best = candidates.min_by_key(|row| (std::cmp::Reverse(facts.score(&row.names)), row.end));
-        let mut header = best.ok_or("the file is empty, and needs a header row that names the facts")?;
+        let mut ranked: Vec<_> = candidates
+            .map(|row| (Reverse((facts.score(&row.names), row.dialect.width, row.names.len())), row))
+            .collect();
+        ranked.sort_by_key(|(rank, row)| (*rank, row.end));
+        let mut ranked = ranked.into_iter();
+        let (rank, mut header) =
+            ranked.next().ok_or("the file is empty, and needs a header row that names the facts")?;
+        let mut equals = ranked.take_while(|(other, _)| *other == rank && rank.0.0 > 0);
+        if !facts.is_spelt_exactly(&header.names)
+            && let Some((_, other)) = equals.find(|(_, row)| row.end > header.end && row.names != header.names)
+        {
+            let [first, second] =
+                [&header, &other].map(|row| memchr::memchr_iter(b'\n', &head[..row.end - 1]).count() + 1);
+            return Err(format!(
+                "line {first} or line {second} may be the header: delete the title, or spell the facts exactly"
+            ));
+        }
         if header.names.iter().any(|name| name.contains('\u{FFFD}')) {
             return Err(not_text());
         }
@@ -42,7 +60,7 @@ impl Header {
 
     fn at(head: &[u8], start: usize, delimiter: u8) -> Option<Self> {
         let text = Some(&head[start..]).filter(|text| !text.is_empty())?;
-        let (widest, mut names) = (Dialect { delimiter, width: MOST_COLUMNS }, Vec::new());
+        let (widest, mut names) = (Dialect { delimiter, width: 0, padded: MOST_COLUMNS }, Vec::new());
         let row = &text[..widest.length(text, memchr::memchr(b'\n', text).unwrap_or(text.len()), true)?];
         _ = widest.split(row, |cell| {
             names.push(cell.text(row).unwrap_or("\u{FFFD}".into()).into_owned());
@@ -50,7 +68,7 @@ impl Header {
         });
         let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         let (end, marks) = (head.len().min(start + row.len() + 1), Marks::of_delimiter(delimiter));
-        Some(Self { names, dialect: Dialect { delimiter, width }, end, marks })
+        Some(Self { dialect: Dialect { delimiter, width, padded: names.len() }, names, end, marks })
     }
 
     pub fn layout(&self, facts: &Facts, decimal: Option<DecimalMark>) -> Result<Layout, String> {
@@ -103,7 +121,7 @@ impl Layout {
                 Err(format!("the quote that opens cell {} is not closed: {help}", found + 1))
             }
             Err(_) => Err(format!("cell {found} has text after its closing quote: {help}")),
-            Ok(_) if found < width || has_extra => Err(format!(
+            Ok(_) if !self.dialect.fits(found) || has_extra => Err(format!(
                 "the row has {found} cells, but the header has {width}: look for a stray quote, or a `{}` in an unquoted value",
                 char::from(self.dialect.delimiter).escape_default()
             )),

@@ -49,6 +49,15 @@ impl Facts {
         facts
     }
 
+    /// Where two policies read one file, a fact of the other is never a column's name for something else.
+    pub fn beside(mut self, other: &Self) -> Self {
+        for fact in &mut self.0 {
+            let own = fact.names[0].clone();
+            fact.names.retain(|name| *name == own || other.0.iter().all(|theirs| theirs.names[0] != *name));
+        }
+        self
+    }
+
     /// For facts that are still being gathered, where no column has to be there.
     pub fn all_optional(mut self) -> Self {
         self.0.iter_mut().for_each(|fact| fact.is_needed = false);
@@ -104,15 +113,22 @@ impl Facts {
             .sum()
     }
 
+    pub(super) fn is_spelt_exactly(&self, row: &[String]) -> bool {
+        row.iter().all(|cell| self.named(cell).is_none_or(|fact| self.0[fact].names.contains(cell)))
+    }
+
     pub(super) fn members(&self, header: &[String]) -> Result<Vec<Member>, String> {
         let (mut columns, mut unknown) = (vec![None; self.0.len()], Vec::new());
         let named: Vec<_> = header.iter().map(|name| self.named(name)).collect();
         for (column, (name, fact)) in header.iter().zip(&named).enumerate() {
             match fact {
-                Some(fact) if columns[*fact].replace(column).is_some() => {
-                    return Err(format!("the header names `{}` twice", self.0[*fact].names[0]));
+                Some(fact) if self.0[*fact].names[1..].contains(name) && header.contains(&self.0[*fact].names[0]) => {}
+                Some(fact) => {
+                    if let Some(first) = columns[*fact].replace(column) {
+                        let (path, first) = (&self.0[*fact].names[0], &header[first]);
+                        return Err(format!("the header names `{path}` twice, as `{first}` and `{name}`: keep one"));
+                    }
                 }
-                Some(_) => {}
                 None => unknown.push(name.as_str()),
             }
         }
@@ -125,8 +141,12 @@ impl Facts {
         let absent =
             self.0.iter().filter(|fact| !fact.has_fields && !given().any(|whole| fact.path.starts_with(&whole.path)));
         let faults = absent.clone().filter_map(|fact| {
-            let spellings = || fact.names.iter().chain(fact.path.last()).map(String::as_str);
-            match unknown.iter().find(|name| text::nearest(name, spellings()).is_some()) {
+            let tails: Vec<String> = (1..fact.path.len()).map(|skipped| fact.path[skipped..].join(".")).collect();
+            let is_like = |name: &&&str| {
+                text::nearest(name, fact.names.iter().chain(&tails).map(String::as_str)).is_some()
+                    || name.strip_suffix(&fact.names[0]).is_some_and(|parent| parent.ends_with('.'))
+            };
+            match unknown.iter().find(is_like) {
                 Some(typo) => Some(format!("the header `{typo}` is not a fact: did you mean `{}`?", fact.names[0])),
                 None => fact.is_needed.then(|| format!("the header has no column for `{}`", fact.names[0])),
             }

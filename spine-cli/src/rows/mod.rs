@@ -102,7 +102,7 @@ pub fn open(path: &Path, options: Options, facts: &Facts) -> Outcome<Input> {
     let raw = source(path).map_err(unreadable)?;
     let format = options.input_format.or_else(|| by_extension(path));
     if format == Some(InputFormat::Json) {
-        return whole(raw).map(Input::One).map_err(unreadable);
+        return one(path, raw);
     }
     let progress = Progress::of_bytes(path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()));
     let marked = with_byte_order_mark(progress.counting(raw)).map_err(unreadable)?;
@@ -120,11 +120,8 @@ pub fn open(path: &Path, options: Options, facts: &Facts) -> Outcome<Input> {
         );
     }
     let (batches, header) = match format.unwrap_or_else(|| by_content(&head)) {
-        InputFormat::Json => return whole(Cursor::new(head).chain(text)).map(Input::One).map_err(unreadable),
-        InputFormat::Jsonl if starts_list(&head) => {
-            let help = "write each object on a line of its own, with no brackets or commas between";
-            return Err(Exit::Invalid.because(format_args!("{} holds a JSON list: {help}", path.display())));
-        }
+        InputFormat::Json => return one(path, Cursor::new(head).chain(text)),
+        InputFormat::Jsonl if starts_list(&head) && !is_list_of_one(&head) => return Err(holds_a_list(path)),
         // Elsewhere a lone CR is JSON's white space.
         InputFormat::Jsonl if head.contains(&b'\r') && !head.contains(&b'\n') => {
             (Batches::new(Vec::new(), 0, Box::new(LineFeeds::new(Cursor::new(head).chain(text))), None), None)
@@ -138,6 +135,33 @@ pub fn open(path: &Path, options: Options, facts: &Facts) -> Outcome<Input> {
         }
     };
     Ok(Input::Many(Box::new(Rows { path: path.to_owned(), options, batches, header, progress })))
+}
+
+fn one(path: &Path, text: impl Read) -> Outcome<Input> {
+    let bytes = whole(text).map_err(|error| Failure::unreadable(path, &error))?;
+    let head = &bytes[..bytes.len().min(HEAD)];
+    if starts_list(head) {
+        return Err(holds_a_list(path));
+    }
+    let mut lines = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+    if lines.next().zip(lines.next()).is_some_and(|(first, second)| is_object(first) && is_object(second)) {
+        return Err(refused(path, "it holds a case on each line: pass `--input-format jsonl`"));
+    }
+    Ok(Input::One(bytes))
+}
+
+fn holds_a_list(path: &Path) -> Failure {
+    let help = "in a `.jsonl` file, write each object on a line of its own, with no brackets or commas between";
+    Exit::Invalid.because(format_args!("{} holds a JSON list: {help}", path.display()))
+}
+
+fn is_object(line: &[u8]) -> bool {
+    line.starts_with(b"{") && str::from_utf8(line).is_ok_and(|line| json::parse(line).is_ok())
+}
+
+/// Such a line is only a bad row.
+fn is_list_of_one(line: &[u8]) -> bool {
+    line.trim_ascii().strip_prefix(b"[").and_then(|rest| rest.strip_suffix(b"]")).is_some_and(is_object)
 }
 
 fn refused(path: &Path, why: &str) -> Failure {
@@ -198,12 +222,10 @@ fn by_content(head: &[u8]) -> InputFormat {
     let text = String::from_utf8_lossy(head);
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     match (lines.next(), lines.next()) {
+        // The first row may be a bad one.
+        (_, Some(second)) if is_object(second.as_bytes()) && json::parse(&text).is_err() => InputFormat::Jsonl,
         (Some(first), _) if !first.starts_with(['{', '[']) => InputFormat::Csv,
         (Some(first), Some(_)) if json::parse(first).is_ok() => InputFormat::Jsonl,
-        // The first row is a bad one.
-        (_, Some(second)) if second.starts_with('{') && json::parse(second).is_ok() && json::parse(&text).is_err() => {
-            InputFormat::Jsonl
-        }
         _ => InputFormat::Json,
     }
 }

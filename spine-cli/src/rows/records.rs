@@ -1,7 +1,7 @@
 //! Where the rows and cells of CSV begin and end.
 //!
 //! CSV libraries read on from a stray quote to the next one, and so swallow the rows between.
-//! Here a row spans lines only if its quoting is sound. Otherwise its first line fails alone.
+//! Here a row spans lines only if its quoting is sound and it has the header's cells. Otherwise its first line fails alone.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
@@ -11,14 +11,14 @@ use memchr::memchr;
 
 /// The most by which a row may run past its first line.
 const SPAN: usize = 1 << 20;
-/// Cells past the header's last, beyond which a row is not followed onto more lines.
-const SPARE_CELLS: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub delimiter: u8,
     /// The cells up to the last that the header names.
     pub width: usize,
+    /// The header's cells, with any empty ones at its end.
+    pub padded: usize,
 }
 
 pub struct Cell {
@@ -54,13 +54,18 @@ impl Dialect {
         let (within_reach, mut cells) = (&text[..text.len().min(line + SPAN)], 0);
         let split = self.split(within_reach, |_| {
             cells += 1;
-            cells <= self.width + SPARE_CELLS
+            cells <= self.padded
         });
         match split {
-            Ok(length) if length < within_reach.len() => Some(length),
+            Ok(length) if length < within_reach.len() => Some(if self.fits(cells) { length } else { line }),
             Ok(_) | Err(Misquoted::NeverClosed) if !is_ended && within_reach.len() == text.len() => None,
             _ => Some(line),
         }
+    }
+
+    /// More cells than the header has may mean that a value has been cut in two, even if the last is empty.
+    pub fn fits(self, cells: usize) -> bool {
+        (self.width..=self.padded).contains(&cells)
     }
 
     pub fn is_blank(self, row: &[u8]) -> bool {

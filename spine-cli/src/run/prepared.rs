@@ -35,22 +35,20 @@ impl Prepared {
         }
         let path = crate::diff::workflow_in(path);
         let overwritten = arguments.record.as_ref().and_then(|record| record.canonicalize().ok());
-        if let Some(file) =
-            given.chain([&path]).find(|file| overwritten.is_some() && file.canonicalize().ok() == overwritten)
-        {
-            return Err(
-                Exit::Invalid.because(format_args!("the record would replace {}, which the run reads", file.display()))
-            );
-        }
-
-        let (checked, agents) = Loader::one(&path, |loader, document, report| {
+        let (checked, agents, read) = Loader::one(&path, |loader, document, report| {
             let workflow = loader.reviewed_workflow(document, report)?;
             let called = workflow.nodes.iter().filter(|node| edge.iter().all(|(supplied, _)| *supplied != node.id));
             let agents = called
                 .filter_map(|node| Some((node.id.clone(), Agent::from_file(loader.agent_of(node, report)?))))
                 .collect();
-            Some((workflow, agents))
+            Some((workflow, agents, loader.sources.paths().map(Path::to_owned).collect::<Vec<_>>()))
         })?;
+        let is_overwritten = |file: &&PathBuf| overwritten.is_some() && file.canonicalize().ok() == overwritten;
+        if let Some(file) = given.clone().find(is_overwritten).or(read.iter().find(is_overwritten)) {
+            return Err(
+                Exit::Invalid.because(format_args!("the record would replace {}, which the run reads", file.display()))
+            );
+        }
         let named = |has: fn(&Node) -> bool| {
             checked.nodes.iter().filter(|node| has(node)).map(|node| node.id.as_str()).collect::<Vec<_>>()
         };

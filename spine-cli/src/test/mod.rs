@@ -43,6 +43,13 @@ impl Test {
         if self.generate {
             return generate::run(&self.paths, self.out.as_deref(), self.force);
         }
+        // `--junit *.test.yaml` would otherwise take the first test for the place to write.
+        let is_yaml = |path: &&PathBuf| path.extension().is_some_and(|end| end == "yaml" || end == "yml");
+        if let Some(path) = self.junit.as_ref().filter(is_yaml) {
+            return Err(
+                Exit::Invalid.because(format_args!("`--junit` takes the XML file to write, not {}", path.display()))
+            );
+        }
         let (reports, invalid) = self.run_files();
         let printed = if reports.is_empty() { Ok(()) } else { exit::print(&summary(&reports, invalid.len())) };
         if let Some(path) = &self.junit {

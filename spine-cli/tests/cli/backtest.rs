@@ -180,3 +180,18 @@ fn workflows_without_agents_are_compared_on_rows() {
     let run = folder.run("backtest new.yaml --against workflow.yaml --input rows.csv");
     assert!(run.stdout.contains("1 changed, 4 unchanged") && run.stdout.contains("19 -> 18: 1"), "{run:#?}");
 }
+
+#[test]
+fn a_column_that_moves_to_another_fact_reads_that_fact() {
+    let table = |fact: &str| {
+        format!(
+            "id: t\nversion: 1\ninputs: [{{name: kg, expression: {fact}, type: number}}]\noutputs: [{{name: fee}}]\n\
+             rules: [{{when: {{kg: '> 5'}}, then: {{fee: 2}}}}]\ndefault: {{fee: 1}}\n"
+        )
+    };
+    let folder = Folder::new().with("old.dmn.yaml", table("kg")).with("new.dmn.yaml", table("net"));
+    let folder = folder.with("both.csv", "kg,net\n6,4\n").with("one.csv", "kg\n6\n");
+    let backtest = |rows: &str| folder.run(&format!("backtest new.dmn.yaml --against old.dmn.yaml --input {rows}"));
+    assert!(backtest("both.csv").stdout.contains("1 changed"));
+    backtest("one.csv").assert_fails(2, "the header has no column for `net`");
+}

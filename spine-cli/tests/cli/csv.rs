@@ -16,6 +16,7 @@ fn every_layout_gives_the_same_verdicts() {
         "sep=;\nweight;zone\n1,5;home\n40,5;abroad\n",
         "weight\tzone\r1.5\thome\r40.5\tabroad\r",
         "Parcels by weight,,\n\nweight,zone,\n1.5,home,\n,,\n\n40.5,abroad,\n,,\n",
+        "weight,order.kg,zone\n99,1.5,home\n99,40.5,abroad\n",
         "id,weight,note,zone\n1,\"1.5\",\"a, \"\"b\"\"\nc\",home\n2,4.05E+01,,abroad\n",
     ];
     for csv in layouts {
@@ -26,9 +27,11 @@ fn every_layout_gives_the_same_verdicts() {
 
 #[test]
 fn a_possible_thousands_separator_is_never_guessed() {
-    for (csv, point, comma) in
-        [("weight;zone\n1.000;home\n", "4.5", "800"), ("weight,zone\n\"1,000\",home\n", "800", "4.5")]
-    {
+    for (csv, point, comma) in [
+        ("weight;zone\n1.000;home\n", "4.5", "800"),
+        ("weight\tzone\n1.000\thome\n", "4.5", "800"),
+        ("weight,zone\n\"1,000\",home\n", "800", "4.5"),
+    ] {
         let run = eval(csv, "");
         assert!(
             run.exit == 2 && run.stdout.contains("line 2: /order/kg: `1") && run.stdout.contains("--decimal"),
@@ -66,7 +69,43 @@ fn a_faulty_header_is_refused_before_any_row() {
     eval("weight,zone,cupon\n1,home,X\n", "")
         .assert_fails(2, "the header `cupon` is not a fact: did you mean `order.coupon`?");
     eval("weight\n1\n", "").assert_fails(2, "the header has no column for `order.zone`");
-    eval("weight,order.kg,zone\n1,2,home\n", "").assert_fails(2, "the header names `order.kg` twice");
+    eval("weight,Order KG,zone\n1,2,home\n", "").assert_fails(2, "`order.kg` twice, as `weight` and `Order KG`");
+    eval("weight,zone,old.order.coupon\n1,home,X\n", "").assert_fails(2, "did you mean `order.coupon`?");
     eval("", "").assert_fails(2, "the file is empty");
     eval("PK\x03\x04", "").assert_fails(2, "save it as CSV");
+}
+
+/// Gives a fee of 1 for `KP`, and otherwise the optional count or 0.
+fn by_country(csv: &str) -> Run {
+    let table = "id: t\nversion: 1\ninputs: [{name: country, type: string}, {name: count, type: integer, optional: true}]\n\
+        outputs: [{name: fee}]\nrules: [{when: {country: '\"KP\"'}, then: {fee: 1}}]\n\
+        default: {fee: {expression: if count = null then 0 else count}}\n";
+    Folder::new().table(table).with("rows.csv", csv).eval("rows.csv")
+}
+
+#[test]
+fn a_header_of_one_fact_is_found_by_its_own_delimiter_and_below_a_title() {
+    let layouts = ["country;;\nKP;;\n", "\tcountry\n0\tKP\n", "#;Country\n1;KP\n", "Country\n\nid,country\n1,KP\n"];
+    for csv in layouts {
+        assert_eq!(by_country(csv).fees(), ["1"], "{csv:?}");
+    }
+    by_country("Country:,all\n\nid,country\n1,KP\n").assert_fails(2, "line 1 or line 3 may be the header");
+}
+
+#[test]
+fn three_noughts_in_an_integer_are_not_taken_for_decimals() {
+    assert!(by_country("country;count\nDE;2,000\n").stdout.contains("`2,000` may have a thousands separator"));
+}
+
+#[test]
+fn a_value_that_is_cut_in_two_is_seen_though_the_last_cell_is_empty() {
+    let run = eval("zone,weight,note\nhome,1,500,\nhome,1,\n", "");
+    assert_eq!(run.fees(), ["invalid-facts", "4.5"]);
+    assert!(run.stdout.contains("line 2: the row has 4 cells, but the header has 3"), "{run:?}");
+}
+
+#[test]
+fn two_stray_quotes_do_not_swallow_the_rows_between() {
+    let run = eval("note,weight,zone,size\n\"urgent,1,home,\n,1,home,\n,1,home,12\"\n,1,home,\n", "");
+    assert_eq!(run.fees(), ["invalid-facts", "4.5", "4.5", "4.5"]);
 }

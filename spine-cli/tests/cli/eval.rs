@@ -53,6 +53,18 @@ fn a_failed_row_keeps_its_place_and_sets_the_exit_code() {
 #[test]
 fn a_list_in_place_of_lines_is_refused_once() {
     Folder::new().with("rows.jsonl", format!("[\n{FACTS}\n]")).eval("rows.jsonl").assert_fails(2, "holds a JSON list");
+    Folder::new().with("rows.json", format!("[{FACTS}]")).eval("rows.json").assert_fails(2, "holds a JSON list");
+    Folder::new()
+        .with("rows.json", format!("{FACTS}\n{FACTS}"))
+        .eval("rows.json")
+        .assert_fails(2, "--input-format jsonl");
+}
+
+#[test]
+fn a_bad_first_row_fails_alone() {
+    for (name, first) in [("rows.txt", "oops".to_owned()), ("rows.jsonl", format!("[{FACTS}]"))] {
+        assert_eq!(Folder::new().with(name, format!("{first}\n{FACTS}\n")).eval(name).fees(), ["invalid-facts", "4.5"]);
+    }
 }
 
 #[test]

@@ -180,3 +180,14 @@ fn junit_escapes_all_text_and_shows_invalid_files() {
     let run = folder.run("test a.test.yaml --junit out");
     assert!(run.exit == 1 && run.stderr.contains("cannot write out"), "{run:#?}");
 }
+
+#[test]
+fn a_number_with_a_comma_is_not_cut_short_and_a_test_is_not_overwritten() {
+    let test = "table: t.dmn.yaml\ncases: [{name: n, input: {order: {zone: home, kg: 1,500}}, expect: {fee: 4.5}}]\n";
+    let folder = Folder::new().with("t.test.yaml", test);
+    let run = folder.run("test t.test.yaml");
+    run.assert_fails(2, "YAML ends a value at its comma");
+    assert!(run.stderr.contains("t.test.yaml:2:53"), "{run:?}");
+    folder.run("test --junit t.test.yaml .").assert_fails(2, "`--junit` takes the XML file to write");
+    assert_eq!(std::fs::read_to_string(folder.path("t.test.yaml")).unwrap(), test);
+}

@@ -67,6 +67,7 @@ fn a_record_with_nowhere_to_go_stops_the_run_before_any_call() {
     case.write("file", "");
     assert_refused(&case, &[run, "--record file/record.json"], 1, "cannot write the record to file/record.json");
     assert_refused(&case, &[run, "--record policy/case/facts.json"], 2, "the record would replace");
+    assert_refused(&case, &[run, "--record policy/workflow.yaml"], 2, "the record would replace");
 }
 
 #[test]

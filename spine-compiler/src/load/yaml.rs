@@ -170,6 +170,16 @@ impl Builder<'_> {
                         value.one_or_many().iter().filter_map(|map| self.report.keep(map.entries())).flatten().cloned(),
                     );
                 }
+                Content::Scalar { quoted: false, .. } if value.plain() == Some("") && self.ends_a_number(key.span) => {
+                    let help = "write a number as 1500 or 4.50, and put other text in quotes";
+                    self.report.add(
+                        Code::Syntax,
+                        key.span,
+                        "between `{` and `}`, YAML ends a value at its comma",
+                        help,
+                    );
+                    self.is_misread = true;
+                }
                 Content::Scalar { text, .. } => entries.push(Entry { key: text, key_span: key.span, value }),
                 _ => self.report.push(key.expected("a key", "put a value that starts with `{` or `[` in quotes")),
             }
@@ -183,6 +193,12 @@ impl Builder<'_> {
             entries.extend(merged.into_iter().filter(|entry| taken.insert(entry.key.clone())));
         }
         entries
+    }
+
+    /// Whether a key is the `500` of `{kg: 1,500}`.
+    fn ends_a_number(&self, key: Span) -> bool {
+        let around = (key.start as usize).checked_sub(2).and_then(|start| self.text.as_bytes().get(start..start + 3));
+        matches!(around, Some([b'0'..=b'9', b',', b'0'..=b'9']))
     }
 
     /// YAML reads the `!=` of an unquoted `!= 5` as a tag, which would leave the cell `5`.
