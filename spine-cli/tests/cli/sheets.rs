@@ -68,6 +68,11 @@ fn what_could_mean_two_things_is_refused_with_its_cell() {
         ("Age,Fee\n\">= 10, < 20\",5\n", "cell A2: as alternatives these accept everything"),
         ("Min age,Fee\n18,5\n", "cell A2: `Min age` sounds like a limit"),
         ("Land,Fee\nDE/FR,5\n", "cell A2: `DE/FR` may be several values"),
+        ("Day,Fee\nMon-Fri,5\n", "cell A2: `Mon-Fri` may be a range of words"),
+        ("Grade,Fee\nA to C,5\n", "cell A2: `A to C` may be a range of words"),
+        ("Land,Fee\n(blank),5\n", "cell A2: it is unclear what `(blank)` accepts"),
+        ("Age;Fee\n< 18;($1,200.00)\n", "cell B2: `($1,200.00)` may be an amount"),
+        ("Age;Fee\n< 18;5,- €\n", "cell B2: `5,- €` may be an amount"),
         ("Age,Fee\n< 18,#N/A\n", "cell B2: the cell holds the error `#N/A`"),
         ("Age,Fee\n< 18,4,50\n", "cell C2: the row has 3 cells, but the header has 2"),
         ("Age,Fee\n< 18,\"5\n>= 18,6\n", "cell B2: this quote is never closed"),
@@ -102,6 +107,7 @@ fn roles_and_types_follow_from_the_layout() {
     let cases = [
         ("F,in,out,out\n,Age,Band,Fee\n1,> 60,old,5\n2,-,young,6\n", "then: {Band: old, Fee: 5}"),
         ("Age,Decision,Fee\n> 60,refer,5\n", "then: {Decision: refer, Fee: 5}"),
+        ("Age,Plan\n> 60,2E3\n", "{name: Plan, type: string"),
         ("Land,Fee\nNO,5\n", "{name: Land, type: string}"),
         ("Age,Fee\nnull,5\n> 60,6\n", "{name: Age, type: number, optional: true}"),
     ];

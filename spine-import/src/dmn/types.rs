@@ -133,9 +133,10 @@ impl Type {
             Some(Kind::List(_)) => {
                 Self::list_of(joined(types.iter().map(|ty| ty.item().cloned().unwrap_or_default()).collect()))
             }
-            Some(Kind::Object(fields)) => {
+            Some(Kind::Object(_)) => {
                 let field = |name: &String| joined(types.iter().map(|ty| ty.field(name)).collect());
-                Self::object(fields.iter().map(|(name, _)| (name.clone(), field(name))))
+                let (names, mut seen) = (types.iter().flat_map(|ty| ty.names()), HashSet::new());
+                Self::object(names.filter(|name| seen.insert(*name)).map(|name| (name.clone(), field(name))))
             }
             Some(Kind::Scalar(scalar)) => {
                 let (is_closed, mut seen) = (types.iter().all(|ty| !ty.allowed.is_empty()), HashSet::new());
@@ -155,8 +156,14 @@ impl Type {
         }
     }
 
+    /// The fields of an object.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        let fields = if let Kind::Object(fields) = &self.kind { &fields[..] } else { &[] };
+        fields.iter().map(|field| &field.0)
+    }
+
     pub fn has_field(&self, name: &str) -> bool {
-        matches!(&self.kind, Kind::Object(fields) if fields.iter().any(|field| field.0 == name))
+        self.names().any(|own| own == name)
     }
 
     pub fn is_any(&self) -> bool {

@@ -12,6 +12,7 @@ use super::grid::{Content, Grid, Row, address};
 use super::heading::{Heading, Kind};
 use super::layout::feel_of;
 use super::notes::Notes;
+use super::numbers::Numeral;
 use super::words::{self, Words};
 use crate::Error;
 use crate::draft::{Literal, Then};
@@ -255,6 +256,10 @@ impl<'a> Column<'a> {
         if self.heading.kind.is_none() && (text.starts_with('=') || matches!(&*text, "\"" | "〃")) {
             let help = "write the value itself, `FEEL: ` and an expression, or the text in double quotes";
             return Err(format!("`{}` refers to other cells: {help}", text::clip(&text)));
+        }
+        if self.heading.kind.is_none() && Numeral::is_in_accounts_style(&text) {
+            let help = format!("write it as -1200 or 5 or, {}", self.as_text_help());
+            return Err(format!("`{}` may be an amount: {help}", text::clip(&text)));
         }
         Ok(words::unquoted(&text).unwrap_or(text))
     }

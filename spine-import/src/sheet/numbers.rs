@@ -32,7 +32,9 @@ impl Numeral {
         }
         let digits = without_spaces(text)?;
         let (significand, exponent) = digits.split_once(['e', 'E']).unwrap_or((&digits, "0"));
-        let is_code = matches!(significand.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        // A spreadsheet always signs an exponent, so `2E3` is someone's code.
+        let is_code = matches!(significand.as_bytes(), [b'0', b'0'..=b'9', ..])
+            || (significand.len() < digits.len() && number::is_digits(significand) && number::is_digits(exponent));
         let is_number = number::is_digits(exponent.strip_prefix(['-', '+']).unwrap_or(exponent))
             && significand.ends_with(|c: char| c.is_ascii_digit())
             && [DecimalMark::Point, DecimalMark::Comma].iter().any(|mark| is_plain(mark.plain(significand)));
@@ -41,6 +43,13 @@ impl Numeral {
             is_percentage,
             currency: priced.map(|(sign, _)| sign),
         })
+    }
+
+    /// Whether text is an amount as accounts write it: `($1,200.00)`, `5.00-` or `5,- €`.
+    pub fn is_in_accounts_style(text: &str) -> bool {
+        let negative = text.strip_suffix('-').or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
+        let amount = negative.map_or_else(|| text.replace(",-", "").replace(".-", ""), str::to_owned);
+        amount != text && Self::parse(amount.trim_end_matches([',', '.'])).is_some()
     }
 
     /// The only decimal mark with which it is a number, if there is just one.

@@ -12,6 +12,8 @@ const FALSE: &[&str] = &["false", "no", "n", "nein", "falsch", "non", "faux", "f
 const SEPARATORS: [char; 4] = [',', ';', '\n', '|'];
 /// Words that may be a value, or say something about the rule.
 const UNCLEAR: &[&str] = &["all", "default", "otherwise", "else", "ditto", "same", "null", "blank", "empty"];
+const CALENDAR: &str = "monday tuesday wednesday thursday friday saturday sunday \
+    january february march april may june july august september october november december";
 const QUOTE_IT: &str = "put it in double quotes if it is one value";
 
 pub struct Words {
@@ -87,8 +89,12 @@ fn negation(text: &str) -> Result<(bool, &str), String> {
 fn bare<'a>(part: &'a str, lone: &HashSet<&str>) -> Result<Vec<&'a str>, String> {
     let (shown, lower) = (text::clip(part), part.to_lowercase());
     let is_marked = part.starts_with(['<', '>', '=', '≤', '≥', '≠', '!', '"', '“', '„', '〃', '\'']);
-    if part.is_empty() || is_marked || part.contains('*') || lower.starts_with("not ") || UNCLEAR.contains(&&*lower) {
+    let is_unclear = UNCLEAR.contains(&enclosed(&lower, '(', ')').unwrap_or(&lower));
+    if part.is_empty() || is_marked || part.contains('*') || lower.starts_with("not ") || is_unclear {
         return Err(format!("it is unclear what `{shown}` accepts: leave the cell empty for anything, or {QUOTE_IT}"));
+    }
+    if is_range_of_words(&lower) {
+        return Err(format!("`{shown}` may be a range of words: list each with commas between them, or {QUOTE_IT}"));
     }
     for joint in [" or ", " OR ", "/", " and ", " & ", " + "].into_iter().filter(|joint| part.contains(joint)) {
         let pieces: Vec<&str> = part.split(joint).map(trim).collect();
@@ -100,6 +106,16 @@ fn bare<'a>(part: &'a str, lone: &HashSet<&str>) -> Result<Vec<&'a str>, String>
         }
     }
     Ok(vec![part])
+}
+
+/// Such as `mon-fri`, `jan to mar` or `a-f`.
+fn is_range_of_words(lower: &str) -> bool {
+    let is_in_order = |word: &str| match word.as_bytes() {
+        [letter] => letter.is_ascii_alphabetic(),
+        _ => word.len() >= 3 && CALENDAR.split(' ').any(|name| name.starts_with(word)),
+    };
+    let mut ends = [" to ", "..", "-", "–"].into_iter().filter_map(|joint| lower.split_once(joint));
+    ends.any(|(first, last)| is_in_order(trim(first)) && is_in_order(trim(last)))
 }
 
 /// Such as a country or a currency.

@@ -22,6 +22,19 @@ fn a_decision_that_cannot_be_kept_is_named_with_its_cause() {
         ("today()", "<literalExpression> in <decision> `d`: neither the model nor Spine's FEEL has a function `today`"),
         ("m + 1", "<literalExpression> in <decision> `d`: `m` is not an input, or a decision that this one requires"),
         (r#""one""#, "<decision> `d`: the value's type is string, but it is declared as number"),
+        (
+            r#"@"2027-01-09" - @"2027-01-01" > n"#,
+            "<literalExpression> in <decision> `d`: a duration is used as a number",
+        ),
+        (r#"sqrt(@"P4D")"#, "<literalExpression> in <decision> `d`: a duration is used as a number"),
+        (
+            r#"@"09:00:00Z".time offset"#,
+            "<literalExpression> in <decision> `d`: in Spine's FEEL, a time has no `.time offset`",
+        ),
+        (
+            "floor(n: 1, scale: 2, by: 3)",
+            "<literalExpression> in <decision> `d`: Spine's FEEL has no `floor` that takes",
+        ),
         (&cell("n == 1"), "<inputEntry> in <decision> `d`: cannot read `n == 1` as FEEL"),
         (&cell(r#""one""#), "<rule> in <decision> `d`: the column is a number, but `\"one\"` is a string"),
         (&cell("1|2"), "<rule> in <decision> `d`: it has 2 <outputEntry>, and the table needs 1"),
@@ -61,4 +74,12 @@ fn what_would_grow_without_bound_is_refused() {
     let doubling = (0..20).map(|level| function(&format!("f{level}"), "", &format!("f{0}(x) + f{0}(x)", level + 1)));
     let elements: Vec<_> = doubling.chain([function("f20", "", "x"), decision("d", "", "f0(1)")]).collect();
     assert_refused(&model(&elements), "with its calls inlined, the model is too large");
+}
+
+#[test]
+fn a_structure_that_lacks_a_component_is_not_of_its_type() {
+    let person =
+        r#"<itemDefinition name="tPerson"><itemComponent name="name"/><itemComponent name="age"/></itemDefinition>"#;
+    let elements = [person.to_owned(), decision("d", "tPerson", r#"{name: "Ada"}"#)];
+    assert_refused(&model(&elements), "line 3, <decision> `d`: the value lacks `age`");
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Checked, Checker};
 use crate::diagnostic::Code;
-use crate::feel::expr::{Expr, Op, Type};
+use crate::feel::expr::{Each, Expr, Op, Type};
 use crate::feel::functions::{self, Function};
 use crate::feel::lists::{self, ListFunction};
 use crate::feel::syntax::{Ast, Name, Syntax};
@@ -82,12 +82,22 @@ impl Checker<'_> {
         {
             arguments = vec![self.list_of(arguments, asts)?];
         }
+        if self.context.null_fails && functions::overloads(feel).any(|function| function.parameters[0].is_list) {
+            arguments = arguments.into_iter().map(|list| self.without_nulls(list)).collect();
+        }
         match (feel, &arguments[..]) {
             ("date", [Expr { ty: Type::Date, .. }]) | ("time", [Expr { ty: Type::Time, .. }]) => {
                 Ok(arguments.remove(0))
             }
             _ => resolved(feel, arguments, &ast.at),
         }
+    }
+
+    /// A list that fails if any of its items is null.
+    fn without_nulls(&self, list: Expr) -> Expr {
+        let Some(slot @ Type::Optional(_)) = list.ty.item() else { return list };
+        let (number, item) = (self.locals.len(), Expr::of(slot, Op::Local(self.locals.len())).required());
+        Expr::new(Type::List(item.ty.clone().into()), Op::Each(Each::For, number, list.into(), item.into()))
     }
 
     fn on_lists(&self, feel: &str, arguments: Vec<Expr>, ast: &Ast) -> Checked {

@@ -131,8 +131,14 @@ pub fn parse_number(text: &str) -> Computed {
     number::parse(text).map_err(|_| Failure::Malformed)
 }
 
-/// An empty separator means that there is none.
+/// An empty separator means that there is none. Only those that FEEL lists are allowed.
 pub fn parse_grouped(text: &str, grouping: &str, point: &str) -> Computed {
+    if !["", " ", ",", "."].contains(&grouping)
+        || !["", ",", "."].contains(&point)
+        || (grouping == point && !point.is_empty())
+    {
+        return Err(Failure::Malformed);
+    }
     let plain = text.replace(grouping, "");
     parse_number(&if point.is_empty() { plain } else { plain.replace(point, ".") })
 }

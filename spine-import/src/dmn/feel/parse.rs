@@ -194,6 +194,8 @@ impl<'a> Parser<'a> {
                 value = Op::Filter.of([value, self.expression()?]);
                 self.in_filter = outer;
                 self.scan.expect("]")?;
+            } else if rest.starts_with('(') && matches!(value.op, Op::Field(_)) {
+                return unsupported("calls to a function that a context holds");
             } else {
                 return Ok(value);
             }

@@ -6,6 +6,7 @@ use super::scope::{Binding, Lets, Scope};
 use super::{Planned, Planner, Value};
 use crate::dmn::feel::{Expr, Op, Var, builtins};
 use crate::dmn::types::{Scalar, Type};
+use crate::draft::Literal;
 
 impl<'m> Planner<'m> {
     /// The function that an expression defines or names.
@@ -72,6 +73,7 @@ impl<'m> Planner<'m> {
     /// A list of one stands for its item, and a date-time for its date.
     fn argument(&mut self, argument: &'m Expr, wanted: Type, scope: &Scope<'m>) -> Planned {
         let value = self.walk(argument, scope)?;
+        self.refuse_counted_days(&value.ty, &wanted)?;
         match (wanted.scalar(), value.ty.scalar()) {
             (Some(Scalar::Date), Some(Scalar::DateTime)) => {
                 Ok(Value { expr: Expr::call("date", [value.expr]), ty: wanted })
@@ -115,11 +117,21 @@ impl<'m> Planner<'m> {
         let (known, hints): (Vec<_>, Vec<_>) = signature.iter().flat_map(builtins::Signature::parameters).unzip();
         let args = match names {
             [] => args.iter().collect(),
+            _ if signature.is_none() => {
+                let names = text::list(names.iter().map(|name| format!("`{name}`")));
+                return Err(self.place.error(format!("Spine's FEEL has no `{name}` that takes {names}")));
+            }
             _ => self.arranged(name, &known, names, args)?.into_iter().flatten().collect::<Vec<_>>(),
         };
         let hints = hints.into_iter().chain(std::iter::repeat(Type::default()));
         let values = args.into_iter().zip(hints).map(|(arg, hint)| self.argument(arg, hint, scope));
         let mut values = values.collect::<Planned<Vec<_>>>()?;
+        // DMN drops the fraction of a count, which Spine refuses.
+        for (value, _) in values.iter_mut().zip(&known).filter(|(_, name)| matches!(**name, "scale" | "length")) {
+            if let Op::Literal(Literal::Number(count)) = &mut value.expr.op {
+                *count = count.trunc();
+            }
+        }
         if let ("date" | "time" | "date and time", [text]) = (name, &values[..]) {
             self.guess(text, Scalar::String);
         }

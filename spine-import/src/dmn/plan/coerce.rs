@@ -32,6 +32,11 @@ impl<'m> Planner<'m> {
             let (found, declared) = (value.ty.describe(), declared.describe());
             return Err(self.place.error(format!("the value's type is {found}, but it is declared as {declared}")));
         }
+        // Only of a context that is written out is it certain that it has no other entries.
+        let is_written_out = matches!(&value.expr.op, Op::Context(keys) if keys.len() == value.expr.args.len());
+        if let Some(absent) = declared.names().find(|name| is_written_out && !value.ty.has_field(name)) {
+            return Err(self.place.error(format!("the value lacks `{absent}`, which its declared type has: add it")));
+        }
         if value.ty.is_within(declared) {
             return Ok(Value { expr: lets.around(value.expr), ty: value.ty.or(declared.clone()) });
         }

@@ -1,5 +1,6 @@
 //! Resolving the names in an expression, and finding its type on the way.
 
+use spine_core::feel::functions;
 use spine_core::limits;
 
 use super::scope::{Binding, Lets, Scope};
@@ -33,7 +34,7 @@ impl<'m> Planner<'m> {
             Op::Typed(ty) => self.typed(&args[0], ty, scope),
             Op::Table(table) => self.table(table, &Type::default(), scope),
             Op::Call(name, names) => self.call(name, names, args, scope),
-            Op::Field(name) => self.walk(&args[0], scope).map(|of| self.field(of, name)),
+            Op::Field(name) => self.walk(&args[0], scope).and_then(|of| self.field(of, name)),
             Op::Negate => {
                 let operand = self.walk(&args[0], scope)?;
                 self.guess(&operand, Scalar::Number);
@@ -75,14 +76,17 @@ impl<'m> Planner<'m> {
         Ok(condition)
     }
 
-    fn field(&mut self, of: Value, name: &str) -> Value {
+    fn field(&mut self, of: Value, name: &str) -> Planned {
+        if of.ty.scalar().is_some() && !functions::is_property(name) {
+            return Err(self.place.error(format!("in Spine's FEEL, a {} has no `.{name}`", of.ty.describe())));
+        }
         if matches!(name, "days" | "hours") && of.expr.op == Op::Binary("-") {
             self.expect(&of.expr, Scalar::Duration.into());
         }
         let ty = if of.ty.scalar().is_some() { Scalar::Number.into() } else { of.ty.field(name) };
         let expr = of.expr.field(name);
         self.expect(&expr, Type::default());
-        Value { expr, ty }
+        Ok(Value { expr, ty })
     }
 
     fn binary(&mut self, sign: &'static str, args: &'m [Expr], scope: &Scope<'m>) -> Planned {
@@ -94,6 +98,9 @@ impl<'m> Planner<'m> {
         let (left, right) = (self.walk(&args[0], scope)?, self.walk(&args[1], scope)?);
         let is_equality = matches!(sign, "=" | "!=");
         let is_comparison = is_equality || sign.starts_with(['<', '>']);
+        if !matches!(sign, "*" | "/") {
+            self.refuse_counted_days(&left.ty, &right.ty)?;
+        }
         let is_joined = |ty: &Type| matches!(ty.scalar(), Some(Scalar::Number | Scalar::Integer | Scalar::String));
         if is_comparison {
             self.expect_alike(&left, &right);
@@ -125,6 +132,18 @@ impl<'m> Planner<'m> {
         Ok(Value { expr, ty: ty.map(Type::from).unwrap_or_default() })
     }
 
+    /// Spine would take whole days for a number, where DMN gives null.
+    pub(super) fn refuse_counted_days(&self, one: &Type, other: &Type) -> Planned<()> {
+        match [one, other].map(|ty| ty.scalar().map(Scalar::widened)) {
+            [Some(Scalar::Duration), Some(Scalar::Number)] | [Some(Scalar::Number), Some(Scalar::Duration)] => {
+                Err(self
+                    .place
+                    .error("a duration is used as a number: take its `.days`, or compare it with `duration(\"P3D\")`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Where DMN gives null for a whole row of outputs, Spine has a null in each.
     fn has_no_match(&self, node: usize, is: bool) -> Expr {
         let outputs =
@@ -150,10 +169,12 @@ impl<'m> Planner<'m> {
             }
             if matches!(test.op, Op::Compare(_) | Op::Range(_)) {
                 let ends = self.all(&test.args, scope)?;
+                ends.iter().try_for_each(|end| self.refuse_counted_days(&subject.ty, &end.ty))?;
                 ends.iter().for_each(|end| self.expect_alike(subject, end));
                 return Ok(test.op.clone().of(ends.into_iter().map(|end| end.expr)));
             }
             let value = self.walk(test, scope)?;
+            self.refuse_counted_days(&subject.ty, &value.ty)?;
             let is_boolean = |ty: &Type| ty.scalar() == Some(Scalar::Boolean);
             let is_condition = is_boolean(&value.ty) && !value.expr.is_plain() && !is_boolean(&subject.ty);
             match (value.ty.item(), subject.ty.item()) {

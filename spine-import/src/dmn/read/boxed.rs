@@ -66,7 +66,9 @@ impl<'a> Reader<'a> {
             "every" => self.iteration(element, "every", "satisfies")?,
             _ => return Err(element.error("this is not a kind of expression that DMN has")),
         };
-        Ok(Op::At(element.place()).of([expr]))
+        // Tools disagree on what the type of a table or a function is the type of.
+        let is_typed = !matches!(expr.op, Op::Table(_) | Op::Function(_));
+        Ok(Op::At(element.place()).of([if is_typed { expr.typed(self.types.of(element)?) } else { expr }]))
     }
 
     /// The FEEL in an element's `<text>`, which is empty if there is none.
