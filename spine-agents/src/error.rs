@@ -14,7 +14,7 @@ pub enum ErrorKind {
     /// Nothing was sent: a variable, a key or the program is missing, or a setting is malformed.
     Configuration,
     /// No answer came: the connection failed or timed out, the server gave an error status (a wrong key
-    /// is one), or the command failed.
+    /// is one) or a body that is not the provider's, or the command failed.
     Unreachable,
     /// An answer came that no gate should see: it is a refusal, or truncated, empty, oversized or endless.
     Unusable,
@@ -27,6 +27,7 @@ pub enum ErrorKind {
 pub struct AgentError {
     kind: ErrorKind,
     message: String,
+    retry_after: Option<Duration>,
 }
 
 impl AgentError {
@@ -34,6 +35,12 @@ impl AgentError {
     #[must_use]
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// How long the server asked for before the next call, if it said.
+    #[must_use]
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.retry_after
     }
 }
 
@@ -52,19 +59,24 @@ pub(crate) struct Failure {
     /// The span's `error.type`.
     pub class: String,
     pub message: String,
+    pub retry_after: Option<Duration>,
 }
 
 impl Failure {
+    fn new(kind: ErrorKind, class: &str, message: impl Into<String>) -> Self {
+        Self { kind, class: class.to_owned(), message: message.into(), retry_after: None }
+    }
+
     pub fn configuration(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Configuration, class: "configuration".to_owned(), message: message.into() }
+        Self::new(ErrorKind::Configuration, "configuration", message)
     }
 
     pub fn unreachable(class: &str, message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Unreachable, class: class.to_owned(), message: message.into() }
+        Self::new(ErrorKind::Unreachable, class, message)
     }
 
     pub fn unusable(class: &str, message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Unusable, class: class.to_owned(), message: message.into() }
+        Self::new(ErrorKind::Unusable, class, message)
     }
 
     pub fn over_budget(needed: usize, allowed: usize) -> Self {
@@ -72,7 +84,7 @@ impl Failure {
             "the required facts make a prompt of about {needed} tokens, and `token_budget` is {allowed}: \
              raise it, or name facts that may be left out in `optional_context`"
         );
-        Self { kind: ErrorKind::OverBudget, class: "token_budget_required_proof".to_owned(), message }
+        Self::new(ErrorKind::OverBudget, "token_budget_required_proof", message)
     }
 
     pub fn oversized() -> Self {
@@ -94,7 +106,7 @@ impl Failure {
 
     pub fn of_agent(self, name: &str) -> AgentError {
         let message = format!("agent `{}`: {}", text::clip(name), self.message);
-        AgentError { kind: self.kind, message: text::printable(&message).into_owned() }
+        AgentError { kind: self.kind, message: text::printable(&message).into_owned(), retry_after: self.retry_after }
     }
 }
 

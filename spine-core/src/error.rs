@@ -35,6 +35,8 @@ pub enum ErrorKind {
     NoDetermination,
     /// A record is damaged, or does not replay.
     DamagedRecord,
+    /// The run was stopped from outside, while it waited for an agent or a review.
+    Cancelled,
 }
 
 impl ErrorKind {
@@ -53,6 +55,7 @@ impl ErrorKind {
             Self::InvalidDecision => "invalid-decision",
             Self::NoDetermination => "no-determination",
             Self::DamagedRecord => "damaged-record",
+            Self::Cancelled => "cancelled",
         }
     }
 }
@@ -102,7 +105,7 @@ impl Error {
         self.0.kind.code()
     }
 
-    /// Each fault in rejected JSON. Other errors have none.
+    /// Each fault in rejected JSON or a refused decision. Other errors have none.
     #[must_use]
     pub fn faults(&self) -> &[Fault] {
         &self.0.faults
@@ -149,6 +152,14 @@ pub fn new(kind: ErrorKind, message: &str) -> Error {
 
 pub fn fault(pointer: impl Into<String>, message: impl Into<String>) -> Fault {
     Fault { pointer: pointer.into(), message: message.into() }
+}
+
+/// The message is the fault's, without its pointer.
+#[cold]
+pub fn of_fault(kind: ErrorKind, fault: Fault) -> Error {
+    let mut error = new(kind, &fault.message);
+    error.0.faults.push(fault);
+    error
 }
 
 #[cold]

@@ -17,6 +17,7 @@
 
 mod app;
 mod auth;
+mod calling;
 mod cases;
 mod clock;
 mod delivery;

@@ -16,6 +16,7 @@ pub const MIGRATIONS: &[Migration] = &[
     migration!("0100_ledger"),
     migration!("0101_inbox"),
     migration!("0200_review"),
+    migration!("0300_vouching"),
 ];
 
 /// Work that every process does now and then, on a thread of its own.

@@ -23,6 +23,7 @@ pub fn with_attempts<T>(attempts: u32, mut send: impl FnMut() -> Result<T, (Fail
             Ok(response) => return Ok(response),
             Err(failed) => failed,
         };
+        failure.retry_after = if let Retry::After(wait) = retry { Some(wait) } else { None };
         let wait = match retry {
             // Asking again sooner than the server allows would only be refused again.
             Retry::After(wait) if wait > LONGEST_WAIT => {

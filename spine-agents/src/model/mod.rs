@@ -70,6 +70,7 @@ impl Model {
         }
     }
 
+    /// A body in another form is a proxy's page or a dropped connection, and nothing that the model said.
     fn read(
         &self,
         body: &[u8],
@@ -78,11 +79,11 @@ impl Model {
     ) -> Result<Completion, Failure> {
         let malformed = |said: &str| {
             let message = format!("the reply is not in the form that `{}` gives", self.provider.name());
-            Failure::unusable("malformed", message).saying(&secrets.quote(said))
+            Failure::unreachable("malformed", message).saying(&secrets.quote(said))
         };
         let body = str::from_utf8(body).map_err(|_| malformed("it is not UTF-8"))?;
         if body.trim().is_empty() {
-            return Err(Failure::unusable("empty", "the reply is empty"));
+            return Err(Failure::unreachable("empty", "the reply is empty"));
         }
         let tape = json::parse_to_depth(body, limits::DEPTH * 2).map_err(|_| malformed(body))?;
         // Gateways that have sent their 200 report a later failure in the body.

@@ -54,12 +54,12 @@ fn an_unknown_reason_for_stopping_is_not_trusted() {
 }
 
 #[test]
-fn an_empty_or_foreign_reply_is_unusable() {
+fn an_empty_answer_is_unusable_and_a_foreign_reply_is_no_answer() {
     for provider in PROVIDERS {
         assert_fails(ask(provider, answer(provider, " \n")), Unusable, "the answer is empty");
-        assert_fails(ask(provider, Response::ok("")), Unusable, "the reply is empty");
-        assert_fails(ask(provider, Response::ok("<html>Sign in")), Unusable, "gives: <html>Sign in");
-        assert_fails(ask(provider, Response::ok("{}")), Unusable, "not in the form");
+        assert_fails(ask(provider, Response::ok("")), Unreachable, "the reply is empty");
+        assert_fails(ask(provider, Response::ok("<html>Sign in")), Unreachable, "gives: <html>Sign in");
+        assert_fails(ask(provider, Response::ok("{}")), Unreachable, "not in the form");
     }
 }
 

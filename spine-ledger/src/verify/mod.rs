@@ -1,6 +1,7 @@
 //! Verifying an export offline, in one pass. It goes on after a fault, so as to name them all.
 
 mod roll;
+mod terms;
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -12,6 +13,7 @@ use spine_core::text::clip;
 use crate::line::{self, Signed, count, members, string};
 use crate::{Entry, FORMAT, Head, PublicKey, export, record};
 use roll::{Held, Named, Roll};
+use terms::Terms;
 
 /// One reason why an export is not verified.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +57,7 @@ pub struct Verifier {
     head: Head,
     checkpoints_sha256: String,
     roll: Roll,
+    terms: Terms,
     seal: Option<Seal>,
     faults: Vec<Fault>,
 }
@@ -175,6 +178,7 @@ impl Verifier {
             Err(why) => (record::sha256(body), Some(why)),
         };
         let sha256 = Entry { case: &named.case, outcome: &outcome, record_sha256: &record_sha256 }.sha256(named.number);
+        self.terms.see(&named, &outcome, body);
         self.roll.hold(Held { named, sha256, failure, line: self.line }, &mut self.faults);
         Ok(())
     }
@@ -221,6 +225,12 @@ impl Verifier {
         if faults.is_empty() {
             if checkpoints_sha256 != self.checkpoints_sha256 || (says.filter.is_empty() && says.head != self.head) {
                 faults.push(Fault::new("forked", "the checkpoints are not those that the seal was made with"));
+            }
+            for (name, value) in &says.filter {
+                faults.extend(self.terms.misfit(name, value).map(|named| {
+                    let message = format!("{named} does not fit the export's filter, {name} = {}", clip(value));
+                    Fault { entry: Some(named.number), case: Some(named.case.clone()), ..Fault::new("added", message) }
+                }));
             }
             let unused = self.snapshots.values().filter_map(|(_, line)| *line).min();
             faults.extend(unused.map(|_| Fault { line: unused, ..Fault::new("added", "no record has this snapshot") }));

@@ -5,7 +5,7 @@ use spine_runtime::Timestamp;
 
 use crate::support::{KEY, LEDGER, Ledger, claim, faults, place, read, verify};
 
-const FILTER: &[(&str, &str)] = &[("person", "Handler")];
+const FILTER: &[(&str, &str)] = &[("outcome", "emit")];
 
 fn changed(change: impl FnOnce(&mut Vec<String>)) -> Vec<String> {
     let mut lines = LEDGER.whole();
@@ -28,7 +28,7 @@ fn whole_filtered_and_empty_exports_verify() {
     assert_eq!((whole.records, &whole.head, whole.filter.len()), (7, &LEDGER.checkpoints[2].head, 0));
     assert_eq!(lines.iter().filter(|line| line.contains(r#""snapshot":"#)).count(), 1);
     let filtered = verify(&LEDGER.export(FILTER, &[2, 6, 7])).unwrap();
-    assert_eq!((filtered.records, filtered.filter), (3, vec![("person".to_owned(), "Handler".to_owned())]));
+    assert_eq!((filtered.records, filtered.filter), (3, vec![("outcome".to_owned(), "emit".to_owned())]));
     assert_eq!(verify(&LEDGER.export(FILTER, &[])).unwrap().records, 0);
     let empty = Export::default().seal(&[], &Head::default(), Timestamp::UNIX_EPOCH, &KEY);
     assert_eq!(verify(&empty.lines().map(str::to_owned).collect::<Vec<_>>()).unwrap().records, 0);
@@ -117,6 +117,17 @@ fn no_byte_can_be_changed() {
 fn unsigned_text_cannot_ride_along() {
     let faults = replaced(4, r#""case""#, r#""note":"approved","case""#);
     assert_eq!(faults[0], "unreadable: line 8: `note` does not belong in it");
+}
+
+#[test]
+fn each_entry_must_fit_the_filter() {
+    let by_the_second = |entries| LEDGER.export(&[("person", "Handler 2")], entries);
+    assert_eq!(verify(&by_the_second(&[2])).unwrap().records, 1);
+    for (entries, stray) in [(&[1, 2][..], 1), (&[2, 6, 7], 6)] {
+        let expected =
+            format!("added: entry {stray} (case c{stray}) does not fit the export's filter, person = Handler 2");
+        assert_eq!(faults(&by_the_second(entries)), [expected]);
+    }
 }
 
 #[test]

@@ -226,6 +226,12 @@ impl<G: Graph> AskAgent<G> {
         self.give_up(node, ErrorKind::GateRejected, why, now)
     }
 
+    /// Ends the run for a reason that is no fault of an agent's. The error holds the record.
+    #[must_use]
+    pub fn cancel(mut self, why: &str, now: Timestamp) -> Error {
+        self.run.end_at(self.first(), ErrorKind::Cancelled, why, now)
+    }
+
     fn give_up(mut self, node: &str, kind: ErrorKind, why: &str, now: Timestamp) -> Error {
         let node = self.place_of(node).unwrap_or_else(|| self.first());
         self.run.end_at(node, kind, why, now)

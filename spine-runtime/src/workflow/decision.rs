@@ -1,6 +1,7 @@
 //! A person's decision: as it is given, and as a node permits it.
 
-use spine_core::json::{Json, Kind};
+use spine_core::error::{Fault, fault};
+use spine_core::json::{Json, Kind, pointer_step};
 use spine_core::read::{self, Faults};
 use spine_core::value::Value;
 use spine_core::{error, text, workflow};
@@ -57,10 +58,10 @@ impl Decision {
     }
 
     /// The outputs that it sets, if the node could permit it for some recommendation.
-    pub(super) fn changes(&self, node: &workflow::Decision) -> Result<Vec<(usize, Value)>, String> {
+    pub(super) fn changes(&self, node: &workflow::Decision) -> Result<Vec<(usize, Value)>, Fault> {
         let table = &node.table;
         if !self.decided_by.chars().any(char::is_alphanumeric) {
-            return Err("`decided_by` must name the person".to_owned());
+            return Err(fault("/decided_by", "`decided_by` must name the person"));
         }
         let place = |name: &str| {
             let unknown = || format!("there is no output `{name}`: {}", text::suggest(name, node.outputs.names()));
@@ -69,45 +70,46 @@ impl Decision {
         self.confirmed
             .iter()
             .try_for_each(|name| place(name).map(drop))
-            .map_err(|why| format!("in `confirm`, {why}"))?;
+            .map_err(|why| fault("/confirm", format!("in `confirm`, {why}")))?;
         let is_confirmed =
             |name: &String| self.confirmed.contains(name) || self.outputs.iter().any(|(set, _)| set == name);
         if let Some(output) = table.outputs.iter().find(|output| output.from_model && !is_confirmed(&output.name)) {
-            return Err(format!(
-                "`{}` comes from a model, so it must be confirmed on its own: name it in `confirm`, or set it",
-                output.name
-            ));
+            let help = "name it in `confirm`, or set it";
+            let why = format!("`{}` comes from a model, so it must be confirmed on its own: {help}", output.name);
+            return Err(fault("/confirm", why));
         }
         let change = |(name, json): &(String, String)| {
-            let place = place(name)?;
+            let place = place(name).map_err(|why| at_output(name, why))?;
             let field = table.outputs[place].field();
             let value = read::from_bytes(json.as_bytes(), |json, faults| field.read_output(json, faults));
-            Ok((place, value.map_err(|why| format!("`{name}`: {why}"))?))
+            Ok((place, value.map_err(|why| at_output(name, format!("`{name}`: {why}")))?))
         };
         self.outputs.iter().map(change).collect()
     }
 
-    pub(super) fn make(&self, node: &workflow::Decision, recommended: &[Value], at: Timestamp) -> Result<Made, String> {
+    pub(super) fn make(&self, node: &workflow::Decision, recommended: &[Value], at: Timestamp) -> Result<Made, Fault> {
         let mut outputs = recommended.to_vec();
         for (place, value) in self.changes(node)? {
             if value != recommended[place] && !node.human.as_ref().is_some_and(|human| human.may_override[place]) {
-                return Err(format!(
-                    "`{}` is not in `may_override`, so it must stay {}",
-                    node.table.outputs[place].name, recommended[place]
-                ));
+                let (name, stays) = (&node.table.outputs[place].name, &recommended[place]);
+                return Err(at_output(name, format!("`{name}` is not in `may_override`, so it must stay {stays}")));
             }
             outputs[place] = value;
         }
         let is_override = outputs != recommended;
         if is_override && self.reason.is_none() {
-            return Err("an override needs a `reason`".to_owned());
+            return Err(fault("/reason", "an override needs a `reason`"));
         }
         Ok(Made { decided_by: self.decided_by.clone(), reason: self.reason.clone(), at, is_override, outputs })
     }
 }
 
-pub(super) fn invalid(node: &str, why: &str) -> Error {
-    error::at_node(error::new(ErrorKind::InvalidDecision, why), ErrorKind::InvalidDecision, node, "")
+fn at_output(name: &str, why: String) -> Fault {
+    fault(format!("/outputs{}", pointer_step(name)), why)
+}
+
+pub(super) fn invalid(node: &str, fault: Fault) -> Error {
+    error::at_node(error::of_fault(ErrorKind::InvalidDecision, fault), ErrorKind::InvalidDecision, node, "")
 }
 
 impl FromJson for Decision {
@@ -132,8 +134,8 @@ impl FromJson for Decision {
             (_, Some(outputs)) if outputs.kind() != Kind::Object => {
                 return faults.refuse(outputs, || "expected an object, with a value for each output to set".to_owned());
             }
-            _ => {
-                return faults.refuse(json, || {
+            (_, outputs) => {
+                return faults.refuse(outputs.or(json.get("accept")).unwrap_or(json), || {
                     "give either `\"accept\": true`, or `outputs` with at least one value".to_owned()
                 });
             }

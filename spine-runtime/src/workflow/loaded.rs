@@ -130,11 +130,11 @@ impl Workflow {
             "it is not a human node: {}",
             text::suggest(node, humans.clone().map(|(_, human, _)| human.id.as_str()))
         );
-        let declared = humans.find(|(_, human, _)| human.id == node).map(|(_, _, declared)| declared).ok_or(unknown);
-        declared
-            .and_then(|declared| decision.changes(declared))
-            .map(|_| ())
-            .map_err(|why| decision::invalid(node, &why))
+        let declared = humans
+            .find(|(_, human, _)| human.id == node)
+            .map(|(_, _, declared)| declared)
+            .ok_or(spine_core::error::fault("", unknown));
+        declared.and_then(|declared| decision.changes(declared)).map(|_| ()).map_err(|why| decision::invalid(node, why))
     }
 
     /// Starts a run. The caller supplies the time, and answers each step until it is done.

@@ -69,7 +69,7 @@ impl<G: Graph> AskPerson<G> {
     }
 
     fn make(&self, decision: &Decision, at: Timestamp) -> Result<Made, Error> {
-        self.run.permit(decision, &self.question, at).map_err(|why| decision::invalid(self.node(), &why))
+        self.run.permit(decision, &self.question, at).map_err(|why| decision::invalid(self.node(), why))
     }
 
     /// Whether the node permits a decision. Ask this first, so that a slip does not end the run.

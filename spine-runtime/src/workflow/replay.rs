@@ -238,9 +238,9 @@ impl<'a> Stored<'a> {
         match run.evaluate(None) {
             Some(Err(Stop::Person(question))) if question.node == node => {
                 let made = run.permit(&decision, &question, Stored(stored).time("at")?);
-                run.given[node].decision = Some(
-                    made.map_err(|why| damaged(&format!("the decision is not one that the node permits: {why}")))?,
-                );
+                run.given[node].decision = Some(made.map_err(|why| {
+                    damaged(&format!("the decision is not one that the node permits: {}", why.message))
+                })?);
                 Ok(())
             }
             _ => Err(damaged("a decision is recorded, but the replay does not stop here for one")),
@@ -308,6 +308,7 @@ impl<G: Graph> Run<G> {
         };
         is(ErrorKind::GateRejected, Status::Failed, &agents)
             || is(ErrorKind::AgentUnreachable, Status::Failed, &agents)
+            || is(ErrorKind::Cancelled, Status::Failed, &agents)
             || is(ErrorKind::InvalidDecision, Status::Failed, person.as_slice())
             || is(ErrorKind::NoDetermination, Status::NoDetermination, person.as_slice())
     }

@@ -103,7 +103,7 @@ pub fn decide(app: &App, caller: &Caller, id: &str, node: Option<&str>, decision
             }
             _ => {}
         }
-        ask.check(decision).map_err(|why| refusal(&why.to_string()))?;
+        ask.check(decision).map_err(|why| refusal(&why))?;
         let note = format!("`{}` was decided by {}", ask.node(), caller.name);
         super::advance(app, tx, &case, ask.decide(decision, Timestamp::now()), &note)?;
         super::find(tx, id)
@@ -113,12 +113,9 @@ pub fn decide(app: &App, caller: &Caller, id: &str, node: Option<&str>, decision
     Ok(case)
 }
 
-/// The runtime's message names the key that would mend the decision.
-fn refusal(why: &str) -> Problem {
-    let field = [("needs a `reason`", "/reason"), ("in `confirm`", "/confirm")]
-        .into_iter()
-        .find(|(words, _)| why.contains(words));
-    let mut problem = Problem::invalid(field.map_or("/outputs", |(_, field)| field), why);
-    problem.detail = why.to_owned();
+/// The inbox shows the detail to a person, so it has no pointer in it.
+fn refusal(why: &spine_runtime::Error) -> Problem {
+    let mut problem = Problem::rejected("", why);
+    problem.detail = why.to_string();
     problem
 }

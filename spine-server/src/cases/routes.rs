@@ -9,7 +9,7 @@ use crate::auth::{Caller, Role};
 use crate::http::{Request, Response, Route};
 use crate::problem::{Problem, Result};
 use crate::store::{Row, ToParam, Tx, params};
-use crate::{clock, delivery};
+use crate::{clock, delivery, ledger};
 
 pub fn routes() -> Vec<Route> {
     let (text, object) = (json!({"type": "string"}), json!({"type": "object"}));
@@ -22,10 +22,13 @@ pub fn routes() -> Vec<Route> {
     });
     let event =
         json!({"type": "object", "properties": {"at": text, "state": text, "note": {"type": ["string", "null"]}}});
-    let decision = closed(json!({
-        "node": text, "accept": {"type": "boolean"}, "outputs": object, "reason": text,
+    let reason = json!({"type": ["string", "null"], "maxLength": 2000});
+    let mut decision = closed(json!({
+        "node": text, "accept": {"type": "boolean"}, "outputs": object, "reason": reason,
         "confirm": {"type": "array", "items": text},
+        "decided_by": {"type": "string", "description": "If it is given, it must be the token's owner"},
     }));
+    decision["anyOf"] = json!([{"required": ["accept"]}, {"required": ["outputs"]}]);
     vec![
         Route::post("/api/v1/cases", submit::submit)
             .role(Role::Submit)
@@ -45,16 +48,18 @@ pub fn routes() -> Vec<Route> {
         Route::get("/api/v1/cases/{id}/events", events).summary("List a case's events").paged().answers(200, event),
         Route::get("/api/v1/cases/{id}/record", record)
             .summary("Get the record of an ended case")
-            .answers(200, object.clone()),
-        Route::get("/api/v1/cases/{id}/question", question).summary("See what a person is asked").answers(200, object),
+            .answers(200, json!({"type": "object", "description": "In the format `spine-record/1`"})),
+        Route::get("/api/v1/cases/{id}/question", question)
+            .summary("See what a person is asked")
+            .answers(200, view::question_schema()),
         Route::post("/api/v1/cases/{id}/decision", decide)
             .role(Role::Decide)
             .summary("Accept or override the recommendation, in the name of the token's owner")
             .body(decision)
             .answers(200, view::schema()),
         Route::post("/api/v1/cases/{id}/cancel", cancel)
-            .summary("Cancel an open case")
-            .body(closed(json!({"reason": text})))
+            .summary("Cancel an open case. It needs the role `operate`, unless the caller submitted the case")
+            .body(closed(json!({"reason": reason})))
             .answers(200, view::schema()),
     ]
 }
@@ -90,23 +95,20 @@ fn list(app: &App, request: &Request) -> Result<Response> {
 }
 
 fn show(app: &App, request: &Request) -> Result<Response> {
-    app.store.read(|tx| readable(tx, request).and_then(|case| shown(app, tx, case)))
+    app.store.read(|tx| readable(tx, request).and_then(|case| shown(app, tx, &case)))
 }
 
 /// Only an emitted case shows verdicts, so that no client can act on one that was withheld.
-fn shown(app: &App, tx: &mut Tx<'_>, mut case: Case) -> Result<Response> {
+fn shown(app: &App, tx: &mut Tx<'_>, case: &Case) -> Result<Response> {
     let row = tx.one(&format!("{} WHERE c.seq = $1", view::SELECT), params![case.seq])?;
     let mut summary = view::summary(&row)?;
     if !row.get::<Option<Outcome>>(3)?.is_some_and(Outcome::is_emitted) {
         return Ok(Response::json(200, &summary));
     }
-    if case.state != State::Terminal {
-        case = super::find(tx, &case.id)?;
-    }
     if let Some(delivery) = delivery::of_case(tx, case.seq)? {
         summary["delivery"] = delivery;
     }
-    let replayed = spine_runtime::replay(whole_record(app, tx, &case)?).map_err(Problem::internal)?;
+    let replayed = ledger::vouched(app, tx, case.seq)?;
     let members = summary.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value.to_string()));
     let members = members.chain([("verdicts", replayed.verdicts_json())]);
     Ok(Response::raw_json(200, json::written(|out| json::write_object(members, out, |json, out| out.push_str(&json)))))
@@ -159,13 +161,17 @@ fn decide(app: &App, request: &Request) -> Result<Response> {
             "a decision is made in the name of the token's owner: leave this out",
         ));
     }
+    fields.remark("reason")?;
+    if fields.raw("accept").or(fields.raw("outputs")).is_none() {
+        return Err(Problem::invalid("/accept", "give either `\"accept\": true`, or `outputs`"));
+    }
     let name = json::quoted(&caller.name);
     let members = GIVEN.into_iter().filter_map(|key| Some((key, fields.raw(key)?))).chain([("decided_by", &*name)]);
     let decision = json::written(|out| json::write_object(members, out, |json, out| out.push_str(json)));
     let decision = spine_runtime::from_json(decision).map_err(|why| Problem::rejected("", &why))?;
     let case =
         super::decide(app, caller, request.path("id"), fields.optional::<String>("node")?.as_deref(), &decision)?;
-    app.store.read(|tx| shown(app, tx, case.clone()))
+    app.store.read(|tx| shown(app, tx, &case))
 }
 
 fn cancel(app: &App, request: &Request) -> Result<Response> {
@@ -177,6 +183,6 @@ fn cancel(app: &App, request: &Request) -> Result<Response> {
         let mut changes = Changes::new();
         changes.cancel(app, tx, &case, "requested", &why)?;
         changes.finish(app, tx)?;
-        shown(app, tx, case)
+        shown(app, tx, &case)
     })
 }

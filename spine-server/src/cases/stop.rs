@@ -17,10 +17,7 @@ impl Ending {
 
 fn record(policy: &Policy, case: &Case, why: &str) -> Option<Record> {
     let error = match case.step(policy).ok()? {
-        Step::Agent(ask) => {
-            let node = ask.node().to_owned();
-            ask.unreachable(&node, why, Timestamp::now())
-        }
+        Step::Agent(ask) => ask.cancel(why, Timestamp::now()),
         Step::Person(ask) => ask.abandon(why, Timestamp::now()),
         // A record of this would hold verdicts, and a stopped case has none.
         Step::Done(_) => return None,

@@ -53,6 +53,22 @@ pub fn schema() -> Value {
     json!({"type": "object", "required": ["id", "state", "outcome"], "properties": properties})
 }
 
+pub fn question_schema() -> Value {
+    let (text, flag, maybe) =
+        (json!({"type": "string"}), json!({"type": "boolean"}), json!({"type": ["string", "null"]}));
+    let list = |properties: Value| json!({"type": "array", "items": {"type": "object", "properties": properties}});
+    let origin = json!({"enum": ["fact", "model", "review", "verdict", "verdict_from_model"]});
+    json!({
+        "type": "object",
+        "properties": {
+            "node": text, "role": maybe, "inputs": list(json!({"name": text, "origin": origin, "value": {}})),
+            "outputs": list(json!({"name": text, "recommended": {}, "domain": text, "may_override": flag, "from_model": flag})),
+            "matched_rule_index": {"type": ["integer", "null"]}, "matched_rule_annotation": maybe,
+            "draft": {"type": ["object", "null"]},
+        },
+    })
+}
+
 /// Written as text, so that its numbers keep their digits.
 pub fn question(ask: &AskPerson) -> String {
     let input = |shown: Shown, out: &mut String| {

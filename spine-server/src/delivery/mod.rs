@@ -16,10 +16,10 @@ use crate::auth::Role;
 use crate::cases::switch::IS_RELEASED;
 use crate::cases::{Finished, Outcome};
 use crate::http::{Request, Response, Route};
-use crate::problem::{Problem, Result};
+use crate::problem::Result;
 use crate::server::unpanicked;
 use crate::store::{Row, ToParam, Tx, params};
-use crate::{clock, log, settings};
+use crate::{clock, ledger, log, settings};
 
 /// Posts that one process makes at once.
 const AT_ONCE: i64 = 16;
@@ -87,20 +87,18 @@ fn claim(app: &App) -> Result<Vec<(i64, i64)>> {
 ///
 /// A retry may come from a later version of the server, so these bytes must never change.
 fn body(app: &App, seq: i64) -> Result<(String, String)> {
-    let (row, policy) = app.store.read(|tx| {
-        let sql = "SELECT id, outcome, supersedes, snapshot_sha256, record FROM cases WHERE seq = $1";
-        let row = tx.one(sql, params![seq])?;
-        app.policies.of(tx, &row.get::<String>(3)?).map(|policy| (row, policy))
+    let (row, replayed) = app.store.read(|tx| {
+        let row = tx.one("SELECT id, outcome, supersedes, workflow FROM cases WHERE seq = $1", params![seq])?;
+        Ok((row, ledger::vouched(app, tx, seq)?))
     })?;
     let (id, outcome, supersedes): (String, Outcome, Option<String>) = (row.get(0)?, row.get(1)?, row.get(2)?);
-    let replayed = spine_runtime::replay(policy.whole(&row.get::<String>(4)?)?)
-        .map_err(|why| Problem::internal(format_args!("the record of case {id} does not replay: {}", why.code())))?;
+    let workflow: String = row.get(3)?;
     let body = json::written(|out| {
         let mut body = ObjectWriter::new(out);
         body.string("format", "spine-delivery/1");
         body.string("id", &id);
         body.raw("sequence", &seq.to_string());
-        body.string("workflow", &policy.checked.name);
+        body.string("workflow", &workflow);
         body.string("outcome", outcome.as_str());
         body.raw("supersedes", &supersedes.map_or_else(|| "null".to_owned(), |earlier| json::quoted(&earlier)));
         body.raw("verdicts", &replayed.verdicts_json());

@@ -37,7 +37,7 @@ fn operation(route: &Route) -> Value {
         operation["security"] = json!([]);
     }
     if let Some(schema) = &route.body {
-        let is_required = schema.get("required").is_some();
+        let is_required = schema.get("required").or(schema.get("anyOf")).is_some();
         operation["requestBody"] =
             json!({"required": is_required, "content": {"application/json": {"schema": schema}}});
     }

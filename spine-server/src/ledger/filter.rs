@@ -1,9 +1,7 @@
 //! Which entries a query or an export asks for.
 
-use jiff::Timestamp;
-use jiff::civil::Date;
-
 use crate::cases::Outcome;
+use crate::clock::span;
 use crate::http::Request;
 use crate::problem::{Problem, Result};
 use crate::store::{Row, ToParam, Tx, params};
@@ -17,8 +15,6 @@ pub const PARAMETERS: [(&str, &str); 6] = [
     ("from", "Finished on or after this day (UTC) or RFC 3339 instant"),
     ("to", "Finished on or before this day (UTC) or RFC 3339 instant"),
 ];
-
-const DAY_MS: i64 = 86_400_000;
 
 pub struct Filter {
     /// As they were given, for an export's seal.
@@ -73,19 +69,6 @@ impl Filter {
         }
 
         tx.query(&format!("{sql} ORDER BY {entry} LIMIT {limit}"), &values)
-    }
-}
-
-/// The first and last millisecond of a day or an instant.
-fn span(name: &str, value: &str) -> Result<[i64; 2]> {
-    // An offset's `+` arrives as a space unless it was encoded.
-    let instant = value.parse::<Timestamp>().or_else(|_| value.replace(' ', "+").parse());
-    // jiff would also read a date out of a time that has no offset.
-    let day = value.parse::<Date>().ok().filter(|_| value.len() == "2026-03-31".len());
-    match (instant, day.map(|day| day.duration_since(Date::constant(1970, 1, 1)).as_secs() * 1000)) {
-        (Ok(instant), _) => Ok([instant.as_millisecond(); 2]),
-        (_, Some(midnight)) => Ok([midnight, midnight + DAY_MS - 1]),
-        _ => Err(Problem::invalid(name, "write a day as 2026-03-31, or an instant as 2026-03-31T17:00:00Z")),
     }
 }
 

@@ -10,11 +10,12 @@ use std::collections::BTreeSet;
 pub use key::{read_key, signing_key};
 pub use routes::routes;
 use spine_ledger::{Checkpoint, Entry, Head};
+use spine_runtime::workflow::Replayed;
 
 use crate::app::App;
 use crate::cases::Finished;
 use crate::clock;
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::store::{Param, ToParam, Tx, params};
 
 /// A filtered export holds the whole checkpoint of each of its entries, so they are kept small.
@@ -71,6 +72,21 @@ fn insert_entries(tx: &mut Tx<'_>, batch: &[(&Finished, &str)], first: i64, chec
     let columns = "entry, checkpoint, case_seq, case_id, workflow, version, outcome, record_sha256";
     tx.insert(&format!("ledger_entries ({columns})"), &entries)?;
     tx.insert("ledger_people (entry, person)", &people)
+}
+
+/// Replays the record of an emitted case. It must be the record that the ledger has for the case, with that outcome.
+pub fn vouched(app: &App, tx: &mut Tx<'_>, seq: i64) -> Result<Replayed> {
+    let sql = "SELECT c.id, c.snapshot_sha256, c.record, e.record_sha256 FROM cases c
+               LEFT JOIN ledger_entries e ON e.case_seq = c.seq AND e.outcome = c.outcome WHERE c.seq = $1";
+    let row = tx.one(sql, params![seq])?;
+    let (id, policy) = (row.get::<String>(0)?, app.policies.of(tx, &row.get::<String>(1)?)?);
+    let damaged = |why: &str| Problem::internal(format_args!("the record of case {id} {why}"));
+    let replayed = spine_runtime::replay(policy.whole(&row.get::<String>(2)?)?)
+        .map_err(|why| damaged(&format!("does not replay: {}", why.code())))?;
+    match row.get::<Option<String>>(3)? {
+        Some(sha256) if sha256 == replayed.record().sha256() => Ok(replayed),
+        _ => Err(damaged("or its outcome is not what the ledger has")),
+    }
 }
 
 fn head(tx: &mut Tx<'_>) -> Result<Head> {

@@ -15,12 +15,13 @@ use super::projects::{CASES, Project};
 use super::units::Held;
 use super::waiting;
 use crate::app::App;
+use crate::calling::{self, Failure};
 use crate::cases::switch::IS_RELEASED;
 use crate::cases::{Case, Changes, State};
+use crate::clock;
 use crate::problem::Result;
 use crate::server::attempt;
 use crate::store::{Row, params};
-use crate::{clock, settings};
 
 const TICK: Duration = Duration::from_millis(100);
 /// How long a unit is held before its case, and so its call's limit, is known; and the margin after that limit.
@@ -43,7 +44,11 @@ pub fn ask_reviewers(app: &App) -> Result<()> {
         loop {
             calls.retain(|call| !call.is_finished());
             for turn in claim(app, app.settings.agent_cases - calls.len() as i64)? {
-                calls.push(scope.spawn(move || attempt(&format!("work unit {}", turn.sha256), || turn.take(app))));
+                calls.push(scope.spawn(move || {
+                    attempt(&format!("work unit {}", turn.sha256), || {
+                        waiting::ending_if_broken(app, &turn.sha256, turn.take(app))
+                    })
+                }));
             }
             if calls.is_empty() || app.signals.stop.wait(TICK) {
                 return Ok(());
@@ -94,11 +99,11 @@ impl Turn {
                     Err(problem) if problem.code == super::BROKEN => pass_over(&problem.detail)?,
                     given => given?,
                 },
-                Some(Err((ErrorKind::Unreachable, _))) if self.failures + 1 < tier.attempts => {
-                    let retry_at = clock::now() + settings::backoff(tier.backoff, self.failures + 1);
+                Some(Err(failure)) if failure.kind == ErrorKind::Unreachable && self.failures + 1 < tier.attempts => {
+                    let retry_at = clock::now() + failure.wait(&tier, self.failures + 1);
                     return self.schedule(app, held, Some(retry_at), self.place, self.failures + 1);
                 }
-                Some(Err((_, why))) => pass_over(&why)?,
+                Some(Err(failure)) => pass_over(&failure.why)?,
             }
         }
         self.schedule(app, held, Some(now), self.place + 1, 0)
@@ -111,20 +116,10 @@ impl Turn {
 }
 
 /// It is `None` if the server has stopped waiting for it. The call is then left to end by its own time limit.
-fn call(
-    app: &App,
-    case: &Case,
-    path: &str,
-    message: String,
-    limit: Duration,
-) -> Option<Result<Answer, (ErrorKind, String)>> {
+fn call(app: &App, case: &Case, path: &str, message: String, limit: Duration) -> Option<Result<Answer, Failure>> {
     let (agent, (sender, reply)) = (app.policies.agent(&case.workflow, path), mpsc::channel());
-    thread::spawn(move || {
-        let agent = agent.map_err(|why| (ErrorKind::Unreachable, why));
-        let ask = |agent: spine_agents::Agent| agent.with_attempts(1).with_timeout(limit).ask(&message, SCHEMA);
-        _ = sender.send(agent.and_then(|agent| ask(agent).map_err(|why| (why.kind(), why.to_string()))));
-    });
-    let unusable = || (ErrorKind::Unusable, r#"it gave neither {"answer": "yes"} nor {"answer": "no"}"#.to_owned());
+    thread::spawn(move || _ = sender.send(calling::ask(agent, &message, SCHEMA, limit)));
+    let unusable = || Failure::new(ErrorKind::Unusable, r#"it gave neither {"answer": "yes"} nor {"answer": "no"}"#);
     let mut give_back_at = None;
     let mut is_out_of_time = || {
         app.signals.stop.is_raised()

@@ -95,6 +95,28 @@ pub fn answer(
     Ok(stored)
 }
 
+/// Passes a result on. If it says that a chain is broken, and that is the unit's, the case that waits for it is ended.
+pub fn ending_if_broken<T>(app: &App, unit_sha256: &str, result: Result<T>) -> Result<T> {
+    if result.as_ref().is_err_and(|problem| problem.code == BROKEN) {
+        end_if_broken(app, unit_sha256)?;
+    }
+    result
+}
+
+/// Nobody can answer a unit whose chain is broken, so its case would wait for ever.
+pub fn end_if_broken(app: &App, unit_sha256: &str) -> Result<()> {
+    app.store.write(|tx| {
+        let project = Project::find(tx, CASES)?;
+        let sql = "SELECT case_id FROM work_units WHERE project_seq = $1 AND sha256 = $2 AND case_id IS NOT NULL";
+        let Some(row) = tx.optional(sql, params![project.seq, unit_sha256])? else { return Ok(()) };
+        let (case, mut changes) = (cases::lock(tx, &row.get::<String>(0)?)?, Changes::new());
+        if case.state == State::AwaitingReview {
+            settle(app, tx, &mut changes, &case.id)?;
+        }
+        changes.finish(app, tx)
+    })
+}
+
 /// Once an answer has been committed, tells the workers that its case may need them.
 pub fn signal(app: &App, stored: &Stored) {
     if stored.held.case.is_some() && stored.unit.evaluation().is_closed() {

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, Scope};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use spine_agents::ErrorKind;
 use spine_core::text;
@@ -12,11 +12,12 @@ use spine_runtime::workflow::{AskAgent, Reply, Request};
 
 use super::{begin, claim, hand_on, persist};
 use crate::app::App;
+use crate::calling::{self, Failure};
 use crate::cases::{Case, Changes, Lane, Next, Outcome, State};
 use crate::policies::Policy;
 use crate::problem::Result;
 use crate::server::attempt;
-use crate::settings::{self, Tier};
+use crate::settings::Tier;
 use crate::store::params;
 use crate::{clock, log};
 
@@ -76,13 +77,7 @@ struct Held<'a> {
     note: Option<String>,
 }
 
-struct Failure {
-    request: Request,
-    kind: ErrorKind,
-    why: String,
-}
-
-type Called = Result<(Request, spine_agents::Reply), Failure>;
+type Called = Result<(Request, spine_agents::Reply), (Request, Failure)>;
 
 enum Heard {
     Call(Box<Called>),
@@ -98,9 +93,7 @@ impl Held<'_> {
         requests.retain(|request| request.work_unit.is_none());
         let limit = self.case.deadline.min(*self.case.stage_deadline.get_or_insert(now + self.tier.stage));
         if now >= limit {
-            let failure =
-                Failure { request: ask.request(), kind: ErrorKind::Unreachable, why: "no answer came".to_owned() };
-            return Ok(Some(self.after(failure, ask)));
+            return Ok(Some(self.after((ask.request(), Failure::new(ErrorKind::Unreachable, "no answer came")), ask)));
         }
         let asking = format!("asking for {}", text::list(requests.iter().map(|request| format!("`{}`", request.node))));
         if !self.checkpoint(&ask, State::AwaitingPorts, &asking)? {
@@ -142,8 +135,10 @@ impl Held<'_> {
                 return Ok(None);
             }
         }
-        // A failure that no retry can mend settles the matter.
-        let worst = failures.into_iter().min_by_key(|failure| failure.kind == ErrorKind::Unreachable);
+        // A failure that no retry can mend settles the matter. Of the others, the longest wait does.
+        let worst = failures
+            .into_iter()
+            .max_by_key(|(_, failure)| (failure.kind != ErrorKind::Unreachable, failure.retry_after));
         Ok(Some(match worst {
             Some(failure) => self.after(failure, ask),
             None => Next::Call(ask),
@@ -169,17 +164,9 @@ impl Held<'_> {
         for request in requests {
             let (agent, sender) = (self.app.policies.agent(&self.case.workflow, &request.agent), sender.clone());
             thread::spawn(move || {
-                let began = Instant::now();
-                // During a deploy, another process may still have the file.
-                let reply = agent.map_err(|why| (ErrorKind::Unreachable, why)).and_then(|agent| {
-                    agent.with_attempts(1).with_timeout(timeout).ask(&request.facts, &request.schema).map_err(|why| {
-                        // An answer that our own clock cut off says nothing about the case.
-                        (if began.elapsed() >= timeout { ErrorKind::Unreachable } else { why.kind() }, why.to_string())
-                    })
-                });
-                _ = sender.send(match reply {
+                _ = sender.send(match calling::ask(agent, &request.facts, &request.schema, timeout) {
                     Ok(reply) => Ok((request, reply)),
-                    Err((kind, why)) => Err(Failure { request, kind, why }),
+                    Err(failure) => Err((request, failure)),
                 });
             });
         }
@@ -216,8 +203,9 @@ impl Held<'_> {
     }
 
     /// What a failure leads to. An outage is never an answer, so it never withholds.
-    fn after(&mut self, Failure { request, kind, why }: Failure, ask: AskAgent) -> Next {
+    fn after(&mut self, (request, failure): (Request, Failure), ask: AskAgent) -> Next {
         self.case.failures += 1;
+        let (wait, Failure { kind, why, .. }) = (failure.wait(&self.tier, self.case.failures), failure);
         let (now, deadline) = (clock::now(), self.case.deadline);
         let stage_deadline = self.case.stage_deadline.unwrap_or(deadline);
         let (outcome, reason) = match kind {
@@ -227,11 +215,7 @@ impl Held<'_> {
             _ if now >= deadline => (Outcome::TimedOut, "case-limit"),
             _ if now >= stage_deadline => (Outcome::TimedOut, "stage-limit"),
             _ if self.case.failures >= self.tier.attempts => (Outcome::FailedInfra, "agent-unreachable"),
-            _ => {
-                let at =
-                    (now + settings::backoff(self.tier.backoff, self.case.failures)).min(deadline).min(stage_deadline);
-                return Next::Retry { ask, at, why };
-            }
+            _ => return Next::Retry { ask, at: (now + wait).min(deadline).min(stage_deadline), why },
         };
         if request.is_draft && kind != ErrorKind::OverBudget {
             self.end_stage();

@@ -1,7 +1,8 @@
 //! Cases that call a model: retries, time limits, leases and token budgets.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Instant;
 
 use serde_json::json;
 
@@ -54,6 +55,35 @@ fn a_retry_asks_only_for_what_is_missing() {
     assert_eq!(calls(&model), (3, 1));
     assert_eq!(server.states(&id).iter().filter(|state| *state == "retry_wait").count(), 2);
     assert_eq!(server.record(&id)["nodes"][0]["model"], "openai/mock");
+}
+
+#[test]
+fn a_proxys_page_is_an_outage_and_a_rate_limit_is_waited_out() {
+    let times = Arc::new(Mutex::new(Vec::new()));
+    let seen = times.clone();
+    let model = Mock::new(move |call| {
+        let mut times = seen.lock().unwrap();
+        times.extend(call.is_for_reader().then(Instant::now));
+        match times.len() {
+            1 if call.is_for_reader() => Some((200, "<html>Back soon".to_owned())),
+            2 if call.is_for_reader() => Some((429, String::new())),
+            _ => call.good_answer(),
+        }
+    });
+    let server = setup(&model, "backoff: 1ms").start();
+    assert_eq!(server.ending(&server.ask_refund("A")), "emit");
+    let times = times.lock().unwrap();
+    assert!(times.len() == 3 && (times[2] - times[1]).as_millis() >= 990, "{times:?}");
+}
+
+#[test]
+fn the_record_of_a_cancelled_case_blames_no_agent() {
+    let (model, _release) = stalling();
+    let server = setup(&model, "").start();
+    let id = half_answered(&server, &model);
+    server.admin().post(&format!("/api/v1/cases/{id}/cancel"), "{}").expect(200);
+    let record = server.record(&id);
+    assert_eq!((&record["error"]["code"], &record["error"]["node"]), (&json!("cancelled"), &json!("reading")));
 }
 
 #[test]

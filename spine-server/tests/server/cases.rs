@@ -116,11 +116,14 @@ fn a_person_decides_in_the_name_of_their_token() {
     for (decision, field) in [
         (json!({"accept": true, "decided_by": "Grace"}), "/decided_by"),
         (json!({"outputs": {"action": "pay"}}), "/reason"),
-        (json!({"outputs": {"amount": -1}, "reason": "r"}), "/outputs"),
+        (json!({"outputs": {"amount": -1}, "reason": "r"}), "/outputs/amount"),
+        (json!({"outputs": {}, "reason": "r"}), "/outputs"),
+        (json!({"accept": false}), "/accept"),
+        (json!({"accept": true, "reason": "r".repeat(2001)}), "/reason"),
         (json!({"outputs": 5, "reason": "r"}), "/outputs"),
         (json!({"accept": "yes"}), "/accept"),
         (json!({"accept": true, "node": "reading"}), "/node"),
-        (json!({}), ""),
+        (json!({}), "/accept"),
     ] {
         ada.post(&route, &decision).problem(422, field);
     }
@@ -258,7 +261,8 @@ fn a_damaged_run_fails_without_holding_others_back() {
 fn events_cannot_be_changed() {
     let server = Server::start();
     server.refund("A", 40, "broken");
-    for sql in ["UPDATE events SET note = 'x'", "DELETE FROM events"] {
+    let replace = (!server.database.is_postgres()).then_some("REPLACE INTO events SELECT * FROM events");
+    for sql in ["UPDATE events SET note = 'x'", "DELETE FROM events"].into_iter().chain(replace) {
         assert!(server.database.try_execute(sql).unwrap_err().contains("append-only"));
     }
 }

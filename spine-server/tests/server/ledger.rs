@@ -146,3 +146,29 @@ fn a_key_file_takes_over_and_cannot_then_be_forgotten() {
     assert!(!server.database.texts("SELECT private_pem FROM ledger_keys").contains(&key.to_pem()));
     assert!(trial.setup.clone().try_start().err().unwrap().1.contains("is signed with a key file"));
 }
+
+#[test]
+fn an_entry_cannot_be_passed_off_under_another_name() {
+    let server = Server::start();
+    let [paid, declined] = [("A", "broken"), ("B", "fraud")].map(|(order, cause)| finished(&server, order, cause));
+    server.database.execute(
+        "INSERT INTO ledger_people (entry, person) VALUES (1, 'Bob'); UPDATE ledger_entries SET version = '9' WHERE entry = 2",
+    );
+    let misfit =
+        |entry, case, term| Err(vec![format!("entry {entry} (case {case}) does not fit the export's filter, {term}")]);
+    assert_eq!(verify(&server, "?person=Bob"), misfit(1, &paid, "person = Bob"));
+    assert_eq!(verify(&server, "?version=9"), misfit(2, &declined, "version = 9"));
+}
+
+#[test]
+fn verdicts_are_served_only_as_the_ledger_has_them() {
+    let server = Server::start();
+    let [paid, declined] = [("A", "broken"), ("B", "fraud")].map(|(order, cause)| finished(&server, order, cause));
+    server.database.execute(&format!(
+        "UPDATE cases SET outcome = 'emit', record = (SELECT record FROM cases WHERE id = '{declined}')"
+    ));
+    for id in [paid, declined] {
+        assert_eq!(server.admin().get(&format!("/api/v1/cases/{id}")).status, 500);
+        assert!(server.log().contains(&format!("the record of case {id} or its outcome is not what the ledger has")));
+    }
+}

@@ -1,6 +1,5 @@
 //! Adjustments, scores over time, and counts of work units.
 
-use jiff::Timestamp;
 use serde_json::{Value, json};
 use spine_review::Link;
 
@@ -53,7 +52,7 @@ pub fn routes() -> Vec<Route> {
             .summary("Each competency over time")
             .query("bucket", "`hourly`, `daily` (the default) or `weekly`")
             .query("from", "A date or an RFC 3339 time; by default 366 buckets before `to`, and at most 1000")
-            .query("to", "A date or an RFC 3339 time, which is left out; by default, now")
+            .query("to", "The last day or RFC 3339 time to include; by default, now")
             .answers(200, series),
         Route::get(path!("usage_statistics"), usage_statistics)
             .summary("Count the work units of each month")
@@ -85,21 +84,13 @@ fn adjustments(app: &App, request: &Request) -> Result<Response> {
     Ok(request.page()?.respond(rows.iter().map(item).collect::<Result<_>>()?))
 }
 
-fn time(request: &Request, name: &str) -> Result<Option<i64>> {
-    let parse = |text: &str| {
-        // A `+` that was not escaped arrives as a space.
-        let time =
-            text.replace(' ', "+").parse::<Timestamp>().ok().or_else(|| format!("{text}T00:00:00Z").parse().ok());
-        time.ok_or_else(|| Problem::invalid(name, "write a date or a time, as 2026-12-01 or 2026-12-01T09:00:00Z"))
-    };
-    Ok(request.query(name).map(parse).transpose()?.map(|time| time.as_millisecond()))
-}
-
 fn time_series(app: &App, request: &Request) -> Result<Response> {
     let bucket =
         Bucket::parse(request.query("bucket").unwrap_or("daily")).map_err(|why| Problem::invalid("bucket", why))?;
-    let to = time(request, "to")?.unwrap_or(clock::now() + 1);
-    let from = time(request, "from")?.unwrap_or(bucket.start(to) - USUAL_BUCKETS * bucket.milliseconds());
+    let span = |name| request.query(name).map(|text| clock::span(name, text)).transpose();
+    let to = span("to")?.map_or(clock::now(), |[_, last]| last) + 1;
+    let from =
+        span("from")?.map(|[first, _]| first).unwrap_or(bucket.start(to) - USUAL_BUCKETS * bucket.milliseconds());
     if !(0..=MOST_BUCKETS * bucket.milliseconds()).contains(&(to - from)) {
         return Err(Problem::invalid("from", format!("give a time before `to`, by at most {MOST_BUCKETS} buckets")));
     }

@@ -57,6 +57,7 @@ pub fn routes() -> Vec<Route> {
         "verdict": {"enum": ["continue", "resolve", "add_review", "halt"]}, "answer": yes_or_no,
         "confidence": schema::share("The probability of `answer`, which is the likelier one"),
         "reviews": count("The answers so far"), "free_slots": list(count("A slot that can be claimed")),
+        "abandoned": {"type": "boolean", "description": "Whether its case ended first, so that it takes no more answers"},
         "case_id": maybe("The case that opened it"), "question": maybe("As it was given"), "work": {},
         "links": list(json!({"type": "object", "description": "The opening, then each review, with its `sha256`"})),
     }));
@@ -90,6 +91,7 @@ fn respond(status: u16, Stored { held, unit, is_abandoned }: &Stored) -> Respons
         "answer": evaluation.answer.as_str(), "confidence": share(evaluation.confidence),
         "reviews": unit.reviews().len(),
         "free_slots": unit.free_slots().filter(|_| !is_abandoned).collect::<Value>(),
+        "abandoned": is_abandoned,
         "case_id": held.case.as_ref().map(|(id, _)| id), "question": held.question,
     });
     // The numbers of the work and of the links must keep their digits.
@@ -157,7 +159,8 @@ fn claim(app: &App, request: &Request) -> Result<Response> {
             None => Agent::enrol(tx, &project, &caller.name)?,
         };
         waiting::answer(app, tx, &project, held, &agent, answer, slot)
-    })?;
+    });
+    let stored = waiting::ending_if_broken(app, request.path("sha"), stored)?;
     waiting::signal(app, &stored);
     Ok(respond(200, &stored))
 }

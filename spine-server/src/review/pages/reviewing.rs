@@ -26,17 +26,22 @@ fn path(held: &Held) -> String {
 
 pub fn list(app: &App, request: &Request, session: &Session) -> Result<Response> {
     let page = request.page()?;
-    let (shown, later) = app.store.read(|tx| {
+    let (shown, broken, later) = app.store.read(|tx| {
         let project = project(tx, &session.caller)?;
         let (reviewer, mut open) =
             (project.agent_sha256(&session.caller.name), Held::open(tx, &project, page.after, page.limit + 1)?);
         let later = open.split_off(open.len().min(page.limit as usize)).first().map(|held| held.seq - 1);
-        let mut shown = Vec::new();
+        let (mut shown, mut broken) = (Vec::new(), Vec::new());
         for held in open {
-            shown.extend(held.audit(tx)?.ok().filter(|stored| stored.admits(&reviewer).is_ok()));
+            let sha256 = held.sha256.clone();
+            match held.audit(tx)? {
+                Ok(stored) => shown.extend(stored.admits(&reviewer).is_ok().then_some(stored)),
+                Err(_) => broken.push(sha256),
+            }
         }
-        Ok((shown, later))
+        Ok((shown, broken, later))
     })?;
+    broken.iter().try_for_each(|sha256| waiting::end_if_broken(app, sha256))?;
     let content = html! {
         h1 { "Work to review" }
         @if request.query("answered").is_some() { p.notice.good role="status" { "Your answer has been recorded." } }
@@ -114,7 +119,8 @@ pub fn answer(app: &App, request: &Request, session: &Session) -> Result<Respons
         let (held, agent) =
             (Held::find(tx, &project, request.path("sha"))?, Agent::enrol(tx, &project, &session.caller.name)?);
         waiting::answer(app, tx, &project, held, &agent, answer, None)
-    })?;
+    });
+    let stored = waiting::ending_if_broken(app, request.path("sha"), stored)?;
     waiting::signal(app, &stored);
     Ok(redirect(&format!("{REVIEWS}?answered")))
 }

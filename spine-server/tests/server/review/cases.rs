@@ -219,3 +219,14 @@ fn a_broken_chain_passes_its_reviewer_over_or_ends_its_producers_case() {
     assert_eq!(server.ending(&id), "failed_infra: chain-broken");
     assert_eq!(server.record(&id)["nodes"][0]["answer"], json!({"fault": "damaged"}));
 }
+
+#[test]
+fn a_case_does_not_wait_for_ever_on_a_unit_that_is_broken() {
+    let (server, _folder) = start(&[], &[]);
+    let (id, project) = (submit(&server), Project::of_cases(server.admin()));
+    let unit = unit_of(&server, &id);
+    server.database.execute("UPDATE work_unit_links SET body = ''");
+    let refused = project.post(&format!("work-units/{unit}/answers"), &json!({"answer": "yes"}));
+    assert_eq!(refused.expect(409)["code"], "chain-broken");
+    assert_eq!(server.ending(&id), "failed_infra: chain-broken");
+}
