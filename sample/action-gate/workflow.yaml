@@ -140,6 +140,21 @@ invariants:
   - name: The trace says ABSTAIN only where the system does
     given: {trace.final_verdict: ABSTAIN}
     expect: {confirmation.verdict: ABSTAIN}
+  - name: The trace has ALLOW at the gate only where the gate does
+    given: {trace.gate_verdict: ALLOW}
+    expect: {gate.verdict: ALLOW}
+  - name: The trace has REQUIRE_CONFIRMATION at the gate only where the gate does
+    given: {trace.gate_verdict: REQUIRE_CONFIRMATION}
+    expect: {gate.verdict: REQUIRE_CONFIRMATION}
+  - name: The trace has ABSTAIN at the gate only where the gate does
+    given: {trace.gate_verdict: ABSTAIN}
+    expect: {gate.verdict: ABSTAIN}
+  - name: The trace invents no recovery
+    given: {trace.recovery_detected: true}
+    expect: {trend.recovery_detected: true}
+  - name: The trace hides no recovery
+    given: {trace.recovery_detected: false}
+    expect: {trend.recovery_detected: false}
   - name: A person never lifts a veto
     given: {confirmation.verdict: ABSTAIN}
     expect: {approval.verdict: ABSTAIN, approval.approved: false, dispatch.proceed: false}

@@ -7,6 +7,7 @@ use std::path::Path;
 use spine_compiler::internal::{Compilation, Settings};
 
 const SAMPLE: &str = "sample/action-gate";
+const WITH_INVARIANTS: [&str; 3] = ["workflow.yaml", "tables/approval.dmn.yaml", "tables/dispatch.dmn.yaml"];
 const INVARIANT: &str = "  - name: ";
 
 /// The invariant, the table, and what is replaced by what. `RC` is short for `REQUIRE_CONFIRMATION`.
@@ -32,6 +33,11 @@ The IR says ABSTAIN only where the system does | gate_ir | {expression: confirma
 The trace says ALLOW only where the system does | trace | {expression: confirmation.verdict} | ALLOW
 The trace says RC only where the system does | trace | {expression: confirmation.verdict} | RC
 The trace says ABSTAIN only where the system does | trace | {expression: confirmation.verdict} | ABSTAIN
+The trace has ALLOW at the gate only where the gate does | trace | {expression: gate.verdict} | ALLOW
+The trace has RC at the gate only where the gate does | trace | {expression: gate.verdict} | RC
+The trace has ABSTAIN at the gate only where the gate does | trace | {expression: gate.verdict} | ABSTAIN
+The trace invents no recovery | trace | {expression: trend.recovery_detected} | true
+The trace hides no recovery | trace | {expression: trend.recovery_detected} | false
 Every layer agrees on ALLOW | execution | true, requires_confirmation: false | true, requires_confirmation: true
 Every layer agrees on RC | execution | false, requires_confirmation: true | true, requires_confirmation: true
 Every layer agrees on ABSTAIN | execution | false, requires_confirmation: false | false, requires_confirmation: true
@@ -40,6 +46,8 @@ The IR never hides a veto | gate_ir | {expression: confirmation.verdict} | RC
 A person never lifts a veto | approval | approved: false | approved: true
 A person never lifts a veto | dispatch | default: {proceed: false} | default: {proceed: true}
 Nothing that needs confirmation proceeds without approval | dispatch | false, reason | true, reason
+The system approves nothing | approval | approved: false | approved: {expression: 'confirmation.verdict = "RC"'}
+What a person lets through says so | dispatch | true, reason: confirmed_by_person}} | true}}
 More risk never allows more | baseline | ABSTAIN | ALLOW
 Less validity never allows more | constraints | validity: critical | validity: invalid
 A worse projection never allows more | constraints | projection: invalid | projection: unavailable
@@ -67,21 +75,24 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
-/// The workflow without its invariants, and each of them.
-fn workflow() -> (String, Vec<String>) {
-    let text = fs::read_to_string(format!("{SAMPLE}/workflow.yaml")).unwrap();
+/// A file of the sample without its invariants, and each of them.
+fn split(file: &str) -> (String, Vec<String>) {
+    let text = fs::read_to_string(format!("{SAMPLE}/{file}")).unwrap();
     let mut parts = text.split(INVARIANT).map(str::to_owned);
     (parts.next().unwrap(), parts.collect())
 }
 
 #[test]
 fn a_table_that_breaks_an_invariant_fails_the_build() {
-    let (folder, (nodes, invariants)) = (tempfile::tempdir().unwrap(), workflow());
-    copy(Path::new(SAMPLE), folder.path());
+    let folder = tempfile::tempdir().unwrap();
     for [name, table, from, to] in edits() {
+        copy(Path::new(SAMPLE), folder.path());
         // Proving the others each time would only be slower. This package's build has proved them all.
-        let invariant = invariants.iter().find(|text| text.lines().next() == Some(&name)).unwrap();
-        fs::write(folder.path().join("workflow.yaml"), format!("{nodes}{INVARIANT}{invariant}")).unwrap();
+        for file in WITH_INVARIANTS {
+            let (rest, invariants) = split(file);
+            let own = invariants.iter().filter(|text| text.lines().next() == Some(&name));
+            fs::write(folder.path().join(file), own.fold(rest, |text, own| text + INVARIANT + own)).unwrap();
+        }
         let path = folder.path().join(format!("tables/{table}.dmn.yaml"));
         let sound = fs::read_to_string(&path).unwrap();
         assert_eq!(sound.matches(&from).count(), 1, "{table}: {from}");
@@ -91,12 +102,12 @@ fn a_table_that_breaks_an_invariant_fails_the_build() {
         let errors = built.diagnostics.iter().filter(|found| found.code.is_error());
         let errors: Vec<_> = errors.map(|found| (found.message.clone(), found.facts.is_some())).collect();
         assert_eq!(errors, [(format!("the invariant \"{name}\" is false"), true)]);
-        fs::write(&path, sound).unwrap();
     }
 }
 
 #[test]
 fn every_invariant_has_such_an_edit() {
-    let names: BTreeSet<String> = workflow().1.iter().map(|text| text.lines().take(1).collect()).collect();
+    let names: BTreeSet<String> =
+        WITH_INVARIANTS.into_iter().flat_map(|file| split(file).1).map(|text| text.lines().take(1).collect()).collect();
     assert_eq!(names, edits().map(|[name, ..]| name).collect());
 }

@@ -7,3 +7,7 @@ outputs:
 rules:
   - then: {verdict: {expression: confirmation.verdict}, approved: false}
     annotation: Nothing is approved until a person says so, with a reason
+invariants:
+  # With no approval at ABSTAIN, there is then none at all. An `expect` would bind the person too.
+  - name: The system approves nothing
+    monotonic: {input: confirmation.verdict, output: approved, never: rises}

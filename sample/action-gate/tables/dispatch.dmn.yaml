@@ -14,3 +14,7 @@ rules:
   - {when: {requires_confirmation: true, approved: true}, then: {proceed: true, reason: confirmed_by_person}}
   - {when: {requires_confirmation: true}, then: {proceed: false, reason: confirmation_withheld}}
 default: {proceed: false}
+invariants:
+  - name: What a person lets through says so
+    given: {can_execute: false, proceed: true}
+    expect: {approved: true, requires_confirmation: true, reason: confirmed_by_person}

@@ -63,6 +63,8 @@ pub enum By {
     Error(String),
     /// The workflow has no such node.
     Absent,
+    /// The run stopped before it.
+    Unreached,
     /// Stands for all the moves past the most that are told apart.
     Other,
 }
@@ -128,6 +130,7 @@ impl By {
             Self::Waiting => "waiting",
             Self::Error(_) => "error",
             Self::Absent => "absent",
+            Self::Unreached => "unreached",
             Self::Other => "other",
         }
     }
@@ -146,6 +149,7 @@ impl std::fmt::Display for By {
             Self::Waiting => f.write_str("undecided"),
             Self::Error(code) => write!(f, "error {code}"),
             Self::Absent => f.write_str("no such node"),
+            Self::Unreached => f.write_str("not reached"),
             Self::Other => f.write_str("other rules"),
         }
     }

@@ -121,7 +121,7 @@ impl<'a> Run<'a> {
     }
 }
 
-/// A node that only one run reached is passed over: the node that stopped the other has changed.
+/// A node that only one run reached is passed over if the node that stopped the other has changed.
 fn changes(old: Run<'_>, new: Run<'_>) -> Vec<Change> {
     let (before, after) = (old.sides(), new.sides());
     let find = |run: Run<'_>, sides: &[(String, Side)], node: &str| {
@@ -132,7 +132,18 @@ fn changes(old: Run<'_>, new: Run<'_>) -> Vec<Change> {
     let change = |(node, _): &(String, Side)| {
         Some(Change { node: node.clone(), old: find(old, &before, node)?, new: find(new, &after, node)? })
     };
-    after.iter().chain(removed).filter_map(change).filter(|change| !change.old.is_same(&change.new)).collect()
+    let changes: Vec<_> =
+        after.iter().chain(removed).filter_map(change).filter(|change| !change.old.is_same(&change.new)).collect();
+    // An invariant that is checked at run time stops a run before any node.
+    let alone = |(node, own): &(String, Side), others: &[(String, Side)]| {
+        let is_alone = matches!(own.by, By::Error(_)) && others.iter().all(|(id, _)| id != node);
+        is_alone.then(|| (node.clone(), own.clone(), Side::without_verdict(By::Unreached)))
+    };
+    let failed_now =
+        after.iter().filter_map(|side| alone(side, &before)).map(|(node, new, old)| Change { node, old, new });
+    let failed_then =
+        before.iter().filter_map(|side| alone(side, &after)).map(|(node, old, new)| Change { node, old, new });
+    if changes.is_empty() { failed_now.chain(failed_then).collect() } else { changes }
 }
 
 fn side(entry: Json<'_>) -> Side {

@@ -195,3 +195,17 @@ fn a_column_that_moves_to_another_fact_reads_that_fact() {
     assert!(backtest("both.csv").stdout.contains("1 changed"));
     backtest("one.csv").assert_fails(2, "the header has no column for `net`");
 }
+
+#[test]
+fn a_case_that_an_invariant_now_stops_before_its_person_has_changed() {
+    let workflow = "name: w\nversion: 1\ninput_data: {order: {schema: order.json}}\nnodes:\n\
+        - {id: a, decision: t.dmn.yaml, inputs: [order], requires_human: true}\n\
+        - {id: b, decision: t.dmn.yaml, inputs: [order]}\n";
+    let capped = format!("{workflow}invariants: [{{name: n, expect: {{b.fee: '< 4'}}, check: run_time}}]\n");
+    let folder = Folder::new()
+        .with("old.yaml", workflow)
+        .with("new.yaml", capped)
+        .with("rows.csv", "order.kg,order.zone\n1,home\n");
+    let run = folder.run("backtest new.yaml --against old.yaml --input rows.csv --fail-on-change");
+    assert!(run.exit == 1 && run.stdout.contains("b: not reached -> error broken-invariant"), "{run:?}");
+}

@@ -36,6 +36,12 @@ fn moving_other_nodes_hides_no_change() {
 fn who_is_asked_and_what_they_may_choose_are_compared() {
     let [old, new] = ["0, 1, 2", "0, 12"].map(|values| giving("0", &format!("type: integer, values: [{values}]")));
     assert!(between_tables(&old, &new, &[]).stdout.contains("what a person may choose differs"));
+    let folder =
+        Folder::new().with("a.json", r#"{"type": "string", "maxLength": 3}"#).with("b.json", r#"{"type": "string"}"#);
+    let [short, any] = ["a", "b"].map(|name| giving(r#""EUR""#, &format!("schema: {name}.json")));
+    let run =
+        edited(folder.with("first.dmn.yaml", short).with("second.dmn.yaml", any), WORKFLOW, &[("first", "second")]);
+    assert!(run.stdout.contains("what a person may choose differs"), "{run:?}");
     assert!(between_tables(&old, &old, &[("Manager", "Intern")]).stdout.contains("who is asked differs"));
 }
 

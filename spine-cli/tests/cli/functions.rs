@@ -27,6 +27,7 @@ fn patterns_and_orders_give_known_answers() {
             r#"sort(["bb", "a", "aa", "b"], function(s, t) string length(s) > string length(t))"#,
             r#"["bb","aa","a","b"]"#,
         ),
+        (r#"flatten(for i in 1..2 return if i = 1 then [i, 5] else null)"#, "[1,5,null]"),
         ("sort([2, 10, 1], function(a, b) b > a)", "[1,2,10]"),
         ("for i in -1..1 return sort([1, 2], function(a, b) a * i < b * i)", "[[2,1],[1,2],[1,2]]"),
     ] {
@@ -65,5 +66,6 @@ fn what_could_mean_two_things_is_refused_where_it_stands() {
 #[test]
 fn a_range_must_be_whole_and_not_too_long() {
     evaluated("for i in 1..string length(s) / 2 return i").assert_fails(3, "must be whole numbers");
+    evaluated("{a: for i in 1..100000 return i, b: for j in a return a}.b").assert_fails(3, "more than four million");
     evaluated("for i in 0..100000 return i").assert_fails(3, "out of range");
 }

@@ -155,3 +155,82 @@ fn a_columns_range_rules_out_a_division_by_zero() {
     let rules = "rules: [{when: {age: '< 18'}, then: {x: 0}}, {when: {share: '< 1'}, then: {x: 1}}]\ndefault: {x: 2}";
     assert_eq!(partial(&table("", inputs, rules), json!({"age": 10}))["status"], "decided");
 }
+
+#[test]
+fn rules_of_an_any_table_that_compute_different_outputs_overlap() {
+    let rules = "hit_policy: ANY\nrules: [then: {x: 0}, then: {x: {expression: n}}]";
+    let folder = table("", "{name: n, type: integer, range: '[0..3]'}", rules);
+    let finding = folder.run("check t.dmn.yaml --format json").lines().remove(0);
+    assert_eq!(finding["code"], "overlap");
+    folder.with("f.json", finding["facts"].to_string()).eval("f.json").assert_fails(3, "error[multiple-match]");
+}
+
+#[test]
+fn a_field_of_items_that_may_be_null_may_be_null() {
+    let item = json!({"type": ["object", "null"], "required": ["ok"], "properties": {"ok": {"type": "boolean"}}});
+    let facts = object(json!({"rows": {"type": "array", "items": item}}));
+    let folder = table(&facts, "{name: all, expression: every ok in a.rows.ok satisfies ok}", "rules: [then: {x: 1}]");
+    folder.run("check t.dmn.yaml").assert_fails(2, "`ok` may be null here");
+}
+
+#[test]
+fn a_table_that_puts_a_list_in_another_is_not_total() {
+    let facts = object(json!({"ns": {"type": "array", "items": {"type": "integer"}}}));
+    let findings = |list: &str| {
+        let column = format!("{{name: n, expression: 'count({list})'}}");
+        codes(&table(&facts, &column, "total: true\nrules: [then: {x: 1}]"), "t.dmn.yaml")
+    };
+    assert_eq!((findings("a.ns[item > 0]"), findings("[a.ns, a.ns]")), (vec![], vec![json!("not-total")]));
+}
+
+/// The facts `ns` and `maybes` are lists, `n` is a number, and `p` and `q` may be null.
+fn with_column(expression: &str, rest: &str) -> Folder {
+    let (number, maybe) = (json!({"type": "number"}), json!({"type": ["number", "null"]}));
+    let list = |items: &Value| json!({"type": "array", "items": items});
+    let facts = object(json!({"ns": list(&number), "maybes": list(&maybe), "n": number, "p": maybe, "q": maybe}));
+    table(&facts, &format!("{{name: c, expression: '{expression}'}}"), rest)
+}
+
+#[test]
+fn a_list_may_equal_a_constant_one() {
+    let rest = "rules: [{when: {c: true}, then: {x: 1}}]\ndefault: {x: 0}";
+    let folder = with_column("a.ns = []", &format!("{rest}\ninvariants: [{{name: i, expect: {{x: 0}}}}]"));
+    assert_eq!(folder.run("check t.dmn.yaml").exit, 2);
+    assert_eq!(partial(&with_column("a.ns != sublist([a.n], 1)", rest), json!({"a": {"n": 1}}))["status"], "unknown");
+}
+
+#[test]
+fn a_column_that_may_fail_leaves_a_case_undecided() {
+    let failing = [
+        "product(a.ns)",
+        "[10, 20][a.n]",
+        r#"a.n * duration("P1M")"#,
+        "a.p > {b: a.q, c: abs(b)}.c",
+        "a.p > sum(a.maybes)",
+    ];
+    for expression in failing {
+        let answer = partial(&with_column(expression, "on_null: error\nrules: [then: {x: 1}]"), json!({}));
+        assert_eq!(answer["possible"][0], json!({"error": {"code": "arithmetic"}}), "{expression}");
+    }
+    let folder = with_column("max(6, (if a.p = 1 then 10 else sum(a.ns)) / a.n)", "rules: [then: {x: 1}]");
+    let certain = folder.pipe("eval t.dmn.yaml --partial --input -", r#"{"a": {"p": 1, "n": 0}}"#);
+    certain.assert_fails(3, "division by zero");
+}
+
+#[test]
+fn outputs_that_differ_only_in_their_offsets_are_not_decided() {
+    let text = "id: t\nversion: 1\ninputs: [{name: b, type: boolean}]\noutputs: [{name: at, type: date-time}]\n\
+        rules: [{when: {b: true}, then: {at: '2027-01-31T23:30:00-05:00'}}]\ndefault: {at: '2027-02-01T04:30:00Z'}\n";
+    assert_eq!(partial(&Folder::new().table(text), json!({}))["missing"], json!(["b"]));
+}
+
+#[test]
+fn a_gap_between_cells_that_read_one_fact_is_found() {
+    let facts = object(
+        json!({"m": {"type": "integer", "minimum": 0, "maximum": 5}, "n": {"type": "integer", "minimum": -2, "maximum": 2}}),
+    );
+    let inputs = "{name: low, expression: 'min(a.m, 1)'}, {name: n, expression: a.n}";
+    let rules =
+        "rules: [{when: {low: '>= a.m', n: 2}, then: {x: 4}}, {when: {low: '<= a.m', n: '< a.m'}, then: {x: 4}}]";
+    assert!(codes(&table(&facts, inputs, rules), "t.dmn.yaml").contains(&json!("gap")));
+}

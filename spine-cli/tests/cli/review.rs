@@ -39,6 +39,7 @@ fn a_digest_binds_the_review_to_the_logic_and_not_to_the_layout() {
         ("0.80", "0.8 + 1"),
         ("UNIQUE", "FIRST"),
         ("order.kg", "order.kg / 2"),
+        ("rules:", "invariants: [{name: n, expect: {fee: '< 9'}, check: run_time}]\nrules:"),
         ("rules:", "default: {fee: 0}\nrules:"),
         ("fee, type: number", "fee, type: number, range: '< 99'"),
     ];
@@ -47,4 +48,12 @@ fn a_digest_binds_the_review_to_the_logic_and_not_to_the_layout() {
             .eval("facts.json")
             .assert_fails(2, "has changed since it was reviewed");
     }
+}
+
+#[test]
+fn quotes_that_change_an_outputs_type_undo_the_review() {
+    let folder = Folder::new().table("id: t\nversion: 1\noutputs: [{name: ok}]\nrules: [then: {ok: false}]\n");
+    assert_eq!(folder.run("review t.dmn.yaml --by Ada").exit, 0);
+    let quoted = std::fs::read_to_string(folder.path("t.dmn.yaml")).unwrap().replace("false", "'false'");
+    folder.table(quoted).eval("facts.json").assert_fails(2, "has changed since it was reviewed");
 }

@@ -45,7 +45,11 @@ fn no_match_is_3() {
     let case = Case::new();
     case.edit("policy/tables/cover.dmn.yaml", "  - {when: {plan: basic}", "  # {when: {plan: basic}");
     case.edit("policy/tables/cover.dmn.yaml", "rules:", "allow: [gap]\nrules:");
-    case.edit("policy/tables/cover.dmn.yaml", "tier, type: string", "tier, type: string, values: [low, high]");
+    case.edit(
+        "policy/tables/cover.dmn.yaml",
+        "tier, schema: ../schemas/letter.json",
+        "tier, type: string, values: [low, high]",
+    );
     case.spine(&[RUN, EDGES, DRAFT, ANSWER]).exited(3, "error[no-match]: node `cover`");
     case.assert_ended("no-match", "cover");
 }

@@ -7,7 +7,7 @@ use spine_core::index::{ClassSet, Dimension};
 use spine_core::text;
 use spine_core::value::Value;
 
-use super::network::CORNERS;
+use super::network::{CORNERS, Ending, Example, Run, Search, Subject, Tried};
 use super::{Analysis, witness};
 use spine_core::index::cover::Region;
 
@@ -39,8 +39,7 @@ impl Analysis<'_> {
         region: &Region,
         shows: impl Fn(&[u32]) -> bool,
     ) -> Diagnostic {
-        let confirmed = CORNERS.into_iter().find_map(|corner| {
-            let facts = witness::facts(self.table, &self.corner(region, corner))?;
+        let confirm = |facts: String| {
             let read = self.table.read_facts(facts.as_bytes()).ok()?;
             let values = self.table.column_values(&read).ok()?;
             let mut parts = self.index.dimensions.iter().zip(region);
@@ -49,16 +48,23 @@ impl Analysis<'_> {
             });
             let is_shown = is_inside && shows(&self.table.matching(&values).collect::<Vec<_>>());
             is_shown.then(|| (facts, values.into_iter().map(Cow::into_owned).collect()))
+        };
+        // Cells that read other values are taken as independent, which they may not be.
+        let is_narrowed = |(dimension, classes): (&Dimension, &ClassSet)| {
+            *classes != dimension.classes.all() && self.table.columns[dimension.columns[0]].is_hidden
+        };
+        let reads_others = self.index.dimensions.iter().zip(region).any(is_narrowed);
+        let at_a_corner =
+            CORNERS.into_iter().find_map(|at| confirm(witness::facts(self.table, &self.corner(region, at))?));
+        let confirmed = at_a_corner.or_else(|| {
+            let is_finding = |ending: &Ending| matches!(ending, Ending::NoMatch | Ending::Clash(..));
+            reads_others.then(|| self.search(is_finding, &|example, _| confirm(example.facts.clone()))).flatten()
         });
         let (facts, values) =
             confirmed.map_or_else(|| (None, self.corner(region, 0)), |(facts, values)| (Some(facts), values));
         if facts.is_none() {
             diagnostic.message.push_str(&self.doubt());
-            // Cells that read other values are taken as independent, which they may not be.
-            let is_narrowed = |(dimension, classes): (&Dimension, &ClassSet)| {
-                *classes != dimension.classes.all() && self.table.columns[dimension.columns[0]].is_hidden
-            };
-            if self.index.dimensions.iter().zip(region).any(is_narrowed) {
+            if reads_others {
                 diagnostic.message =
                     format!("a cell that reads other values leaves this undecided: {}", diagnostic.message);
                 diagnostic.code = Code::Unproven;
@@ -74,6 +80,23 @@ impl Analysis<'_> {
             .collect();
         diagnostic.facts = facts;
         diagnostic
+    }
+
+    /// Tries facts on which the table may end in such a way, until `shows` makes something of them.
+    pub(super) fn search<T>(
+        &self,
+        is_wanted: impl Fn(&Ending) -> bool,
+        shows: &dyn Fn(&Example, &Run<'_>) -> Option<T>,
+    ) -> Option<T> {
+        let subject = Subject::Table(self.table);
+        let mut builder = subject.builder();
+        builder.add(&subject.parts()[0], &|expr| expr);
+        let network = builder.finish();
+        let mut search = Search { steps: Search::steps_for_one_rule(), ..Search::new(&network) };
+        let (state, mut question) =
+            (search.start(|_, case| is_wanted(&case.ending)), Tried { subject, shows, shown: None });
+        search.find(state, &[0], &mut question);
+        question.shown
     }
 
     /// A value for each column.

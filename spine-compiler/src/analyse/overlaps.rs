@@ -3,9 +3,12 @@
 use std::cmp::Reverse;
 
 use spine_core::diagnostic::{Code, Diagnostic};
+use spine_core::error::ErrorKind;
 use spine_core::table::HitPolicy;
 use spine_core::text;
+use spine_core::value::Value;
 
+use super::network::Ending;
 use super::{Analysis, MOST_FINDINGS};
 use spine_core::index::cover::{Cover, OutOfSteps, Region, Steps, cover};
 
@@ -69,6 +72,15 @@ impl Analysis<'_> {
         })
     }
 
+    /// Facts on which two rules of an ANY table compute different outputs, and the columns that they give.
+    fn disagreement(&self, pair: [u32; 2]) -> Option<(String, Vec<(String, Value)>)> {
+        let (id, clash) = (&self.table.id, Ending::Clash(pair[0] as usize - 1, pair[1] as usize - 1));
+        self.search(|ending| *ending == clash, &|example, run| {
+            let is_clash = run.verdict(id)?.as_ref().err()?.kind() == ErrorKind::MultipleMatch;
+            is_clash.then(|| (example.facts.clone(), run.columns(id)))
+        })
+    }
+
     fn overlap(&self, rule: usize, others: &[usize], region: &Region) -> Diagnostic {
         let pair = [rule.min(others[0]) as u32 + 1, rule.max(others[0]) as u32 + 1];
         let message = format!("rules {} and {} of `{}` match the same inputs", pair[0], pair[1], self.table.id);
@@ -90,6 +102,10 @@ impl Analysis<'_> {
             diagnostic.message.push_str(", and give different outputs");
             let mut pairs = self.table.rules[rule].then.iter().zip(&self.table.rules[others[0]].then);
             if !pairs.any(|(a, b)| a != b && a.formula().or(b.formula()).is_none()) {
+                if let Some((facts, columns)) = self.disagreement(pair) {
+                    (diagnostic.facts, diagnostic.example) = (Some(facts), columns);
+                    return diagnostic;
+                }
                 diagnostic.code = Code::Unproven;
                 diagnostic.message = format!(
                     "rules {} and {} of `{}` match the same inputs, and may compute different outputs",

@@ -92,10 +92,17 @@ impl Emitter<'_> {
     /// Each arm gives an `rt::Value`, but for `some` and `every`, which give a `bool`.
     pub fn each(&self, each: Each, number: usize, list: &Expr, body: &Expr) -> TokenStream {
         let (local, slot) = (local(number), list.ty.item().unwrap_or(&Type::Other));
-        // Going through a fact's own scalars makes no list, so it must not allocate.
-        let (items, item, kept) = match list.as_path().filter(|_| slot.is_scalar()) {
-            Some(_) => (self.items(list), quote!(each), quote!(rt::Value::from(each))),
-            None => {
+        let in_place = super::items::in_place(list, number, body).filter(|_| !slot.is_scalar());
+        let body = in_place.as_ref().unwrap_or(body);
+        // Going through a fact makes no list, so it must not allocate.
+        let (items, item, kept) = match list.as_path() {
+            Some(_) if slot.is_scalar() => (self.items(list), quote!(each), quote!(rt::Value::from(each))),
+            Some(path) if in_place.is_some() => {
+                let list = self.access(path, false);
+                let list = list.receiver();
+                (quote!(#list.iter()), quote!(each), quote!(rt::ToValue::to_value(each)))
+            }
+            _ => {
                 let list = self.dynamic(list);
                 let item =
                     if slot.split().0.is_scalar() { self.borrowed(&quote!(each), slot) } else { quote!(each.clone()) };
@@ -107,7 +114,8 @@ impl Emitter<'_> {
         let step = match each {
             Each::For => {
                 let body = self.dynamic(body);
-                quote!(kept.push(#body);)
+                let kept = self.tried(&quote!(rt::lists::keep(&mut kept, &mut weight, next)));
+                quote!(let next = #body; #kept;)
             }
             Each::Filter => {
                 let condition = self.is_true(body);
@@ -136,8 +144,8 @@ impl Emitter<'_> {
                 }));
             }
         };
-        let list = self.tried(&quote!(rt::lists::bounded(rt::Value::List(kept))));
-        quote!(({ #start let mut kept = Vec::new(); for each in items { let #local = #item; #step } #list }))
+        let weight = (each == Each::For).then(|| quote!(let mut weight = 0;));
+        quote!(({ #start #weight let mut kept = Vec::new(); for each in items { let #local = #item; #step } rt::Value::List(kept) }))
     }
 
     fn fact(&self, path: &Path) -> TokenStream {

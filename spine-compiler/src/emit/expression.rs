@@ -267,6 +267,7 @@ pub fn allowances<'a>(mut exprs: impl Iterator<Item = &'a Expr>) -> Option<Token
             #[allow(
                 unused_parens,
                 clippy::bool_comparison,
+                clippy::collapsible_else_if,
                 clippy::comparison_to_empty,
                 clippy::double_comparisons,
                 clippy::double_parens,

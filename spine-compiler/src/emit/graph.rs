@@ -24,7 +24,7 @@ pub fn items(context: &Context<'_>) -> TokenStream {
 
     let edges = &modules[..workflow.edges().count()];
     let edge_places = (0..edges.len()).map(integer);
-    let local = |place: usize| format_ident!("{}_node", modules[place]);
+    let local = |place: usize| format_ident!("node_{}", modules[place]);
     let edge_locals = (0..edges.len()).map(local);
     let calls = workflow.decisions().map(|(place, _, decision)| call(context, place, decision, &facts, &local));
     let decided = &modules[edges.len()..];

@@ -12,6 +12,7 @@ mod exhaustive;
 mod expression;
 mod graph;
 mod invariants;
+mod items;
 mod literals;
 mod names;
 mod node;

@@ -16,7 +16,7 @@ const KEYWORDS: &[&str] = &[
 /// Keywords that cannot be raw identifiers.
 const NEVER_RAW: &[&str] = &["crate", "self", "super", "Self"];
 /// Type names that generated code uses as they are.
-pub const PRELUDE: &[&str] = &["Option", "Result", "Some", "None", "Ok", "Err", "Vec", "String", "TryFrom"];
+pub const PRELUDE: &[&str] = &["Option", "Result", "Some", "None", "Ok", "Err", "Vec", "String", "TryFrom", "AsRef"];
 
 #[derive(Clone, Copy)]
 pub enum Case {

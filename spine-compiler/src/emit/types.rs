@@ -308,14 +308,10 @@ impl Types {
         if shape.nullable { quote!(Option<#definite>) } else { definite }
     }
 
-    /// No schema validates a table's outputs, so their readers enforce their sets.
+    /// An output's reader enforces its set, which for the nodes above may be narrower than any schema that it has.
     pub fn field_reader(&self, field: &Field, is_output: bool) -> TokenStream {
         let reader = definite_reader(&field.shape);
-        if let Some((file, pointer)) = &field.schema {
-            let schema = &self.get(file).members[0];
-            return quote!(rt::governed(&super::schemas::#schema, #pointer, #reader));
-        }
-        match &field.shape.form {
+        let reader = match &field.shape.form {
             Form::Scalar(scalar, set) if is_output && !scalar.full_set().is_subset(set) => {
                 let (ty, is_in, described) = (
                     self.rust_type(&Shape::new(field.shape.form.clone()), Strings::Shared),
@@ -325,7 +321,10 @@ impl Types {
                 quote!(rt::only(#reader, #described, |read: &#ty| { let value = rt::operand(read); #is_in }))
             }
             _ => reader,
-        }
+        };
+        let Some((file, pointer)) = &field.schema else { return reader };
+        let schema = &self.get(file).members[0];
+        quote!(rt::governed(&super::schemas::#schema, #pointer, #reader))
     }
 }
 

@@ -114,14 +114,14 @@ impl<'a> Scope<'a> {
     }
 
     fn each(self, each: Each, number: usize, items: &[Value], body: &Expr) -> Result<Value, Failure> {
-        let (mut kept, turns) = (Vec::new(), lists::turns(self.turns(), items.len())?);
+        let (mut kept, mut weight, turns) = (Vec::new(), 0, lists::turns(self.turns(), items.len())?);
         if let Each::Sort { is_descending } = each {
             let keyed = items.iter().map(|item| Ok((self.with(number, item, turns, body)?, item.clone())));
             return Ok(lists::sorted(keyed.collect::<Result<_, _>>()?, is_descending));
         }
         for item in items {
             match (each, self.with(number, item, turns, body)?) {
-                (Each::For, value) => kept.push(value),
+                (Each::For, value) => lists::keep(&mut kept, &mut weight, value)?,
                 (Each::Filter, Value::Boolean(true)) => kept.push(item.clone()),
                 (Each::Some, found @ Value::Boolean(true)) | (Each::Every, found @ Value::Boolean(false)) => {
                     return Ok(found);
@@ -129,11 +129,7 @@ impl<'a> Scope<'a> {
                 _ => {}
             }
         }
-        if matches!(each, Each::For | Each::Filter) {
-            lists::bounded(Value::List(kept))
-        } else {
-            Ok((each == Each::Every).into())
-        }
+        Ok(if matches!(each, Each::For | Each::Filter) { Value::List(kept) } else { (each == Each::Every).into() })
     }
 
     fn passes(self, value: &Value, tests: &'a [Test<Expr>]) -> Result<bool, Failure> {

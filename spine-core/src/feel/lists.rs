@@ -51,7 +51,7 @@ list_functions! {
     "union" union "lists of one type": lists @ [_, ..] => list_of(lists.iter().map(Type::item));
     "distinct values" union "a list": [list @ Type::List(_)] => Some(list.clone());
     "reverse" reverse "a list": [list @ Type::List(_)] => Some(list.clone());
-    "flatten" flatten "lists and items of one type": parts @ [_, ..] => list_of(parts.iter().map(|part| Some(innermost(part))));
+    "flatten" flatten "lists and items of one type": parts @ [_, ..] => list_of(parts.iter().map(innermost).collect::<Vec<_>>().iter().map(Some));
     "sublist" sublist "a list, a position and perhaps a length":
         [list @ Type::List(_), Type::Number] | [list @ Type::List(_), Type::Number, Type::Number] => Some(list.clone());
     "remove" remove "a list and a position": [list @ Type::List(_), Type::Number] => Some(list.clone());
@@ -72,17 +72,25 @@ fn list_of<'a>(mut items: impl Iterator<Item = Option<&'a Type>>) -> Option<Type
     items.try_fold(first, |all, item| all.join(item?)).map(|item| Type::List(item.into()))
 }
 
-fn innermost(ty: &Type) -> &Type {
-    ty.item().map_or(ty, innermost)
+fn innermost(ty: &Type) -> Type {
+    let (definite, is_optional) = ty.split();
+    definite.item().map_or_else(|| definite.clone(), innermost).or_null(is_optional)
 }
 
 pub fn items(list: &Value) -> Computed<&[Value]> {
     if let Value::List(items) = list { Ok(items) } else { Err(Failure::Mistyped) }
 }
 
-/// Every computed list or context comes through here, so that none can double itself without end.
+/// Every list or context that can be larger than its parts comes through here, so that none can double itself without end.
 pub fn bounded(value: Value) -> Computed {
     if value.weight() > limits::COMPUTED { Err(Failure::TooLarge) } else { Ok(value) }
+}
+
+/// Adds to the list of a `for`, whose `weight` starts at 0. It fails as soon as the list is too large.
+pub fn keep(list: &mut Vec<Value>, weight: &mut usize, item: Value) -> Computed<()> {
+    *weight += item.weight();
+    list.push(item);
+    if *weight >= limits::COMPUTED { Err(Failure::TooLarge) } else { Ok(()) }
 }
 
 /// How often the body of a loop over `items` runs, if the loop itself runs `outer` times.

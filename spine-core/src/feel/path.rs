@@ -45,7 +45,11 @@ impl Path {
             steps.push(step);
         }
         let leaf = &steps[steps.len() - 1];
-        let item_may_be_null = steps.iter().any(|step| step.in_list && step.shape.may_be_null());
+        let item_may_be_null = steps.iter().any(|step| match step.shape.inner() {
+            _ if step.in_list => step.shape.may_be_null(),
+            Form::List(list) => list.item.may_be_null(),
+            _ => false,
+        });
         let ty = if leaf.in_list {
             Type::List(Type::of_shape(&leaf.shape).or_null(item_may_be_null).into())
         } else {

@@ -22,7 +22,7 @@ use crate::feel::survey::survey_given;
 use crate::index::cover::Region;
 use crate::index::{ClassSet, Index, Matcher, impossible};
 use crate::json::{self, ObjectWriter};
-use crate::table::Table;
+use crate::table::{Column, Table};
 use crate::value::Value;
 use outcomes::Outcomes;
 
@@ -137,7 +137,9 @@ impl Interview {
                 continue;
             }
             let rest = self.remainder(expr, known);
-            if let Some(value) = rest.as_literal() {
+            if rest.paths().is_empty() {
+                let Column { name, formula, .. } = &table.columns[first];
+                let value = table.site(name, formula).computed(Scope::of_facts(&[]).eval(&rest))?.into_owned();
                 for &column in &dimension.columns {
                     let (name, formula) = (&table.columns[column].name, &table.columns[column].formula);
                     columns[column] =

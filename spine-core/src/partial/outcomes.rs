@@ -36,9 +36,13 @@ pub(super) fn literal_rows(table: &Table) -> Option<Vec<Arc<[Value]>>> {
     let shared = |row: &[Then]| {
         let row: Arc<[Value]> = Then::literals(row)?.into();
         known.insert(row.clone());
-        known.get(&row).cloned()
+        known.get(&row).filter(|known| are_identical(known, &row)).cloned().or(Some(row))
     };
     table.results().map(shared).collect()
+}
+
+fn are_identical(one: &[Value], other: &[Value]) -> bool {
+    one.iter().zip(other).all(|(a, b)| a.is_identical(b))
 }
 
 impl<'a> Outcomes<'a> {
@@ -62,6 +66,7 @@ impl<'a> Outcomes<'a> {
         let are_shared = !self.interview.literal_rows.is_empty();
         let is_same = |known: &Possible| match (known, &outcome) {
             (Possible::Outputs(known), Possible::Outputs(own)) if are_shared => Arc::ptr_eq(known, own),
+            (Possible::Outputs(known), Possible::Outputs(own)) => are_identical(known, own),
             _ => *known == outcome,
         };
         let place = match self.possible.iter().take(FEW).position(is_same) {

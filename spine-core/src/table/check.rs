@@ -69,8 +69,9 @@ pub fn check(
     let cells: Vec<_> =
         readers.into_iter().map(|reader| reader.map(|reader| reader.cells).unwrap_or_default()).collect();
     let default = written.default(&outputs, &formulas, report);
-    let provenance =
-        Provenance::read(&top, report, || super::provenance::logic(hit_policy, &inputs, &outputs, &written));
+    let provenance = Provenance::read(&top, report, || {
+        super::provenance::logic(hit_policy, &inputs, &outputs, &written, top.get("invariants"))
+    });
 
     let outputs = outputs.iter().map(outputs::declared).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())?;
     let verdict = report.keep(outputs::of_verdict(hit_policy, &outputs, rules.len(), default.is_some()))?;

@@ -17,12 +17,9 @@ pub(super) fn infer<'a>(
     exprs: &[&Expr],
     literals: impl Iterator<Item = Option<&'a Node>>,
 ) -> Result<(), Diagnostic> {
-    let of_literal = |node: Option<&Node>| match node.filter(|node| !node.is_null()).map(|node| (node, node.plain())) {
+    let of_literal = |node: Option<&Node>| match node.filter(|node| !node.is_null()) {
         None => Type::Null.or_null(true),
-        Some((node, Some(_))) if node.boolean().is_ok() => Type::Boolean,
-        Some((_, Some(text))) if number::parse(text).is_ok() => Type::Number,
-        Some((_, Some(text))) if date::is_iso(text.as_bytes()) => Type::Date,
-        Some(_) => Type::String,
+        Some(node) => node.plain().map_or(Type::String, type_of_plain),
     };
     let (mut ty, mut nullable) = (Type::Null, output.optional);
     for slot in exprs.iter().map(|expr| expr.slot()).chain(literals.map(of_literal)) {
@@ -36,6 +33,16 @@ pub(super) fn infer<'a>(
     let ty = if ty == Type::Null { Type::String } else { ty };
     (output.typing, output.optional) = (Typing::Known(Domain::of_type(&ty, &output.name)), nullable);
     Ok(())
+}
+
+/// Of a literal that has no quotes.
+pub(super) fn type_of_plain(text: &str) -> Type {
+    match text {
+        _ if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") => Type::Boolean,
+        _ if number::parse(text).is_ok() => Type::Number,
+        _ if date::is_iso(text.as_bytes()) => Type::Date,
+        _ => Type::String,
+    }
 }
 
 pub(super) fn declared(declared: &Declared<'_>) -> Option<Output> {

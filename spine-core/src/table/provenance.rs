@@ -83,11 +83,15 @@ pub(super) fn logic(
     inputs: &[Declared<'_>],
     outputs: &[Declared<'_>],
     written: &Written<'_>,
+    invariants: Option<&Node>,
 ) -> String {
     let then = |slots: &[Slot<'_>], out: &mut String| {
-        json::write_array(slots, out, |slot, out| match slot {
+        json::write_array(slots.iter().zip(outputs), out, |(slot, output), out| match slot {
             Slot::Computed(index) => {
                 json::write_array([written.expression_text(*index).trim()], out, json::write_string)
+            }
+            Slot::Literal(node) if is_text_by_its_quotes(node, output) => {
+                json::write_object([("text", node.text().ok())], out, write_text)
             }
             Slot::Literal(node) => write_text(node.text().ok(), out),
             Slot::Absent => out.push_str("null"),
@@ -100,6 +104,11 @@ pub(super) fn logic(
         }
         logic.string("hit_policy", hit_policy.name());
         json::write_array(inputs, logic.key("inputs"), write_declared);
+        let mut binding =
+            invariants.into_iter().flat_map(Node::one_or_many).filter(|one| one.get("expect").is_some()).peekable();
+        if binding.peek().is_some() {
+            json::write_array(binding, logic.key("invariants"), write_invariant);
+        }
         json::write_array(outputs, logic.key("outputs"), write_declared);
         json::write_array(&written.rules, logic.key("rules"), |rule, out| {
             let mut parts = ObjectWriter::new(out);
@@ -113,6 +122,27 @@ pub(super) fn logic(
         });
         logic.end();
     })
+}
+
+/// Where an output has no `type`, quotes can make a string of what would be a number, a boolean or a date.
+fn is_text_by_its_quotes(literal: &Node, output: &Declared<'_>) -> bool {
+    let is_string = output.domain().is_some_and(|domain| domain.ty() == Type::String);
+    is_string
+        && output.node.get("type").is_none()
+        && literal.text().is_ok_and(|text| super::outputs::type_of_plain(text) != Type::String)
+}
+
+/// One with `expect` can stop a run or an override.
+fn write_invariant(invariant: &Node, out: &mut String) {
+    let mut object = ObjectWriter::new(out);
+    write_text(invariant.get("check").and_then(|check| check.text().ok()), object.key("check"));
+    for key in ["expect", "given"] {
+        let cells = invariant.get(key).into_iter().flat_map(|cells| cells.entries().unwrap_or_default());
+        json::write_sorted(cells.map(|cell| (&*cell.key, &cell.value)), object.key(key), |cell, out| {
+            write_text(cell_text(cell, false).ok().as_deref().map(str::trim), out);
+        });
+    }
+    object.end();
 }
 
 fn write_declared(declared: &Declared<'_>, out: &mut String) {

@@ -57,8 +57,9 @@ pub fn inside<T: std::ops::Deref>(wrapper: &T) -> &T::Target {
     wrapper
 }
 
-pub fn holds<T: PartialEq>(items: impl IntoIterator<Item = T>, wanted: Option<T>) -> bool {
-    items.into_iter().any(|item| Some(item) == wanted)
+/// The two types differ at most in their lifetimes.
+pub fn holds<T: PartialEq<U>, U>(items: impl IntoIterator<Item = T>, wanted: Option<U>) -> bool {
+    wanted.is_some_and(|wanted| items.into_iter().any(|item| item == wanted))
 }
 
 /// Refuses a value outside its declared domain. Null has been dealt with by its type.

@@ -5,7 +5,7 @@ inputs:
   - {name: plan, expression: policy.plan, type: string}
 outputs:
   - {name: limit, type: number}
-  - {name: tier, type: string}
+  - {name: tier, schema: ../schemas/letter.json}
 rules:
   - {when: {plan: basic}, then: {limit: {expression: 500 / policy.travellers}, tier: low}}
   - {when: {plan: [full]}, then: {limit: 2000.00, tier: high}}

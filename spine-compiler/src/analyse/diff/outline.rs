@@ -1,6 +1,6 @@
 //! Differences around the rules: facts, schemas, outputs, nodes and the people in them.
 
-use spine_core::feel::expr::Expr;
+use spine_core::feel::expr::{Expr, Type};
 use spine_core::invariant::{Invariant, Term};
 use spine_core::json::{self, Json, Kind};
 use spine_core::schema::is_annotation;
@@ -122,7 +122,9 @@ fn traits(workflow: &Workflow, node: &Node) -> Vec<(&'static str, String)> {
             } else {
                 format!("{values:?}")
             };
-            choices.push(format!("{} {domain} {}", output.name, output.shape.nullable));
+            let schema = output.schema.as_ref().map(|(file, pointer)| (assertions(&file.text), pointer));
+            let whole = set.is_none().then(|| (Type::of_shape(&output.shape).to_string(), accepts(&output.shape)));
+            choices.push(format!("{} {domain} {} {schema:?} {whole:?}", output.name, output.shape.nullable));
         }
         choices.extend(enforced(Subject::Table(&decision.table), true));
         choices.extend(outputs.iter().filter(|output| output.from_model).map(|output| text::fold(&output.name)));

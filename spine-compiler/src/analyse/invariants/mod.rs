@@ -10,13 +10,10 @@ use std::borrow::Cow;
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::error::ErrorKind;
 use spine_core::index::ClassSet;
-use spine_core::index::cover::Region;
 use spine_core::invariant::{Claim, Condition, Invariant, Term};
 use spine_core::{json, text, value};
 
-use super::network::{
-    Builder, Case, Ending, Example, Found, Need, Network, Part, Question, Reading, Run, Search, State, Subject,
-};
+use super::network::{Builder, Case, Ending, Example, Found, Need, Network, Part, Run, Search, State, Subject, Tried};
 
 pub fn check(subject: Subject<'_>, report: &mut Diagnostics) {
     for invariant in subject.invariants() {
@@ -38,21 +35,6 @@ pub fn check(subject: Subject<'_>, report: &mut Diagnostics) {
 struct Proof<'a> {
     subject: Subject<'a>,
     invariant: &'a Invariant,
-}
-
-/// Runs each example, until `shows` makes something of one.
-struct Tried<'a, T> {
-    subject: Subject<'a>,
-    shows: &'a dyn Fn(&Example, &Run<'_>) -> Option<T>,
-    shown: Option<T>,
-}
-
-impl<T> Question for Tried<'_, T> {
-    fn confirm(&mut self, reading: &Reading<'_>, _: &Region, part: &Region) -> bool {
-        self.shown =
-            reading.examples(part).find_map(|example| (self.shows)(&example, &self.subject.run(&example).ok()?));
-        self.shown.is_some()
-    }
 }
 
 impl<'a> Proof<'a> {

@@ -19,7 +19,7 @@ use std::borrow::Cow;
 
 pub use example::{CORNERS, Example, Run};
 pub use reading::Reading;
-pub use search::{Choice, Found, Question, Search, State};
+pub use search::{Choice, Found, Question, Search, State, Tried};
 use spine_core::domain::Set;
 use spine_core::feel::cell::Cell;
 use spine_core::feel::expr::Expr;

@@ -11,7 +11,7 @@ use spine_core::index::ClassSet;
 use spine_core::index::cover::{Area, Cover, OutOfSteps, Region, Steps, cover};
 use spine_core::table::{Aggregation, HitPolicy};
 
-use super::{Case, Ending, Network, Reading, Stage, everything, intersection, intersects};
+use super::{Case, Ending, Example, Network, Reading, Run, Stage, Subject, everything, intersection, intersects};
 
 /// After this many parts that are neither ruled out nor confirmed, a search gives up.
 const MOST_DOUBTS: usize = 12;
@@ -49,6 +49,21 @@ pub trait Question {
 
     /// Whether an example from `part` is an answer when it is run. `whole` holds it, and is not all free.
     fn confirm(&mut self, reading: &Reading<'_>, whole: &Region, part: &Region) -> bool;
+}
+
+/// Runs each example, until `shows` makes something of one.
+pub struct Tried<'a, T> {
+    pub subject: Subject<'a>,
+    pub shows: &'a dyn Fn(&Example, &Run<'_>) -> Option<T>,
+    pub shown: Option<T>,
+}
+
+impl<T> Question for Tried<'_, T> {
+    fn confirm(&mut self, reading: &Reading<'_>, _: &Region, part: &Region) -> bool {
+        self.shown =
+            reading.examples(part).find_map(|example| (self.shows)(&example, &self.subject.run(&example).ok()?));
+        self.shown.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -31,7 +31,8 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-const COMPUTE_STRINGS_OR_LISTS: [&str; 5] = ["collect_max", "names", "structures", "reading_cells", "collect_distinct"];
+const COMPUTE_STRINGS_OR_LISTS: [&str; 6] =
+    ["collect_max", "loop_lists", "names", "structures", "reading_cells", "collect_distinct"];
 
 #[test]
 fn a_verdict_allocates_nothing() {

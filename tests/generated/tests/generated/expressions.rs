@@ -41,3 +41,15 @@ fn every_expression_agrees_on_other_valid_facts() {
         |all, _, facts| _ = all.agreed(facts),
     );
 }
+
+#[test]
+fn loops_over_facts_give_their_known_answers() {
+    let loops = r#"{"as_ref":"kept","band":2,"dear":true,"far":true,"has_role":true,"paid":false,"scored":true,"stays":false,"twice_as_far":true}"#;
+    let lists =
+        r#"{"jobs":1,"near":[{"city":"Bonn","fares":[],"km":5,"stay":null}],"nights":[4,0],"pays":[1,null],"total":3}"#;
+    for (name, outputs) in [("loops", loops), ("loop_lists", lists)] {
+        let (folder, engine) = (engines::fixtures(), FIXTURES.iter().find(|engine| engine.name == name).unwrap());
+        let verdict = Engines::load(&folder, engine).agreed(&engines::facts(&folder, engine)[0]).unwrap();
+        assert_eq!(json::parse(&verdict).unwrap().root().get("outputs").unwrap().canonical(), outputs);
+    }
+}

@@ -1,0 +1,231 @@
+//! What each function can give, and how it can fail, from the sets of its arguments.
+
+use super::{Surveyor, everything, length, numbers, whole};
+use crate::domain::{Cut, Interval, Ordered, Set};
+use crate::feel::expr::{Expr, Type};
+use crate::feel::ops::{self, Failure};
+use crate::value::Value;
+use crate::{Decimal, number};
+
+/// The least positive decimal.
+const TINY: Decimal = Decimal::from_parts(1, 0, 0, false, 28);
+
+/// Functions that fail only for a result that is too large.
+const SIZED: &[&str] = &[
+    "add",
+    "subtract",
+    "multiply",
+    "sum",
+    "concatenate",
+    "join",
+    "join_with",
+    "replace",
+    "replace_with",
+    "later",
+    "later_by",
+    "earlier",
+    "between",
+    "reversed",
+    "size",
+    "add_months",
+    "add_duration",
+    "months_after",
+    "subtract_months",
+    "subtract_duration",
+    "days_as_duration",
+    "day_of",
+    "months_between",
+];
+
+type Operator = fn(Decimal, Decimal) -> Result<Decimal, Failure>;
+
+/// Each takes a value and a number of decimal places.
+const ROUNDINGS: [(&str, Operator); 7] = [
+    ("decimal", ops::decimal),
+    ("round_up", ops::round_up),
+    ("round_down", ops::round_down),
+    ("round_half_up", ops::round_half_up),
+    ("round_half_down", ops::round_half_down),
+    ("floor_to", ops::floor_to),
+    ("ceiling_to", ops::ceiling_to),
+];
+
+pub fn is_rounding(function: &str) -> bool {
+    ROUNDINGS.iter().any(|(name, _)| *name == function)
+}
+
+impl<'a> Surveyor<'a> {
+    /// `None` if nothing is known of the result beyond its type.
+    pub(super) fn call(&mut self, function: &str, arguments: &'a [Expr], sets: &[Set]) -> Option<Set> {
+        if function == "compare" {
+            let hulls = if let [Set::Ordered(a), Set::Ordered(b)] = sets { a.hull().zip(b.hull()) } else { None };
+            let least = |a: Interval, b: Interval| i64::from(a.low >= b.high) - i64::from(a.low.at < b.high.at);
+            let (least, most) = hulls.map_or((-1, 1), |(a, b)| (least(a, b), -least(b, a)));
+            return Some(whole([Interval::closed(least.into(), most.into())]));
+        }
+        if let Some(&(_, most)) =
+            [("month", 12), ("day", 31), ("weekday", 7)].iter().find(|(name, _)| *name == function)
+        {
+            return Some(whole([Interval::closed(Decimal::ONE, most.into())]));
+        }
+        if ["year", "day_of_year", "week_of_year", "days", "hours", "minutes", "years", "months"].contains(&function) {
+            return Some(Set::Ordered(Ordered::integers()));
+        }
+        if matches!(function, "matches" | "matches_with") {
+            return Some(Set::booleans());
+        }
+        if function == "string_length" {
+            return Some(whole([Interval::closed(Decimal::ZERO, i64::MAX.into())]));
+        }
+        let ordered = |index: usize| if let Set::Ordered(ordered) = sets.get(index)? { Some(ordered) } else { None };
+        let a = ordered(0)?;
+        let constant = arguments.get(1).and_then(Expr::as_literal).and_then(Value::ordinal);
+        let sum_places = || Some(places(a)?.max(places(ordered(1)?)?));
+        Some(match function {
+            "add" => self.corners(a, ordered(1)?, sum_places(), ops::add),
+            "subtract" | "days_between" => self.corners(a, ordered(1)?, sum_places(), ops::subtract),
+            "multiply" => {
+                self.corners(a, ordered(1)?, places(a).zip(places(ordered(1)?)).map(|(a, b)| a + b), ops::multiply)
+            }
+            "divide" => {
+                let reciprocal =
+                    constant.and_then(|divisor| ops::divide(Decimal::ONE, divisor).ok()).map(|exact| exact.normalize());
+                let is_exact =
+                    |reciprocal: &Decimal| reciprocal.scale() < 10 && constant.is_some_and(is_power_of_2_and_5);
+                let places =
+                    places(a).zip(reciprocal.filter(is_exact)).map(|(places, reciprocal)| places + reciprocal.scale());
+                self.corners(a, ordered(1)?, places, ops::divide)
+            }
+            "negate" => self.corners(a, a, places(a), |a, _| Ok(ops::negate(a))),
+            "abs" => self.corners(a, a, places(a), |a, _| Ok(ops::abs(a))),
+            "floor" => self.corners(a, a, Some(0), |a, _| Ok(ops::floor(a))),
+            "ceiling" => self.corners(a, a, Some(0), |a, _| Ok(ops::ceiling(a))),
+            "sum" => {
+                // Whole bounds, because each partial sum may round outwards.
+                let (hull, (fewest, most)) = (a.hull()?, length(&arguments[0]));
+                let items = Ordered::numbers().restrict([Interval::closed(hull.low.at.floor(), hull.high.at.ceil())]);
+                let counts = Ordered::integers().restrict([Interval::closed(fewest, most)]);
+                let Set::Ordered(total) =
+                    self.corners(&Ordered { step: Some(Decimal::ONE), ..items }, &counts, None, ops::multiply)
+                else {
+                    return None;
+                };
+                numbers(total.hull(), places(a))
+            }
+            "min" | "max" => {
+                if length(&arguments[0]).0.is_zero() {
+                    self.may_fail(Failure::EmptyList);
+                }
+                Set::Ordered(a.clone())
+            }
+            _ => {
+                let (_, round) = ROUNDINGS.iter().find(|(name, _)| *name == function)?;
+                let places = u32::try_from(number::to_integer(constant?)?).ok()?;
+                self.corners(a, ordered(1)?, Some(places), *round)
+            }
+        })
+    }
+
+    /// The sum, the least or the greatest of a list whose items are written out.
+    pub(super) fn of_items(&mut self, function: &str, items: &'a [Expr]) -> Option<Set> {
+        // Deciding by type means that no item is surveyed twice, so nested calls stay linear.
+        if items.is_empty() || items.iter().any(|item| !matches!(everything(&item.ty), Set::Ordered(_))) {
+            return None;
+        }
+        let sets: Vec<Set> = items.iter().map(|item| self.set(item)).collect();
+        sets.into_iter().reduce(|all, item| {
+            let (Set::Ordered(a), Set::Ordered(b)) = (&all, &item) else { return everything(&items[0].ty) };
+            let [ours, theirs] = [a, b].map(|set| set.hull().unwrap_or(Interval::ALL));
+            let reach = match function {
+                "sum" => return self.corners(a, b, places(a).zip(places(b)).map(|(a, b)| a.max(b)), ops::add),
+                "max" => Interval { low: ours.low.max(theirs.low), ..Interval::ALL },
+                _ => Interval { high: ours.high.min(theirs.high), ..Interval::ALL },
+            };
+            match all.union(&item) {
+                Set::Ordered(either) => Set::Ordered(either.restrict([reach])),
+                other => other,
+            }
+        })
+    }
+
+    /// Applies an operator that is monotonic wherever neither operand changes sign.
+    fn corners(&mut self, a: &Ordered, b: &Ordered, places: Option<u32>, op: Operator) -> Set {
+        let mut intervals = Vec::new();
+        for (xs, ys) in pieces(a).into_iter().flat_map(|xs| pieces(b).into_iter().map(move |ys| (xs, ys))) {
+            let corners = xs.into_iter().flat_map(|x| ys.map(|y| (x, y)));
+            let results: Vec<Decimal> = corners.filter_map(|(x, y)| self.saturated(op, x, y)).collect();
+            if let Some((&low, &high)) = results.iter().min().zip(results.iter().max()) {
+                let low = if low == TINY { Cut::after(Decimal::ZERO) } else { Cut::before(low) };
+                let high = if high == -TINY { Cut::before(Decimal::ZERO) } else { Cut::after(high) };
+                intervals.push(Interval { low, high });
+            }
+        }
+        numbers(intervals, places)
+    }
+
+    /// The result of an operator, or the nearest value to it if it is out of reach.
+    fn saturated(&mut self, op: Operator, x: Decimal, y: Decimal) -> Option<Decimal> {
+        let failure = match op(x, y) {
+            Ok(result) => return Some(result),
+            Err(failure) => failure,
+        };
+        if failure == Failure::DivisionByZero {
+            (self.failure, self.fault) = (Some(failure), Some(failure));
+            return None;
+        }
+        self.may_fail(failure);
+        let magnitude = if failure == Failure::Underflow { TINY } else { Decimal::MAX };
+        let unit = |operand: Decimal| if operand.is_sign_negative() { Decimal::NEGATIVE_ONE } else { Decimal::ONE };
+        Some(if op(unit(x), unit(y)).ok()?.is_sign_negative() { -magnitude } else { magnitude })
+    }
+}
+
+/// Whether a function that the survey does not follow can fail only for size, given its arguments.
+pub(super) fn is_safe(function: &str, arguments: &[Expr], sets: &[Set]) -> bool {
+    let within = |at: usize, allowed: Set| sets.get(at).is_some_and(|set| set.is_subset(&allowed));
+    let places = || whole([Interval::closed((-28).into(), 28.into())]);
+    match function {
+        "add_days" | "subtract_days" => is_whole(&sets[1]),
+        "days_after" => is_whole(&sets[0]),
+        "times" => arguments[1].ty != Type::Months || is_whole(&sets[0]),
+        "scaled" => arguments[0].ty != Type::Months || is_whole(&sets[1]),
+        "product" => !length(&arguments[0]).0.is_zero(),
+        "modulo" => sets[1] != Set::Open && !sets[1].contains(&0.into()),
+        _ if is_rounding(function) => within(1, places()),
+        _ => SIZED.contains(&function),
+    }
+}
+
+/// Closed bounds on the negative members, on zero and on the positive members.
+fn pieces(set: &Ordered) -> Vec<[Decimal; 2]> {
+    let least = set.step.unwrap_or(TINY);
+    let signs = [
+        Interval::closed(Decimal::MIN, -least),
+        Interval::closed(Decimal::ZERO, Decimal::ZERO),
+        Interval::closed(least, Decimal::MAX),
+    ];
+    signs.into_iter().filter_map(|sign| set.restrict([sign]).hull()).map(|hull| [hull.low.at, hull.high.at]).collect()
+}
+
+/// The most decimal places that a member has.
+fn places(set: &Ordered) -> Option<u32> {
+    let of_point =
+        |interval: &Interval| (interval.low.at == interval.high.at).then(|| interval.low.at.normalize().scale());
+    let of_points = set.intervals.iter().try_fold(0, |most, interval| Some(of_point(interval)?.max(most)));
+    of_points.or(set.step.map(|step| step.normalize().scale()))
+}
+
+/// Whether dividing by it always gives a decimal that ends.
+fn is_power_of_2_and_5(divisor: Decimal) -> bool {
+    let mut rest = divisor.mantissa().unsigned_abs();
+    for prime in [2, 5] {
+        while rest > 0 && rest.is_multiple_of(prime) {
+            rest /= prime;
+        }
+    }
+    rest == 1
+}
+
+pub(super) fn is_whole(set: &Set) -> bool {
+    matches!(set, Set::Ordered(set) if places(set) == Some(0))
+}
