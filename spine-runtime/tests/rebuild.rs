@@ -32,7 +32,8 @@ impl Service {
     fn check(&self) -> Result<(), String> {
         let output = Command::new(env!("CARGO"))
             .args(["check", "--offline", "--color=never"])
-            .env("CARGO_TARGET_DIR", self.0.with_file_name("services"))
+            // The tests of rustc's errors build the macro there too.
+            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("tests/trybuild"))
             .envs([("CARGO_INCREMENTAL", "0"), ("CC", "false")])
             .current_dir(&self.0)
             .output()

@@ -30,7 +30,9 @@ pub fn quoted(cell: &str) -> String {
 
 /// The text from an offset to the end of the cell that starts there.
 pub fn cell_at(line: &str, at: usize) -> &str {
+    // A cell is only quoted back to the author, and one line may start many.
     let rest = &line[at..];
+    let rest = rest.char_indices().nth(1024).map_or(rest, |(end, _)| &rest[..end]);
     let rest = &rest[..rest.find(['\n', '\r']).unwrap_or(rest.len())];
     let rest = rest.split(" #").next().unwrap_or(rest);
     let is_in_braces = line[..at].rsplit('\n').next().is_some_and(|before| before.contains('{'));

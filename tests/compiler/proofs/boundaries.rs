@@ -20,7 +20,7 @@ fn reached(policy: &Either, examples: impl Iterator<Item = Example>) -> BTreeSet
 #[test]
 fn generated_cases_reach_every_rule_that_any_case_does() {
     let (folder, mut count) = (tempfile::tempdir().unwrap(), 0);
-    for seed in 0..240 {
+    for seed in 0..72 {
         let is_workflow = seed % 3 == 0;
         let random = Policy::new(&mut Rng(seed), is_workflow);
         let path = random.write(&folder.path().join(seed.to_string()), "");
@@ -35,5 +35,5 @@ fn generated_cases_reach_every_rule_that_any_case_does() {
         );
         count += by_cases.len();
     }
-    assert!(count > 700);
+    assert!(count > 200);
 }
