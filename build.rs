@@ -21,7 +21,9 @@ fn workloads() {
     let modified = |path: &PathBuf| path.metadata().and_then(|file| file.modified()).ok();
     // The tables are watched too, so writing them every time would rebuild every time.
     if modified(&folder.join("partition.expected")) < modified(&script) {
-        let status = Command::new("python3").arg(&script).arg(&folder).status().expect("python3 runs");
+        // Clippy needs only the names, and the full tables take most of a minute.
+        let size = cfg!(clippy).then_some("--all-small");
+        let status = Command::new("python3").arg(&script).arg(&folder).args(size).status().expect("python3 runs");
         assert!(status.success(), "{} failed", script.display());
     }
     Build::new(folder).name("workloads").compile();

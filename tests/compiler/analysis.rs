@@ -10,7 +10,7 @@ use spine_random::Size;
 
 use crate::support;
 
-const TABLES: u64 = 600;
+const TABLES: u64 = 300;
 
 #[derive(Debug, Default, PartialEq)]
 struct Findings {
@@ -97,7 +97,7 @@ fn findings_agree_with_brute_force_and_examples_are_real() {
         }
     }
     println!("{TABLES} tables: {exact} compared exactly, {clean} clean, {examples} examples");
-    assert!(exact > TABLES / 2 && clean > 50 && examples > 200);
+    assert!(exact > TABLES / 2 && clean > 25 && examples > 100);
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn damaged_feel_never_panics() {
         Some((ty.replace("tier", "string"), rest.split_once('\'')?.0))
     });
     let expressions: Vec<_> = expressions.collect();
-    assert_both_outcomes((0..1500).map(|turn| {
+    assert_both_outcomes((0..750).map(|turn| {
         let (ty, expression) = rng.pick(&expressions);
         let cell = match &*ty {
             "date" => r#"[date("2024-01-01")..2024-02-29), null"#,

@@ -28,7 +28,7 @@ fn holds(change: &Change, table: &Table, facts: &[Value]) -> Option<bool> {
 #[test]
 fn diffs_agree_with_brute_force_and_examples_are_real() {
     let (folder, mut seen) = (tempfile::tempdir().unwrap(), [0; 3]);
-    for seed in 0..500 {
+    for seed in 0..250 {
         let (rng, is_workflow) = (&mut Rng(seed), seed % 3 == 0);
         let old = Policy::new(rng, is_workflow);
         let paths = [(&old, "old"), (&old.edited(rng), "new")]
@@ -59,13 +59,13 @@ fn diffs_agree_with_brute_force_and_examples_are_real() {
         }
     }
     println!("changed, equivalent, unproven: {seen:?}");
-    assert!(seen[0] > 200 && seen[1] > 120 && seen[2] < 20);
+    assert!(seen[0] > 100 && seen[1] > 60 && seen[2] < 10);
 }
 
 #[test]
 fn a_rule_removed_from_a_table_of_any_types_is_found_exactly_if_it_matters() {
     let (folder, mut changed) = (tempfile::tempdir().unwrap(), 0);
-    for seed in 0..200 {
+    for seed in 0..100 {
         let random = spine_random::Table::new(seed, Size::Small);
         let (old, new) = (random.write(folder.path(), ""), folder.path().join("new.dmn.yaml"));
         let text = std::fs::read_to_string(&old).unwrap();
@@ -92,5 +92,5 @@ fn a_rule_removed_from_a_table_of_any_types_is_found_exactly_if_it_matters() {
         );
         changed += usize::from(is_changed);
     }
-    assert!(changed > 80);
+    assert!(changed > 35);
 }

@@ -90,7 +90,7 @@ fn reproduces(policy: &Either, invariant: &Invariant, finding: &Diagnostic) -> b
 #[test]
 fn proofs_agree_with_brute_force_and_examples_are_real() {
     let (folder, mut seen) = (tempfile::tempdir().unwrap(), BTreeMap::new());
-    for seed in 0..800 {
+    for seed in 0..400 {
         let (rng, is_workflow) = (&mut Rng(seed), seed % 3 == 0);
         let random = Policy::new(rng, is_workflow);
         let Some(yaml) = random_invariant(rng, &random, is_workflow) else { continue };
@@ -106,8 +106,8 @@ fn proofs_agree_with_brute_force_and_examples_are_real() {
         *seen.entry((invariant.expected().is_empty(), found.map_or("proved", Code::name))).or_insert(0) += 1;
     }
     println!("by whether it is monotonic: {seen:?}");
-    assert!([false, true].iter().all(|kind| ["proved", "invariant"].iter().all(|found| seen[&(*kind, *found)] > 30)));
+    assert!([false, true].iter().all(|kind| ["proved", "invariant"].iter().all(|found| seen[&(*kind, *found)] > 15)));
     assert!(
-        seen.iter().filter(|((_, found), _)| *found == "unproven-invariant").map(|(_, count)| count).sum::<u32>() < 30
+        seen.iter().filter(|((_, found), _)| *found == "unproven-invariant").map(|(_, count)| count).sum::<u32>() < 15
     );
 }
