@@ -29,6 +29,8 @@ mod variables;
 
 pub use agent::{Agent, Reply};
 pub use error::{AgentError, ErrorKind, LoadError};
+#[doc(hidden)]
+pub use http::retry_after;
 
 /// The start of a client for one URL, with the proxy and the TLS that an agent would have. Traces and webhooks use it.
 #[doc(hidden)]

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use harness::{Mock, Server, Setup, until};
+use harness::{Mock, Server, Setup, WEBHOOK_SECRET, until};
 use tempfile::TempDir;
 
 const CLIENTS: usize = 16;
@@ -25,7 +25,7 @@ fn main() {
     let policy = policy();
     let mut setup = Setup::new().workflows(policy.path()).config("limits: {requests_per_second: 1000000}");
     if let Some(receiver) = &receiver {
-        setup = setup.env("SPINE_WEBHOOK_URL", &receiver.url).env("SPINE_WEBHOOK_SECRET", "shared");
+        setup = setup.env("SPINE_WEBHOOK_URL", &receiver.url).env("SPINE_WEBHOOK_SECRET", WEBHOOK_SECRET);
     }
     let (server, facts) = (setup.start(), fs::read_to_string(policy.path().join("case/facts.json")).unwrap());
 

@@ -5,13 +5,16 @@ use std::sync::atomic::AtomicI64;
 use spine_ledger::SigningKey;
 
 use crate::auth::Admin;
-use crate::delivery::Webhook;
+use crate::delivery::{Lifts, Webhook};
+use crate::health::Health;
 use crate::http::Router;
 use crate::operations::Counters;
 use crate::policies::Policies;
 use crate::settings::Settings;
 use crate::signal::Signal;
 use crate::store::Store;
+use crate::turns::{self, Turns};
+use crate::worker::Leases;
 use crate::{Options, StartError, ledger, modules};
 
 pub struct App {
@@ -27,6 +30,10 @@ pub struct App {
     /// At least the length of the queue, as far as this process knows.
     pub queued: AtomicI64,
     pub signals: Signals,
+    pub turns: Turns,
+    pub leases: Leases,
+    pub health: Health,
+    pub lifts: Lifts,
 }
 
 /// These only save a wait: work that another process adds is found by polling.
@@ -35,7 +42,10 @@ pub struct Signals {
     pub tables: Signal,
     pub agents: Signal,
     pub outbox: Signal,
+    /// No more work is to be taken.
     pub stop: Signal,
+    /// A shutdown is nearly out of time, so what is still in hand goes back in the queue.
+    pub give_back: Signal,
 }
 
 impl App {
@@ -56,6 +66,10 @@ impl App {
             counters: Counters::default(),
             queued: AtomicI64::new(0),
             signals: Signals::default(),
+            turns: Turns::new(turns::share()),
+            leases: Leases::default(),
+            health: Health::new(),
+            lifts: Lifts::default(),
             options,
             settings,
             store,

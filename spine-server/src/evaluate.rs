@@ -54,6 +54,7 @@ fn evaluate(app: &App, request: &Request) -> Result<Response> {
     let fields = request.fields(&["input", "workflow", "node"])?;
     let evaluator = &find(app, request.path("id"), fields.optional("workflow")?, fields.optional("node")?)?.evaluator;
     let input = fields.raw("input").ok_or_else(|| Problem::invalid("/input", "`input` is required"))?;
+    let _turn = app.turns.take(&request.caller()?.name);
     let outcome = evaluator.table.read_facts(input.as_bytes()).and_then(|facts| evaluator.evaluate(&facts));
     let outcome = outcome.map_err(|error| match error.kind() {
         ErrorKind::InvalidFacts => Problem::rejected("/input", &error),

@@ -5,6 +5,7 @@
 //!
 //! let mut options = Options::new("policy");
 //! options.database = "postgres://spine@localhost/spine".to_owned();
+//! options.ledger_key = Some("ledger.key".into());
 //! let server = Server::start(options)?;
 //! println!("listening on {}", server.address());
 //! server.shut_down();
@@ -22,6 +23,7 @@ mod cases;
 mod clock;
 mod delivery;
 mod evaluate;
+mod health;
 mod http;
 mod inbox;
 mod ledger;
@@ -38,6 +40,7 @@ mod settings;
 mod signal;
 mod snapshots;
 mod store;
+mod turns;
 mod worker;
 
 pub use options::Options;

@@ -7,7 +7,7 @@ use crate::cases::Finished;
 use crate::http::Route;
 use crate::problem::Result;
 use crate::store::{Migration, Tx, migration};
-use crate::{auth, cases, delivery, evaluate, inbox, ledger, operations, review};
+use crate::{auth, cases, delivery, evaluate, health, inbox, ledger, operations, review, worker};
 
 /// Each is applied once, by its name. One that has been released is never edited.
 pub const MIGRATIONS: &[Migration] = &[
@@ -17,7 +17,12 @@ pub const MIGRATIONS: &[Migration] = &[
     migration!("0101_inbox"),
     migration!("0200_review"),
     migration!("0300_vouching"),
+    migration!("0400_roles_and_load"),
 ];
+
+/// Each has a thread, and returns when the server stops.
+pub const WORKERS: &[fn(&App)] =
+    &[worker::run_tables, worker::run_agents, worker::run_suspects, delivery::run, health::watch];
 
 /// Work that every process does now and then, on a thread of its own.
 pub struct Job {
@@ -35,6 +40,7 @@ pub const JOBS: &[Job] = &[
 
 pub fn routes() -> Vec<Route> {
     let parts = [
+        health::routes(),
         operations::routes(),
         auth::routes(),
         cases::routes(),

@@ -1,4 +1,4 @@
-//! Health, metrics and the OpenAPI document.
+//! Metrics and the OpenAPI document.
 
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
@@ -8,37 +8,27 @@ use serde_json::json;
 
 use crate::app::App;
 use crate::auth::Role;
-use crate::cases::{Finished, Outcome, State, switch};
-use crate::clock;
+use crate::cases::{Finished, IS_UNHELD, Outcome, State, switch};
 use crate::http::{Request, Response, Route};
 use crate::problem::Result;
 use crate::store::{Tx, params};
+use crate::{clock, delivery};
 
 const METRICS: &str = "text/plain; version=0.0.4; charset=utf-8";
 
 pub fn routes() -> Vec<Route> {
-    let object = json!({"type": "object"});
-    let health =
-        |path| Route::get(path, health).open().summary("200 if the database answers").answers(200, object.clone());
     let metrics = |path| {
         let route = Route::get(path, metrics).role(Role::Read).summary("Metrics for Prometheus");
         route.media("text/plain").answers(200, json!({"type": "string"}))
     };
     vec![
-        health("/health"),
-        health("/api/v1/health"),
         metrics("/metrics"),
         metrics("/api/v1/metrics"),
         Route::get("/api/v1/openapi.json", |app, _| Ok(Response::raw_json(200, app.router.openapi.clone())))
             .for_projects()
             .summary("This document")
-            .answers(200, object.clone()),
+            .answers(200, json!({"type": "object"})),
     ]
-}
-
-fn health(app: &App, _: &Request) -> Result<Response> {
-    app.store.read(switch::is_released)?;
-    Ok(Response::json(200, &json!({"status": "ok"})))
 }
 
 /// What this process has seen. The other metrics come from the database, and are the same in every process.
@@ -119,10 +109,15 @@ fn stored(app: &App, tx: &mut Tx<'_>) -> Result<Exposition> {
         .collect::<Result<Vec<_>>>()?;
     page.family("spine_cases_open", "Cases that have not ended.", open);
 
+    let unheld: i64 = tx.one(&format!("SELECT COUNT(*) FROM cases c WHERE {IS_UNHELD}"), &[])?.get(0)?;
+    page.one("spine_cases_unheld", "Cases that wait for a role which no token acts as.", unheld);
+
     let outbox = tx.one("SELECT COUNT(*), MIN(created_at) FROM outbox WHERE delivered_at IS NULL", &[])?;
     let age = outbox.get::<Option<i64>>(1)?.map_or(0, |oldest| (clock::now() - oldest) / 1000);
     page.one("spine_outbox_pending", "Emitted cases that the webhook has not taken.", outbox.get::<i64>(0)?);
     page.one("spine_outbox_oldest_seconds", "How long the oldest of them has waited.", age);
+    let is_paused = delivery::is_paused(app, tx)?;
+    page.one("spine_webhook_paused", "1 while the webhook has asked for no deliveries.", u8::from(is_paused));
     page.one("spine_kill_switch_engaged", "1 while the kill switch is engaged.", u8::from(!switch::is_released(tx)?));
     Ok(page)
 }

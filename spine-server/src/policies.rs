@@ -15,7 +15,7 @@ use spine_runtime::workflow::Workflow;
 use crate::problem::{Problem, Result};
 use crate::settings::{DEFAULT_TIER, Settings};
 use crate::signal::lock;
-use crate::store::{Tx, params};
+use crate::store::{Store, Tx, params};
 use crate::{Options, StartError, log, snapshots};
 
 const EARLIER_KEPT: usize = 64;
@@ -122,16 +122,18 @@ impl Policies {
         self.deployed.get(name).map(|deployed| &deployed.policy)
     }
 
-    pub fn cached(&self, sha256: &str) -> Option<Arc<Policy>> {
+    fn cached(&self, sha256: &str) -> Option<Arc<Policy>> {
         let deployed = self.all().find(|policy| policy.checked.snapshot_sha256 == sha256).cloned();
         deployed.or_else(|| lock(&self.earlier).get(sha256).cloned())
     }
 
-    pub fn of(&self, tx: &mut Tx<'_>, sha256: &str) -> Result<Arc<Policy>> {
+    /// The version that a case began with.
+    pub fn of(&self, store: &Store, sha256: &str) -> Result<Arc<Policy>> {
         if let Some(policy) = self.cached(sha256) {
             return Ok(policy);
         }
-        let body: String = tx.one("SELECT body FROM snapshots WHERE sha256 = $1", params![sha256])?.get(0)?;
+        let sql = "SELECT body FROM snapshots WHERE sha256 = $1";
+        let body: String = store.read(|tx| tx.one(sql, params![sha256]))?.get(0)?;
         let checked = workflow::Workflow::from_snapshot(snapshots::parse(&body)?.root()).map_err(Problem::internal)?;
         if checked.snapshot_sha256 != sha256 {
             return Err(Problem::internal(format_args!("the stored snapshot {sha256} does not match its digest")));

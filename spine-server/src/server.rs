@@ -5,7 +5,7 @@ use std::net::{SocketAddr, TcpListener};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use spine_core::text;
 use tokio::sync::oneshot;
@@ -13,17 +13,25 @@ use tokio::sync::oneshot;
 use crate::app::App;
 use crate::problem::{Problem, Result};
 use crate::signal::Signal;
-use crate::{Options, delivery, http, log, modules, worker};
+use crate::{Options, cases, clock, http, log, modules, worker};
 
 /// How soon work is noticed that this process was not told of.
 const POLL: Duration = Duration::from_millis(100);
+/// The end of a shutdown, which is kept for putting unfinished cases back in the queue.
+const GIVING_BACK: Duration = Duration::from_secs(1);
 
 /// A running server. Dropping it shuts it down.
 pub struct Server {
-    app: Arc<App>,
     address: SocketAddr,
-    close: Option<oneshot::Sender<()>>,
+    running: Option<Running>,
+}
+
+struct Running {
+    app: Arc<App>,
+    close: oneshot::Sender<()>,
     threads: Vec<JoinHandle<()>>,
+    /// Renews the leases of the others, so it ends last.
+    keeper: JoinHandle<()>,
 }
 
 impl Server {
@@ -44,30 +52,22 @@ impl Server {
         let (close, closed) = oneshot::channel();
         let serve = http::prepare(app.clone(), listener, closed).map_err(unusable)?;
 
-        let mut server = Self { app, address, close: Some(close), threads: vec![thread::spawn(serve)] };
-        server.spawn(|app| repeat(app, "tables", &app.signals.tables, || worker::run_tables(app)));
-        server.spawn(|app| {
-            let calls = worker::Calls::default();
-            // Leaving the scope waits for the cases that are with agents.
-            thread::scope(|scope| repeat(app, "agents", &app.signals.agents, || calls.start(app, scope)));
-        });
-        if server.app.webhook.is_some() {
-            server.spawn(|app| repeat(app, "delivery", &app.signals.outbox, || delivery::deliver(app)));
+        attempt("roles", || cases::warn_of_unheld(&app));
+
+        let keeper = spawn(&app, worker::keep_leases);
+        let mut threads = vec![thread::spawn(serve)];
+        for work in modules::WORKERS {
+            threads.push(spawn(&app, work));
         }
         for job in modules::JOBS {
-            server.spawn(move |app| {
+            threads.push(spawn(&app, move |app| {
                 while !app.signals.stop.is_raised() {
                     attempt(job.name, || (job.run)(app));
                     app.signals.stop.wait(job.every);
                 }
-            });
+            }));
         }
-        Ok(server)
-    }
-
-    fn spawn(&mut self, work: impl FnOnce(&App) + Send + 'static) {
-        let app = self.app.clone();
-        self.threads.push(thread::spawn(move || work(&app)));
+        Ok(Self { address, running: Some(Running { app, close, threads, keeper }) })
     }
 
     /// The address that it listens on.
@@ -77,23 +77,63 @@ impl Server {
     }
 
     /// Takes no more requests or cases, finishes those in hand, and gives back any that take too long.
+    ///
+    /// It returns within the `shutdown` time. A thread that is stuck on the database is left behind.
     pub fn shut_down(self) {}
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.app.signals.stop.raise();
-        self.close.take();
-        self.threads.drain(..).for_each(|thread| _ = thread.join());
+        if let Some(running) = self.running.take() {
+            running.stop();
+        }
     }
 }
 
+impl Running {
+    fn stop(self) {
+        let Self { app, close, threads, keeper } = self;
+        let shutdown = clock::duration(app.settings.shutdown);
+        let finishing = shutdown.saturating_sub(GIVING_BACK).max(shutdown / 2);
+        app.signals.stop.raise();
+        drop(close);
+        wait_for(&threads, Instant::now() + finishing);
+
+        let deadline = Instant::now() + GIVING_BACK;
+        app.signals.give_back.raise();
+        // Even to close a connection can wait on the database.
+        let last = thread::spawn(move || {
+            threads.into_iter().chain([keeper]).for_each(|thread| _ = thread.join());
+            drop(app);
+        });
+        if !wait_for(&[last], deadline) {
+            log::warn("some work did not end within `shutdown`; it goes on when its leases run out");
+        }
+    }
+}
+
+/// Whether they all ended in time.
+fn wait_for(threads: &[JoinHandle<()>], deadline: Instant) -> bool {
+    while !threads.iter().all(JoinHandle::is_finished) {
+        if Instant::now() >= deadline {
+            return false;
+        }
+        thread::sleep(Duration::from_millis(5));
+    }
+    true
+}
+
+fn spawn(app: &Arc<App>, work: impl FnOnce(&App) + Send + 'static) -> JoinHandle<()> {
+    let app = app.clone();
+    thread::spawn(move || work(&app))
+}
+
 /// Does `work` until the server stops, and rests whenever it says that it found none.
-fn repeat(app: &App, name: &str, wake: &Signal, mut work: impl FnMut() -> Result<bool>) {
+pub(crate) fn repeat(app: &App, name: &str, wake: &Signal, mut work: impl FnMut() -> Result<bool>) {
     while !app.signals.stop.is_raised() {
         match attempt(name, &mut work) {
             Some(true) => {}
-            Some(false) => wake.take(POLL),
+            Some(false) => _ = wake.take(POLL),
             None => _ = app.signals.stop.wait(5 * POLL),
         }
     }

@@ -30,9 +30,9 @@ impl Signal {
         *self.waited(longest)
     }
 
-    /// Waits, and lowers it again.
-    pub fn take(&self, longest: Duration) {
-        *self.waited(longest) = false;
+    /// Whether it was raised in time. It is lowered again.
+    pub fn take(&self, longest: Duration) -> bool {
+        std::mem::take(&mut self.waited(longest))
     }
 
     fn waited(&self, longest: Duration) -> MutexGuard<'_, bool> {

@@ -13,7 +13,7 @@ use std::io::{self, Read};
 pub use address::Address;
 pub use endpoint::Endpoint;
 pub use reported::Reported;
-pub use retry::Retry;
+pub use retry::{Retry, retry_after};
 pub use route::Route;
 use spine_core::json;
 

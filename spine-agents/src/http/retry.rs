@@ -53,15 +53,25 @@ fn backoff(attempt: u32) -> Duration {
 }
 
 pub fn after_status(status: u16, headers: &HeaderMap) -> Retry {
-    let header = |name| Some(headers.get(name)?.to_str().ok()?.trim());
-    if !matches!(status, 408 | 409 | 429 | 500..) || header("x-should-retry") == Some("false") {
+    if !matches!(status, 408 | 409 | 429 | 500..) || header(headers, "x-should-retry") == Some("false") {
         return Retry::Never;
     }
-    let number = |name| header(name)?.parse::<f64>().ok().filter(|number| *number >= 0.0);
+    retry_after(headers).map_or(Retry::Soon, Retry::After)
+}
+
+/// The wait that an answer asks for, as seconds or as a date. Webhooks use it too.
+#[must_use]
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let number = |name| header(headers, name)?.parse::<f64>().ok().filter(|number| *number >= 0.0);
     let until_date = || {
-        let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(header("retry-after")?).ok()?;
+        let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(header(headers, "retry-after")?).ok()?;
         Some(date.duration_since(Timestamp::now()).as_secs_f64()).filter(|seconds| *seconds > 0.0)
     };
-    let seconds = number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after")).or_else(until_date);
-    seconds.map_or(Retry::Soon, |seconds| Retry::After(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)))
+    let seconds =
+        number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after")).or_else(until_date)?;
+    Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    Some(headers.get(name)?.to_str().ok()?.trim())
 }

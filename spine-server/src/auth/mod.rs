@@ -1,5 +1,6 @@
 //! Bearer tokens: whose they are, and what they may do.
 
+mod acts_as;
 mod routes;
 
 pub use routes::routes;
@@ -40,14 +41,43 @@ pub struct Caller {
     pub kind: Kind,
     pub project: Option<String>,
     roles: Vec<Role>,
+    /// The `decided_by` roles whose cases it may decide.
+    pub acts_as: Vec<String>,
 }
 
 impl Caller {
     const COLUMNS: &str = "id, name, kind, project, roles";
 
-    fn read(row: &Row) -> Result<Self> {
-        let roles = row.get::<String>(4)?.split(' ').filter_map(|word| Role::parse(word).ok()).collect();
-        Ok(Self { token_id: row.get(0)?, name: row.get(1)?, kind: row.get(2)?, project: row.get(3)?, roles })
+    fn read(tx: &mut Tx<'_>, row: &Row) -> Result<Self> {
+        let mut caller = Self {
+            token_id: row.get(0)?,
+            name: row.get(1)?,
+            kind: row.get(2)?,
+            project: row.get(3)?,
+            roles: row.get::<String>(4)?.split(' ').filter_map(|word| Role::parse(word).ok()).collect(),
+            acts_as: Vec::new(),
+        };
+        if caller.kind == Kind::Person {
+            for row in tx.query("SELECT role FROM token_roles WHERE token_id = $1", params![caller.token_id])? {
+                caller.acts_as.push(row.get(0)?);
+            }
+            caller.acts_as.sort();
+        }
+        Ok(caller)
+    }
+
+    /// Whether a node with this `decided_by` is for the caller. One with none is for anyone.
+    pub fn acts_as(&self, decided_by: Option<&str>) -> bool {
+        decided_by.is_none_or(|wanted| self.acts_as.iter().any(|held| held == wanted))
+    }
+
+    pub fn require_to_act_as(&self, decided_by: Option<&str>) -> Result<()> {
+        match decided_by {
+            Some(role) if !self.acts_as(decided_by) => {
+                Err(Problem::forbidden(format!("this case waits for `{role}`, which is not in your token's `acts_as`")))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn has(&self, role: Role) -> bool {
@@ -84,8 +114,14 @@ impl Admin {
     }
 
     fn caller(&self) -> Option<Caller> {
-        let (token_id, name) = (ADMIN.to_owned(), ADMIN.to_owned());
-        self.0.as_ref().map(|_| Caller { token_id, name, kind: Kind::Service, project: None, roles: vec![Role::Admin] })
+        self.0.as_ref().map(|_| Caller {
+            token_id: ADMIN.to_owned(),
+            name: ADMIN.to_owned(),
+            kind: Kind::Service,
+            project: None,
+            roles: vec![Role::Admin],
+            acts_as: Vec::new(),
+        })
     }
 }
 
@@ -101,7 +137,7 @@ pub fn by_id(app: &App, token_id: &str) -> Result<Option<Caller>> {
 
 fn live(app: &App, column: &str, value: &str) -> Result<Option<Caller>> {
     let sql = format!("SELECT {} FROM tokens WHERE {column} = $1 AND revoked_at IS NULL", Caller::COLUMNS);
-    app.store.read(|tx| tx.optional(&sql, params![value]))?.as_ref().map(Caller::read).transpose()
+    app.store.read(|tx| tx.optional(&sql, params![value])?.map(|row| Caller::read(tx, &row)).transpose())
 }
 
 /// Makes a token, and gives its id and its secret. The secret cannot be had again.

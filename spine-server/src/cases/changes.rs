@@ -3,30 +3,27 @@
 //! Locks are taken in one order: cases, then lifecycle keys, then whatever `modules::finished` takes.
 
 use spine_core::{digest, text};
-use spine_runtime::Record;
-use spine_runtime::workflow::AskAgent;
 
-use super::{Case, Ending, Lane, Next, Outcome, State};
+use super::handover::Rest;
+use super::{Case, Ending, Handover, Lane, Outcome, State};
 use crate::app::App;
 use crate::problem::Result;
+use crate::review::Wanted;
 use crate::store::{ToParam, Tx, params};
-use crate::{clock, modules, review, snapshots};
+use crate::{clock, modules, review};
 
 /// A case that the transaction in hand has ended.
-#[allow(dead_code)]
 pub struct Finished {
     pub seq: i64,
     pub id: String,
     pub workflow: String,
     pub version: String,
-    pub snapshot_sha256: String,
     pub outcome: Outcome,
     pub at: i64,
     /// Who decided, at any node.
     pub people: Vec<String>,
-    /// There is none if the case was stopped before its run had a step to stop at.
-    pub record: Option<Record>,
-    pub bare: Option<String>,
+    pub record_sha256: Option<String>,
+    pub record_bytes: i64,
 }
 
 /// The changes of one transaction. Events and endings are gathered, and written together by [`Self::finish`].
@@ -35,18 +32,8 @@ pub struct Changes {
     now: i64,
     events: Vec<(i64, State, Option<String>)>,
     finished: Vec<Finished>,
-    /// The ids of the cases that now wait for a review.
-    in_review: Vec<String>,
-}
-
-/// Where a case is left until someone takes it up.
-struct Rest<'a> {
-    state: State,
-    due_at: Option<i64>,
-    parked: Record,
-    node: Option<&'a str>,
-    role: Option<&'a str>,
-    note: Option<&'a str>,
+    /// The `seq` of each case that now waits for reviews, and what it wants.
+    in_review: Vec<(i64, Vec<Wanted>)>,
 }
 
 impl Changes {
@@ -58,46 +45,51 @@ impl Changes {
         self.events.push((seq, state, note.map(|note| text::printable(note).into_owned())));
     }
 
-    /// Stores a worker's progress and renews its lease. It is false if the case is no longer that worker's.
-    pub fn checkpoint(
-        &mut self,
-        tx: &mut Tx<'_>,
-        case: &Case,
-        ask: &AskAgent,
-        state: State,
-        note: &str,
-    ) -> Result<bool> {
+    /// Stores a worker's progress, which is in `case`. It is false if the case is no longer that worker's.
+    pub fn checkpoint(&mut self, tx: &mut Tx<'_>, case: &Case, note: &str) -> Result<bool> {
         let changed = tx.execute(
-            "UPDATE cases SET state = $3, record = $4, failures = $5, stage_deadline = $6, updated_at = $7, due_at = $7 + lease
+            "UPDATE cases SET state = $3, record = $4, answer = $5, failures = $6, crashes = $7, stage_deadline = $8,
+                 updated_at = $9, due_at = $9 + lease
              WHERE seq = $1 AND fence = $2",
-            params![case.seq, case.fence, state, snapshots::bare(&ask.park()), case.failures, case.stage_deadline, self.now],
+            params![
+                case.seq,
+                case.fence,
+                case.state,
+                case.record,
+                case.answer,
+                case.failures,
+                case.crashes,
+                case.stage_deadline,
+                self.now
+            ],
         )?;
         if changed == 1 {
-            self.event(case.seq, state, Some(note));
+            self.event(case.seq, case.state, Some(note));
         }
         Ok(changed == 1)
     }
 
+    /// Leases a locked case that was parked, and gives it as it then stands.
+    pub fn take_up(&mut self, tx: &mut Tx<'_>, case: Case) -> Result<Case> {
+        let deadline = case.deadline_from(self.now);
+        tx.execute(
+            "UPDATE cases SET state = 'leased', fence = fence + 1, due_at = $2 + lease, deadline = $3, updated_at = $2
+             WHERE seq = $1",
+            params![case.seq, self.now, deadline],
+        )?;
+        self.event(case.seq, State::Leased, None);
+        Ok(Case { state: State::Leased, fence: case.fence + 1, deadline, ..case })
+    }
+
     /// Stores where a case has got to, and lets go of it. It is false if someone else has the case by now.
-    pub fn hand_on(&mut self, tx: &mut Tx<'_>, case: &Case, next: &Next, note: Option<&str>) -> Result<bool> {
+    pub fn hand_on(&mut self, tx: &mut Tx<'_>, case: &Case, handover: &Handover, note: Option<&str>) -> Result<bool> {
         let before = self.events.len();
-        self.event(case.seq, State::Running, note);
-        let rest = |state, due_at, parked| Rest { state, due_at, parked, node: None, role: None, note: None };
-        let is_stored = match next {
-            Next::Call(ask) => self.leave(tx, case, rest(State::Queued, Some(self.now), ask.park()))?,
-            Next::Retry { ask, at, why } => {
-                self.leave(tx, case, Rest { note: Some(why), ..rest(State::RetryWait, Some(*at), ask.park()) })?
-            }
-            Next::Review(ask) => {
-                let is_stored = self.leave(tx, case, rest(State::AwaitingReview, None, ask.park()))?;
-                self.in_review.extend(is_stored.then(|| case.id.clone()));
-                is_stored
-            }
-            Next::Person(ask) => {
-                let (node, role) = (Some(ask.node()), ask.role());
-                self.leave(tx, case, Rest { node, role, note: node, ..rest(State::AwaitingPerson, None, ask.park()) })?
-            }
-            Next::Finish(ending) => self.end(tx, case, ending)?,
+        if case.state != State::Running || note.is_some() {
+            self.event(case.seq, State::Running, note);
+        }
+        let is_stored = match handover {
+            Handover::Rest(rest) => self.leave(tx, case, rest)?,
+            Handover::End(ending) => self.end(tx, case, ending)?,
         };
         if !is_stored {
             self.events.truncate(before);
@@ -105,33 +97,34 @@ impl Changes {
         Ok(is_stored)
     }
 
-    fn leave(&mut self, tx: &mut Tx<'_>, case: &Case, rest: Rest<'_>) -> Result<bool> {
-        let deadline = case.deadline + if case.state.is_parked() { self.now - case.updated_at } else { 0 };
-        let Rest { state, due_at, parked, node, role, note } = rest;
+    fn leave(&mut self, tx: &mut Tx<'_>, case: &Case, rest: &Rest) -> Result<bool> {
         let changed = tx.execute(
             "UPDATE cases SET fence = fence + 1, state = $3, lane = $4, due_at = $5, record = $6, node = $7, role = $8,
-                 failures = $9, stage_deadline = $10, deadline = $11, updated_at = $12
+                 failures = $9, stage_deadline = $10, deadline = $11, updated_at = $12, crashes = 0, answer = NULL
              WHERE seq = $1 AND fence = $2",
             params![
                 case.seq,
                 case.fence,
-                state,
+                rest.state,
                 Lane::Agents,
-                due_at,
-                snapshots::bare(&parked),
-                node,
-                role,
+                rest.due_at,
+                rest.parked,
+                rest.node,
+                rest.role,
                 case.failures,
                 case.stage_deadline,
-                deadline,
+                case.deadline_from(self.now),
                 self.now
             ],
         )?;
-        self.event(case.seq, state, note);
+        self.event(case.seq, rest.state, rest.note.as_deref());
+        if changed == 1 && !rest.reviews.is_empty() {
+            self.in_review.push((case.seq, rest.reviews.clone()));
+        }
         Ok(changed == 1)
     }
 
-    pub(super) fn end(&mut self, tx: &mut Tx<'_>, case: &Case, ending: &Ending) -> Result<bool> {
+    pub fn end(&mut self, tx: &mut Tx<'_>, case: &Case, ending: &Ending) -> Result<bool> {
         let (mut outcome, mut reason, mut detail) = (ending.outcome, ending.reason.clone(), ending.detail.clone());
         let mut supersedes = None;
         if let Some(key) = &ending.key {
@@ -148,16 +141,19 @@ impl Changes {
                 }
             }
         }
+        let record = ending.record.as_ref();
+        let bare = record.map(|record| record.bare.as_str());
         let changed = tx.execute(
             "UPDATE cases SET fence = fence + 1, state = 'terminal', due_at = NULL, node = NULL, role = NULL, outcome = $3,
-                 reason = $4, detail = $5, supersedes = $6, record = COALESCE($7, record), updated_at = $8
+                 reason = $4, detail = $5, supersedes = $6, record = COALESCE($7, record), updated_at = $8, answer = NULL
              WHERE seq = $1 AND fence = $2",
-            params![case.seq, case.fence, outcome, reason, detail, supersedes, ending.bare, self.now],
+            params![case.seq, case.fence, outcome, reason, detail, supersedes, bare, self.now],
         )?;
         if changed == 0 {
             return Ok(false);
         }
-        if case.state == State::AwaitingReview {
+        // Only a case that has been parked can have work units, and one that was emitted has none open.
+        if case.record.is_some() && !outcome.is_emitted() {
             review::abandon(tx, &case.id)?;
         }
         self.event(case.seq, State::Terminalizing, detail.as_deref());
@@ -167,19 +163,22 @@ impl Changes {
             id: case.id.clone(),
             workflow: case.workflow.clone(),
             version: case.version.clone(),
-            snapshot_sha256: case.snapshot_sha256.clone(),
             outcome,
             at: self.now,
-            people: ending.bare.as_deref().map(people).transpose()?.unwrap_or_default(),
-            record: ending.record.clone(),
-            bare: ending.bare.clone(),
+            people: record.map(|record| record.people.clone()).unwrap_or_default(),
+            record_sha256: record.map(|record| record.sha256.clone()),
+            record_bytes: ending.bytes() as i64,
         });
         Ok(true)
     }
 
     pub fn finish(mut self, app: &App, tx: &mut Tx<'_>) -> Result<()> {
-        while let Some(id) = self.in_review.pop() {
-            review::settle(app, tx, &mut self, &id)?;
+        for (seq, wanted) in std::mem::take(&mut self.in_review) {
+            let has_result = review::open_units(tx, &mut self, seq, &wanted)?;
+            if has_result {
+                tx.execute("UPDATE cases SET state = 'queued', due_at = $2 WHERE seq = $1", params![seq, self.now])?;
+                self.event(seq, State::Queued, None);
+            }
         }
         let at = self.now.to_param();
         let events =
@@ -211,14 +210,4 @@ fn stand(tx: &mut Tx<'_>, case: &Case, key: &str) -> Result<Standing> {
     let update = "UPDATE standing SET case_seq = $3, case_id = $4 WHERE workflow = $1 AND key_sha256 = $2";
     tx.execute(update, params![case.workflow, key, case.seq, case.id])?;
     Ok(Standing::Replaces(other.get(1)?))
-}
-
-fn people(record: &str) -> Result<Vec<String>> {
-    let tape = snapshots::parse(record)?;
-    let nodes = tape.root().get("nodes").into_iter().flat_map(|nodes| nodes.items());
-    let mut people: Vec<_> =
-        nodes.filter_map(|node| Some(node.get("decision")?.get("decided_by")?.as_str()?.into_owned())).collect();
-    people.sort();
-    people.dedup();
-    Ok(people)
 }

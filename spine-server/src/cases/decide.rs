@@ -5,13 +5,15 @@ use std::sync::Arc;
 use spine_runtime::workflow::AskPerson;
 use spine_runtime::{Decision, Step, Timestamp};
 
-use super::{Case, State, switch};
+use super::handover::role_name;
+use super::{Case, Changes, Handover, IS_UNHELD, Next, Outcome, State, access, switch};
 use crate::app::App;
 use crate::auth::{Caller, Role};
 use crate::http::Page;
 use crate::policies::Policy;
 use crate::problem::{Problem, Result};
-use crate::store::{Row, Tx, params};
+use crate::snapshots;
+use crate::store::{Row, ToParam, params};
 
 pub struct Waiting {
     pub seq: i64,
@@ -20,18 +22,33 @@ pub struct Waiting {
     pub version: String,
     pub node: String,
     pub role: Option<String>,
+    /// No token acts as its role.
+    pub is_unheld: bool,
     pub since: i64,
 }
 
-/// The oldest first, and one more than the page holds.
-pub fn waiting(app: &App, page: &Page) -> Result<Vec<Waiting>> {
-    let sql = "SELECT seq, id, workflow, version, node, role, updated_at FROM cases
-               WHERE state = 'awaiting_person' AND seq > $1 ORDER BY state, seq LIMIT $2";
+/// Those that the caller may see: the oldest first, and one more than the page holds.
+pub fn waiting(app: &App, caller: &Caller, page: &Page) -> Result<Vec<Waiting>> {
+    let (after, limit) = (page.after.unwrap_or(0), page.limit + 1);
+    let mut params = vec![after.to_param(), limit.to_param()];
+    let is_visible = if caller.has(Role::Read) { "TRUE".to_owned() } else { access::is_for(caller, &mut params) };
+    let sql = format!(
+        "SELECT seq, id, workflow, version, node, role, {IS_UNHELD}, updated_at FROM cases c
+         WHERE state = 'awaiting_person' AND seq > $1 AND {is_visible} ORDER BY state, seq LIMIT $2"
+    );
     let read = |row: &Row| {
-        let (seq, id, workflow, version) = (row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?);
-        Ok(Waiting { seq, id, workflow, version, node: row.get(4)?, role: row.get(5)?, since: row.get(6)? })
+        Ok(Waiting {
+            seq: row.get(0)?,
+            id: row.get(1)?,
+            workflow: row.get(2)?,
+            version: row.get(3)?,
+            node: row.get(4)?,
+            role: row.get(5)?,
+            is_unheld: row.get(6)?,
+            since: row.get(7)?,
+        })
     };
-    app.store.read(|tx| tx.query(sql, params![page.after.unwrap_or(0), page.limit + 1]))?.iter().map(read).collect()
+    app.store.read(|tx| tx.query(&sql, &params))?.iter().map(read).collect()
 }
 
 pub struct Question {
@@ -40,20 +57,13 @@ pub struct Question {
     pub ask: AskPerson,
 }
 
-pub fn question(app: &App, id: &str) -> Result<Question> {
-    app.store.read(|tx| {
-        let case = super::find(tx, id)?;
-        Question::of(app, tx, case)
-    })
-}
-
 impl Question {
-    fn of(app: &App, tx: &mut Tx<'_>, case: Case) -> Result<Self> {
+    /// It runs the case's tables, and does not ask who may see it.
+    pub fn of(app: &App, case: Case) -> Result<Self> {
         if case.state != State::AwaitingPerson {
-            let state = case.outcome.map_or(case.state.as_str(), |outcome| outcome.as_str());
-            return Err(not_waiting(&case, &format!("the case is not waiting for a decision: it is `{state}`")));
+            return Err(not_waiting(decisions(&case).last(), &standing(&case)));
         }
-        let policy = app.policies.of(tx, &case.snapshot_sha256)?;
+        let policy = case.policy(app)?;
         match case.step(&policy).map_err(Problem::internal)? {
             Step::Person(ask) => Ok(Self { case, policy, ask }),
             other => {
@@ -61,56 +71,108 @@ impl Question {
             }
         }
     }
-}
 
-/// Tells the loser of a race who won it.
-fn not_waiting(case: &Case, why: &str) -> Problem {
-    let tape = case.record.as_deref().and_then(|record| crate::snapshots::parse(record).ok());
-    let nodes = tape.iter().filter_map(|tape| tape.root().get("nodes")).flat_map(|nodes| nodes.items());
-    let last = nodes
-        .filter_map(|node| Some((node.get("id")?.as_str()?, node.get("decision")?.get("decided_by")?.as_str()?)))
-        .last();
-    let who = last.map(|(node, name)| format!("{name} has already decided `{node}`, and ")).unwrap_or_default();
-    Problem::conflict("not-waiting", who + why)
-}
-
-/// Takes a decision that was made with `Decision::by(&caller.name)`. Of two at once, one wins.
-///
-/// `node` is the question that the person saw. It is needed wherever a workflow has several: otherwise the
-/// loser at one would decide the next, unseen.
-pub fn decide(app: &App, caller: &Caller, id: &str, node: Option<&str>, decision: &Decision) -> Result<Case> {
-    caller.require(Role::Decide)?;
-    let case = app.store.write(|tx| {
-        let case = super::lock(tx, id)?;
-        let Question { case, policy, ask } = Question::of(app, tx, case)?;
-        switch::require_released(tx)?;
-        let mut humans = policy.checked.nodes.iter().filter(|node| node.human().is_some()).map(|node| node.id.as_str());
-        match node {
-            None if humans.clone().count() > 1 => {
-                return Err(Problem::invalid(
-                    "/node",
-                    "this workflow asks at several nodes: say which you are deciding",
-                ));
-            }
-            Some(node) if !humans.any(|known| known == node) => {
-                return Err(Problem::invalid(
-                    "/node",
-                    format!("no such node asks a person: the case waits at `{}`", ask.node()),
-                ));
-            }
-            Some(node) if node != ask.node() => {
-                return Err(not_waiting(&case, &format!("the case now waits at `{}`", ask.node())));
-            }
-            _ => {}
+    /// The question that the caller may decide.
+    ///
+    /// `node` is the question that the person saw. It is needed wherever a workflow has several: otherwise the
+    /// loser at one would decide the next, unseen.
+    pub fn for_decider(app: &App, caller: &Caller, id: &str, node: Option<&str>) -> Result<Self> {
+        caller.require(Role::Decide)?;
+        let case = app.store.read(|tx| super::find(tx, id))?;
+        if case.state != State::AwaitingPerson || !caller.acts_as(case.role.as_deref()) {
+            return Err(turn_away(app, caller, &case, node)?);
         }
+        let question = Self::of(app, case)?;
+        let waits_at = question.ask.node();
+        match node {
+            Some(node) if human_nodes(&question.policy).all(|(known, _)| known != node) => {
+                Err(Problem::invalid("/node", format!("no such node asks a person: the case waits at `{waits_at}`")))
+            }
+            Some(node) if node != waits_at => {
+                let lost = lost_to(caller, &question.policy, &question.case, Some(node));
+                Err(not_waiting(lost.as_ref(), &format!("the case now waits at `{waits_at}`")))
+            }
+            _ => Ok(question),
+        }
+    }
+
+    pub fn is_one_of_several(&self) -> bool {
+        human_nodes(&self.policy).count() > 1
+    }
+
+    /// Takes a decision that was made with `Decision::by(&caller.name)`. Of two at once, one wins.
+    pub fn decide(self, app: &App, caller: &Caller, decision: &Decision) -> Result<()> {
+        let Self { case, policy, ask } = self;
         ask.check(decision).map_err(|why| refusal(&why))?;
-        let note = format!("`{}` was decided by {}", ask.node(), caller.name);
-        super::advance(app, tx, &case, ask.decide(decision, Timestamp::now()), &note)?;
-        super::find(tx, id)
-    })?;
-    app.signals.agents.raise();
-    app.signals.outbox.raise();
-    Ok(case)
+        let node = ask.node().to_owned();
+        let note = format!("`{node}` was decided by {}", caller.name);
+        let handover = Handover::of(&case, Next::of(&policy, &case, ask.decide(decision, Timestamp::now())));
+        let has_won = app.store.write(|tx| {
+            switch::require_released(tx)?;
+            let mut changes = Changes::new();
+            if !changes.hand_on(tx, &case, &handover, Some(&note))? {
+                return Ok(false);
+            }
+            let sql = "INSERT INTO deciders (person, case_seq) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+            tx.execute(sql, params![caller.name, case.seq])?;
+            changes.finish(app, tx).map(|()| true)
+        })?;
+        if !has_won {
+            let case = app.store.read(|tx| super::find(tx, &case.id))?;
+            return Err(turn_away(app, caller, &case, Some(&node))?);
+        }
+        app.signals.agents.raise();
+        app.signals.outbox.raise();
+        Ok(())
+    }
+}
+
+/// The id of each, and who should decide it.
+fn human_nodes(policy: &Policy) -> impl Iterator<Item = (&str, Option<&str>)> {
+    let nodes = policy.checked.nodes.iter();
+    nodes.filter_map(|node| Some((node.id.as_str(), role_name(node.human()?.role.as_deref()))))
+}
+
+fn decisions(case: &Case) -> Vec<(String, String)> {
+    case.record.as_deref().map(snapshots::decisions).unwrap_or_default()
+}
+
+/// The nodes that the caller may decide.
+fn nodes_for<'a>(caller: &Caller, policy: &'a Policy) -> Vec<&'a str> {
+    human_nodes(policy).filter(|(_, role)| caller.acts_as(*role)).map(|(id, _)| id).collect()
+}
+
+/// The node that the caller could have decided, and who did. That is all that the loser of a race may learn.
+pub fn lost_to(caller: &Caller, policy: &Policy, case: &Case, node: Option<&str>) -> Option<(String, String)> {
+    let theirs = nodes_for(caller, policy);
+    let is_meant = |decided: &str| theirs.contains(&decided) && node.is_none_or(|node| node == decided);
+    decisions(case).into_iter().rfind(|(decided, _)| is_meant(decided))
+}
+
+/// Why a case is not the caller's to decide now.
+fn turn_away(app: &App, caller: &Caller, case: &Case, node: Option<&str>) -> Result<Problem> {
+    let policy = case.policy(app)?;
+    let lost = lost_to(caller, &policy, case, node);
+    if lost.is_none() && case.state == State::AwaitingPerson {
+        caller.require_to_act_as(case.role.as_deref())?;
+    }
+    if !caller.has(Role::Read) && nodes_for(caller, &policy).is_empty() {
+        return Ok(access::not_theirs());
+    }
+    if caller.has(Role::Read) || case.outcome == Some(Outcome::Cancelled) {
+        return Ok(not_waiting(lost.as_ref(), &standing(case)));
+    }
+    Ok(not_waiting(lost.as_ref(), "the case is not waiting for this decision"))
+}
+
+fn standing(case: &Case) -> String {
+    let state = case.outcome.map_or(case.state.as_str(), |outcome| outcome.as_str());
+    format!("the case is not waiting for this decision: it is `{state}`")
+}
+
+fn not_waiting(decided: Option<&(String, String)>, why: &str) -> Problem {
+    let who = decided.map(|(node, name)| format!("{name} has already decided `{node}`, and "));
+    Problem::conflict("not-waiting", who.unwrap_or_default() + why)
 }
 
 /// The inbox shows the detail to a person, so it has no pointer in it.

@@ -2,9 +2,13 @@
 //!
 //! Whoever changes a case must bring its current `fence`, which rises each time that it changes hands.
 //! So a worker that has lost its lease, or whose case was cancelled, changes nothing, and a case ends once.
+//!
+//! No table runs while the store is in use. A case is read, its [`Handover`] is worked out, and then that is written.
 
+mod access;
 mod changes;
 mod decide;
+mod handover;
 mod next;
 mod routes;
 mod stop;
@@ -12,9 +16,13 @@ mod submit;
 pub mod switch;
 mod view;
 
+use std::sync::Arc;
+
+pub use access::{Heading, IS_UNHELD, warn_of_unheld};
 pub use changes::{Changes, Finished};
 pub use decide::*;
-pub use next::{Ending, Next};
+pub use handover::{Ending, Handover};
+pub use next::{Answer, Next};
 pub use routes::routes;
 use spine_runtime::{Error, Step};
 pub use submit::count_queue;
@@ -57,6 +65,8 @@ words! {
     pub enum Lane {
         Tables = "tables",
         Agents = "agents",
+        /// Cases that were in hand at several crashes. A process runs one at a time, which shows the one to blame.
+        Suspects = "suspects",
     }
 }
 
@@ -96,11 +106,18 @@ pub struct Case {
     pub edges: String,
     /// Bare.
     pub record: Option<String>,
+    /// Who should decide, while it waits for a person.
+    pub role: Option<String>,
+    /// Leases that have run out since it last made progress.
+    pub crashes: i64,
+    /// An [`Answer`] that the record does not have yet.
+    pub answer: Option<String>,
 }
 
 impl Case {
     pub const COLUMNS: &str = "seq, id, workflow, version, snapshot_sha256, submitted_by, tier, lease, state, fence, \
-        failures, stage_deadline, deadline, outcome, created_at, updated_at, facts, edges, record";
+        failures, stage_deadline, deadline, outcome, created_at, updated_at, facts, edges, record, role, crashes, answer";
+    pub const WIDTH: usize = 22;
 
     pub fn read(row: &Row) -> Result<Self> {
         Ok(Self {
@@ -123,7 +140,24 @@ impl Case {
             facts: row.get(16)?,
             edges: row.get(17)?,
             record: row.get(18)?,
+            role: row.get(19)?,
+            crashes: row.get(20)?,
+            answer: row.get(21)?,
         })
+    }
+
+    pub fn policy(&self, app: &App) -> Result<Arc<Policy>> {
+        app.policies.of(&app.store, &self.snapshot_sha256)
+    }
+
+    /// The size of what it has stored.
+    pub fn bytes(&self) -> usize {
+        self.facts.len() + self.edges.len() + self.record.as_ref().map_or(0, String::len)
+    }
+
+    /// Its deadline if it is taken up now: the time for which it was parked does not count.
+    fn deadline_from(&self, now: i64) -> i64 {
+        if self.state.is_parked() { self.deadline + now - self.updated_at } else { self.deadline }
     }
 
     /// Where its run stands: at its last checkpoint, or else at the start.
@@ -152,12 +186,4 @@ fn select(tx: &mut Tx<'_>, id: &str, locking: &str) -> Result<Case> {
 
 fn no_such_case() -> Problem {
     Problem::not_found("there is no such case")
-}
-
-/// Stores where a locked case has got to. `note` says, in its events, what moved it.
-pub fn advance(app: &App, tx: &mut Tx<'_>, case: &Case, step: Result<Step, Error>, note: &str) -> Result<()> {
-    let policy = app.policies.of(tx, &case.snapshot_sha256)?;
-    let mut changes = Changes::new();
-    changes.hand_on(tx, case, &Next::of(&policy, case, step), Some(note))?;
-    changes.finish(app, tx)
 }

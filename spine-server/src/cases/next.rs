@@ -1,13 +1,13 @@
 //! What becomes of a case at each step of its run. Nothing here touches the database.
 
+use serde_json::{Value, json};
 use spine_core::json;
-use spine_core::workflow::lifecycle::Disposal;
 use spine_runtime::workflow::{AskAgent, AskPerson, Reply, Request};
-use spine_runtime::{Error, ErrorKind, Record, Step, Timestamp};
+use spine_runtime::{Error, ErrorKind, Step, Timestamp};
 
-use super::{Case, Outcome};
+use super::{Case, Ending, Outcome};
+use crate::clock;
 use crate::policies::Policy;
-use crate::snapshots;
 
 pub enum Next {
     Call(AskAgent),
@@ -22,15 +22,35 @@ pub enum Next {
     Finish(Box<Ending>),
 }
 
-pub struct Ending {
-    pub outcome: Outcome,
-    /// A code, or the workflow's own word.
-    pub reason: Option<String>,
-    pub detail: Option<String>,
-    /// The lifecycle key of a case that is to be emitted.
-    pub key: Option<String>,
-    pub record: Option<Record>,
-    pub bare: Option<String>,
+/// What an agent said, before the gate.
+pub struct Answer {
+    pub node: String,
+    pub is_draft: bool,
+    pub text: String,
+    pub model: String,
+    pub prompt_sha256: String,
+    pub at: i64,
+}
+
+impl Answer {
+    pub fn to_json(&self) -> String {
+        let Self { node, is_draft, text, model, prompt_sha256, at } = self;
+        json!({"node": node, "is_draft": is_draft, "text": text, "model": model, "prompt_sha256": prompt_sha256, "at": at})
+            .to_string()
+    }
+
+    pub fn from_json(stored: &str) -> Option<Self> {
+        let stored: Value = serde_json::from_str(stored).ok()?;
+        let text = |key: &str| stored[key].as_str().map(str::to_owned);
+        Some(Self {
+            node: text("node")?,
+            is_draft: stored["is_draft"].as_bool()?,
+            text: text("text")?,
+            model: text("model")?,
+            prompt_sha256: text("prompt_sha256")?,
+            at: stored["at"].as_i64()?,
+        })
+    }
 }
 
 impl Next {
@@ -38,13 +58,19 @@ impl Next {
     pub fn of(policy: &Policy, case: &Case, step: Result<Step, Error>) -> Self {
         match step {
             Ok(Step::Agent(ask)) => match supplied(case, &ask) {
-                Some((request, text)) => Self::of(policy, case, answer(ask, &request, Reply::supplied(&text))),
+                Some((request, text)) => {
+                    let step = give(ask, &request.node, request.is_draft, Reply::supplied(&text), Timestamp::now());
+                    Self::of(policy, case, step)
+                }
                 None if ask.request().work_unit.is_some() => Self::Review(ask),
                 None => Self::Call(ask),
             },
             Ok(Step::Person(ask)) => Self::Person(ask),
             Ok(Step::Done(done)) => {
-                Self::Finish(Box::new(Ending::completed(policy, case, done.record()).unwrap_or_else(Ending::damaged)))
+                let record = done.record();
+                // The replay makes every value again.
+                drop(done);
+                Self::Finish(Box::new(Ending::completed(policy, case, &record).unwrap_or_else(Ending::damaged)))
             }
             Err(error) if error.record().is_none() => Self::Finish(Box::new(Ending::damaged(error))),
             Err(error) => Self::ended(Outcome::Withhold, error.code(), &error),
@@ -52,17 +78,14 @@ impl Next {
     }
 
     /// Takes an agent's answer through its gate.
-    pub fn answered(policy: &Policy, case: &Case, ask: AskAgent, request: &Request, reply: Reply<'_>) -> Self {
-        Self::of(policy, case, answer(ask, request, reply))
+    pub fn answered(policy: &Policy, case: &Case, ask: AskAgent, answer: &Answer) -> Self {
+        let reply = Reply::from_model(&answer.text, &answer.model, &answer.prompt_sha256);
+        Self::of(policy, case, give(ask, &answer.node, answer.is_draft, reply, clock::timestamp(answer.at)))
     }
 
     /// For a run that `error` ended with no final verdict.
     pub fn ended(outcome: Outcome, reason: &str, error: &Error) -> Self {
-        Self::Finish(Box::new(Ending::new(outcome, reason, &error.to_string(), error.record().cloned())))
-    }
-
-    pub fn key(&self) -> Option<&str> {
-        if let Self::Finish(ending) = self { ending.key.as_deref() } else { None }
+        Self::Finish(Box::new(Ending::new(outcome, reason, &error.to_string(), error.record())))
     }
 }
 
@@ -77,45 +100,13 @@ fn supplied(case: &Case, ask: &AskAgent) -> Option<(Request, String)> {
 }
 
 /// A draft is only advice, so the person is asked without one that the gate rejects.
-fn answer(ask: AskAgent, request: &Request, reply: Reply<'_>) -> Result<Step, Error> {
-    let before = request.is_draft.then(|| ask.park());
-    match (ask.answer_node(&request.node, reply, Timestamp::now()), before) {
+fn give(ask: AskAgent, node: &str, is_draft: bool, reply: Reply<'_>, at: Timestamp) -> Result<Step, Error> {
+    let before = is_draft.then(|| ask.park());
+    match (ask.answer_node(node, reply, at), before) {
         (Err(error), Some(parked)) if error.kind() == ErrorKind::GateRejected => match spine_runtime::resume(parked)? {
             Step::Agent(ask) => ask.skip_draft(),
             _ => Err(error),
         },
         (step, _) => step,
-    }
-}
-
-impl Ending {
-    pub fn new(outcome: Outcome, reason: &str, detail: &str, record: Option<Record>) -> Self {
-        let (reason, detail) = (Some(reason.to_owned()), Some(spine_core::text::printable(detail).into_owned()));
-        Self { outcome, reason, detail, key: None, bare: record.as_ref().map(snapshots::bare), record }
-    }
-
-    /// What was stored cannot be read back. That is no fact about the case.
-    fn damaged(error: Error) -> Self {
-        Self::new(Outcome::FailedInfra, ErrorKind::DamagedRecord.code(), &error.to_string(), None)
-    }
-
-    /// The outcome is read from a replay, so nothing is emitted that its record would not bear out.
-    fn completed(policy: &Policy, case: &Case, record: Record) -> Result<Self, Error> {
-        let replayed = spine_runtime::replay(&record)?;
-        let mut mapping = None;
-        if !policy.checked.lifecycle.outcomes.is_empty() {
-            let verdicts = replayed.verdicts_json();
-            let tape = snapshots::parse(&verdicts).expect("a replay writes JSON");
-            mapping = policy.checked.mapping_for(tape.root())?;
-        }
-        let outcome = match mapping.map_or(Disposal::Emit, |mapping| mapping.then) {
-            Disposal::Emit => Outcome::Emit,
-            Disposal::Withhold => Outcome::Withhold,
-            Disposal::Abstain => Outcome::Abstain,
-            Disposal::Held => Outcome::Held,
-        };
-        let key = if outcome == Outcome::Emit { policy.checked.key_of(&case.facts)? } else { None };
-        let reason = mapping.and_then(|mapping| mapping.reason.clone());
-        Ok(Self { outcome, reason, detail: None, key, bare: Some(snapshots::bare(&record)), record: Some(record) })
     }
 }

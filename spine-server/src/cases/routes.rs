@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 use spine_core::json;
 
-use super::{Case, Changes, Outcome, State, submit, switch, view};
+use super::{Heading, IS_UNHELD, Outcome, Question, State, access, stop, submit, switch, view};
 use crate::app::App;
 use crate::auth::{Caller, Role};
 use crate::http::{Request, Response, Route};
 use crate::problem::{Problem, Result};
-use crate::store::{Row, ToParam, Tx, params};
+use crate::store::{Row, ToParam, params};
 use crate::{clock, delivery, ledger};
 
 pub fn routes() -> Vec<Route> {
@@ -37,11 +37,11 @@ pub fn routes() -> Vec<Route> {
             .answers(201, accepted.clone())
             .answers(200, accepted),
         Route::get("/api/v1/cases", list)
-            .role(Role::Read)
-            .summary("List cases, the oldest first")
+            .summary("List cases, the oldest first: all with the role `read`, and the caller's own with `decide`")
             .query("state", "Only those in this state")
             .query("outcome", "Only those with this outcome, such as `withhold`")
             .query("workflow", "Only those of this workflow")
+            .query("unheld", "With `true`, only those that wait for a role which no token acts as")
             .paged()
             .answers(200, view::schema()),
         Route::get("/api/v1/cases/{id}", show).summary("See a case").answers(200, view::schema()),
@@ -64,18 +64,16 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
-/// A submitter may follow and cancel its own cases. Any other case needs `role`.
-fn permit(caller: &Caller, case: &Case, role: Role) -> Result<()> {
-    if caller.has(Role::Submit) && caller.name == case.submitted_by { Ok(()) } else { caller.require(role) }
-}
-
-fn readable(tx: &mut Tx<'_>, request: &Request) -> Result<Case> {
-    let case = super::find(tx, request.path("id"))?;
-    permit(request.caller()?, &case, Role::Read).map(|()| case)
+fn heading(app: &App, request: &Request, role: Role) -> Result<Heading> {
+    let heading = app.store.read(|tx| Heading::find(tx, request.path("id")))?;
+    heading.require(request.caller()?, role).map(|()| heading)
 }
 
 fn list(app: &App, request: &Request) -> Result<Response> {
-    let page = request.page()?;
+    let (caller, page) = (request.caller()?, request.page()?);
+    if !caller.has(Role::Decide) {
+        caller.require(Role::Read)?;
+    }
     let state = request.query("state").map(State::parse).transpose().map_err(|why| Problem::invalid("state", why))?;
     let outcome =
         request.query("outcome").map(Outcome::parse).transpose().map_err(|why| Problem::invalid("outcome", why))?;
@@ -89,55 +87,62 @@ fn list(app: &App, request: &Request) -> Result<Response> {
         params.push(word.to_param());
         sql += &format!(" AND c.{column} = ${}", params.len());
     }
+    match request.query("unheld") {
+        None => {}
+        Some("true") => sql += &format!(" AND {IS_UNHELD}"),
+        Some(_) => return Err(Problem::invalid("unheld", "give `true`, or leave it out")),
+    }
+    if !caller.has(Role::Read) {
+        sql += &format!(" AND c.seq IN ({})", access::of_decider(caller, &mut params));
+    }
     sql += " ORDER BY c.seq LIMIT $2";
     let rows = app.store.read(|tx| tx.query(&sql, &params))?;
     Ok(page.respond(rows.iter().map(|row| Ok((row.get(0)?, view::summary(row)?))).collect::<Result<_>>()?))
 }
 
 fn show(app: &App, request: &Request) -> Result<Response> {
-    app.store.read(|tx| readable(tx, request).and_then(|case| shown(app, tx, &case)))
+    let caller = request.caller()?;
+    let seq = app.store.read(|tx| {
+        let heading = Heading::find(tx, request.path("id"))?;
+        heading.require_visible(tx, caller).map(|()| heading.seq)
+    })?;
+    shown(app, caller, seq)
 }
 
 /// Only an emitted case shows verdicts, so that no client can act on one that was withheld.
-fn shown(app: &App, tx: &mut Tx<'_>, case: &Case) -> Result<Response> {
-    let row = tx.one(&format!("{} WHERE c.seq = $1", view::SELECT), params![case.seq])?;
+fn shown(app: &App, caller: &Caller, seq: i64) -> Result<Response> {
+    let row = app.store.read(|tx| tx.one(&format!("{} WHERE c.seq = $1", view::SELECT), params![seq]))?;
     let mut summary = view::summary(&row)?;
     if !row.get::<Option<Outcome>>(3)?.is_some_and(Outcome::is_emitted) {
         return Ok(Response::json(200, &summary));
     }
-    if let Some(delivery) = delivery::of_case(tx, case.seq)? {
+    if let Some(delivery) = app.store.read(|tx| delivery::of_case(tx, seq))? {
         summary["delivery"] = delivery;
     }
-    let replayed = ledger::vouched(app, tx, case.seq)?;
+    let _turn = app.turns.take(&caller.name);
+    let verdicts = ledger::vouched(app, seq)?.verdicts_json();
     let members = summary.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value.to_string()));
-    let members = members.chain([("verdicts", replayed.verdicts_json())]);
+    let members = members.chain([("verdicts", verdicts)]);
     Ok(Response::raw_json(200, json::written(|out| json::write_object(members, out, |json, out| out.push_str(&json)))))
 }
 
-fn whole_record(app: &App, tx: &mut Tx<'_>, case: &Case) -> Result<String> {
-    let bare = case
-        .record
-        .as_deref()
-        .ok_or_else(|| Problem::not_found("the case was stopped before it ran, so it has no record"))?;
-    app.policies.of(tx, &case.snapshot_sha256)?.whole(bare)
-}
-
 fn record(app: &App, request: &Request) -> Result<Response> {
-    app.store.read(|tx| match readable(tx, request)? {
-        case if case.state == State::Terminal => Ok(Response::raw_json(200, whole_record(app, tx, &case)?)),
-        case => {
-            Err(Problem::conflict("not-ended", format!("the case has no record yet: it is `{}`", case.state.as_str())))
-        }
-    })
+    let state = heading(app, request, Role::Read)?.state;
+    if state != State::Terminal {
+        return Err(Problem::conflict("not-ended", format!("the case has no record yet: it is `{}`", state.as_str())));
+    }
+    let _turn = app.turns.take(&request.caller()?.name);
+    let case = app.store.read(|tx| super::find(tx, request.path("id")))?;
+    let none = || Problem::not_found("the case was stopped before it ran, so it has no record");
+    let bare = case.record.as_deref().ok_or_else(none)?;
+    Ok(Response::raw_json(200, case.policy(app)?.whole(bare)?))
 }
 
 fn events(app: &App, request: &Request) -> Result<Response> {
     let page = request.page()?;
-    let rows = app.store.read(|tx| {
-        let seq = readable(tx, request)?.seq;
-        let sql = "SELECT seq, at, state, note FROM events WHERE case_seq = $1 AND seq > $2 ORDER BY seq LIMIT $3";
-        tx.query(sql, params![seq, page.after.unwrap_or(0), page.limit + 1])
-    })?;
+    let seq = heading(app, request, Role::Read)?.seq;
+    let sql = "SELECT seq, at, state, note FROM events WHERE case_seq = $1 AND seq > $2 ORDER BY seq LIMIT $3";
+    let rows = app.store.read(|tx| tx.query(sql, params![seq, page.after.unwrap_or(0), page.limit + 1]))?;
     let event = |row: &Row| {
         let (state, note): (String, Option<String>) = (row.get(2)?, row.get(3)?);
         Ok((row.get(0)?, json!({"at": clock::text(row.get(1)?), "state": state, "note": note})))
@@ -146,10 +151,15 @@ fn events(app: &App, request: &Request) -> Result<Response> {
 }
 
 fn question(app: &App, request: &Request) -> Result<Response> {
-    if !request.caller()?.has(Role::Decide) {
-        app.store.read(|tx| readable(tx, request))?;
-    }
-    Ok(Response::raw_json(200, view::question(&super::question(app, request.path("id"))?.ask)))
+    let (caller, id) = (request.caller()?, request.path("id"));
+    let as_reader = heading(app, request, Role::Read);
+    let _turn = app.turns.take(&caller.name);
+    let question = match as_reader {
+        Ok(_) => Question::of(app, app.store.read(|tx| super::find(tx, id))?)?,
+        Err(_) if caller.has(Role::Decide) => Question::for_decider(app, caller, id, None)?,
+        Err(refusal) => return Err(refusal),
+    };
+    Ok(Response::raw_json(200, view::question(&question.ask)))
 }
 
 fn decide(app: &App, request: &Request) -> Result<Response> {
@@ -169,20 +179,25 @@ fn decide(app: &App, request: &Request) -> Result<Response> {
     let members = GIVEN.into_iter().filter_map(|key| Some((key, fields.raw(key)?))).chain([("decided_by", &*name)]);
     let decision = json::written(|out| json::write_object(members, out, |json, out| out.push_str(json)));
     let decision = spine_runtime::from_json(decision).map_err(|why| Problem::rejected("", &why))?;
-    let case =
-        super::decide(app, caller, request.path("id"), fields.optional::<String>("node")?.as_deref(), &decision)?;
-    app.store.read(|tx| shown(app, tx, &case))
+    let node = fields.optional::<String>("node")?;
+
+    let turn = app.turns.take(&caller.name);
+    let question = Question::for_decider(app, caller, request.path("id"), node.as_deref())?;
+    if node.is_none() && question.is_one_of_several() {
+        return Err(Problem::invalid("/node", "this workflow asks at several nodes: say which you are deciding"));
+    }
+    let seq = question.case.seq;
+    question.decide(app, caller, &decision)?;
+    drop(turn);
+    shown(app, caller, seq)
 }
 
 fn cancel(app: &App, request: &Request) -> Result<Response> {
     let caller = request.caller()?;
     let why = switch::cancelled("", &caller.name, request.fields(&["reason"])?.remark("reason")?);
-    app.store.write(|tx| {
-        let case = super::lock(tx, request.path("id"))?;
-        permit(caller, &case, Role::Operate)?;
-        let mut changes = Changes::new();
-        changes.cancel(app, tx, &case, "requested", &why)?;
-        changes.finish(app, tx)?;
-        shown(app, tx, &case)
-    })
+    let seq = heading(app, request, Role::Operate)?.seq;
+    let turn = app.turns.take(&caller.name);
+    stop::cancel(app, request.path("id"), &why)?;
+    drop(turn);
+    shown(app, caller, seq)
 }

@@ -53,12 +53,13 @@ impl Submission<'_> {
                 format!("there is no such workflow: {}", text::suggest(&self.workflow, known)),
             )
         })?;
-        let read = policy.runnable.read_facts(self.input.source()).map_err(|why| Problem::rejected("/input", &why))?;
+        let dropped = self.check_facts(app, policy)?;
         let declared = self.input.members().map(|(name, value)| (name.string(), value));
         let declared = declared.filter(|(name, _)| policy.checked.facts.position(name).is_some());
         let facts = json::written(|out| json::write_sorted(declared, out, Json::write_canonical));
         let lane = self.lane(policy)?;
-        take_place(app)?;
+        take_place(app, self.caller)?;
+        app.lifts.refresh(&app.store)?;
 
         let (id, workflow, tier) = (random::uuid(), &policy.checked, app.settings.tier(policy.tier()));
         app.store.write(|tx| {
@@ -81,10 +82,17 @@ impl Submission<'_> {
         if lane == Lane::Tables { &app.signals.tables } else { &app.signals.agents }.raise();
 
         let mut body = json!({"id": id, "state": State::Queued.as_str()});
-        if !read.dropped().is_empty() {
-            body["dropped"] = json!(read.dropped());
+        if !dropped.is_empty() {
+            body["dropped"] = json!(dropped);
         }
         Ok(Response::json(201, &body).header("location", &format!("/api/v1/cases/{id}")))
+    }
+
+    /// Gives the names of those that the workflow does not declare.
+    fn check_facts(&self, app: &App, policy: &Policy) -> Result<Vec<String>> {
+        let _turn = app.turns.take(self.caller);
+        let facts = policy.runnable.read_facts(self.input.source()).map_err(|why| Problem::rejected("/input", &why))?;
+        Ok(facts.dropped().to_vec())
     }
 
     /// Only the names of the supplied answers are checked here. The answers meet their gates in the run.
@@ -116,17 +124,22 @@ fn reused_key() -> Problem {
 }
 
 /// The queue is only counted when it may be full, so that accepting a case does not cost its length.
-fn take_place(app: &App) -> Result<()> {
+fn take_place(app: &App, caller: &str) -> Result<()> {
     let limit = app.settings.queue;
     let take =
         || app.queued.fetch_update(Ordering::SeqCst, Ordering::SeqCst, |queued| (queued < limit).then_some(queued + 1));
-    if take().is_err() {
-        app.queued.store(queue_length(app)?, Ordering::SeqCst);
-        take().map_err(|_| {
-            Problem::new(429, "queue-full", format!("{limit} cases are queued already: try again later"))
-        })?;
+    if take().is_ok() {
+        return Ok(());
     }
-    Ok(())
+    let sql = "SELECT COUNT(*), COUNT(CASE WHEN submitted_by = $1 THEN 1 END) FROM cases WHERE due_at IS NOT NULL";
+    let counts = app.store.read(|tx| tx.one(sql, params![caller]))?;
+    app.queued.store(counts.get(0)?, Ordering::SeqCst);
+    // A caller who fills the queue must not shut the others out.
+    let has_few = counts.get::<i64>(1)? < limit / 100;
+    if take().is_ok() || has_few {
+        return Ok(());
+    }
+    Err(Problem::new(429, "queue-full", format!("{limit} cases are queued already: try again later")))
 }
 
 fn queue_length(app: &App) -> Result<i64> {

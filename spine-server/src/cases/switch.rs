@@ -2,13 +2,16 @@
 
 use serde_json::json;
 
-use super::{Case, Changes, State};
+use super::stop::Cancellation;
+use super::{Changes, State};
 use crate::app::App;
 use crate::auth::Role;
 use crate::clock;
 use crate::http::{Request, Response, Route};
 use crate::problem::{Problem, Result};
 use crate::store::{Tx, params};
+
+const BATCH_BYTES: usize = 4 << 20;
 
 /// A condition in SQL.
 pub const IS_RELEASED: &str = "(SELECT engaged FROM kill_switch ORDER BY seq DESC LIMIT 1) = 0";
@@ -63,24 +66,51 @@ fn set(app: &App, request: &Request) -> Result<Response> {
 
 /// Cancels the open cases if the switch is engaged. It is a job too, in case the process that began it dies.
 pub fn sweep(app: &App) -> Result<()> {
-    if app.store.read(is_released)? {
-        return Ok(());
-    }
-    let open: Vec<_> =
-        State::WORDS.iter().filter(|state| **state != "terminal").map(|state| format!("'{state}'")).collect();
-    let sql = format!("SELECT {} FROM cases WHERE state IN ({}) LIMIT 64 FOR UPDATE", Case::COLUMNS, open.join(", "));
-    let some = |tx: &mut Tx<'_>| {
-        let position = tx.one(POSITION, &[])?;
+    loop {
+        let position = app.store.read(|tx| tx.one(POSITION, &[]))?;
         if !position.get::<bool>(0)? {
-            return Ok(false);
+            return Ok(());
+        }
+        let ids = app.store.read(some_open)?;
+        if ids.is_empty() {
+            return Ok(());
         }
         let why = cancelled("the kill switch, engaged by ", &position.get::<String>(1)?, position.get(2)?);
-        let (rows, mut changes) = (tx.query(&sql, &[])?, Changes::new());
-        rows.iter().try_for_each(|row| changes.cancel(app, tx, &Case::read(row)?, "kill-switch", &why))?;
-        changes.finish(app, tx).map(|()| !rows.is_empty())
-    };
-    while app.store.write(some)? {}
-    Ok(())
+        let batch = prepare(app, &ids, &why)?;
+        app.store.write(|tx| {
+            let mut changes = Changes::new();
+            if !is_released(tx)? {
+                for cancellation in &batch {
+                    cancellation.store(tx, &mut changes)?;
+                }
+            }
+            changes.finish(app, tx)
+        })?;
+    }
+}
+
+fn some_open(tx: &mut Tx<'_>) -> Result<Vec<String>> {
+    let open: Vec<_> =
+        State::WORDS.iter().filter(|state| **state != "terminal").map(|state| format!("'{state}'")).collect();
+    let sql = format!("SELECT id FROM cases WHERE state IN ({}) LIMIT 64", open.join(", "));
+    tx.query(&sql, &[])?.iter().map(|row| row.get(0)).collect()
+}
+
+/// As many as one transaction should hold.
+fn prepare(app: &App, ids: &[String], why: &str) -> Result<Vec<Cancellation>> {
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    for id in ids {
+        let cancellation = match Cancellation::prepare(app, id, "kill-switch", why) {
+            Err(problem) if problem.code == "ended" => continue,
+            prepared => prepared?,
+        };
+        bytes += cancellation.bytes();
+        batch.push(cancellation);
+        if bytes > BATCH_BYTES {
+            break;
+        }
+    }
+    Ok(batch)
 }
 
 pub(super) fn cancelled(how: &str, name: &str, reason: Option<String>) -> String {

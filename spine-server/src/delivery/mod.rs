@@ -3,101 +3,52 @@
 //! So a delivery may be repeated but is never lost. Its key is the case's id, and its body is made from
 //! nothing but what was fixed when the case ended.
 
+mod pause;
+mod posting;
+mod secret;
+mod sequence;
 mod webhook;
 
-use std::thread;
-
+pub use pause::is_paused;
+pub use posting::run;
+pub use sequence::Lifts;
 use serde_json::{Value, json};
 use spine_core::json::{self, ObjectWriter};
 pub use webhook::Webhook;
 
 use crate::app::App;
 use crate::auth::Role;
-use crate::cases::switch::IS_RELEASED;
 use crate::cases::{Finished, Outcome};
 use crate::http::{Request, Response, Route};
 use crate::problem::Result;
-use crate::server::unpanicked;
 use crate::store::{Row, ToParam, Tx, params};
-use crate::{clock, ledger, log, settings};
-
-/// Posts that one process makes at once.
-const AT_ONCE: i64 = 16;
+use crate::{clock, ledger};
 
 pub fn enqueue(app: &App, tx: &mut Tx<'_>, cases: &[Finished]) -> Result<()> {
     let emitted = cases.iter().filter(|case| app.webhook.is_some() && case.outcome.is_emitted());
-    let rows: Vec<_> = emitted.map(|case| [case.seq.to_param(), case.at.to_param(), case.at.to_param()]).collect();
-    tx.insert("outbox (case_seq, due_at, created_at)", &rows)
-}
-
-/// Makes one attempt at some deliveries that are due. It is false if there were none.
-pub fn deliver(app: &App) -> Result<bool> {
-    let Some(webhook) = &app.webhook else { return Ok(false) };
-    let due = claim(app)?;
-    if due.is_empty() {
-        return Ok(false);
-    }
-    let post = |seq| {
-        unpanicked(|| body(app, seq)).map_err(|why| why.to_string()).and_then(|(id, body)| webhook.post(&id, &body))
-    };
-    let results: Vec<_> = thread::scope(|scope| {
-        let posts: Vec<_> = due.iter().map(|&(seq, _)| scope.spawn(move || post(seq))).collect();
-        posts.into_iter().map(|post| post.join().unwrap_or_else(|_| Err("a panic".to_owned()))).collect()
-    });
-    if let Some(why) = results.iter().find_map(|result| result.as_ref().err()) {
-        log::warn(format_args!("a delivery failed, and will be tried again: {why}"));
-    }
-    app.store.write(|tx| {
-        let (now, mut delivered) = (clock::now(), Vec::new());
-        for (&(seq, attempts), result) in due.iter().zip(&results) {
-            let Err(why) = result else {
-                delivered.push(seq);
-                continue;
-            };
-            let sql = "UPDATE outbox SET due_at = $3, last_error = $4 WHERE case_seq = $1 AND attempts = $2 AND delivered_at IS NULL";
-            let again = now + settings::backoff(app.settings.webhook_backoff, attempts);
-            tx.execute(sql, params![seq, attempts, again, *spine_core::text::printable(why)])?;
-        }
-        let sql = "UPDATE outbox SET due_at = NULL, last_error = NULL, delivered_at = COALESCE(delivered_at, $1) WHERE case_seq";
-        tx.execute_in(sql, params![now], &delivered).map(|()| true)
-    })
-}
-
-/// Each case with the number of this attempt. It falls due again if this process dies.
-fn claim(app: &App) -> Result<Vec<(i64, i64)>> {
-    let sql = format!(
-        "SELECT case_seq, attempts FROM outbox WHERE due_at <= $1 AND {IS_RELEASED} ORDER BY due_at LIMIT $2 FOR UPDATE SKIP LOCKED"
-    );
-    app.store.write(|tx| {
-        let now = clock::now();
-        let rows = tx.query(&sql, params![now, AT_ONCE])?;
-        let due = rows.iter().map(|row| Ok((row.get(0)?, row.get::<i64>(1)? + 1))).collect::<Result<Vec<_>>>()?;
-        let (lease_end, keys) =
-            (now + 2 * app.settings.webhook_timeout, due.iter().map(|&(seq, _)| seq).collect::<Vec<_>>());
-        tx.execute_in(
-            "UPDATE outbox SET attempts = attempts + 1, due_at = $1 WHERE case_seq",
-            params![lease_end],
-            &keys,
-        )?;
-        Ok(due)
-    })
+    let rows: Vec<_> =
+        emitted.map(|case| [&case.seq, &case.at, &case.at, &case.record_bytes].map(ToParam::to_param)).collect();
+    tx.insert("outbox (case_seq, due_at, created_at, bytes)", &rows)
 }
 
 /// The case's id, and the body. The verdicts come from replaying the record as it is stored now.
 ///
 /// A retry may come from a later version of the server, so these bytes must never change.
 fn body(app: &App, seq: i64) -> Result<(String, String)> {
-    let (row, replayed) = app.store.read(|tx| {
-        let row = tx.one("SELECT id, outcome, supersedes, workflow FROM cases WHERE seq = $1", params![seq])?;
-        Ok((row, ledger::vouched(app, tx, seq)?))
-    })?;
+    let sql = format!(
+        "SELECT id, outcome, supersedes, workflow, submitted_by, {} FROM cases c WHERE seq = $1",
+        sequence::OF_CASE
+    );
+    let row = app.store.read(|tx| tx.one(&sql, params![seq]))?;
     let (id, outcome, supersedes): (String, Outcome, Option<String>) = (row.get(0)?, row.get(1)?, row.get(2)?);
-    let workflow: String = row.get(3)?;
+    let (workflow, submitted_by, sequence): (String, String, i64) = (row.get(3)?, row.get(4)?, row.get(5)?);
+    let _turn = app.turns.take(&submitted_by);
+    let replayed = ledger::vouched(app, seq)?;
     let body = json::written(|out| {
         let mut body = ObjectWriter::new(out);
         body.string("format", "spine-delivery/1");
         body.string("id", &id);
-        body.raw("sequence", &seq.to_string());
+        body.raw("sequence", &sequence.to_string());
         body.string("workflow", &workflow);
         body.string("outcome", outcome.as_str());
         body.raw("supersedes", &supersedes.map_or_else(|| "null".to_owned(), |earlier| json::quoted(&earlier)));
@@ -135,7 +86,8 @@ pub fn routes() -> Vec<Route> {
         },
     });
     let route = Route::get("/api/v1/outbox", pending).role(Role::Operate).paged().answers(200, delivery);
-    vec![route.summary("List the emitted cases that the webhook has not yet taken")]
+    let route = route.summary("List the emitted cases that the webhook has not yet taken");
+    [route].into_iter().chain(pause::routes()).collect()
 }
 
 fn pending(app: &App, request: &Request) -> Result<Response> {

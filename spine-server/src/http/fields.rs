@@ -54,14 +54,9 @@ impl Fields {
         self.optional(key)?.ok_or_else(|| Problem::invalid(&json::pointer_step(key), format!("`{key}` is required")))
     }
 
-    /// A short line of text that is safe to store and to show.
     pub fn name(&self, key: &str) -> Result<String> {
         let name: String = self.required(key)?;
-        if name.trim().is_empty() || name.chars().count() > LONGEST_NAME || name.chars().any(text::is_control) {
-            let why = format!("give 1 to {LONGEST_NAME} characters, with no control characters");
-            return Err(Problem::invalid(&json::pointer_step(key), why));
-        }
-        Ok(name)
+        check_name(&json::pointer_step(key), &name).map(|()| name)
     }
 
     /// An optional remark, with any control character spelt out.
@@ -73,4 +68,13 @@ impl Fields {
             remark => Ok(remark.map(|remark| text::printable(remark.trim()).into_owned()).filter(|it| !it.is_empty())),
         }
     }
+}
+
+/// A name is a short line of text that is safe to store and to show.
+pub fn check_name(pointer: &str, name: &str) -> Result<()> {
+    if name.trim().is_empty() || name.chars().count() > LONGEST_NAME || name.chars().any(text::is_control) {
+        let why = format!("give 1 to {LONGEST_NAME} characters, with no control characters");
+        return Err(Problem::invalid(pointer, why));
+    }
+    Ok(())
 }

@@ -5,29 +5,27 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http_body_util::{BodyExt, Channel, Either, Full};
-use hyper::body::{Bytes, Incoming};
+use http_body_util::{Channel, Either, Full};
+use hyper::body::{Body as _, Bytes, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use tokio::net::TcpListener;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
 use super::Response;
+use super::connections::{Activity, CONNECTIONS, Connections, Watched};
 use super::response::Pieces;
+use super::uploads::Uploads;
+use super::usage::Charge;
 use crate::app::App;
 use crate::problem::{Problem, Result};
 use crate::{clock, log};
 
-const CONNECTIONS: usize = 512;
-const HANDLERS: usize = 64;
 const HEAD_BYTES: usize = 64 << 10;
-/// For a request's head, and again for its body.
-const PATIENCE: Duration = Duration::from_secs(30);
-/// A client that is cut off while it sends never reads the refusal, so this much more is read and dropped.
-const DRAINED_BYTES: usize = 64 << 20;
+const HEAD_TIME: Duration = Duration::from_secs(30);
 
 /// Gives the function that serves until `closed` is sent or dropped.
 pub fn prepare(
@@ -35,7 +33,9 @@ pub fn prepare(
     listener: std::net::TcpListener,
     closed: oneshot::Receiver<()>,
 ) -> io::Result<impl FnOnce() + Send + use<>> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(HANDLERS).build()?;
+    // With a thread for each connection, no request waits for one behind another caller's.
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(CONNECTIONS).build()?;
     listener.set_nonblocking(true)?;
     let listener = {
         let _inside = runtime.enter();
@@ -45,22 +45,36 @@ pub fn prepare(
 }
 
 async fn accept(app: &Arc<App>, listener: TcpListener, mut closed: oneshot::Receiver<()>) {
-    let (open, places) = (GracefulShutdown::new(), Arc::new(Semaphore::new(CONNECTIONS)));
+    let (open, mut connections) = (GracefulShutdown::new(), Connections::new());
+    let uploads = Arc::new(Uploads::new(app.settings.body_bytes as usize));
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(HEAD_BYTES);
+    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME).max_buf_size(HEAD_BYTES);
     loop {
-        let next = async { (places.clone().acquire_owned().await, listener.accept().await) };
-        let (place, accepted) = tokio::select! {
-            next = next => next,
+        let socket = tokio::select! {
+            socket = next(&listener, &mut connections) => socket,
             _ = &mut closed => break,
         };
-        match accepted {
+        let activity = socket.activity.clone();
+        let client = Client { app: app.clone(), uploads: uploads.clone(), activity: activity.clone() };
+        let service = service_fn(move |request| client.clone().answer(request));
+        let connection = open.watch(http.serve_connection(TokioIo::new(socket), service));
+        tokio::spawn(async move {
+            tokio::select! {
+                _ = connection => {}
+                () = activity.expired() => {}
+            }
+        });
+    }
+    drop(listener);
+    _ = timeout(clock::duration(app.settings.shutdown), open.shutdown()).await;
+}
+
+async fn next(listener: &TcpListener, connections: &mut Connections) -> Watched {
+    loop {
+        match listener.accept().await {
             Ok((stream, _)) => {
                 _ = stream.set_nodelay(true);
-                let app = app.clone();
-                let service = service_fn(move |request| answer(app.clone(), request));
-                let connection = open.watch(http.serve_connection(TokioIo::new(stream), service));
-                tokio::spawn(async move { drop((connection.await, place)) });
+                return connections.admit(stream).await;
             }
             Err(error) => {
                 log::warn(format_args!("cannot accept a connection: {error}"));
@@ -68,29 +82,64 @@ async fn accept(app: &Arc<App>, listener: TcpListener, mut closed: oneshot::Rece
             }
         }
     }
-    drop(listener);
-    _ = timeout(clock::duration(app.settings.shutdown), open.shutdown()).await;
 }
 
 type Body = Either<Full<Bytes>, Channel<Bytes, io::Error>>;
 
-async fn answer(app: Arc<App>, request: hyper::Request<Incoming>) -> Result<hyper::Response<Body>, Infallible> {
-    let (head, body) = request.into_parts();
-    let body = timeout(PATIENCE, read(body, app.settings.body_bytes as usize)).await;
-    let body = body.unwrap_or_else(|_| Err(Problem::new(408, "timeout", "the body did not arrive within 30 seconds")));
-    let shared = app.clone();
-    let response = tokio::task::spawn_blocking(move || shared.router.answer(&shared, head, body)).await;
-    let Response(response, pieces) = response.unwrap_or_else(|why| Problem::internal(why).response());
-    Ok(response.map(|whole| match pieces {
-        None => Either::Left(Full::from(whole)),
-        Some(pieces) => Either::Right(stream(app, pieces)),
-    }))
+#[derive(Clone)]
+struct Client {
+    app: Arc<App>,
+    uploads: Arc<Uploads>,
+    activity: Arc<Activity>,
+}
+
+/// A body, which counts against its token until the last of it has been written.
+struct Unread {
+    bytes: Vec<u8>,
+    _charge: Option<Charge>,
+}
+
+impl AsRef<[u8]> for Unread {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl Client {
+    async fn answer(self, request: hyper::Request<Incoming>) -> Result<hyper::Response<Body>, Infallible> {
+        let Self { app, uploads, activity } = self;
+        let (head, body) = request.into_parts();
+        activity.await_client();
+        let room = uploads.room(&head, body.size_hint().exact()).await;
+        activity.await_client();
+        let body = uploads.read(body).await;
+
+        activity.await_server();
+        let Response { http, pieces, charge } = if app.router.is_health(&head) {
+            app.health.refresh().await;
+            app.router.answer(&app, head, body)
+        } else {
+            let app = app.clone();
+            let handled = tokio::task::spawn_blocking(move || {
+                let _room = room;
+                app.router.answer(&app, head, body)
+            });
+            handled.await.unwrap_or_else(|why| Problem::internal(why).response())
+        };
+        activity.await_client();
+
+        Ok(http.map(|bytes| match pieces {
+            None => Either::Left(Full::new(Bytes::from_owner(Unread { bytes, _charge: charge }))),
+            Some(pieces) => Either::Right(stream(app, pieces, charge)),
+        }))
+    }
 }
 
 /// A thread is taken only to make a piece, so a slow reader holds none.
-fn stream(app: Arc<App>, mut pieces: Pieces) -> Channel<Bytes, io::Error> {
+fn stream(app: Arc<App>, mut pieces: Pieces, charge: Option<Charge>) -> Channel<Bytes, io::Error> {
     let (mut sender, body) = Channel::new(1);
     tokio::spawn(async move {
+        let _charge = charge;
         let failure = loop {
             let app = app.clone();
             match tokio::task::spawn_blocking(move || pieces(&app).map(|piece| (piece, pieces))).await {
@@ -109,22 +158,4 @@ fn stream(app: Arc<App>, mut pieces: Pieces) -> Channel<Bytes, io::Error> {
         sender.abort(io::Error::other(failure));
     });
     body
-}
-
-async fn read(mut body: Incoming, limit: usize) -> Result<Vec<u8>> {
-    let (mut bytes, mut length) = (Vec::new(), 0);
-    while length <= limit + DRAINED_BYTES
-        && let Some(frame) = body.frame().await
-    {
-        let frame = frame.map_err(|why| Problem::new(400, "malformed", format!("the body cannot be read: {why}")))?;
-        let data = frame.into_data().unwrap_or_default();
-        length += data.len();
-        if length <= limit {
-            bytes.extend_from_slice(&data);
-        }
-    }
-    if length > limit {
-        return Err(Problem::new(413, "too-large", format!("the body is larger than {limit} bytes")).at(""));
-    }
-    Ok(bytes)
 }

@@ -1,5 +1,6 @@
 //! Routes, requests and responses. A handler is a plain function that may block.
 
+mod connections;
 mod fields;
 mod listen;
 mod openapi;
@@ -8,8 +9,10 @@ mod request;
 mod response;
 mod route;
 mod router;
+mod uploads;
+mod usage;
 
-pub use fields::Fields;
+pub use fields::{Fields, check_name};
 pub use listen::prepare;
 pub use request::{Page, Request};
 pub use response::Response;

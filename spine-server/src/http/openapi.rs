@@ -33,7 +33,7 @@ fn operation(route: &Route) -> Value {
     if let Some(role) = route.role {
         operation["description"] = json!(format!("Needs the role `{}`.", role.as_str()));
     }
-    if route.access == Access::Open {
+    if route.access == Access::Health {
         operation["security"] = json!([]);
     }
     if let Some(schema) = &route.body {

@@ -13,7 +13,7 @@ pub type Handler = fn(&App, &Request) -> Result<Response>;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
     Token,
-    Open,
+    Health,
     Page,
 }
 
@@ -62,6 +62,10 @@ impl Route {
         Self::new(Method::PUT, path, handler)
     }
 
+    pub fn patch(path: &'static str, handler: Handler) -> Self {
+        Self::new(Method::PATCH, path, handler)
+    }
+
     pub fn delete(path: &'static str, handler: Handler) -> Self {
         Self::new(Method::DELETE, path, handler)
     }
@@ -75,9 +79,9 @@ impl Route {
         Self { is_for_projects: true, ..self }
     }
 
-    /// Needs no token.
-    pub fn open(self) -> Self {
-        Self { access: Access::Open, ..self }
+    /// Needs no token. The handler runs once health has been checked, on the sockets' thread, so it must not block.
+    pub fn health(self) -> Self {
+        Self { access: Access::Health, ..self }
     }
 
     /// For a browser: the handler finds out who is there, and the OpenAPI document leaves it out.

@@ -9,6 +9,7 @@ use spine_core::text;
 
 use super::rate::Rates;
 use super::route::Access;
+use super::usage::Usages;
 use super::{Request, Response, Route, openapi};
 use crate::app::App;
 use crate::auth::{self, Caller};
@@ -18,6 +19,7 @@ use crate::server::unpanicked;
 pub struct Router {
     paths: matchit::Router<Vec<Route>>,
     rates: Rates,
+    usages: Usages,
     pub openapi: String,
 }
 
@@ -30,12 +32,17 @@ impl Router {
         for (path, routes) in by_path {
             paths.insert(path, routes).expect("no two routes claim one path");
         }
-        Self { paths, rates: Rates::default(), openapi }
+        Self { paths, rates: Rates::default(), usages: Usages::default(), openapi }
+    }
+
+    pub(super) fn is_health(&self, head: &Parts) -> bool {
+        let found = self.paths.at(head.uri.path());
+        found.is_ok_and(|found| found.value.iter().all(|route| route.access == Access::Health))
     }
 
     pub(super) fn answer(&self, app: &App, head: Parts, body: Result<Vec<u8>>) -> Response {
         let response = unpanicked(|| self.dispatch(app, head, body)).unwrap_or_else(|problem| problem.response());
-        app.counters.answered(response.0.status().as_u16());
+        app.counters.answered(response.http.status().as_u16());
         response.by_default("cache-control", "no-store").by_default("x-content-type-options", "nosniff")
     }
 
@@ -61,7 +68,13 @@ impl Router {
         if route.access == Access::Token {
             check_query(route, &query)?;
         }
-        (route.handler)(app, &Request { head, body: body?, path, query, caller })
+        let usage = self.usages.of(caller.as_ref().map_or("", |caller| &caller.token_id));
+        let _under_way = (route.access != Access::Health).then(|| usage.begin_request()).transpose()?;
+        let mut response = (route.handler)(app, &Request { head, body: body?, path, query, caller })?;
+        if route.method == Method::GET {
+            usage.count_unread(&mut response)?;
+        }
+        Ok(response)
     }
 
     fn admit(&self, app: &App, route: &Route, head: &Parts) -> Result<Caller> {

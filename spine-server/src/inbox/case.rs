@@ -11,9 +11,9 @@ use super::evidence;
 use super::{Session, form, layout, redirect, waiting};
 use crate::app::App;
 use crate::auth::Role;
-use crate::cases::{self, Case, Question};
+use crate::cases::{self, Case, Heading, Question, State};
 use crate::http::{Request, Response};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::store::params;
 
 /// What the top of the page says.
@@ -22,7 +22,6 @@ enum News<'a> {
     Recorded,
     /// The form comes back as it was sent.
     Refused {
-        status: u16,
         why: &'a str,
     },
     /// The case no longer waits at the node that was answered.
@@ -38,41 +37,53 @@ pub fn path(id: &str) -> String {
 pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response> {
     waiting::require_reader(&session.caller)?;
     let news = if request.query("decided").is_some() { News::Recorded } else { News::Nothing };
+    let _turn = app.turns.take(&session.caller.name);
     page(app, session, request.path("id"), &news, &Answer::default())
 }
 
 pub fn decide(app: &App, request: &Request, session: &Session) -> Result<Response> {
     let (id, answer, caller) = (request.path("id"), Answer(request.form()), &session.caller);
-    waiting::require_reader(caller).and_then(|()| caller.require(Role::Decide))?;
-    let too_late = || page(app, session, id, &News::TooLate { node: answer.node() }, &Answer::default());
-    let refused = |status, why: &str| page(app, session, id, &News::Refused { status, why }, &answer);
-    let Some(question) = asked(app, id)?.filter(|question| question.ask.node() == answer.node()) else {
-        return too_late();
-    };
-    let decision = match answer.decision(&question.ask, &caller.name) {
-        Ok(decision) => decision,
-        Err(why) => return refused(422, &why),
-    };
-    match cases::decide(app, caller, id, Some(answer.node()), &decision) {
-        Ok(case) => Ok(redirect(&format!("{}?decided", path(&case.id)))),
-        Err(problem) if problem.code == "not-waiting" => too_late(),
-        Err(problem) if problem.status < 500 => refused(problem.status, &problem.detail),
+    waiting::require_reader(caller)?;
+    let _turn = app.turns.take(&caller.name);
+    let decided = Question::for_decider(app, caller, id, Some(answer.node())).and_then(|question| {
+        let decision = answer.decision(&question.ask, &caller.name);
+        question.decide(app, caller, &decision.map_err(|why| Problem::new(422, "invalid", why))?)
+    });
+    match decided {
+        Ok(()) => Ok(redirect(&format!("{}?decided", path(id)))),
+        Err(problem) if problem.code == "not-waiting" => too_late(app, session, id, answer.node()),
+        Err(problem) if problem.status == 422 => {
+            page(app, session, id, &News::Refused { why: &problem.detail }, &answer)
+        }
         Err(problem) => Err(problem),
     }
 }
 
-fn asked(app: &App, id: &str) -> Result<Option<Question>> {
-    cases::question(app, id)
-        .map(Some)
-        .or_else(|problem| if problem.code == "not-waiting" { Ok(None) } else { Err(problem) })
+/// Someone who lost a race may no longer see the case, and is then told only who won.
+fn too_late(app: &App, session: &Session, id: &str, node: &str) -> Result<Response> {
+    match page(app, session, id, &News::TooLate { node }, &Answer::default()) {
+        Err(hidden) if hidden.status == 403 => {
+            let (caller, case) = (&session.caller, app.store.read(|tx| cases::find(tx, id))?);
+            let winner = cases::lost_to(caller, &*case.policy(app)?, &case, Some(node)).map(|(_, winner)| winner);
+            let content = html! {
+                h1 { "Not recorded" }
+                (lost(winner, &caller.name))
+                p { a href="/inbox" { "Back to the waiting cases" } }
+            };
+            Ok(session.page(409, "Not recorded", content))
+        }
+        page => page,
+    }
 }
 
 fn page(app: &App, session: &Session, id: &str, news: &News<'_>, answer: &Answer) -> Result<Response> {
-    let question = asked(app, id)?;
-    let case = match &question {
-        Some(question) => question.case.clone(),
-        None => app.store.read(|tx| cases::find(tx, id))?,
-    };
+    let caller = &session.caller;
+    let case = app.store.read(|tx| cases::find(tx, id))?;
+    app.store.read(|tx| Heading::of(&case).require_visible(tx, caller))?;
+    // Having decided one node gives no sight of another role's question.
+    let may_see_question = caller.has(Role::Read) || caller.acts_as(case.role.as_deref());
+    let is_asked = case.state == State::AwaitingPerson && may_see_question;
+    let question = is_asked.then(|| Question::of(app, case.clone())).transpose()?;
     let ending = if question.is_none() {
         standing(app, &case)?
     } else {
@@ -100,7 +111,8 @@ fn page(app: &App, session: &Session, id: &str, news: &News<'_>, answer: &Answer
                     aside {
                         h2 { "Recommendation" }
                         (form::recommendation(ask))
-                        (form::form(ask, session, if answer.node() == ask.node() { answer } else { &blank }))
+                        @let typed = if answer.node() == ask.node() { answer } else { &blank };
+                        (form::form(ask, case.role.as_deref(), session, typed))
                     }
                 }
             } @else {
@@ -117,7 +129,7 @@ fn page(app: &App, session: &Session, id: &str, news: &News<'_>, answer: &Answer
     });
     let status = match news {
         News::Nothing | News::Recorded => 200,
-        News::Refused { status, .. } => *status,
+        News::Refused { .. } => 422,
         News::TooLate { .. } => 409,
     };
     Ok(session.page(status, &if status == 200 { title } else { format!("Not recorded: {title}") }, content))
@@ -153,12 +165,16 @@ impl News<'_> {
                     p.notice.good role="status" { "Your decision on " (Text(text(entry, "id"))) " is recorded." }
                 }
             },
-            Self::Refused { why, .. } => layout::alert(&format!("Not recorded. {why}")),
-            Self::TooLate { node } => layout::alert(&match record::entry(record, node).and_then(decided_by) {
-                Some(winner) if winner == name => "You had already decided this. The first decision stands.".to_owned(),
-                Some(winner) => format!("Your decision was not recorded: {winner} decided first."),
-                None => "Your decision was not recorded: the case is not waiting for it.".to_owned(),
-            }),
+            Self::Refused { why } => layout::alert(&format!("Not recorded. {why}")),
+            Self::TooLate { node } => lost(record::entry(record, node).and_then(decided_by), name),
         }
     }
+}
+
+fn lost(winner: Option<String>, name: &str) -> Markup {
+    layout::alert(&match winner {
+        Some(winner) if winner == name => "You had already decided this. The first decision stands.".to_owned(),
+        Some(winner) => format!("Your decision was not recorded: {winner} decided first."),
+        None => "Your decision was not recorded: the case is not waiting for it.".to_owned(),
+    })
 }

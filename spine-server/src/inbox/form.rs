@@ -31,9 +31,13 @@ pub fn recommendation(ask: &AskPerson) -> Markup {
     }
 }
 
-pub fn form(ask: &AskPerson, session: &Session, answer: &Answer) -> Markup {
+pub fn form(ask: &AskPerson, role: Option<&str>, session: &Session, answer: &Answer) -> Markup {
     if !session.caller.has(Role::Decide) {
         return html! { p.notice { "You can read this case. Deciding it needs the role " code { "decide" } "." } };
+    }
+    if !session.caller.acts_as(role) {
+        let role = Text(role.unwrap_or_default());
+        return html! { p.notice { "You can read this case. Deciding it needs a token that acts as " (role) "." } };
     }
     let outputs = ask.outputs();
     let outputs = || outputs.iter().enumerate();

@@ -1,6 +1,6 @@
 //! The list of cases that wait for a person.
 
-use maud::html;
+use maud::{Markup, html};
 use spine_report::Text;
 
 use super::{Session, case, layout, redirect};
@@ -28,10 +28,11 @@ pub fn list(app: &App, request: &Request, session: &Session) -> Result<Response>
         return home.map(|home| redirect(home.path)).ok_or_else(|| Problem::forbidden("your token opens no page here"));
     }
     let page = request.page()?;
-    let waiting = cases::waiting(app, &page)?;
+    let waiting = cases::waiting(app, &session.caller, &page)?;
     let (shown, more) = waiting.split_at(waiting.len().min(page.limit as usize));
     let content = html! {
         h1 { "Waiting cases" }
+        @if !session.caller.has(Role::Read) { p.quiet { (whose(&session.caller)) } }
         @if shown.is_empty() {
             p.notice { @if page.after.is_some() { "No later case is waiting." } @else { "No case is waiting." } }
         } @else {
@@ -47,7 +48,10 @@ pub fn list(app: &App, request: &Request, session: &Session) -> Result<Response>
                                 td { a href=(case::path(&case.id)) { code { (Text(&case.id)) } } }
                                 td { (Text(&case.workflow)) " " span.quiet { "version " (Text(&case.version)) } }
                                 td { (Text(&case.node)) }
-                                td { (Text(case.role.as_deref().unwrap_or("Anyone"))) }
+                                td {
+                                    (Text(case.role.as_deref().unwrap_or("Anyone")))
+                                    @if case.is_unheld { " " b { "(nobody holds this role)" } }
+                                }
                                 td { (layout::ago(case.since)) }
                             }
                         }
@@ -63,4 +67,15 @@ pub fn list(app: &App, request: &Request, session: &Session) -> Result<Response>
         }
     };
     Ok(session.page(200, "Waiting cases", content))
+}
+
+/// Says why other cases are not listed, so that a missing role does not pass for an empty queue.
+fn whose(caller: &Caller) -> Markup {
+    html! {
+        @if caller.acts_as.is_empty() {
+            "Your token acts as no role, so you see only cases that anyone may decide. An administrator can give it one."
+        } @else {
+            "You see the cases for " (Text(caller.acts_as.join(", "))) ", and those that anyone may decide."
+        }
+    }
 }

@@ -24,7 +24,7 @@ const MOST_IN_A_CHECKPOINT: usize = 64;
 /// Every other process that ends a case waits from here until the transaction commits.
 pub fn append(app: &App, tx: &mut Tx<'_>, finished: &[Finished]) -> Result<()> {
     let recorded: Vec<(&Finished, &str)> =
-        finished.iter().filter_map(|case| Some((case, case.record.as_ref()?.sha256()))).collect();
+        finished.iter().filter_map(|case| Some((case, case.record_sha256.as_deref()?))).collect();
     if recorded.is_empty() {
         return Ok(());
     }
@@ -75,11 +75,11 @@ fn insert_entries(tx: &mut Tx<'_>, batch: &[(&Finished, &str)], first: i64, chec
 }
 
 /// Replays the record of an emitted case. It must be the record that the ledger has for the case, with that outcome.
-pub fn vouched(app: &App, tx: &mut Tx<'_>, seq: i64) -> Result<Replayed> {
+pub fn vouched(app: &App, seq: i64) -> Result<Replayed> {
     let sql = "SELECT c.id, c.snapshot_sha256, c.record, e.record_sha256 FROM cases c
                LEFT JOIN ledger_entries e ON e.case_seq = c.seq AND e.outcome = c.outcome WHERE c.seq = $1";
-    let row = tx.one(sql, params![seq])?;
-    let (id, policy) = (row.get::<String>(0)?, app.policies.of(tx, &row.get::<String>(1)?)?);
+    let row = app.store.read(|tx| tx.one(sql, params![seq]))?;
+    let (id, policy) = (row.get::<String>(0)?, app.policies.of(&app.store, &row.get::<String>(1)?)?);
     let damaged = |why: &str| Problem::internal(format_args!("the record of case {id} {why}"));
     let replayed = spine_runtime::replay(policy.whole(&row.get::<String>(2)?)?)
         .map_err(|why| damaged(&format!("does not replay: {}", why.code())))?;

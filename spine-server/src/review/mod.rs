@@ -17,12 +17,12 @@ mod waiting;
 pub use competencies::prune;
 pub use pages::{COMPETENCIES, REVIEWS, may_review};
 pub use reviewers::ask_reviewers;
-pub use waiting::{abandon, settle};
+pub use waiting::{Wanted, abandon, give_results, open_units};
 
 use crate::http::Route;
 use crate::problem::Problem;
 
-const BROKEN: &str = "chain-broken";
+pub const BROKEN: &str = "chain-broken";
 
 pub fn routes() -> Vec<Route> {
     api::routes().into_iter().chain(pages::routes()).collect()

@@ -21,11 +21,13 @@ use crate::cases::{Case, Changes, State};
 use crate::clock;
 use crate::problem::Result;
 use crate::server::attempt;
-use crate::store::{Row, params};
+use crate::store::{Row, Tx, params};
 
 const TICK: Duration = Duration::from_millis(100);
 /// How long a unit is held before its case, and so its call's limit, is known; and the margin after that limit.
 const LEASE: i64 = 10_000;
+/// Whose turns the reviewing agents take. No token has this name.
+const ASKER: &str = "";
 const USUAL_QUESTION: &str = "Is the work right, given the facts?";
 const SCHEMA: &str = r#"{"type":"object","properties":{"answer":{"type":"string","enum":["yes","no"]}},
     "required":["answer"],"additionalProperties":false}"#;
@@ -72,12 +74,12 @@ fn claim(app: &App, most: i64) -> Result<Vec<Turn>> {
 impl Turn {
     /// If the process dies, the lease runs out and the turn is taken again. An agent still answers only once.
     fn take(&self, app: &App) -> Result<()> {
-        let (project, stored, wanted) = app.store.read(|tx| {
+        let (project, stored) = app.store.read(|tx| {
             let project = Project::find(tx, CASES)?;
             let stored = Held::find(tx, &project, &self.sha256)?.load(tx)?;
-            let wanted = waiting::request(app, tx, &stored.held)?;
-            Ok((project, stored, wanted))
+            Ok((project, stored))
         })?;
+        let wanted = waiting::request(app, ASKER, &stored.held)?;
         let (held, now) = (&stored.held, clock::now());
         let next = wanted.and_then(|(case, request)| {
             Some((case, request.work_unit?.reviewers.get(self.place as usize)?.clone(), request.facts))
@@ -95,7 +97,7 @@ impl Turn {
             let pass_over = |why: &str| note(app, &case, &format!("the reviewer {path} is passed over: {why}"));
             match called {
                 None => return self.schedule(app, held, Some(now), self.place, self.failures),
-                Some(Ok(answer)) => match give(app, &project, held, &name, answer) {
+                Some(Ok(answer)) => match give(app, held, &name, answer) {
                     Err(problem) if problem.code == super::BROKEN => pass_over(&problem.detail)?,
                     given => given?,
                 },
@@ -120,16 +122,11 @@ fn call(app: &App, case: &Case, path: &str, message: String, limit: Duration) ->
     let (agent, (sender, reply)) = (app.policies.agent(&case.workflow, path), mpsc::channel());
     thread::spawn(move || _ = sender.send(calling::ask(agent, &message, SCHEMA, limit)));
     let unusable = || Failure::new(ErrorKind::Unusable, r#"it gave neither {"answer": "yes"} nor {"answer": "no"}"#);
-    let mut give_back_at = None;
-    let mut is_out_of_time = || {
-        app.signals.stop.is_raised()
-            && clock::now() >= *give_back_at.get_or_insert(clock::now() + app.settings.shutdown)
-    };
     loop {
         match reply.recv_timeout(TICK) {
             Ok(reply) => return Some(reply.and_then(|reply| read(&reply.text).ok_or_else(unusable))),
             Err(RecvTimeoutError::Disconnected) => return Some(Err(unusable())),
-            Err(RecvTimeoutError::Timeout) if is_out_of_time() => return None,
+            Err(RecvTimeoutError::Timeout) if app.signals.give_back.is_raised() => return None,
             Err(RecvTimeoutError::Timeout) => {}
         }
     }
@@ -141,14 +138,14 @@ fn read(reply: &str) -> Option<Answer> {
 }
 
 /// A person may have closed the unit while the agent was thinking.
-fn give(app: &App, project: &Project, held: &Held, name: &str, answer: Answer) -> Result<()> {
-    let given = app.store.write(|tx| {
-        let agent = Agent::enrol(tx, project, name)?;
-        waiting::answer(app, tx, project, held.clone(), &agent, answer, None)
-    });
-    match given {
+fn give(app: &App, held: &Held, name: &str, answer: Answer) -> Result<()> {
+    let reviewer = |tx: &mut Tx<'_>| {
+        let project = Project::find(tx, CASES)?;
+        Agent::enrol(tx, &project, name).map(|agent| (project, agent))
+    };
+    match waiting::answer(app, &held.sha256, answer, None, reviewer) {
         Err(problem) if matches!(problem.code, "closed" | "answered-already") => Ok(()),
-        given => given.map(|stored| waiting::signal(app, &stored)),
+        given => given.map(drop),
     }
 }
 

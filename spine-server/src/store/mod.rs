@@ -4,12 +4,14 @@
 //! row that a transaction reads in order to change must be read `FOR UPDATE`. SQLite has one writer at a
 //! time, and that clause is dropped for it.
 
+mod list;
 mod migrate;
 mod pool;
 mod postgres;
 mod sqlite;
 mod values;
 
+pub use list::list;
 pub use migrate::Migration;
 pub(crate) use migrate::migration;
 pub use values::{Cell, FromCell, Param, Row, ToParam};
@@ -97,10 +99,9 @@ impl Tx<'_> {
         if keys.is_empty() {
             return Ok(());
         }
-        let padded = keys.iter().cycle().take(keys.len().next_power_of_two());
-        let all: Vec<_> = params.iter().copied().chain(padded.map(ToParam::to_param)).collect();
-        let places: Vec<_> = (params.len()..all.len()).map(|place| format!("${}", place + 1)).collect();
-        self.execute(&format!("{sql} IN ({})", places.join(", ")), &all).map(drop)
+        let mut params = params.to_vec();
+        let keys = list(&mut params, keys);
+        self.execute(&format!("{sql} IN {keys}"), &params).map(drop)
     }
 
     /// Inserts many rows in few statements. `into` is a table with its columns.

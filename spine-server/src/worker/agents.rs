@@ -1,137 +1,155 @@
-//! A case that is with agents. It has a thread, which keeps its lease while each call has another.
+//! A case that is with agents. It has a thread, and each call has another.
 
-use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread::{self, Scope};
+use std::thread;
 use std::time::Duration;
 
 use spine_agents::ErrorKind;
 use spine_core::text;
 use spine_runtime::Timestamp;
-use spine_runtime::workflow::{AskAgent, Reply, Request};
+use spine_runtime::workflow::{AskAgent, Request};
 
-use super::{begin, claim, hand_on, persist};
+use super::claim::claim;
+use super::{Lease, Ready, Taken, begin, persist, store_one};
 use crate::app::App;
 use crate::calling::{self, Failure};
-use crate::cases::{Case, Changes, Lane, Next, Outcome, State};
-use crate::policies::Policy;
+use crate::cases::{Answer, Case, Changes, Handover, Lane, Next, Outcome, State};
 use crate::problem::Result;
-use crate::server::attempt;
+use crate::server::{attempt, repeat};
 use crate::settings::Tier;
-use crate::store::params;
-use crate::{clock, log};
+use crate::signal::Signal;
+use crate::turns::Turn;
+use crate::{clock, snapshots};
 
-/// How soon a shutdown is noticed.
-const TICK: i64 = 100;
+/// How soon a lost lease is noticed.
+const TICK: Duration = Duration::from_millis(100);
 
-/// The count of cases that this process has with agents.
-#[derive(Default)]
-pub struct Calls(AtomicI64);
-
-impl Calls {
-    /// Takes as many cases as there is room for. It is false if it took none.
-    pub fn start<'a>(&'a self, app: &'a App, scope: &'a Scope<'a, '_>) -> Result<bool> {
-        let room = app.settings.agent_cases - self.0.load(Ordering::SeqCst);
-        let cases = if room > 0 { claim(app, Lane::Agents, room.min(super::BATCH))? } else { Vec::new() };
-        let has_taken = !cases.is_empty();
-        for case in cases {
-            self.0.fetch_add(1, Ordering::SeqCst);
-            scope.spawn(move || {
-                attempt(&format!("case {}", case.id), || run(app, case));
-                self.0.fetch_sub(1, Ordering::SeqCst);
-                app.signals.agents.raise();
-            });
-        }
-        Ok(has_taken)
-    }
+/// Until the server stops, and the cases in hand are done or given back.
+pub fn run_agents(app: &App) {
+    let places = app.settings.agent_cases as usize;
+    // Callers with few cases in hand come first, and no caller takes the last places.
+    let few = places / 8;
+    let shares = [few.max(1), places - few];
+    thread::scope(|scope| {
+        repeat(app, "agents", &app.signals.agents, || {
+            let mut has_claimed = false;
+            for most_each in shares {
+                let room = places.saturating_sub(app.leases.count(Lane::Agents));
+                for taken in claim(app, Lane::Agents, room, most_each)? {
+                    has_claimed = true;
+                    scope.spawn(move || {
+                        attempt(&format!("case {}", taken.case.id), || run(app, taken));
+                        app.signals.agents.raise();
+                    });
+                }
+            }
+            Ok(has_claimed)
+        });
+    });
 }
 
-fn run(app: &App, case: Case) -> Result<()> {
-    let (policy, mut next) = begin(app, &case)?;
-    let Some(policy) = policy else { return hand_on(app, &[(next, case)], None) };
-    let tier = app.settings.tier(&case.tier);
-    let mut held = Held { app, policy: &policy, tier, renewed_at: clock::now(), give_back_at: None, note: None, case };
+/// One at a time, so that the next crash counts against one case alone.
+pub fn run_suspects(app: &App) {
+    repeat(app, "suspects", &Signal::default(), || {
+        let Some(taken) = claim(app, Lane::Suspects, 1, 1)?.pop() else { return Ok(false) };
+        attempt(&format!("case {}", taken.case.id), || run(app, taken));
+        Ok(true)
+    });
+}
+
+fn run(app: &App, Taken { case, lease }: Taken) -> Result<()> {
+    let mut held = Held { app, tier: app.settings.tier(&case.tier), case, lease, notes: Vec::new() };
+    let mut turn = held.turn();
+    let mut next = begin(app, &held.case, &mut held.notes)?;
     loop {
-        next = match next {
-            Next::Call(ask) if !app.signals.stop.is_raised() => match held.stage(ask)? {
-                Some(next) => next,
-                None => {
+        match next {
+            Next::Call(ask) if !app.signals.stop.is_raised() => {
+                let Some(reached) = held.stage(ask, turn)? else {
                     app.counters.fenced();
                     return Ok(());
-                }
-            },
-            next => return hand_on(app, &[(next, held.case)], held.note.as_deref()),
-        };
+                };
+                (next, turn) = reached;
+            }
+            next => {
+                let Held { case, lease, notes, .. } = held;
+                let handover = Handover::of(&case, next);
+                drop(turn);
+                return store_one(app, Ready { taken: Taken { case, lease }, handover, notes });
+            }
+        }
     }
 }
 
 struct Held<'a> {
     app: &'a App,
-    policy: &'a Policy,
     case: Case,
+    lease: Lease,
     tier: Tier,
-    renewed_at: i64,
-    /// Set once the server is stopping.
-    give_back_at: Option<i64>,
     /// What has happened since the last write.
-    note: Option<String>,
+    notes: Vec<String>,
 }
 
 type Called = Result<(Request, spine_agents::Reply), (Request, Failure)>;
 
-enum Heard {
-    Call(Box<Called>),
-    AllDone,
-    Stopping,
-    LeaseLost,
-}
-
 impl Held<'_> {
+    fn turn(&self) -> Turn {
+        self.app.turns.take(&self.case.submitted_by)
+    }
+
     /// Makes one attempt at every open request, and stores each answer as it comes. It is `None` if the lease is lost.
-    fn stage(&mut self, mut ask: AskAgent) -> Result<Option<Next>> {
+    ///
+    /// The turn is given up while the agents think.
+    fn stage(&mut self, mut ask: AskAgent, turn: Turn) -> Result<Option<(Next, Turn)>> {
         let (now, mut requests) = (clock::now(), ask.requests());
         requests.retain(|request| request.work_unit.is_none());
         let limit = self.case.deadline.min(*self.case.stage_deadline.get_or_insert(now + self.tier.stage));
         if now >= limit {
-            return Ok(Some(self.after((ask.request(), Failure::new(ErrorKind::Unreachable, "no answer came")), ask)));
+            let failure = (ask.request(), Failure::new(ErrorKind::Unreachable, "no answer came"));
+            return Ok(Some((self.after(failure, ask)?, turn)));
         }
+        self.park(&ask);
+        drop(turn);
         let asking = format!("asking for {}", text::list(requests.iter().map(|request| format!("`{}`", request.node))));
-        if !self.checkpoint(&ask, State::AwaitingPorts, &asking)? {
+        if !self.checkpoint(State::AwaitingPorts, &asking)? {
             return Ok(None);
         }
+
+        let policy = self.case.policy(self.app)?;
         let (mut open, mut failures) = (requests.len(), Vec::new());
         let calls = self.call(requests, clock::duration(self.tier.call.min(limit - now)));
         loop {
-            let (request, reply) = match self.listen(&calls) {
-                Heard::Call(called) => match *called {
-                    Ok(answered) => answered,
-                    Err(failure) => {
-                        self.app.counters.agent_failed();
-                        failures.push(failure);
-                        continue;
-                    }
-                },
-                Heard::AllDone => break,
-                Heard::Stopping => return Ok(Some(Next::Call(ask))),
-                Heard::LeaseLost => return Ok(None),
+            let (answer, note) = match calls.recv_timeout(TICK) {
+                Ok(Ok((request, reply))) => answer_of(request, reply),
+                Ok(Err(failure)) => {
+                    self.app.counters.agent_failed();
+                    failures.push(failure);
+                    continue;
+                }
+                Err(RecvTimeoutError::Timeout) if self.lease.is_lost() => return Ok(None),
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => break,
             };
-            let mut note = format!("`{}` was answered by {}", request.node, reply.model);
-            if !reply.omitted.is_empty() {
-                note += &format!(", which was not sent {} for its token budget", text::list(&reply.omitted));
-            }
-            let reply = Reply::from_model(&reply.text, &reply.model, &reply.prompt_sha256);
+            self.case.crashes = 0;
             open -= 1;
+            // Only the last answer can set the tables running, so it is stored as it came.
             if open == 0 {
                 self.end_stage();
+                self.case.answer = Some(answer.to_json());
+                if !self.checkpoint(State::Running, &note)? {
+                    return Ok(None);
+                }
+                let turn = self.turn();
+                return Ok(Some((Next::answered(&policy, &self.case, ask, &answer), turn)));
             }
-            ask = match Next::answered(self.policy, &self.case, ask, &request, reply) {
+            ask = match Next::answered(&policy, &self.case, ask, &answer) {
                 Next::Call(ask) => ask,
                 next => {
-                    self.note = Some(note);
-                    return Ok(Some(next));
+                    self.notes.push(note);
+                    return Ok(Some((next, self.turn())));
                 }
             };
-            if !self.checkpoint(&ask, if open == 0 { State::Running } else { State::AwaitingPorts }, &note)? {
+            self.park(&ask);
+            if !self.checkpoint(State::AwaitingPorts, &note)? {
                 return Ok(None);
             }
         }
@@ -139,21 +157,28 @@ impl Held<'_> {
         let worst = failures
             .into_iter()
             .max_by_key(|(_, failure)| (failure.kind != ErrorKind::Unreachable, failure.retry_after));
-        Ok(Some(match worst {
-            Some(failure) => self.after(failure, ask),
+        let turn = self.turn();
+        let next = match worst {
+            Some(failure) => self.after(failure, ask)?,
             None => Next::Call(ask),
-        }))
+        };
+        Ok(Some((next, turn)))
     }
 
     fn end_stage(&mut self) {
         (self.case.failures, self.case.stage_deadline) = (0, None);
     }
 
-    fn checkpoint(&mut self, ask: &AskAgent, state: State, note: &str) -> Result<bool> {
-        self.renewed_at = clock::now();
+    fn park(&mut self, ask: &AskAgent) {
+        self.case.record = Some(snapshots::bare(&ask.park()));
+        self.case.answer = None;
+    }
+
+    fn checkpoint(&mut self, state: State, note: &str) -> Result<bool> {
+        self.case.state = state;
         persist(self.app, &self.case, |tx| {
             let mut changes = Changes::new();
-            let is_stored = changes.checkpoint(tx, &self.case, ask, state, note)?;
+            let is_stored = changes.checkpoint(tx, &self.case, note)?;
             changes.finish(self.app, tx).map(|()| is_stored)
         })
     }
@@ -173,37 +198,8 @@ impl Held<'_> {
         calls
     }
 
-    /// Waits for a call to end, with a heartbeat three times in each lease.
-    fn listen(&mut self, calls: &Receiver<Called>) -> Heard {
-        let beat = (self.case.lease / 3).max(1);
-        loop {
-            match calls.recv_timeout(clock::duration(beat.min(TICK))) {
-                Ok(called) => return Heard::Call(Box::new(called)),
-                Err(RecvTimeoutError::Disconnected) => return Heard::AllDone,
-                Err(RecvTimeoutError::Timeout) => {}
-            }
-            let now = clock::now();
-            if self.app.signals.stop.is_raised()
-                && now >= *self.give_back_at.get_or_insert(now + self.app.settings.shutdown)
-            {
-                self.note = Some("given back by a server that was stopping".to_owned());
-                return Heard::Stopping;
-            }
-            if now >= self.renewed_at + beat {
-                self.renewed_at = now;
-                let sql = "UPDATE cases SET due_at = $3 + lease WHERE seq = $1 AND fence = $2";
-                match self.app.store.write(|tx| tx.execute(sql, params![self.case.seq, self.case.fence, clock::now()]))
-                {
-                    Ok(0) => return Heard::LeaseLost,
-                    Ok(_) => {}
-                    Err(why) => log::warn(format_args!("case {}: its lease was not renewed: {why}", self.case.id)),
-                }
-            }
-        }
-    }
-
     /// What a failure leads to. An outage is never an answer, so it never withholds.
-    fn after(&mut self, (request, failure): (Request, Failure), ask: AskAgent) -> Next {
+    fn after(&mut self, (request, failure): (Request, Failure), ask: AskAgent) -> Result<Next> {
         self.case.failures += 1;
         let (wait, Failure { kind, why, .. }) = (failure.wait(&self.tier, self.case.failures), failure);
         let (now, deadline) = (clock::now(), self.case.deadline);
@@ -215,17 +211,34 @@ impl Held<'_> {
             _ if now >= deadline => (Outcome::TimedOut, "case-limit"),
             _ if now >= stage_deadline => (Outcome::TimedOut, "stage-limit"),
             _ if self.case.failures >= self.tier.attempts => (Outcome::FailedInfra, "agent-unreachable"),
-            _ => return Next::Retry { ask, at: (now + wait).min(deadline).min(stage_deadline), why },
+            _ => return Ok(Next::Retry { ask, at: (now + wait).min(deadline).min(stage_deadline), why }),
         };
         if request.is_draft && kind != ErrorKind::OverBudget {
             self.end_stage();
-            self.note = Some(format!("`{}` goes on without a draft: {why}", request.node));
-            return Next::of(self.policy, &self.case, ask.skip_draft());
+            self.notes.push(format!("`{}` goes on without a draft: {why}", request.node));
+            return Ok(Next::of(&*self.case.policy(self.app)?, &self.case, ask.skip_draft()));
         }
         let error = match kind {
             ErrorKind::Unusable => ask.reject(&request.node, &why, Timestamp::now()),
             _ => ask.unreachable(&request.node, &why, Timestamp::now()),
         };
-        Next::ended(outcome, reason, &error)
+        Ok(Next::ended(outcome, reason, &error))
     }
+}
+
+/// The answer, and what the case's events say of it.
+fn answer_of(request: Request, reply: spine_agents::Reply) -> (Answer, String) {
+    let mut note = format!("`{}` was answered by {}", request.node, reply.model);
+    if !reply.omitted.is_empty() {
+        note += &format!(", which was not sent {} for its token budget", text::list(&reply.omitted));
+    }
+    let answer = Answer {
+        node: request.node,
+        is_draft: request.is_draft,
+        text: reply.text,
+        model: reply.model,
+        prompt_sha256: reply.prompt_sha256,
+        at: clock::now(),
+    };
+    (answer, note)
 }

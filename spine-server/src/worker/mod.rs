@@ -1,95 +1,115 @@
 //! Taking cases under a lease, and moving them on.
 
 mod agents;
+mod claim;
+mod lease;
+mod tables;
 
-use std::sync::Arc;
 use std::time::Duration;
 
-pub use agents::Calls;
+pub use agents::{run_agents, run_suspects};
+use lease::Lease;
+pub use lease::{Leases, keep_leases};
+pub use tables::run_tables;
 
 use crate::app::App;
-use crate::cases::switch::IS_RELEASED;
-use crate::cases::{Case, Changes, Ending, Lane, Next, Outcome, State};
-use crate::policies::Policy;
-use crate::problem::Result;
-use crate::server::{attempt, unpanicked};
-use crate::store::{Tx, params};
-use crate::{clock, log};
+use crate::cases::{Answer, Case, Changes, Ending, Handover, Lane, Next, Outcome};
+use crate::problem::{Problem, Result};
+use crate::server::attempt;
+use crate::store::Tx;
+use crate::{clock, log, review};
 
-/// Cases that share one transaction.
-const BATCH: i64 = 64;
+/// A case is given up once so many leases in a row have run out with no progress.
+const MOST_CRASHES: i64 = 5;
 
-/// Runs some cases that need no agent. It is false if there were none.
-pub fn run_tables(app: &App) -> Result<bool> {
-    let cases = claim(app, Lane::Tables, BATCH)?;
-    let ready = |case: Case| Some((attempt(&format!("case {}", case.id), || begin(app, &case))?.1, case));
-    let mut ready: Vec<_> = cases.into_iter().filter_map(ready).collect();
-    ready.sort_by(|(a, first), (b, second)| (a.key(), first.seq).cmp(&(b.key(), second.seq)));
-    match hand_on(app, &ready, None) {
-        // One bad case must not keep the others back.
-        Err(problem) if !problem.is_passing() => {
-            ready.chunks(1).for_each(|one| _ = attempt(&format!("case {}", one[0].1.id), || hand_on(app, one, None)));
-        }
-        result => result?,
+struct Taken {
+    case: Case,
+    lease: Lease,
+}
+
+/// A case that has gone as far as it can, and is yet to be stored.
+struct Ready {
+    taken: Taken,
+    handover: Handover,
+    /// What has happened since the last write.
+    notes: Vec<String>,
+}
+
+/// Moves on a case that the caller has just leased, as far as it goes with no agent.
+///
+/// If that fails the lease runs out, and a worker takes the case.
+pub fn go_on(app: &App, case: Case) {
+    attempt(&format!("case {}", case.id), || {
+        let taken = Taken { lease: app.leases.keep(&case, Lane::Tables), case };
+        let turn = app.turns.take(&taken.case.submitted_by);
+        let ready = evaluate(app, taken)?;
+        drop(turn);
+        store_one(app, ready)
+    });
+}
+
+fn evaluate(app: &App, taken: Taken) -> Result<Ready> {
+    let mut notes = Vec::new();
+    let next = begin(app, &taken.case, &mut notes)?;
+    Ok(Ready { handover: Handover::of(&taken.case, next), taken, notes })
+}
+
+/// Runs a case from what is stored of it. After an error its lease runs out, which counts as a crash.
+fn begin(app: &App, case: &Case, notes: &mut Vec<String>) -> Result<Next> {
+    let finish = |ending| Next::Finish(Box::new(ending));
+    if case.crashes >= MOST_CRASHES {
+        let why = format!("its worker stopped {MOST_CRASHES} times while it had this case");
+        return Ok(finish(Ending::new(Outcome::FailedInfra, "worker-crashed", &why, None)));
     }
-    Ok(!ready.is_empty())
-}
-
-/// Leases the cases that have been due longest: new ones, retries, and those whose worker fell silent.
-fn claim(app: &App, lane: Lane, most: i64) -> Result<Vec<Case>> {
-    let sql = format!(
-        "SELECT {} FROM cases WHERE lane = $1 AND due_at <= $2 AND {IS_RELEASED}
-         ORDER BY due_at LIMIT $3 FOR UPDATE SKIP LOCKED",
-        Case::COLUMNS
-    );
-    app.store.write(|tx| {
-        let (now, mut changes) = (clock::now(), Changes::new());
-        let mut cases = tx.query(&sql, params![lane, now, most])?.iter().map(Case::read).collect::<Result<Vec<_>>>()?;
-        for case in &mut cases {
-            let is_orphan = !matches!(case.state, State::Queued | State::RetryWait);
-            changes.event(case.seq, State::Leased, is_orphan.then_some("the last lease ran out"));
-            (case.state, case.fence) = (State::Leased, case.fence + 1);
-        }
-        let update =
-            "UPDATE cases SET state = 'leased', fence = fence + 1, due_at = $1 + lease, updated_at = $1 WHERE seq";
-        tx.execute_in(update, params![now], &cases.iter().map(|case| case.seq).collect::<Vec<_>>())?;
-        changes.finish(app, tx).map(|()| cases)
-    })
-}
-
-/// After an error the lease runs out and the case is tried again, until its own time does.
-fn begin(app: &App, case: &Case) -> Result<(Option<Arc<Policy>>, Next)> {
-    let sha256 = &case.snapshot_sha256;
-    let policy = app.policies.cached(sha256).map_or_else(|| app.store.read(|tx| app.policies.of(tx, sha256)), Ok);
     if clock::now() >= case.deadline {
-        let policy = match policy {
-            Err(problem) if problem.is_passing() => return Err(problem),
-            policy => policy.ok(),
-        };
-        let stop =
-            |policy| Ok(Ending::stopped(policy, case, Outcome::TimedOut, "case-limit", "the case ran out of time"));
-        return Ok((None, Next::Finish(Box::new(unpanicked(|| stop(policy.as_deref())).or_else(|_| stop(None))?))));
+        return Ending::stopped(app, case, Outcome::TimedOut, "case-limit", "the case ran out of time").map(finish);
     }
-    let policy = policy?;
-    let next = Next::of(&policy, case, case.step(&policy));
-    Ok((Some(policy), next))
+    let policy = case.policy(app)?;
+    let stored_answer = case.answer.as_deref().and_then(Answer::from_json);
+    let next = match (Next::of(&policy, case, case.step(&policy)), stored_answer) {
+        (Next::Call(ask), Some(answer)) => Next::answered(&policy, case, ask, &answer),
+        (next, _) => next,
+    };
+    match review::give_results(app, &policy, case, next, notes) {
+        Err(problem) if problem.code == review::BROKEN => chain_broken(app, case, &problem).map(finish),
+        next => next,
+    }
 }
 
-fn hand_on(app: &App, ready: &[(Next, Case)], note: Option<&str>) -> Result<()> {
-    let Some((_, first)) = ready.first() else { return Ok(()) };
-    let stored = persist(app, first, |tx| {
-        let mut changes = Changes::new();
-        let stored =
-            ready.iter().map(|(next, case)| changes.hand_on(tx, case, next, note)).collect::<Result<Vec<_>>>()?;
+/// No retry mends a chain of reviews.
+fn chain_broken(app: &App, case: &Case, problem: &Problem) -> Result<Ending> {
+    Ending::stopped(app, case, Outcome::FailedInfra, review::BROKEN, &problem.detail)
+}
+
+fn store_one(app: &App, mut ready: Ready) -> Result<()> {
+    match (store(app, std::slice::from_ref(&ready)), &ready.handover) {
+        (Err(problem), Handover::Rest(rest)) if problem.code == review::BROKEN => {
+            ready.taken.case.record = Some(rest.parked.clone());
+            ready.handover = Handover::End(Box::new(chain_broken(app, &ready.taken.case, &problem)?));
+            store(app, &[ready])
+        }
+        (stored, _) => stored,
+    }
+}
+
+/// In one transaction.
+fn store(app: &App, batch: &[Ready]) -> Result<()> {
+    let Some(first) = batch.first() else { return Ok(()) };
+    let stored = persist(app, &first.taken.case, |tx| {
+        let (mut changes, mut stored) = (Changes::new(), Vec::new());
+        for Ready { taken, handover, notes } in batch {
+            let note = (!notes.is_empty()).then(|| notes.join("; "));
+            stored.push(changes.hand_on(tx, &taken.case, handover, note.as_deref())?);
+        }
         changes.finish(app, tx).map(|()| stored)
     })?;
-    for ((next, case), is_stored) in ready.iter().zip(stored) {
-        match next {
+    for (ready, is_stored) in batch.iter().zip(stored) {
+        match &ready.handover {
             _ if !is_stored => app.counters.fenced(),
-            Next::Call(_) => app.signals.agents.raise(),
-            Next::Finish(ending) if matches!(ending.outcome, Outcome::FailedInfra | Outcome::TimedOut) => {
-                let reason = ending.reason.as_deref().unwrap_or_default();
-                log::warn(format_args!("case {} ended as {} ({reason})", case.id, ending.outcome.as_str()));
+            Handover::Rest(rest) if rest.node.is_none() => app.signals.agents.raise(),
+            Handover::End(ending) if matches!(ending.outcome, Outcome::FailedInfra | Outcome::TimedOut) => {
+                let (id, reason) = (&ready.taken.case.id, ending.reason.as_deref().unwrap_or_default());
+                log::warn(format_args!("case {id} ended as {} ({reason})", ending.outcome.as_str()));
             }
             _ => {}
         }
@@ -103,7 +123,7 @@ fn persist<T>(app: &App, case: &Case, mut work: impl FnMut(&mut Tx<'_>) -> Resul
     loop {
         match app.store.write(&mut work) {
             Err(problem) if problem.is_passing() && clock::now() < case.deadline => {
-                if app.signals.stop.wait(Duration::from_millis(200)) {
+                if app.signals.give_back.wait(Duration::from_millis(200)) {
                     return Err(problem);
                 }
             }

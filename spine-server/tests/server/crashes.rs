@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use spine_random::Rng;
 
 use crate::harness::{
-    ADMIN_TOKEN, Client, Cluster, Database, Mock, Received, Server, Setup, eventually, refund, until,
+    ADMIN_TOKEN, Client, Cluster, Database, Mock, Received, Server, Setup, WEBHOOK_SECRET, eventually, refund, until,
 };
 
 const CASES: usize = 1000;
@@ -103,7 +103,7 @@ fn no_case_is_lost_or_ended_twice() {
     let cluster = Database::postgres_url().map(|_| Cluster::start());
     let database = cluster.as_ref().map_or_else(Database::sqlite, |cluster| Database::postgres(&cluster.url));
     let setup = Setup::new().database(database).config(CONFIG).env("MODEL_URL", &model.url);
-    let setup = setup.env("SPINE_WEBHOOK_URL", &receiver.url).env("SPINE_WEBHOOK_SECRET", "shared");
+    let setup = setup.env("SPINE_WEBHOOK_URL", &receiver.url).env("SPINE_WEBHOOK_SECRET", WEBHOOK_SECRET);
     let mut servers: Vec<_> = (0..if cluster.is_some() { 3 } else { 2 }).map(|_| setup.clone().start()).collect();
     let person = servers[0].person("Ada", &["decide", "read"]).token;
     let (front, mut rng, mut ids) = (Front { urls: RwLock::default(), turn: AtomicUsize::new(0) }, Rng(3), Vec::new());

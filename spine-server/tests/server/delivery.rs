@@ -8,10 +8,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::json;
 
-use crate::harness::{Mock, Server, Setup, until};
+use crate::harness::{Mock, Server, Setup, WEBHOOK_SECRET, until};
 
 fn start(receiver: &Mock) -> Server {
-    let setup = Setup::new().env("SPINE_WEBHOOK_URL", &receiver.url).env("SPINE_WEBHOOK_SECRET", "whsec_c2hhcmVk");
+    let setup = Setup::new().env("SPINE_WEBHOOK_URL", &receiver.url).env("SPINE_WEBHOOK_SECRET", WEBHOOK_SECRET);
     setup.config("webhook: {backoff: 5ms, timeout: 2s}").start()
 }
 
@@ -45,7 +45,11 @@ fn only_emitted_cases_are_posted_signed_and_with_their_records() {
 
     let signed = format!("{}.{}.{}", ids[3], first.headers["webhook-timestamp"], first.body);
     let signature = BASE64_STANDARD.decode(first.headers["webhook-signature"].strip_prefix("v1,").unwrap()).unwrap();
-    Hmac::<sha2::Sha256>::new_from_slice(b"shared").unwrap().chain_update(signed).verify_slice(&signature).unwrap();
+    Hmac::<sha2::Sha256>::new_from_slice(b"a shared secret of the tests")
+        .unwrap()
+        .chain_update(signed)
+        .verify_slice(&signature)
+        .unwrap();
 }
 
 #[test]
@@ -100,7 +104,8 @@ fn the_kill_switch_holds_deliveries_back() {
 
 #[test]
 fn a_server_does_not_start_with_a_proxy_that_its_webhook_cannot_use() {
-    let setup = Setup::new().env("SPINE_WEBHOOK_URL", "http://receiver.test").env("SPINE_WEBHOOK_SECRET", "shared");
+    let setup =
+        Setup::new().env("SPINE_WEBHOOK_URL", "http://receiver.test").env("SPINE_WEBHOOK_SECRET", WEBHOOK_SECRET);
     let Err((code, log)) = setup.env("ALL_PROXY", "socks5://127.0.0.1:9").try_start() else { panic!("it started") };
     assert_eq!(code, Some(2));
     assert!(log.contains("`--webhook` cannot be used: ALL_PROXY names a SOCKS proxy"), "{log}");

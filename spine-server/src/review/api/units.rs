@@ -148,9 +148,8 @@ fn claim(app: &App, request: &Request) -> Result<Response> {
     let answer = Answer::from_word(&word).ok_or_else(neither)?;
     let slot = fields.raw("slot").map(|_| whole(&fields, "slot")).transpose()?;
     let other = fields.raw("agent_name").map(|_| fields.name("agent_name")).transpose()?;
-    let stored = app.store.write(|tx| {
+    let stored = waiting::answer(app, request.path("sha"), answer, slot, |tx| {
         let project = project(tx, request)?;
-        let held = Held::find(tx, &project, request.path("sha"))?;
         let agent = match other.as_ref().filter(|name| name.trim() != caller.name) {
             Some(name) => {
                 project.require_steward(caller, "answer for another agent")?;
@@ -158,10 +157,8 @@ fn claim(app: &App, request: &Request) -> Result<Response> {
             }
             None => Agent::enrol(tx, &project, &caller.name)?,
         };
-        waiting::answer(app, tx, &project, held, &agent, answer, slot)
-    });
-    let stored = waiting::ending_if_broken(app, request.path("sha"), stored)?;
-    waiting::signal(app, &stored);
+        Ok((project, agent))
+    })?;
     Ok(respond(200, &stored))
 }
 

@@ -69,13 +69,13 @@ pub fn list(app: &App, request: &Request, session: &Session) -> Result<Response>
 }
 
 pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response> {
-    let (stored, refusal, facts) = app.store.read(|tx| {
+    let (stored, refusal) = app.store.read(|tx| {
         let project = project(tx, &session.caller)?;
         let stored = Held::find(tx, &project, request.path("sha"))?.load(tx)?;
         let refusal = stored.admits(&project.agent_sha256(&session.caller.name)).err();
-        let facts = waiting::request(app, tx, &stored.held)?.map(|(_, request)| request.facts);
-        Ok((stored, refusal, facts))
+        Ok((stored, refusal))
     })?;
+    let facts = waiting::request(app, &session.caller.name, &stored.held)?.map(|(_, request)| request.facts);
     let (held, opened_at) = (&stored.held, stored.unit.opening().at.as_millisecond());
     let work = with_parsed(&held.work, values);
     let content = html! {
@@ -114,13 +114,9 @@ pub fn answer(app: &App, request: &Request, session: &Session) -> Result<Respons
     let given =
         request.form().into_iter().find(|(key, _)| key == "answer").and_then(|(_, word)| Answer::from_word(&word));
     let answer = given.ok_or_else(|| Problem::invalid("answer", "choose yes or no"))?;
-    let stored = app.store.write(|tx| {
+    waiting::answer(app, request.path("sha"), answer, None, |tx| {
         let project = project(tx, &session.caller)?;
-        let (held, agent) =
-            (Held::find(tx, &project, request.path("sha"))?, Agent::enrol(tx, &project, &session.caller.name)?);
-        waiting::answer(app, tx, &project, held, &agent, answer, None)
-    });
-    let stored = waiting::ending_if_broken(app, request.path("sha"), stored)?;
-    waiting::signal(app, &stored);
+        Agent::enrol(tx, &project, &session.caller.name).map(|agent| (project, agent))
+    })?;
     Ok(redirect(&format!("{REVIEWS}?answered")))
 }

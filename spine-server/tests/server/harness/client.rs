@@ -73,6 +73,12 @@ impl Client {
         self.send("DELETE", path, &[], b"")
     }
 
+    /// Submits a case, and gives its id.
+    #[track_caller]
+    pub fn submit(&self, case: &Value) -> String {
+        self.post("/api/v1/cases", case).expect(201)["id"].as_str().unwrap().to_owned()
+    }
+
     /// The items of every page.
     #[track_caller]
     pub fn all(&self, path: &str) -> Vec<Value> {

@@ -27,7 +27,7 @@ pub struct Mock {
 
 impl Mock {
     /// `answer` gives a status and a body, or `None` to hang up. Each connection has a thread, so it may block.
-    /// A 429 asks for a wait of a second.
+    /// A body of `retry-after: WAIT` is sent as that header too. Without one, a 429 asks for a wait of a second.
     pub fn new(answer: impl Fn(&Received) -> Option<(u16, String)> + Send + Sync + 'static) -> Self {
         Self::start(answer, true)
     }
@@ -48,7 +48,11 @@ impl Mock {
                 let request = read(&mut reader)?;
                 received.lock().unwrap().extend(keeps.then(|| request.clone()));
                 let (status, body) = answer(&request)?;
-                let wait = if status == 429 { "retry-after: 1\r\n" } else { "" };
+                let wait = match status {
+                    _ if body.starts_with("retry-after: ") => format!("{body}\r\n"),
+                    429 => "retry-after: 1\r\n".to_owned(),
+                    _ => String::new(),
+                };
                 let response = format!("HTTP/1.1 {status} Mock\r\n{wait}content-length: {}\r\n\r\n{body}", body.len());
                 (&stream).write_all(response.as_bytes()).ok()?;
             }

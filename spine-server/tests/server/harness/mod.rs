@@ -8,6 +8,7 @@ mod cluster;
 mod database;
 mod mock;
 mod process;
+pub mod ranks;
 pub mod refund;
 
 use std::time::{Duration, Instant};
@@ -18,6 +19,9 @@ pub use cluster::Cluster;
 pub use database::Database;
 pub use mock::{Mock, Received};
 pub use process::{ADMIN_TOKEN, Server, Setup, workflows};
+
+/// The bytes `a shared secret of the tests`.
+pub const WEBHOOK_SECRET: &str = concat!("whsec_", "YSBzaGFyZWQgc2VjcmV0IG9mIHRoZSB0ZXN0cw==");
 
 /// Far longer than anything should take: it only turns a hang into a failure.
 pub const PATIENCE: Duration = Duration::from_secs(90);

@@ -156,9 +156,11 @@ impl Server {
         self.client(ADMIN_TOKEN)
     }
 
+    /// They act as every `decided_by` of the tests' workflows.
     #[track_caller]
     pub fn person(&self, name: &str, roles: &[&str]) -> Client {
-        self.issue(&json!({"name": name, "kind": "person", "roles": roles}))
+        let acts_as = ["Duty manager", "Claims handler", "Delegate"];
+        self.issue(&json!({"name": name, "kind": "person", "roles": roles, "acts_as": acts_as}))
     }
 
     #[track_caller]
