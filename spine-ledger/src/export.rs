@@ -62,6 +62,11 @@ impl Export {
         self.text.push('\n');
     }
 
+    /// The length of what [`take`](Self::take) would give.
+    pub fn pending_bytes(&self) -> usize {
+        self.text.len()
+    }
+
     /// What has been written since it was last taken.
     pub fn take(&mut self) -> String {
         std::mem::take(&mut self.text)

@@ -39,20 +39,20 @@ pub struct Signals {
 }
 
 impl App {
-    /// Every file is checked before the database is touched.
+    /// Every file is checked before the database is migrated.
     pub fn new(options: Options) -> Result<Self, StartError> {
         let settings = options.config.as_deref().map(Settings::load).transpose().map_err(StartError::diagnostics)?;
         let settings = settings.unwrap_or_default();
         let policies = Policies::load(&options, &settings)?;
         let webhook = Webhook::new(&options, &settings)?;
-        let ledger_key = options.ledger_key.as_deref().map(ledger::read_key).transpose()?;
         let store = Store::open(&options.database)?;
+        let key_source = ledger::KeySource::find(options.ledger_key.as_deref(), &store)?;
         let prepared = store.migrate(modules::MIGRATIONS).and_then(|()| store.write(|tx| policies.store(tx)));
         prepared.map_err(|why| StartError::failed(format_args!("cannot use the database: {why}")))?;
         Ok(Self {
             router: Router::new(modules::routes()),
             admin: Admin::new(options.admin_token.as_deref()),
-            ledger_key: ledger::signing_key(&store, ledger_key)?,
+            ledger_key: key_source.adopt(&store)?,
             counters: Counters::default(),
             queued: AtomicI64::new(0),
             signals: Signals::default(),

@@ -5,6 +5,7 @@
 //!
 //! let mut options = Options::new("policy");
 //! options.database = "postgres://spine@localhost/spine".to_owned();
+//! options.ledger_key = Some("ledger.key".into());
 //! let server = Server::start(options)?;
 //! println!("listening on {}", server.address());
 //! server.shut_down();

@@ -11,7 +11,7 @@ pub struct Options {
     /// The folder of workflows and tables
     #[arg(long, value_name = "DIR")]
     pub workflows: PathBuf,
-    /// A SQLite file, as a path or `sqlite:PATH`, or a `postgres://` URL
+    /// A SQLite file, as a path or `sqlite:PATH`, or PostgreSQL, as a `postgres://` URL or `host=... dbname=...`
     #[arg(long, value_name = "URL", env = "SPINE_DATABASE_URL", hide_env_values = true, default_value = "spine.db")]
     pub database: String,
     /// The address to listen on; port 0 takes any that is free
@@ -23,7 +23,7 @@ pub struct Options {
     /// Where to post each case that is emitted
     #[arg(long, value_name = "URL", env = "SPINE_WEBHOOK_URL", hide_env_values = true)]
     pub webhook: Option<String>,
-    /// The private key that signs the ledger, from `spine keygen` [default: one kept in the database]
+    /// The private key that signs the ledger, from `spine keygen` [default: the SQLite file's path and `.key`]
     #[arg(long, value_name = "FILE", env = "SPINE_LEDGER_KEY", hide_env_values = true)]
     pub ledger_key: Option<PathBuf>,
     /// Start in spite of a finding, such as `gap`

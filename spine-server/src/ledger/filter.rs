@@ -1,10 +1,11 @@
 //! Which entries a query or an export asks for.
 
+use super::times::{self, Run};
 use crate::cases::Outcome;
 use crate::clock::span;
 use crate::http::Request;
 use crate::problem::{Problem, Result};
-use crate::store::{Row, ToParam, Tx, params};
+use crate::store::{Row, ToParam, Tx};
 
 /// Each query parameter, and what OpenAPI says of it.
 pub const PARAMETERS: [(&str, &str); 6] = [
@@ -19,16 +20,21 @@ pub const PARAMETERS: [(&str, &str); 6] = [
 pub struct Filter {
     /// As they were given, for an export's seal.
     pub terms: Vec<(&'static str, String)>,
-    /// Only entries past `after`, up to `last`, can match.
-    after: i64,
-    last: i64,
+    /// The first and last millisecond, if either was given.
+    period: Option<[i64; 2]>,
+    /// Only entries in these can match.
+    runs: Vec<Run>,
 }
 
 impl Filter {
-    /// `head` is the last entry to consider, so that an export is of one moment.
-    pub fn read(request: &Request, tx: &mut Tx<'_>, head: u64) -> Result<Self> {
-        let mut filter = Self { terms: Vec::new(), after: 0, last: head as i64 };
-        let (mut from, mut to) = (i64::MIN, i64::MAX);
+    pub fn everything(within: Run) -> Self {
+        Self { terms: Vec::new(), period: None, runs: vec![within] }
+    }
+
+    /// `within` ends at the last entry to consider, so that an export is of one moment.
+    pub fn read(request: &Request, tx: &mut Tx<'_>, within: Run) -> Result<Self> {
+        let mut filter = Self::everything(within);
+        let (mut from, mut to) = (None, None);
         for (name, _) in PARAMETERS {
             let Some(value) = request.query(name) else { continue };
             match name {
@@ -38,19 +44,21 @@ impl Filter {
 
                 // A misspelt outcome would give an empty export that verifies.
                 "outcome" => _ = Outcome::parse(value).map_err(|why| Problem::invalid(name, why))?,
-                "from" => {
-                    from = span(name, value)?[0];
-                    filter.after = last_entry_by(tx, from - 1)?;
-                }
-                "to" => {
-                    to = span(name, value)?[1];
-                    filter.last = filter.last.min(last_entry_by(tx, to)?);
-                }
+                "from" => from = Some(span(name, value)?[0]),
+                "to" => to = Some(span(name, value)?[1]),
                 _ => {}
             }
             filter.terms.push((name, value.to_owned()));
         }
-        if from > to { Err(Problem::invalid("to", "it is before `from`")) } else { Ok(filter) }
+        if from.is_some() || to.is_some() {
+            let period = [from.unwrap_or(i64::MIN), to.unwrap_or(i64::MAX)];
+            if period[0] > period[1] {
+                return Err(Problem::invalid("to", "it is before `from`"));
+            }
+            filter.period = Some(period);
+            filter.runs = times::runs(tx, within, period)?;
+        }
+        Ok(filter)
     }
 
     /// The matching entries past `after`, in order. Each row is `e.entry`, and then `columns`.
@@ -60,20 +68,28 @@ impl Filter {
             true => ("ledger_people p JOIN ledger_entries e ON e.entry = p.entry AND e.entry > $1", "p.entry"),
             false => ("ledger_entries e", "e.entry"),
         };
-        let after = after.max(self.after);
-        let mut values = vec![after.to_param(), self.last.to_param()];
         let mut sql = format!("SELECT e.entry, {columns} FROM {source} {join} WHERE {entry} > $1 AND {entry} <= $2");
+        let mut values = Vec::new();
+        if let Some([from, to]) = &self.period {
+            values.extend([from.to_param(), to.to_param()]);
+            sql += " AND (SELECT signed_at FROM ledger_checkpoints WHERE last_entry = e.checkpoint) BETWEEN $3 AND $4";
+        }
         for (name, value) in self.terms.iter().filter(|(name, _)| !matches!(*name, "from" | "to")) {
             values.push(value.to_param());
-            sql += &format!(" AND {}.{name} = ${}", if *name == "person" { "p" } else { "e" }, values.len());
+            sql += &format!(" AND {}.{name} = ${}", if *name == "person" { "p" } else { "e" }, 2 + values.len());
         }
+        sql += &format!(" ORDER BY {entry} LIMIT {limit}");
 
-        tx.query(&format!("{sql} ORDER BY {entry} LIMIT {limit}"), &values)
+        let mut rows = Vec::new();
+        for run in self.runs.iter().filter(|run| run.last > after) {
+            let after = after.max(run.after);
+            let bounds = [after.to_param(), run.last.to_param()];
+            rows.extend(tx.query(&sql, &[&bounds[..], &values].concat())?);
+            if rows.len() >= limit as usize {
+                rows.truncate(limit as usize);
+                break;
+            }
+        }
+        Ok(rows)
     }
-}
-
-fn last_entry_by(tx: &mut Tx<'_>, time: i64) -> Result<i64> {
-    let sql = "SELECT last_entry FROM ledger_checkpoints WHERE signed_at <= $1
-               ORDER BY signed_at DESC, last_entry DESC LIMIT 1";
-    Ok(tx.optional(sql, params![time])?.map(|row| row.get(0)).transpose()?.unwrap_or(0))
 }

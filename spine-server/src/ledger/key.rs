@@ -1,52 +1,185 @@
-//! Which key signs the ledger.
+//! Which key signs the ledger. The private key is in a file, and the database has only the public ones.
+//!
+//! The first release could keep a private key in the database. That key is on disk in its file before the
+//! transaction that erases it commits, so no crash can lose it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use spine_ledger::SigningKey;
 
-use crate::problem::{Problem, Result};
+use super::key_file;
+use crate::problem::Result;
 use crate::store::{Store, Tx, params};
 use crate::{StartError, clock, log};
 
-pub fn read_key(path: &Path) -> Result<SigningKey, StartError> {
-    let unusable = |why: String| StartError::invalid(format_args!("cannot use the key {}: {why}", path.display()));
-    let pem = std::fs::read(path).map_err(|error| unusable(error.to_string()))?;
-    SigningKey::from_pem(&pem).map_err(|why| unusable(why.to_string()))
+/// In `private_pem`: the key has left the table, but may still be in the database's log.
+const ERASED: &str = "";
+
+const NEW_KEY: &str = "run `spine keygen ledger.key`, and start with `--ledger-key ledger.key`";
+
+/// Where the key should be, and what was there before the database was migrated.
+pub struct KeySource {
+    path: PathBuf,
+    /// Whether the user gave the path.
+    is_named: bool,
+    found: Option<SigningKey>,
 }
 
-/// The key that was given, or else one that all processes share through the database.
-pub fn signing_key(store: &Store, given: Option<SigningKey>) -> Result<SigningKey, StartError> {
-    let failed = |why| StartError::failed(format_args!("cannot use the database: {why}"));
-    if let Some(key) = given {
-        return store.write(|tx| remember(tx, &key, None)).map(|()| key).map_err(failed);
+/// What the database knows of keys.
+struct Keys {
+    rows: Vec<KeyRow>,
+    /// The public key that a server last started with. The first release did not note it.
+    current: Option<String>,
+}
+
+struct KeyRow {
+    public_key: String,
+    public_pem: String,
+    private_pem: Option<String>,
+    added_at: i64,
+}
+
+impl KeySource {
+    pub fn find(named: Option<&Path>, store: &Store) -> Result<Self, StartError> {
+        let path = match (named, store.file()) {
+            (Some(path), _) => path.to_owned(),
+            (None, Some(database)) => key_file::with_suffix(database, ".key"),
+            (None, None) => {
+                return Err(StartError::invalid(format_args!(
+                    "with PostgreSQL the ledger needs a key file: {NEW_KEY}. To go on with a key that an earlier \
+                     version kept in the database, leave out `spine keygen`, and that key is moved to the file"
+                )));
+            }
+        };
+        Ok(Self { found: key_file::read(&path)?, is_named: named.is_some(), path })
     }
-    let forgotten = || StartError::invalid("this database's ledger is signed with a key file: give `--ledger-key`");
-    let key = store.write(stored_key).map_err(failed)?.ok_or_else(forgotten)?;
-    log::warn("the ledger's key is in the database, so whoever can write there can sign: give `--ledger-key`");
-    Ok(key)
-}
 
-/// There is none once a key file has been used.
-fn stored_key(tx: &mut Tx<'_>) -> Result<Option<SigningKey>> {
-    // Processes that start together must make one key between them.
-    tx.one("SELECT entry FROM ledger_head FOR UPDATE", params![])?;
-    let rows = tx.query("SELECT private_pem FROM ledger_keys", params![])?;
-    let pems = rows.iter().map(|row| row.get::<Option<String>>(0)).collect::<Result<Vec<_>>>()?;
-    match &pems[..] {
-        [] => {
-            let key = SigningKey::generate().map_err(Problem::internal)?;
-            remember(tx, &key, Some(key.to_pem())).map(|()| Some(key))
+    /// Makes this the ledger's key, and leaves no private key in the database.
+    pub fn adopt(&self, store: &Store) -> Result<SigningKey, StartError> {
+        let adopted = store.write(|tx| {
+            let keys = Keys::lock(tx)?;
+            let key = match self.choose(&keys) {
+                Ok(key) => key,
+                Err(refusal) => return Ok(Err(refusal)),
+            };
+            keys.erase_private(tx)?;
+            remember(tx, &key)?;
+            Ok(Ok((key, keys.rows.iter().any(|row| row.private_pem.is_some()))))
+        });
+        let (key, had_private) =
+            adopted.map_err(|why| StartError::failed(format_args!("cannot use the database: {why}")))??;
+        if had_private {
+            finish_erasing(store).map_err(|why| {
+                StartError::failed(format_args!(
+                    "cannot finish erasing the ledger's private key from the database: {why}; stop whatever else has \
+                     the database open, and start again"
+                ))
+            })?;
+            log::warn(format_args!(
+                "the ledger's private key has been erased from the database, but earlier backups still hold it. The \
+                 key in {} signs from now on",
+                self.path.display()
+            ));
         }
-        [Some(pem)] => SigningKey::from_pem(pem.as_bytes()).map(Some).map_err(Problem::internal),
-        _ => Ok(None),
+        Ok(key)
+    }
+
+    fn choose(&self, keys: &Keys) -> Result<SigningKey, StartError> {
+        let path = self.path.display();
+        let found = match &self.found {
+            Some(key) => Some(key.clone()),
+            // Another process may have made it while this one waited for the lock.
+            None => key_file::read(&self.path)?,
+        };
+        if let Some(key) = found {
+            if self.is_named || keys.expect(&key) {
+                return Ok(key);
+            }
+            return Err(StartError::invalid(format_args!(
+                "{path} is not the key that this ledger is signed with: give that one with `--ledger-key FILE`, or \
+                 to change to this one, start once with `--ledger-key {path}`"
+            )));
+        }
+        let key = match &keys.rows[..] {
+            [] if self.is_named => {
+                return Err(StartError::invalid(format_args!(
+                    "there is no key at {path}: correct `--ledger-key`, or run `spine keygen {path}`"
+                )));
+            }
+            [] => SigningKey::generate().map_err(|why| StartError::failed(format_args!("cannot make a key: {why}")))?,
+            [KeyRow { private_pem: Some(pem), .. }] if pem != ERASED => {
+                SigningKey::from_pem(pem.as_bytes()).map_err(|_| {
+                    StartError::invalid(format_args!("the ledger's key in the database is damaged: {NEW_KEY}"))
+                })?
+            }
+            _ => {
+                return Err(StartError::invalid(format_args!(
+                    "this ledger is signed with a key file, and there is none at {path}: put it back, or give its \
+                     path with `--ledger-key FILE`. If it is lost, {NEW_KEY}; earlier entries will still verify"
+                )));
+            }
+        };
+        key_file::create(&self.path, &key)?;
+        Ok(key)
     }
 }
 
-fn remember(tx: &mut Tx<'_>, key: &SigningKey, private_pem: Option<String>) -> Result<()> {
+impl Keys {
+    /// Processes that start together take turns from here, so that they make one key between them.
+    fn lock(tx: &mut Tx<'_>) -> Result<Self> {
+        let current = tx.one("SELECT public_key FROM ledger_head FOR UPDATE", params![])?.get(0)?;
+        let mut rows = Vec::new();
+        for row in tx.query("SELECT public_key, public_pem, private_pem, added_at FROM ledger_keys", params![])? {
+            rows.push(KeyRow {
+                public_key: row.get(0)?,
+                public_pem: row.get(1)?,
+                private_pem: row.get(2)?,
+                added_at: row.get(3)?,
+            });
+        }
+        Ok(Self { rows, current })
+    }
+
+    /// Whether signing with this key would be no change. A file that was left lying about must not take over.
+    fn expect(&self, key: &SigningKey) -> bool {
+        let public_key = key.public().to_string();
+        match &self.current {
+            Some(current) => *current == public_key,
+            None => self.rows.is_empty() || self.rows.iter().any(|row| row.public_key == public_key),
+        }
+    }
+
+    /// Updating the row would leave its old bytes in the file, so the table is written anew.
+    fn erase_private(&self, tx: &mut Tx<'_>) -> Result<()> {
+        if self.rows.iter().all(|row| row.private_pem.as_deref().is_none_or(|pem| pem == ERASED)) {
+            return Ok(());
+        }
+        tx.erase("ledger_keys")?;
+        for row in &self.rows {
+            let private_pem = row.private_pem.as_ref().map(|_| ERASED);
+            tx.execute(
+                "INSERT INTO ledger_keys (public_key, public_pem, private_pem, added_at) VALUES ($1, $2, $3, $4)",
+                params![row.public_key, row.public_pem, private_pem, row.added_at],
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn remember(tx: &mut Tx<'_>, key: &SigningKey) -> Result<()> {
+    let public_key = key.public().to_string();
     tx.execute(
-        "INSERT INTO ledger_keys (public_key, public_pem, private_pem, added_at) VALUES ($1, $2, $3, $4)
-         ON CONFLICT DO NOTHING",
-        params![key.public().to_string(), key.public().to_pem(), private_pem, clock::now()],
+        "INSERT INTO ledger_keys (public_key, public_pem, added_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        params![public_key, key.public().to_pem(), clock::now()],
     )?;
+    tx.execute("UPDATE ledger_head SET public_key = $1", params![public_key])?;
+    Ok(())
+}
+
+/// If this is cut short, `ERASED` is still there, and the next start does it again.
+fn finish_erasing(store: &Store) -> Result<()> {
+    store.empty_log()?;
+    store
+        .write(|tx| tx.execute("UPDATE ledger_keys SET private_pem = NULL WHERE private_pem = $1", params![ERASED]))?;
     Ok(())
 }

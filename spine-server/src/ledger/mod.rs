@@ -3,11 +3,13 @@
 mod export;
 mod filter;
 mod key;
+mod key_file;
 mod routes;
+mod times;
 
 use std::collections::BTreeSet;
 
-pub use key::{read_key, signing_key};
+pub use key::KeySource;
 pub use routes::routes;
 use spine_ledger::{Checkpoint, Entry, Head};
 use spine_runtime::workflow::Replayed;
@@ -30,7 +32,8 @@ pub fn append(app: &App, tx: &mut Tx<'_>, finished: &[Finished]) -> Result<()> {
     }
     let row = tx.one("SELECT entry, link, signed_at FROM ledger_head FOR UPDATE", params![])?;
     let mut head = Head { entry: row.get::<i64>(0)? as u64, link: row.get(1)? };
-    let at = clock::now().max(row.get(2)?);
+    let at = clock::now();
+    times::warn_if_earlier(at, row.get(2)?);
     for batch in recorded.chunks(MOST_IN_A_CHECKPOINT) {
         let entries: Vec<Entry<'_>> = batch
             .iter()

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::export::Exporting;
 use super::filter::{Filter, PARAMETERS};
+use super::times::Run;
 use crate::app::App;
 use crate::auth::Role;
 use crate::clock;
@@ -43,9 +44,8 @@ fn list(app: &App, request: &Request) -> Result<Response> {
                    (SELECT COUNT(*) FROM ledger_people d WHERE d.entry = e.entry)";
     let join = "LEFT JOIN ledger_checkpoints k ON k.last_entry = e.checkpoint";
     let entries = app.store.read(|tx| {
-        let head = super::head(tx)?.entry;
-        let rows =
-            Filter::read(request, tx, head)?.select(tx, columns, join, page.after.unwrap_or(0), page.limit + 1)?;
+        let within = Run { after: page.after.unwrap_or(0).max(0), last: super::head(tx)?.entry as i64 };
+        let rows = Filter::read(request, tx, within)?.select(tx, columns, join, within.after, page.limit + 1)?;
         rows.iter().map(|row| listed(tx, row)).collect::<Result<Vec<_>>>()
     })?;
     Ok(page.respond(entries))
@@ -70,7 +70,8 @@ fn listed(tx: &mut Tx<'_>, row: &Row) -> Result<(i64, Value)> {
 fn export(app: &App, request: &Request) -> Result<Response> {
     let mut exporting = app.store.read(|tx| {
         let head = super::head(tx)?;
-        Ok(Exporting::new(Filter::read(request, tx, head.entry)?, head))
+        let filter = Filter::read(request, tx, Run { after: 0, last: head.entry as i64 })?;
+        Ok(Exporting::new(filter, head))
     })?;
     let pieces = move |app: &App| app.store.read(|tx| exporting.next_piece(tx, &app.ledger_key));
     Ok(Response::stream(JSON_LINES, pieces).header("content-disposition", "attachment; filename=\"ledger.jsonl\""))

@@ -22,7 +22,8 @@ macro_rules! migration {
 pub(crate) use migration;
 
 /// Processes that start together take turns. The key is "spine" in ASCII.
-const TAKE_TURNS: &str = "SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(495857659493)";
+const TAKE_TURNS: &str =
+    "SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(495857659493)";
 
 impl Store {
     /// Applies all that are missing, or none.

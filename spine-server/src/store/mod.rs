@@ -4,14 +4,20 @@
 //! row that a transaction reads in order to change must be read `FOR UPDATE`. SQLite has one writer at a
 //! time, and that clause is dropped for it.
 
+mod location;
 mod migrate;
 mod pool;
 mod postgres;
 mod sqlite;
 mod values;
 
+use std::path::Path;
+
+use location::Location;
 pub use migrate::Migration;
 pub(crate) use migrate::migration;
+use postgres::{ConnInfo, Postgres};
+use sqlite::Sqlite;
 pub use values::{Cell, FromCell, Param, Row, ToParam};
 pub(crate) use values::{params, words};
 
@@ -24,8 +30,10 @@ type Work<'a> = &'a mut dyn FnMut(&mut Tx<'_>) -> Result<()>;
 
 trait Database: Send + Sync {
     fn dialect(&self) -> Dialect;
+    fn file(&self) -> Option<&Path>;
     fn read(&self, work: Work<'_>) -> Result<()>;
     fn write(&self, work: Work<'_>) -> Result<()>;
+    fn empty_log(&self) -> Result<()>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,23 +46,32 @@ trait Connection {
     /// The count of rows that were changed.
     fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64>;
     fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>>;
+    /// Several statements, which may take long.
     fn script(&mut self, sql: &str) -> Result<()>;
+    fn erase(&mut self, table: &str) -> Result<()>;
 }
 
 impl Store {
     pub fn open(url: &str) -> Result<Self, StartError> {
-        let database: Box<dyn Database> = match url.split_once("://") {
-            Some(("postgres" | "postgresql", _)) => Box::new(postgres::Postgres::new(url)?),
-            Some(("sqlite", path)) => Box::new(sqlite::Sqlite::open(path)?),
-            Some(_) => {
-                return Err(StartError::invalid("`--database` takes a path, `sqlite:PATH` or a `postgres://` URL"));
-            }
-            None => Box::new(sqlite::Sqlite::open(url.strip_prefix("sqlite:").unwrap_or(url))?),
+        let database: Box<dyn Database> = match Location::parse(url).map_err(StartError::invalid)? {
+            Location::SqliteFile(path) => Box::new(Sqlite::open(path)?),
+            Location::PostgresUrl(url) => Box::new(Postgres::new(ConnInfo::from_url(url))?),
+            Location::PostgresPairs(pairs) => Box::new(Postgres::new(ConnInfo::from_pairs(pairs))?),
         };
         Ok(Self(database))
     }
 
-    /// Runs `work` outside any transaction: each statement sees what has been committed.
+    /// SQLite's file, with links followed, so that every process finds the same path.
+    pub fn file(&self) -> Option<&Path> {
+        self.0.file()
+    }
+
+    /// Removes the earlier versions of rows from SQLite's write-ahead log. It fails while a long read needs them.
+    pub fn empty_log(&self) -> Result<()> {
+        self.0.empty_log()
+    }
+
+    /// Runs `work`, which must not write, outside any transaction: each statement sees what has been committed.
     pub fn read<T>(&self, mut work: impl FnMut(&mut Tx<'_>) -> Result<T>) -> Result<T> {
         let mut value = None;
         self.0.read(&mut |tx| work(tx).map(|done| value = Some(done)))?;
@@ -90,6 +107,11 @@ impl Tx<'_> {
 
     pub fn one(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Row> {
         self.optional(sql, params)?.ok_or_else(|| Problem::internal(format_args!("no row from: {sql}")))
+    }
+
+    /// Deletes every row of a table, and leaves none of their bytes in its pages. See also [`Store::empty_log`].
+    pub fn erase(&mut self, table: &str) -> Result<()> {
+        self.0.erase(table)
     }
 
     /// Runs a statement that ends in a column, for the rows in which that column is one of `keys`.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::problem::Result;
 use crate::signal::lock;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Pool<C> {
     state: Mutex<State<C>>,

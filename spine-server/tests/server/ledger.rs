@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use spine_ledger::{PublicKey, SigningKey, Verified, Verifier};
+use spine_ledger::{PublicKey, Verified, Verifier};
 
 use crate::harness::{Server, Setup, refund};
 
@@ -19,7 +19,7 @@ pub fn verify(server: &Server, query: &str) -> Result<Verified, Vec<String>> {
     verifier.finish().map_err(|faults| faults.into_iter().map(|fault| fault.message).collect())
 }
 
-fn finished(server: &Server, order: &str, cause: &str) -> String {
+pub fn finished(server: &Server, order: &str, cause: &str) -> String {
     let id = server.refund(order, 40, cause);
     server.wait_for(&id, "terminal");
     id
@@ -128,23 +128,45 @@ fn processes_that_are_killed_at_work_leave_one_chain_with_each_case_once() {
 }
 
 #[test]
-fn a_key_file_takes_over_and_cannot_then_be_forgotten() {
-    let mut trial = Server::start();
-    finished(&trial, "A", "broken");
-    trial.kill();
-    assert!(trial.log().contains("the ledger's key is in the database"));
+fn a_clock_that_was_ahead_misdates_no_later_entry() {
+    let server = Server::start();
+    let ahead = finished(&server, "A", "broken");
+    // As a server leaves it whose clock says 2100.
+    server.database.execute(
+        "UPDATE ledger_head SET signed_at = 4102444800000; UPDATE ledger_checkpoints SET signed_at = 4102444800000",
+    );
+    let before = jiff::Timestamp::now();
+    let later = ["B", "C", "D"].map(|order| finished(&server, order, "broken"));
+    let after = jiff::Timestamp::now();
 
-    let (key, path) = (SigningKey::generate().unwrap(), trial.database.folder().join("ledger.key"));
-    let with_file = trial.setup.clone().arg("--ledger-key").arg("ledger.key");
-    std::fs::write(&path, key.public().to_pem()).unwrap();
-    assert!(with_file.clone().try_start().err().unwrap().1.contains("it is a public key"));
-    std::fs::write(&path, key.to_pem()).unwrap();
-    let server = with_file.start();
-    finished(&server, "B", "broken");
-    assert_eq!(verify(&server, "").unwrap().records, 2);
-    assert_eq!(server.admin().get(&format!("{LEDGER}/export")).text.matches(&key.public().to_string()).count(), 2);
-    assert!(!server.database.texts("SELECT private_pem FROM ledger_keys").contains(&key.to_pem()));
-    assert!(trial.setup.clone().try_start().err().unwrap().1.contains("is signed with a key file"));
+    let present = format!("from={before:.3}&to={after:.3}");
+    assert_eq!(cases(&server, &present), later);
+    assert_eq!(cases(&server, "from=2100-01-01"), [ahead]);
+    assert_eq!(verify(&server, &format!("?{present}")).unwrap().records, 3);
+    let warning = "the clock has gone back: the ledger's last entry was signed at 2100-01-01T00:00:00.000Z";
+    assert_eq!(server.log().matches(warning).count(), 1, "{}", server.log());
+}
+
+#[test]
+fn a_period_finds_its_entries_however_their_times_are_ordered() {
+    let server = Server::start();
+    // Each checkpoint's entries, and its day in January 1970. Some lie across the edge of a block of 4096.
+    let checkpoints = [(1, 2, 5), (3, 3, 9), (4095, 4097, 1), (4098, 4098, 5), (20479, 20481, 9), (20482, 20483, 2)];
+    for (first, last, day) in checkpoints {
+        let mut sql = format!("INSERT INTO ledger_checkpoints VALUES ({last}, {}, '', '');", (day - 1) * 86_400_000);
+        for entry in first..=last {
+            sql += &format!("INSERT INTO ledger_entries VALUES ({entry}, {last}, 0, '{entry}', 'w', '1', 'emit', '');");
+            sql += &format!("INSERT INTO ledger_people VALUES ({entry}, 'Ada');");
+        }
+        server.database.execute(&format!("{sql} UPDATE ledger_head SET entry = {last}"));
+    }
+    for (from, to) in [(1, 1), (1, 4), (2, 5), (3, 4), (5, 9), (9, 9), (1, 9)] {
+        let signed = checkpoints.iter().filter(|(.., day)| (from..=to).contains(day));
+        let expected: Vec<String> = signed.flat_map(|&(first, last, _)| first..=last).map(|n| n.to_string()).collect();
+        let period = format!("from=1970-01-0{from}&to=1970-01-0{to}");
+        assert_eq!(cases(&server, &period), expected, "{period}");
+        assert_eq!(cases(&server, &format!("{period}&person=Ada&outcome=emit")), expected, "{period}");
+    }
 }
 
 #[test]

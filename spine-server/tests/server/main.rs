@@ -5,10 +5,12 @@ mod bad_input;
 mod cases;
 #[cfg(unix)]
 mod crashes;
+mod database;
 mod delivery;
 mod harness;
 mod inbox;
 mod ledger;
+mod ledger_key;
 mod review;
 mod stored;
 mod tokens;

@@ -1,24 +1,27 @@
 //! A database that the first release left, with work under way. The dumps are never regenerated.
 
 use serde_json::json;
-use spine_ledger::SigningKey;
 
 use crate::harness::{Database, Setup};
 use crate::ledger::verify;
 
 const REVIEWS: &str = "/api/v1/projects/00000000-0000-0000-0000-000000000000/workflows";
 
-#[test]
-fn a_released_database_opens_whole_and_its_cases_go_on() {
-    let database = Database::fresh();
+pub fn released(database: Database) -> Database {
     database.execute(match database.is_postgres() {
         true => include_str!("stored/postgres-1.sql"),
         false => include_str!("stored/sqlite-1.sql"),
     });
+    database
+}
+
+#[test]
+fn a_released_database_opens_whole_and_its_cases_go_on() {
+    let database = released(Database::fresh());
     let ids = database.texts("SELECT id FROM cases ORDER BY seq");
     let [paid, waiting, reviewed, in_review] = &ids[..] else { panic!("{ids:?}") };
     // The key that signed it is gone, so this is a change of keys too.
-    std::fs::write(database.folder().join("key"), SigningKey::generate().unwrap().to_pem()).unwrap();
+    database.new_key("key");
     let server = Setup::new().database(database).arg("--ledger-key=key").start();
     assert_eq!(server.case(paid)["verdicts"]["outcome"]["outputs"]["action"], "pay");
     assert_eq!(server.record(reviewed)["nodes"][1]["answer"]["confidence"], 0.927027);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use postgres::{NoTls, SimpleQueryMessage};
 use rusqlite::types::Value;
+use spine_ledger::SigningKey;
 use tempfile::TempDir;
 
 pub struct Database {
@@ -13,6 +14,9 @@ pub struct Database {
 }
 
 impl Database {
+    /// PostgreSQL needs a key file, so each database there comes with this one.
+    pub const POSTGRES_KEY: &str = "postgres.key";
+
     pub fn fresh() -> Self {
         Self::postgres_url().map_or_else(Self::sqlite, |url| Self::postgres(&url))
     }
@@ -31,7 +35,15 @@ impl Database {
         let url = format!("{url}{}options=-csearch_path%3D{schema}", if url.contains('?') { '&' } else { '?' });
         let database = Self { url, folder: TempDir::new().unwrap(), schema: Some(schema.clone()) };
         database.execute(&format!("CREATE SCHEMA {schema}"));
+        database.new_key(Self::POSTGRES_KEY);
         database
+    }
+
+    /// Writes a key for the ledger in the folder.
+    pub fn new_key(&self, name: &str) -> SigningKey {
+        let key = SigningKey::generate().unwrap();
+        spine_runtime::files::write_private(&self.folder().join(name), key.to_pem().as_bytes()).unwrap();
+        key
     }
 
     pub fn is_postgres(&self) -> bool {

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use client::{Answer, Client};
 #[cfg(unix)]
-pub use cluster::Cluster;
+pub use cluster::{Cluster, output};
 pub use database::Database;
 pub use mock::{Mock, Received};
 pub use process::{ADMIN_TOKEN, Server, Setup, workflows};

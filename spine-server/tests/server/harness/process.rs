@@ -59,6 +59,11 @@ impl Setup {
         command
             .env_clear()
             .envs(["PATH", "SYSTEMROOT"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        // libpq's files are looked for there.
+        command.env("HOME", database.folder());
+        if database.is_postgres() {
+            command.env("SPINE_LEDGER_KEY", Database::POSTGRES_KEY);
+        }
         command.env("SPINE_DATABASE_URL", &database.url).envs(self.env.iter().cloned()).current_dir(database.folder());
         command.args(["serve", "--listen", "127.0.0.1:0", "--workflows"]).arg(&self.workflows).args(&self.args);
         if let Some(yaml) = &self.config {
@@ -82,6 +87,13 @@ impl Setup {
         let url = line.trim().strip_prefix("listening on ").unwrap_or_default().to_owned();
         let mut server = Server { process, url, database, setup: self };
         if server.url.is_empty() { Err((server.wait().code(), server.log())) } else { Ok(server) }
+    }
+
+    /// The exit code of a server that must not start, and the last line that it printed.
+    #[track_caller]
+    pub fn refused(self) -> (i32, String) {
+        let Err((code, log)) = self.try_start() else { panic!("the server started") };
+        (code.unwrap(), log.lines().last().unwrap().to_owned())
     }
 
     #[track_caller]

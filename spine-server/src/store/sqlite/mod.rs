@@ -6,9 +6,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, ToSql, params_from_iter};
 
 use super::pool::Pool;
@@ -20,6 +20,11 @@ use crate::signal::lock;
 
 const READERS: usize = 4;
 const LARGEST_GROUP: usize = 64;
+
+/// How long to wait for a lock that another process holds.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+const UNDONE: &str = "SQLite has undone the transaction, as it does when the disk is full";
 
 pub struct Sqlite {
     path: PathBuf,
@@ -43,6 +48,7 @@ impl Sqlite {
         let unusable = |why: &dyn std::fmt::Display| StartError::failed(format_args!("cannot open {path}: {why}"));
         let path = std::path::absolute(path).map_err(|why| unusable(&why))?;
         create_private(&path).map_err(|why| unusable(&why))?;
+        let path = path.canonicalize().map_err(|why| unusable(&why))?;
         #[cfg(unix)]
         close_to_others(&path);
         let mut connection = connect(&path).map_err(|why| unusable(&why))?;
@@ -68,9 +74,8 @@ fn create_private(path: &Path) -> std::io::Result<()> {
 #[cfg(unix)]
 fn close_to_others(database: &Path) {
     use std::os::unix::fs::PermissionsExt;
-    let Ok(database) = database.canonicalize() else { return };
     for suffix in ["", "-wal", "-shm"] {
-        let mut path = database.clone().into_os_string();
+        let mut path = database.as_os_str().to_owned();
         path.push(suffix);
         let Ok(file) = std::fs::metadata(&path) else { continue };
         let mode = file.permissions().mode();
@@ -97,7 +102,7 @@ fn use_write_ahead_log(connection: &mut rusqlite::Connection) -> Result<()> {
 fn connect(path: &Path) -> Result<rusqlite::Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = rusqlite::Connection::open_with_flags(path, flags)?;
-    connection.busy_timeout(Duration::from_secs(15))?;
+    connection.busy_timeout(PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(256);
     connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
@@ -111,6 +116,10 @@ impl Database for Sqlite {
         Dialect::Sqlite
     }
 
+    fn file(&self) -> Option<&Path> {
+        Some(&self.path)
+    }
+
     fn read(&self, work: Work<'_>) -> Result<()> {
         self.readers.with(|slot| {
             let connection = slot.take().map_or_else(|| connect(&self.path), Ok)?;
@@ -119,10 +128,13 @@ impl Database for Sqlite {
     }
 
     fn write(&self, work: Work<'_>) -> Result<()> {
+        let arrived = Instant::now();
         self.in_line.fetch_add(1, Ordering::SeqCst);
         let mut writer = lock(&self.writer);
         self.in_line.fetch_sub(1, Ordering::SeqCst);
         if writer.members == 0 {
+            // Time in line counts, or the tenth caller would wait ten times as long.
+            writer.connection.busy_timeout(PATIENCE.saturating_sub(arrived.elapsed()))?;
             writer.connection.execute_batch("BEGIN IMMEDIATE")?;
         }
         writer.members += 1;
@@ -140,17 +152,38 @@ impl Database for Sqlite {
         drop(writer);
         commit.wait().clone().and(result?)
     }
+
+    fn empty_log(&self) -> Result<()> {
+        let connection = connect(&self.path)?;
+        let began = Instant::now();
+        // SQLite waits for readers and writers, but not for another process's checkpoint.
+        while connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>("busy"))? {
+            if began.elapsed() > PATIENCE {
+                return Err(unavailable("another program is using its write-ahead log"));
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(())
+    }
 }
 
 impl Writer {
     /// The outer error means that the whole transaction is lost, as it is when the disk fills.
     fn run(&mut self, work: Work<'_>) -> Result<Result<()>> {
         self.connection.script("SAVEPOINT caller")?;
-        let result = unpanicked(|| work(&mut Tx(&mut self.connection)));
+        let result = unpanicked(|| work(&mut Tx(self)));
+        if self.connection.is_autocommit() {
+            return Err(result.err().map_or_else(|| unavailable(UNDONE), unavailable));
+        }
         if let Err(why) = &result {
             self.connection.script("ROLLBACK TO caller").map_err(|_| unavailable(why))?;
         }
         self.connection.script("RELEASE caller").map(|()| result)
+    }
+
+    /// Once SQLite has undone the transaction, a further statement would be committed on its own.
+    fn in_transaction(&mut self) -> Result<&mut dyn Connection> {
+        if self.connection.is_autocommit() { Err(unavailable(UNDONE)) } else { Ok(&mut self.connection) }
     }
 
     fn end(&mut self, result: Result<()>) {
@@ -159,6 +192,24 @@ impl Writer {
         }
         self.members = 0;
         _ = std::mem::take(&mut self.commit).set(result);
+    }
+}
+
+impl Connection for Writer {
+    fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64> {
+        self.in_transaction()?.execute(sql, params)
+    }
+
+    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+        self.in_transaction()?.query(sql, params)
+    }
+
+    fn script(&mut self, sql: &str) -> Result<()> {
+        self.in_transaction()?.script(sql)
+    }
+
+    fn erase(&mut self, table: &str) -> Result<()> {
+        self.in_transaction()?.erase(table)
     }
 }
 
@@ -195,13 +246,17 @@ impl Connection for rusqlite::Connection {
     fn script(&mut self, sql: &str) -> Result<()> {
         Ok(self.execute_batch(sql)?)
     }
+
+    fn erase(&mut self, table: &str) -> Result<()> {
+        self.script(&format!("PRAGMA secure_delete = ON; DELETE FROM {table}; PRAGMA secure_delete = OFF"))
+    }
 }
 
 impl ToSql for Param<'_> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+    fn to_sql(&self, target: Assign<'_>) -> rusqlite::Result<()> {
         match self {
-            Self::Integer(value) => value.to_sql(),
-            Self::Text(text) => text.to_sql(),
+            Self::Integer(value) => value.to_sql(target),
+            Self::Text(text) => text.to_sql(target),
         }
     }
 }
@@ -209,32 +264,18 @@ impl ToSql for Param<'_> {
 impl From<rusqlite::Error> for Problem {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseBusy | ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => unavailable(error),
+            Some(
+                ErrorCode::CannotOpen
+                | ErrorCode::DatabaseBusy
+                | ErrorCode::DiskFull
+                | ErrorCode::FileLockingProtocolFailed
+                | ErrorCode::ReadOnly
+                | ErrorCode::SystemIoFailure,
+            ) => unavailable(error),
             _ => Self::internal(error),
         }
     }
 }
 
-#[cfg(all(test, unix))]
-mod tests {
-    use std::fs::{self, Permissions};
-    use std::os::unix::fs::PermissionsExt;
-
-    use super::*;
-
-    #[test]
-    fn no_file_of_a_database_is_left_open_to_everyone() {
-        let folder = tempfile::tempdir().unwrap();
-        let files = ["spine.db", "spine.db-wal", "spine.db-shm"].map(|name| folder.path().join(name));
-        let open = || Sqlite::open(files[0].to_str().unwrap()).unwrap();
-        let modes = || files.each_ref().map(|file| file.metadata().unwrap().permissions().mode() & 0o777);
-        let first = open();
-        lock(&first.writer).connection.execute_batch("CREATE TABLE facts (name)").unwrap();
-        assert_eq!(modes(), [0o600; 3]);
-        for (before, after) in [(0o644, 0o600), (0o660, 0o660)] {
-            files.iter().for_each(|file| fs::set_permissions(file, Permissions::from_mode(before)).unwrap());
-            open();
-            assert_eq!(modes(), [after; 3]);
-        }
-    }
-}
+#[cfg(test)]
+mod tests;

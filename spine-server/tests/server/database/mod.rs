@@ -1,0 +1,7 @@
+//! Reaching the database, and what happens when it fails.
+
+#[cfg(unix)]
+mod failures;
+mod strings;
+#[cfg(unix)]
+mod tls;
