@@ -100,7 +100,7 @@ impl Bench {
         let _server = setup.start();
         let encrypted = self.database.texts(&format!(
             "SELECT DISTINCT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid)
-             WHERE application_name = 'spine-server' AND state = 'idle' AND backend_start > '{began}'"
+             WHERE application_name = 'spine-server' AND backend_start > '{began}'"
         ));
         assert_eq!(encrypted, [if expected == Encrypted { "t" } else { "f" }], "{string}");
     }
