@@ -15,7 +15,8 @@ use super::tls::{self, Mode, Tls, Transport};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
-const NO_PLAIN_TEXT: &str = "to send plain text to another host, add `sslmode=disable`";
+/// The driver's errors have no kind, so this one is known by its words.
+const NOT_OFFERED: &str = "server does not support TLS";
 
 pub struct Connector {
     hosts: Vec<Host>,
@@ -101,9 +102,8 @@ impl Connector {
         let name = if host.name.is_empty() { address.to_string() } else { host.name.clone() };
         let mut config = self.config.clone();
         config.host(name).hostaddr(address).port(host.port);
-        let transports = tls::transports(self.tls.mode, address);
         let mut failures = Vec::new();
-        for transport in transports {
+        for transport in tls::transports(self.tls.mode, address) {
             let opened = match (transport, &self.tls.connector) {
                 (Transport::Plain, _) => open(config.ssl_mode(SslMode::Disable), NoTls).await,
                 (Transport::Tls, Ok(connector)) => open(config.ssl_mode(SslMode::Require), connector.clone()).await,
@@ -114,12 +114,14 @@ impl Connector {
                 Err(why) => failures.push(why),
             }
         }
-        failures.dedup();
-        let failure = failures.join(", and then: ");
-        if self.tls.mode.is_none() && !transports.contains(&Transport::Plain) {
-            return Err(format!("{failure} (only TLS was tried: {NO_PLAIN_TEXT})"));
+        failures.retain(|why| !why.ends_with(NOT_OFFERED));
+        if failures.is_empty() {
+            return Err(
+                "PostgreSQL does not offer TLS: turn on its `ssl`, or for plain text, give `sslmode=disable`".into()
+            );
         }
-        Err(failure)
+        failures.dedup();
+        Err(failures.join(", and then: "))
     }
 
     async fn in_time<T>(&self, step: impl Future<Output = Result<T, String>>) -> Result<T, String> {

@@ -113,7 +113,7 @@ fn each_mode_does_as_in_psql() {
         bench.both(mode, &[], Plain);
     }
     for mode in ["require", "verify-ca", "verify-full"] {
-        bench.both(&format!("sslmode={mode} sslrootcert=ca.crt"), &[], Refused("does not support TLS"));
+        bench.both(&format!("sslmode={mode} sslrootcert=ca.crt"), &[], Refused("does not offer TLS"));
     }
 
     bench.serve_from_authority();
