@@ -18,6 +18,7 @@ pub const MIGRATIONS: &[Migration] = &[
     migration!("0200_review"),
     migration!("0300_vouching"),
     migration!("0400_roles_and_load"),
+    migration!("0402_ledger"),
 ];
 
 /// Each has a thread, and returns when the server stops.

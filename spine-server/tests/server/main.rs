@@ -5,11 +5,13 @@ mod bad_input;
 mod cases;
 #[cfg(unix)]
 mod crashes;
+mod database;
 mod delivery;
 mod harness;
 mod inbox;
 mod ledger;
 mod load;
+mod ledger_key;
 mod review;
 mod roles;
 mod stored;
