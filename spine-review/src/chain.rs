@@ -9,7 +9,21 @@ use spine_runtime::Timestamp;
 use crate::Probability;
 
 /// Stored links are compared with what this crate computes, so the formulas are part of the format.
-const FORMAT: &str = "spine-review/1";
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    /// It is read and verified, and never written.
+    OneScore,
+    TwoScores,
+}
+
+impl Format {
+    const fn as_str(self) -> &'static str {
+        match self {
+            Self::OneScore => "spine-review/1",
+            Self::TwoScores => "spine-review/2",
+        }
+    }
+}
 
 /// One link, as it is stored.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,28 +81,46 @@ pub(crate) fn optional(text: Option<&str>) -> String {
     text.map_or_else(|| "null".to_owned(), json::quoted)
 }
 
+/// Each of the `members` is a key and its JSON.
+pub(crate) fn object(members: Vec<(&str, String)>) -> String {
+    json::written(|out| json::write_sorted(members, out, |json, out| out.push_str(&json)))
+}
+
 impl Link {
     /// Each of the `members` is a key and its JSON.
-    pub(crate) fn new(sequence: u64, previous: Option<&str>, at: Timestamp, mut members: Vec<(&str, String)>) -> Self {
+    pub(crate) fn new(
+        format: Format,
+        sequence: u64,
+        previous: Option<&str>,
+        at: Timestamp,
+        mut members: Vec<(&str, String)>,
+    ) -> Self {
         members.extend([
             ("at", format!("\"{at:.3}\"")),
-            ("format", json::quoted(FORMAT)),
+            ("format", json::quoted(format.as_str())),
             ("previous", optional(previous)),
             ("sequence", sequence.to_string()),
         ]);
-        let body = json::written(|out| json::write_sorted(members, out, |json, out| out.push_str(&json)));
+        let body = object(members);
         Self { sha256: digest::sha256(&body), body }
     }
 
     /// Reads a link whose body fits its hash.
-    pub(crate) fn read<T>(&self, sequence: u64, read: impl FnOnce(Members<'_>) -> Option<T>) -> Result<T, Break> {
+    pub(crate) fn read<T>(
+        &self,
+        sequence: u64,
+        read: impl FnOnce(Format, Members<'_>) -> Option<T>,
+    ) -> Result<T, Break> {
         if digest::sha256(&self.body) != self.sha256 {
             return Err(Break::at(sequence, "its content does not match its hash"));
         }
         let tape = json::parse(&self.body).ok();
         let members = tape.as_ref().map(|tape| Members(tape.root()));
-        let known = members.filter(|members| members.text("format").as_deref() == Some(FORMAT));
-        known.and_then(read).ok_or_else(|| Break::at(sequence, format!("it is not such a link of `{FORMAT}`")))
+        let Some((format, members)) = members.and_then(|members| Some((members.format()?, members))) else {
+            return Err(Break::at(sequence, "it is not in a format that this version knows"));
+        };
+        read(format, members)
+            .ok_or_else(|| Break::at(sequence, format!("it is not such a link of `{}`", format.as_str())))
     }
 
     /// Holds a stored link to the one that was computed again, and names the first member that differs.
@@ -112,6 +144,19 @@ impl Link {
 pub(crate) struct Members<'a>(Json<'a>);
 
 impl Members<'_> {
+    fn format(self) -> Option<Format> {
+        let word = self.text("format")?;
+        [Format::OneScore, Format::TwoScores].into_iter().find(|format| format.as_str() == word)
+    }
+
+    pub fn object(self, key: &str) -> Option<Self> {
+        self.0.get(key).map(Self)
+    }
+
+    pub fn objects(self, key: &str) -> Option<Vec<Self>> {
+        Some(self.0.get(key)?.items().map(Self).collect())
+    }
+
     pub fn text(self, key: &str) -> Option<String> {
         self.0.get(key)?.as_str().map(Into::into)
     }

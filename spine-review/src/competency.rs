@@ -1,15 +1,12 @@
-//! An agent's score in one skill, as a chain of adjustments. The latest holds all that the next needs.
+//! An agent's scores in one skill, as a chain of adjustments. The latest holds all that the next needs.
 
 use spine_core::json::quoted;
 use spine_runtime::Timestamp;
 
-use crate::Probability;
-use crate::chain::{self, Break, Link};
+use crate::chain::{self, Break, Format, Link};
+use crate::tally::Tally;
+use crate::{Answer, Probability, Scores, one_score};
 
-/// A newcomer's score counts as this many outcomes.
-const FIRST_WEIGHT: u32 = 4;
-/// No history counts for more, so that a score follows an agent that changes.
-const MOST_WEIGHT: u32 = 200;
 /// A score that moves by fewer millionths is stable.
 const LEAST_TREND: u32 = 100;
 
@@ -35,6 +32,8 @@ words! {
         Produced = "produced",
         /// The agent inherited the score from its parent.
         Forked = "forked",
+        /// The chain had one score, and its two were worked out from the stored answers.
+        Rebuilt = "rebuilt",
     }
 }
 
@@ -48,8 +47,12 @@ pub struct Lesson {
     pub competency: String,
     /// The part that the agent played.
     pub cause: Cause,
-    /// The unit's id. A fork has none.
+    /// The unit's id. A fork and a rebuilding have none.
     pub work_unit: Option<String>,
+    /// What the agent said, if it was a reviewer.
+    pub answer: Option<Answer>,
+    /// Whether all the unit's reviewers said the same.
+    pub is_unanimous: bool,
     /// The probability that the agent was right.
     pub target: Probability,
     /// How many outcomes this counts as.
@@ -57,7 +60,39 @@ pub struct Lesson {
     /// When the unit closed.
     pub at: Timestamp,
     /// The standing at which the target counts the agent's own part, until it is applied to a score.
-    pub(crate) counted_at: Option<Probability>,
+    pub(crate) counted_at: Option<Scores>,
+}
+
+impl Lesson {
+    /// For a link that takes its score from elsewhere, and learns nothing.
+    fn taken_over(agent: &str, competency: &str, cause: Cause, score: Probability, at: Timestamp) -> Self {
+        Self {
+            agent: agent.to_owned(),
+            competency: competency.to_owned(),
+            cause,
+            work_unit: None,
+            answer: None,
+            is_unanimous: false,
+            target: score,
+            weight: 0,
+            at,
+            counted_at: None,
+        }
+    }
+}
+
+/// Where a link leaves its agent.
+pub(crate) struct Standing {
+    pub score: Probability,
+    pub scores: Option<Scores>,
+    pub weight: u32,
+    pub tally: Tally,
+}
+
+impl From<Tally> for Standing {
+    fn from(tally: Tally) -> Self {
+        Self { score: tally.score(), scores: tally.scores(), weight: tally.weight(), tally }
+    }
 }
 
 /// One link of a competency's chain.
@@ -70,66 +105,72 @@ pub struct Adjustment {
     pub sequence: u64,
     /// The hash of the link before. A fork's first link holds its parent's.
     pub previous: Option<String>,
-    /// The score afterwards.
+    /// The score afterwards: how often a producer is right, or the mean of a reviewer's `scores`.
     pub score: Probability,
+    /// What to weigh the agent's answers by. It is `None` until one of its reviews has counted.
+    pub scores: Option<Scores>,
     /// How many outcomes that score counts as.
     pub weight: u32,
     /// Which way it moved.
     pub trend: Trend,
     /// What to store.
     pub link: Link,
+    format: Format,
+    tally: Tally,
 }
 
 impl Adjustment {
-    /// Moves the score to the weighted mean of itself and the lesson's target.
-    ///
-    /// The agent's own part is first counted again at this score. It may have been counted at the mean of
-    /// several skills, and each would then drift to that mean whatever the answer.
+    /// Adds the lesson to the agent's outcomes, and works out its scores from them.
     #[must_use]
     pub fn after(latest: Option<&Self>, lesson: &Lesson) -> Self {
-        let (before, weight) = latest.map_or((Probability::NEWCOMER, FIRST_WEIGHT), |it| (it.score, it.weight));
-        let target = lesson.counted_at.map_or(lesson.target, |standing| lesson.target.recounted(standing, before));
-        let lesson = Lesson { target, counted_at: None, ..lesson.clone() };
-        let weighed = |score: Probability, weight: u32| u64::from(score.millionths()) * u64::from(weight);
-        let total = (u64::from(weight) + u64::from(lesson.weight)).max(1);
-        let mean = (weighed(before, weight) + weighed(lesson.target, lesson.weight) + total / 2) / total;
-        let score = Probability::saturating(mean).fallible();
-        let trend = match score.millionths().abs_diff(before.millionths()) {
-            ..LEAST_TREND => Trend::Stable,
-            _ if score > before => Trend::Improving,
-            _ => Trend::Regressing,
-        };
-        let (sequence, previous) = latest.map_or((1, None), |it| (it.sequence + 1, Some(it.link.sha256.clone())));
-        let weight = weight.saturating_add(lesson.weight).min(MOST_WEIGHT);
-        Self::new(lesson, sequence, previous, score, weight, trend)
+        let before = latest.map_or(Tally::NEWCOMER, |latest| latest.tally);
+        let lesson = before.recount(lesson);
+        let standing = before.after(&lesson).into();
+        Self::next(Format::TwoScores, latest, lesson, standing)
     }
 
     /// The first link of another agent's chain, which takes up the track record from here.
     #[must_use]
     pub fn fork(&self, agent: &str, at: Timestamp) -> Self {
-        let (agent, competency) = (agent.to_owned(), self.lesson.competency.clone());
-        let lesson = Lesson {
-            agent,
-            competency,
-            cause: Cause::Forked,
-            work_unit: None,
-            target: self.score,
-            weight: 0,
-            at,
-            counted_at: None,
+        let lesson = Lesson::taken_over(agent, &self.lesson.competency, Cause::Forked, self.score, at);
+        let standing = Standing { score: self.score, scores: self.scores, weight: self.weight, tally: self.tally };
+        Self::new(Format::TwoScores, lesson, 1, Some(self.link.sha256.clone()), standing, Trend::Stable)
+    }
+
+    /// Whether the link is in the format `spine-review/1`. A [`Replay`](crate::Replay) gives its chain two scores.
+    #[must_use]
+    pub fn predates_two_scores(&self) -> bool {
+        self.format == Format::OneScore
+    }
+
+    pub(crate) fn rebuilt(&self, tally: Tally, at: Timestamp) -> Self {
+        let Lesson { agent, competency, .. } = &self.lesson;
+        let lesson = Lesson::taken_over(agent, competency, Cause::Rebuilt, tally.score(), at);
+        Self::next(Format::TwoScores, Some(self), lesson, tally.into())
+    }
+
+    pub(crate) fn next(format: Format, latest: Option<&Self>, lesson: Lesson, standing: Standing) -> Self {
+        let before = latest.map_or(Probability::NEWCOMER, |latest| latest.score);
+        let trend = match standing.score.millionths().abs_diff(before.millionths()) {
+            ..LEAST_TREND => Trend::Stable,
+            _ if standing.score > before => Trend::Improving,
+            _ => Trend::Regressing,
         };
-        Self::new(lesson, 1, Some(self.link.sha256.clone()), self.score, self.weight, Trend::Stable)
+        let sequence = latest.map_or(1, |latest| latest.sequence + 1);
+        let previous = latest.map(|latest| latest.link.sha256.clone());
+        Self::new(format, lesson, sequence, previous, standing, trend)
     }
 
     fn new(
+        format: Format,
         lesson: Lesson,
         sequence: u64,
         previous: Option<String>,
-        score: Probability,
-        weight: u32,
+        standing: Standing,
         trend: Trend,
     ) -> Self {
-        let members = vec![
+        let Standing { score, scores, weight, tally } = standing;
+        let mut members = vec![
             ("agent_name_sha256", quoted(&lesson.agent)),
             ("cause", quoted(lesson.cause.as_str())),
             ("competency_name", quoted(&lesson.competency)),
@@ -140,8 +181,14 @@ impl Adjustment {
             ("weight", weight.to_string()),
             ("work_unit_sha256", chain::optional(lesson.work_unit.as_deref())),
         ];
-        let link = Link::new(sequence, previous.as_deref(), lesson.at, members);
-        Self { lesson, sequence, previous, score, weight, trend, link }
+        if format == Format::TwoScores {
+            members.push(("answer", chain::optional(lesson.answer.map(Answer::as_str))));
+            members.push(("tally", tally.to_json()));
+            members.push(("unanimous", lesson.is_unanimous.to_string()));
+            members.extend(Scores::members(scores));
+        }
+        let link = Link::new(format, sequence, previous.as_deref(), lesson.at, members);
+        Self { lesson, sequence, previous, score, scores, weight, trend, link, format, tally }
     }
 
     /// Reads the stored link that should stand at `sequence`.
@@ -150,19 +197,30 @@ impl Adjustment {
     ///
     /// If it does not match its hash, or belongs elsewhere.
     pub fn read(link: &Link, sequence: u64) -> Result<Self, Break> {
-        let read = link.read(sequence, |members| {
+        let read = link.read(sequence, |format, members| {
             let lesson = Lesson {
                 agent: members.text("agent_name_sha256")?,
                 competency: members.text("competency_name")?,
                 cause: Cause::from_word(&members.text("cause")?)?,
                 work_unit: members.text("work_unit_sha256"),
+                answer: members.text("answer").and_then(|word| Answer::from_word(&word)),
+                is_unanimous: members.flag("unanimous").unwrap_or(false),
                 target: members.probability("target")?,
                 weight: members.count("target_weight")?,
                 at: members.at()?,
                 counted_at: None,
             };
-            let (score, trend) = (members.probability("score")?, Trend::from_word(&members.text("trend")?)?);
-            Some(Self::new(lesson, sequence, members.text("previous"), score, members.count("weight")?, trend))
+            let score = members.probability("score")?;
+            let weight = members.count("weight")?;
+            let standing = match format {
+                Format::OneScore => one_score::standing(lesson.cause, score, weight),
+                Format::TwoScores => {
+                    let tally = Tally::read(members.object("tally")?)?;
+                    Standing { score, scores: Scores::read(members), weight, tally }
+                }
+            };
+            let trend = Trend::from_word(&members.text("trend")?)?;
+            Some(Self::new(format, lesson, sequence, members.text("previous"), standing, trend))
         })?;
         link.compare(&read.link, sequence).map(|()| read)
     }
@@ -170,7 +228,7 @@ impl Adjustment {
     /// Computes this link again from the one before it.
     ///
     /// With `None` it is the oldest that is kept. If that continues a pruned chain or a parent's, it is
-    /// taken as the starting point.
+    /// taken as the starting point. So are the outcomes in the one link that rebuilds a chain's scores.
     ///
     /// # Errors
     ///
@@ -179,6 +237,18 @@ impl Adjustment {
         if before.is_none() && (self.sequence > 1 || self.lesson.cause == Cause::Forked) {
             return Ok(());
         }
-        self.link.compare(&Self::after(before, &self.lesson).link, self.sequence)
+        let had_two_scores = before.is_some_and(|before| !before.predates_two_scores());
+        let computed = match (self.format, self.lesson.cause, before) {
+            (Format::OneScore, ..) if had_two_scores => {
+                return Err(Break::at(self.sequence, "it is in an older format than the link before"));
+            }
+            (Format::OneScore, ..) => one_score::after(before, &self.lesson),
+            (_, Cause::Rebuilt, Some(before)) if !had_two_scores => before.rebuilt(self.tally, self.lesson.at),
+            (_, Cause::Rebuilt, _) => {
+                return Err(Break::at(self.sequence, "only a chain with one score can be rebuilt"));
+            }
+            _ => Self::after(before, &self.lesson),
+        };
+        self.link.compare(&computed.link, self.sequence)
     }
 }

@@ -20,6 +20,15 @@ words! {
     }
 }
 
+impl Answer {
+    pub(crate) fn opposite(self) -> Self {
+        match self {
+            Self::Yes => Self::No,
+            Self::No => Self::Yes,
+        }
+    }
+}
+
 words! {
     /// What is to happen to a work unit.
     Verdict {
@@ -41,6 +50,9 @@ pub struct Evaluation {
     /// What is to happen next.
     pub verdict: Verdict,
     /// The likelier answer. A tie is no, and unreviewed work is yes.
+    ///
+    /// A halt counts as a tie if one answer is what its reviewer nearly always says, and the rest hold a no and
+    /// fewer than two of yes.
     pub answer: Answer,
     /// The probability of that answer, rounded down.
     pub confidence: Probability,
@@ -48,18 +60,14 @@ pub struct Evaluation {
 
 impl Evaluation {
     pub(crate) fn of(terms: &Terms, prior: Probability, reviews: &[Review]) -> Self {
-        let trainer = reviews.iter().find(|review| review.is_trainer);
-        let (answer, confidence) = match trainer {
-            Some(review) => (review.answer, Probability::CERTAIN),
-            // A poor record alone must not reject work that nobody has looked at.
-            None if reviews.is_empty() => (Answer::Yes, prior.fallible()),
-            None => posterior(prior, reviews),
-        };
+        let (answer, confidence) = likelier(prior, reviews);
         let answered = reviews.len() as i64;
+        let minimum = i64::from(terms.minimum_reviews());
         let input = ladder::Input {
             exempt: terms.maximum_reviews() == 0,
-            trainer: trainer.is_some(),
-            owed: i64::from(terms.minimum_reviews()) - answered,
+            trainer: reviews.iter().any(|review| review.is_trainer),
+            owed: minimum - answered,
+            unseconded: answered - leaning(reviews, answer) < minimum,
             margin: confidence.decimal() - terms.minimum_confidence(),
             spare: i64::from(terms.maximum_reviews()) - answered,
         };
@@ -69,6 +77,9 @@ impl Evaluation {
             Rung::AddReview => Verdict::AddReview,
             Rung::Halt => Verdict::Halt,
         };
+        if verdict == Verdict::Halt && answer == Answer::Yes && objection_stands(reviews) {
+            return Self { verdict, answer: Answer::No, confidence: Probability::EVEN };
+        }
         Self { verdict, answer, confidence }
     }
 
@@ -85,18 +96,42 @@ impl Evaluation {
         let (answer, confidence) = (self.answer.as_str(), self.confidence);
         self.is_closed().then(|| format!(r#"{{"answer":"{answer}","confidence":{confidence},"status":"{status}"}}"#))
     }
+}
 
-    pub(crate) fn probability_of(&self, answer: Answer) -> Probability {
-        if answer == self.answer { self.confidence } else { self.confidence.complement() }
+/// How many gave this answer, and lean to it.
+fn leaning(reviews: &[Review], answer: Answer) -> i64 {
+    reviews.iter().filter(|review| review.answer == answer && review.scores.leans_to(answer)).count() as i64
+}
+
+/// Whether a reviewer that leans has taken a slot, and of those who judge, at most one stands against a no.
+///
+/// Answers alone cannot show which of two reviewers is right when they differ: that takes a third who judges.
+/// Without one, the scores and the producer's record would favour the work on no evidence.
+fn objection_stands(reviews: &[Review]) -> bool {
+    let judged = |answer: Answer| {
+        let given = reviews.iter().filter(|review| review.answer == answer).count() as i64;
+        given - leaning(reviews, answer)
+    };
+    let is_short_of_judges = reviews.iter().any(|review| review.scores.leans_to(review.answer));
+    is_short_of_judges && judged(Answer::No) > 0 && judged(Answer::Yes) < 2
+}
+
+/// The likelier answer on all the evidence, and its probability.
+pub(crate) fn likelier(prior: Probability, reviews: &[Review]) -> (Answer, Probability) {
+    match reviews.iter().find(|review| review.is_trainer) {
+        Some(review) => (review.answer, Probability::CERTAIN),
+        // A poor record alone must not reject work that nobody has looked at.
+        None if reviews.is_empty() => (Answer::Yes, prior.fallible()),
+        None => posterior(prior, reviews),
     }
 }
 
 /// Bayes' rule. The products are exact, so the order of the answers cannot matter.
 fn posterior(prior: Probability, reviews: &[Review]) -> (Answer, Probability) {
     let likelihood = |truth: Answer| -> BigUint {
-        let evidence = reviews.iter().map(|review| (review.answer, review.score)).chain([(Answer::Yes, prior)]);
-        let chances = evidence.map(|(answer, score)| if answer == truth { score } else { score.complement() });
-        chances.map(|chance| BigUint::from(chance.fallible().millionths())).product()
+        let answers = reviews.iter().map(|review| (review.answer, review.scores));
+        let evidence = answers.chain([(Answer::Yes, prior.into())]);
+        evidence.map(|(answer, scores)| BigUint::from(scores.chance(answer, truth).millionths())).product()
     };
     let (yes, no) = (likelihood(Answer::Yes), likelihood(Answer::No));
     let (answer, likelier) = if yes > no { (Answer::Yes, &yes) } else { (Answer::No, &no) };

@@ -4,17 +4,22 @@
 //! says whether to go on, resolve or halt. A unit that has closed then teaches the track records.
 //!
 //! ```
-//! use spine_review::{Adjustment, Answer, Opening, Probability, Review, Terms, Unit, Verdict};
+//! use spine_review::{Adjustment, Answer, Opening, Probability, Review, Scores, Terms, Unit, Verdict};
 //!
-//! let (now, new) = (spine_runtime::Timestamp::UNIX_EPOCH, Probability::NEWCOMER);
+//! let (now, new) = (spine_runtime::Timestamp::UNIX_EPOCH, Scores::NEWCOMER);
 //! let terms = Terms::new(2, 5, "0.9".parse()?)?;
-//! let mut unit = Unit::open(Opening::new("draft-17", "writer", new, b"The work.", terms, now));
+//! let opening = Opening::new("draft-17", "writer", Probability::NEWCOMER, b"The work.", terms, now);
+//! let mut unit = Unit::open(opening);
 //! assert_eq!(unit.answer(Review::new("ada", new, Answer::Yes, now))?.verdict, Verdict::Continue);
 //! assert_eq!(unit.answer(Review::new("bo", new, Answer::Yes, now))?.verdict, Verdict::Resolve);
 //! assert_eq!(unit.evaluation().confidence.to_string(), "0.927027");
 //!
 //! let ada = Adjustment::after(None, &unit.lessons()[0]);
 //! assert_eq!(ada.score.to_string(), "0.745405");
+//!
+//! // Her next answer is weighed by how often she passes right work, and how often she stops wrong work.
+//! let next = Review::new("ada", Scores::standing([ada.scores]), Answer::No, now);
+//! assert_eq!(next.scores.stops_wrong.to_string(), "0.745405");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -49,12 +54,18 @@ mod chain;
 mod competency;
 mod evaluation;
 mod family;
+mod one_score;
 mod probability;
+mod replay;
+mod scores;
+mod tally;
 mod unit;
 
 pub use chain::{Break, Link, agent_sha256, commitment};
 pub use competency::{Adjustment, Cause, Lesson, Trend};
 pub use evaluation::{Answer, Evaluation, Verdict};
 pub use probability::Probability;
+pub use replay::Replay;
+pub use scores::Scores;
 pub use spine_runtime::workflow::{InvalidTerms, Terms};
-pub use unit::{Opening, Refusal, Review, Unit};
+pub use unit::{Opening, Refusal, Review, Reweighing, Unit};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use spine_core::{Decimal, number};
 
-const ONE: u32 = 1_000_000;
+pub(crate) const ONE: u32 = 1_000_000;
 
 /// A decimal from 0 to 1, with six places.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,6 +15,7 @@ impl Probability {
     pub const CERTAIN: Self = Self(ONE);
     /// 0.7, the score of an agent with no history. At 0.5 no answer would count, and nothing be learnt.
     pub const NEWCOMER: Self = Self(700_000);
+    pub(crate) const EVEN: Self = Self(ONE / 2);
 
     /// `None` above a million.
     #[must_use]
@@ -24,7 +25,7 @@ impl Probability {
 
     /// The number of millionths.
     #[must_use]
-    pub fn millionths(self) -> u32 {
+    pub const fn millionths(self) -> u32 {
         self.0
     }
 
@@ -46,6 +47,11 @@ impl Probability {
         Self(u32::try_from(millionths).map_or(ONE, |millionths| millionths.min(ONE)))
     }
 
+    /// To the nearest millionth.
+    pub(crate) fn ratio(part: u64, whole: u64) -> Self {
+        Self::saturating((part * u64::from(ONE) + whole / 2) / whole.max(1))
+    }
+
     pub(crate) fn from_decimal(value: Decimal) -> Option<Self> {
         Self::from_millionths(number::to_integer(value.checked_mul(ONE.into())?)?.try_into().ok()?)
     }
@@ -54,12 +60,11 @@ impl Probability {
         Self(ONE - self.0)
     }
 
-    /// A probability whose odds were multiplied by those of `old`, had it been by those of `new`.
-    pub(crate) fn recounted(self, old: Self, new: Self) -> Self {
+    /// A probability whose odds were multiplied by the ratio `old`, had it been by `new`. Neither holds a 0.
+    pub(crate) fn recounted(self, old: [Self; 2], new: [Self; 2]) -> Self {
         let product = |factors: [Self; 3]| factors.iter().map(|factor| u128::from(factor.0)).product::<u128>();
-        let (old, new) = (old.fallible(), new.fallible());
-        let (right, wrong) =
-            (product([self, old.complement(), new]), product([self.complement(), old, new.complement()]));
+        let right = product([self, old[1], new[0]]);
+        let wrong = product([self.complement(), old[0], new[1]]);
         Self::saturating((right * u128::from(ONE) / (right + wrong)) as u64)
     }
 

@@ -5,7 +5,8 @@ use std::fmt;
 use spine_core::digest;
 use spine_runtime::Timestamp;
 
-use crate::{Answer, Cause, Evaluation, Lesson, Link, Probability, Terms, family};
+use crate::chain::Format;
+use crate::{Answer, Cause, Evaluation, Lesson, Link, Probability, Scores, Terms, evaluation, family};
 
 /// An outcome that a trainer settled counts as this many others.
 const TRAINER_WEIGHT: u32 = 4;
@@ -42,7 +43,9 @@ impl Opening {
 pub struct Review {
     /// The agent.
     pub reviewer: String,
-    /// Its standing in the required skills, when it answered.
+    /// Its standing in the required skills, by which its answer is weighed.
+    pub scores: Scores,
+    /// The mean of those two.
     pub score: Probability,
     /// Whether its answer is the truth.
     pub is_trainer: bool,
@@ -52,19 +55,37 @@ pub struct Review {
     pub slot: Option<u32>,
     /// When it answered.
     pub at: Timestamp,
+    /// For a unit that [predates two scores](Unit::predates_two_scores). Any other ignores it.
+    pub reweighing: Option<Reweighing>,
+}
+
+/// Present standings, to take the place of those that a unit recorded when there was one score.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reweighing {
+    /// The producer's.
+    pub prior: Probability,
+    /// Those of the reviewers so far, in the order in which they answered.
+    pub reviewers: Vec<Scores>,
 }
 
 impl Review {
     /// An answer for any free slot.
     #[must_use]
-    pub fn new(reviewer: &str, score: Probability, answer: Answer, at: Timestamp) -> Self {
-        Self { reviewer: reviewer.to_owned(), score, is_trainer: false, answer, slot: None, at }
+    pub fn new(reviewer: &str, scores: impl Into<Scores>, answer: Answer, at: Timestamp) -> Self {
+        let scores = scores.into();
+        let reviewer = reviewer.to_owned();
+        Self { reviewer, scores, score: scores.mean(), is_trainer: false, answer, slot: None, at, reweighing: None }
     }
 
     /// A trainer's answer for any free slot.
     #[must_use]
     pub fn by_trainer(reviewer: &str, answer: Answer, at: Timestamp) -> Self {
         Self { is_trainer: true, ..Self::new(reviewer, Probability::CERTAIN, answer, at) }
+    }
+
+    pub(crate) fn weigh(&mut self, scores: Scores) {
+        self.scores = scores;
+        self.score = scores.mean();
     }
 }
 
@@ -102,14 +123,21 @@ pub struct Unit {
     reviews: Vec<Review>,
     evaluation: Evaluation,
     links: Vec<Link>,
+    /// That of its last link.
+    format: Format,
 }
 
 impl Unit {
     /// Opens a unit. One that needs no review has resolved already.
     #[must_use]
     pub fn open(opening: Opening) -> Self {
+        Self::open_in(Format::TwoScores, opening)
+    }
+
+    pub(crate) fn open_in(format: Format, opening: Opening) -> Self {
         let evaluation = Evaluation::of(&opening.terms, opening.prior, &[]);
-        Self { links: vec![family::opening_link(&opening, evaluation)], opening, reviews: Vec::new(), evaluation }
+        let links = vec![family::opening_link(format, &opening, evaluation)];
+        Self { opening, reviews: Vec::new(), evaluation, links, format }
     }
 
     /// Claims a slot, takes the answer, and adds its link.
@@ -118,13 +146,33 @@ impl Unit {
     ///
     /// If the reviewer may not answer, or the slot is not free. Nothing is changed.
     pub fn answer(&mut self, review: Review) -> Result<Evaluation, Refusal> {
+        self.answer_in(Format::TwoScores, review)
+    }
+
+    pub(crate) fn answer_in(&mut self, format: Format, mut review: Review) -> Result<Evaluation, Refusal> {
         self.admits(&review.reviewer)?;
         let slot = self.free_slots().find(|&free| review.slot.is_none_or(|wanted| wanted == free));
-        let review = Review { slot: Some(slot.ok_or(Refusal::SlotNotFree)?), ..review };
+        review.slot = Some(slot.ok_or(Refusal::SlotNotFree)?);
+        review.weigh(review.scores);
+        if !self.predates_two_scores() {
+            review.reweighing = None;
+        }
+        if let Some(Reweighing { prior, reviewers }) = &review.reweighing {
+            self.opening.prior = *prior;
+            self.reviews.iter_mut().zip(reviewers).for_each(|(earlier, scores)| earlier.weigh(*scores));
+        }
         self.reviews.push(review.clone());
         self.evaluation = Evaluation::of(&self.opening.terms, self.opening.prior, &self.reviews);
-        self.links.push(family::review_link(&review, self.evaluation, self.links.len() as u64 + 1, self.head()));
+        let sequence = self.links.len() as u64 + 1;
+        self.links.push(family::review_link(format, &review, self.evaluation, sequence, self.head()));
+        self.format = format;
         Ok(self.evaluation)
+    }
+
+    /// Whether all its links are in the format `spine-review/1`. If so, give its next review a [`Reweighing`].
+    #[must_use]
+    pub fn predates_two_scores(&self) -> bool {
+        self.format == Format::OneScore
     }
 
     /// Whether an agent may answer now.
@@ -153,31 +201,45 @@ impl Unit {
 
     /// What a closed unit teaches: each reviewer in turn, and then the producer.
     ///
-    /// A target counts the agent's own answer at the score that it has already, so it is above that
-    /// score only if the rest of the evidence agrees. A lone reviewer's lesson has no weight.
+    /// A target counts the agent's own answer at the scores that it has already, so it gains only if the
+    /// rest of the evidence agrees. A lone reviewer's lesson has no weight.
     #[must_use]
     pub fn lessons(&self) -> Vec<Lesson> {
-        let Some(last) = self.reviews.last().filter(|_| self.evaluation.is_closed()) else { return Vec::new() };
-        let (terms, weight) = (&self.opening.terms, if last.is_trainer { TRAINER_WEIGHT } else { 1 });
-        let lesson = |agent: &str, competency: &str, cause, (claimed, standing), weight| Lesson {
-            agent: agent.to_owned(),
-            competency: competency.to_owned(),
-            cause,
+        self.lessons_from(self.opening.prior, &self.reviews)
+    }
+
+    /// What it teaches if its producer and its reviews are weighed so.
+    pub(crate) fn lessons_from(&self, prior: Probability, reviews: &[Review]) -> Vec<Lesson> {
+        let Some(last) = reviews.last().filter(|_| self.evaluation.is_closed()) else { return Vec::new() };
+        let (likelier, confidence) = evaluation::likelier(prior, reviews);
+        let probability_of = |answer| if answer == likelier { confidence } else { confidence.complement() };
+        let of_producer = Lesson {
+            agent: self.opening.producer.clone(),
+            competency: String::new(),
+            cause: Cause::Produced,
             work_unit: Some(self.sha256().to_owned()),
-            target: self.evaluation.probability_of(claimed),
-            weight,
+            answer: None,
+            is_unanimous: reviews.iter().all(|review| review.answer == last.answer),
+            target: probability_of(Answer::Yes),
+            weight: if last.is_trainer { TRAINER_WEIGHT } else { 1 },
             at: last.at,
-            counted_at: Some(standing),
+            counted_at: Some(prior.into()),
         };
-        let (mut lessons, corroborated) = (Vec::new(), if self.reviews.len() > 1 { weight } else { 0 });
-        for Review { reviewer, answer, score, .. } in self.reviews.iter().filter(|review| !review.is_trainer) {
-            let skills = terms.reviewer_competency_names().iter();
-            lessons
-                .extend(skills.map(|skill| lesson(reviewer, skill, Cause::Reviewed, (*answer, *score), corroborated)));
+        let mut lessons = Vec::new();
+        for review in reviews.iter().filter(|review| !review.is_trainer) {
+            lessons.extend(self.opening.terms.reviewer_competency_names().iter().map(|skill| Lesson {
+                agent: review.reviewer.clone(),
+                competency: skill.clone(),
+                cause: Cause::Reviewed,
+                answer: Some(review.answer),
+                target: probability_of(review.answer),
+                weight: if reviews.len() > 1 { of_producer.weight } else { 0 },
+                counted_at: Some(review.scores),
+                ..of_producer.clone()
+            }));
         }
-        let skills = terms.producer_competency_names().iter();
-        let Opening { producer, prior, .. } = &self.opening;
-        lessons.extend(skills.map(|skill| lesson(producer, skill, Cause::Produced, (Answer::Yes, *prior), weight)));
+        let skills = self.opening.terms.producer_competency_names().iter();
+        lessons.extend(skills.map(|skill| Lesson { competency: skill.clone(), ..of_producer.clone() }));
         lessons
     }
 

@@ -20,11 +20,11 @@ fn history() -> Vec<Adjustment> {
     chain
 }
 
-fn hashed(body: String) -> Link {
+pub fn hashed(body: String) -> Link {
     Link { sha256: sha256(&body), body }
 }
 
-fn audit(links: &[Link], first: u64) -> Result<Option<Adjustment>, Break> {
+pub fn audit(links: &[Link], first: u64) -> Result<Option<Adjustment>, Break> {
     (first..).zip(links).try_fold(None, |before, (sequence, link)| {
         let adjustment = Adjustment::read(link, sequence)?;
         adjustment.follows(before.as_ref()).map(|()| Some(adjustment))
@@ -101,14 +101,24 @@ fn a_name_is_hashed_with_its_salt_and_project() {
 }
 
 /// Never regenerate these files: chains that users have stored must go on verifying.
+pub fn stored(name: &str) -> Vec<Link> {
+    let bodies = std::fs::read_to_string(format!("tests/review/stored/{name}.jsonl")).unwrap();
+    bodies.lines().map(|body| hashed(body.to_owned())).collect()
+}
+
+pub fn restore(links: &[Link]) -> Result<Unit, Break> {
+    Unit::restore(links, &links[0].sha256, &links[links.len() - 1].sha256)
+}
+
 #[test]
 fn stored_chains_still_verify() {
-    let stored = |name: &str| -> Vec<Link> {
-        let bodies = std::fs::read_to_string(format!("tests/review/stored/{name}.jsonl")).unwrap();
-        bodies.lines().map(|body| hashed(body.to_owned())).collect()
-    };
-    let family = stored("family");
-    let unit = Unit::restore(&family, &family[0].sha256, &family[family.len() - 1].sha256).unwrap();
-    assert!(unit.evaluation().is_closed() && unit.reviews().len() > 2);
-    assert!(audit(&stored("competency"), 1).unwrap().unwrap().sequence > 2);
+    for name in ["family", "family-2", "family-1-then-2"] {
+        let unit = restore(&stored(name)).unwrap();
+        assert!(unit.evaluation().is_closed() && unit.reviews().len() > 2, "{name}");
+    }
+    for (name, first) in
+        [("competency", 1), ("competency-2", 1), ("competency-2-faded", 226), ("competency-1-then-2", 1)]
+    {
+        assert!(audit(&stored(name), first).unwrap().unwrap().sequence > 2, "{name}");
+    }
 }

@@ -1,11 +1,19 @@
 //! The engine on its own, with no store.
 
 mod chains;
+#[path = "../../benches/simulation/engine.rs"]
+mod engine;
+mod leaning;
+#[path = "../../benches/simulation/panel.rs"]
+#[allow(dead_code, reason = "the benchmark uses the rest")]
+mod panel;
 mod units;
+mod upgrade;
 #[path = "../../benches/simulation/world.rs"]
+#[allow(dead_code, reason = "the benchmark uses the rest")]
 mod world;
 
-use spine_review::{Answer, Opening, Probability, Review, Terms, Unit};
+use spine_review::{Answer, Opening, Probability, Review, Scores, Terms, Unit};
 use spine_runtime::Timestamp;
 use world::{Tally, World};
 
@@ -22,6 +30,10 @@ fn open(minimum: u32, maximum: u32, confidence: &str, prior: u32) -> Unit {
 
 fn review(reviewer: &str, score: u32, answer: Answer) -> Review {
     Review::new(reviewer, percent(score), answer, NOW)
+}
+
+fn scores(passes_right: u32, stops_wrong: u32) -> Scores {
+    Scores { passes_right: percent(passes_right), stops_wrong: percent(stops_wrong) }
 }
 
 #[test]

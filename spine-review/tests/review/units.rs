@@ -3,9 +3,9 @@
 use spine_random::Rng;
 use spine_review::Answer::{No, Yes};
 use spine_review::Verdict::{AddReview, Continue, Halt, Resolve};
-use spine_review::{Adjustment, Cause, Probability, Refusal, Review, Terms, Trend};
+use spine_review::{Adjustment, Cause, Probability, Refusal, Review, Scores, Terms, Trend};
 
-use crate::{NOW, open, percent, review};
+use crate::{NOW, open, percent, review, scores};
 
 #[test]
 fn the_ladder_continues_adds_a_review_and_then_resolves_or_halts() {
@@ -26,17 +26,20 @@ fn confidence_agrees_with_log_odds_and_is_never_rounded_up() {
     for _ in 0..200 {
         let log_odds = |share: u32| (f64::from(share) / f64::from(100 - share)).ln();
         let (count, prior) = (1 + rng.below(30) as u32, 1 + rng.below(99) as u32);
-        let (mut unit, mut expected) = (open(count, count, "1", prior), log_odds(prior));
+        let (mut unit, mut expected) = (open(count, count + 1, "1", prior), log_odds(prior));
         for reviewer in 0..count {
-            let (score, answer) = (1 + rng.below(99) as u32, rng.pick(&[Yes, No]));
-            expected += if answer == Yes { log_odds(score) } else { -log_odds(score) };
-            unit.answer(review(&reviewer.to_string(), score, answer)).unwrap();
+            let [passes, stops] = [(); 2].map(|()| 1 + rng.below(99) as u32);
+            let answer = rng.pick(&[Yes, No]);
+            let [if_right, if_wrong] = if answer == Yes { [passes, 100 - stops] } else { [100 - passes, stops] };
+            expected += (f64::from(if_right) / f64::from(if_wrong)).ln();
+            // One slot is left, since a halt may be called a tie.
+            unit.answer(Review::new(&reviewer.to_string(), scores(passes, stops), answer, NOW)).unwrap();
         }
         let found = unit.evaluation();
         let shortfall = 1e6 / (1.0 + (-expected.abs()).exp()) - f64::from(found.confidence.millionths());
         assert!((-1e-6..=1.000_001).contains(&shortfall), "{found:?} against log odds of {expected}");
         assert!(expected.abs() < 1e-9 || (expected > 0.0) == (found.answer == Yes));
-        assert_eq!(found.verdict, Halt, "only a trainer is certain");
+        assert_eq!(found.verdict, AddReview, "only a trainer is certain");
     }
 }
 
@@ -79,14 +82,12 @@ fn a_trainer_wins_outright_and_teaches_fastest() {
     };
     let (evaluation, adjustments) = taught(Review::by_trainer("t", No, NOW));
     assert_eq!((evaluation.verdict, evaluation.answer, evaluation.confidence), (Resolve, No, Probability::CERTAIN));
-    let scores: Vec<_> = adjustments.iter().map(|it| (it.lesson.agent.as_str(), it.score, it.trend)).collect();
+    let trends: Vec<_> = adjustments.iter().map(|it| (it.lesson.agent.as_str(), it.trend)).collect();
     let (down, up) = (Trend::Regressing, Trend::Improving);
-    assert_eq!(
-        scores,
-        [("a", percent(35), down), ("b", percent(35), down), ("c", percent(85), up), ("writer", percent(35), down)]
-    );
+    assert_eq!(trends, [("a", down), ("b", down), ("c", up), ("writer", down)]);
+    assert_eq!([adjustments[2].score, adjustments[3].score], [percent(85), percent(35)]);
     let (_, by_expert) = taught(review("t", 99, No));
-    assert!(by_expert[0].score > percent(35) && by_expert[2].score < percent(85));
+    assert!(by_expert[0].score > adjustments[0].score && by_expert[2].score < percent(85));
     assert_eq!(open(5, 5, "1", 70).answer(Review::by_trainer("t", Yes, NOW)).unwrap().verdict, Resolve);
 }
 
@@ -106,18 +107,28 @@ fn a_lone_reviewer_gains_nothing() {
 
 #[test]
 fn each_of_several_skills_moves_with_the_evidence_and_not_towards_their_mean() {
-    let after = |own, score| {
-        let mut taught = open(2, 2, "0.5", 70);
-        taught.answer(review("a", 70, own)).and_then(|_| taught.answer(Review::by_trainer("t", Yes, NOW))).unwrap();
-        let mut latest = Adjustment::after(None, &taught.lessons()[0]);
-        latest.score = percent(score);
-        // It answers at the mean of 0.96 and 0.10, and the rest of the evidence says yes.
-        let mut unit = open(2, 2, "0.5", 60);
-        unit.answer(review("a", 53, own)).and_then(|_| unit.answer(review("b", 70, Yes))).unwrap();
-        Adjustment::after(Some(&latest), &unit.lessons()[0]).trend
+    // A trainer finds the reviewer right, or wrong, with as much right work as wrong.
+    let record = |is_right: bool| {
+        let mut latest = None;
+        for (truth, other) in [(Yes, No), (No, Yes)].repeat(3) {
+            let mut unit = open(2, 2, "0.5", 70);
+            unit.answer(review("a", 70, if is_right { truth } else { other })).unwrap();
+            unit.answer(Review::by_trainer("t", truth, NOW)).unwrap();
+            latest = Some(Adjustment::after(latest.as_ref(), &unit.lessons()[0]));
+        }
+        latest.unwrap()
     };
-    assert_eq!([after(Yes, 96), after(Yes, 10)], [Trend::Improving; 2]);
-    assert_eq!([after(No, 96), after(No, 10)], [Trend::Regressing; 2]);
+    let skills = [record(true), record(false)];
+    let trends = |own| {
+        // It answers at the mean of a good skill and a bad one, and the rest of the evidence says yes.
+        let standing = Scores::standing(skills.each_ref().map(|latest| latest.scores));
+        let mut unit = open(2, 2, "0.5", 60);
+        unit.answer(Review::new("a", standing, own, NOW)).unwrap();
+        unit.answer(review("b", 70, Yes)).unwrap();
+        skills.each_ref().map(|latest| Adjustment::after(Some(latest), &unit.lessons()[0]).trend)
+    };
+    assert_eq!(trends(Yes), [Trend::Improving; 2]);
+    assert_eq!(trends(No), [Trend::Regressing; 2]);
 }
 
 #[test]
