@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use harness::Server;
 use project::Project;
-use spine_review::{Adjustment, Link};
+use spine_review::{Adjustment, Link, Probability};
 
 const HISTORIES: [u64; 2] = [10_000, 100_000];
 const ANSWERS: usize = 301;
@@ -30,11 +30,14 @@ fn with_history(length: u64) -> (Server, Project) {
     let mut latest = Adjustment::read(&Link { sha256: stored("sha256"), body: stored("body") }, 1).unwrap();
     let mut row = |_| {
         latest = Adjustment::after(Some(&latest), &latest.lesson);
-        let Adjustment { sequence, score, link, .. } = &latest;
-        format!("({}, {sequence}, {}, '{}', '{}')", owner.join(", "), score.millionths(), link.sha256, link.body)
+        let Adjustment { sequence, score, scores, link, .. } = &latest;
+        let scores = scores.unwrap();
+        let [score, passes, stops] = [*score, scores.passes_right, scores.stops_wrong].map(Probability::millionths);
+        format!("({}, {sequence}, {score}, {passes}, {stops}, '{}', '{}')", owner.join(", "), link.sha256, link.body)
     };
     for rows in (1..length).map(&mut row).collect::<Vec<_>>().chunks(5000) {
-        let columns = "project_seq, agent_seq, competency_seq, at, sequence, score, sha256, body";
+        let columns =
+            "project_seq, agent_seq, competency_seq, at, sequence, score, passes_right, stops_wrong, sha256, body";
         server.database.execute(&format!("INSERT INTO adjustments ({columns}) VALUES {}", rows.join(", ")));
     }
     let (head, competency) = (&latest.link.sha256, &owner[2]);

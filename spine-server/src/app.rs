@@ -48,6 +48,7 @@ impl App {
         let ledger_key = options.ledger_key.as_deref().map(ledger::read_key).transpose()?;
         let store = Store::open(&options.database)?;
         let prepared = store.migrate(modules::MIGRATIONS).and_then(|()| store.write(|tx| policies.store(tx)));
+        let prepared = prepared.and_then(|()| crate::review::rebuild_scores(&store));
         prepared.map_err(|why| StartError::failed(format_args!("cannot use the database: {why}")))?;
         Ok(Self {
             router: Router::new(modules::routes()),

@@ -17,6 +17,7 @@ pub const MIGRATIONS: &[Migration] = &[
     migration!("0101_inbox"),
     migration!("0200_review"),
     migration!("0300_vouching"),
+    migration!("0401_two_scores"),
 ];
 
 /// Work that every process does now and then, on a thread of its own.

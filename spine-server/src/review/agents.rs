@@ -40,9 +40,13 @@ impl Agent {
         Self::select(tx, project, sha256, "")
     }
 
+    /// For an agent that a unit or a chain names.
+    pub fn get(tx: &mut Tx<'_>, project: &Project, sha256: &str) -> Result<Self> {
+        Self::select(tx, project, sha256, "")?.ok_or_else(|| gone(sha256))
+    }
+
     pub fn lock(tx: &mut Tx<'_>, project: &Project, sha256: &str) -> Result<Self> {
-        let agent = Self::select(tx, project, sha256, " FOR UPDATE")?;
-        agent.ok_or_else(|| Problem::internal(format_args!("the agent {sha256} is gone")))
+        Self::select(tx, project, sha256, " FOR UPDATE")?.ok_or_else(|| gone(sha256))
     }
 
     fn select(tx: &mut Tx<'_>, project: &Project, sha256: &str, lock: &str) -> Result<Option<Self>> {
@@ -96,4 +100,8 @@ impl Agent {
         }
         Ok(())
     }
+}
+
+fn gone(sha256: &str) -> Problem {
+    Problem::internal(format_args!("the agent {sha256} is gone"))
 }

@@ -1,16 +1,18 @@
 //! Competency chains. Only the head is read to extend one, so its length costs nothing.
 
-use spine_review::{Adjustment, Break, Lesson, Link, Probability};
+use spine_review::{Adjustment, Break, Lesson, Link, Probability, Scores};
 
 use super::agents::Agent;
 use super::projects::Project;
 use crate::app::App;
 use crate::clock;
 use crate::problem::{Problem, Result};
-use crate::store::{Row, Tx, params};
+use crate::store::{Row, Store, Tx, params};
 
 /// The most links that one transaction prunes, so that answers are not held up.
 const PRUNED_AT_ONCE: i64 = 5000;
+/// The most chains that one statement looks at for pruning.
+const CHAINS_AT_ONCE: i64 = 1000;
 const DAY: i64 = 86_400_000;
 
 /// One statement, so that a chain which is growing is never seen half way.
@@ -87,9 +89,14 @@ fn latest(tx: &mut Tx<'_>, agent: &Agent, name: &str) -> Result<Option<Adjustmen
     Competency::find(tx, agent, name)?.map(|competency| competency.latest()).transpose()
 }
 
-pub fn standing(tx: &mut Tx<'_>, agent: &Agent, skills: &[String]) -> Result<Probability> {
+pub fn producer_standing(tx: &mut Tx<'_>, agent: &Agent, skills: &[String]) -> Result<Probability> {
     let scores = skills.iter().map(|skill| Ok(latest(tx, agent, skill)?.map(|latest| latest.score)));
     Ok(Probability::standing(scores.collect::<Result<Vec<_>>>()?))
+}
+
+pub fn reviewer_standing(tx: &mut Tx<'_>, agent: &Agent, skills: &[String]) -> Result<Scores> {
+    let scores = skills.iter().map(|skill| Ok(latest(tx, agent, skill)?.and_then(|latest| latest.scores)));
+    Ok(Scores::standing(scores.collect::<Result<Vec<_>>>()?))
 }
 
 pub fn learn(tx: &mut Tx<'_>, project: &Project, mut lessons: Vec<Lesson>) -> Result<()> {
@@ -105,6 +112,16 @@ pub fn learn(tx: &mut Tx<'_>, project: &Project, mut lessons: Vec<Lesson>) -> Re
     Ok(())
 }
 
+/// The columns `passes_right` and `stops_wrong` of a link.
+pub fn score_columns(adjustment: &Adjustment) -> [Option<i64>; 2] {
+    match adjustment.scores {
+        Some(scores) if !adjustment.predates_two_scores() => {
+            [scores.passes_right, scores.stops_wrong].map(|score| Some(score.millionths().into()))
+        }
+        _ => [None; 2],
+    }
+}
+
 /// The agent must be locked, or new.
 pub fn append(tx: &mut Tx<'_>, agent: &Agent, adjustment: &Adjustment) -> Result<()> {
     let Adjustment { lesson, link, .. } = adjustment;
@@ -115,10 +132,12 @@ pub fn append(tx: &mut Tx<'_>, agent: &Agent, adjustment: &Adjustment) -> Result
         params![agent.seq, lesson.competency, sequence, link.sha256],
     )?;
     let (competency, at) = (competency.get::<i64>(0)?, lesson.at.as_millisecond());
+    let [passes, stops] = score_columns(adjustment);
     tx.execute(
-        "INSERT INTO adjustments (project_seq, agent_seq, competency_seq, sequence, at, score, sha256, body)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
-        params![agent.project_seq, agent.seq, competency, sequence, at, score, link.sha256, link.body],
+        "INSERT INTO adjustments
+         (project_seq, agent_seq, competency_seq, sequence, at, score, passes_right, stops_wrong, sha256, body)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+        params![agent.project_seq, agent.seq, competency, sequence, at, score, passes, stops, link.sha256, link.body],
     )?;
     Ok(())
 }
@@ -127,24 +146,40 @@ pub fn append(tx: &mut Tx<'_>, agent: &Agent, adjustment: &Adjustment) -> Result
 pub fn prune(app: &App) -> Result<()> {
     let Some(days) = app.options.review_retention_days else { return Ok(()) };
     let cutoff = clock::now() - i64::from(days) * DAY;
-    let sql = "SELECT c.seq, c.first_sequence, COALESCE(
-                   (SELECT sequence - 1 FROM adjustments WHERE competency_seq = c.seq AND at >= $1
-                   ORDER BY sequence LIMIT 1),
-                   c.last_sequence)
-               FROM competencies c JOIN adjustments a ON a.competency_seq = c.seq AND a.sequence = c.first_sequence + 1
-               WHERE a.at < $1";
-    for row in app.store.read(|tx| tx.query(sql, params![cutoff]))? {
-        let (competency, mut first, kept): (i64, i64, i64) = (row.get(0)?, row.get(1)?, row.get(2)?);
-        while first < kept {
-            first = kept.min(first + PRUNED_AT_ONCE);
-            app.store.write(|tx| {
-                let begin = "UPDATE competencies SET first_sequence = $2 WHERE seq = $1 AND first_sequence < $2";
-                tx.execute(begin, params![competency, first])?;
-                tx.execute(
-                    "DELETE FROM adjustments WHERE competency_seq = $1 AND sequence < $2",
-                    params![competency, first],
-                )
-            })?;
+    let sql = "SELECT c.seq, c.first_sequence, c.last_sequence, a.at FROM competencies c
+               LEFT JOIN adjustments a ON a.competency_seq = c.seq AND a.sequence = c.first_sequence + 1
+               WHERE c.seq > $1 ORDER BY c.seq LIMIT $2";
+    let mut after = 0_i64;
+    loop {
+        let chains = app.store.read(|tx| tx.query(sql, params![after, CHAINS_AT_ONCE]))?;
+        if chains.is_empty() {
+            return Ok(());
+        }
+        for chain in chains {
+            after = chain.get(0)?;
+            if chain.get::<Option<i64>>(3)?.is_some_and(|second_link_at| second_link_at < cutoff) {
+                prune_chain(&app.store, after, chain.get(1)?, chain.get(2)?, cutoff)?;
+            }
+        }
+    }
+}
+
+fn prune_chain(store: &Store, competency: i64, mut first: i64, last: i64, cutoff: i64) -> Result<()> {
+    let young = "SELECT MIN(sequence) FROM adjustments
+                 WHERE competency_seq = $1 AND sequence > $2 AND sequence <= $3 AND at >= $4";
+    let begin = "UPDATE competencies SET first_sequence = $2 WHERE seq = $1 AND first_sequence < $2";
+    let delete = "DELETE FROM adjustments WHERE competency_seq = $1 AND sequence < $2";
+    while first < last {
+        let end = last.min(first + PRUNED_AT_ONCE);
+        let first_young: Option<i64> =
+            store.read(|tx| tx.one(young, params![competency, first, end, cutoff]))?.get(0)?;
+        first = first_young.map_or(end, |sequence| sequence - 1);
+        store.write(|tx| {
+            tx.execute(begin, params![competency, first])?;
+            tx.execute(delete, params![competency, first])
+        })?;
+        if first_young.is_some() {
+            break;
         }
     }
     Ok(())

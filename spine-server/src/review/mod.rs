@@ -9,6 +9,7 @@ mod audit;
 mod competencies;
 mod pages;
 mod projects;
+mod rebuild;
 mod reviewers;
 mod series;
 mod units;
@@ -16,6 +17,7 @@ mod waiting;
 
 pub use competencies::prune;
 pub use pages::{COMPETENCIES, REVIEWS, may_review};
+pub use rebuild::rebuild_scores;
 pub use reviewers::ask_reviewers;
 pub use waiting::{abandon, settle};
 

@@ -1,8 +1,12 @@
 //! A competency over time.
 
-use crate::problem::Result;
-use crate::store::{Row, Tx, params, words};
+use std::collections::BTreeMap;
 
+use crate::problem::Result;
+use crate::store::{Row, Store, params, words};
+
+/// The most links that one statement sums up, so that a long history does not hold a connection.
+const PAGE: i64 = 5000;
 const HOUR: i64 = 3_600_000;
 /// Weeks begin on Monday, and 1970 began on a Thursday.
 const TO_MONDAY: i64 = 3 * 24 * HOUR;
@@ -26,26 +30,60 @@ impl Bucket {
     }
 }
 
+/// Where an adjustment left its agent, in millionths.
+#[derive(Clone, Copy)]
+pub struct Level {
+    pub score: i64,
+    pub passes_right: Option<i64>,
+    pub stops_wrong: Option<i64>,
+}
+
+impl Level {
+    /// From the columns `score`, `passes_right` and `stops_wrong`, of which the first is at `column`.
+    pub fn read(row: &Row, column: usize) -> Result<Self> {
+        Ok(Self { score: row.get(column)?, passes_right: row.get(column + 1)?, stops_wrong: row.get(column + 2)? })
+    }
+}
+
 /// The adjustments in one bucket. Scores are in millionths.
 pub struct Point {
     pub start: i64,
     pub adjustments: i64,
     pub lowest: i64,
     pub highest: i64,
-    pub last: i64,
+    pub last: Level,
 }
 
 /// From `from` up to but not including `to`. A bucket with no adjustment has no point.
-pub fn points(tx: &mut Tx<'_>, competency_seq: i64, bucket: Bucket, from: i64, to: i64) -> Result<Vec<Point>> {
-    let (origin, width) = (bucket.start(from), bucket.milliseconds());
-    let sql = "SELECT b.bucket, b.adjustments, b.lowest, b.highest, a.score FROM (
-                   SELECT (at - $2) / $3 AS bucket, COUNT(*) AS adjustments, MIN(score) AS lowest,
-                          MAX(score) AS highest, MAX(sequence) AS sequence
-                   FROM adjustments WHERE competency_seq = $1 AND at >= $4 AND at < $5 GROUP BY 1
-               ) b JOIN adjustments a ON a.competency_seq = $1 AND a.sequence = b.sequence ORDER BY b.bucket";
-    let point = |row: &Row| {
-        let start = origin + row.get::<i64>(0)? * width;
-        Ok(Point { start, adjustments: row.get(1)?, lowest: row.get(2)?, highest: row.get(3)?, last: row.get(4)? })
-    };
-    tx.query(sql, params![competency_seq, origin, width, from, to])?.iter().map(point).collect()
+pub fn points(store: &Store, competency_seq: i64, bucket: Bucket, from: i64, to: i64) -> Result<Vec<Point>> {
+    let origin = bucket.start(from);
+    let width = bucket.milliseconds();
+    let next = "SELECT MIN(sequence) FROM adjustments WHERE competency_seq = $1 AND sequence >= $2";
+    let page = "SELECT b.bucket, b.adjustments, b.lowest, b.highest, a.score, a.passes_right, a.stops_wrong FROM (
+                    SELECT (at - $2) / $3 AS bucket, COUNT(*) AS adjustments, MIN(score) AS lowest,
+                           MAX(score) AS highest, MAX(sequence) AS sequence
+                    FROM adjustments
+                    WHERE competency_seq = $1 AND at >= $4 AND at < $5 AND sequence >= $6 AND sequence < $7 GROUP BY 1
+                ) b JOIN adjustments a ON a.competency_seq = $1 AND a.sequence = b.sequence";
+    let mut points = BTreeMap::<i64, Point>::new();
+    let mut end = 0_i64;
+    while let Some(first) = store.read(|tx| tx.one(next, params![competency_seq, end]))?.get::<Option<i64>>(0)? {
+        end = first + PAGE;
+        for row in store.read(|tx| tx.query(page, params![competency_seq, origin, width, from, to, first, end]))? {
+            let mut point = Point {
+                start: origin + row.get::<i64>(0)? * width,
+                adjustments: row.get(1)?,
+                lowest: row.get(2)?,
+                highest: row.get(3)?,
+                last: Level::read(&row, 4)?,
+            };
+            if let Some(earlier) = points.get(&point.start) {
+                point.adjustments += earlier.adjustments;
+                point.lowest = point.lowest.min(earlier.lowest);
+                point.highest = point.highest.max(earlier.highest);
+            }
+            points.insert(point.start, point);
+        }
+    }
+    Ok(points.into_values().collect())
 }

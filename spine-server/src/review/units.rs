@@ -1,7 +1,7 @@
 //! Work units. Each is read by replaying its family's chain.
 
 use spine_core::digest;
-use spine_review::{Answer, Break, Link, Opening, Refusal, Review, Terms, Unit};
+use spine_review::{Answer, Break, Link, Opening, Refusal, Review, Reweighing, Terms, Unit};
 
 use super::agents::Agent;
 use super::competencies;
@@ -78,17 +78,22 @@ impl Held {
         tx.query(&sql, params![project.seq, after.unwrap_or(0), limit])?.iter().map(Self::read).collect()
     }
 
-    /// The head and the links come in one statement, so an answer in between is not taken for tampering.
     pub fn audit(self, tx: &mut Tx<'_>) -> Result<Result<Stored, Break>> {
-        let rows = tx.query(
-            "SELECT u.head, u.state, l.sequence, l.sha256, l.body, (SELECT state FROM cases WHERE id = u.case_id)
-             FROM work_units u LEFT JOIN work_unit_links l ON l.unit_seq = u.seq WHERE u.seq = $1 ORDER BY l.sequence",
-            params![self.seq],
-        )?;
+        let rows = self.chain(tx)?;
         Ok(self.restore(&rows))
     }
 
-    fn restore(self, rows: &[Row]) -> Result<Stored, Break> {
+    /// The head and the links come in one statement, so an answer in between is not taken for tampering.
+    pub fn chain(&self, tx: &mut Tx<'_>) -> Result<Vec<Row>> {
+        tx.query(
+            "SELECT u.head, u.state, l.sequence, l.sha256, l.body, (SELECT state FROM cases WHERE id = u.case_id)
+             FROM work_units u LEFT JOIN work_unit_links l ON l.unit_seq = u.seq WHERE u.seq = $1 ORDER BY l.sequence",
+            params![self.seq],
+        )
+    }
+
+    /// Replays the rows that [`chain`](Self::chain) gave.
+    pub fn restore(self, rows: &[Row]) -> Result<Stored, Break> {
         let text = |row: &Row, column| row.get::<String>(column).unwrap_or_default();
         if let Some((sequence, _)) = (1..).zip(rows).find(|(place, row)| row.get::<i64>(2).ok() != Some(*place)) {
             return Err(Break::at(sequence as u64, "it is missing"));
@@ -131,12 +136,15 @@ impl Held {
             return Err(super::broken(&format!("the agent {}", by.sha256), &"it is not as it was registered"));
         }
         let (unit, now) = (&mut stored.unit, clock::timestamp(clock::now()));
-        let score = competencies::standing(tx, by, unit.opening().terms.reviewer_competency_names())?;
+        let scores = competencies::reviewer_standing(tx, by, unit.opening().terms.reviewer_competency_names())?;
         let mut review = match by.origin.is_trainer {
             true => Review::by_trainer(&by.sha256, answer, now),
-            false => Review::new(&by.sha256, score, answer, now),
+            false => Review::new(&by.sha256, scores, answer, now),
         };
         review.slot = slot;
+        if unit.predates_two_scores() {
+            review.reweighing = Some(reweighing(tx, project, unit)?);
+        }
         let verdict = unit.answer(review).map_err(refused)?.verdict;
         let advance = "UPDATE work_units SET head = $2, state = $3 WHERE seq = $1";
         tx.execute(advance, params![stored.held.seq, unit.head(), verdict.as_str()])?;
@@ -158,6 +166,19 @@ impl Stored {
     }
 }
 
+/// The scores that the unit recorded may have been earned by always saying yes, so they are looked up again.
+fn reweighing(tx: &mut Tx<'_>, project: &Project, unit: &Unit) -> Result<Reweighing> {
+    let Opening { producer, terms, .. } = unit.opening();
+    let producer = Agent::get(tx, project, producer)?;
+    let prior = competencies::producer_standing(tx, &producer, terms.producer_competency_names())?;
+    let mut reviewers = Vec::new();
+    for review in unit.reviews() {
+        let reviewer = Agent::get(tx, project, &review.reviewer)?;
+        reviewers.push(competencies::reviewer_standing(tx, &reviewer, terms.reviewer_competency_names())?);
+    }
+    Ok(Reweighing { prior, reviewers })
+}
+
 fn refused(why: Refusal) -> Problem {
     match why {
         Refusal::OwnWork => Problem::new(403, "own-work", why.to_string()),
@@ -177,7 +198,8 @@ fn store_last_link(tx: &mut Tx<'_>, unit_seq: i64, unit: &Unit) -> Result<()> {
 /// The unit, and whether it is new. It is not if its idempotency key has been used for the same unit.
 pub fn open(tx: &mut Tx<'_>, project: &Project, new: &New<'_>) -> Result<(Stored, bool)> {
     let New { producer, terms, work, question, idempotency_key, case } = *new;
-    let (prior, now) = (competencies::standing(tx, producer, terms.producer_competency_names())?, clock::now());
+    let (prior, now) =
+        (competencies::producer_standing(tx, producer, terms.producer_competency_names())?, clock::now());
     let (key, work_shown) =
         (case.map_or_else(random::uuid, |(id, node)| format!("{id}/{node}")), shown(work, question));
     let unit = Unit::open(Opening::new(

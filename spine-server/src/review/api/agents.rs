@@ -28,8 +28,9 @@ pub fn routes() -> Vec<Route> {
         "parent_name_sha256": maybe("The agent that it was forked from"),
         "commitment": text("The SHA-256 of `{\"heads\": {competency: head}, \"trainer\"}` as canonical JSON"),
         "competencies": list(object(json!({
-            "name": text("The skill"), "score": schema::share("The probability that the agent is right"),
-            "trend": trend(),
+            "name": text("The skill"), "trend": trend(),
+            "score": schema::share("How often a producer is right, or the mean of a reviewer's two scores"),
+            "passes_right": schema::passes_right(), "stops_wrong": schema::stops_wrong(),
             "adjustments": count("With any that have been pruned"), "head": text("The hash of the chain's last link"),
         }))),
     }));
@@ -59,6 +60,8 @@ fn to_json(tx: &mut Tx<'_>, agent: &Agent) -> Result<Value> {
         let latest = competency.latest()?;
         Ok(json!({
             "name": competency.name, "score": share(latest.score), "trend": latest.trend.as_str(),
+            "passes_right": latest.scores.map(|scores| share(scores.passes_right)),
+            "stops_wrong": latest.scores.map(|scores| share(scores.stops_wrong)),
             "adjustments": latest.sequence, "head": latest.link.sha256,
         }))
     };
@@ -114,16 +117,15 @@ fn get(app: &App, request: &Request) -> Result<Response> {
 }
 
 fn validate(app: &App, request: &Request) -> Result<Response> {
-    app.store.read(|tx| {
-        let (agent, mut chains) = (in_path(tx, request)?, Vec::new());
-        for competency in Competency::all(tx, &agent)? {
-            let mut chain = audit_json(audit::competency(tx, &agent, &competency)?.as_ref());
-            chain["name"] = json!(competency.name);
-            chain["from"] = json!(competency.first_sequence);
-            chains.push(chain);
-        }
-        let reason = audit::agent(tx, &agent)?;
-        let is_valid = reason.is_none() && chains.iter().all(|chain| chain["valid"] == true);
-        Ok(Response::json(200, &json!({"valid": is_valid, "reason": reason, "competencies": chains})))
-    })
+    let agent = app.store.read(|tx| in_path(tx, request))?;
+    let mut chains = Vec::new();
+    for competency in app.store.read(|tx| Competency::all(tx, &agent))? {
+        let mut chain = audit_json(audit::competency(&app.store, &agent, &competency)?.as_ref());
+        chain["name"] = json!(competency.name);
+        chain["from"] = json!(competency.first_sequence);
+        chains.push(chain);
+    }
+    let reason = audit::agent(&app.store, &agent)?;
+    let is_valid = reason.is_none() && chains.iter().all(|chain| chain["valid"] == true);
+    Ok(Response::json(200, &json!({"valid": is_valid, "reason": reason, "competencies": chains})))
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use spine_review::Link;
 
-use super::schema::{count, list, maybe, object, share, text, trend};
+use super::schema::{count, list, maybe, object, passes_right, share, stops_wrong, text, trend};
 use super::{link_json, millionths, project};
 use crate::app::App;
 use crate::clock;
@@ -17,9 +17,10 @@ const MOST_BUCKETS: i64 = 1000;
 const USUAL_BUCKETS: i64 = 366;
 
 pub fn routes() -> Vec<Route> {
-    let adjustment = object(json!({
+    let mut adjustment = object(json!({
         "agent_name_sha256": text("The agent"), "competency_name": text("The skill"), "at": text("RFC 3339"),
-        "cause": {"enum": ["reviewed", "produced", "forked"]}, "work_unit_sha256": maybe("The unit that taught it"),
+        "cause": {"enum": ["reviewed", "produced", "forked", "rebuilt"]},
+        "work_unit_sha256": maybe("The unit that taught it"),
         "target": share("The probability that the agent was right"),
         "target_weight": count("The outcomes that this counts as"),
         "score": share("The score afterwards"), "weight": count("The outcomes that the score counts as"),
@@ -28,12 +29,22 @@ pub fn routes() -> Vec<Route> {
         "format": text("The version of the formulas"),
         "sha256": text("The hash of the other members, as canonical JSON"),
     }));
+    // A link in the format `spine-review/1` has none of these, so they are not required.
+    let outcomes = object(json!({"hits": {"type": "number"}, "misses": {"type": "number"}}));
+    let members = &mut adjustment["properties"];
+    members["answer"] = json!({"enum": ["yes", "no", null], "description": "What the agent said, if it reviewed"});
+    members["unanimous"] = json!({"type": "boolean", "description": "Whether all the unit's reviewers said the same"});
+    members["passes_right"] = passes_right();
+    members["stops_wrong"] = stops_wrong();
+    members["tally"] = object(json!({"right_work": outcomes, "wrong_work": outcomes, "own_work": outcomes}));
+    members["tally"]["description"] = json!("The outcomes that the scores are worked out from");
     let series = object(json!({
         "agent_name_sha256": text("The agent"), "competency_name": text("The skill"),
         "points": list(object(json!({
             "start": text("The start of the bucket, in UTC; weeks begin on Monday"),
             "adjustments": count("In the bucket"),
             "score": share("At its end"), "lowest": share("In the bucket"), "highest": share("In the bucket"),
+            "passes_right": passes_right(), "stops_wrong": stops_wrong(),
         }))),
     }));
     let usage = object(json!({"months": list(object(json!({
@@ -96,20 +107,21 @@ fn time_series(app: &App, request: &Request) -> Result<Response> {
     }
     let point = |point: Point| {
         json!({
-            "start": clock::text(point.start), "adjustments": point.adjustments, "score": millionths(point.last),
+            "start": clock::text(point.start), "adjustments": point.adjustments,
+            "score": millionths(point.last.score),
+            "passes_right": point.last.passes_right.map(millionths),
+            "stops_wrong": point.last.stops_wrong.map(millionths),
             "lowest": millionths(point.lowest), "highest": millionths(point.highest),
         })
     };
     let select = "SELECT c.seq, g.sha256, c.name FROM competencies c JOIN agents g ON g.seq = c.agent_seq";
-    app.store.read(|tx| {
-        let mut items = Vec::new();
-        for row in filtered(tx, request, select, ["g", "g.seq", "c.seq"])? {
-            let (seq, agent, name): (i64, String, String) = (row.get(0)?, row.get(1)?, row.get(2)?);
-            let points: Value = series::points(tx, seq, bucket, from, to)?.into_iter().map(point).collect();
-            items.push((seq, json!({"agent_name_sha256": agent, "competency_name": name, "points": points})));
-        }
-        Ok(request.page()?.respond(items))
-    })
+    let mut items = Vec::new();
+    for row in app.store.read(|tx| filtered(tx, request, select, ["g", "g.seq", "c.seq"]))? {
+        let (seq, agent, name): (i64, String, String) = (row.get(0)?, row.get(1)?, row.get(2)?);
+        let points: Value = series::points(&app.store, seq, bucket, from, to)?.into_iter().map(point).collect();
+        items.push((seq, json!({"agent_name_sha256": agent, "competency_name": name, "points": points})));
+    }
+    Ok(request.page()?.respond(items))
 }
 
 fn usage_statistics(app: &App, request: &Request) -> Result<Response> {

@@ -78,6 +78,19 @@ mod schema {
         json!({"type": "number", "minimum": 0, "maximum": 1, "description": description})
     }
 
+    pub fn passes_right() -> Value {
+        reviewers_score("The probability that it says yes to right work")
+    }
+
+    pub fn stops_wrong() -> Value {
+        reviewers_score("The probability that it says no to wrong work")
+    }
+
+    fn reviewers_score(description: &str) -> Value {
+        let description = format!("{description}; null until one of its reviews has counted");
+        json!({"type": ["number", "null"], "minimum": 0, "maximum": 1, "description": description})
+    }
+
     pub fn list(items: Value) -> Value {
         json!({"type": "array", "items": items})
     }

@@ -114,6 +114,14 @@ fn whole(fields: &Fields, key: &str) -> Result<u32> {
     value.try_into().map_err(|_| Problem::invalid(&format!("/{key}"), format!("{value} is not from 0 to 100")))
 }
 
+fn slot(fields: &Fields) -> Result<Option<u32>> {
+    match fields.optional::<i64>("slot")? {
+        None => Ok(None),
+        Some(slot @ 1..=100) => Ok(Some(slot as u32)),
+        Some(slot) => Err(Problem::invalid("/slot", format!("{slot} is not from 1 to 100"))),
+    }
+}
+
 fn terms(fields: &Fields) -> Result<Terms> {
     let (minimum, maximum) = (whole(fields, "minimum_reviews")?, whole(fields, "maximum_reviews")?);
     let mut terms = Terms::new(minimum, maximum, fields.required("minimum_confidence")?);
@@ -146,7 +154,7 @@ fn claim(app: &App, request: &Request) -> Result<Response> {
     let word = fields.required::<String>("answer")?;
     let neither = || Problem::invalid("/answer", format!("expected `yes` or `no`, found `{}`", clip(&word)));
     let answer = Answer::from_word(&word).ok_or_else(neither)?;
-    let slot = fields.raw("slot").map(|_| whole(&fields, "slot")).transpose()?;
+    let slot = slot(&fields)?;
     let other = fields.raw("agent_name").map(|_| fields.name("agent_name")).transpose()?;
     let stored = app.store.write(|tx| {
         let project = project(tx, request)?;
@@ -189,9 +197,10 @@ fn list_open(app: &App, request: &Request) -> Result<Response> {
 }
 
 fn validate(app: &App, request: &Request) -> Result<Response> {
-    app.store.read(|tx| {
+    let (rows, held) = app.store.read(|tx| {
         let project = project(tx, request)?;
-        let audited = Held::find(tx, &project, request.path("sha"))?.audit(tx)?;
-        Ok(Response::json(200, &audit_json(audited.as_ref().err())))
-    })
+        let held = Held::find(tx, &project, request.path("sha"))?;
+        Ok((held.chain(tx)?, held))
+    })?;
+    Ok(Response::json(200, &audit_json(held.restore(&rows).as_ref().err())))
 }

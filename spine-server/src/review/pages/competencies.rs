@@ -12,9 +12,9 @@ use crate::http::{Request, Response};
 use crate::inbox::Session;
 use crate::problem::{Problem, Result};
 use crate::review::projects::{CASES, Project};
-use crate::review::series::{self, Bucket};
+use crate::review::series::{self, Bucket, Level};
 use crate::review::waiting;
-use crate::store::{Row, Tx, params};
+use crate::store::{Row, Store, Tx, params};
 
 const PLOTS: i64 = 24;
 const POINTS: i64 = 200;
@@ -26,10 +26,9 @@ struct Plotted {
     agent: String,
     competency: String,
     adjustments: i64,
-    /// In millionths.
-    score: i64,
+    latest: Level,
     /// Times and scores.
-    points: Vec<(i64, i64)>,
+    points: Vec<(i64, Level)>,
 }
 
 /// No agent's name is stored. Those of tokens and of deployed agents are found by hashing them.
@@ -45,39 +44,50 @@ fn names(app: &App, tx: &mut Tx<'_>, project: &Project) -> Result<HashMap<String
     Ok(names.into_iter().map(|name| (project.agent_sha256(&name), name)).collect())
 }
 
-fn points(tx: &mut Tx<'_>, competency: i64, bucket: Option<Bucket>) -> Result<Vec<(i64, i64)>> {
+fn points(store: &Store, competency: i64, bucket: Option<Bucket>) -> Result<Vec<(i64, Level)>> {
     let Some(bucket) = bucket else {
-        let sql = "SELECT at, score FROM adjustments WHERE competency_seq = $1 ORDER BY sequence DESC LIMIT $2";
-        let point = |row: &Row| Ok((row.get(0)?, row.get(1)?));
-        return tx.query(sql, params![competency, POINTS])?.iter().rev().map(point).collect();
+        let sql = "SELECT at, score, passes_right, stops_wrong FROM adjustments
+                   WHERE competency_seq = $1 ORDER BY sequence DESC LIMIT $2";
+        let point = |row: &Row| Ok((row.get(0)?, Level::read(row, 1)?));
+        return store.read(|tx| tx.query(sql, params![competency, POINTS]))?.iter().rev().map(point).collect();
     };
     let from = bucket.start(clock::now()) - (POINTS - 1) * bucket.milliseconds();
-    Ok(series::points(tx, competency, bucket, from, i64::MAX)?.iter().map(|point| (point.start, point.last)).collect())
+    let points = series::points(store, competency, bucket, from, i64::MAX)?;
+    Ok(points.iter().map(|point| (point.start, point.last)).collect())
 }
 
 pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response> {
     let (view, after) = (request.query("bucket").unwrap_or_default(), request.page()?.after.unwrap_or(0));
     let bucket =
         (!view.is_empty()).then(|| Bucket::parse(view)).transpose().map_err(|why| Problem::invalid("bucket", why))?;
-    let sql = "SELECT c.seq, g.sha256, c.name, c.last_sequence, a.score FROM competencies c
+    let sql = "SELECT c.seq, g.sha256, c.name, c.last_sequence, a.score, a.passes_right, a.stops_wrong
+               FROM competencies c
                JOIN agents g ON g.seq = c.agent_seq
                JOIN adjustments a ON a.competency_seq = c.seq AND a.sequence = c.last_sequence
                WHERE g.project_seq = $1 AND c.seq > $2 ORDER BY c.seq LIMIT $3";
-    let (mut plots, names) = app.store.read(|tx| {
-        let (project, mut plots) = (project(tx, &session.caller)?, Vec::new());
-        for row in tx.query(sql, params![project.seq, after, PLOTS + 1])? {
-            let (seq, agent, competency) = (row.get(0)?, row.get(1)?, row.get(2)?);
-            let points = points(tx, seq, bucket)?;
-            plots.push(Plotted { seq, agent, competency, adjustments: row.get(3)?, score: row.get(4)?, points });
-        }
-        Ok((plots, names(app, tx, &project)?))
+    let (rows, names) = app.store.read(|tx| {
+        let project = project(tx, &session.caller)?;
+        Ok((tx.query(sql, params![project.seq, after, PLOTS + 1])?, names(app, tx, &project)?))
     })?;
+    let mut plots = Vec::new();
+    for row in rows {
+        let seq = row.get(0)?;
+        plots.push(Plotted {
+            seq,
+            agent: row.get(1)?,
+            competency: row.get(2)?,
+            adjustments: row.get(3)?,
+            latest: Level::read(&row, 4)?,
+            points: points(&app.store, seq, bucket)?,
+        });
+    }
     let later = plots.split_off(plots.len().min(PLOTS as usize)).first().map(|plotted| plotted.seq - 1);
     let content = html! {
         h1 { "Competencies" }
         p.quiet {
-            "A score is how likely an agent is to be right. "
-            "Below the dashed line, a reviewer's answer counts as its opposite."
+            "A producer's score is how often its work is right. A reviewer's is the mean of two: how often it "
+            "passes right work (the solid line), and how often it stops wrong work (the dotted line). "
+            "At 0.5 its answers count for nothing, and below that they count as their opposite."
         }
         p.row { @for (word, label) in VIEWS {
             @if word == view { b { (label) } } @else { a href={ (COMPETENCIES) "?bucket=" (word) } { (label) } }
@@ -93,10 +103,13 @@ pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response>
                     " " span.mark { (Text(&plotted.competency)) }
                 }
                 p {
-                    b { (plot::score(plotted.score)) }
+                    b { (plot::score(plotted.latest.score)) }
                     span.quiet { " after " (plotted.adjustments) " adjustment" @if plotted.adjustments != 1 { "s" } }
                 }
-                (plot::line(&plotted.points))
+                (plot::lines(&plotted.points))
+                @if let Level { passes_right: Some(passes), stops_wrong: Some(stops), .. } = plotted.latest {
+                    p.quiet { "Passes right work " (plot::score(passes)) " · stops wrong work " (plot::score(stops)) }
+                }
             }
         } }
         @if let Some(after) = later {

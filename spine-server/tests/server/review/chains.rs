@@ -53,6 +53,8 @@ fn altering_any_link_of_a_competency_is_found() {
             "body = REPLACE(body, '0.', '0.9')",
             "sha256 = 'x'",
             "score = 1",
+            "passes_right = NULL",
+            "stops_wrong = 1",
             "at = 1",
             "agent_seq = 0",
             "project_seq = 0",
@@ -158,4 +160,29 @@ fn pruning_keeps_the_score_and_a_chain_that_verifies() {
     project
         .post("agents", &json!({"name": "late", "parent_name": "a", "fork_point": first["sha256"]}))
         .problem(422, "/fork_point");
+}
+
+#[test]
+fn a_history_of_many_pages_is_summed_up_and_pruned_as_one() {
+    let (server, project) = start();
+    project.approved();
+    // Only the columns matter here. The first 11,000 links are three days old, and each score is its link's number.
+    server.database.execute(
+        "WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < 12000)
+         INSERT INTO adjustments (project_seq, agent_seq, competency_seq, sequence, at, score, sha256, body)
+         SELECT project_seq, agent_seq, competency_seq, n, at, n, '', '' FROM adjustments, numbers
+         WHERE competency_seq = 1;
+         UPDATE adjustments SET at = at - 3 * 86400000, score = sequence WHERE competency_seq = 1 AND sequence <= 11000;
+         UPDATE competencies SET last_sequence = 12000 WHERE seq = 1",
+    );
+    let series = project.all("adjustments/time_series").remove(0);
+    let figures = |point: &Value| json!([point["adjustments"], point["lowest"], point["highest"], point["score"]]);
+    assert_eq!(
+        series["points"].as_array().unwrap().iter().map(figures).collect::<Value>(),
+        json!([[11000, 0.000001, 0.011, 0.011], [1000, 0.011001, 0.012, 0.012]])
+    );
+
+    let _pruning = server.setup.clone().arg("--review-retention-days=1").start();
+    let first = || server.database.number("SELECT MIN(sequence) FROM adjustments WHERE competency_seq = 1");
+    until("the last old link is the first", || first() == 11000);
 }

@@ -5,6 +5,7 @@ mod chains;
 mod contention;
 mod project;
 mod routes;
+mod two_scores;
 
 use project::{Project, text};
 

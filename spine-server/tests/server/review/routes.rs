@@ -57,7 +57,9 @@ fn a_trainer_overrules_and_no_name_is_stored() {
     project.answer(&unit, "a", "yes").expect(200);
     let closed = project.answer(&unit, "Grace Hopper", "no").expect(200);
     assert_eq!(json!([closed["verdict"], closed["answer"], closed["confidence"]]), json!(["resolve", "no", 1.0]));
-    assert_eq!(project.competency("a")["score"], 0.35);
+    assert_eq!(project.competency("writer")["score"], 0.35);
+    let fooled = project.competency("a");
+    assert!(fooled["stops_wrong"].as_f64() < Some(0.2) && fooled["passes_right"].as_f64() > Some(0.6), "{fooled}");
 
     let salt = &server.database.texts("SELECT salt FROM projects WHERE name = 'press'")[0];
     assert_eq!(trainer["agent_name_sha256"], sha256(json!([salt, project.uuid, "Grace Hopper"]).to_string()));
@@ -94,9 +96,12 @@ fn adjustments_are_filtered_paged_and_bucketed() {
             "adjustments/time_series?agent_name_sha256={a}&bucket={bucket}&from=2026-03-01&to=2026-03-03T00:00:00+00:00"
         );
         let point = |&(start, count, last): &(&str, usize, usize)| {
-            let (score, lowest) = (&chain[last]["score"], &chain[last + 1 - count]["score"]);
-            let start = format!("2026-{start}:00:00.000Z");
-            json!({"start": start, "adjustments": count, "score": score, "lowest": lowest, "highest": score})
+            let scores = || chain[last + 1 - count..=last].iter().map(|link| link["score"].as_f64().unwrap());
+            json!({
+                "start": format!("2026-{start}:00:00.000Z"), "adjustments": count, "score": chain[last]["score"],
+                "lowest": scores().reduce(f64::min), "highest": scores().reduce(f64::max),
+                "passes_right": chain[last]["passes_right"], "stops_wrong": chain[last]["stops_wrong"],
+            })
         };
         assert_eq!(project.all(&query)[0]["points"], expected.iter().map(point).collect::<Value>());
     }
@@ -138,6 +143,9 @@ fn bad_input_names_its_field_and_changes_nothing() {
     assert_eq!(project.answer(&unit, "writer", "yes").expect(403)["code"], "own-work");
     assert_eq!(project.answer(&unit, " a ", "no").expect(409)["code"], "answered-already");
     assert_eq!(project.post(&answers, &json!({"answer": "no", "slot": 3})).expect(409)["code"], "slot-not-free");
+    for slot in [0, 101] {
+        project.post(&answers, &json!({"answer": "no", "slot": slot})).problem(422, "/slot");
+    }
     project.answer("absent", "b", "yes").problem(404, "");
     project.post("agents", &json!({"name": " "})).problem(422, "/name");
     project.post("agents", &json!({"name": "d", "parent_name": "nobody"})).problem(422, "/parent_name");
