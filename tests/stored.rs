@@ -26,7 +26,7 @@ fn a_reviewed_table_keeps_its_digest_and_its_verdicts() {
 
 /// A record for each meaning that language 2 changed: its name, a part of the verdicts that it holds,
 /// and a part of what the same policy and case give today.
-const LANGUAGE_1: [(&str, &str, &str); 11] = [
+const LANGUAGE_1: [(&str, &str, &str); 13] = [
     ("table-invariant", r#""offer":"large""#, "\"No loan to a minor\" forbids offer"),
     ("workflow-invariant", r#""offer":"large""#, "\"No loan to a minor\" forbids loan.offer"),
     ("default", r#""rate":2"#, r#""rate":1"#),
@@ -38,6 +38,8 @@ const LANGUAGE_1: [(&str, &str, &str); 11] = [
     ("days-times-days", r#""v":6"#, "is given a duration in days"),
     ("modulo", r#""v":0.9232812099475681737013460992"#, r#""v":0.0000000000006483807184093183"#),
     ("unstated-sees", r#""rate":1"#, "does not say which facts its agent is sent"),
+    ("many-steps", r#""v":60000"#, "more than 50 million steps"),
+    ("shared-columns", r#""columns":{"coupon":"SALE","price":5}"#, r#""columns":{"coupon":"SALE"},"id":"t""#),
 ];
 
 const NOW: Timestamp = Timestamp::UNIX_EPOCH;
@@ -86,6 +88,27 @@ fn a_run_that_was_parked_in_language_1_goes_on_in_it() {
         assert!(done.record().as_json().contains(r#""language":1"#));
         assert!(replay(done.record()).unwrap().verdicts_json().contains(r#""rate":2"#));
     }
+}
+
+#[test]
+fn a_run_whose_loops_took_too_many_turns_in_language_1_still_fails_so() {
+    let record = of_language_1("many-turns");
+    assert!(record.contains("more than ten million turns"));
+    assert_eq!(replay(&record).unwrap().record().as_json(), record);
+    assert!(run_today(&record).unwrap().contains(r#""v":16000000"#));
+}
+
+#[test]
+fn a_new_case_in_language_1_stops_at_the_largest_record_that_can_be_read() {
+    let record = of_language_1("shared-columns");
+    let tape = spine_core::json::parse(&record).unwrap();
+    let checked = spine_core::workflow::Workflow::from_snapshot(tape.root().get("snapshot").unwrap()).unwrap();
+    let workflow = Workflow::from_checked(checked.into());
+    let facts = serde_json::json!({"f": {"text": "x".repeat(400_000), "lines": vec![1; 10_000]}});
+    let error = workflow.start(workflow.read_facts(facts.to_string()).unwrap(), NOW).unwrap_err();
+    assert_eq!((error.code(), error.node()), ("too-costly", Some("t")));
+    assert!(error.to_string().contains("more than 64 MiB"), "{error}");
+    assert_eq!(Some(replay(error.record().unwrap()).unwrap().record()), error.record());
 }
 
 #[test]

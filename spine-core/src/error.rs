@@ -37,6 +37,8 @@ pub enum ErrorKind {
     DamagedRecord,
     /// The run was stopped from outside, while it waited for an agent or a review.
     Cancelled,
+    /// The case takes more steps than one evaluation may, or would make too large a record.
+    TooCostly,
 }
 
 impl ErrorKind {
@@ -56,6 +58,7 @@ impl ErrorKind {
             Self::NoDetermination => "no-determination",
             Self::DamagedRecord => "damaged-record",
             Self::Cancelled => "cancelled",
+            Self::TooCostly => "too-costly",
         }
     }
 }
@@ -201,6 +204,17 @@ pub fn broken_invariant(invariant: &str, name: &str, value: &Value, expected: &s
     new(ErrorKind::BrokenInvariant, &format!("the invariant \"{invariant}\" forbids {found}: it expects `{expected}`"))
 }
 
+#[cold]
+pub fn out_of_steps(table: &str) -> Error {
+    new(ErrorKind::TooCostly, &format!("`{table}` cannot be evaluated: {}", Failure::TooCostly))
+}
+
+#[cold]
+pub fn record_too_large(table: &str, limit: usize) -> Error {
+    let why = format!("with the verdicts of `{table}`, the record would hold more than {} MiB of them", limit >> 20);
+    new(ErrorKind::TooCostly, &format!("{why} (split the case, or keep large values out of columns and outputs)"))
+}
+
 fn values(columns: &[(&str, Value)]) -> String {
     describe(columns.iter().map(|(name, value)| (*name, value)))
 }
@@ -223,7 +237,8 @@ impl Site<'_> {
     #[cold]
     fn failed(self, failure: Failure) -> Error {
         let Self { table, name, expression } = self;
-        new(ErrorKind::Arithmetic, &format!("`{name}` of `{table}` cannot be computed as `{expression}`: {failure}"))
+        let kind = if failure == Failure::TooCostly { ErrorKind::TooCostly } else { ErrorKind::Arithmetic };
+        new(kind, &format!("`{name}` of `{table}` cannot be computed as `{expression}`: {failure}"))
     }
 
     #[cold]

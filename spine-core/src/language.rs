@@ -26,6 +26,10 @@ pub enum Meaning {
     ExactModulo,
     /// Where there are several facts, an edge node says which it `sees`.
     StatedSees,
+    /// An evaluation has a budget of steps and of bytes in its record, and no limit on the turns of its loops.
+    Budget,
+    /// A record holds the columns that do not read the item of a `for_each` once, and not with each item.
+    SharedColumns,
 }
 
 impl Language {
@@ -46,7 +50,9 @@ impl Language {
             | Meaning::SeparateClocks
             | Meaning::NoProductOfDurations
             | Meaning::ExactModulo
-            | Meaning::StatedSees => Self::Second,
+            | Meaning::StatedSees
+            | Meaning::Budget
+            | Meaning::SharedColumns => Self::Second,
         };
         self >= since
     }

@@ -6,6 +6,8 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs)]
 
+pub mod automaton;
+pub mod budget;
 pub mod date;
 pub mod diagnostic;
 pub mod digest;

@@ -18,5 +18,14 @@ pub const SUBSCHEMAS: usize = 20_000;
 pub const COMPUTED: usize = 1 << 22;
 /// Faults listed in one rejection.
 pub const FAULTS: usize = 100;
-/// Turns of a loop that is inside others.
+/// Steps in one evaluation: a table on its own, or one pass over a workflow.
+pub const STEPS: u64 = 50_000_000;
+/// Bytes that tables write in one record. Facts, answers, decisions and the snapshot are not counted.
+pub const RECORD: usize = 16 << 20;
+/// Steps that the patterns with look-arounds may take on one value, and further steps for each of its bytes.
+pub const PATTERN_STEPS: u64 = 10_000_000;
+pub const PATTERN_STEPS_FOR_A_BYTE: u64 = 32;
+/// Characters of one key in the pointer of a fault.
+pub const POINTER_KEY: usize = 256;
+/// Turns of a loop that is inside others, in language 1.
 pub const TURNS: usize = 10_000_000;

@@ -49,8 +49,9 @@ impl Faults {
         self.lenient
     }
 
+    /// Whether a further fault would only be counted.
     pub fn is_quiet(&self) -> bool {
-        self.quiet
+        self.quiet || self.found.len() >= limits::FAULTS
     }
 
     #[inline]
@@ -61,7 +62,7 @@ impl Faults {
     #[cold]
     fn push(&mut self, offset: usize, absent_key: Option<&str>, message: impl FnOnce() -> String) {
         self.count += 1;
-        if !self.quiet && self.found.len() < limits::FAULTS {
+        if !self.is_quiet() {
             self.found.push(Found { offset, absent_key: absent_key.map(str::to_owned), message: message() });
         }
     }

@@ -188,7 +188,7 @@ impl Shape {
         match &self.form {
             _ if self.nullable && json.is_null() => Some(Value::Null),
             Form::Scalar(scalar, _) => scalar.read(json, faults),
-            Form::List(list) => read::list(json, faults, |item, faults| list.item.read(item, faults)).map(Value::List),
+            Form::List(list) => read::list(json, faults, |item, faults| list.item.read(item, faults)).map(Value::list),
             Form::Object(object) => object.read(json, faults).map(Value::Object),
             Form::Union(union) => {
                 let variant = read::variant(json, &union.tag, &union.tags.words, faults)?;
@@ -203,7 +203,7 @@ impl Shape {
     /// The value with each object as a context. An optional field that is null is left out.
     pub fn named(&self, value: &Value) -> Value {
         let (object, values) = match (self.inner(), value) {
-            (Form::List(list), Value::List(items)) => {
+            (Form::List(list), Value::List(items)) if list.item.as_scalar().is_none() => {
                 return Value::List(items.iter().map(|item| list.item.named(item)).collect());
             }
             (Form::Object(object), Value::Object(values)) => (object, &values[..]),
@@ -225,7 +225,7 @@ impl Shape {
     pub fn write(&self, value: &Value, out: &mut String) {
         match (self.inner(), value) {
             (Form::List(list), Value::List(items)) => {
-                json::write_array(items, out, |item, out| list.item.write(item, out))
+                json::write_array(items.iter(), out, |item, out| list.item.write(item, out))
             }
             (Form::Object(object), Value::Object(fields)) => object.write(fields, out),
             (Form::Union(union), Value::Variant(variant, fields)) => {

@@ -13,6 +13,7 @@ pub const ERRORS: &[ErrorKind] = &[
     ErrorKind::NoMatch,
     ErrorKind::MultipleMatch,
     ErrorKind::Arithmetic,
+    ErrorKind::TooCostly,
     ErrorKind::InvalidOutput,
     ErrorKind::BrokenInvariant,
     ErrorKind::GateRejected,

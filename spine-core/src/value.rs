@@ -16,7 +16,7 @@ pub enum Value {
     String(Arc<str>),
     Date(Date),
     Temporal(Temporal),
-    List(Vec<Value>),
+    List(Items),
     /// An object as expressions make and read it: by name, and sorted.
     Context(Arc<[(Arc<str>, Value)]>),
     /// The fields, in the order of the object's shape.
@@ -27,7 +27,49 @@ pub enum Value {
     Opaque(Arc<str>),
 }
 
+/// The items of a list. Clones share them, so cloning a value never takes longer for a longer list.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Items(Arc<Vec<Value>>);
+
+impl Items {
+    /// It copies them first if they are shared.
+    pub fn make_mut(&mut self) -> &mut Vec<Value> {
+        Arc::make_mut(&mut self.0)
+    }
+}
+
+impl std::ops::Deref for Items {
+    type Target = [Value];
+
+    #[inline]
+    fn deref(&self) -> &[Value] {
+        &self.0
+    }
+}
+
+impl From<Vec<Value>> for Items {
+    fn from(items: Vec<Value>) -> Self {
+        Self(Arc::new(items))
+    }
+}
+
+impl FromIterator<Value> for Items {
+    fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
+        Vec::from_iter(items).into()
+    }
+}
+
+impl fmt::Debug for Items {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 impl Value {
+    pub fn list(items: Vec<Self>) -> Self {
+        Self::List(items.into())
+    }
+
     /// The order of two values of one type. Null has no place in it.
     pub fn compare(&self, other: &Self) -> Option<Ordering> {
         match (self, other) {
@@ -45,7 +87,8 @@ impl Value {
         self == other
             && match (self, other) {
                 (Self::Temporal(a), Self::Temporal(b)) => a.unit == b.unit && a.offset == b.offset,
-                (Self::List(a), Self::List(b)) | (Self::Object(a), Self::Object(b)) => pairwise(a, b),
+                (Self::List(a), Self::List(b)) => pairwise(a, b),
+                (Self::Object(a), Self::Object(b)) => pairwise(a, b),
                 (Self::Variant(_, a), Self::Variant(_, b)) => pairwise(a, b),
                 (Self::Context(a), Self::Context(b)) => a.iter().zip(&**b).all(|(a, b)| a.1.is_identical(&b.1)),
                 _ => true,
@@ -69,7 +112,8 @@ impl Value {
     /// The clock of each time in it, in order.
     pub fn clocks(&self) -> Vec<Clock> {
         match self {
-            Self::List(items) | Self::Object(items) => items.iter().flat_map(Self::clocks).collect(),
+            Self::List(items) => items.iter().flat_map(Self::clocks).collect(),
+            Self::Object(fields) => fields.iter().flat_map(Self::clocks).collect(),
             Self::Variant(_, fields) => fields.iter().flat_map(Self::clocks).collect(),
             Self::Context(entries) => entries.iter().flat_map(|(_, value)| value.clocks()).collect(),
             _ => self.clock().into_iter().collect(),
@@ -86,7 +130,8 @@ impl Value {
     /// How many values it is made of.
     pub fn weight(&self) -> usize {
         match self {
-            Self::List(items) | Self::Object(items) => 1 + items.iter().map(Self::weight).sum::<usize>(),
+            Self::List(items) => 1 + items.iter().map(Self::weight).sum::<usize>(),
+            Self::Object(fields) => 1 + fields.iter().map(Self::weight).sum::<usize>(),
             Self::Variant(_, fields) => 1 + fields.iter().map(Self::weight).sum::<usize>(),
             Self::Context(entries) => 1 + entries.iter().map(|(_, value)| value.weight()).sum::<usize>(),
             _ => 1,
@@ -104,7 +149,7 @@ impl Value {
             Self::Number(value) => number::write(*value, out),
             Self::String(text) => json::write_string(text, out),
             Self::Date(day) => json::write_date(*day, out),
-            Self::List(items) => json::write_array(items, out, Self::write_json),
+            Self::List(items) => json::write_array(items.iter(), out, Self::write_json),
             Self::Temporal(temporal) => json::write_string(&temporal.to_string(), out),
             Self::Context(entries) => {
                 json::write_object(entries.iter().map(|(name, value)| (name, value)), out, Self::write_json)

@@ -67,7 +67,7 @@ impl<'a, O: FromJson> Partial<'a, O> {
                 let hit = Shape::new(Form::Object(Arc::new(Object::of_outputs(
                     table.outputs.iter().map(Output::field).collect(),
                 ))));
-                json::write_array(&hits, out, |outputs, out| hit.write(outputs, out));
+                json::write_array(hits.iter(), out, |outputs, out| hit.write(outputs, out));
             }
             _ => table.write_outputs(outputs, out),
         })

@@ -10,6 +10,7 @@ mod json;
 mod known_analyses;
 mod mutation;
 mod proofs;
+mod rejections;
 mod schema_suite;
 mod support;
 mod survey;

@@ -14,7 +14,7 @@ fn main() {
     let out = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
     println!("cargo::rerun-if-changed={CELLS}");
     Build::new("fixtures").name("fixtures").compile();
-    for (name, write) in [("random", random as fn(&Path) -> Vec<String>), ("cells", cells)] {
+    for (name, write) in [("random", random as fn(&Path) -> Vec<String>), ("cells", cells), ("loops", loops)] {
         let folder = out.join(name);
         _ = fs::remove_dir_all(&folder);
         fs::create_dir(&folder).unwrap();
@@ -35,6 +35,12 @@ fn random(folder: &Path) -> Vec<String> {
         table.id
     };
     sizes.chain([(201, Size::SharedRows)]).map(write).collect()
+}
+
+fn loops(folder: &Path) -> Vec<String> {
+    let id = "random_loops";
+    spine_random::write_loops(folder, id, 1, 72);
+    vec![id.to_owned()]
 }
 
 /// The table of each case that compiles, named from its line.

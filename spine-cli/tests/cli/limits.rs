@@ -57,12 +57,15 @@ fn more_than_100_000_rules_are_refused() {
 }
 
 #[test]
-fn nested_loops_are_stopped_before_they_start() {
+fn nested_loops_stop_when_the_budget_is_spent() {
     let loops: String = ('a'..='l').map(|name| format!("every {name} in items satisfies ")).collect();
     let table = format!(
-        "id: t\nversion: 1\ninputs: [{{name: items, type: list, items: number}}]\noutputs: [{{name: x}}]\n\
-         rules: [then: {{x: {{expression: '{loops} a > 0'}}}}]"
+        "id: t\nversion: 1\ninputs: [{{name: items, type: list, items: number}}, {{name: text, type: string}}]\n\
+         outputs: [{{name: x}}]\n\
+         rules: [then: {{x: {{expression: '{loops} text + string(a+b+c+d+e+f+g+h+i+j+k+l) != \"\"'}}}}]"
     );
-    let folder = Folder::new().table(table).with("facts.json", format!(r#"{{"items": {:?}}}"#, [1; 10]));
-    folder.eval("facts.json").assert_fails(3, "more than ten million turns");
+    let facts = format!(r#"{{"items": {:?}, "text": "{}"}}"#, [1; 10], "x".repeat(10_000));
+    let run = Folder::new().table(table).with("facts.json", facts).eval("facts.json");
+    run.assert_fails(3, "too-costly");
+    run.assert_fails(3, "more than 50 million steps");
 }

@@ -152,7 +152,7 @@ fn plans<'a>(expr: &'a Expr, target: &Value, draft: &Draft<'a>) -> Vec<Vec<Step<
         }
         Op::Count(list) => match list.as_path().map(|path| (path, path.leaf().shape.inner())) {
             Some((path, Form::List(list))) => {
-                vec![vec![Step::Assign(path, Value::List(vec![sample(&list.item); count()]))]]
+                vec![vec![Step::Assign(path, Value::list(vec![sample(&list.item); count()]))]]
             }
             _ => Vec::new(),
         },
@@ -178,7 +178,7 @@ fn plans<'a>(expr: &'a Expr, target: &Value, draft: &Draft<'a>) -> Vec<Vec<Step<
                 .collect(),
             ("sum" | "min" | "max", [list]) => {
                 let one_by_one = list.children().into_iter().map(|item| vec![to(item, target)]);
-                one_by_one.chain([vec![to(list, &Value::List(vec![target.clone()]))]]).collect()
+                one_by_one.chain([vec![to(list, &Value::list(vec![target.clone()]))]]).collect()
             }
             ("negate", [only]) => {
                 target.ordinal().map(|target| vec![Step::Solve(only, ops::negate(target).into())]).into_iter().collect()
@@ -281,7 +281,7 @@ pub fn present(shape: &Shape) -> Value {
         Form::List(list) => {
             // Lists within lists would multiply, so only scalars are repeated.
             let most = if matches!(list.item.form, Form::Scalar(..)) { LONGEST_LIST } else { 1 };
-            Value::List(vec![sample(&list.item); list.min.min(most)])
+            Value::list(vec![sample(&list.item); list.min.min(most)])
         }
         Form::Object(object) => Value::Object(fields(object)),
         Form::Union(union) => Value::Variant(0, fields(&union.variants[0]).into()),
@@ -320,11 +320,15 @@ fn assign(shape: &Shape, value: &mut Value, names: &[&str], new: Value) -> Optio
                 .or((new.is_null() && has_field(&variant)).then_some(()))
         }
         (Form::List(list), Value::List(items), Value::List(column)) => {
-            items.resize(column.len(), present(&list.item));
-            items.iter_mut().zip(column).try_for_each(|(item, new)| assign(&list.item, item, names, new.clone()))
+            items.make_mut().resize(column.len(), present(&list.item));
+            items
+                .make_mut()
+                .iter_mut()
+                .zip(column.iter())
+                .try_for_each(|(item, new)| assign(&list.item, item, names, new.clone()))
         }
         (Form::List(list), Value::List(items), _) => {
-            assign(&list.item, items.get_mut(names[0].parse::<usize>().ok()?)?, &names[1..], new.clone())
+            assign(&list.item, items.make_mut().get_mut(names[0].parse::<usize>().ok()?)?, &names[1..], new.clone())
         }
         _ => None,
     };

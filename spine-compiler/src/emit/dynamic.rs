@@ -5,10 +5,13 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use spine_core::budget::Charge;
 use spine_core::feel::expr::{Each, Expr, Op, Type};
 use spine_core::feel::path::Path;
+use spine_core::feel::plan::Mark;
 
-use super::expression::{Emitter, local};
+use super::expression::{self, Emitter, local};
+use super::marks::Given;
 use super::paths::{self, Access};
 
 /// How expressions hold a value of a scalar type.
@@ -31,7 +34,11 @@ impl Emitter<'_> {
                 let (of, name) = (self.dynamic(of), &**name);
                 quote!(rt::lists::field(&#of, #name))
             }
+            Op::Marked(mark, part) => self.marked(mark, part, Given::AsValue),
             Op::ListCall(function, arguments) => {
+                if let ("item_at", [Expr { op: Op::Fact(list), .. }, position]) = (function.rust, &arguments[..]) {
+                    return self.item_in_place(list, position);
+                }
                 let (name, arguments) =
                     (format_ident!("{}", function.rust), arguments.iter().map(|argument| self.dynamic(argument)));
                 if expr.compared_times().is_none() {
@@ -62,7 +69,7 @@ impl Emitter<'_> {
             }
             Op::List(items) => {
                 let items = items.iter().map(|item| self.dynamic(item));
-                self.tried(&quote!(rt::lists::bounded(rt::Value::List(Vec::from([#(#items),*])))))
+                self.tried(&quote!(rt::lists::bounded(rt::Value::list(Vec::from([#(#items),*])))))
             }
             Op::Context(entries) => {
                 let (names, values) =
@@ -74,12 +81,19 @@ impl Emitter<'_> {
         }
     }
 
+    fn item_in_place(&self, list: &Path, position: &Expr) -> TokenStream {
+        let list = self.access(list, false).reference();
+        let position = self.value(position);
+        let item = self.tried(&quote!(rt::lists::nth(#list, #position)));
+        quote!(#item.map_or(rt::Value::Null, rt::ToValue::to_value))
+    }
+
     /// A scalar, from an expression that gives an `rt::Value`.
     pub fn taken(&self, dynamic: &TokenStream, slot: &Type) -> TokenStream {
         self.borrowed(&quote!(arena.keep(#dynamic)), slot)
     }
 
-    fn borrowed(&self, reference: &TokenStream, slot: &Type) -> TokenStream {
+    pub fn borrowed(&self, reference: &TokenStream, slot: &Type) -> TokenStream {
         let ty = match slot {
             Type::Optional(inner) => {
                 let inner = operand_type(inner);
@@ -97,12 +111,14 @@ impl Emitter<'_> {
     /// Each arm gives an `rt::Value`, but for `some` and `every`, which give a `bool`.
     pub fn each(&self, each: Each, number: usize, list: &Expr, body: &Expr) -> TokenStream {
         let (local, slot) = (local(number), list.ty.item().unwrap_or(&Type::Other));
-        let in_place = super::items::in_place(list, number, body).filter(|_| !slot.is_scalar());
-        let body = in_place.as_ref().unwrap_or(body);
+        let source = match &list.op {
+            Op::Marked(Mark::Charge(Charge::Read), gathered) => gathered,
+            _ => list,
+        };
         // Going through a fact makes no list, so it must not allocate.
-        let (items, item, kept) = match list.as_path() {
+        let (items, item, kept) = match source.as_path() {
             Some(_) if slot.is_scalar() => (self.items(list), quote!(each), quote!(rt::Value::from(each))),
-            Some(path) if in_place.is_some() => {
+            Some(path) => {
                 let list = self.access(path, false);
                 let list = list.receiver();
                 (quote!(#list.iter()), quote!(each), quote!(rt::ToValue::to_value(each)))
@@ -114,8 +130,10 @@ impl Emitter<'_> {
                 (self.tried(&quote!(rt::lists::items(arena.keep(#list)))), item, quote!(each.clone()))
             }
         };
-        let turns = self.tried(&quote!(rt::lists::turns(turns, items.len())));
-        let start = quote!(let items = #items; let turns = #turns;);
+        let start = quote!(let items = #items;);
+        // What a turn computes is freed when it ends.
+        let arena = expression::may_use_arena(body).then(|| quote!(let arena = rt::Arena::default();));
+        let turn = quote!(let #local = #item; #arena);
         let step = match each {
             Each::For => {
                 let body = self.dynamic(body);
@@ -133,7 +151,7 @@ impl Emitter<'_> {
                 return quote!(({
                     #start
                     let mut keyed = Vec::new();
-                    for each in items { let #local = #item; keyed.push((#key, #kept)); }
+                    for each in items { #turn keyed.push((#key, #kept)); }
                     #(#checked;)*
                     rt::lists::sorted(keyed, #is_descending)
                 }));
@@ -144,7 +162,7 @@ impl Emitter<'_> {
                     #start
                     let mut result = !#wanted;
                     for each in items {
-                        let #local = #item;
+                        #turn
                         result = #condition;
                         if result == #wanted { break; }
                     }
@@ -153,7 +171,7 @@ impl Emitter<'_> {
             }
         };
         let weight = (each == Each::For).then(|| quote!(let mut weight = 0;));
-        quote!(({ #start #weight let mut kept = Vec::new(); for each in items { let #local = #item; #step } rt::Value::List(kept) }))
+        quote!(({ #start #weight let mut kept = Vec::new(); for each in items { #turn #step } rt::Value::list(kept) }))
     }
 
     fn fact(&self, path: &Path) -> TokenStream {

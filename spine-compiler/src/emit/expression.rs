@@ -5,11 +5,13 @@ use quote::{ToTokens, format_ident, quote};
 use spine_core::feel::expr::{Expr, Op, Type};
 use spine_core::feel::functions::Parameter;
 use spine_core::feel::path::Path;
+use spine_core::feel::plan::Mark;
 use spine_core::feel::syntax::{Comparison, Test};
 use spine_core::table::Formula;
 
 use spine_core::value::Value;
 
+use super::marks::Given;
 use super::paths::{self, Access, Input};
 use super::types::Types;
 use super::{dynamic, literals};
@@ -47,6 +49,7 @@ impl Emitter<'_> {
                 Local { operand, nullable: true } if !expr.nullable => self.tried(&quote!(rt::present(#operand))),
                 Local { operand, .. } => operand.clone(),
             },
+            Op::Marked(mark, part) => self.marked(mark, part, Given::AsOperand),
             Op::Local(number) => local(*number).into_token_stream(),
             Op::Let(number, value, body) => self.bound(*number, value, &self.lifted(body, expr.nullable, &expr.ty)),
             Op::Required(value) => {
@@ -177,6 +180,9 @@ impl Emitter<'_> {
                     _ => quote!(#list.iter().map(rt::operand)),
                 }
             }
+            Op::Marked(Mark::Charge(charge), fact) if fact.as_path().is_some() => {
+                self.charged_items(*charge, &self.items_as(fact, item), item)
+            }
             Op::List(items) if items.is_empty() => {
                 let item = dynamic::operand_type(item);
                 quote!(::core::iter::empty::<#item>())
@@ -260,7 +266,7 @@ pub fn operator(comparison: Comparison) -> TokenStream {
 }
 
 pub fn may_use_arena(expr: &Expr) -> bool {
-    let makes_text = matches!(expr.op, Op::Call(..)) && expr.ty == Type::String;
+    let makes_text = matches!(expr.op, Op::Call(..) | Op::Marked(..)) && expr.ty == Type::String;
     let is_made = !expr.ty.is_scalar() && expr.as_path().is_none();
     makes_text
         || is_made
@@ -284,6 +290,7 @@ pub fn allowances<'a>(mut exprs: impl Iterator<Item = &'a Expr>) -> Option<Token
                     | Op::Let(..)
                     | Op::Each(..)
                     | Op::Required(_)
+                    | Op::Marked(..)
             )
             || expr.children().into_iter().any(has_logic)
     }

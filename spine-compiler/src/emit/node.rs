@@ -13,7 +13,7 @@ use super::docs;
 use super::literals::integer;
 use super::names::{Case, Scope};
 use super::paths::{self, Access, Input};
-use super::table::{self, Evaluation};
+use super::table::{self, Entries, Evaluation};
 use super::types::{Strings, Types};
 use super::workflow::Context;
 use crate::pipeline::Proved;
@@ -54,10 +54,16 @@ pub fn items(
         Access::Place(quote!(input.#field))
     };
     let reads = reads(decision, &quote!(), &lend);
+    let spends = table::spends(&decision.table);
+    let budget = if spends { quote!(budget) } else { quote!(&rt::Budget::full()) };
+    let run = quote!(run(&#reads, &mut rt::Trace::off(#budget)));
     let (result, evaluate) = match list(decision, &lend, types) {
-        Some(list) => (quote!(Vec<Verdict>), quote!(#list.map(|item| run(&#reads, &mut rt::Trace::off())).collect())),
-        None => (quote!(Verdict), quote!(run(&#reads, &mut rt::Trace::off()))),
+        Some(list) => (quote!(Vec<Verdict>), quote!(#list.map(|item| #run).collect())),
+        None => (quote!(Verdict), run),
     };
+    let Entries { body: evaluate, decide, within } =
+        table::entries(&decision.table, &result, &quote!(#[allow(unused_variables)]), evaluate);
+    let budget = spends.then(|| quote!(let budget = trace.budget();));
     let about = docs::lines([match (&decision.for_each, &decision.human) {
         (Some(_), _) => "Finds the rule that decides each item.",
         (_, Some(_)) => "Finds what the table recommends to the person.",
@@ -65,7 +71,7 @@ pub fn items(
     }]);
     let fields_in_order = types.get(&decision.outputs).members.clone();
     let values = fields_in_order.iter().map(|field| quote!(rt::ToValue::to_value(&self.#field)));
-    let (errors, decide, decided) = (table::errors(), table::decide(&decision.table, &result), decided(node));
+    let (errors, decided) = (table::errors(), decided(node));
     quote! {
         #about
         #errors
@@ -75,11 +81,13 @@ pub fn items(
         }
 
         #decide
+        #within
 
         pub(super) struct Reads #declared { #(pub #fields: &'a #field_types),* }
 
         #attributes
         pub(super) fn run(input: &Reads #elided, trace: &mut rt::Trace<'_>) -> Result<Verdict, rt::Error> {
+            #budget
             #body
         }
 

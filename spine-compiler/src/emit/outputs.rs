@@ -115,7 +115,7 @@ impl Outputs<'_> {
 
     fn computed(&self, output: &Output, formula: &Formula, site: &Ident) -> TokenStream {
         let emitter = Emitter { types: self.types, input: self.input, columns: self.columns, site };
-        let value = emitter.value(&formula.expr);
+        let value = emitter.value(formula.planned());
         let checked = match emitter.check(formula, &quote!(computed), &quote!(InvalidOutput)) {
             Some(check) => quote!({ let computed = #value; #check computed }),
             None => value,

@@ -100,8 +100,9 @@ pub struct Input {
 
 impl Input {
     pub fn root(&self, path: &Path) -> Access {
-        if let Some(item) = super::items::root(path) {
-            return Access::Reference(item);
+        if let Some(number) = path.item {
+            let item = super::expression::local(number);
+            return Access::Reference(quote!(#item));
         }
         let field = &self.fields[path.steps[0].slots[0].unwrap_or_default()];
         if self.is_borrowed { Access::Reference(quote!(input.#field)) } else { Access::Place(quote!(input.#field)) }

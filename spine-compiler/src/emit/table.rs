@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use spine_core::feel::expr::Type;
 use spine_core::index::Dimension;
 use spine_core::shape::{Form, Object, Scalar};
 use spine_core::table::{Column, Formula, HitPolicy, Output, Table, Then};
@@ -31,7 +32,8 @@ pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
     );
     let input = Input { fields: types.get(&table.facts).members.clone(), is_borrowed: false };
     let Evaluation { attributes, body, shared } = evaluation(proved, &input, &outputs, types);
-    let (errors, decide) = (errors(), decide(table, &quote!(Verdict)));
+    let Entries { body, decide, within } = entries(table, &quote!(Verdict), &attributes, body);
+    let errors = errors();
     let partial = proved.snapshot.as_ref().map(|snapshot| partial::items(table, snapshot, types));
     quote! {
         /// Finds the rule that decides the case.
@@ -48,6 +50,7 @@ pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
         }
 
         #decide
+        #within
         #shared
         #partial
     }
@@ -58,22 +61,54 @@ pub fn errors() -> TokenStream {
         ///
         /// # Errors
         ///
-        /// If a value cannot be computed or is outside its domain, or if the case falls in a gap
-        /// or an overlap that was allowed.
+        /// If a value cannot be computed or is outside its domain, if the case is too costly, or if
+        /// it falls in a gap or an overlap that was allowed.
     }
 }
 
-pub fn decide(table: &Table, result: &TokenStream) -> Option<TokenStream> {
-    table.total.map(|_| {
-        quote! {
-            /// Decides the case. The table is proved to be total, so this cannot fail.
-            #[inline]
-            #[must_use]
-            pub fn decide(input: &Input) -> #result {
-                rt::total(evaluate(input))
+/// The ways into a table, apart from a workflow's graph.
+pub struct Entries {
+    /// That of `evaluate`.
+    pub body: TokenStream,
+    pub decide: Option<TokenStream>,
+    /// The function that both call, if they differ in their budgets.
+    pub within: Option<TokenStream>,
+}
+
+/// `body` reads `input`, and `budget` if the table spends any.
+pub fn entries(table: &Table, result: &TokenStream, attributes: &TokenStream, body: TokenStream) -> Entries {
+    let decide = |evaluated: TokenStream| {
+        table.total.map(|_| {
+            quote! {
+                /// Decides the case. The table is proved to be total and has no budget here, so this cannot fail.
+                #[inline]
+                #[must_use]
+                pub fn decide(input: &Input) -> #result {
+                    rt::total(#evaluated)
+                }
             }
+        })
+    };
+    if !spends(table) {
+        return Entries { body, decide: decide(quote!(evaluate(input))), within: None };
+    }
+    let within = quote! {
+        #[doc(hidden)]
+        #attributes
+        pub fn evaluate_within(input: &Input, budget: &rt::Budget) -> Result<#result, rt::Error> {
+            #body
         }
-    })
+    };
+    Entries {
+        body: quote!(evaluate_within(input, &rt::Budget::full())),
+        decide: decide(quote!(evaluate_within(input, &rt::Budget::unlimited()))),
+        within: Some(within),
+    }
+}
+
+/// Whether the cost of any formula depends on the facts.
+pub fn spends(table: &Table) -> bool {
+    formulas(table).any(|formula| formula.plan.is_some())
 }
 
 /// The function that evaluates a table, and what it needs, in a workflow or on its own.
@@ -99,7 +134,7 @@ pub fn evaluation(proved: &Proved, input: &Input, outputs: &Arc<Object>, types: 
         let (number, annotation) = (integer(number), rule.annotation.as_ref()?);
         Some(quote!((#number, #annotation)))
     });
-    let allowances = expression::allowances(formulas(table).map(|formula| &formula.expr));
+    let allowances = expression::allowances(formulas(table).map(Formula::planned));
     let declarations = std::mem::take(&mut types.items);
     let verdict = collecting::verdict_type(table);
     let shared = quote! {
@@ -151,10 +186,7 @@ fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) 
     let shown = || table.columns.iter().zip(held.iter().zip(&locals)).filter(|(column, _)| column.is_shown());
     let (names, operands) = (shown().map(|(column, _)| &column.name), shown().map(|(_, (_, local))| &local.operand));
     let count = integer(shown().count());
-    let mut traced: Vec<_> = shown().map(|(column, (held, _))| (&column.name, &held.variable)).collect();
-    traced.sort_by_key(|(name, _)| *name);
-    let traced = traced.into_iter().map(|(name, variable)| quote!(.field(#name, &#variable)));
-    let trace = input.is_borrowed.then(|| quote!(trace.columns(|out| { rt::Fields::new(out) #(#traced)* .end(); });));
+    let trace = input.is_borrowed.then(|| trace(table, &held, &locals));
 
     // The rules of an aggregate give something else than its verdict holds.
     let rows = table.hit_policy.aggregation().map_or_else(
@@ -197,8 +229,8 @@ fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) 
     }
     types.items.extend(items);
     let arena = formulas(table)
-        .any(|formula| expression::may_use_arena(&formula.expr))
-        .then(|| quote!(let (arena, turns) = (rt::Arena::default(), 1_usize);));
+        .any(|formula| expression::may_use_arena(formula.planned()))
+        .then(|| quote!(let arena = rt::Arena::default();));
     quote! {
         #arena
         #(#columns)*
@@ -208,6 +240,26 @@ fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) 
         #all
         #ending
     }
+}
+
+/// Shows the columns to a workflow's record.
+fn trace(table: &Table, held: &[Held], locals: &[Local]) -> TokenStream {
+    let mut shown: Vec<_> = table.columns.iter().zip(held).zip(locals).collect();
+    shown.retain(|((column, _), _)| column.is_shown());
+    shown.sort_by_key(|((column, _), _)| &column.name);
+    let arguments = |are_shared: bool| {
+        let columns = shown.iter().filter(|((column, _), _)| column.is_shared == are_shared);
+        let strings = columns.clone().filter(|((column, _), _)| column.ty == Type::String);
+        let strings = strings.map(|(_, local)| &local.operand);
+        let fields = columns.map(|((Column { name, .. }, Held { variable, .. }), _)| quote!(.field(#name, &#variable)));
+        quote!(&[#(rt::text_length(#strings)),*], |out| { rt::Fields::new(out) #(#fields)* .end(); })
+    };
+    let own = arguments(false);
+    if !shown.iter().any(|((column, _), _)| column.is_shared) {
+        return quote!(trace.columns(#own););
+    }
+    let shared = arguments(true);
+    quote!(trace.columns(#own); trace.shared_columns(#shared);)
 }
 
 fn formulas(table: &Table) -> impl Iterator<Item = &Formula> {
@@ -264,10 +316,9 @@ fn bind(
     let (Held { variable, constant, .. }, formula) = (held, &column.formula);
     let emitter = Emitter { types, input, columns: &[], site: constant };
     let value = match (&held.kind, formula.expr.as_path()) {
-        // Cells read a list or an object where it is.
-        (_, Some(_)) if !column.ty.is_scalar() => return TokenStream::new(),
+        _ if column.is_read_in_place() => return TokenStream::new(),
         (Kind::Integer | Kind::Enum(_), Some(path)) => emitter.access(path, held.nullable).copied(),
-        _ => emitter.value(&formula.expr),
+        _ => emitter.value(formula.planned()),
     };
     let check = emitter.check(formula, &local.operand, &quote!(InvalidFacts));
     if check.is_some() || formula.expr.as_path().is_none() {

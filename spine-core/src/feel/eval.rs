@@ -7,7 +7,11 @@ use super::expr::{Each, Expr, Op};
 use super::functions::Function;
 use super::lists::{self, items};
 use super::ops::{self, Failure};
+use super::path::Path;
+use super::pattern;
+use super::plan::{self, Mark, Search};
 use super::syntax::Test;
+use crate::budget::{Budget, Slots};
 use crate::language::{Language, Meaning};
 use crate::value::Value;
 
@@ -19,24 +23,43 @@ pub struct Scope<'a> {
     pub columns: &'a [Cow<'a, Value>],
     local: Option<&'a Local<'a>>,
     language: Language,
+    /// It is there whenever a plan is being run.
+    budget: Option<&'a Budget>,
 }
 
 struct Local<'a> {
     number: usize,
     value: &'a Value,
-    /// How often the loops around it run in all.
+    /// How often the loops around it run in all, in language 1.
     turns: usize,
     outer: Option<&'a Local<'a>>,
 }
 
 impl<'a> Scope<'a> {
     pub fn new(facts: &'a [Value], columns: &'a [Cow<'a, Value>]) -> Self {
-        Self { facts, columns, local: None, language: Language::CURRENT }
+        Self { facts, columns, local: None, language: Language::CURRENT, budget: None }
     }
 
     #[inline]
     pub fn in_language(self, language: Language) -> Self {
         Self { language, ..self }
+    }
+
+    /// All the plans that it runs then draw on this budget. Otherwise each has its own.
+    #[inline]
+    pub fn within(self, budget: &'a Budget) -> Self {
+        Self { budget: Some(budget), ..self }
+    }
+
+    /// Evaluates [a plan](plan).
+    #[inline]
+    pub fn run(self, plan: &'a Expr) -> Evaluated<'a> {
+        if self.budget.is_some() { self.eval(plan) } else { self.run_alone(plan).map(Cow::Owned) }
+    }
+
+    fn run_alone(self, plan: &Expr) -> Result<Value, Failure> {
+        let budget = Budget::in_language(self.language);
+        Scope { budget: Some(&budget), ..self }.eval(plan).map(Cow::into_owned)
     }
 
     pub fn of_facts(facts: &'a [Value]) -> Self {
@@ -47,7 +70,7 @@ impl<'a> Scope<'a> {
     pub fn eval(self, expr: &'a Expr) -> Evaluated<'a> {
         match &expr.op {
             Op::Literal(value) => Ok(Cow::Borrowed(value)),
-            Op::Fact(path) if expr.ty.is_scalar() => Ok(path.get(self.facts)),
+            Op::Fact(path) if expr.ty.is_scalar() => Ok(path.below(self.root(path)?)),
             Op::Column(index) => Ok(Cow::Borrowed(&*self.columns[*index])),
             _ => self.compute(expr),
         }
@@ -61,12 +84,9 @@ impl<'a> Scope<'a> {
     fn compute(self, expr: &'a Expr) -> Evaluated<'a> {
         Ok(Cow::Owned(match &expr.op {
             Op::Literal(_) | Op::Column(_) => return self.eval(expr),
-            Op::Fact(path) => path.named(&path.get(self.facts)),
-            Op::Local(number) => {
-                let local =
-                    std::iter::successors(self.local, |local| local.outer).find(|local| local.number == *number);
-                return local.map(|local| Cow::Borrowed(local.value)).ok_or(Failure::Mistyped);
-            }
+            Op::Fact(path) => path.named(&path.below(self.root(path)?)),
+            Op::Local(number) => return self.local(*number).map(Cow::Borrowed),
+            Op::Marked(mark, part) => return self.marked(mark, part),
             Op::Let(number, value, body) => self.with(*number, &*self.eval(value)?, self.turns(), body)?,
             Op::Required(value) => {
                 return Some(self.eval(value)?).filter(|value| !value.is_null()).ok_or(Failure::Null);
@@ -74,14 +94,17 @@ impl<'a> Scope<'a> {
             Op::If(condition, then, otherwise) => {
                 return self.eval(if self.truth(condition)? == Some(true) { then } else { otherwise });
             }
-            Op::List(items) => lists::bounded(Value::List(self.all(items)?))?,
+            Op::List(items) => lists::bounded(Value::list(self.all(items)?))?,
             Op::Context(entries) => {
                 let entries = entries.iter().map(|(name, value)| Ok((name.clone(), self.eval(value)?.into_owned())));
                 lists::bounded(Value::Context(entries.collect::<Result<_, _>>()?))?
             }
             Op::Field(of, name) => lists::field(&*self.eval(of)?, name),
-            Op::Each(each, number, list, body) => self.each(*each, *number, items(&*self.eval(list)?)?, body)?,
+            // Proofs evaluate expressions as they are written, and a loop must have a budget there too.
+            Op::Each(..) if self.budget.is_none() => self.run_alone(&plan::of(expr, self.language))?,
+            Op::Each(each, number, list, body) => self.each(*each, *number, list, body)?,
             Op::Call(function, arguments) => match &arguments[..] {
+                [only] => self.call(function, &[&*self.eval(only)?])?,
                 [a, b] => self.call(function, &[&*self.eval(a)?, &*self.eval(b)?])?,
                 _ => self.call(function, &self.all(arguments)?.iter().collect::<Vec<_>>())?,
             },
@@ -113,6 +136,48 @@ impl<'a> Scope<'a> {
     }
 
     #[inline]
+    fn root(self, path: &Path) -> Result<&'a Value, Failure> {
+        match path.item {
+            Some(number) => self.local(number),
+            None => Ok(path.root(self.facts)),
+        }
+    }
+
+    fn local(self, number: usize) -> Result<&'a Value, Failure> {
+        let mut locals = std::iter::successors(self.local, |local| local.outer);
+        locals.find(|local| local.number == number).map(|local| local.value).ok_or(Failure::Mistyped)
+    }
+
+    fn marked(self, mark: &Mark, part: &'a Expr) -> Evaluated<'a> {
+        let budget = self.budget.ok_or(Failure::Mistyped)?;
+        let value = match mark {
+            Mark::Kept(slot) => return self.kept(&budget.kept, *slot, part),
+            Mark::Shared(slot) => return self.kept(&budget.shared, *slot, part),
+            Mark::Keeping(slots) => {
+                slots.iter().for_each(|slot| budget.kept.forget(*slot));
+                return self.eval(part);
+            }
+            _ => self.eval(part)?,
+        };
+        match mark {
+            Mark::Spend(steps) => budget.spend(*steps)?,
+            Mark::Charge(charge) => budget.charge(*charge, &value)?,
+            Mark::Search(Search { pattern, flags, finds_all }) => {
+                pattern::charge(budget, value.as_str().ok_or(Failure::Mistyped)?, pattern, flags, *finds_all)?;
+            }
+            Mark::Kept(_) | Mark::Shared(_) | Mark::Keeping(_) => {}
+        }
+        Ok(value)
+    }
+
+    fn kept(self, slots: &Slots, slot: usize, part: &'a Expr) -> Evaluated<'a> {
+        Ok(Cow::Owned(match slots.get(slot) {
+            Some(value) => value,
+            None => slots.keep(slot, self.eval(part)?.into_owned()),
+        }))
+    }
+
+    #[inline]
     fn call(self, function: &Function, arguments: &[&Value]) -> Result<Value, Failure> {
         if function.compares_times() {
             self.check_clocks(arguments.iter().copied())?;
@@ -124,9 +189,12 @@ impl<'a> Scope<'a> {
         if self.language.has(Meaning::SeparateClocks) { clocks::check(values) } else { Ok(()) }
     }
 
-    /// For uses that do not look inside objects, which then need not become contexts.
+    /// For uses that want only its length, or whether it is null, so that a fact need not be copied.
     fn unconverted(self, expr: &'a Expr) -> Evaluated<'a> {
-        expr.as_path().map_or_else(|| self.eval(expr), |path| Ok(path.get(self.facts)))
+        match expr.as_path() {
+            Some(path) => Ok(path.outer(self.root(path)?)),
+            None => self.eval(expr),
+        }
     }
 
     fn all(self, exprs: &'a [Expr]) -> Result<Vec<Value>, Failure> {
@@ -146,25 +214,32 @@ impl<'a> Scope<'a> {
         Ok(if let Value::Boolean(value) = *self.eval(expr)? { Some(value) } else { None })
     }
 
-    fn each(self, each: Each, number: usize, items: &[Value], body: &Expr) -> Result<Value, Failure> {
-        let (mut kept, mut weight, turns) = (Vec::new(), 0, lists::turns(self.turns(), items.len())?);
+    fn each(self, each: Each, number: usize, list: &'a Expr, body: &Expr) -> Result<Value, Failure> {
+        // The plan reads the items of a fact where they lie, so only those that are kept become contexts.
+        let in_place = list.as_path().and_then(Path::item_shape);
+        let list = if in_place.is_some() { self.unconverted(list)? } else { self.eval(list)? };
+        let copy = |item: &Value| in_place.map_or_else(|| item.clone(), |shape| shape.named(item));
+        let items = items(&list)?;
+        let turns = if self.language.has(Meaning::Budget) { 1 } else { lists::turns(self.turns(), items.len())? };
+
         if let Each::Sort { is_descending } = each {
-            let keyed = items.iter().map(|item| Ok((self.with(number, item, turns, body)?, item.clone())));
+            let keyed = items.iter().map(|item| Ok((self.with(number, item, turns, body)?, copy(item))));
             let keyed = keyed.collect::<Result<Vec<_>, _>>()?;
             self.check_clocks(keyed.iter().map(|(key, _)| key))?;
             return Ok(lists::sorted(keyed, is_descending));
         }
+        let (mut kept, mut weight) = (Vec::new(), 0);
         for item in items {
             match (each, self.with(number, item, turns, body)?) {
                 (Each::For, value) => lists::keep(&mut kept, &mut weight, value)?,
-                (Each::Filter, Value::Boolean(true)) => kept.push(item.clone()),
+                (Each::Filter, Value::Boolean(true)) => kept.push(copy(item)),
                 (Each::Some, found @ Value::Boolean(true)) | (Each::Every, found @ Value::Boolean(false)) => {
                     return Ok(found);
                 }
                 _ => {}
             }
         }
-        Ok(if matches!(each, Each::For | Each::Filter) { Value::List(kept) } else { (each == Each::Every).into() })
+        Ok(if matches!(each, Each::For | Each::Filter) { Value::list(kept) } else { (each == Each::Every).into() })
     }
 
     fn passes(self, value: &Value, tests: &'a [Test<Expr>], holds_times: bool) -> Result<bool, Failure> {

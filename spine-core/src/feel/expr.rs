@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::functions::Function;
 use super::lists::ListFunction;
 use super::path::Path;
+use super::plan::Mark;
 pub use super::syntax::Each;
 use super::syntax::Test;
 pub use super::types::Type;
@@ -45,6 +46,8 @@ pub enum Op {
     Count(Box<Expr>),
     /// Whether a list holds a value.
     Holds(Box<Expr>, Box<Expr>),
+    /// Only in [a plan](super::plan).
+    Marked(Mark, Box<Expr>),
 }
 
 /// Equal ones can stand for each other, which equal instants with different offsets cannot.
@@ -69,6 +72,7 @@ impl PartialEq for Op {
             | (Self::Holds(a, b), Self::Holds(c, d)) => (a, b) == (c, d),
             (Self::If(a, b, c), Self::If(d, e, f)) => (a, b, c) == (d, e, f),
             (Self::Passes(a, s), Self::Passes(b, t)) => (a, s) == (b, t),
+            (Self::Marked(m, a), Self::Marked(n, b)) => (m, a) == (n, b),
             _ => false,
         }
     }
@@ -107,7 +111,9 @@ impl Expr {
             Op::Literal(_) | Op::Fact(_) | Op::Column(_) | Op::Local(_) => Vec::new(),
             Op::Context(entries) => entries.iter().map(|(_, value)| value).collect(),
             Op::List(items) | Op::Call(_, items) | Op::ListCall(_, items) => items.iter().collect(),
-            Op::IsNull(only) | Op::Count(only) | Op::Required(only) | Op::Field(only, _) => vec![only],
+            Op::IsNull(only) | Op::Count(only) | Op::Required(only) | Op::Field(only, _) | Op::Marked(_, only) => {
+                vec![only]
+            }
             Op::And(a, b) | Op::Or(a, b) | Op::Holds(a, b) | Op::Let(_, a, b) | Op::Each(_, _, a, b) => vec![a, b],
             Op::If(condition, then, otherwise) => vec![condition, then, otherwise],
             Op::Passes(value, tests) => {

@@ -6,8 +6,8 @@ use std::fmt;
 
 use super::expr::Type;
 use super::ops::{self, Failure};
-use crate::limits;
 use crate::value::Value;
+use crate::{Decimal, limits};
 
 type Computed<T = Value> = Result<T, Failure>;
 
@@ -94,8 +94,8 @@ pub fn keep(list: &mut Vec<Value>, weight: &mut usize, item: Value) -> Computed<
 }
 
 /// How often the body of a loop over `items` runs, if the loop itself runs `outer` times.
-#[inline]
-pub fn turns(outer: usize, items: usize) -> Computed<usize> {
+/// Only language 1 limits that.
+pub(super) fn turns(outer: usize, items: usize) -> Computed<usize> {
     let turns = outer.saturating_mul(items);
     if outer > 1 && turns > limits::TURNS { Err(Failure::TooManyTurns) } else { Ok(turns) }
 }
@@ -125,11 +125,11 @@ fn place(arguments: &[Value]) -> Computed<usize> {
 }
 
 pub fn append(arguments: &[Value]) -> Computed {
-    bounded(Value::List([items(&arguments[0])?, &arguments[1..]].concat()))
+    bounded(Value::list([items(&arguments[0])?, &arguments[1..]].concat()))
 }
 
 pub fn concatenate(lists: &[Value]) -> Computed {
-    bounded(Value::List(lists.iter().map(items).collect::<Computed<Vec<_>>>()?.concat()))
+    bounded(Value::list(lists.iter().map(items).collect::<Computed<Vec<_>>>()?.concat()))
 }
 
 pub fn union(lists: &[Value]) -> Computed {
@@ -149,17 +149,17 @@ pub fn flatten(parts: &[Value]) -> Computed {
 }
 
 pub fn sublist(arguments: &[Value]) -> Computed {
-    Ok(Value::List(items(&arguments[0])?[selection(arguments, arguments.get(2))?].to_vec()))
+    Ok(Value::list(items(&arguments[0])?[selection(arguments, arguments.get(2))?].to_vec()))
 }
 
 pub fn remove(arguments: &[Value]) -> Computed {
     let (before, after) = items(&arguments[0])?.split_at(place(arguments)?);
-    Ok(Value::List([before, &after[1..]].concat()))
+    Ok(Value::list([before, &after[1..]].concat()))
 }
 
 pub fn insert_before(arguments: &[Value]) -> Computed {
     let (before, after) = items(&arguments[0])?.split_at(place(arguments)?);
-    bounded(Value::List([before, &arguments[2..], after].concat()))
+    bounded(Value::list([before, &arguments[2..], after].concat()))
 }
 
 pub fn index_of(arguments: &[Value]) -> Computed {
@@ -196,9 +196,16 @@ pub fn sorted(mut keyed: Vec<(Value, Value)>, is_descending: bool) -> Value {
 
 /// Null past either end.
 pub fn item_at(arguments: &[Value]) -> Computed {
-    match place(arguments) {
-        Err(Failure::OutOfRange) => Ok(Value::Null),
-        place => Ok(items(&arguments[0])?[place?].clone()),
+    let position = arguments[1].ordinal().ok_or(Failure::Mistyped)?;
+    Ok(nth(items(&arguments[0])?, position)?.cloned().unwrap_or(Value::Null))
+}
+
+/// The same for a list of any type.
+pub fn nth<T>(items: &[T], position: Decimal) -> Computed<Option<&T>> {
+    match ops::selection(items.len(), position, None) {
+        Ok(places) => Ok(items.get(places.start)),
+        Err(Failure::OutOfRange) => Ok(None),
+        Err(failure) => Err(failure),
     }
 }
 

@@ -15,6 +15,8 @@ use crate::value::Value;
 pub struct Path {
     pub steps: Vec<Step>,
     pub ty: Type,
+    /// In a plan, it may start at the item of the loop with this number, and not at a fact.
+    pub item: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -30,7 +32,7 @@ pub struct Step {
 
 impl PartialEq for Path {
     fn eq(&self, other: &Self) -> bool {
-        self.names().eq(other.names())
+        self.item == other.item && self.names().eq(other.names())
     }
 }
 
@@ -55,7 +57,7 @@ impl Path {
         } else {
             Type::of_shape(&leaf.shape)
         };
-        Ok(Self { steps, ty })
+        Ok(Self { steps, ty, item: None })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -101,16 +103,34 @@ impl Path {
         list.unwrap_or_default()
     }
 
+    /// The shape of each item, if the path ends at a list and goes through none.
+    pub fn item_shape(&self) -> Option<&Shape> {
+        match self.leaf().shape.inner() {
+            Form::List(list) if !self.leaf().in_list => Some(&list.item),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn get<'a>(&self, facts: &'a [Value]) -> Cow<'a, Value> {
-        let root = self.steps[0].slots[0].and_then(|slot| facts.get(slot));
-        self.below(root.unwrap_or(&Value::Null))
+        self.below(self.root(facts))
+    }
+
+    #[inline]
+    pub fn root<'a>(&self, facts: &'a [Value]) -> &'a Value {
+        self.steps[0].slots[0].and_then(|slot| facts.get(slot)).unwrap_or(&Value::Null)
+    }
+
+    /// Follows the path only as far as its list. That has the same length, and is null in the same cases.
+    pub fn outer<'a>(&self, root: &'a Value) -> Cow<'a, Value> {
+        let outside = self.steps.iter().take_while(|step| !step.in_list).count();
+        follow(root, &self.steps[1..outside])
     }
 
     /// The value that `get` gave, with its objects as contexts.
     pub fn named(&self, value: &Value) -> Value {
         match (self.leaf(), value) {
-            (Step { in_list: true, shape, .. }, Value::List(items)) => {
+            (Step { in_list: true, shape, .. }, Value::List(items)) if shape.as_scalar().is_none() => {
                 Value::List(items.iter().map(|item| shape.named(item)).collect())
             }
             (Step { shape, .. }, _) => shape.named(value),

@@ -4,26 +4,61 @@
 //! DMN's engines disagree on.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use fancy_regex::Regex;
+
+use super::ops::Failure;
+use crate::automaton::Automaton;
+use crate::budget::Budget;
 
 /// Patterns are literals, so only a process that keeps loading new policies has more.
 const MOST_KEPT: usize = 10_000;
 const MOST_BYTES: usize = 10_000;
 
+/// A text up to this many bytes pays a flat price, since no search of it can take long.
+const SHORT: usize = 128;
+const STEPS_FOR_A_SHORT_BYTE: u64 = 4;
+/// For a pattern that is too large to have an automaton.
+const STEPS_FOR_AN_UNCOUNTED_BYTE: u64 = 1_000;
+/// Finding the groups of a match, or holding the piece before it.
+const STEPS_FOR_A_MATCH: u64 = 64;
+
+pub struct Pattern {
+    pub regex: Regex,
+    /// It is built for the first long text.
+    automaton: OnceLock<Option<Automaton>>,
+}
+
+/// Pays for a search before the library runs it. Each search for a further match may read all the rest
+/// of the text, so the price is found by making the same searches in counted steps.
+pub fn charge(budget: &Budget, text: &str, pattern: &str, flags: &str, finds_all: bool) -> Result<(), Failure> {
+    let bytes = text.len() as u64;
+    if text.len() <= SHORT {
+        let for_a_byte = if finds_all { STEPS_FOR_A_MATCH / 2 } else { STEPS_FOR_A_SHORT_BYTE };
+        return budget.spend(STEPS_FOR_A_MATCH + for_a_byte * bytes);
+    }
+    let pattern = compiled(pattern, flags).map_err(|_| Failure::Mistyped)?;
+    match pattern.automaton.get_or_init(|| Automaton::new(pattern.regex.as_str())) {
+        Some(automaton) if finds_all => budget.spend(STEPS_FOR_A_MATCH * automaton.count(text, budget)?),
+        Some(automaton) => automaton.is_match(text, budget).map(drop),
+        None => budget.spend(STEPS_FOR_AN_UNCOUNTED_BYTE * bytes),
+    }
+}
+
 /// By their flags, and then by their text.
-type Kept = BTreeMap<String, BTreeMap<String, Arc<Regex>>>;
+type Kept = BTreeMap<String, BTreeMap<String, Arc<Pattern>>>;
 
 /// Allocates only the first time that it is given a pattern.
-pub fn compiled(pattern: &str, flags: &str) -> Result<Arc<Regex>, String> {
+pub fn compiled(pattern: &str, flags: &str) -> Result<Arc<Pattern>, String> {
     static KEPT: RwLock<Kept> = RwLock::new(Kept::new());
     let kept = KEPT.read().unwrap_or_else(PoisonError::into_inner);
     if let Some(regex) = kept.get(flags).and_then(|patterns| patterns.get(pattern)) {
         return Ok(regex.clone());
     }
     drop(kept);
-    let regex = Arc::new(Regex::new(&translated(pattern, flags)?).map_err(|error| reason(&error))?);
+    let regex = Regex::new(&translated(pattern, flags)?).map_err(|error| reason(&error))?;
+    let regex = Arc::new(Pattern { regex, automaton: OnceLock::new() });
     let mut kept = KEPT.write().unwrap_or_else(PoisonError::into_inner);
     if kept.values().map(BTreeMap::len).sum::<usize>() >= MOST_KEPT {
         kept.clear();

@@ -82,7 +82,7 @@ impl Expr {
         }
     }
 
-    fn with_children(&self, map: &mut dyn FnMut(&Self) -> Self) -> Self {
+    pub(super) fn with_children(&self, map: &mut dyn FnMut(&Self) -> Self) -> Self {
         let mut boxed = |child: &Self| Box::new(map(child));
         let op = match &self.op {
             Op::Literal(_) | Op::Fact(_) | Op::Column(_) | Op::Local(_) => self.op.clone(),
@@ -105,6 +105,7 @@ impl Expr {
                 let Ok(tests) = tests.iter().map(|test| test.try_map(|_, end| Ok::<_, Infallible>(map(end)))).collect();
                 Op::Passes(value, tests)
             }
+            Op::Marked(mark, part) => Op::Marked(mark.clone(), boxed(part)),
             Op::Count(list) => Op::Count(boxed(list)),
             Op::Holds(list, value) => Op::Holds(boxed(list), boxed(value)),
         };

@@ -3,6 +3,9 @@
 use super::keys::{u32_at, u32_bytes};
 use crate::short::are_equal;
 
+/// In eights of bytes.
+const MOST_HASHED: usize = 32;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Words<B> {
     /// A power of two of `u32`s, at most a quarter full: a word's place plus 1, or 0.
@@ -65,6 +68,8 @@ fn hash(bytes: &[u8]) -> usize {
         (Some(first), Some(last)) => u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last)),
         _ => rest.iter().fold(0, |tail, &byte| tail << 8 | u64::from(byte)),
     };
+    // A string that is far longer than any word must not take longer to rule out.
+    let words = &words[..words.len().min(MOST_HASHED)];
     let state = words.iter().map(|word| u64::from_le_bytes(*word)).fold(bytes.len() as u64, mix);
     (mix(state, tail) >> 24) as u32 as usize
 }

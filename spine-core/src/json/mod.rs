@@ -174,9 +174,13 @@ fn plain_length(bytes: &[u8]) -> usize {
     words.len() * 8 + tail.iter().take_while(|&&byte| byte ^ 2 > 0x20 && byte != b'\\').count()
 }
 
-/// One step of a JSON pointer, with its leading slash.
+/// One step of a JSON pointer, with its leading slash. A long key is clipped, since each fault below it repeats it.
 pub fn pointer_step(key: &str) -> String {
-    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+    let (kept, more) = match key.char_indices().nth(crate::limits::POINTER_KEY) {
+        Some((end, _)) => (&key[..end], "..."),
+        None => (key, ""),
+    };
+    format!("/{}{more}", kept.replace('~', "~0").replace('/', "~1"))
 }
 
 #[cfg(test)]

@@ -5,6 +5,9 @@ use std::fmt::Write as _;
 use super::{Json, Kind};
 use crate::{Date, number};
 
+/// The most bytes that JSON takes for one byte of a string, as in `\u0001`.
+pub const MOST_ESCAPED: u64 = 6;
+
 pub fn written(write: impl FnOnce(&mut String)) -> String {
     let mut out = String::new();
     write(&mut out);
@@ -95,6 +98,11 @@ impl<'a> ObjectWriter<'a> {
     pub fn new(out: &'a mut String) -> Self {
         out.push('{');
         Self { out, is_empty: true }
+    }
+
+    /// Goes on with an object that `out` has left open after a member.
+    pub fn resume(out: &'a mut String) -> Self {
+        Self { out, is_empty: false }
     }
 
     /// Starts a member, whose value the caller writes next.

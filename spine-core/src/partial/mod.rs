@@ -154,7 +154,7 @@ impl Interview {
             let (expr, read) = (&table.columns[first].formula.expr, &self.read_by_column[first]);
             if read.iter().all(|&question| known.has(question)) {
                 for &column in &dimension.columns {
-                    columns[column] = table.column_value(column, &known.facts)?;
+                    columns[column] = table.column_value(column, Scope::of_facts(&known.facts))?;
                 }
                 continue;
             }

@@ -11,7 +11,7 @@ mod pattern;
 mod shapes;
 mod validate;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::Decimal;
@@ -29,6 +29,7 @@ pub use keywords::is_annotation;
 pub struct Schema {
     subschemas: Vec<Subschema>,
     by_pointer: HashMap<String, Id>,
+    language: Language,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,8 +57,8 @@ struct Subschema {
     /// The schema `false`.
     rejects_all: bool,
     types: Option<Vec<JsonType>>,
-    /// `enum` and `const`, as canonical JSON. A value must be in each list.
-    allowed: Vec<Vec<String>>,
+    /// `enum` and `const`. A value must be in each.
+    allowed: Vec<Allowed>,
     low: Option<Cut>,
     high: Option<Cut>,
     multiple_of: Option<Decimal>,
@@ -76,6 +77,31 @@ struct Subschema {
     one_of: Vec<Id>,
     /// For Pydantic's decimals: the number branch, whose bounds hold for the string form too.
     decimal: Option<Id>,
+}
+
+#[derive(Debug)]
+struct Allowed {
+    /// As canonical JSON.
+    values: Vec<String>,
+    /// The same, if they are too many to go through for each item of a long list.
+    many: Option<HashSet<String>>,
+}
+
+impl Allowed {
+    const FEW: usize = 16;
+
+    fn new(values: Vec<String>) -> Self {
+        let many = (values.len() > Self::FEW).then(|| values.iter().cloned().collect());
+        Self { values, many }
+    }
+
+    #[inline]
+    fn contains(&self, json: &str) -> bool {
+        match &self.many {
+            Some(many) => many.contains(json),
+            None => self.values.iter().any(|value| value == json),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -122,7 +148,7 @@ impl SchemaFile {
     }
 
     pub fn check_in(language: Language, name: &str, document: &Node, report: &mut Diagnostics) -> Option<Arc<Self>> {
-        let schema = Schema::check(document, report)?;
+        let schema = Schema { language, ..Schema::check(document, report)? };
         let (root, shapes) = shapes::of(&schema, name, language, report)?;
         Some(Arc::new(Self { name: name.to_owned(), text: document.to_json(), schema, root, shapes }))
     }

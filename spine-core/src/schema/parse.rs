@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::pattern::Pattern;
-use super::{Format, Id, JsonType, Schema, Subschema, keywords};
+use super::{Allowed, Format, Id, JsonType, Schema, Subschema, keywords};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use crate::document::{Content, Entry, Node};
 use crate::domain::Cut;
@@ -12,7 +12,8 @@ use crate::{Decimal, json, limits, number, text};
 impl Schema {
     pub fn check(document: &Node, report: &mut Diagnostics) -> Option<Self> {
         let before = report.count();
-        let schema = Self { subschemas: Vec::new(), by_pointer: HashMap::new() };
+        let schema =
+            Self { subschemas: Vec::new(), by_pointer: HashMap::new(), language: crate::language::Language::CURRENT };
         let mut parser = Parser { schema, references: Vec::new(), report };
         parser.subschema(document, String::new());
         parser.link();
@@ -148,8 +149,8 @@ impl Parser<'_> {
             "$id" if id.0 == 0 => {}
             "$schema" if id.0 == 0 && keywords::is_known_draft(node.text()?) => {}
             "type" => own.types = Some(node.one_or_many().iter().map(json_type).collect::<Result<_, _>>()?),
-            "enum" => own.allowed.push(node.items()?.iter().map(canonical).collect::<Result<_, _>>()?),
-            "const" => own.allowed.push(vec![canonical(node)?]),
+            "enum" => own.allowed.push(Allowed::new(node.items()?.iter().map(canonical).collect::<Result<_, _>>()?)),
+            "const" => own.allowed.push(Allowed::new(vec![canonical(node)?])),
             "minimum" => own.low = higher(own.low, Cut::before(decimal(node)?)),
             "exclusiveMinimum" => own.low = higher(own.low, Cut::after(decimal(node)?)),
             "maximum" => own.high = lower(own.high, Cut::after(decimal(node)?)),

@@ -1,13 +1,17 @@
 //! `pattern`, with the meaning that ECMA-262 gives it.
 //!
-//! Pydantic and zod write look-aheads, so the engine must backtrack; it gives up after a fixed
-//! number of steps, and the value is then rejected.
+//! Pydantic and zod write look-aheads, which the library matches in steps that it does not count.
+//! So a pattern that has any is matched by an [`Automaton`], and a value that takes it too long is rejected.
 
 use fancy_regex::{Regex, RegexBuilder};
 
+use crate::automaton::Automaton;
+use crate::budget::Budget;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::document::Node;
 
+/// The library gives up after this many, on the few patterns that have no automaton.
+const BACKTRACKS: usize = 1_000_000;
 const WORD: &str = "0-9A-Za-z_";
 const SPACE: &str = r"\t-\r \xA0\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F}\x{205F}\x{3000}\x{FEFF}";
 
@@ -15,13 +19,14 @@ const SPACE: &str = r"\t-\r \xA0\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F
 pub struct Pattern {
     pub source: String,
     regex: Regex,
+    automaton: Option<Automaton>,
 }
 
 impl Pattern {
     pub fn check(node: &Node) -> Result<Self, Diagnostic> {
         let source = node.text()?;
         let compile = |translated: String| {
-            RegexBuilder::new(&translated).backtrack_limit(1_000_000).build().map_err(|error| error.to_string())
+            RegexBuilder::new(&translated).backtrack_limit(BACKTRACKS).build().map_err(|error| error.to_string())
         };
         let regex = translate(source).and_then(compile).map_err(|why| {
             let help = "write an ECMA-262 regular expression, with each backslash doubled for JSON";
@@ -32,12 +37,17 @@ impl Pattern {
                 help,
             )
         })?;
-        Ok(Self { source: source.to_owned(), regex })
+        let may_look_around = ["(?=", "(?!", "(?<"].iter().any(|start| regex.as_str().contains(start));
+        let automaton = if may_look_around { Automaton::new(regex.as_str()) } else { None };
+        Ok(Self { source: source.to_owned(), regex, automaton: automaton.filter(Automaton::looks_around) })
     }
 
-    /// `None` if the engine gave up.
-    pub fn matches(&self, text: &str) -> Option<bool> {
-        self.regex.is_match(text).ok()
+    /// `None` if it takes too many steps.
+    pub fn matches(&self, text: &str, budget: &Budget) -> Option<bool> {
+        match &self.automaton {
+            Some(automaton) => automaton.is_match(text, budget).ok(),
+            None => self.regex.is_match(text).inspect_err(|_| _ = budget.spend(BACKTRACKS as u64)).ok(),
+        }
     }
 }
 

@@ -68,7 +68,7 @@ impl Schema {
     /// The valid values other than null, as JSON, if `enum` or `const` lists them.
     fn listed(&self, id: Id) -> Option<Vec<&str>> {
         let of_part = |part: Id| match (self[part].allowed.first(), self.branches(part)) {
-            (Some(allowed), _) => Some(allowed.iter().map(String::as_str).collect()),
+            (Some(allowed), _) => Some(allowed.values.iter().map(String::as_str).collect()),
             (None, branches) if branches.len() > 1 => {
                 Some(branches.into_iter().map(|branch| self.listed(branch)).collect::<Option<Vec<_>>>()?.concat())
             }

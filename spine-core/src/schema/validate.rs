@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{Counts, Id, JsonType, Schema, Subschema};
+use super::{Allowed, Counts, Id, JsonType, Schema, Subschema};
+use crate::budget::Budget;
 use crate::json::{Json, Kind};
+use crate::language::Meaning;
 use crate::read::{self, Faults};
-use crate::{Decimal, number, text};
+use crate::{Decimal, limits, number, text};
 
 impl Schema {
     #[inline]
@@ -20,15 +22,35 @@ impl Schema {
 
     #[inline]
     pub(super) fn validate_by(&self, id: Id, json: Json<'_>, faults: &mut Faults) -> Option<()> {
-        self.holds(id, json, faults).then_some(())
+        let steps = limits::PATTERN_STEPS + limits::PATTERN_STEPS_FOR_A_BYTE * json.range().len() as u64;
+        let budget = if self.language.has(Meaning::Budget) { Budget::of(steps) } else { Budget::unlimited() };
+        let validator = Validator { schema: self, budget };
+        let holds = validator.holds(id, json, faults);
+        // A branch that was given up on may have fitted, which `oneOf` would then have had to refuse.
+        if holds && validator.budget.left() == 0 {
+            return faults.refuse(json, || too_many_steps("value"));
+        }
+        holds.then_some(())
     }
 
     pub(super) fn accepts(&self, id: Id, json: Json<'_>) -> bool {
-        self.holds(id, json, &mut Faults::quiet())
+        self.validate_by(id, json, &mut Faults::quiet()).is_some()
     }
+}
 
+fn too_many_steps(what: &str) -> String {
+    format!("matching this {what} against its pattern took too many steps: shorten it, or simplify the pattern")
+}
+
+/// One value's validation. All the strings in it share the steps that patterns may take.
+struct Validator<'a> {
+    schema: &'a Schema,
+    budget: Budget,
+}
+
+impl Validator<'_> {
     fn holds(&self, id: Id, json: Json<'_>, faults: &mut Faults) -> bool {
-        let (own, before) = (&self[id], faults.count());
+        let (own, before) = (&self.schema[id], faults.count());
         if own.rejects_all {
             faults.add(json, || "no value is allowed here".to_owned());
         } else if let Some(types) = own.types.as_ref().filter(|types| !types.iter().any(|ty| ty.admits(json))) {
@@ -39,7 +61,7 @@ impl Schema {
                 Kind::Number if own.constrains_numbers() => {
                     _ = read::number(json, faults).map(|value| own.number(value, json, faults))
                 }
-                Kind::String => own.string(json, faults),
+                Kind::String => own.string(json, &self.budget, faults),
                 Kind::Array => self.array(own, json, faults),
                 Kind::Object => self.object(own, json, faults),
                 _ => {}
@@ -51,7 +73,9 @@ impl Schema {
     }
 
     fn array(&self, own: &Subschema, json: Json<'_>, faults: &mut Faults) {
-        own.item_count.check(|| json.items().count(), "items", json, faults);
+        if own.item_count.check(|| json.items().count(), "items", json, faults) == Length::TooLong {
+            return;
+        }
         if let Some(items) = own.items {
             json.items().for_each(|item| _ = self.holds(items, item, faults));
         }
@@ -70,7 +94,7 @@ impl Schema {
             required_seen += usize::from(own.required.iter().any(|required| *required == name));
             match (own.properties.iter().find(|(known, _)| *known == name), own.additional) {
                 (Some(&(_, property)), _) => _ = self.holds(property, value, faults),
-                (None, Some(other)) if self[other].rejects_all => faults.add(key, || {
+                (None, Some(other)) if self.schema[other].rejects_all => faults.add(key, || {
                     format!(
                         "unknown key: {}",
                         text::suggest(&name, own.properties.iter().map(|(known, _)| known.as_str()))
@@ -99,7 +123,7 @@ impl Schema {
         } else if let Some(bounds) = own.decimal.filter(|_| json.kind() == Kind::String)
             && let Some(value) = read::number_or_string(json, faults)
         {
-            self[bounds].number(value, json, faults);
+            self.schema[bounds].number(value, json, faults);
             own.number(value, json, faults);
         }
         match own.one_of.iter().filter(|&&branch| self.holds(branch, json, &mut faults.for_branch())).count() {
@@ -115,9 +139,12 @@ impl Schema {
         if faults.is_quiet() {
             return faults.add(json, String::new);
         }
-        let same_type: Vec<Id> =
-            branches.iter().copied().filter(|&branch| self.types(branch).iter().any(|ty| ty.admits(json))).collect();
-        let meant = match (&same_type[..], self.tags(&same_type)) {
+        let same_type: Vec<Id> = branches
+            .iter()
+            .copied()
+            .filter(|&branch| self.schema.types(branch).iter().any(|ty| ty.admits(json)))
+            .collect();
+        let meant = match (&same_type[..], self.schema.tags(&same_type)) {
             ([only], _) => Some(*only),
             (_, Some((tag, words))) => match read::variant(json, &tag, &words, faults) {
                 Some(variant) => Some(same_type[variant]),
@@ -170,16 +197,18 @@ impl Subschema {
         }
     }
 
-    fn string(&self, json: Json<'_>, faults: &mut Faults) {
+    fn string(&self, json: Json<'_>, budget: &Budget, faults: &mut Faults) {
         let text = json.string();
-        self.length.check(|| text.chars().count(), "characters", json, faults);
+        if self.length.check(|| text.chars().count(), "characters", json, faults) == Length::TooLong {
+            return;
+        }
         if let Some(pattern) = &self.pattern {
-            match pattern.matches(&text) {
+            match pattern.matches(&text, budget) {
                 Some(true) => {}
                 Some(false) => faults.add(json, || {
                     format!("{} does not match the pattern {}", json.describe(), text::clip(&pattern.source))
                 }),
-                None => faults.add(json, || "matching this string against its pattern took too many steps".to_owned()),
+                None => faults.add(json, || too_many_steps("string")),
             }
         }
         if let Some(format) = self.format.filter(|format| !format.accepts(&text)) {
@@ -191,25 +220,31 @@ impl Subschema {
 
     fn allowed(&self, json: Json<'_>, faults: &mut Faults) {
         // Most values are written in canonical form already.
-        let is_in =
-            |allowed: &[String]| allowed.iter().any(|one| one == json.source()) || allowed.contains(&json.canonical());
+        let is_in = |allowed: &Allowed| allowed.contains(json.source()) || allowed.contains(&json.canonical());
         for allowed in self.allowed.iter().filter(|allowed| !is_in(allowed)) {
-            faults.add(json, || read::not_allowed(json, allowed.iter().map(|one| one.trim_matches('"'))));
+            faults.add(json, || read::not_allowed(json, allowed.values.iter().map(|one| one.trim_matches('"'))));
         }
     }
 }
 
+/// Nothing more is asked of a string or a list that is too long, so its limit bounds the work on it too.
+#[derive(PartialEq, Eq)]
+enum Length {
+    Bounded,
+    TooLong,
+}
+
 impl Counts {
-    fn check(self, count: impl FnOnce() -> usize, unit: &str, json: Json<'_>, faults: &mut Faults) {
+    fn check(self, count: impl FnOnce() -> usize, unit: &str, json: Json<'_>, faults: &mut Faults) -> Length {
         if self.min == 0 && self.max.is_none() {
-            return;
+            return Length::Bounded;
         }
         let count = count();
         if count < self.min {
             faults.add(json, || format!("must have at least {} {unit}, but has {count}", self.min));
         }
-        if let Some(max) = self.max.filter(|&max| count > max) {
-            faults.add(json, || format!("must have at most {max} {unit}, but has {count}"));
-        }
+        let Some(max) = self.max.filter(|&max| count > max) else { return Length::Bounded };
+        faults.add(json, || format!("must have at most {max} {unit}, but has {count}"));
+        Length::TooLong
     }
 }

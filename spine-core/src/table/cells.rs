@@ -206,7 +206,7 @@ fn place(
     if column == hidden.len() {
         let ty = expr.ty.clone();
         let formula = columns::formula(&name, &cell.text, node.span, expr, &Domain::of_type(&ty, &name), context)?;
-        hidden.push(Column { name, ty, formula, values: None, cells: Vec::new(), is_hidden: true });
+        hidden.push(Column { name, ty, formula, values: None, cells: Vec::new(), is_hidden: true, is_shared: false });
     }
     hidden[column].cells.push(cell);
     Ok((column, hidden[column].cells.len() as u32 - 1))

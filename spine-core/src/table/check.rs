@@ -119,7 +119,9 @@ pub fn check(
         id_span: top.get("id")?.span,
         rules_span: top.span("rules"),
         is_skeleton,
+        cost: super::Cost::default(),
     };
+    table.plan(None);
     table.invariants = invariant::read(&top, language, || invariant::Names::of_table(&table), report);
     Some(table)
 }

@@ -34,6 +34,7 @@ pub(super) fn check(
             values: domain.values.clone(),
             cells: Vec::new(),
             is_hidden: false,
+            is_shared: false,
         })
     };
     inputs.iter_mut().map(column).collect()
@@ -100,7 +101,7 @@ pub(super) fn formula(
     }
     let check = (!reached.is_subset(declared)).then(|| declared.clone());
     let set = if set.is_empty() { declared.clone() } else { set };
-    Ok(Formula { text: text.trim().to_owned(), span, expr, set, check, failure: surveyed.failure })
+    Ok(Formula { text: text.trim().to_owned(), span, expr, set, check, failure: surveyed.failure, plan: None })
 }
 
 /// Holds a column of times to the clock of its cells.

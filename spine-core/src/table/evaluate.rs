@@ -4,7 +4,8 @@ use std::borrow::{Borrow, Cow};
 use std::sync::Arc;
 
 use super::prepared::{self, Fixed, PlainColumns};
-use super::{Formula, HitPolicy, Output, Table, Then, Total};
+use super::{Column, Formula, HitPolicy, Output, Table, Then, Total};
+use crate::budget::Budget;
 use crate::error::{self, Error, ErrorKind};
 use crate::feel::eval::Scope;
 use crate::index::{Index, Matcher};
@@ -29,6 +30,11 @@ impl Hit {
         outputs: impl Fn(u32) -> Result<O, Error>,
     ) -> Result<Self, Error> {
         let Some(first) = rules.next() else { return Ok(Self::Nothing) };
+        // Code that is proved to have no overlaps never comes here, and must spend the same steps.
+        let mut rules = rules.peekable();
+        if rules.peek().is_none() {
+            return Ok(Self::Rule(first));
+        }
         let expected = outputs(first)?;
         for rule in rules {
             if outputs(rule)? != expected {
@@ -50,25 +56,51 @@ pub struct Outcome {
     pub outputs: Vec<Value>,
 }
 
+impl Outcome {
+    /// How many rules match, in a table that collects.
+    pub fn hits(&self) -> usize {
+        self.matched.as_ref().map_or(0, Vec::len)
+    }
+}
+
 impl Table {
+    /// For one evaluation of the table on its own.
+    #[inline]
+    pub fn budget(&self) -> Budget {
+        Budget::in_language(self.language)
+    }
+
     /// Reads the table's facts from JSON.
     pub fn read_facts(&self, json: &[u8]) -> Result<Vec<Value>, Error> {
         crate::read::from_bytes(json, |json, faults| self.facts.read(json, faults))
     }
 
-    /// Every column's value. An error in any of them stops the evaluation.
+    /// Every column's value, to show or to reason about. An error in any of them stops the evaluation.
     pub fn column_values<'a>(&'a self, facts: &'a [Value]) -> Result<Vec<Cow<'a, Value>>, Error> {
+        let budget = self.budget();
+        let value = |(column, value): (&Column, Cow<'_, Value>)| match column.formula.expr.as_path() {
+            Some(path) if column.is_read_in_place() => path.named(&path.get(facts)),
+            _ => value.into_owned(),
+        };
+        Ok(self.columns.iter().zip(self.columns_within(facts, &budget)?).map(value).map(Cow::Owned).collect())
+    }
+
+    /// The same for an evaluation, in which a column that is read in place only tells whether it is null.
+    pub fn columns_within<'a>(&'a self, facts: &'a [Value], budget: &'a Budget) -> Result<Vec<Cow<'a, Value>>, Error> {
         let mut values = Vec::with_capacity(self.columns.len());
         for column in 0..self.columns.len() {
-            values.push(self.column_value(column, facts)?);
+            values.push(self.column_value(column, Scope::of_facts(facts).within(budget))?);
         }
         Ok(values)
     }
 
     #[inline]
-    pub(crate) fn column_value<'a>(&'a self, column: usize, facts: &'a [Value]) -> Result<Cow<'a, Value>, Error> {
+    pub(crate) fn column_value<'a>(&'a self, column: usize, scope: Scope<'a>) -> Result<Cow<'a, Value>, Error> {
         let column = &self.columns[column];
-        self.compute(&column.name, &column.formula, Scope::of_facts(facts), ErrorKind::InvalidFacts)
+        match column.formula.expr.as_path() {
+            Some(path) if column.is_read_in_place() => Ok(path.outer(path.root(scope.facts))),
+            _ => self.compute(&column.name, &column.formula, scope, ErrorKind::InvalidFacts),
+        }
     }
 
     #[inline]
@@ -82,7 +114,7 @@ impl Table {
         self.within_domain(
             name,
             formula,
-            self.site(name, formula).computed(scope.in_language(self.language).eval(&formula.expr))?,
+            self.site(name, formula).computed(scope.in_language(self.language).run(formula.planned()))?,
             kind,
         )
     }
@@ -116,8 +148,11 @@ impl Table {
 
     /// The reference: tries every rule in turn.
     pub fn scan(&self, facts: &[Value]) -> Result<Outcome, Error> {
-        let outcome = self.scan_unchecked(facts)?;
-        self.check(&outcome, Scope::new(facts, &self.column_values(facts)?))?;
+        let budget = self.budget();
+        let columns = self.columns_within(facts, &budget)?;
+        let scope = Scope::new(facts, &columns).within(&budget);
+        let outcome = self.by_scan(scope)?;
+        self.check(&outcome, scope)?;
         Ok(outcome)
     }
 
@@ -129,10 +164,17 @@ impl Table {
 
     /// The same without the invariants.
     pub fn scan_unchecked(&self, facts: &[Value]) -> Result<Outcome, Error> {
-        let columns = self.column_values(facts)?;
-        let mut matching: Vec<u32> = self.matching(&columns).collect();
+        self.scan_within(facts, &self.budget())
+    }
+
+    pub fn scan_within(&self, facts: &[Value], budget: &Budget) -> Result<Outcome, Error> {
+        self.by_scan(Scope::new(facts, &self.columns_within(facts, budget)?).within(budget))
+    }
+
+    fn by_scan(&self, scope: Scope<'_>) -> Result<Outcome, Error> {
+        let mut matching: Vec<u32> = self.matching(scope.columns).collect();
         matching.sort_by_cached_key(|&rule| self.rank(&self.rules[rule as usize - 1]));
-        self.outcome_of_all(matching, Scope::new(facts, &columns))
+        self.outcome_of_all(matching, scope)
     }
 
     /// `matching` is in order of precedence.
@@ -305,11 +347,13 @@ impl Evaluator {
     }
 
     fn computed(&self, facts: &[Value]) -> Result<Cow<'_, Outcome>, Error> {
-        let columns = self.table.column_values(facts)?;
+        let budget = self.table.budget();
+        let columns = self.table.columns_within(facts, &budget)?;
+        let scope = Scope::new(facts, &columns).within(&budget);
         if self.fixed.is_empty() {
-            return self.decide(facts, &columns).map(Cow::Owned);
+            return self.decide(scope).map(Cow::Owned);
         }
-        let (hit, scope) = (self.matcher.hit(&columns), Scope::new(facts, &columns));
+        let hit = self.matcher.hit(&columns);
         let outcome = match self.fixed(hit) {
             Some(fixed) => Cow::Borrowed(&fixed.outcome),
             None => Cow::Owned(self.table.outcome(hit, scope)?),
@@ -328,17 +372,16 @@ impl Evaluator {
         self.fixed.get(place)?.as_ref()
     }
 
-    /// `columns` are the table's `column_values` for these facts.
-    pub fn decide(&self, facts: &[Value], columns: &[Cow<'_, Value>]) -> Result<Outcome, Error> {
-        let scope = Scope::new(facts, columns);
+    /// The scope holds the table's `columns_within` for its facts.
+    pub fn decide(&self, scope: Scope<'_>) -> Result<Outcome, Error> {
         let outcome = self.by_index(scope)?;
         self.table.check(&outcome, scope)?;
         Ok(outcome)
     }
 
-    /// What `Table::scan_unchecked` gives.
-    pub fn evaluate_unchecked(&self, facts: &[Value]) -> Result<Outcome, Error> {
-        self.by_index(Scope::new(facts, &self.table.column_values(facts)?))
+    /// What `Table::scan_within` gives.
+    pub fn evaluate_unchecked(&self, facts: &[Value], budget: &Budget) -> Result<Outcome, Error> {
+        self.by_index(Scope::new(facts, &self.table.columns_within(facts, budget)?).within(budget))
     }
 
     fn by_index(&self, scope: Scope<'_>) -> Result<Outcome, Error> {

@@ -3,6 +3,7 @@
 mod cells;
 mod check;
 mod columns;
+mod cost;
 mod declared;
 mod evaluate;
 mod facts;
@@ -17,6 +18,7 @@ mod rules;
 use std::sync::Arc;
 
 pub use check::{Schemas, check, input_data};
+pub use cost::Cost;
 pub use evaluate::{Evaluator, Hit, Outcome};
 pub use hit_policy::{Aggregation, HitPolicy, Total};
 pub use provenance::Provenance;
@@ -100,6 +102,7 @@ pub struct Table {
     pub rules_span: Span,
     /// Whether faults were reported and the rules left out. Such a table has only its types.
     pub is_skeleton: bool,
+    pub cost: Cost,
 }
 
 /// An expression whose result must be in a declared domain.
@@ -114,6 +117,8 @@ pub struct Formula {
     pub check: Option<Set>,
     /// A way in which the expression may fail.
     pub failure: Option<Failure>,
+    /// How it is evaluated, unless that is just as it is written.
+    pub plan: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -127,6 +132,8 @@ pub struct Column {
     pub cells: Vec<Cell>,
     /// Whether it only serves cells that read other values. Such columns come last.
     pub is_hidden: bool,
+    /// Whether a record holds it once for all the items of a `for_each`.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -157,7 +164,24 @@ pub enum Then {
     Computed(Arc<Formula>),
 }
 
+impl Formula {
+    #[inline]
+    pub fn planned(&self) -> &Expr {
+        self.plan.as_ref().unwrap_or(&self.expr)
+    }
+
+    fn set_plan(&mut self, plan: Expr) {
+        self.plan = Some(plan).filter(Expr::has_marks);
+    }
+}
+
 impl Column {
+    /// Whether it is a list or an object among the facts. Cells read that where it is, so it is never computed.
+    #[inline]
+    pub fn is_read_in_place(&self) -> bool {
+        !self.ty.is_scalar() && self.formula.expr.as_path().is_some()
+    }
+
     /// Whether errors and records show its value.
     pub fn is_shown(&self) -> bool {
         !self.is_hidden && self.ty.is_scalar()

@@ -191,6 +191,7 @@ impl<'a> Written<'a> {
                             values: None,
                             cells: Vec::new(),
                             is_hidden: true,
+                            is_shared: false,
                         });
                         cells.push(None);
                         hidden.len() - 1

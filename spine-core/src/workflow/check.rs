@@ -152,7 +152,11 @@ fn decision(
             .related
             .push((node.keys.span("inputs"), format!("the node `{}` gives the table these inputs", node.id)));
     }
-    let table = Arc::new(table?);
+    let mut table = table?;
+    if let Some(each) = &for_each {
+        table.plan(Some(&each.name));
+    }
+    let table = Arc::new(table);
     files.table(path, &document, &table);
     if let Some(stated) = node
         .keys

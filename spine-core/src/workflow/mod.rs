@@ -17,7 +17,7 @@ pub use check::{Files, check};
 pub use review::WorkUnit;
 pub use snapshot::{table_from_snapshot, table_with_snapshot};
 pub use terms::{InvalidTerms, Terms};
-pub use trial::Trial;
+pub use trial::{NodeFacts, Trial};
 
 use crate::diagnostic::Span;
 use crate::feel::cell::Cell;

@@ -1,11 +1,14 @@
 //! Trying a case on a workflow by the row scan, to confirm an example or to hold a run to its invariants.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 use super::{Decision, Source, Workflow};
+use crate::budget::Budget;
 use crate::error::{self, Error};
 use crate::feel::eval::Scope;
-use crate::feel::lists;
+use crate::feel::{lists, plan};
 use crate::invariant::{Invariant, Term};
 use crate::shape::{Field, Object};
 use crate::table::{Outcome, Table};
@@ -43,24 +46,34 @@ impl Workflow {
     /// `values` are the facts and then the edges' answers. Where `decided` gives a human node no
     /// outputs, its person is taken to accept. No invariant is checked.
     pub fn trial<'a>(&self, values: Vec<Value>, decided: impl Fn(usize) -> Option<&'a [Value]>) -> Trial {
-        self.trial_by(values, decided, |_, table, facts| table.scan_unchecked(facts))
+        self.trial_by(values, decided, |_, table, facts, budget| table.scan_within(facts, budget))
     }
 
     /// The same, where `evaluate` gives what the scan would for the table at a place.
+    ///
+    /// It spends just what a run spends on the same nodes. So if it leaves a node without a verdict
+    /// for want of steps, and an invariant goes unchecked, no such run completes.
     pub fn trial_by<'a>(
         &self,
         mut values: Vec<Value>,
         decided: impl Fn(usize) -> Option<&'a [Value]>,
-        evaluate: impl Fn(usize, &Table, &[Value]) -> Result<Outcome, Error>,
+        evaluate: impl Fn(usize, &Table, &[Value], &Budget) -> Result<Outcome, Error>,
     ) -> Trial {
         let mut verdicts: Vec<Option<Result<Vec<Outcome>, Error>>> = self.edges().map(|_| None).collect();
+        let budget = Budget::in_language(self.language);
         for (place, _, decision) in self.decisions() {
             let is_ready = |source| match source {
                 Source::Node(below) => self.is_edge(source) || matches!(verdicts[below], Some(Ok(_))),
                 Source::Fact(_) => true,
             };
             let input = |source| &values[self.slot_of(source)];
-            let scan = |item| evaluate(place, &decision.table, &decision.facts(item, input));
+            let mut facts = NodeFacts::new(decision, input);
+            budget.shared.clear();
+            let scan = |item| {
+                let outcome = evaluate(place, &decision.table, facts.with(item), &budget)?;
+                decision.table.pay(outcome.hits(), &budget)?;
+                Ok(outcome)
+            };
             let mut verdict: Option<Result<Vec<Outcome>, Error>> = decision
                 .reads()
                 .all(is_ready)
@@ -86,17 +99,21 @@ impl Workflow {
     /// Holds a trial to the invariants that `applies` chooses: the workflow's, and those of its human nodes' tables.
     pub fn check_invariants(&self, trial: &Trial, applies: fn(&Invariant) -> bool) -> Result<(), Error> {
         for (place, node, decision) in self.decisions().filter(|(_, _, decision)| decision.human.is_some()) {
+            if !decision.table.invariants.iter().any(applies) {
+                continue;
+            }
             let Some(Ok(verdict)) = &trial.verdicts[place] else { continue };
             let facts = decision.facts(&Value::Null, |source| &trial.values[self.slot_of(source)]);
             let columns = decision.table.column_values(&facts)?;
             let checked = decision.table.check_invariants(Scope::new(&facts, &columns), &verdict[0].outputs, applies);
             checked.map_err(|why| error::at_node(why, error::ErrorKind::BrokenInvariant, &node.id, ""))?;
         }
+        let terms = TermValues::new(self, trial);
         self.invariants.iter().filter(|invariant| applies(invariant)).try_for_each(|invariant| {
             // The error belongs to the last node that the invariant reads.
             let last = invariant.conditions().flat_map(|one| self.nodes_read(&one.term)).max();
             let node = &self.nodes[last.unwrap_or(self.nodes.len() - 1)];
-            let checked = invariant.check(|term| self.value_in(trial, term));
+            let checked = invariant.check(|term| terms.get(term));
             checked.map_err(|why| error::at_node(why, error::ErrorKind::BrokenInvariant, &node.id, ""))
         })
     }
@@ -104,7 +121,8 @@ impl Workflow {
     /// Holds a trial in which someone overrides to every invariant. Where one is given, no verdict is as bad as a wrong one.
     pub fn check_override(&self, trial: &Trial) -> Result<(), Error> {
         self.check_invariants(trial, |_| true)?;
-        let value = |term: &Term| self.value_in(trial, term);
+        let terms = TermValues::new(self, trial);
+        let value = |term: &Term| terms.get(term);
         let mut given = self.invariants.iter().filter(|invariant| invariant.is_given(value));
         let unmet = given.find_map(|one| Some((one, one.expected().iter().find(|each| value(&each.term).is_none())?)));
         let Some((invariant, expected)) = unmet else { return Ok(()) };
@@ -122,8 +140,58 @@ impl Workflow {
     }
 
     pub fn value_in(&self, trial: &Trial, term: &Term) -> Option<Value> {
-        let is_there = self.nodes_read(term).into_iter().all(|place| matches!(trial.verdicts[place], Some(Ok(_))));
-        Scope::of_facts(&trial.values).in_language(self.language).value(&term.expr).filter(|_| is_there)
+        TermValues::new(self, trial).get(term)
+    }
+}
+
+/// The terms of invariants in one trial.
+///
+/// Only a column costs steps, and each is computed once. So they run out only if the run does too.
+struct TermValues<'a> {
+    workflow: &'a Workflow,
+    trial: &'a Trial,
+    budget: Budget,
+    columns: RefCell<HashMap<String, Option<Value>>>,
+}
+
+impl<'a> TermValues<'a> {
+    fn new(workflow: &'a Workflow, trial: &'a Trial) -> Self {
+        Self { workflow, trial, budget: Budget::in_language(workflow.language), columns: RefCell::default() }
+    }
+
+    fn get(&self, term: &Term) -> Option<Value> {
+        let Self { workflow, trial, budget, columns } = self;
+        let has_verdict = |place: usize| matches!(trial.verdicts[place], Some(Ok(_)));
+        if !workflow.nodes_read(term).into_iter().all(has_verdict) {
+            return None;
+        }
+        let scope = Scope::of_facts(&trial.values).in_language(workflow.language).within(budget);
+        if term.expr.as_path().is_some() {
+            return scope.value(&term.expr);
+        }
+        let compute = || scope.value(&plan::of(&term.expr, workflow.language));
+        columns.borrow_mut().entry(term.name.clone()).or_insert_with(compute).clone()
+    }
+}
+
+/// The facts of a node's table. What the items of a `for_each` share is gathered once.
+pub struct NodeFacts {
+    values: Vec<Value>,
+    /// The place of the item, if the table reads one.
+    item: Option<usize>,
+}
+
+impl NodeFacts {
+    pub fn new<'a>(decision: &Decision, input: impl Fn(Source) -> &'a Value) -> Self {
+        let item = decision.for_each.as_ref().and_then(|each| decision.table.facts.position(&each.name));
+        Self { values: decision.facts(&Value::Null, input), item }
+    }
+
+    pub fn with(&mut self, item: &Value) -> &[Value] {
+        if let Some(place) = self.item {
+            self.values[place] = item.clone();
+        }
+        &self.values
     }
 }
 

@@ -32,6 +32,22 @@ impl Arena {
     }
 }
 
+/// What a loop computes in the first turn that needs it.
+#[derive(Default)]
+pub struct Kept(OnceCell<Value>);
+
+impl Kept {
+    #[inline]
+    pub fn get(&self) -> Option<Value> {
+        self.0.get().cloned()
+    }
+
+    /// Gives the value back.
+    pub fn keep(&self, value: Value) -> Value {
+        self.0.get_or_init(|| value).clone()
+    }
+}
+
 pub fn take<'a, T: Argument<'a>>(value: &'a Value) -> Result<T, Failure> {
     T::take(value).ok_or(Failure::Mistyped)
 }

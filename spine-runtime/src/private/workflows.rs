@@ -1,9 +1,10 @@
 //! What the generated module of a workflow calls.
 
-pub use crate::workflow::pass::{Pass, Stop, Trace, Values, answered};
+pub use crate::workflow::pass::{Pass, Stop, Values, answered};
 pub use crate::workflow::plan::{Compiled, Plan};
 pub use crate::workflow::replay::resume_compiled as resume;
 pub use crate::workflow::run::start;
+pub use crate::workflow::trace::{Trace, text_length};
 pub use crate::workflow::{Determination, Graph, Resumed, Step};
 pub use crate::{__compiled_graph as compiled_graph, __sealed as sealed, Timestamp};
 use crate::{Error, FromJson, ToJson};

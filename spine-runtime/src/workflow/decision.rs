@@ -65,7 +65,8 @@ impl Decision {
             return Err(fault("/decided_by", "`decided_by` must name the person"));
         }
         let place = |name: &str| {
-            let unknown = || format!("there is no output `{name}`: {}", text::suggest(name, node.outputs.names()));
+            let unknown =
+                || format!("there is no output `{}`: {}", text::clip(name), text::suggest(name, node.outputs.names()));
             node.outputs.position(name).ok_or_else(unknown)
         };
         self.confirmed
@@ -96,7 +97,8 @@ impl Decision {
             if differs(&value, &recommended[place])
                 && !node.human.as_ref().is_some_and(|human| human.may_override[place])
             {
-                let (name, stays) = (&node.table.outputs[place].name, &recommended[place]);
+                let (name, stays) = (&node.table.outputs[place].name, recommended[place].to_string());
+                let stays = text::clip(&stays);
                 return Err(at_output(name, format!("`{name}` is not in `may_override`, so it must stay {stays}")));
             }
             outputs[place] = value;

@@ -113,10 +113,19 @@ pub(super) fn item(plan: &Plan, node: usize, columns: &str, ruling: &dyn Ruling,
     out.push(',');
 }
 
-pub(super) fn for_each(plan: &Plan, node: usize, items: &str, out: &mut String) {
+/// The start of an entry whose items follow. `shared` is absent in a language whose items hold every column.
+pub(super) fn before_items(plan: &Plan, node: usize, shared: Option<&str>, out: &mut String) {
     let mut entry = ObjectWriter::new(out);
+    if let Some(shared) = shared {
+        entry.raw("columns", if shared.is_empty() { "{}" } else { shared });
+    }
     entry.string("id", plan.id(node));
-    entry.key("items").extend(["[", items.trim_end_matches(','), "]"]);
+    entry.key("items").push('[');
+}
+
+pub(super) fn after_items(plan: &Plan, node: usize, out: &mut String) {
+    out.push(']');
+    let mut entry = ObjectWriter::resume(out);
     entry.raw("kind", r#""for_each""#);
     finish(entry, plan, node, None);
     out.push(',');

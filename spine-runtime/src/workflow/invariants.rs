@@ -51,16 +51,19 @@ impl<G: Graph> Run<G> {
 
     fn trial(&self, proposed: Option<(usize, &[Value])>) -> Result<Trial, Error> {
         let workflow = &self.graph.plan().workflow;
+        let decided = |node: usize| match proposed {
+            Some((place, outputs)) if place == node => Some(outputs),
+            _ => self.decided(node),
+        };
+        if let Some(trial) = self.graph.unproved_trial(&self.facts, &self.answers, decided) {
+            return Ok(trial);
+        }
         let facts = json::written(|out| self.graph.write_facts(&self.facts, out));
         let mut values = read::from_bytes(facts.as_bytes(), |json, faults| workflow.facts.read(json, faults))?;
         for ((node, _), given) in workflow.edges().zip(&self.given) {
             let answer = given.answer.as_ref().map_or("", |answer| &answer.text);
             values.push(read::from_bytes(answer.as_bytes(), |json, faults| node.shape().read(json, faults))?);
         }
-        let decided = |node: usize| match proposed {
-            Some((place, outputs)) if place == node => Some(outputs),
-            _ => self.decided(node),
-        };
         Ok(workflow.trial(values, decided))
     }
 }

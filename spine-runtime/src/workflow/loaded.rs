@@ -3,18 +3,21 @@
 use std::fmt;
 use std::sync::Arc;
 
+use spine_core::budget::Budget;
+use spine_core::feel::eval::Scope;
 use spine_core::json::{self, Json};
 use spine_core::read::{self, Faults};
 use spine_core::table::{Evaluator, Outcome, Table};
 use spine_core::value::Value;
-use spine_core::workflow::{self, Decision as Declared, Source, Trial};
+use spine_core::workflow::{self, Decision as Declared, NodeFacts, Source, Trial};
 use spine_core::{error, text};
 
 use super::decision::{self, Decision};
 use super::graph::Graph;
-use super::pass::{self, Pass, Ruling, Stop, Trace};
+use super::pass::{self, Pass, Ruling, Stop};
 use super::plan::Plan;
 use super::run::{self, Step};
+use super::trace::{Trace, text_length};
 use crate::{Error, ErrorKind, Timestamp};
 
 /// A workflow that was not compiled into the program. Clones share it.
@@ -161,6 +164,10 @@ impl Ruling for Interpreted<'_> {
         Some((self.1.matched.clone()?, self.1.is_default))
     }
 
+    fn hits(&self) -> usize {
+        self.1.hits()
+    }
+
     fn write_outputs(&self, out: &mut String) {
         self.0.write_outputs(&self.1.outputs, out);
     }
@@ -172,9 +179,22 @@ impl Ruling for Interpreted<'_> {
 
 fn interpret<'a>(evaluator: &'a Evaluator, facts: &[Value], trace: &mut Trace<'_>) -> Result<Interpreted<'a>, Error> {
     let table = &*evaluator.table;
-    let columns = table.column_values(facts)?;
-    trace.columns(|out| json::write_sorted(table.shown(&columns), out, |value, out| value.write_json(out)));
-    Ok(Interpreted(table, evaluator.decide(facts, &columns)?))
+    let budget = trace.budget();
+    let columns = table.columns_within(facts, budget)?;
+    let shown = |are_shared: bool| {
+        let all = table.columns.iter().zip(&columns);
+        all.filter(move |(column, _)| column.is_shown() && column.is_shared == are_shared)
+    };
+    let length = |are_shared| shown(are_shared).map(|(_, value)| text_length(value.as_str())).sum();
+    let write = |are_shared, out: &mut String| {
+        let named = shown(are_shared).map(|(column, value)| (&column.name, value));
+        json::write_sorted(named, out, |value, out| value.write_json(out));
+    };
+    trace.columns(&[length(false)], |out| write(false, out));
+    if shown(true).next().is_some() {
+        trace.shared_columns(&[length(true)], |out| write(true, out));
+    }
+    Ok(Interpreted(table, evaluator.decide(Scope::new(facts, &columns).within(budget))?))
 }
 
 /// The value that a node gives to those above.
@@ -185,7 +205,8 @@ fn evaluate_node<'v>(
     input: impl Fn(Source) -> &'v Value,
     pass: &mut Pass<'_>,
 ) -> Result<Value, Stop> {
-    let run = |item: &Value, trace: &mut Trace<'_>| interpret(evaluator, &node.facts(item, &input), trace);
+    let mut facts = NodeFacts::new(node, &input);
+    let mut run = |item: &Value, trace: &mut Trace<'_>| interpret(evaluator, facts.with(item), trace);
     let object = |Interpreted(table, Outcome { outputs, .. }): Interpreted<'_>| table.seen_above(outputs);
     if let Some(items) = node.items(&input) {
         return Ok(Value::List(pass.each(place, items.iter(), run)?.into_iter().map(object).collect()));
@@ -235,8 +256,9 @@ impl Graph for Workflow {
     ) -> Option<Trial> {
         let Loaded { plan, evaluators } = &*self.0;
         let values = facts.values.iter().chain(answers.iter().flatten()).cloned().collect();
-        let evaluate =
-            |place: usize, _: &Table, facts: &[Value]| evaluators[place - plan.edges].evaluate_unchecked(facts);
+        let evaluate = |place: usize, _: &Table, facts: &[Value], budget: &Budget| {
+            evaluators[place - plan.edges].evaluate_unchecked(facts, budget)
+        };
         Some(plan.workflow.trial_by(values, decided, evaluate))
     }
 

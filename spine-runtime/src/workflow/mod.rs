@@ -29,6 +29,7 @@ pub(crate) mod replay;
 mod review;
 pub(crate) mod run;
 mod shown;
+pub(crate) mod trace;
 
 pub use agent::{AskAgent, Reply, Request};
 pub use decision::{Decision, Determination};

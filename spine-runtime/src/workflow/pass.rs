@@ -1,16 +1,25 @@
 //! One pass over a workflow's tables. It can also write each node's entry in the record.
+//!
+//! A pass that writes holds the record to its limit, to the byte. One that does not keeps an upper
+//! bound, which is nearly always enough, and stops if it is not so that the run can be measured.
 
 #![allow(missing_docs)]
 
+use spine_core::budget::Budget;
 use spine_core::error::{self, Error};
+use spine_core::language::Meaning;
 use spine_core::value::Value;
 use spine_core::{json, read};
 
 use super::decision::{Determination, Made};
 use super::entries::{self, Answer, HumanEntry};
 use super::plan::Plan;
+use super::trace::{Columns, Trace};
 use crate::__private::{Listing, TableOutputs};
 use crate::{Aggregate, FromJson, Hits, Verdict};
+
+/// Room is made for no more verdicts than this before they have been paid for.
+const MOST_RESERVED: usize = 1024;
 
 /// Why a pass ended before the last node.
 pub enum Stop {
@@ -31,6 +40,10 @@ pub trait Ruling {
     /// In a table that collects: the rules that match, and whether the default applied.
     fn collected(&self) -> Option<(Vec<u32>, bool)> {
         None
+    }
+    /// How many rules match, in a table that collects.
+    fn hits(&self) -> usize {
+        0
     }
     /// Writes an object with sorted keys.
     fn write_outputs(&self, out: &mut String);
@@ -68,6 +81,10 @@ impl<O: Listing, const WORDS: usize, const COMPUTED: usize> Ruling for Hits<O, W
         Some((self.matched_rules().collect(), self.is_default()))
     }
 
+    fn hits(&self) -> usize {
+        self.matched_rules().count()
+    }
+
     fn write_outputs(&self, out: &mut String) {
         Hits::write_outputs(self, out);
     }
@@ -82,26 +99,12 @@ impl<O: TableOutputs, const WORDS: usize> Ruling for Aggregate<O, WORDS> {
         Some((self.matched_rules().collect(), self.is_default()))
     }
 
+    fn hits(&self) -> usize {
+        self.matched_rules().count()
+    }
+
     fn write_outputs(&self, out: &mut String) {
         self.outputs.write(out);
-    }
-}
-
-/// Takes the values of a table's columns, if a record is being written.
-pub struct Trace<'a>(Option<&'a mut String>);
-
-impl Trace<'_> {
-    #[inline]
-    pub fn off() -> Self {
-        Self(None)
-    }
-
-    #[inline]
-    pub fn columns(&mut self, write: impl FnOnce(&mut String)) {
-        if let Some(out) = &mut self.0 {
-            out.clear();
-            write(out);
-        }
     }
 }
 
@@ -119,18 +122,78 @@ pub struct Pass<'a> {
     given: &'a [Given],
     /// The record's list of nodes, up to the next entry.
     entries: Option<&'a mut String>,
-    columns: String,
+    columns: Columns,
+    budget: Budget,
+    /// The bytes that tables have written. If nothing is written, a bound on all but what outputs compute.
+    size: u64,
 }
 
 impl<'a> Pass<'a> {
+    #[inline]
     pub(super) fn new(plan: &'a Plan, given: &'a [Given], entries: Option<&'a mut String>) -> Self {
-        let columns = String::with_capacity(if entries.is_some() { 256 } else { 0 });
-        Self { plan, given, entries, columns }
+        let own = String::with_capacity(if entries.is_some() { 256 } else { 0 });
+        let size = if entries.is_some() { 0 } else { plan.heading_bytes };
+        let budget = Budget::in_language(plan.workflow.language);
+        Self { plan, given, entries, columns: Columns { own, shared: String::new() }, budget, size }
     }
 
+    /// For a pass that writes nothing: whether the record might pass its limit. Its result then means nothing.
     #[inline]
-    fn run<R>(&mut self, node: usize, run: impl FnOnce(&mut Trace<'_>) -> Result<R, Error>) -> Result<R, Stop> {
-        run(&mut Trace(self.entries.is_some().then_some(&mut self.columns))).map_err(|error| self.failed(node, error))
+    pub(super) fn must_be_measured(&self) -> bool {
+        // The entry of a human node has its outputs twice.
+        let most = self.size.saturating_add(self.budget.most_output_bytes()).saturating_mul(2);
+        most > self.plan.record_limit as u64
+    }
+
+    /// Evaluates a table once, and pays for it.
+    #[inline]
+    fn run<R: Ruling>(
+        &mut self,
+        node: usize,
+        is_first: bool,
+        run: impl FnOnce(&mut Trace<'_>) -> Result<R, Error>,
+    ) -> Result<R, Stop> {
+        let room = (self.plan.record_limit as u64).saturating_sub(self.size) as usize;
+        let columns = if self.entries.is_some() { Some(&mut self.columns) } else { None };
+        let mut trace = Trace::new(&self.budget, columns, room, is_first);
+        let ruling = run(&mut trace);
+        let text_bytes = trace.text_bytes;
+        let ruling = ruling.map_err(|error| self.failed(node, error))?;
+
+        let table = &self.plan.decision(node).table;
+        let hits = ruling.hits();
+        table.pay(hits, &self.budget).map_err(|error| self.failed(node, error))?;
+        let is_over = if self.entries.is_some() {
+            text_bytes > room
+        } else {
+            self.size += table.cost.bytes + table.cost.bytes_for_a_hit * hits as u64;
+            self.size += json::MOST_ESCAPED * text_bytes as u64;
+            self.must_be_measured()
+        };
+        if is_over { Err(self.too_large(node)) } else { Ok(ruling) }
+    }
+
+    /// Adds to the record, if one is being written and has room.
+    #[inline]
+    fn write(&mut self, node: usize, write: impl FnOnce(&Plan, &Columns, &mut String)) -> Result<(), Stop> {
+        let Some(out) = &mut self.entries else { return Ok(()) };
+        let start = out.len();
+        write(self.plan, &self.columns, out);
+        self.size += (out.len() - start) as u64;
+        if self.size > self.plan.record_limit as u64 {
+            out.truncate(start);
+            return Err(self.too_large(node));
+        }
+        Ok(())
+    }
+
+    fn written(&self) -> usize {
+        self.entries.as_ref().map_or(0, |out| out.len())
+    }
+
+    #[cold]
+    fn too_large(&self, node: usize) -> Stop {
+        self.failed(node, error::record_too_large(&self.plan.decision(node).table.id, self.plan.record_limit))
     }
 
     #[cold]
@@ -145,10 +208,8 @@ impl<'a> Pass<'a> {
         node: usize,
         run: impl FnOnce(&mut Trace<'_>) -> Result<R, Error>,
     ) -> Result<R, Stop> {
-        let ruling = self.run(node, run)?;
-        if let Some(out) = &mut self.entries {
-            entries::policy(self.plan, node, &self.columns, &ruling, out);
-        }
+        let ruling = self.run(node, true, run)?;
+        self.write(node, |plan, columns, out| entries::policy(plan, node, &columns.own, &ruling, out))?;
         Ok(ruling)
     }
 
@@ -158,20 +219,50 @@ impl<'a> Pass<'a> {
         &mut self,
         node: usize,
         items: impl Iterator<Item = T>,
+        run: impl FnMut(T, &mut Trace<'_>) -> Result<R, Error>,
+    ) -> Result<Vec<R>, Stop> {
+        let start = self.written();
+        self.columns.shared.clear();
+        let rulings = self.items(node, items, run);
+        self.budget.shared.clear();
+        // A node that fails has no entry.
+        if let (Err(_), Some(out)) = (&rulings, &mut self.entries) {
+            out.truncate(start);
+        }
+        rulings
+    }
+
+    #[inline]
+    fn items<T, R: Ruling>(
+        &mut self,
+        node: usize,
+        items: impl Iterator<Item = T>,
         mut run: impl FnMut(T, &mut Trace<'_>) -> Result<R, Error>,
     ) -> Result<Vec<R>, Stop> {
-        let (mut rulings, mut written) = (Vec::with_capacity(items.size_hint().0), String::new());
+        let before_items = |plan: &Plan, columns: &Columns, out: &mut String| {
+            let shared = plan.workflow.language.has(Meaning::SharedColumns).then_some(columns.shared.as_str());
+            entries::before_items(plan, node, shared, out);
+        };
+        let mut rulings = Vec::with_capacity(items.size_hint().0.min(MOST_RESERVED));
         for item in items {
-            let ruling = self.run(node, |trace| run(item, trace))?;
-            if self.entries.is_some() {
-                entries::item(self.plan, node, &self.columns, &ruling, &mut written);
+            let ruling = self.run(node, rulings.is_empty(), |trace| run(item, trace))?;
+            if rulings.is_empty() {
+                self.write(node, before_items)?;
             }
+            self.write(node, |plan, columns, out| entries::item(plan, node, &columns.own, &ruling, out))?;
             rulings.push(ruling);
         }
-        if let Some(out) = &mut self.entries {
-            entries::for_each(self.plan, node, &written, out);
+        if rulings.is_empty() {
+            self.write(node, before_items)?;
         }
+        self.size = self.size.saturating_sub(u64::from(self.drop_comma()));
+        self.write(node, |plan, _, out| entries::after_items(plan, node, out))?;
         Ok(rulings)
+    }
+
+    /// Takes back the comma after the last item, and says whether there was one.
+    fn drop_comma(&mut self) -> bool {
+        self.entries.as_mut().is_some_and(|out| out.ends_with(',') && out.pop().is_some())
     }
 
     /// The recommendation, and the person's decision unless nobody has to be asked.
@@ -180,18 +271,21 @@ impl<'a> Pass<'a> {
         node: usize,
         run: impl FnOnce(&mut Trace<'_>) -> Result<R, Error>,
     ) -> Result<(R, Option<&'a Made>), Stop> {
-        let (ruling, given) = (self.run(node, run)?, &self.given[node]);
+        let (ruling, given) = (self.run(node, true, run)?, &self.given[node]);
         let when = self.plan.decision(node).human.as_ref().map_or(&[][..], |human| &human.when);
         let undecided = given.decision.is_none().then(|| ruling.values());
         let waiting = undecided.filter(|values| when.iter().all(|(output, cell)| cell.accepts(&values[*output])));
+
+        // It counts as if nothing had been given: a draft or a decision must not undo the entry that holds it.
+        let start = self.written();
+        self.write(node, |plan, columns, out| {
+            let entry = HumanEntry { columns: &columns.own, given: &Given::default(), is_waiting: false };
+            entries::human(plan, node, &entry, &ruling, out);
+        })?;
         if let Some(out) = &mut self.entries {
-            entries::human(
-                self.plan,
-                node,
-                &HumanEntry { columns: &self.columns, given, is_waiting: waiting.is_some() },
-                &ruling,
-                out,
-            );
+            out.truncate(start);
+            let entry = HumanEntry { columns: &self.columns.own, given, is_waiting: waiting.is_some() };
+            entries::human(self.plan, node, &entry, &ruling, out);
         }
         match waiting {
             Some(values) => {

@@ -5,8 +5,13 @@
 use std::sync::{Arc, OnceLock};
 
 use spine_core::json::{self, ObjectWriter};
+use spine_core::language::Meaning;
+use spine_core::limits;
 use spine_core::table::Table;
-use spine_core::workflow::{Decision, Workflow};
+use spine_core::workflow::{Decision, Node, Workflow};
+
+/// The keys and punctuation of an entry that has no items.
+const HEADING_BYTES: u64 = 256;
 
 #[derive(Debug)]
 pub struct Plan {
@@ -17,11 +22,15 @@ pub struct Plan {
     pub(super) provenance: Vec<(String, &'static str)>,
     /// For each node that has an agent, the schema of its answer.
     pub(super) schemas: Vec<String>,
+    /// The most bytes that tables may write in a record.
+    pub(super) record_limit: usize,
+    /// No fewer bytes than the entries take to name their nodes and tables.
+    pub(super) heading_bytes: u64,
 }
 
 impl Plan {
     pub(super) fn new(workflow: Arc<Workflow>) -> Self {
-        let provenance = workflow
+        let provenance: Vec<(String, &str)> = workflow
             .nodes
             .iter()
             .map(|node| node.decision().map(|decision| provenance(&decision.table)).unwrap_or_default())
@@ -31,7 +40,14 @@ impl Plan {
             node.human().and_then(|human| human.draft.as_ref()).map(|draft| draft_schema(&draft.fields))
         });
         let schemas = gates.chain(drafts.map(Option::unwrap_or_default)).collect();
-        Self { edges: workflow.edges().count(), provenance, schemas, workflow }
+        // Language 1 had no limit, but no record of more than this could ever be read back.
+        let record_limit = if workflow.language.has(Meaning::Budget) { limits::RECORD } else { limits::BYTES };
+        let heading = |(place, node, decision): (usize, &Node, &Decision)| {
+            let names = node.id.len() + decision.table.id.len() + decision.table.version.len();
+            provenance[place].0.len() as u64 + json::MOST_ESCAPED * names as u64 + HEADING_BYTES
+        };
+        let heading_bytes = workflow.decisions().map(heading).sum();
+        Self { edges: workflow.edges().count(), provenance, schemas, record_limit, heading_bytes, workflow }
     }
 
     pub(super) fn id(&self, node: usize) -> &str {

@@ -67,11 +67,21 @@ impl<G: Graph> Run<G> {
 
     /// Runs the tables, unless an edge node is unanswered. Their entries go to `entries`.
     pub fn evaluate(&self, entries: Option<&mut String>) -> Option<Result<G::Verdicts, Stop>> {
+        if self.unanswered().next().is_some() {
+            return None;
+        }
+        Some(self.check_at_run_time().map_err(Stop::Failed).and_then(|()| self.pass(entries)))
+    }
+
+    fn pass(&self, entries: Option<&mut String>) -> Result<G::Verdicts, Stop> {
+        let is_written = entries.is_some();
         let mut pass = Pass::new(self.graph.plan(), &self.given, entries);
-        self.unanswered().next().is_none().then(|| {
-            self.check_at_run_time().map_err(Stop::Failed)?;
-            self.graph.evaluate(&self.facts, &self.answers, &mut pass)
-        })
+        let verdicts = self.graph.evaluate(&self.facts, &self.answers, &mut pass);
+        if is_written || !pass.must_be_measured() {
+            return verdicts;
+        }
+        drop((verdicts, pass));
+        self.pass(Some(&mut String::new()))
     }
 
     /// Whether a human node has a drafting agent that has not been heard from.

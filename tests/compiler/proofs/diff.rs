@@ -16,7 +16,7 @@ fn differs(versions: &[Either; 2], example: &Example) -> bool {
     let [old, new] = versions.each_ref().map(|policy| {
         let verdicts = scanned(policy, example, &[]).0;
         let run_error = verdicts.iter().flatten().find_map(|verdict| verdict.as_ref().err().copied());
-        let written = |outcome: Outcome| Value::List(outcome.outputs).to_string();
+        let written = |outcome: Outcome| Value::list(outcome.outputs).to_string();
         let verdicts = verdicts.into_iter().map(|verdict| verdict.map(|verdict| verdict.map(written)));
         let nodes = policy.subject().parts().into_iter().map(|part| part.name);
         (run_error, nodes.zip(verdicts).collect::<BTreeMap<_, _>>())

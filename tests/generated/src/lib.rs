@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 #![warn(clippy::pedantic)]
 
+use decisions::__private::Budget;
 use decisions::Error;
 
 /// The tables in `fixtures/`, through the build script.
@@ -28,6 +29,11 @@ mod random {
 /// One table for each cell case that compiles.
 mod cells {
     decisions::include_tables!(name = "cells");
+}
+
+/// Seeded random loops.
+mod loops {
+    decisions::include_tables!(name = "loops");
 }
 
 /// Reads a count, such as that of allocations.
@@ -89,3 +95,23 @@ pub const BY_MACRO: &[Engine] = fixtures!(by_macro);
 pub const RANDOM: &[Engine] = include!(concat!(env!("OUT_DIR"), "/random_engines.rs"));
 /// The tables of `cells`.
 pub const CELLS: &[Engine] = include!(concat!(env!("OUT_DIR"), "/cells_engines.rs"));
+/// The table of `loops`.
+pub const LOOPS: &[Engine] = include!(concat!(env!("OUT_DIR"), "/loops_engines.rs"));
+
+/// Reads facts, and decides them within a budget.
+pub type Within = fn(&str, &Budget) -> Result<String, Error>;
+
+macro_rules! within {
+    ($group:ident: $($table:ident)*) => {
+        &[$((stringify!($table), |facts, budget| {
+            let verdict = $group::$table::evaluate_within(&decisions::from_json(facts)?, budget)?;
+            Ok(decisions::to_json(&verdict))
+        })),*]
+    };
+}
+
+/// The tables of [`mod@fixtures`] that spend steps, by name.
+pub const SPENDING_FIXTURES: &[(&str, Within)] =
+    within!(fixtures: feel loop_lists loops names reading_cells structures);
+/// The same for `loops`.
+pub const SPENDING_LOOPS: &[(&str, Within)] = within!(loops: random_loops);

@@ -98,7 +98,7 @@ impl Reading<'_> {
                 self.groups.iter().all(|group| group.expr.paths().iter().all(|read| !read.starts_with(&path.steps)))
             };
             if let Some(path) = list.as_path().filter(is_unread) {
-                draft.preset(path, Value::List(vec![draft.values[item].clone(); path.length().0.max(1)]));
+                draft.preset(path, Value::list(vec![draft.values[item].clone(); path.length().0.max(1)]));
             }
         }
         draft.values
@@ -154,7 +154,7 @@ fn breaches<'a>(duty: &Duty, expr: &'a Expr, reach: &Set) -> Vec<(&'a Expr, Valu
         match &expr.op {
             Op::Required(value) => found.push((value, Value::Null)),
             Op::Call(_, arguments) if survey(expr, &[]).fault.is_some() => {
-                let odd = [0.into(), Value::List(Vec::new()), (-1).into(), Decimal::new(5, 1).into()];
+                let odd = [0.into(), Value::list(Vec::new()), (-1).into(), Decimal::new(5, 1).into()];
                 found.extend(
                     arguments.last().into_iter().flat_map(|last| odd.clone().map(|value| (last, value))).filter(
                         |(last, value)| {

@@ -79,10 +79,11 @@ impl Dice {
                 self.change_field(&union.variants[*variant as usize], values)
             }
             (Form::List(list), Value::List(items)) => match (self.below(4), self.below(items.len())) {
-                (0, at) if items.len() > list.min => _ = items.remove(at),
-                (1, at) if !items.is_empty() => self.change(&list.item, &mut items[at]),
+                (0, at) if items.len() > list.min => _ = items.make_mut().remove(at),
+                (1, at) if !items.is_empty() => self.change(&list.item, &mut items.make_mut()[at]),
                 (_, at) if items.len() < list.max.unwrap_or(LONGEST_LIST) => {
-                    items.push(items.get(at).cloned().unwrap_or_else(|| witness::present(&list.item)));
+                    let item = items.get(at).cloned().unwrap_or_else(|| witness::present(&list.item));
+                    items.make_mut().push(item);
                 }
                 _ => {}
             },

@@ -143,7 +143,7 @@ fn check_pattern(function: &str, arguments: &[Expr], asts: &[Ast]) -> Checked<()
     if arguments.len() < 2 {
         return Ok(());
     }
-    let regex = pattern::compiled(literal(1)?, flags).map_err(|why| invalid(1, "pattern", why))?;
+    let regex = &pattern::compiled(literal(1)?, flags).map_err(|why| invalid(1, "pattern", why))?.regex;
     if function != "matches" && regex.is_match("").unwrap_or(true) {
         return Err(invalid(1, "pattern", "it matches the empty string".to_owned()));
     }

@@ -27,6 +27,8 @@ pub enum Failure {
     OutOfRange,
     Malformed,
     TooLarge,
+    TooCostly,
+    /// Only in language 1, which has no budget.
     TooManyTurns,
     MixedClocks,
     /// The checker rules this out. It is an error, not a panic, in case the checker is wrong.
@@ -49,6 +51,11 @@ impl fmt::Display for Failure {
             Self::OutOfRange => "a position, a length or a part of a time is out of range",
             Self::Malformed => "a string does not hold a value of the type that is wanted",
             Self::TooLarge => "the result has more than four million characters or values",
+            Self::TooCostly => {
+                let millions = crate::limits::STEPS / 1_000_000;
+                let help = "split the case, or do less for each item of its lists";
+                return write!(f, "the case takes more than {millions} million steps ({help})");
+            }
             Self::TooManyTurns => "its nested loops would take more than ten million turns",
             Self::MixedClocks => {
                 return write!(

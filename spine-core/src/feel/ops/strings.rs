@@ -89,7 +89,7 @@ pub fn matches(text: &str, pattern: &str) -> Computed<bool> {
 }
 
 pub fn matches_with(text: &str, pattern: &str, flags: &str) -> Computed<bool> {
-    pattern::compiled(pattern, flags).map_err(unchecked)?.is_match(text).map_err(unchecked)
+    pattern::compiled(pattern, flags).map_err(unchecked)?.regex.is_match(text).map_err(unchecked)
 }
 
 pub fn replace(text: &str, pattern: &str, replacement: &str) -> Computed<String> {
@@ -97,7 +97,7 @@ pub fn replace(text: &str, pattern: &str, replacement: &str) -> Computed<String>
 }
 
 pub fn replace_with(text: &str, pattern: &str, replacement: &str, flags: &str) -> Computed<String> {
-    let regex = pattern::compiled(pattern, flags).map_err(unchecked)?;
+    let regex = &pattern::compiled(pattern, flags).map_err(unchecked)?.regex;
     let pieces = pattern::pieces(replacement, regex.captures_len()).map_err(unchecked)?;
     let (mut replaced, mut end) = (String::new(), 0);
     for groups in regex.captures_iter(text) {
@@ -118,7 +118,7 @@ pub fn replace_with(text: &str, pattern: &str, replacement: &str, flags: &str) -
 }
 
 pub(crate) fn split<'a>(text: &'a str, pattern: &str) -> Computed<Vec<&'a str>> {
-    let regex = pattern::compiled(pattern, "").map_err(unchecked)?;
+    let regex = &pattern::compiled(pattern, "").map_err(unchecked)?.regex;
     regex.split(text).take(limits::COMPUTED + 1).collect::<Result<_, _>>().map_err(unchecked)
 }
 

@@ -79,6 +79,7 @@ impl<'a> Surveyor<'a> {
             Op::Literal(Value::Null) => everything(&expr.ty),
             Op::Literal(value) => everything(&expr.ty).only(std::slice::from_ref(value)),
             Op::Fact(path) => path.set().cloned().unwrap_or(Set::Open),
+            Op::Marked(_, part) => self.set(part),
             Op::Column(index) => self.columns[*index].clone(),
             Op::List(items) => {
                 if items.iter().any(|item| !item.ty.is_scalar()) {
@@ -183,8 +184,8 @@ impl<'a> Surveyor<'a> {
         {
             self.may_fail(Failure::OutOfRange);
         }
-        if matches!(&expr.op, Op::Each(_, _, _, body) if has_loop(body)) {
-            self.may_fail(Failure::TooManyTurns);
+        if matches!(&expr.op, Op::Each(_, _, _, body) if body.has_loop()) {
+            self.may_fail(Failure::TooCostly);
         }
         let holds_more =
             matches!(&expr.op, Op::Context(entries) if entries.iter().any(|entry| !entry.1.ty.is_scalar()));
@@ -198,7 +199,7 @@ impl<'a> Surveyor<'a> {
         self.failure.get_or_insert(failure);
         let is_size = matches!(
             failure,
-            Failure::Overflow | Failure::Underflow | Failure::TooLarge | Failure::TooManyTurns | Failure::NoSuchDate
+            Failure::Overflow | Failure::Underflow | Failure::TooLarge | Failure::TooCostly | Failure::NoSuchDate
         );
         if !is_size && failure != Failure::MixedClocks {
             self.fault.get_or_insert(failure);
@@ -243,10 +244,6 @@ fn constant_cell(value: &Expr, tests: &[Test<Expr>], negated: bool) -> Option<ce
     let constant = |_, end: &Expr| end.as_literal().filter(|value| !value.is_null()).cloned().ok_or(());
     let tests = tests.iter().map(|test| test.try_map(constant).ok()).collect::<Option<_>>()?;
     Some(cell::Cell { text: String::new(), negated, tests })
-}
-
-fn has_loop(expr: &Expr) -> bool {
-    matches!(expr.op, Op::Each(..)) || expr.children().into_iter().any(has_loop)
 }
 
 fn numbers(intervals: impl IntoIterator<Item = Interval>, places: Option<u32>) -> Set {

@@ -175,6 +175,7 @@ impl<'a> Printer<'a> {
                 };
                 (level, alternatives.join(" or "))
             }
+            Op::Marked(_, part) => (Atom, format!("({})", at(Open, part)?)),
             Op::Count(list) => (Atom, format!("count({})", at(Open, list)?)),
             Op::Holds(list, value) => (Atom, format!("list contains({}, {})", at(Open, list)?, at(Open, value)?)),
         })

@@ -3,6 +3,7 @@
 mod agreement;
 mod allocation;
 mod api;
+mod budget;
 mod cells;
 mod clocks;
 mod defaults;

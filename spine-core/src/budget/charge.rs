@@ -1,0 +1,75 @@
+//! What work on a value costs, by the value's size.
+//!
+//! A step stands for some nanoseconds of work, or for a byte of memory, so that one limit bounds both.
+//! A record holds the outcome of these prices: to change one is to change the language.
+
+use crate::value::Value;
+
+/// One value in a list or a context.
+pub const VALUE: u64 = 32;
+/// The allocation behind a list, a context or a string.
+const BLOCK: u64 = 32;
+/// The name of a context's entry, besides its letters.
+const NAME: u64 = 48;
+const BYTES_READ_IN_A_STEP: u64 = 8;
+const WHOLE_POWER: u64 = 32;
+/// It takes a square root for each binary digit.
+const FRACTIONAL_POWER: u64 = 2_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Charge {
+    /// Looking through all of the value.
+    Read,
+    /// Making a list of items that exist already.
+    Items,
+    /// Making all of the value.
+    Whole,
+    /// The same, for what an output gives.
+    Output,
+    /// Raising a number to this one.
+    Exponent,
+}
+
+impl Charge {
+    pub fn of(self, value: &Value) -> u64 {
+        match (self, value) {
+            (Self::Exponent, Value::Number(exponent)) if !exponent.is_integer() => FRACTIONAL_POWER,
+            (Self::Exponent, _) => WHOLE_POWER,
+            (_, Value::String(text) | Value::Opaque(text)) => self.of_text(text),
+            (Self::Items, Value::List(items)) => self.of_scalars(items.len()),
+            (_, Value::List(items)) => self.of_scalars(0) + items.iter().map(|item| self.of(item)).sum::<u64>(),
+            (_, Value::Context(entries)) => {
+                // Generated types hold a null in some places where a loaded value has no entry.
+                let present = entries.iter().filter(|(_, value)| !value.is_null());
+                self.of_scalars(0) + present.map(|(name, value)| self.of_name(name) + self.of(value)).sum::<u64>()
+            }
+            (Self::Read, _) => 1,
+            _ => VALUE,
+        }
+    }
+
+    #[inline]
+    pub fn of_text(self, text: &str) -> u64 {
+        let bytes = text.len() as u64;
+        if self == Self::Read { 2 + bytes / BYTES_READ_IN_A_STEP } else { VALUE + BLOCK + bytes }
+    }
+
+    /// For a list that holds no strings, lists or contexts.
+    #[inline]
+    pub fn of_scalars(self, count: usize) -> u64 {
+        let count = count as u64;
+        if self == Self::Read { 1 + count } else { VALUE + BLOCK + VALUE * count }
+    }
+
+    /// For a list of strings.
+    pub fn of_texts<'a>(self, texts: impl ExactSizeIterator<Item = &'a str>) -> u64 {
+        if self == Self::Items {
+            return self.of_scalars(texts.len());
+        }
+        self.of_scalars(0) + texts.map(|text| self.of_text(text)).sum::<u64>()
+    }
+
+    fn of_name(self, name: &str) -> u64 {
+        if self == Self::Read { 0 } else { NAME + name.len() as u64 }
+    }
+}

@@ -1,0 +1,116 @@
+//! The steps that one evaluation may take, and the values that it keeps so as not to take them twice.
+//!
+//! Invariant: what is spent depends only on the policy and the case. [A plan](crate::feel::plan)
+//! says where, and both the interpreter and generated code follow it, so they run out together.
+
+mod charge;
+
+use std::cell::{Cell, RefCell};
+
+pub use charge::{Charge, VALUE};
+
+use crate::feel::ops::Failure;
+use crate::language::{Language, Meaning};
+use crate::limits;
+use crate::value::Value;
+
+#[derive(Debug)]
+pub struct Budget {
+    left: Cell<u64>,
+    /// What computed outputs have been charged, which bounds their size in a record.
+    outputs: Cell<u64>,
+    /// What the items of the current `for_each` node have in common.
+    pub shared: Slots,
+    /// What the interpreter's loops keep between their turns. Generated code has variables for it.
+    pub(crate) kept: Slots,
+}
+
+impl Budget {
+    #[inline]
+    pub fn of(steps: u64) -> Self {
+        Self { left: Cell::new(steps), outputs: Cell::new(0), shared: Slots::default(), kept: Slots::default() }
+    }
+
+    #[inline]
+    pub fn full() -> Self {
+        Self::of(limits::STEPS)
+    }
+
+    #[inline]
+    pub fn unlimited() -> Self {
+        Self::of(u64::MAX)
+    }
+
+    #[inline]
+    pub fn in_language(language: Language) -> Self {
+        if language.has(Meaning::Budget) { Self::full() } else { Self::unlimited() }
+    }
+
+    /// After one failure nothing is left, so work that goes on past a failure stays bounded too.
+    #[inline]
+    pub fn spend(&self, steps: u64) -> Result<(), Failure> {
+        let left = self.left.get().checked_sub(steps);
+        self.left.set(left.unwrap_or(0));
+        if left.is_some() { Ok(()) } else { Err(Failure::TooCostly) }
+    }
+
+    pub fn left(&self) -> u64 {
+        self.left.get()
+    }
+
+    #[inline]
+    pub fn charge(&self, charge: Charge, value: &Value) -> Result<(), Failure> {
+        self.spend_on(charge, charge.of(value))
+    }
+
+    /// The same for a string that generated code has not made a `Value` of.
+    #[inline]
+    pub fn charge_text<'a>(&self, charge: Charge, text: impl Into<Option<&'a str>>) -> Result<(), Failure> {
+        self.spend_on(charge, text.into().map_or_else(|| charge.of(&Value::Null), |text| charge.of_text(text)))
+    }
+
+    #[inline]
+    fn spend_on(&self, charge: Charge, steps: u64) -> Result<(), Failure> {
+        if charge == Charge::Output {
+            self.outputs.set(self.outputs.get().saturating_add(steps));
+        }
+        self.spend(steps)
+    }
+
+    /// No fewer bytes than the JSON of the strings, lists and contexts that outputs have computed.
+    #[inline]
+    pub fn most_output_bytes(&self) -> u64 {
+        self.outputs.get().saturating_mul(crate::json::MOST_ESCAPED)
+    }
+}
+
+/// Values by number, each absent until it has been computed.
+#[derive(Debug, Default)]
+pub struct Slots(RefCell<Vec<Option<Value>>>);
+
+impl Slots {
+    pub fn get(&self, slot: usize) -> Option<Value> {
+        self.0.borrow().get(slot)?.clone()
+    }
+
+    /// Gives the value back.
+    pub fn keep(&self, slot: usize, value: Value) -> Value {
+        let mut slots = self.0.borrow_mut();
+        if slots.len() <= slot {
+            slots.resize(slot + 1, None);
+        }
+        slots[slot] = Some(value.clone());
+        value
+    }
+
+    pub fn forget(&self, slot: usize) {
+        if let Some(value) = self.0.borrow_mut().get_mut(slot) {
+            *value = None;
+        }
+    }
+
+    #[inline]
+    pub fn clear(&self) {
+        self.0.borrow_mut().clear();
+    }
+}

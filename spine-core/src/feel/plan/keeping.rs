@@ -1,0 +1,113 @@
+//! Finding the parts that come out the same in each turn of a loop, or for each item of a `for_each`.
+
+use super::charges::is_unbounded;
+use super::{Mark, Planner, weight};
+use crate::budget::Charge;
+use crate::feel::expr::{Expr, Op, Type};
+use crate::language::Meaning;
+
+/// A part with a fixed cost below this is about as quick to compute as to look up.
+const WORTH_KEEPING: u64 = 32;
+
+impl Planner<'_> {
+    /// The plan of a part that is computed once, for the outermost loop that it does not depend on.
+    pub(super) fn kept(&mut self, expr: &Expr) -> Option<Expr> {
+        let is_repeated = self.for_each.is_some() || self.binders.iter().any(|binder| binder.kept.is_some());
+        if !is_repeated || !is_worth_keeping(expr) {
+            return None;
+        }
+        // There, whether a loop fails depends on the loops around it.
+        if !self.language.has(Meaning::Budget) && expr.has_loop() {
+            return None;
+        }
+        let depth = self.depth(expr);
+        if depth == 0 && self.for_each.is_some() {
+            return Some(self.shared(expr));
+        }
+        let home = (depth.saturating_sub(1)..self.binders.len()).find(|&at| self.binders[at].kept.is_some())?;
+        let inner = self.binders.split_off(home);
+        let once = self.once(expr);
+        self.binders.extend(inner);
+
+        let kept = self.binders[home].kept.get_or_insert_default();
+        let known = kept.iter().find(|(_, part)| part == expr).map(|(slot, _)| *slot);
+        let slot = known.unwrap_or(self.slots);
+        if known.is_none() {
+            kept.push((slot, expr.clone()));
+            self.slots += 1;
+        }
+        Some(once.marked(Mark::Kept(slot)))
+    }
+
+    fn shared(&mut self, expr: &Expr) -> Expr {
+        let binders = std::mem::take(&mut self.binders);
+        let for_each = self.for_each.take();
+        let once = self.once(expr);
+        self.binders = binders;
+        self.for_each = for_each;
+
+        let Some(for_each) = &mut self.for_each else { return once };
+        let slot = for_each.shared.iter().position(|part| part == expr).unwrap_or_else(|| {
+            for_each.shared.push(expr.clone());
+            for_each.shared.len() - 1
+        });
+        once.marked(Mark::Shared(slot))
+    }
+
+    /// The turns pay only to look it up, so it pays for itself.
+    fn once(&mut self, expr: &Expr) -> Expr {
+        let planned = self.charged(expr);
+        let steps = weight(&planned);
+        let planned = planned.marked(Mark::Spend(steps));
+        if expr.ty == Type::String { planned.marked(Mark::Charge(Charge::Whole)) } else { planned }
+    }
+
+    /// How often it can change: 0 for never, 1 with the item of a `for_each`, and from 2 with each binder.
+    pub(super) fn depth(&self, expr: &Expr) -> usize {
+        self.depth_within(expr, &mut Vec::new())
+    }
+
+    /// `own` are the variables that the expression has bound itself.
+    fn depth_within(&self, expr: &Expr, own: &mut Vec<usize>) -> usize {
+        let variable = match &expr.op {
+            Op::Local(number) => Some(*number),
+            Op::Fact(path) => path.item,
+            _ => None,
+        };
+        if let Some(number) = variable {
+            let place = self.binders.iter().rposition(|binder| binder.number == number);
+            return place.filter(|_| !own.contains(&number)).map_or(0, |place| place + 2);
+        }
+        match &expr.op {
+            Op::Fact(_) | Op::Column(_) => usize::from(self.for_each.as_ref().is_some_and(|each| (each.varies)(expr))),
+            Op::Let(number, value, body) | Op::Each(_, number, value, body) => {
+                let of_value = self.depth_within(value, own);
+                own.push(*number);
+                let of_body = self.depth_within(body, own);
+                own.pop();
+                of_value.max(of_body)
+            }
+            _ => expr.children().into_iter().map(|child| self.depth_within(child, own)).max().unwrap_or(0),
+        }
+    }
+}
+
+fn is_worth_keeping(expr: &Expr) -> bool {
+    expr.ty != Type::Null && (grows_with_values(expr) || weight(expr) >= WORTH_KEEPING)
+}
+
+/// Whether its cost depends on the size of some value.
+fn grows_with_values(expr: &Expr) -> bool {
+    let children = expr.children();
+    let is_own = match &expr.op {
+        Op::Count(only) | Op::IsNull(only) if only.as_path().is_some() => return false,
+        Op::Fact(_) => !expr.ty.is_scalar(),
+        Op::Each(..) | Op::ListCall(..) | Op::Holds(..) => true,
+        Op::Field(of, _) => of.ty.item().is_some(),
+        Op::List(_) | Op::Context(_) => children.iter().any(|child| is_unbounded(child)),
+        Op::Call(function, _) => function.rust == "power" || children.iter().any(|child| is_unbounded(child)),
+        Op::Passes(value, _) => is_unbounded(value) && children[1..].iter().any(|end| is_unbounded(end)),
+        _ => false,
+    };
+    is_own || children.into_iter().any(grows_with_values)
+}

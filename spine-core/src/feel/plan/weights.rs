@@ -1,0 +1,40 @@
+//! The steps that an expression takes whatever its values are.
+
+use super::Mark;
+use crate::budget::VALUE;
+use crate::feel::expr::{Expr, Op};
+use crate::feel::functions::Function;
+
+/// Both branches of a condition count. The turns of a loop do not, and nor does what is kept: they pay for themselves.
+pub fn weight(expr: &Expr) -> u64 {
+    let children = || expr.children().into_iter().map(weight).sum::<u64>();
+    match &expr.op {
+        Op::Marked(Mark::Kept(_) | Mark::Shared(_), _) => 2,
+        Op::Marked(..) => children(),
+        Op::Each(_, _, list, _) => 4 + weight(list),
+        Op::Call(function, arguments) => of_function(function) + arguments.iter().map(of_argument).sum::<u64>(),
+        Op::Holds(list, value) => 1 + of_argument(list) + weight(value),
+        Op::ListCall(..) => 6 + children(),
+        Op::List(items) => VALUE * (2 + items.len() as u64) + children(),
+        Op::Context(entries) => VALUE * (2 + 3 * entries.len() as u64) + children(),
+        Op::Passes(value, _) if value.ty.holds_times() => 4 + 2 * children(),
+        _ => 1 + children(),
+    }
+}
+
+/// A list that is written out for a function to read is gone at once, so its memory does not count.
+fn of_argument(argument: &Expr) -> u64 {
+    match &argument.op {
+        Op::List(items) => 6 + items.iter().map(|item| 1 + weight(item)).sum::<u64>(),
+        _ => weight(argument),
+    }
+}
+
+fn of_function(function: &Function) -> u64 {
+    match function.rust {
+        "add" | "subtract" | "negate" | "abs" | "not" | "compare" => 2,
+        "multiply" | "year" | "month" | "day" | "starts_with" | "ends_with" | "contains" | "string_length" => 3,
+        "sqrt" => 32,
+        _ => 10,
+    }
+}

@@ -1,0 +1,95 @@
+//! Generated code and the interpreter spend the same steps, and a plan changes no result.
+
+use std::path::Path;
+
+use spine_core::budget::Budget;
+use spine_core::error::{Error, ErrorKind};
+use spine_core::feel::eval::Scope;
+use spine_core::feel::expr::{Expr, Op};
+use spine_core::feel::plan::Mark;
+use spine_core::table::Evaluator;
+use spine_core::{json, limits};
+use spine_generated::{Engine, FIXTURES, LOOPS, SPENDING_FIXTURES, SPENDING_LOOPS, Within};
+
+use crate::engines::{self, Engines};
+
+fn interpreted(evaluator: &Evaluator, facts: &str, budget: &Budget) -> Result<String, Error> {
+    let table = &evaluator.table;
+    let facts = table.read_facts(facts.as_bytes())?;
+    let columns = table.columns_within(&facts, budget)?;
+    let outcome = evaluator.decide(Scope::new(&facts, &columns).within(budget))?;
+    Ok(json::written(|out| table.write_verdict(&outcome, out)))
+}
+
+/// Holds both to the same result and the same steps left, with plenty, just enough, and too few.
+/// It gives how many cases spent any.
+fn spend_alike(folder: &Path, engine: &Engine, compiled: Within) -> usize {
+    let engines = Engines::load(folder, engine);
+    let mut spending = 0;
+    for facts in engines::facts(folder, engine).iter().flat_map(|facts| cases(engine, facts)) {
+        let both = |steps: u64| {
+            let budgets = [Budget::of(steps), Budget::of(steps)];
+            let result = interpreted(&engines.evaluator, &facts, &budgets[0]);
+            assert_eq!(compiled(&facts, &budgets[1]), result, "{} with {steps} steps on {facts}", engine.name);
+            assert_eq!(budgets[1].left(), budgets[0].left(), "{} with {steps} steps on {facts}", engine.name);
+            (result, steps - budgets[0].left())
+        };
+        let (result, spent) = both(limits::STEPS);
+        assert_eq!(result, engines.agreed(&facts));
+        if spent > 0 {
+            spending += 1;
+            assert_eq!(both(spent).0, result);
+            for too_few in [spent - 1, spent / 2] {
+                assert_eq!(both(too_few).0.unwrap_err().kind(), ErrorKind::TooCostly);
+            }
+        }
+    }
+    spending
+}
+
+/// The table `feel` computes one expression for each `case`.
+fn cases(engine: &Engine, facts: &str) -> Vec<String> {
+    if engine.name != "feel" {
+        return vec![facts.to_owned()];
+    }
+    (1..200).map(|case| facts.replace(r#""case": 1"#, &format!(r#""case": {case}"#))).collect()
+}
+
+#[test]
+fn the_fixtures_spend_alike() {
+    for (name, compiled) in SPENDING_FIXTURES {
+        let engine = FIXTURES.iter().find(|engine| engine.name == *name).unwrap();
+        assert!(spend_alike(&engines::fixtures(), engine, *compiled) > 0, "{name}");
+    }
+}
+
+#[test]
+fn random_loops_spend_alike() {
+    assert!(spend_alike(&engines::written("loops"), &LOOPS[0], SPENDING_LOOPS[0].1) > 800);
+}
+
+fn keeps_a_part(plan: &Expr) -> bool {
+    matches!(plan.op, Op::Marked(Mark::Kept(_), _)) || plan.children().into_iter().any(keeps_a_part)
+}
+
+#[test]
+fn a_plan_gives_the_value_or_the_first_error_of_its_expression() {
+    let folder = engines::written("loops");
+    let table = Engines::load(&folder, &LOOPS[0]).evaluator.table;
+    let formulas: Vec<_> = table.rules.iter().filter_map(|rule| rule.then[0].formula()).collect();
+    assert!(formulas.iter().filter(|formula| keeps_a_part(formula.planned())).count() > 40);
+    let (mut values, mut failures) = (0, 0);
+    for facts in engines::facts(&folder, &LOOPS[0]).iter().step_by(8) {
+        let read = table.read_facts(facts.as_bytes()).unwrap();
+        let scope = Scope::of_facts(&read);
+        for formula in &formulas {
+            // With the facts as literals and a budget at hand, the interpreter takes the expression as it stands.
+            let literal = |part: &Expr| Some(part.fixed_at(scope.value(part.as_path().and(Some(part))?)?));
+            let (written, budget) = (formula.expr.replaced(&mut { literal }), Budget::unlimited());
+            let expected = scope.within(&budget).eval(&written);
+            assert_eq!(scope.run(formula.planned()), expected, "{} on {facts}", formula.text);
+            *if expected.is_ok() { &mut values } else { &mut failures } += 1;
+        }
+    }
+    assert!(values > 4_000 && failures > 200, "{values} and {failures}");
+}
