@@ -33,7 +33,7 @@ fn main() {
     let measure = |keys: Range<usize>| {
         let (stored, rate) = (keys.end, cases as f64 / run(&server, &facts, keys).as_secs_f64());
         let (list, one) = inbox(&server);
-        println!("| {stored} | {rate:.0} | {list:.2?} | {one:.2?} | {} |", peak_memory(&server));
+        println!("| {stored} | {rate:.0} | {list:.2?} | {one:.2?} | {} |", server.peak_memory());
         rate
     };
     let small = measure(0..cases);
@@ -105,12 +105,4 @@ fn median(request: impl Fn()) -> Duration {
     let mut times: Vec<_> = (0..201).map(time).collect();
     times.sort();
     times[100]
-}
-
-/// Of the server's process, as Linux reports it.
-fn peak_memory(server: &Server) -> String {
-    let status = fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap_or_default();
-    let kibibytes =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
-    kibibytes.map_or_else(|| "unknown".to_owned(), |size| format!("{} MB", size * 1024 / 1_000_000))
 }

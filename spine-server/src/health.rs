@@ -3,6 +3,7 @@
 //! A check writes, since a full disk still reads. It has a thread of its own and is awaited on none, so it is
 //! answered even when every handler is stuck on the database.
 
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -13,7 +14,7 @@ use crate::http::{Request, Response, Route};
 use crate::problem::{Problem, Result};
 use crate::random;
 use crate::server::attempt;
-use crate::signal::Signal;
+use crate::signal::{Signal, lock};
 use crate::store::params;
 
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -21,10 +22,14 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const PAUSE: Duration = Duration::from_millis(100);
 /// About as much as a small case writes. It is random, so that PostgreSQL cannot compress it.
 const FILLER_SECRETS: usize = 512;
+/// A check can fit in space that a full disk already holds, so a real refusal counts for this long too.
+const MEMORY: Duration = Duration::from_secs(5);
 
 pub struct Health {
     is_wanted: Signal,
     last: watch::Sender<Check>,
+    /// When the database refused a case, if it has taken none since.
+    refused_at: Mutex<Option<Instant>>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,9 +40,16 @@ struct Check {
 
 impl Health {
     pub fn new() -> Self {
-        Self {
-            is_wanted: Signal::default(),
-            last: watch::Sender::new(Check { began: Instant::now(), has_passed: false }),
+        let last = watch::Sender::new(Check { began: Instant::now(), has_passed: false });
+        Self { is_wanted: Signal::default(), last, refused_at: Mutex::default() }
+    }
+
+    /// Takes note of how an attempt to store a new case went.
+    pub fn observe<T>(&self, stored: &Result<T>) {
+        match stored {
+            Ok(_) => *lock(&self.refused_at) = None,
+            Err(problem) if problem.code == "unavailable" => *lock(&self.refused_at) = Some(Instant::now()),
+            Err(_) => {}
         }
     }
 
@@ -78,9 +90,12 @@ pub fn routes() -> Vec<Route> {
 }
 
 fn report(app: &App, _: &Request) -> Result<Response> {
-    if app.health.last.borrow().has_passed {
-        Ok(Response::json(200, &json!({"status": "ok"})))
-    } else {
-        Err(Problem::new(503, "unavailable", "the database failed to take a write within 3 seconds"))
+    let unavailable = |why| Err(Problem::new(503, "unavailable", why));
+    if !app.health.last.borrow().has_passed {
+        return unavailable("the database failed to take a write within 3 seconds");
     }
+    if lock(&app.health.refused_at).is_some_and(|refused| refused.elapsed() < MEMORY) {
+        return unavailable("the database has just failed to store a case");
+    }
+    Ok(Response::json(200, &json!({"status": "ok"})))
 }

@@ -12,7 +12,7 @@ use crate::auth::Role;
 use crate::http::{Request, Response};
 use crate::policies::Policy;
 use crate::problem::{Problem, Result};
-use crate::store::params;
+use crate::store::{Tx, params};
 use crate::{clock, random};
 
 struct Submission<'a> {
@@ -59,10 +59,9 @@ impl Submission<'_> {
         let facts = json::written(|out| json::write_sorted(declared, out, Json::write_canonical));
         let lane = self.lane(policy)?;
         take_place(app, self.caller)?;
-        app.lifts.refresh(&app.store)?;
 
         let (id, workflow, tier) = (random::uuid(), &policy.checked, app.settings.tier(policy.tier()));
-        app.store.write(|tx| {
+        let insert = |tx: &mut Tx<'_>| {
             switch::require_released(tx)?;
             let now = clock::now();
             let inserted = tx.optional(
@@ -78,7 +77,10 @@ impl Submission<'_> {
             let seq: i64 = inserted.ok_or_else(reused_key)?.get(0)?;
             let sql = "INSERT INTO events (case_seq, at, state, note) VALUES ($1, $2, 'queued', $3)";
             tx.execute(sql, params![seq, now, format!("submitted by {}", self.caller)])
-        })?;
+        };
+        let stored = app.lifts.refresh(&app.store).and_then(|()| app.store.write(insert));
+        app.health.observe(&stored);
+        stored?;
         if lane == Lane::Tables { &app.signals.tables } else { &app.signals.agents }.raise();
 
         let mut body = json!({"id": id, "state": State::Queued.as_str()});

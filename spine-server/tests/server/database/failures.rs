@@ -65,6 +65,7 @@ fn a_frozen_cluster_is_unavailable_until_it_thaws() {
     let frozen = cluster.freeze();
     std::thread::scope(|scope| {
         let starting = scope.spawn(|| server.setup.clone().try_start().err().unwrap());
+        server.client("").get("/health").expect(503);
         assert_eq!(submit(&server, "B").expect(503)["code"], "unavailable");
         let (code, log) = starting.join().unwrap();
         assert!(code == Some(1) && log.contains("database: no connection to PostgreSQL was made within 5"), "{log}");
@@ -93,7 +94,9 @@ fn a_failure_of_the_disk_at_commit_is_unavailable_and_stores_nothing() {
     for condition in ["disk_full", "io_error", "out_of_memory"] {
         on_commit(&server.database, &format!("RAISE {condition}"));
         assert_eq!(submit(&server, "A").expect(503)["code"], "unavailable", "{condition}");
+        assert!(server.client("").get("/health").problem(503, "").contains("failed to store a case"));
         server.database.execute("DROP FUNCTION on_commit CASCADE");
     }
     submit(&server, "A").expect(201);
+    server.client("").get("/health").expect(200);
 }

@@ -73,6 +73,13 @@ impl Client {
         self.send("DELETE", path, &[], b"")
     }
 
+    /// Gets an answer that may be very large, and does nothing with it.
+    pub fn drain(&self, path: &str) {
+        let request = self.agent.get(format!("{}{path}", self.url));
+        let answer = request.header("authorization", format!("Bearer {}", self.token)).call().unwrap();
+        std::io::copy(&mut answer.into_body().into_reader(), &mut std::io::sink()).unwrap();
+    }
+
     /// Submits a case, and gives its id.
     #[track_caller]
     pub fn submit(&self, case: &Value) -> String {

@@ -121,6 +121,14 @@ impl Server {
         self.process.id()
     }
 
+    /// As Linux reports it.
+    pub fn peak_memory(&self) -> String {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.id())).unwrap_or_default();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        let kibibytes = line.and_then(|line| line.trim_end_matches("kB").trim().parse::<u64>().ok());
+        kibibytes.map_or_else(|| "unknown".to_owned(), |size| format!("{} MB", size * 1024 / 1_000_000))
+    }
+
     /// With SIGKILL.
     pub fn kill(&mut self) {
         _ = self.process.kill();
