@@ -108,7 +108,7 @@ pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response>
                 }
                 (plot::lines(&plotted.points))
                 @if let Level { passes_right: Some(passes), stops_wrong: Some(stops), .. } = plotted.latest {
-                    p.quiet { "Passes right work " (plot::score(passes)) " · stops wrong work " (plot::score(stops)) }
+                    p.quiet { "Passes right work " (plot::score(passes)) br; "Stops wrong work " (plot::score(stops)) }
                 }
             }
         } }

@@ -6,6 +6,7 @@ use spine_random::Rng;
 
 use super::{Project, start, text};
 use crate::harness::{Database, Server, Setup};
+use crate::inbox::Visitor;
 
 /// Gives answers until the unit closes.
 fn closed(project: &Project, unit: &str, answers: &[(&str, bool)]) -> Value {
@@ -40,7 +41,7 @@ fn figure(project: &Project, agent: &str, name: &str) -> f64 {
 
 #[test]
 fn a_reviewer_who_always_says_yes_is_found_out() {
-    let (_server, project) = start();
+    let (server, project) = start();
     let [yes, ..] = ["yes", "good", "perfect"].map(|name| project.agent(name));
     assert_sound_over(200, &project);
     assert!(figure(&project, "yes", "passes_right") > 0.95 && figure(&project, "yes", "stops_wrong") < 0.05);
@@ -53,6 +54,11 @@ fn a_reviewer_who_always_says_yes_is_found_out() {
     for name in ["score", "passes_right", "stops_wrong"] {
         assert_eq!([&series["points"].as_array().unwrap().last().unwrap()[name], &link[name]], [&latest[name]; 2]);
     }
+
+    let person = json!({"name": "Ada", "kind": "person", "roles": ["review"], "project": project.uuid});
+    let page = Visitor::with_token(&server, &server.issue(&person).token).get("/inbox/competencies").text;
+    let [passes, stops] = ["passes_right", "stops_wrong"].map(|name| figure(&project, "yes", name));
+    assert!(page.contains(&format!("Passes right work {passes:.3}<br>Stops wrong work {stops:.3}")), "{page}");
 }
 
 /// Starts on what the first release wrote, after a change to it. The dumps are never regenerated.
