@@ -26,7 +26,7 @@ fn a_reviewed_table_keeps_its_digest_and_its_verdicts() {
 
 /// A record for each meaning that language 2 changed: its name, a part of the verdicts that it holds,
 /// and a part of what the same policy and case give today.
-const LANGUAGE_1: [(&str, &str, &str); 13] = [
+const LANGUAGE_1: [(&str, &str, &str); 14] = [
     ("table-invariant", r#""offer":"large""#, "\"No loan to a minor\" forbids offer"),
     ("workflow-invariant", r#""offer":"large""#, "\"No loan to a minor\" forbids loan.offer"),
     ("default", r#""rate":2"#, r#""rate":1"#),
@@ -39,6 +39,7 @@ const LANGUAGE_1: [(&str, &str, &str); 13] = [
     ("modulo", r#""v":0.9232812099475681737013460992"#, r#""v":0.0000000000006483807184093183"#),
     ("unstated-sees", r#""rate":1"#, "does not say which facts its agent is sent"),
     ("many-steps", r#""v":60000"#, "more than 50 million steps"),
+    ("many-absent", r#""v":10001"#, "leave out more than 2 million properties"),
     ("shared-columns", r#""columns":{"coupon":"SALE","price":5}"#, r#""columns":{"coupon":"SALE"},"id":"t""#),
 ];
 

@@ -22,9 +22,12 @@ pub const FAULTS: usize = 100;
 pub const STEPS: u64 = 50_000_000;
 /// Bytes that tables write in one record. Facts, answers, decisions and the snapshot are not counted.
 pub const RECORD: usize = 16 << 20;
-/// Steps that the patterns with look-arounds may take on one value, and further steps for each of its bytes.
+/// Steps that the patterns with look-arounds may take on one value, and further steps for each byte of its strings.
 pub const PATTERN_STEPS: u64 = 10_000_000;
-pub const PATTERN_STEPS_FOR_A_BYTE: u64 = 32;
+pub const PATTERN_STEPS_FOR_A_BYTE: u64 = 48;
+/// Properties that the objects in one value may leave out, beyond so many for each that an object gives.
+pub const ABSENT: usize = 2_000_000;
+pub const ABSENT_FOR_A_GIVEN: usize = 4;
 /// Characters of one key in the pointer of a fault.
 pub const POINTER_KEY: usize = 256;
 /// Turns of a loop that is inside others, in language 1.

@@ -57,7 +57,42 @@ pub fn position(text: &str, offset: usize) -> (usize, usize) {
 
 /// A name without its letter case, spaces and punctuation.
 pub fn fold(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    folded(name).collect()
+}
+
+fn folded(name: &str) -> impl Iterator<Item = char> + Clone {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+/// The same, and quicker, for a name that is ASCII.
+fn folded_ascii(name: &str) -> impl Iterator<Item = char> + Clone {
+    name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| char::from(byte.to_ascii_lowercase()))
+}
+
+/// The fewest letters to change, add, drop or swap with the next, if that is no more than `most`.
+///
+/// It tries each slip at the first difference, so two names that are far apart are soon told so.
+fn distance<I: Iterator<Item = char> + Clone>(mut typed: I, mut known: I, most: usize) -> Option<usize> {
+    loop {
+        let (typed_before, known_before) = (typed.clone(), known.clone());
+        let (ours, theirs) = (typed.next(), known.next());
+        if ours == theirs {
+            if ours.is_none() {
+                return Some(0);
+            }
+            continue;
+        }
+        let fewer = most.checked_sub(1)?;
+        let (mut typed_after, mut known_after) = (typed.clone(), known.clone());
+        let is_swap = typed_after.next() == theirs && known_after.next() == ours;
+        let rests = [
+            if is_swap { distance(typed_after, known_after, fewer) } else { None },
+            ours.and_then(|_| distance(typed.clone(), known_before, fewer)),
+            theirs.and_then(|_| distance(typed_before, known.clone(), fewer)),
+            distance(typed, known, fewer),
+        ];
+        return rests.into_iter().flatten().min().map(|rest| rest + 1);
+    }
 }
 
 /// How many slips apart two names are, if few enough for one to be a typo of the other.
@@ -77,17 +112,16 @@ fn slips(typed: &str, (typed_length, typed_letters): (usize, u64), known: &str) 
     if typed_length.abs_diff(known_length) > allowed || other_letters > 2 * allowed {
         return None;
     }
-    Some(strsim::osa_distance(&fold(typed), &fold(known))).filter(|&distance| distance <= allowed)
+    if typed.is_ascii() && known.is_ascii() {
+        return distance(folded_ascii(typed), folded_ascii(known), allowed);
+    }
+    distance(folded(typed), folded(known), allowed)
 }
 
 /// The length of a folded name, and a bit for each of its letters. Letters may share a bit.
 fn outline(name: &str) -> (usize, u64) {
     let add = |(length, letters): (usize, u64), c: char| (length + 1, letters | 1 << (u32::from(c) % 64));
-    if name.is_ascii() {
-        let letters = name.bytes().filter(u8::is_ascii_alphanumeric);
-        return letters.map(|byte| char::from(byte.to_ascii_lowercase())).fold((0, 0), add);
-    }
-    fold(name).chars().fold((0, 0), add)
+    if name.is_ascii() { folded_ascii(name).fold((0, 0), add) } else { folded(name).fold((0, 0), add) }
 }
 
 /// The known name that `typed` is most likely a typo of.
@@ -140,4 +174,21 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
     let spell = |c: char| if is_control(c) { c.escape_default().to_string() } else { c.to_string() };
     Cow::Owned(text.chars().map(spell).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_distance_is_that_of_the_library_between_all_short_words() {
+        let mut words = vec![String::new()];
+        for place in 0..121 {
+            words.extend(['a', 'b', 'c'].map(|letter| format!("{}{letter}", words[place])));
+        }
+        for typed in &words {
+            for known in &words {
+                let expected = Some(strsim::osa_distance(typed, known)).filter(|&distance| distance <= 2);
+                assert_eq!(super::distance(typed.chars(), known.chars(), 2), expected, "{typed} and {known}");
+            }
+        }
+    }
 }

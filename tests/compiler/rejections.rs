@@ -57,3 +57,23 @@ fn a_long_key_is_clipped_in_each_pointer() {
     assert_eq!(listed[99].pointer, format!("/{}.../99", "k".repeat(256)));
     assert_eq!(listed[100].message, "50 more faults are not listed");
 }
+
+#[test]
+fn empty_objects_cannot_ask_for_room_without_end() {
+    let properties: Value = (0..200).map(|number| (format!("p{number}"), json!({"type": "string"}))).collect();
+    let schema = json!({"type": "array", "items": {"type": "object", "properties": properties}});
+    assert_eq!(messages(&schema, &json!(vec![json!({}); 10_000])), [""; 0]);
+    assert_eq!(
+        messages(&schema, &json!(vec![json!({}); 10_001])),
+        ["its objects leave out more than 2 million properties: send fewer objects"]
+    );
+}
+
+#[test]
+fn spaces_earn_a_pattern_no_steps_that_its_record_would_lack() {
+    let schema = json!({"type": "array", "items": {"type": "string", "pattern": "(?!ba{0,2000})"}}).to_string();
+    let file = support::schema(json::parse(&schema).unwrap().root()).unwrap();
+    let padded = format!("[{}\"{}\"]", " ".repeat(1_000_000), "a".repeat(4_000));
+    let error = read::from_bytes(padded.as_bytes(), |json, faults| file.schema.validate(json, faults)).unwrap_err();
+    assert!(error.to_string().starts_with("/0: matching this string against its pattern took too many"), "{error}");
+}

@@ -1,7 +1,7 @@
 //! A workflow's graph as straight-line calls, for the runtime's step function to drive.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use spine_core::workflow::{Decision, Source};
 
 use super::literals::integer;
@@ -101,6 +101,15 @@ fn call(
     facts: &[Ident],
     local: &dyn Fn(usize) -> Ident,
 ) -> TokenStream {
+    // The outputs of a node that gives a list are gathered before the call, and not again for each item.
+    let gathered = |below: usize| format_ident!("outputs_of_{}", context.modules[below]);
+    let mut gatherings = Vec::new();
+    for below in (0..place).filter(|&below| decision.reads().any(|source| source == Source::Node(below))) {
+        if let Some(outputs) = listed_outputs(context, below, &local(below)) {
+            let variable = gathered(below);
+            gatherings.push(quote!(let #variable: Vec<_> = #outputs.collect();));
+        }
+    }
     let lend = |name: &str| match decision.source(name) {
         Some(Source::Fact(fact)) => {
             let field = &facts[fact];
@@ -110,11 +119,8 @@ fn call(
             let variable = local(below);
             match context.workflow.nodes[below].decision() {
                 None => Access::Reference(quote!(#variable)),
-                Some(Decision { for_each: Some(_), .. }) => Access::Place(
-                    quote!(#variable.iter().map(|verdict| Clone::clone(&verdict.outputs)).collect::<Vec<_>>()),
-                ),
-                Some(below) if below.table.hit_policy.is_listing() => {
-                    Access::Place(quote!(#variable.iter().map(|hit| Clone::clone(hit.outputs)).collect::<Vec<_>>()))
+                Some(_) if listed_outputs(context, below, &variable).is_some() => {
+                    Access::Place(gathered(below).into_token_stream())
                 }
                 Some(_) => Access::Place(quote!(#variable.outputs)),
             }
@@ -124,9 +130,19 @@ fn call(
     let (module, variable, number) = (&context.modules[place], local(place), integer(place));
     let reads = node::reads(decision, &quote!(super::#module::), &lend);
     let run = quote!(super::#module::run(&#reads, trace));
-    match (node::list(decision, &lend, &context.types), &decision.human) {
-        (Some(list), _) => quote!(let #variable = pass.each(#number, #list, |item, trace| #run)?;),
-        (_, Some(_)) => quote!(let #variable = pass.determination(#number, |trace| #run)?;),
-        _ => quote!(let #variable = pass.policy(#number, |trace| #run)?;),
+    let call = match (node::list(decision, &lend, &context.types), &decision.human) {
+        (Some(list), _) => quote!(pass.each(#number, #list, |item, trace| #run)),
+        (_, Some(_)) => quote!(pass.determination(#number, |trace| #run)),
+        _ => quote!(pass.policy(#number, |trace| #run)),
+    };
+    quote!(#(#gatherings)* let #variable = #call?;)
+}
+
+/// An iterator over the outputs in `variable`, if its node gives a list.
+fn listed_outputs(context: &Context<'_>, node: usize, variable: &Ident) -> Option<TokenStream> {
+    let decision = context.workflow.nodes[node].decision()?;
+    if decision.for_each.is_some() {
+        return Some(quote!(#variable.iter().map(|verdict| Clone::clone(&verdict.outputs))));
     }
+    decision.table.hit_policy.is_listing().then(|| quote!(#variable.iter().map(|hit| Clone::clone(hit.outputs))))
 }

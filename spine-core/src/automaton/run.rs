@@ -4,7 +4,6 @@ use super::{Automaton, Class, Direction, Look, State};
 use crate::budget::Budget;
 use crate::feel::ops::Failure;
 
-const VISITS_IN_A_STEP: u64 = 2;
 /// Making room for a run, for each so many states.
 const STATES_IN_A_STEP: u64 = 32;
 
@@ -126,7 +125,7 @@ impl<'a> Run<'a> {
                 State::Character(..) | State::Look(..) => {}
             }
         }
-        self.budget.spend(1 + visits / VISITS_IN_A_STEP)?;
+        self.budget.spend(visits)?;
         Ok(is_match)
     }
 

@@ -3,6 +3,7 @@
 //! A step stands for some nanoseconds of work, or for a byte of memory, so that one limit bounds both.
 //! A record holds the outcome of these prices: to change one is to change the language.
 
+use crate::Decimal;
 use crate::value::Value;
 
 /// One value in a list or a context.
@@ -12,9 +13,9 @@ const BLOCK: u64 = 32;
 /// The name of a context's entry, besides its letters.
 const NAME: u64 = 48;
 const BYTES_READ_IN_A_STEP: u64 = 8;
-const WHOLE_POWER: u64 = 32;
-/// It takes a square root for each binary digit.
-const FRACTIONAL_POWER: u64 = 2_000;
+/// A power takes two products for each binary digit of its exponent, and a square root for each of a fraction.
+const EXPONENT_DIGIT: u64 = 10;
+const EXPONENT_FRACTION: u64 = 2_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Charge {
@@ -33,8 +34,7 @@ pub enum Charge {
 impl Charge {
     pub fn of(self, value: &Value) -> u64 {
         match (self, value) {
-            (Self::Exponent, Value::Number(exponent)) if !exponent.is_integer() => FRACTIONAL_POWER,
-            (Self::Exponent, _) => WHOLE_POWER,
+            (Self::Exponent, Value::Number(exponent)) => of_exponent(*exponent),
             (_, Value::String(text) | Value::Opaque(text)) => self.of_text(text),
             (Self::Items, Value::List(items)) => self.of_scalars(items.len()),
             (_, Value::List(items)) => self.of_scalars(0) + items.iter().map(|item| self.of(item)).sum::<u64>(),
@@ -72,4 +72,9 @@ impl Charge {
     fn of_name(self, name: &str) -> u64 {
         if self == Self::Read { 0 } else { NAME + name.len() as u64 }
     }
+}
+
+fn of_exponent(exponent: Decimal) -> u64 {
+    let digits = u128::BITS - exponent.trunc().normalize().mantissa().unsigned_abs().leading_zeros();
+    EXPONENT_DIGIT * u64::from(digits) + if exponent.is_integer() { 0 } else { EXPONENT_FRACTION }
 }

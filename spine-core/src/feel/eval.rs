@@ -198,7 +198,12 @@ impl<'a> Scope<'a> {
     }
 
     fn all(self, exprs: &'a [Expr]) -> Result<Vec<Value>, Failure> {
-        exprs.iter().map(|expr| self.eval(expr).map(Cow::into_owned)).collect()
+        // Collecting would leave room to spare, which the budget does not count.
+        let mut values = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            values.push(self.eval(expr)?.into_owned());
+        }
+        Ok(values)
     }
 
     fn turns(self) -> usize {

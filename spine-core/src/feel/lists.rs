@@ -142,10 +142,17 @@ pub fn reverse(arguments: &[Value]) -> Computed {
 }
 
 pub fn flatten(parts: &[Value]) -> Computed {
-    fn leaves(value: &Value) -> Vec<Value> {
-        items(value).map_or_else(|_| vec![value.clone()], |items| items.iter().flat_map(leaves).collect())
+    fn add_leaves(values: &[Value], leaves: &mut Vec<Value>) {
+        for value in values {
+            match value {
+                Value::List(items) => add_leaves(items, leaves),
+                leaf => leaves.push(leaf.clone()),
+            }
+        }
     }
-    bounded(Value::List(parts.iter().flat_map(leaves).collect()))
+    let mut leaves = Vec::new();
+    add_leaves(parts, &mut leaves);
+    bounded(Value::list(leaves))
 }
 
 pub fn sublist(arguments: &[Value]) -> Computed {

@@ -135,6 +135,12 @@ impl<'a> Json<'a> {
         self.members().find(|(name, _)| name.string() == key).map(|(_, value)| value)
     }
 
+    /// The bytes of all the strings and keys in it, however they are spaced and escaped.
+    pub fn text_bytes(self) -> usize {
+        let strings = self.tokens.chunks(1).filter(|token| token[0].kind == Kind::String);
+        strings.map(|tokens| Self { text: self.text, tokens }.string().len()).sum()
+    }
+
     /// The JSON pointer of the value, or of the key's value, that starts at a byte offset.
     pub fn pointer_to(self, offset: usize) -> String {
         let holds = |first: Self, last: Self| (first.range().start..last.range().end).contains(&offset);

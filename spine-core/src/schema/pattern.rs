@@ -43,10 +43,10 @@ impl Pattern {
     }
 
     /// `None` if it takes too many steps.
-    pub fn matches(&self, text: &str, budget: &Budget) -> Option<bool> {
+    pub fn matches<'a>(&self, text: &str, budget: impl Fn() -> &'a Budget) -> Option<bool> {
         match &self.automaton {
-            Some(automaton) => automaton.is_match(text, budget).ok(),
-            None => self.regex.is_match(text).inspect_err(|_| _ = budget.spend(BACKTRACKS as u64)).ok(),
+            Some(automaton) => automaton.is_match(text, budget()).ok(),
+            None => self.regex.is_match(text).inspect_err(|_| _ = budget().spend(BACKTRACKS as u64)).ok(),
         }
     }
 }

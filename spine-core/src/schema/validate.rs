@@ -1,5 +1,6 @@
 //! Holding a JSON value to a schema, and listing every fault.
 
+use std::cell::{Cell, OnceCell};
 use std::collections::HashSet;
 
 use super::{Allowed, Counts, Id, JsonType, Schema, Subschema};
@@ -22,15 +23,21 @@ impl Schema {
 
     #[inline]
     pub(super) fn validate_by(&self, id: Id, json: Json<'_>, faults: &mut Faults) -> Option<()> {
-        let steps = limits::PATTERN_STEPS + limits::PATTERN_STEPS_FOR_A_BYTE * json.range().len() as u64;
-        let budget = if self.language.has(Meaning::Budget) { Budget::of(steps) } else { Budget::unlimited() };
-        let validator = Validator { schema: self, budget };
-        let holds = validator.holds(id, json, faults);
+        let validator = Validator { schema: self, whole: json, budget: OnceCell::new(), absent: Cell::new(0) };
+        if !validator.holds(id, json, faults) {
+            return None;
+        }
         // A branch that was given up on may have fitted, which `oneOf` would then have had to refuse.
-        if holds && validator.budget.left() == 0 {
+        if validator.budget.get().is_some_and(|budget| budget.left() == 0) {
             return faults.refuse(json, || too_many_steps("value"));
         }
-        holds.then_some(())
+        // Each takes room once the value is read, so `[{}, {}, ...]` could ask for gigabytes.
+        if validator.absent.get() > limits::ABSENT && self.language.has(Meaning::Budget) {
+            let millions = limits::ABSENT / 1_000_000;
+            let why = || format!("its objects leave out more than {millions} million properties: send fewer objects");
+            return faults.refuse(json, why);
+        }
+        Some(())
     }
 
     pub(super) fn accepts(&self, id: Id, json: Json<'_>) -> bool {
@@ -42,13 +49,28 @@ fn too_many_steps(what: &str) -> String {
     format!("matching this {what} against its pattern took too many steps: shorten it, or simplify the pattern")
 }
 
-/// One value's validation. All the strings in it share the steps that patterns may take.
+/// One value's validation.
+///
+/// What it counts must not depend on spaces or on the order of keys, since a record holds the value without them.
 struct Validator<'a> {
     schema: &'a Schema,
-    budget: Budget,
+    whole: Json<'a>,
+    /// For the patterns of all its strings. Most values never need it.
+    budget: OnceCell<Budget>,
+    /// Properties that are left out, beyond those that the given ones allow for.
+    absent: Cell<usize>,
 }
 
 impl Validator<'_> {
+    fn budget(&self) -> &Budget {
+        self.budget.get_or_init(|| {
+            if !self.schema.language.has(Meaning::Budget) {
+                return Budget::unlimited();
+            }
+            Budget::of(limits::PATTERN_STEPS + limits::PATTERN_STEPS_FOR_A_BYTE * self.whole.text_bytes() as u64)
+        })
+    }
+
     fn holds(&self, id: Id, json: Json<'_>, faults: &mut Faults) -> bool {
         let (own, before) = (&self.schema[id], faults.count());
         if own.rejects_all {
@@ -61,7 +83,7 @@ impl Validator<'_> {
                 Kind::Number if own.constrains_numbers() => {
                     _ = read::number(json, faults).map(|value| own.number(value, json, faults))
                 }
-                Kind::String => own.string(json, &self.budget, faults),
+                Kind::String => own.string(json, || self.budget(), faults),
                 Kind::Array => self.array(own, json, faults),
                 Kind::Object => self.object(own, json, faults),
                 _ => {}
@@ -88,8 +110,10 @@ impl Validator<'_> {
     }
 
     fn object(&self, own: &Subschema, json: Json<'_>, faults: &mut Faults) {
-        let mut required_seen = 0;
+        let before = faults.count();
+        let (mut given, mut required_seen) = (0, 0);
         for (key, value) in json.members() {
+            given += 1;
             let name = key.string();
             required_seen += usize::from(own.required.iter().any(|required| *required == name));
             match (own.properties.iter().find(|(known, _)| *known == name), own.additional) {
@@ -109,6 +133,10 @@ impl Validator<'_> {
             for name in own.required.iter().filter(|name| json.get(name).is_none()) {
                 faults.missing::<()>(json, name);
             }
+        }
+        if faults.count() == before {
+            let absent = own.properties.len().saturating_sub(given * (1 + limits::ABSENT_FOR_A_GIVEN));
+            self.absent.set(self.absent.get() + absent);
         }
     }
 
@@ -197,7 +225,7 @@ impl Subschema {
         }
     }
 
-    fn string(&self, json: Json<'_>, budget: &Budget, faults: &mut Faults) {
+    fn string<'a>(&self, json: Json<'_>, budget: impl Fn() -> &'a Budget, faults: &mut Faults) {
         let text = json.string();
         if self.length.check(|| text.chars().count(), "characters", json, faults) == Length::TooLong {
             return;

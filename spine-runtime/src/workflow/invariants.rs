@@ -64,6 +64,6 @@ impl<G: Graph> Run<G> {
             let answer = given.answer.as_ref().map_or("", |answer| &answer.text);
             values.push(read::from_bytes(answer.as_bytes(), |json, faults| node.shape().read(json, faults))?);
         }
-        Ok(workflow.trial(values, decided))
+        Ok(self.graph.plan().trial(values, decided))
     }
 }

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::sync::Arc;
 
-use spine_core::budget::Budget;
 use spine_core::feel::eval::Scope;
 use spine_core::json::{self, Json};
 use spine_core::read::{self, Faults};
@@ -22,13 +21,7 @@ use crate::{Error, ErrorKind, Timestamp};
 
 /// A workflow that was not compiled into the program. Clones share it.
 #[derive(Clone)]
-pub struct Workflow(Arc<Loaded>);
-
-struct Loaded {
-    plan: Plan,
-    /// One for each node that has a table.
-    evaluators: Vec<Evaluator>,
-}
+pub struct Workflow(Arc<Plan>);
 
 /// Valid facts of record, for the [`Workflow`] that read them.
 #[derive(Clone, Debug)]
@@ -97,20 +90,22 @@ impl Workflow {
     #[doc(hidden)]
     #[must_use]
     pub fn from_checked(workflow: Arc<workflow::Workflow>) -> Self {
-        let evaluators = workflow.decisions().map(|(_, _, decision)| Evaluator::new(decision.table.clone())).collect();
-        Self(Arc::new(Loaded { plan: Plan::new(workflow), evaluators }))
+        let plan = Plan::new(workflow);
+        // Indexed now, so that the first run does not wait for it.
+        plan.evaluators();
+        Self(Arc::new(plan))
     }
 
     /// The workflow's `name`.
     #[must_use]
     pub fn name(&self) -> &str {
-        &self.0.plan.workflow.name
+        &self.0.workflow.name
     }
 
     /// The workflow's `version`.
     #[must_use]
     pub fn version(&self) -> &str {
-        &self.0.plan.workflow.version
+        &self.0.workflow.version
     }
 
     /// Reads the facts from JSON text or bytes, and enforces their schemas.
@@ -128,7 +123,7 @@ impl Workflow {
     ///
     /// [`ErrorKind::InvalidDecision`], saying what is wrong.
     pub fn check_decision(&self, node: &str, decision: &Decision) -> Result<(), Error> {
-        let mut humans = self.0.plan.workflow.decisions().filter(|(_, _, declared)| declared.human.is_some());
+        let mut humans = self.0.workflow.decisions().filter(|(_, _, declared)| declared.human.is_some());
         let unknown = format!(
             "it is not a human node: {}",
             text::suggest(node, humans.clone().map(|(_, human, _)| human.id.as_str()))
@@ -146,7 +141,7 @@ impl Workflow {
     ///
     /// If the facts were read by another workflow, or a table fails before the run needs anything.
     pub fn start(&self, facts: Facts, now: Timestamp) -> Result<Step, Error> {
-        if facts.snapshot_sha256 != self.0.plan.workflow.snapshot_sha256 {
+        if facts.snapshot_sha256 != self.0.workflow.snapshot_sha256 {
             return Err(error::new(ErrorKind::InvalidFacts, "these facts were read by another workflow"));
         }
         run::start(self.clone(), facts, now)
@@ -224,11 +219,11 @@ impl Graph for Workflow {
     type Answers = Vec<Option<Value>>;
 
     fn plan(&self) -> &Plan {
-        &self.0.plan
+        &self.0
     }
 
     fn read_facts(&self, json: Json<'_>, faults: &mut Faults) -> Option<Facts> {
-        let workflow = &self.0.plan.workflow;
+        let workflow = &self.0.workflow;
         let values = workflow.facts.read(json, faults)?;
         let (kept, dropped): (Vec<_>, Vec<_>) = json
             .members()
@@ -244,8 +239,8 @@ impl Graph for Workflow {
     }
 
     fn gate(&self, node: usize, json: Json<'_>, answers: &mut Self::Answers, faults: &mut Faults) {
-        answers.resize(self.0.plan.edges, None);
-        answers[node] = self.0.plan.workflow.nodes[node].shape().read(json, faults);
+        answers.resize(self.0.edges, None);
+        answers[node] = self.0.workflow.nodes[node].shape().read(json, faults);
     }
 
     fn unproved_trial<'a>(
@@ -254,21 +249,17 @@ impl Graph for Workflow {
         answers: &Self::Answers,
         decided: impl Fn(usize) -> Option<&'a [Value]>,
     ) -> Option<Trial> {
-        let Loaded { plan, evaluators } = &*self.0;
         let values = facts.values.iter().chain(answers.iter().flatten()).cloned().collect();
-        let evaluate = |place: usize, _: &Table, facts: &[Value], budget: &Budget| {
-            evaluators[place - plan.edges].evaluate_unchecked(facts, budget)
-        };
-        Some(plan.workflow.trial_by(values, decided, evaluate))
+        Some(self.0.trial(values, decided))
     }
 
     fn evaluate(&self, facts: &Facts, answers: &Self::Answers, pass: &mut Pass<'_>) -> Result<Verdicts, Stop> {
-        let Plan { workflow, edges, .. } = &self.0.plan;
+        let Plan { workflow, edges, .. } = &*self.0;
         let answers = (0..*edges)
             .map(|node| pass::answered(answers.get(node).and_then(Option::as_ref)))
             .collect::<Result<Vec<_>, _>>()?;
-        let mut values = Vec::with_capacity(self.0.evaluators.len());
-        for ((place, _, node), evaluator) in workflow.decisions().zip(&self.0.evaluators) {
+        let mut values = Vec::with_capacity(self.0.evaluators().len());
+        for ((place, _, node), evaluator) in workflow.decisions().zip(self.0.evaluators()) {
             let input = |source| match source {
                 Source::Fact(fact) => &facts.values[fact],
                 Source::Node(below) => answers.get(below).copied().unwrap_or_else(|| &values[below - edges]),

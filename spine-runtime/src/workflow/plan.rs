@@ -7,8 +7,9 @@ use std::sync::{Arc, OnceLock};
 use spine_core::json::{self, ObjectWriter};
 use spine_core::language::Meaning;
 use spine_core::limits;
-use spine_core::table::Table;
-use spine_core::workflow::{Decision, Node, Workflow};
+use spine_core::table::{Evaluator, Table};
+use spine_core::value::Value;
+use spine_core::workflow::{Decision, Node, Trial, Workflow};
 
 /// The keys and punctuation of an entry that has no items.
 const HEADING_BYTES: u64 = 256;
@@ -26,6 +27,7 @@ pub struct Plan {
     pub(super) record_limit: usize,
     /// No fewer bytes than the entries take to name their nodes and tables.
     pub(super) heading_bytes: u64,
+    evaluators: OnceLock<Vec<Evaluator>>,
 }
 
 impl Plan {
@@ -47,7 +49,28 @@ impl Plan {
             provenance[place].0.len() as u64 + json::MOST_ESCAPED * names as u64 + HEADING_BYTES
         };
         let heading_bytes = workflow.decisions().map(heading).sum();
-        Self { edges: workflow.edges().count(), provenance, schemas, record_limit, heading_bytes, workflow }
+        Self {
+            edges: workflow.edges().count(),
+            provenance,
+            schemas,
+            record_limit,
+            heading_bytes,
+            evaluators: OnceLock::new(),
+            workflow,
+        }
+    }
+
+    /// One for each node that has a table. A compiled workflow needs them only for a trial.
+    pub(super) fn evaluators(&self) -> &[Evaluator] {
+        let tables = || self.workflow.decisions().map(|(_, _, decision)| decision.table.clone());
+        self.evaluators.get_or_init(|| tables().map(Evaluator::new).collect())
+    }
+
+    /// It goes through the index, since the budget does not allow for a scan of every rule for each item.
+    pub(super) fn trial<'a>(&self, values: Vec<Value>, decided: impl Fn(usize) -> Option<&'a [Value]>) -> Trial {
+        self.workflow.trial_by(values, decided, |place, _, facts, budget| {
+            self.evaluators()[place - self.edges].evaluate_unchecked(facts, budget)
+        })
     }
 
     pub(super) fn id(&self, node: usize) -> &str {

@@ -11,13 +11,16 @@ use spine_core::record::{self, Record};
 use spine_core::{digest, limits};
 
 use super::graph::Graph;
-use super::run::Run;
+use super::run::{Evaluated, Run};
 use super::{entries, review};
 use crate::Timestamp;
 
 pub(super) const FORMAT: &str = "spine-record/1";
 /// A record wraps values that may each be nested as deeply as the limit allows.
 pub(super) const DEPTH: usize = limits::DEPTH + 8;
+
+/// Room for the rest of a usual record, beside its snapshot.
+const SPARE_BYTES: usize = 4096;
 
 /// How far a run got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,8 +61,13 @@ pub(super) fn write_time(time: Timestamp, out: &mut String) {
 
 impl<G: Graph> Run<G> {
     pub(super) fn record(&self, status: Status, ending: Option<&Ending<'_>>) -> Record {
+        self.record_and_result(status, ending).0
+    }
+
+    /// The record, and what came of the tables while it was written.
+    pub(super) fn record_and_result(&self, status: Status, ending: Option<&Ending<'_>>) -> (Record, Evaluated<G>) {
         let workflow = &self.graph.plan().workflow;
-        let mut json = String::with_capacity(workflow.snapshot.len() + 4096);
+        let mut json = String::with_capacity(workflow.snapshot.len() + SPARE_BYTES);
         let mut body = ObjectWriter::new(&mut json);
         match ending {
             Some(Ending { code, message, node }) => {
@@ -73,7 +81,7 @@ impl<G: Graph> Run<G> {
         }
         self.graph.write_facts(&self.facts, body.key("facts"));
         body.string("format", FORMAT);
-        self.write_nodes(body.key("nodes"));
+        let evaluated = self.write_nodes(body.key("nodes"));
         let digest = body.key("snapshot_sha256");
         let middle = digest.len() - r#""snapshot_sha256":"#.len();
         json::write_string(&workflow.snapshot_sha256, digest);
@@ -89,11 +97,13 @@ impl<G: Graph> Run<G> {
 
         let (sha256, rest) = (digest::sha256(&json), json.split_off(middle));
         json.extend([r#""sha256":""#, &sha256, r#"","snapshot":"#, &workflow.snapshot, ",", &rest]);
-        record::new(json, sha256)
+        // The entry of a node that was too costly has been taken back, and its room must not stay with the record.
+        json.shrink_to(2 * json.len() + SPARE_BYTES);
+        (record::new(json, sha256), evaluated)
     }
 
     /// An entry for each node that the run has reached.
-    pub(super) fn write_nodes(&self, out: &mut String) {
+    pub(super) fn write_nodes(&self, out: &mut String) -> Evaluated<G> {
         let plan = self.graph.plan();
         out.push('[');
         for (node, given) in self.given[..plan.edges].iter().enumerate() {
@@ -102,9 +112,10 @@ impl<G: Graph> Run<G> {
                 write(plan.id(node), answer, out);
             }
         }
-        self.evaluate(Some(out));
+        let evaluated = self.evaluate(Some(out));
         out.truncate(out.trim_end_matches(',').len());
         out.push(']');
+        evaluated
     }
 }
 

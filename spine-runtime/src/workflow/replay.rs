@@ -16,7 +16,7 @@ use super::loaded::Workflow;
 use super::pass::Stop;
 use super::record::{DEPTH, Ending, FORMAT, Status};
 use super::review::Family;
-use super::run::{Run, Step};
+use super::run::{Evaluated, Run, Step};
 use crate::{Error, ErrorKind, Timestamp};
 
 /// Checked snapshots that are kept, so that replaying many records checks each policy once.
@@ -205,9 +205,9 @@ impl<'a> Stored<'a> {
             .map(|error| Ok::<_, Error>([error.text("code")?, error.text("message")?, error.text("node")?]))
             .transpose()?;
         let ending = ended.as_ref().map(|[code, message, node]| Ending { code, message, node });
-        let record = run.record(status, ending.as_ref());
+        let (record, evaluated) = run.record_and_result(status, ending.as_ref());
         self.compare(&record)?;
-        if !run.could_end_so(status, ending.as_ref()) {
+        if !run.could_end_so(evaluated, status, ending.as_ref()) {
             return Err(damaged(&format!(
                 "the run is recorded as `{}`, but does not end that way when it is replayed",
                 status.as_str()
@@ -290,9 +290,9 @@ fn difference(recorded: Json<'_>, replayed: Json<'_>, ignored: &str) -> Option<S
 
 impl<G: Graph> Run<G> {
     /// Whether a run that was given just this could have ended as its record says.
-    fn could_end_so(&self, status: Status, ending: Option<&Ending<'_>>) -> bool {
+    fn could_end_so(&self, evaluated: Evaluated<G>, status: Status, ending: Option<&Ending<'_>>) -> bool {
         let plan = self.graph.plan();
-        let (agents, person): (Vec<usize>, _) = match self.evaluate(None) {
+        let (agents, person): (Vec<usize>, _) = match evaluated {
             Some(Ok(_)) => return status == Status::Completed && ending.is_none(),
             Some(Err(Stop::Failed(error))) => {
                 return status == Status::Failed

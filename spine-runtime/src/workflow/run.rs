@@ -50,6 +50,9 @@ pub(super) struct Run<G: Graph> {
     pub updated_at: Timestamp,
 }
 
+/// What came of the tables. It is `None` while an edge node is unanswered.
+pub(super) type Evaluated<G> = Option<Result<<G as Graph>::Verdicts, Stop>>;
+
 /// The first step of a run.
 pub fn start<G: Graph>(graph: G, facts: G::Facts, now: Timestamp) -> Result<Step<G>, Error> {
     Run::new(graph, facts, now).advance()
@@ -66,7 +69,7 @@ impl<G: Graph> Run<G> {
     }
 
     /// Runs the tables, unless an edge node is unanswered. Their entries go to `entries`.
-    pub fn evaluate(&self, entries: Option<&mut String>) -> Option<Result<G::Verdicts, Stop>> {
+    pub fn evaluate(&self, entries: Option<&mut String>) -> Evaluated<G> {
         if self.unanswered().next().is_some() {
             return None;
         }

@@ -151,7 +151,7 @@ impl<G: Graph> Run<G> {
         let facts = self.facts_by_name().into_iter().filter(|(name, _)| is_wanted(name));
         let mut shown: Vec<Shown> = facts.map(|(name, json)| Shown { name, origin: Origin::Fact, json }).collect();
 
-        let entries = json::written(|out| self.write_nodes(out));
+        let entries = json::written(|out| _ = self.write_nodes(out));
         let values: Vec<String> = reading(&entries, |entries| {
             entries.items().map(|entry| json::written(|out| write_value(entry, out))).collect()
         });

@@ -2,7 +2,7 @@
 
 use super::Mark;
 use crate::budget::VALUE;
-use crate::feel::expr::{Expr, Op};
+use crate::feel::expr::{Each, Expr, Op};
 use crate::feel::functions::Function;
 
 /// Both branches of a condition count. The turns of a loop do not, and nor does what is kept: they pay for themselves.
@@ -11,7 +11,9 @@ pub fn weight(expr: &Expr) -> u64 {
     match &expr.op {
         Op::Marked(Mark::Kept(_) | Mark::Shared(_), _) => 2,
         Op::Marked(..) => children(),
-        Op::Each(_, _, list, _) => 4 + weight(list),
+        Op::Each(Each::Some | Each::Every, _, list, _) => 4 + weight(list),
+        // The shortest list that grows item by item has room for four.
+        Op::Each(_, _, list, _) => 4 * VALUE + weight(list),
         Op::Call(function, arguments) => of_function(function) + arguments.iter().map(of_argument).sum::<u64>(),
         Op::Holds(list, value) => 1 + of_argument(list) + weight(value),
         Op::ListCall(..) => 6 + children(),
@@ -33,7 +35,8 @@ fn of_argument(argument: &Expr) -> u64 {
 fn of_function(function: &Function) -> u64 {
     match function.rust {
         "add" | "subtract" | "negate" | "abs" | "not" | "compare" => 2,
-        "multiply" | "year" | "month" | "day" | "starts_with" | "ends_with" | "contains" | "string_length" => 3,
+        "multiply" => 5,
+        "year" | "month" | "day" | "starts_with" | "ends_with" | "contains" | "string_length" => 3,
         "sqrt" => 32,
         _ => 10,
     }

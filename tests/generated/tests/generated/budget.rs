@@ -26,7 +26,7 @@ fn interpreted(evaluator: &Evaluator, facts: &str, budget: &Budget) -> Result<St
 fn spend_alike(folder: &Path, engine: &Engine, compiled: Within) -> usize {
     let engines = Engines::load(folder, engine);
     let mut spending = 0;
-    for facts in engines::facts(folder, engine).iter().flat_map(|facts| cases(engine, facts)) {
+    for facts in engines::facts(folder, engine).iter().flat_map(|facts| cases(facts)) {
         let both = |steps: u64| {
             let budgets = [Budget::of(steps), Budget::of(steps)];
             let result = interpreted(&engines.evaluator, &facts, &budgets[0]);
@@ -47,9 +47,9 @@ fn spend_alike(folder: &Path, engine: &Engine, compiled: Within) -> usize {
     spending
 }
 
-/// The table `feel` computes one expression for each `case`.
-fn cases(engine: &Engine, facts: &str) -> Vec<String> {
-    if engine.name != "feel" {
+/// Some tables compute one expression for each `case`.
+fn cases(facts: &str) -> Vec<String> {
+    if !facts.contains(r#""case": 1,"#) {
         return vec![facts.to_owned()];
     }
     (1..200).map(|case| facts.replace(r#""case": 1"#, &format!(r#""case": {case}"#))).collect()
