@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Server, Setup, refund};
+use crate::harness::{Client, Database, Server, Setup, refund};
 use crate::inbox::Visitor;
+use crate::stored::released;
 
 const ACCEPT: &str = r#"{"accept": true}"#;
 
@@ -165,4 +166,27 @@ fn a_bad_acts_as_names_its_field_and_changes_nothing() {
 
     let [token] = &admin.all("/api/v1/tokens")[..] else { panic!("a refused token was stored") };
     assert_eq!(token["acts_as"], json!(["Delegate"]));
+}
+
+/// Nobody in the stored database has decided anything, so Di is added as the release would have stored her.
+#[test]
+fn a_released_token_keeps_what_it_decided_and_is_given_a_role() {
+    let database = released(Database::fresh());
+    database.execute(&format!(
+        "INSERT INTO tokens (id, sha256, name, kind, roles, created_at) VALUES ('di', '{}', 'Di', 'person', 'decide', 0);
+         INSERT INTO ledger_people (entry, person) VALUES (1, 'Di');
+         INSERT INTO events (case_seq, at, state, note) VALUES (4, 0, 'running', '`first` was decided by Di')",
+        spine_core::digest::sha256("secret")
+    ));
+    let ids = database.texts("SELECT id FROM cases ORDER BY seq");
+    let [ended, waiting, _, under_way] = &ids[..] else { panic!("{ids:?}") };
+    database.new_key("key");
+    let server = Setup::new().database(database).arg("--ledger-key=key").start();
+    let (di, decision) = (server.client("secret"), format!("/api/v1/cases/{waiting}/decision"));
+    assert_eq!(listed(&di, ""), [ended.as_str(), under_way.as_str()]);
+    assert!(di.post(&decision, ACCEPT).problem(403, "").contains("waits for `Duty manager`"));
+    assert_eq!(listed(&server.admin(), "?unheld=true"), [waiting.as_str()]);
+
+    patch(&server.admin(), &token_path(&server, "Di"), &json!({"acts_as": ["Duty manager"]})).expect(200);
+    assert_eq!(di.post(&decision, ACCEPT).expect(200)["outcome"], "emit");
 }
