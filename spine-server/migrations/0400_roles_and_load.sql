@@ -31,9 +31,11 @@ CREATE INDEX cases_due ON cases (lane, due_at, submitted_by) WHERE due_at IS NOT
 CREATE TABLE sequence_lifts (from_seq BIGINT PRIMARY KEY, lift BIGINT NOT NULL);
 INSERT INTO sequence_lifts VALUES (0, 0);
 
--- The size of the record to be sent.
+-- The size of the record to be sent, and whose it is, so that others can go ahead of it.
 ALTER TABLE outbox ADD COLUMN bytes BIGINT NOT NULL DEFAULT 0;
-UPDATE outbox SET bytes = COALESCE((SELECT OCTET_LENGTH(record) FROM cases WHERE seq = case_seq), 0)
+ALTER TABLE outbox ADD COLUMN submitted_by TEXT NOT NULL DEFAULT '';
+UPDATE outbox SET bytes = COALESCE((SELECT OCTET_LENGTH(record) FROM cases WHERE seq = case_seq), 0),
+    submitted_by = COALESCE((SELECT c.submitted_by FROM cases c WHERE c.seq = case_seq), '')
 WHERE delivered_at IS NULL;
 
 -- A receiver that has asked to be left alone. Its URL may hold a secret.

@@ -94,12 +94,11 @@ impl Running {
     fn stop(self) {
         let Self { app, close, threads, keeper } = self;
         let shutdown = clock::duration(app.settings.shutdown);
-        let finishing = shutdown.saturating_sub(GIVING_BACK).max(shutdown / 2);
+        let deadline = Instant::now() + shutdown;
         app.signals.stop.raise();
         drop(close);
-        wait_for(&threads, Instant::now() + finishing);
+        wait_for(&threads, deadline - GIVING_BACK.min(shutdown / 2));
 
-        let deadline = Instant::now() + GIVING_BACK;
         app.signals.give_back.raise();
         // Even to close a connection can wait on the database.
         let last = thread::spawn(move || {

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{Caller, Kind};
+use crate::app::App;
+use crate::cases;
 use crate::http::{self, Fields};
 use crate::problem::{Problem, Result};
 use crate::store::{ToParam, Tx, params};
@@ -10,14 +12,19 @@ use crate::store::{ToParam, Tx, params};
 pub const MOST: usize = 64;
 
 /// From a request's body. A role that no workflow names is taken, since its workflow may be deployed later.
-pub fn read(fields: &Fields) -> Result<Option<BTreeSet<String>>> {
+pub fn read(app: &App, fields: &Fields) -> Result<Option<BTreeSet<String>>> {
     let Some(given) = fields.optional::<Vec<String>>("acts_as")? else { return Ok(None) };
     if given.len() > MOST {
         return Err(Problem::invalid("/acts_as", format!("give at most {MOST} roles")));
     }
     let mut roles = BTreeSet::new();
     for (place, role) in given.iter().enumerate() {
-        http::check_name(&format!("/acts_as/{place}"), role)?;
+        // A workflow may name any text, and its cases could otherwise never be decided.
+        if let Err(refusal) = http::check_name(&format!("/acts_as/{place}"), role)
+            && !cases::is_role_in_use(app, role.trim())?
+        {
+            return Err(refusal);
+        }
         roles.insert(role.trim().to_owned());
     }
     Ok(Some(roles))

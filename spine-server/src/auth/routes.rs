@@ -65,7 +65,7 @@ fn create(app: &App, request: &Request) -> Result<Response> {
     }
     let project =
         fields.raw("project").map(|_| fields.name("project")).transpose()?.map(|uuid| uuid.to_ascii_lowercase());
-    let acts_as = acts_as::read(&fields)?.unwrap_or_default();
+    let acts_as = acts_as::read(app, &fields)?.unwrap_or_default();
     app.store.write(|tx| {
         if project.is_some() && tx.optional("SELECT seq FROM projects WHERE uuid = $1", params![project])?.is_none() {
             return Err(Problem::invalid(
@@ -82,7 +82,7 @@ fn create(app: &App, request: &Request) -> Result<Response> {
 }
 
 fn update(app: &App, request: &Request) -> Result<Response> {
-    let roles = acts_as::read(&request.fields(&["acts_as"])?)?;
+    let roles = acts_as::read(app, &request.fields(&["acts_as"])?)?;
     let roles = roles.ok_or_else(|| Problem::invalid("/acts_as", "`acts_as` is required: give `[]` for no role"))?;
     app.store.write(|tx| {
         set_acts_as(tx, request.path("id"), &roles)?;

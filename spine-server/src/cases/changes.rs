@@ -18,6 +18,7 @@ pub struct Finished {
     pub id: String,
     pub workflow: String,
     pub version: String,
+    pub submitted_by: String,
     pub outcome: Outcome,
     pub at: i64,
     /// Who decided, at any node.
@@ -163,6 +164,7 @@ impl Changes {
             id: case.id.clone(),
             workflow: case.workflow.clone(),
             version: case.version.clone(),
+            submitted_by: case.submitted_by.clone(),
             outcome,
             at: self.now,
             people: record.map(|record| record.people.clone()).unwrap_or_default(),

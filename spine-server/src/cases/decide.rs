@@ -133,6 +133,16 @@ fn human_nodes(policy: &Policy) -> impl Iterator<Item = (&str, Option<&str>)> {
     nodes.filter_map(|node| Some((node.id.as_str(), role_name(node.human()?.role.as_deref()))))
 }
 
+/// Whether it is the `decided_by` of a workflow that is served, or of a case that waits.
+pub fn is_role_in_use(app: &App, role: &str) -> Result<bool> {
+    if app.policies.all().any(|policy| human_nodes(policy).any(|(_, named)| named == Some(role))) {
+        return Ok(true);
+    }
+    let sql = "SELECT DISTINCT role FROM cases WHERE state = 'awaiting_person' AND role IS NOT NULL";
+    let waited_for = app.store.read(|tx| tx.query(sql, &[]))?;
+    Ok(waited_for.iter().any(|row| row.get::<String>(0).is_ok_and(|named| named == role)))
+}
+
 fn decisions(case: &Case) -> Vec<(String, String)> {
     case.record.as_deref().map(snapshots::decisions).unwrap_or_default()
 }

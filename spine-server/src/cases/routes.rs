@@ -152,12 +152,13 @@ fn events(app: &App, request: &Request) -> Result<Response> {
 
 fn question(app: &App, request: &Request) -> Result<Response> {
     let (caller, id) = (request.caller()?, request.path("id"));
-    let as_reader = heading(app, request, Role::Read);
+    let heading = app.store.read(|tx| Heading::find(tx, id))?;
+    app.store.read(|tx| heading.require_visible(tx, caller))?;
     let _turn = app.turns.take(&caller.name);
-    let question = match as_reader {
-        Ok(_) => Question::of(app, app.store.read(|tx| super::find(tx, id))?)?,
-        Err(_) if caller.has(Role::Decide) => Question::for_decider(app, caller, id, None)?,
-        Err(refusal) => return Err(refusal),
+    let question = if heading.require(caller, Role::Read).is_ok() {
+        Question::of(app, app.store.read(|tx| super::find(tx, id))?)?
+    } else {
+        Question::for_decider(app, caller, id, None)?
     };
     Ok(Response::raw_json(200, view::question(&question.ask)))
 }

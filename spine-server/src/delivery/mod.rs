@@ -26,9 +26,11 @@ use crate::{clock, ledger};
 
 pub fn enqueue(app: &App, tx: &mut Tx<'_>, cases: &[Finished]) -> Result<()> {
     let emitted = cases.iter().filter(|case| app.webhook.is_some() && case.outcome.is_emitted());
-    let rows: Vec<_> =
-        emitted.map(|case| [&case.seq, &case.at, &case.at, &case.record_bytes].map(ToParam::to_param)).collect();
-    tx.insert("outbox (case_seq, due_at, created_at, bytes)", &rows)
+    let mut rows = Vec::new();
+    for Finished { seq, at, record_bytes, submitted_by, .. } in emitted {
+        rows.push([seq.to_param(), at.to_param(), at.to_param(), record_bytes.to_param(), submitted_by.to_param()]);
+    }
+    tx.insert("outbox (case_seq, due_at, created_at, bytes, submitted_by)", &rows)
 }
 
 /// The case's id, and the body. The verdicts come from replaying the record as it is stored now.

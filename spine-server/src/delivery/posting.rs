@@ -1,5 +1,6 @@
 //! Making the deliveries that are due. Each post has a thread, and none waits for another.
 
+use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -9,8 +10,8 @@ use spine_core::text;
 use super::pause;
 use super::webhook::{Failure, Webhook};
 use crate::app::App;
-use crate::cases::switch::IS_RELEASED;
-use crate::problem::Result;
+use crate::cases::switch::{self, IS_RELEASED};
+use crate::problem::{Problem, Result};
 use crate::server::{attempt, repeat, unpanicked};
 use crate::store::{self, ToParam, Tx, params};
 use crate::{clock, log, settings};
@@ -20,19 +21,26 @@ pub const AT_ONCE: usize = 16;
 const OVERDUE: Duration = Duration::from_millis(500);
 /// Counting them.
 const MOST_AT_ONCE: usize = 128;
+/// A caller who has so many is passed over, so that the rest are left for others.
+const MOST_OF_ONE_CALLER: usize = 96;
 /// While this much of records is on its way, only small ones set out.
 const BYTES_AT_ONCE: i64 = 16 << 20;
 const SMALL: i64 = 64 << 10;
+/// In milliseconds.
+const SHORTEST_LEASE: i64 = 1000;
 /// How long the quick posts of a round wait for the slow ones, so as to share their commit.
 const GATHERING: Duration = Duration::from_millis(25);
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Post {
     seq: i64,
+    submitted_by: String,
     /// Counting this one.
     attempts: i64,
     bytes: i64,
     began: Instant,
+    /// When it falls due again, unless this process says that it still has it.
+    lease_end: i64,
 }
 
 type Ended = (Post, Result<(), Failure>);
@@ -51,14 +59,15 @@ pub fn run(app: &App) {
     thread::scope(|scope| {
         repeat(app, "delivery", &app.signals.outbox, || {
             let due = posts.exchange(app, webhook)?;
-            for &post in &due {
+            for post in due.iter().cloned() {
                 let sender = sender.clone();
                 scope.spawn(move || {
-                    _ = sender.send((post, deliver(app, webhook, post.seq)));
+                    let result = deliver(app, webhook, &post);
+                    _ = sender.send((post, result));
                     app.signals.outbox.raise();
                 });
             }
-            posts.under_way.extend(&due);
+            posts.under_way.extend_from_slice(&due);
             posts.gather(&due);
             Ok(!due.is_empty())
         });
@@ -69,9 +78,18 @@ pub fn run(app: &App) {
     });
 }
 
-fn deliver(app: &App, webhook: &Webhook, seq: i64) -> Result<(), Failure> {
-    let (id, body) = unpanicked(|| super::body(app, seq)).map_err(|why| Failure::unanswered(why.to_string()))?;
+fn deliver(app: &App, webhook: &Webhook, post: &Post) -> Result<(), Failure> {
+    let failed = |why: Problem| Failure::unanswered(why.to_string());
+    let (id, body) = unpanicked(|| super::body(app, post.seq)).map_err(failed)?;
+    // A body may wait long for its turn, and deliveries may have been stopped since it was claimed.
+    if post.began.elapsed() >= OVERDUE && app.store.read(|tx| is_held_back(app, tx)).map_err(failed)? {
+        return Err(Failure::unanswered("deliveries were stopped before it set out".to_owned()));
+    }
     webhook.post(&id, &body)
+}
+
+fn is_held_back(app: &App, tx: &mut Tx<'_>) -> Result<bool> {
+    Ok(pause::is_paused(app, tx)? || !switch::is_released(tx)?)
 }
 
 impl Posts {
@@ -93,16 +111,25 @@ impl Posts {
         }
     }
 
-    /// Records the posts that have ended, and claims others in their place.
+    /// Records the posts that have ended, renews the leases of the rest, and claims more.
     fn exchange(&mut self, app: &App, webhook: &Webhook) -> Result<Vec<Post>> {
         while let Ok(ended) = self.endings.try_recv() {
             self.note(ended);
         }
+        let term = (2 * app.settings.webhook_timeout).max(SHORTEST_LEASE);
+        let lease_end = clock::now() + term;
+        let is_to_renew = |post: &Post| post.lease_end <= lease_end - term / 3;
+        let renewed: Vec<_> = self.under_way.iter().filter(|post| is_to_renew(post)).map(|post| post.seq).collect();
         let due = app.store.write(|tx| {
             record(app, tx, webhook, &self.unrecorded)?;
-            let is_held_back = app.signals.stop.is_raised() || pause::is_paused(app, tx)?;
-            if is_held_back { Ok(Vec::new()) } else { self.claim(app, tx) }
+            let renew = "UPDATE outbox SET due_at = $1 WHERE delivered_at IS NULL AND case_seq";
+            tx.execute_in(renew, params![lease_end], &renewed)?;
+            let is_stopped = app.signals.stop.is_raised() || pause::is_paused(app, tx)?;
+            if is_stopped { Ok(Vec::new()) } else { self.claim(tx, lease_end) }
         })?;
+        for post in self.under_way.iter_mut().filter(|post| is_to_renew(post)) {
+            post.lease_end = lease_end;
+        }
         let failures = self.unrecorded.drain(..).filter_map(|(_, result)| result.err());
         match failures.max_by_key(|failure| failure.status == Some(410)) {
             Some(Failure { status: Some(410), why, .. }) => log::warn(format_args!(
@@ -115,7 +142,7 @@ impl Posts {
     }
 
     /// Each falls due again if this process dies.
-    fn claim(&self, app: &App, tx: &mut Tx<'_>) -> Result<Vec<Post>> {
+    fn claim(&self, tx: &mut Tx<'_>, lease_end: i64) -> Result<Vec<Post>> {
         let prompt = self.under_way.iter().filter(|post| post.began.elapsed() < OVERDUE).count();
         let room = AT_ONCE.saturating_sub(prompt).min(MOST_AT_ONCE - self.under_way.len()) as i64;
         let mut bytes: i64 = self.under_way.iter().map(|post| post.bytes).sum();
@@ -123,25 +150,41 @@ impl Posts {
 
         let (now, largest_now) = (clock::now(), largest(bytes));
         let ours: Vec<_> = self.under_way.iter().map(|post| post.seq).collect();
+        let mut counts = HashMap::<String, usize>::new();
+        for post in &self.under_way {
+            *counts.entry(post.submitted_by.clone()).or_default() += 1;
+        }
+        let full: Vec<_> =
+            counts.into_iter().filter(|(_, count)| *count >= MOST_OF_ONE_CALLER).map(|(caller, _)| caller).collect();
+
         let mut params = vec![now.to_param(), largest_now.to_param(), room.to_param()];
         let mut sql = format!(
-            "SELECT case_seq, attempts, bytes FROM outbox WHERE due_at <= $1 AND bytes <= $2 AND {IS_RELEASED}"
+            "SELECT case_seq, attempts, bytes, submitted_by FROM outbox
+             WHERE due_at <= $1 AND bytes <= $2 AND {IS_RELEASED}"
         );
         if !ours.is_empty() {
             sql += &format!(" AND case_seq NOT IN {}", store::list(&mut params, &ours));
+        }
+        if !full.is_empty() {
+            sql += &format!(" AND submitted_by NOT IN {}", store::list(&mut params, &full));
         }
         sql += " ORDER BY due_at LIMIT $3 FOR UPDATE SKIP LOCKED";
 
         let mut due = Vec::new();
         for row in tx.query(&sql, &params)? {
-            let post =
-                Post { seq: row.get(0)?, attempts: row.get::<i64>(1)? + 1, bytes: row.get(2)?, began: Instant::now() };
+            let post = Post {
+                seq: row.get(0)?,
+                attempts: row.get::<i64>(1)? + 1,
+                bytes: row.get(2)?,
+                submitted_by: row.get(3)?,
+                began: Instant::now(),
+                lease_end,
+            };
             if post.bytes <= largest(bytes) {
                 bytes += post.bytes;
                 due.push(post);
             }
         }
-        let lease_end = now + 2 * app.settings.webhook_timeout;
         let sql = "UPDATE outbox SET attempts = attempts + 1, due_at = $1 WHERE case_seq";
         tx.execute_in(sql, params![lease_end], &due.iter().map(|post| post.seq).collect::<Vec<_>>())?;
         Ok(due)

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http_body_util::{Channel, Either, Full};
-use hyper::body::{Body as _, Bytes, Incoming};
+use hyper::body::{Bytes, Incoming};
+use hyper::http::request::Parts;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -15,14 +16,14 @@ use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
-use super::Response;
 use super::connections::{Activity, CONNECTIONS, Connections, Watched};
 use super::response::Pieces;
-use super::uploads::Uploads;
+use super::uploads::{Room, Uploads};
 use super::usage::Charge;
+use super::{Response, router};
 use crate::app::App;
 use crate::problem::{Problem, Result};
-use crate::{clock, log};
+use crate::{auth, clock, log};
 
 const HEAD_BYTES: usize = 64 << 10;
 const HEAD_TIME: Duration = Duration::from_secs(30);
@@ -109,10 +110,9 @@ impl Client {
     async fn answer(self, request: hyper::Request<Incoming>) -> Result<hyper::Response<Body>, Infallible> {
         let Self { app, uploads, activity } = self;
         let (head, body) = request.into_parts();
+        let mut room = Room::default();
         activity.await_client();
-        let room = uploads.room(&head, body.size_hint().exact()).await;
-        activity.await_client();
-        let body = uploads.read(body).await;
+        let body = uploads.read(body, caller_name(&app, &head), &activity, &mut room).await;
 
         activity.await_server();
         let Response { http, pieces, charge } = if app.router.is_health(&head) {
@@ -133,6 +133,13 @@ impl Client {
             Some(pieces) => Either::Right(stream(app, pieces, charge)),
         }))
     }
+}
+
+/// It is `None` unless the request has a valid token.
+async fn caller_name(app: &Arc<App>, head: &Parts) -> Option<String> {
+    let (app, secret) = (app.clone(), router::bearer(head)?.to_owned());
+    let caller = tokio::task::spawn_blocking(move || auth::by_secret(&app, &secret).ok().flatten()).await;
+    Some(caller.ok()??.name)
 }
 
 /// A thread is taken only to make a piece, so a slow reader holds none.

@@ -19,7 +19,7 @@ use crate::server::unpanicked;
 pub struct Router {
     paths: matchit::Router<Vec<Route>>,
     rates: Rates,
-    usages: Usages,
+    pub usages: Usages,
     pub openapi: String,
 }
 
@@ -68,21 +68,17 @@ impl Router {
         if route.access == Access::Token {
             check_query(route, &query)?;
         }
-        let usage = self.usages.of(caller.as_ref().map_or("", |caller| &caller.token_id));
-        let _under_way = (route.access != Access::Health).then(|| usage.begin_request()).transpose()?;
-        let mut response = (route.handler)(app, &Request { head, body: body?, path, query, caller })?;
-        if route.method == Method::GET {
-            usage.count_unread(&mut response)?;
+        let request = Request { head, body: body?, path, query, caller };
+        let handle = || (route.handler)(app, &request);
+        match &request.caller {
+            Some(caller) => self.usages.count(caller, &request, handle),
+            None => handle(),
         }
-        Ok(response)
     }
 
     fn admit(&self, app: &App, route: &Route, head: &Parts) -> Result<Caller> {
         let refused = |why| Problem::new(401, "unauthorized", why);
-        let header = head.headers.get("authorization").and_then(|value| value.to_str().ok()?.split_once(' '));
-        let (_, secret) = header
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or_else(|| refused("send a token, as `Authorization: Bearer TOKEN`"))?;
+        let secret = bearer(head).ok_or_else(|| refused("send a token, as `Authorization: Bearer TOKEN`"))?;
         let caller =
             auth::by_secret(app, secret)?.ok_or_else(|| refused("the token is unknown or has been revoked"))?;
         let rate = app.settings.requests_per_second;
@@ -94,6 +90,11 @@ impl Router {
         }
         route.role.map_or(Ok(()), |role| caller.require(role)).map(|()| caller)
     }
+}
+
+pub(super) fn bearer(head: &Parts) -> Option<&str> {
+    let (scheme, secret) = head.headers.get("authorization")?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(secret)
 }
 
 fn check_query(route: &Route, query: &[(String, String)]) -> Result<()> {

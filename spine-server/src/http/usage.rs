@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::Response;
 use super::connections::CONNECTIONS;
+use super::{Request, Response};
+use crate::auth::Caller;
 use crate::problem::{Problem, Result};
 use crate::signal::lock;
 
@@ -17,12 +18,12 @@ const SMALL: usize = 256 << 10;
 /// What a streamed answer counts as.
 const STREAM_BYTES: usize = 4 << 20;
 
-/// Only valid tokens get an entry. Pages share one.
+/// Only valid tokens get an entry.
 #[derive(Default)]
 pub struct Usages(Mutex<HashMap<String, Usage>>);
 
 #[derive(Clone, Default)]
-pub struct Usage {
+struct Usage {
     requests: Arc<AtomicUsize>,
     unread_bytes: Arc<AtomicUsize>,
 }
@@ -31,19 +32,31 @@ pub struct Usage {
 pub struct Charge(Arc<AtomicUsize>, usize);
 
 impl Usages {
-    pub fn of(&self, token_id: &str) -> Usage {
-        lock(&self.0).entry(token_id.to_owned()).or_default().clone()
+    /// Handles a request, unless the caller's token holds too much already.
+    pub fn count(
+        &self,
+        caller: &Caller,
+        request: &Request,
+        handle: impl FnOnce() -> Result<Response>,
+    ) -> Result<Response> {
+        let usage = lock(&self.0).entry(caller.token_id.clone()).or_default().clone();
+        let _under_way = usage.begin_request()?;
+        let mut response = handle()?;
+        if request.head.method.is_safe() {
+            usage.count_unread(&mut response)?;
+        }
+        Ok(response)
     }
 }
 
 impl Usage {
-    pub fn begin_request(&self) -> Result<Charge> {
+    fn begin_request(&self) -> Result<Charge> {
         let busy = || Problem::new(429, "rate-limited", format!("a token may have {REQUESTS} requests under way"));
         Charge::within(&self.requests, 1, REQUESTS).ok_or_else(busy)
     }
 
     /// For the answer to a request that changed nothing, so that it can still be refused.
-    pub fn count_unread(&self, response: &mut Response) -> Result<()> {
+    fn count_unread(&self, response: &mut Response) -> Result<()> {
         let bytes = if response.pieces.is_some() { STREAM_BYTES } else { response.http.body().len() };
         if bytes > SMALL {
             let why = format!("{} MiB of this token's answers have not been read yet", UNREAD_BYTES >> 20);

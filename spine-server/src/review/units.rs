@@ -7,6 +7,7 @@ use super::agents::Agent;
 use super::competencies;
 use super::projects::Project;
 use crate::cases::State;
+use crate::http::Page;
 use crate::problem::{Problem, Result};
 use crate::store::{Row, Tx, params};
 use crate::{clock, random};
@@ -44,6 +45,23 @@ pub struct New<'a> {
     pub case: Option<(&'a str, &'a str)>,
 }
 
+/// A unit that wants an answer. Its work, which may be large, has not been read.
+pub struct Wanted {
+    pub seq: i64,
+    pub sha256: String,
+    pub case_id: Option<String>,
+}
+
+/// Oldest first, with one more than the page holds.
+pub fn wanted(tx: &mut Tx<'_>, project: &Project, page: &Page) -> Result<Vec<Wanted>> {
+    let sql = format!(
+        "SELECT seq, sha256, case_id FROM work_units WHERE project_seq = $1 AND {IS_OPEN} AND seq > $2
+         ORDER BY seq LIMIT $3"
+    );
+    let read = |row: &Row| Ok(Wanted { seq: row.get(0)?, sha256: row.get(1)?, case_id: row.get(2)? });
+    tx.query(&sql, params![project.seq, page.after.unwrap_or(0), page.limit + 1])?.iter().map(read).collect()
+}
+
 /// What reviewers are shown, as the chain commits to it.
 fn shown(work: &str, question: Option<&str>) -> String {
     format!(r#"{{"question":{},"work":{work}}}"#, serde_json::json!(question))
@@ -68,14 +86,6 @@ impl Held {
     pub fn of_case(tx: &mut Tx<'_>, case_id: &str, node: &str) -> Result<Option<Self>> {
         let sql = format!("SELECT {COLUMNS} FROM work_units WHERE case_id = $1 AND node = $2");
         tx.optional(&sql, params![case_id, node])?.as_ref().map(Self::read).transpose()
-    }
-
-    /// The units that want an answer, oldest first.
-    pub fn open(tx: &mut Tx<'_>, project: &Project, after: Option<i64>, limit: i64) -> Result<Vec<Self>> {
-        let sql = format!(
-            "SELECT {COLUMNS} FROM work_units WHERE project_seq = $1 AND {IS_OPEN} AND seq > $2 ORDER BY seq LIMIT $3"
-        );
-        tx.query(&sql, params![project.seq, after.unwrap_or(0), limit])?.iter().map(Self::read).collect()
     }
 
     pub fn audit(self, tx: &mut Tx<'_>) -> Result<Result<Stored, Break>> {

@@ -51,7 +51,9 @@ pub fn run_agents(app: &App) {
 /// One at a time, so that the next crash counts against one case alone.
 pub fn run_suspects(app: &App) {
     repeat(app, "suspects", &Signal::default(), || {
-        let Some(taken) = claim(app, Lane::Suspects, 1, 1)?.pop() else { return Ok(false) };
+        let Some(mut taken) = claim(app, Lane::Suspects, 1, 1)?.pop() else { return Ok(false) };
+        // Its wait behind other suspects is no fault of its agents.
+        taken.case.stage_deadline = None;
         attempt(&format!("case {}", taken.case.id), || run(app, taken));
         Ok(true)
     });

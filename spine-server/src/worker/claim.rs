@@ -18,7 +18,7 @@ pub const BATCH: usize = 64;
 /// Of one caller's facts, in one lane. They take many times as much memory once they are read.
 const BYTES_EACH: usize = 4 << 20;
 /// After so many crashes a case runs apart from others like it, so that those beside it are not blamed.
-const CRASHES_OF_A_SUSPECT: i64 = 2;
+const CRASHES_OF_A_SUSPECT: i64 = 3;
 
 /// Up to `room` cases, such that no caller then has more than `most_each` in hand.
 pub fn claim(app: &App, lane: Lane, room: usize, most_each: usize) -> Result<Vec<Taken>> {

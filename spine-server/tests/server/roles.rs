@@ -79,6 +79,10 @@ fn a_decider_sees_what_waits_for_them_and_what_they_decided() {
         visitor.get(&format!("/inbox/cases/{id}")).expect(status);
     }
 
+    for id in [&by_bo, &unasked] {
+        assert!(ada.get(&format!("/api/v1/cases/{id}/question")).problem(403, "").contains("you did not decide it"));
+    }
+
     // Deciding late is no way to read the case.
     let late = visitor.post(&format!("/inbox/cases/{by_bo}"), &[], &[("action", "accept"), ("node", "outcome")]);
     let late_by_api = ada.post(&format!("/api/v1/cases/{by_bo}/decision"), ACCEPT);
@@ -138,6 +142,21 @@ fn an_admin_finds_a_role_that_nobody_holds_and_gives_it_to_a_token() {
     server.admin().delete(&path).expect(200);
     assert_eq!(unheld(&server).1, 1);
     assert_eq!(patch(&server.admin(), &path, &change).expect(409)["code"], "revoked");
+}
+
+#[test]
+fn a_token_can_act_as_any_role_that_a_workflow_or_a_waiting_case_names() {
+    let role = format!("Duty manager,\n{}", "or a deputy ".repeat(20).trim_end());
+    let folder = refund::edited(&[("workflow.yaml", "Duty manager", &json!(role).to_string())]);
+    let mut server = Setup::new().workflows(&folder).start();
+    acting(&server, "Ada", &["decide"], &[&role]);
+    let decision = format!("/api/v1/cases/{}/decision", waiting(&server, "A"));
+    server.kill();
+
+    let server = Setup::new().database(server.database.clone()).start();
+    acting(&server, "Bo", &["decide"], &[&role]).post(&decision, ACCEPT).expect(200);
+    let refusal = patch(&server.admin(), &token_path(&server, "Bo"), &json!({"acts_as": [role]}));
+    assert!(refusal.problem(422, "/acts_as/0").contains("200 characters"));
 }
 
 #[test]

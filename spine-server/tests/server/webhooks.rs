@@ -10,7 +10,7 @@ use std::thread;
 use serde_json::{Value, json};
 use spine_runtime::Timestamp;
 
-use crate::harness::{Mock, Received, Server, Setup, WEBHOOK_SECRET, until};
+use crate::harness::{Mock, Received, Server, Setup, WEBHOOK_SECRET, ranks, refund, until};
 
 fn setup(receiver: &Mock) -> Setup {
     let setup = Setup::new().env("SPINE_WEBHOOK_URL", &receiver.url).env("SPINE_WEBHOOK_SECRET", WEBHOOK_SECRET);
@@ -159,6 +159,44 @@ fn posts_that_hang_hold_up_no_other() {
     until("each has been posted", || receiver.received().iter().map(order_of).collect::<BTreeSet<_>>().len() == 40);
     until("only those that hang are left", || server.metric("spine_outbox_pending") == 20);
     assert_eq!(receiver.count(), 40);
+}
+
+#[test]
+fn one_callers_posts_cannot_take_every_place() {
+    let receiver = Mock::new(|post| {
+        while order_of(post).starts_with("hang") {
+            thread::park();
+        }
+        Some((200, String::new()))
+    });
+    let server = setup(&receiver).start();
+    for order in 0..140 {
+        server.refund(&format!("hang {order}"), 40, "broken");
+    }
+    let (input, edges) = (refund::input("fine", 40), refund::edges("broken"));
+    let case = json!({"workflow": "refund", "input": input, "edges": edges, "idempotency_key": "1"});
+    delivered(&server, &server.service("other", &["submit", "supply_edges"]).submit(&case));
+    assert!(receiver.count() <= 96 + 16);
+}
+
+#[test]
+fn a_post_that_waits_for_its_tables_keeps_its_lease_and_obeys_a_pause() {
+    let (receiver, folder) = (Mock::new(|_| Some((200, String::new()))), ranks::workflows(""));
+    let server = setup(&receiver).workflows(&folder).config("webhook: {timeout: 500ms, backoff: 1h}").start();
+    let pause = |paused: bool| server.admin().put("/api/v1/webhook", &json!({"paused": paused})).expect(200);
+    let outbox = |column: &str| server.database.number(&format!("SELECT {column} FROM outbox"));
+    pause(true);
+    server.admin().submit(&ranks::case("ranks", ranks::MANY));
+    until("it is emitted", || outbox("COUNT(*)") == 1);
+    pause(false);
+    until("it is claimed", || outbox("attempts") == 1);
+    pause(true);
+    let first_lease = outbox("due_at");
+    until("its lease is renewed", || outbox("due_at") > first_lease);
+    assert_eq!(outbox("COUNT(last_error)"), 0);
+    until("it is put back", || outbox("COUNT(last_error)") == 1);
+    assert_eq!(server.database.texts("SELECT last_error FROM outbox"), ["deliveries were stopped before it set out"]);
+    assert_eq!(receiver.count(), 0);
 }
 
 #[test]

@@ -11,9 +11,8 @@ use crate::app::App;
 use crate::http::{Fields, Request, Response, Route};
 use crate::problem::{Problem, Result};
 use crate::review::agents::Agent;
-use crate::review::units::{self, Held, New, Stored};
+use crate::review::units::{self, Held, New, Stored, Wanted};
 use crate::review::waiting;
-use crate::store::{Row, params};
 
 const NEW: &[&str] = &[
     "producer_name",
@@ -179,18 +178,12 @@ fn get(app: &App, request: &Request) -> Result<Response> {
 
 fn list_open(app: &App, request: &Request) -> Result<Response> {
     let page = request.page()?;
-    let sql = format!(
-        "SELECT seq, sha256, case_id FROM work_units WHERE project_seq = $1 AND {} AND seq > $2 ORDER BY seq LIMIT $3",
-        units::IS_OPEN
-    );
-    let rows = app.store.read(|tx| {
+    let wanted = app.store.read(|tx| {
         let project = project(tx, request)?;
-        tx.query(&sql, params![project.seq, page.after.unwrap_or(0), page.limit + 1])
+        units::wanted(tx, &project, &page)
     })?;
-    let item = |row: &Row| {
-        Ok((row.get(0)?, json!({"sha256": row.get::<String>(1)?, "case_id": row.get::<Option<String>>(2)?})))
-    };
-    Ok(page.respond(rows.iter().map(item).collect::<Result<_>>()?))
+    let item = |unit: &Wanted| (unit.seq, json!({"sha256": unit.sha256, "case_id": unit.case_id}));
+    Ok(page.respond(wanted.iter().map(item).collect()))
 }
 
 fn validate(app: &App, request: &Request) -> Result<Response> {

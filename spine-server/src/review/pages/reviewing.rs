@@ -13,7 +13,7 @@ use crate::http::{Request, Response};
 use crate::inbox::{Session, ago, redirect};
 use crate::problem::{Problem, Result};
 use crate::review::agents::Agent;
-use crate::review::units::{Held, Stored};
+use crate::review::units::{self, Held, Stored};
 use crate::review::waiting;
 
 fn question(held: &Held) -> Text<&str> {
@@ -26,22 +26,23 @@ fn path(held: &Held) -> String {
 
 pub fn list(app: &App, request: &Request, session: &Session) -> Result<Response> {
     let page = request.page()?;
-    let (shown, broken, later) = app.store.read(|tx| {
-        let project = project(tx, &session.caller)?;
-        let (reviewer, mut open) =
-            (project.agent_sha256(&session.caller.name), Held::open(tx, &project, page.after, page.limit + 1)?);
-        let later = open.split_off(open.len().min(page.limit as usize)).first().map(|held| held.seq - 1);
-        let (mut shown, mut broken) = (Vec::new(), Vec::new());
-        for held in open {
-            let sha256 = held.sha256.clone();
-            match held.audit(tx)? {
-                Ok(stored) => shown.extend(stored.admits(&reviewer).is_ok().then_some(stored)),
-                Err(_) => broken.push(sha256),
-            }
+    let project = app.store.read(|tx| project(tx, &session.caller))?;
+    let reviewer = project.agent_sha256(&session.caller.name);
+    let mut wanted = app.store.read(|tx| units::wanted(tx, &project, &page))?;
+    let later = wanted.split_off(wanted.len().min(page.limit as usize)).first().map(|unit| unit.seq - 1);
+    let mut shown = Vec::new();
+    // One at a time, since each holds its work, which the list does not show.
+    for unit in wanted {
+        let (chain, held) = app.store.read(|tx| {
+            let held = Held::find(tx, &project, &unit.sha256)?;
+            Ok((held.chain(tx)?, held))
+        })?;
+        match held.restore(&chain) {
+            Ok(stored) if stored.admits(&reviewer).is_ok() => shown.push(row(&stored)),
+            Ok(_) => {}
+            Err(_) => waiting::end_if_broken(app, &unit.sha256)?,
         }
-        Ok((shown, broken, later))
-    })?;
-    broken.iter().try_for_each(|sha256| waiting::end_if_broken(app, sha256))?;
+    }
     let content = html! {
         h1 { "Work to review" }
         @if request.query("answered").is_some() { p.notice.good role="status" { "Your answer has been recorded." } }
@@ -53,12 +54,7 @@ pub fn list(app: &App, request: &Request, session: &Session) -> Result<Response>
                 thead { tr {
                     @for name in ["Question", "Work unit", "Skills", "Waiting since"] { th scope="col" { (name) } }
                 } }
-                tbody { @for Stored { held, unit, .. } in &shown { tr {
-                    td { a href=(path(held)) { (question(held)) } }
-                    td { code { (held.sha256[..12]) } }
-                    td { (Text(unit.opening().terms.reviewer_competency_names().join(", "))) }
-                    td { (ago(unit.opening().at.as_millisecond())) }
-                } } }
+                tbody { @for row in &shown { (row) } }
             } }
         }
         @if let Some(after) = later {
@@ -66,6 +62,15 @@ pub fn list(app: &App, request: &Request, session: &Session) -> Result<Response>
         }
     };
     Ok(session.page(200, "Work to review", content))
+}
+
+fn row(Stored { held, unit, .. }: &Stored) -> Markup {
+    html! { tr {
+        td { a href=(path(held)) { (question(held)) } }
+        td { code { (held.sha256[..12]) } }
+        td { (Text(unit.opening().terms.reviewer_competency_names().join(", "))) }
+        td { (ago(unit.opening().at.as_millisecond())) }
+    } }
 }
 
 pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response> {

@@ -36,7 +36,12 @@ impl Connector {
         let is_given = |name| info.get(name).is_some();
         let wants_primary = hosts.len() > 1 && !is_given("target_session_attrs");
         let has_keepalive = is_given("keepalives_idle");
+        // The driver has a name of its own for this one.
+        let probes = info.take("keepalives_count").map(|count| count.parse());
         let mut config: Config = info.rest().parse().map_err(|error| describe(&error))?;
+        if let Some(probes) = probes {
+            config.keepalives_retries(probes.map_err(|_| "`keepalives_count` is a whole number")?);
+        }
         if wants_primary {
             config.target_session_attrs(TargetSessionAttrs::ReadWrite);
         }

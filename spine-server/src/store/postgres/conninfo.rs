@@ -20,6 +20,7 @@ const SUPPORTED: &[&str] = &[
     "host",
     "hostaddr",
     "keepalives",
+    "keepalives_count",
     "keepalives_idle",
     "keepalives_interval",
     "keepalives_retries",

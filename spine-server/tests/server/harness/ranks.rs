@@ -5,6 +5,9 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+/// Readings that are within the budget, and thousands of times the cost of one.
+pub const MANY: u32 = 1200;
+
 const TABLE: &str = r#"
 id: rank
 version: "1"

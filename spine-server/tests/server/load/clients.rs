@@ -1,6 +1,6 @@
 //! Clients that stop reading, or never start to send.
 
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
 
 use serde_json::json;
@@ -23,6 +23,25 @@ fn stalled_clients_give_up_their_places() {
     let mut answer = String::new();
     _ = stalled[0].read_to_string(&mut answer);
     assert_eq!(answer, "");
+}
+
+#[test]
+fn uploads_that_stall_hold_up_no_other_callers() {
+    let server = Server::start();
+    let upload = |token: &str, sent: usize| {
+        let head = format!("POST /api/v1/cases HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\n");
+        connect(&server, &format!("{head}Content-Length: 1048576\r\n\r\n{}", " ".repeat(sent)))
+    };
+    let made_up = (0..40).map(|token| upload(&token.to_string(), 70_000));
+    let stalled: Vec<_> = made_up.chain((0..40).map(|_| upload(ADMIN_TOKEN, 0))).collect();
+
+    let mut input = refund::input("A", 40);
+    input["history"] = json!("x".repeat(100_000));
+    server.submit("refund", &input, &refund::edges("broken"));
+    for stream in stalled {
+        stream.set_nonblocking(true).unwrap();
+        assert_eq!(stream.peek(&mut [0]).unwrap_err().kind(), ErrorKind::WouldBlock, "it timed out first");
+    }
 }
 
 #[test]

@@ -6,10 +6,9 @@ use std::{fs, thread};
 use serde_json::json;
 use tempfile::TempDir;
 
+use crate::harness::ranks::MANY;
 use crate::harness::{Mock, Server, Setup, ranks, refund, until};
 
-/// Within the budget, and thousands of times the cost of one reading.
-const MANY: u32 = 1200;
 const ANSWER: &str = "echo call >> calls; echo {}";
 
 fn start(config: &str) -> (Server, TempDir) {

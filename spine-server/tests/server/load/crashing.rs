@@ -23,10 +23,12 @@ fn a_case_that_keeps_crashing_its_worker_fails_and_those_beside_it_do_not() {
     for crash in 1..=5 {
         until("it crashes", || crashes() == crash);
         server.wait();
-        if crash == 2 {
+        if crash == 3 {
+            // From now on they take turns, however long that is.
+            server.database.execute("UPDATE cases SET stage_deadline = 1");
             fs::write(folder.path().join("asked/go"), "").unwrap();
         }
-        // Every lease has run out by the restart, so the others are in hand at the second crash too.
+        // Every lease has run out by the restart, so the others are in hand at the next crash too.
         let due = server.database.number("SELECT MAX(due_at) FROM cases");
         until("the leases have run out", || spine_runtime::Timestamp::now().as_millisecond() > due);
         // It may be gone again before it says where it listens.
