@@ -1,7 +1,10 @@
 //! No case costs more than its budget, and compiled and loaded policies draw the line in one place.
 
 use serde_json::{Value, json};
+use spine_compiler::internal::Loader;
+use spine_core::budget::{Budget, VALUE};
 use spine_core::limits;
+use spine_core::table::Evaluator;
 use spine_runtime::load::Table;
 use spine_runtime::workflow::{Decision, Graph, Record, Step, Workflow};
 use spine_runtime::{Error, ErrorKind, Timestamp, from_json, replay, to_json};
@@ -16,6 +19,10 @@ mod steps {
 
 mod points {
     spine_runtime::include_tables!("tests/costly/points");
+}
+
+mod shares {
+    spine_runtime::include_tables!("tests/costly/shares");
 }
 
 mod meter {
@@ -44,6 +51,7 @@ fn run(name: &str, facts: &Value) -> Result<Record, Error> {
     let compiled = match name {
         "orders" => finish(orders::orders::start(from_json(&facts).unwrap(), NOW)),
         "steps" => finish(steps::steps::start(from_json(&facts).unwrap(), NOW)),
+        "shares" => finish(shares::shares::start(from_json(&facts).unwrap(), NOW)),
         _ => finish(points::monthly_points::start(from_json(&facts).unwrap(), NOW)),
     };
     assert_eq!(compiled, loaded);
@@ -138,7 +146,7 @@ fn a_mean_in_a_filter_and_an_index_in_a_loop_take_steps_in_proportion() {
     let table = Table::load("tests/costly/meter/outliers.dmn.yaml").unwrap();
     let spent = |count: usize| {
         let facts = json!({"readings": (0..count).collect::<Vec<_>>()}).to_string();
-        let budget = spine_core::budget::Budget::full();
+        let budget = Budget::full();
         let verdict = meter::outliers::evaluate_within(&from_json(&facts).unwrap(), &budget).unwrap();
         assert_eq!((verdict.outputs.high, verdict.outputs.varies), ((count / 2).into(), true));
         assert_eq!(to_json(&table.evaluate_json(&facts).unwrap()), to_json(&verdict));
@@ -147,6 +155,51 @@ fn a_mean_in_a_filter_and_an_index_in_a_loop_take_steps_in_proportion() {
     let [none, some, twice] = [2, 10_002, 20_002].map(spent);
     assert_eq!(twice - some, some - none);
     assert!(twice < 2_000_000, "{twice}");
+}
+
+#[test]
+fn what_reads_only_a_shared_entry_of_a_context_is_computed_once_for_that_entry() {
+    let lines = [vec![1; 10_000], vec![-2; 10_000]].concat();
+    let record = run("shares", &json!({"bill": {"lines": lines}})).unwrap();
+    let items = nodes(&record)[0]["items"].take();
+    assert_eq!(items[0]["outputs"], json!({"of_paid": 0.0001, "of_refunded": -0.00005, "own": 2}));
+    assert_eq!(items[19_999]["outputs"], json!({"of_paid": -0.0002, "of_refunded": 0.0001, "own": -4}));
+}
+
+#[test]
+fn two_thousand_lines_can_be_looked_for_among_ten_thousand() {
+    let codes = |numbers: std::ops::Range<usize>| numbers.map(|code| format!("SKU-{code:012}")).collect::<Vec<_>>();
+    let facts = json!({"wanted": codes(0..2_000), "stock": codes(5..10_005)}).to_string();
+    assert_eq!(meter::stocked::evaluate(&from_json(&facts).unwrap()).unwrap().outputs.lacking, 5.into());
+}
+
+/// What one more row costs, which must be the same compiled and loaded.
+fn steps_for_a_row(text: &str, row: &Value) -> u64 {
+    let table = Loader::runnable_table("tests/costly/meter/blanks.dmn.yaml".as_ref()).unwrap();
+    let loaded = Evaluator::new(table.clone());
+    let [one, two] = [1, 2].map(|count| {
+        let facts = json!({"text": text, "rows": vec![row; count]}).to_string();
+        let budgets = [Budget::full(), Budget::full()];
+        meter::blanks::evaluate_within(&from_json(&facts).unwrap(), &budgets[0]).unwrap();
+        loaded.evaluate_unchecked(&table.read_facts(facts.as_bytes()).unwrap(), &budgets[1]).unwrap();
+        assert_eq!(budgets[0].left(), budgets[1].left());
+        budgets[0].left()
+    });
+    one - two
+}
+
+#[test]
+fn a_null_that_is_copied_is_paid_for() {
+    let null = steps_for_a_row("copy", &json!({"id": 1, "note": null}));
+    let empty = steps_for_a_row("copy", &json!({"id": 1, "note": ""}));
+    assert_eq!(empty - null, VALUE);
+}
+
+#[test]
+fn an_output_pays_for_the_nulls_and_defaults_that_its_schema_adds() {
+    let row = json!({"id": 1, "note": null});
+    // A null for `name`, and a list of eight for `ticks`.
+    assert_eq!(steps_for_a_row("fill", &row) - steps_for_a_row("plain", &row), (1 + 9) * VALUE);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use spine_core::value::{self, Value};
 
 /// The reasons, and then the verdict as it is always printed. The reasons stay if the table fails.
 pub fn write(table: &Table, facts: &[Value], out: &mut String) -> Result<(), Error> {
-    let reasons = table.reasons(facts)?;
+    let reasons = table.reasons(facts, &table.budget())?;
     for line in lines(table, &reasons) {
         out.push_str(&printable(&line));
         out.push('\n');

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::budget::Budget;
 use crate::error::{self, Error};
 use crate::json::{self, Json, Kind, SyntaxError};
 use crate::number::{self, ParseError};
@@ -19,6 +20,8 @@ pub struct Faults {
     quiet: bool,
     /// Whether a key may be missing, as in facts that are still being gathered.
     lenient: bool,
+    /// What schemas have added to the cost of the value, beyond its own size.
+    pub(crate) steps: u64,
 }
 
 struct Found {
@@ -205,14 +208,19 @@ pub fn temporal(unit: Unit, json: Json<'_>, faults: &mut Faults) -> Option<Tempo
 pub fn conformed<T>(
     value: &Value,
     site: error::Site<'_>,
+    budget: &Budget,
     read: impl FnOnce(Json<'_>, &mut Faults) -> Option<T>,
 ) -> Result<T, Error> {
-    from_bytes(json::written(|out| value.write_json(out)).as_bytes(), read).map_err(|why| {
+    let text = json::written(|out| value.write_json(out));
+    let conformed = from_bytes(text.as_bytes(), |json, faults| Some((read(json, faults)?, faults.steps)));
+    let (output, steps) = conformed.map_err(|why| {
         error::new(
             error::ErrorKind::InvalidOutput,
             &format!("`{}` of `{}` does not fit its type: {why}", site.name, site.table),
         )
-    })
+    })?;
+    site.computed(budget.spend(steps))?;
+    Ok(output)
 }
 
 /// The place of a string in a closed set.

@@ -58,7 +58,9 @@ impl<'a> Grid<'a> {
 
     /// As a node's entry in a record says that it decided.
     pub fn of_entry(table: &'a Table, entry: Json<'a>) -> Self {
-        Self { matched: Matched::of(entry), columns: entry.get("columns"), ..Self::new(table) }
+        // A `for_each` has no one case to show: its own columns are only those that its items share.
+        let columns = entry.get("columns").filter(|_| entry.get("items").is_none());
+        Self { matched: Matched::of(entry), columns, ..Self::new(table) }
     }
 
     /// Every rule, with the case above them and the cell that ruled each one out.

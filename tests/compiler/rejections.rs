@@ -70,6 +70,16 @@ fn empty_objects_cannot_ask_for_room_without_end() {
 }
 
 #[test]
+fn an_absent_property_counts_for_all_that_its_default_holds() {
+    let ticks: Value = (0..99).map(|number| (format!("p{number}"), json!({"default": false}))).collect();
+    let form = json!({"type": "object", "properties": ticks, "default": {}});
+    let text = json!({"type": "string", "default": "x".repeat(99 * 32)});
+    let schema = json!({"type": "array", "items": {"type": "object", "properties": {"form": form, "text": text}}});
+    assert_eq!(messages(&schema, &json!(vec![json!({}); 10_000])), [""; 0]);
+    assert!(messages(&schema, &json!(vec![json!({}); 10_001]))[0].contains("leave out more than 2 million"));
+}
+
+#[test]
 fn spaces_earn_a_pattern_no_steps_that_its_record_would_lack() {
     let schema = json!({"type": "array", "items": {"type": "string", "pattern": "(?!ba{0,2000})"}}).to_string();
     let file = support::schema(json::parse(&schema).unwrap().root()).unwrap();

@@ -107,19 +107,23 @@ impl Case<'_> {
 
     fn grids(&self, decision: &Decision, proved: &Proved) -> Markup {
         let (table, input) = (&*decision.table, |source| &self.scope[self.workflow.slot_of(source)]);
+        // The items share one budget, as they did in the run, and so what they have in common.
+        let budget = table.budget();
         let grid = |item: &Value| {
             let plain = table::grid(proved, &[]);
-            match table.reasons(&decision.facts(item, input)) {
+            match table.reasons(&decision.facts(item, input), &budget) {
                 Ok(reasons) => Grid::explained(plain, &reasons),
                 Err(error) => html! { p.notice.bad { (Text(error.to_string())) } (plain.in_parts()) },
             }
         };
         let Some(items) = decision.items(input) else { return grid(&Value::Null) };
-        let drawn = items.len().min((MOST_ROWS / (table.rules.len() + 2)).max(1));
+        let most = (MOST_ROWS / (table.rules.len() + 2)).max(1);
+        let grids: Vec<Markup> = items.iter().take(most).take_while(|_| budget.left() > 0).map(grid).collect();
+        let drawn = grids.len();
         html! {
             @if items.is_empty() { (table::grid(proved, &[]).in_parts()) }
-            @for (number, item) in (1..).zip(&items[..drawn]) {
-                details open[number == 1] { summary { "Item " (number) } (grid(item)) }
+            @for (number, grid) in (1..).zip(grids) {
+                details open[number == 1] { summary { "Item " (number) } (grid) }
             }
             @if drawn < items.len() { p.quiet { "The table is not drawn for the last " (counted(items.len() - drawn, "item")) "." } }
         }

@@ -90,6 +90,19 @@ fn a_failed_run_shows_why_no_rule_matched() {
 }
 
 #[test]
+fn the_items_of_a_costly_run_are_drawn_until_its_budget_is_spent() {
+    let schema = r#"{"type": "object", "required": ["text", "copies"], "properties": {
+        "text": {"type": "string"}, "copies": {"type": "array", "items": {"type": "integer"}}}}"#;
+    let table = "id: t\nversion: 1\noutputs: [{name: made}]\n\
+        rules: [then: {made: {expression: 'count(for i in 1..each return order.text)'}}]";
+    let workflow = WORKFLOW.replace("[order]", "[order], for_each: {each: order.copies}");
+    let facts = format!(r#"{{"order": {{"text": "{}", "copies": {:?}}}}}"#, "x".repeat(100_000), [200; 10]);
+    let folder = Folder::new().table(table).with("order.json", schema).with("workflow.yaml", workflow);
+    assert_eq!(folder.pipe("run workflow.yaml --input - --record r.json", &facts).exit, 3);
+    assert_shows(&page(&folder, "r.json"), &["Item 3", "The table is not drawn for the last 7 items."]);
+}
+
+#[test]
 fn stored_records_show_items_overrides_and_what_was_not_reached() {
     let of = |name| {
         let bytes = std::fs::read(format!("{ROOT}/tests/stored/{name}.json")).unwrap();

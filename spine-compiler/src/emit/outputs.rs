@@ -129,7 +129,7 @@ impl Outputs<'_> {
         let value = if formula.expr.ty.is_scalar() { quote!(rt::Value::from(#checked)) } else { checked };
         let reader = self.types.field_reader(&output.field(), true);
         let reader = if output.shape.nullable { quote!(rt::nullable(#reader)) } else { reader };
-        quote!(rt::conformed(&#value, #site, #reader)?)
+        quote!(rt::conformed(&#value, #site, budget, #reader)?)
     }
 }
 

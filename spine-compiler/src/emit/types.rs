@@ -211,7 +211,7 @@ impl Types {
         let json = self.json_traits(name, &object.naming, &read, &quote!(rt::Fields::new(out) #(#writes)* .end();));
         let entries = sorted.iter().map(|(field @ Field { name, .. }, ident)| match is_always_written(field) {
             true => quote!((#name, Some(rt::ToValue::to_value(&self.#ident)))),
-            false => quote!((#name, self.#ident.as_ref().map(rt::ToValue::to_value))),
+            false => quote!((#name, rt::unless_null(&self.#ident))),
         });
         let value = to_value(name, &quote!(rt::context([#(#entries),*])));
         let items = quote! {

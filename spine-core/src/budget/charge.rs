@@ -13,6 +13,7 @@ const BLOCK: u64 = 32;
 /// The name of a context's entry, besides its letters.
 const NAME: u64 = 48;
 const BYTES_READ_IN_A_STEP: u64 = 8;
+const BYTES_COMPARED_IN_A_STEP: u64 = 64;
 /// A power takes two products for each binary digit of its exponent, and a square root for each of a fraction.
 const EXPONENT_DIGIT: u64 = 10;
 const EXPONENT_FRACTION: u64 = 2_000;
@@ -21,6 +22,8 @@ const EXPONENT_FRACTION: u64 = 2_000;
 pub enum Charge {
     /// Looking through all of the value.
     Read,
+    /// Comparing each item of a list with one value.
+    Compare,
     /// Making a list of items that exist already.
     Items,
     /// Making all of the value.
@@ -39,11 +42,10 @@ impl Charge {
             (Self::Items, Value::List(items)) => self.of_scalars(items.len()),
             (_, Value::List(items)) => self.of_scalars(0) + items.iter().map(|item| self.of(item)).sum::<u64>(),
             (_, Value::Context(entries)) => {
-                // Generated types hold a null in some places where a loaded value has no entry.
-                let present = entries.iter().filter(|(_, value)| !value.is_null());
-                self.of_scalars(0) + present.map(|(name, value)| self.of_name(name) + self.of(value)).sum::<u64>()
+                self.of_scalars(0)
+                    + entries.iter().map(|(name, value)| self.of_name(name) + self.of(value)).sum::<u64>()
             }
-            (Self::Read, _) => 1,
+            (Self::Read | Self::Compare, _) => 1,
             _ => VALUE,
         }
     }
@@ -51,14 +53,18 @@ impl Charge {
     #[inline]
     pub fn of_text(self, text: &str) -> u64 {
         let bytes = text.len() as u64;
-        if self == Self::Read { 2 + bytes / BYTES_READ_IN_A_STEP } else { VALUE + BLOCK + bytes }
+        match self {
+            Self::Read => 2 + bytes / BYTES_READ_IN_A_STEP,
+            Self::Compare => 1 + bytes / BYTES_COMPARED_IN_A_STEP,
+            _ => VALUE + BLOCK + bytes,
+        }
     }
 
     /// For a list that holds no strings, lists or contexts.
     #[inline]
     pub fn of_scalars(self, count: usize) -> u64 {
         let count = count as u64;
-        if self == Self::Read { 1 + count } else { VALUE + BLOCK + VALUE * count }
+        if self.makes_nothing() { 1 + count } else { VALUE + BLOCK + VALUE * count }
     }
 
     /// For a list of strings.
@@ -70,7 +76,12 @@ impl Charge {
     }
 
     fn of_name(self, name: &str) -> u64 {
-        if self == Self::Read { 0 } else { NAME + name.len() as u64 }
+        if self.makes_nothing() { 0 } else { NAME + name.len() as u64 }
+    }
+
+    #[inline]
+    fn makes_nothing(self) -> bool {
+        matches!(self, Self::Read | Self::Compare)
     }
 }
 

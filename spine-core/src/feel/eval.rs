@@ -51,6 +51,10 @@ impl<'a> Scope<'a> {
         Self { budget: Some(budget), ..self }
     }
 
+    pub(crate) fn budget(self) -> Option<&'a Budget> {
+        self.budget
+    }
+
     /// Evaluates [a plan](plan).
     #[inline]
     pub fn run(self, plan: &'a Expr) -> Evaluated<'a> {

@@ -135,6 +135,11 @@ impl<'a> Json<'a> {
         self.members().find(|(name, _)| name.string() == key).map(|(_, value)| value)
     }
 
+    /// How many values and keys it is made of.
+    pub fn tokens(self) -> usize {
+        self.tokens.len()
+    }
+
     /// The bytes of all the strings and keys in it, however they are spaced and escaped.
     pub fn text_bytes(self) -> usize {
         let strings = self.tokens.chunks(1).filter(|token| token[0].kind == Kind::String);

@@ -50,7 +50,7 @@ impl Defaults {
 }
 
 impl Schema {
-    fn default_of(&self, declarations: &[Id]) -> Option<&(String, Span)> {
+    pub(super) fn default_of(&self, declarations: &[Id]) -> Option<&(String, Span)> {
         let mut parts = declarations.iter().flat_map(|&id| self.parts(id));
         // An absent property is null anyway. Pydantic writes this for `age: int = None` too.
         parts.find_map(|part| self[part].default.as_ref()).filter(|(json, _)| json != "null")

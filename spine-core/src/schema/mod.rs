@@ -3,6 +3,7 @@
 //! Invariant: a value that validates also reads as the schema's shape, within the shape's sets,
 //! unless a number in it does not fit. Proofs rest on that.
 
+mod absent;
 mod defaults;
 mod format;
 mod keywords;
@@ -12,7 +13,7 @@ mod shapes;
 mod validate;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::Decimal;
 use crate::diagnostic::{Diagnostics, Span};
@@ -69,6 +70,7 @@ struct Subschema {
     item_count: Counts,
     unique_items: bool,
     properties: Vec<(String, Id)>,
+    room_if_absent: OnceLock<Vec<usize>>,
     required: Vec<String>,
     additional: Option<Id>,
     /// `$ref`, and an `allOf` of one.

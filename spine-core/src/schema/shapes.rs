@@ -37,7 +37,7 @@ fn definition_name(subschema: &Subschema) -> Option<&str> {
     matches!(parent, "/$defs" | "/definitions").then_some(name)
 }
 
-fn with_json<T>(text: &str, read: impl FnOnce(Json<'_>) -> Option<T>) -> Option<T> {
+pub(super) fn with_json<T>(text: &str, read: impl FnOnce(Json<'_>) -> Option<T>) -> Option<T> {
     read(json::parse(text).ok()?.root())
 }
 

@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::collections::HashSet;
 
 use super::{Allowed, Counts, Id, JsonType, Schema, Subschema};
-use crate::budget::Budget;
+use crate::budget::{Budget, VALUE};
 use crate::json::{Json, Kind};
 use crate::language::Meaning;
 use crate::read::{self, Faults};
@@ -23,7 +23,7 @@ impl Schema {
 
     #[inline]
     pub(super) fn validate_by(&self, id: Id, json: Json<'_>, faults: &mut Faults) -> Option<()> {
-        let validator = Validator { schema: self, whole: json, budget: OnceCell::new(), absent: Cell::new(0) };
+        let validator = Validator::new(self, json);
         if !validator.holds(id, json, faults) {
             return None;
         }
@@ -32,12 +32,20 @@ impl Schema {
             return faults.refuse(json, || too_many_steps("value"));
         }
         // Each takes room once the value is read, so `[{}, {}, ...]` could ask for gigabytes.
-        if validator.absent.get() > limits::ABSENT && self.language.has(Meaning::Budget) {
+        if validator.sparse.get() > limits::ABSENT && self.language.has(Meaning::Budget) {
             let millions = limits::ABSENT / 1_000_000;
             let why = || format!("its objects leave out more than {millions} million properties: send fewer objects");
             return faults.refuse(json, why);
         }
+        faults.steps += validator.steps();
         Some(())
+    }
+
+    /// The room that the properties take which the value's objects leave out.
+    pub(super) fn absent_in(&self, id: Id, json: Json<'_>, faults: &mut Faults) -> usize {
+        let validator = Validator::new(self, json);
+        validator.holds(id, json, faults);
+        validator.absent.get()
     }
 
     pub(super) fn accepts(&self, id: Id, json: Json<'_>) -> bool {
@@ -57,18 +65,32 @@ struct Validator<'a> {
     whole: Json<'a>,
     /// For the patterns of all its strings. Most values never need it.
     budget: OnceCell<Budget>,
-    /// Properties that are left out, beyond those that the given ones allow for.
+    /// The room that properties take which are left out.
     absent: Cell<usize>,
+    /// As much of that as the given properties do not allow for.
+    sparse: Cell<usize>,
 }
 
-impl Validator<'_> {
+impl<'a> Validator<'a> {
+    fn new(schema: &'a Schema, whole: Json<'a>) -> Self {
+        Self { schema, whole, budget: OnceCell::new(), absent: Cell::new(0), sparse: Cell::new(0) }
+    }
+
     fn budget(&self) -> &Budget {
-        self.budget.get_or_init(|| {
-            if !self.schema.language.has(Meaning::Budget) {
-                return Budget::unlimited();
-            }
-            Budget::of(limits::PATTERN_STEPS + limits::PATTERN_STEPS_FOR_A_BYTE * self.whole.text_bytes() as u64)
-        })
+        self.budget.get_or_init(|| Budget::of(self.pattern_steps()))
+    }
+
+    fn pattern_steps(&self) -> u64 {
+        if !self.schema.language.has(Meaning::Budget) {
+            return u64::MAX;
+        }
+        limits::PATTERN_STEPS + limits::PATTERN_STEPS_FOR_A_BYTE * self.whole.text_bytes() as u64
+    }
+
+    /// What its patterns have taken, and what its absent properties will.
+    fn steps(&self) -> u64 {
+        let patterns = self.budget.get().map_or(0, |budget| self.pattern_steps() - budget.left());
+        patterns + VALUE * self.absent.get() as u64
     }
 
     fn holds(&self, id: Id, json: Json<'_>, faults: &mut Faults) -> bool {
@@ -111,13 +133,18 @@ impl Validator<'_> {
 
     fn object(&self, own: &Subschema, json: Json<'_>, faults: &mut Faults) {
         let before = faults.count();
+        let room = self.schema.room_if_absent(own);
+        let mut absent: usize = room.iter().sum();
         let (mut given, mut required_seen) = (0, 0);
         for (key, value) in json.members() {
             given += 1;
             let name = key.string();
             required_seen += usize::from(own.required.iter().any(|required| *required == name));
-            match (own.properties.iter().find(|(known, _)| *known == name), own.additional) {
-                (Some(&(_, property)), _) => _ = self.holds(property, value, faults),
+            match (own.properties.iter().position(|(known, _)| *known == name), own.additional) {
+                (Some(place), _) => {
+                    absent = absent.saturating_sub(room[place]);
+                    self.holds(own.properties[place].1, value, faults);
+                }
                 (None, Some(other)) if self.schema[other].rejects_all => faults.add(key, || {
                     format!(
                         "unknown key: {}",
@@ -135,8 +162,8 @@ impl Validator<'_> {
             }
         }
         if faults.count() == before {
-            let absent = own.properties.len().saturating_sub(given * (1 + limits::ABSENT_FOR_A_GIVEN));
             self.absent.set(self.absent.get() + absent);
+            self.sparse.set(self.sparse.get() + absent.saturating_sub(given * limits::ABSENT_FOR_A_GIVEN));
         }
     }
 

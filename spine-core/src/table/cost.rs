@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Formula, HitPolicy, Table, Then};
+use super::{Formula, HitPolicy, Output, Table, Then};
 use crate::budget::{Budget, Charge, VALUE};
 use crate::error::{self, Error};
 use crate::feel::expr::{Expr, Op, Type};
@@ -53,9 +53,9 @@ impl Table {
         // Rules share a formula that they spell alike. The old one is held so that its address is not used again.
         let mut planned: HashMap<*const Formula, [Arc<Formula>; 2]> = HashMap::new();
         let rows = self.rules.iter_mut().map(|rule| &mut rule.then).chain(&mut self.default);
-        for then in rows.flatten() {
+        for (then, output) in rows.flat_map(|row| row.iter_mut().zip(&self.outputs)) {
             let Then::Computed(formula) = then else { continue };
-            let plan = || [formula.clone(), Arc::new(as_output(formula, &mut planner))];
+            let plan = || [formula.clone(), Arc::new(as_output(formula, output, &mut planner))];
             let [_, new] = planned.entry(Arc::as_ptr(formula)).or_insert_with(plan);
             *formula = new.clone();
         }
@@ -103,9 +103,9 @@ impl Table {
     }
 }
 
-fn as_output(formula: &Formula, planner: &mut Planner<'_>) -> Formula {
+fn as_output(formula: &Formula, output: &Output, planner: &mut Planner<'_>) -> Formula {
     let mut plan = planner.plan(&formula.expr);
-    if plan.ty == Type::String || !plan.ty.is_scalar() {
+    if plan.ty == Type::String || output.is_conformed() {
         plan = plan.marked(Mark::Charge(Charge::Output));
     }
     let mut formula = formula.clone();

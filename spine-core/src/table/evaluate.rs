@@ -77,12 +77,16 @@ impl Table {
 
     /// Every column's value, to show or to reason about. An error in any of them stops the evaluation.
     pub fn column_values<'a>(&'a self, facts: &'a [Value]) -> Result<Vec<Cow<'a, Value>>, Error> {
-        let budget = self.budget();
+        Ok(self.in_full(facts, self.columns_within(facts, &self.budget())?))
+    }
+
+    /// With a copy of each column that is read in place.
+    pub(super) fn in_full(&self, facts: &[Value], columns: Vec<Cow<'_, Value>>) -> Vec<Cow<'static, Value>> {
         let value = |(column, value): (&Column, Cow<'_, Value>)| match column.formula.expr.as_path() {
             Some(path) if column.is_read_in_place() => path.named(&path.get(facts)),
             _ => value.into_owned(),
         };
-        Ok(self.columns.iter().zip(self.columns_within(facts, &budget)?).map(value).map(Cow::Owned).collect())
+        self.columns.iter().zip(columns).map(value).map(Cow::Owned).collect()
     }
 
     /// The same for an evaluation, in which a column that is read in place only tells whether it is null.
@@ -150,7 +154,10 @@ impl Table {
     pub fn scan(&self, facts: &[Value]) -> Result<Outcome, Error> {
         let budget = self.budget();
         let columns = self.columns_within(facts, &budget)?;
-        let scope = Scope::new(facts, &columns).within(&budget);
+        self.scan_checked(Scope::new(facts, &columns).within(&budget))
+    }
+
+    pub(super) fn scan_checked(&self, scope: Scope<'_>) -> Result<Outcome, Error> {
         let outcome = self.by_scan(scope)?;
         self.check(&outcome, scope)?;
         Ok(outcome)
@@ -244,7 +251,9 @@ impl Table {
         if !output.is_conformed() {
             return Ok(value.into_owned());
         }
-        crate::read::conformed(&value, self.site(&output.name, formula), |json, faults| {
+        let own_budget = self.budget();
+        let budget = scope.budget().unwrap_or(&own_budget);
+        crate::read::conformed(&value, self.site(&output.name, formula), budget, |json, faults| {
             output.field().read_output(json, faults)
         })
     }

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use super::{Outcome, Rule, Table};
+use crate::budget::Budget;
 use crate::error::Error;
+use crate::feel::eval::Scope;
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,8 +29,10 @@ pub struct Reasons {
 
 impl Table {
     /// It fails if a column does, since no rule is then tried.
-    pub fn reasons(&self, facts: &[Value]) -> Result<Reasons, Error> {
-        let (columns, outcome) = (self.column_values(facts)?, self.scan(facts));
+    pub fn reasons(&self, facts: &[Value], budget: &Budget) -> Result<Reasons, Error> {
+        let columns = self.columns_within(facts, budget)?;
+        let outcome = self.scan_checked(Scope::new(facts, &columns).within(budget));
+        let columns = self.in_full(facts, columns);
         let mut standings: Vec<Standing> = (self.rules.iter())
             .map(|rule| self.refusal(rule, &columns).map_or(Standing::AlsoMatches, Standing::RuledOut))
             .collect();

@@ -40,6 +40,12 @@ fn a_grid_marks_only_the_matched_row() {
 }
 
 #[test]
+fn the_columns_that_items_share_are_not_shown_as_a_case() {
+    assert!(outcome(r#"{"columns": {"band": "low"}}"#, usize::MAX).contains("This case"));
+    assert!(!outcome(r#"{"columns": {"band": "low"}, "items": []}"#, usize::MAX).contains("This case"));
+}
+
+#[test]
 fn a_long_grid_says_what_it_leaves_out() {
     let html = outcome(r#"{"matched_rule_index": 2}"#, 6);
     assert!(html.contains("Ask for a document first") && html.contains("Rules 4 to 7 are not shown"), "{html}");

@@ -66,6 +66,11 @@ pub fn context<const N: usize>(entries: [(&str, Option<Value>); N]) -> Value {
     Value::Context(entries.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect())
 }
 
+/// The entry of an optional field.
+pub fn unless_null(field: &impl ToValue) -> Option<Value> {
+    Some(field.to_value()).filter(|value| !value.is_null())
+}
+
 /// A generated type as expressions handle it whole.
 pub trait ToValue {
     fn to_value(&self) -> Value;

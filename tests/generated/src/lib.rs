@@ -112,6 +112,6 @@ macro_rules! within {
 
 /// The tables of [`mod@fixtures`] that spend steps, by name.
 pub const SPENDING_FIXTURES: &[(&str, Within)] =
-    within!(fixtures: clocks feel loop_lists loops names reading_cells structures);
+    within!(fixtures: clocks feel loop_lists loops reading_cells structures);
 /// The same for `loops`.
 pub const SPENDING_LOOPS: &[(&str, Within)] = within!(loops: random_loops);

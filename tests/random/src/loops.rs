@@ -28,7 +28,7 @@ enum Kind {
 use Kind::{Number, Numbers, Rows, Truth, Word, Words};
 
 /// In a form, a capital stands for an expression of a kind. `x:` binds an item of the list that follows,
-/// for the rest of the form, and `@` is its name.
+/// for the rest of the form, and `@` is its name. `$` opens a context that names the expression which follows.
 fn forms(kind: Kind) -> &'static [&'static str] {
     match kind {
         Number => &[
@@ -45,6 +45,9 @@ fn forms(kind: Kind) -> &'static [&'static str] {
             "string length(W)",
             "(if T then N else N)",
             "count(index of(S, W))",
+            "$L(sum(@) + N)}.result",
+            "($Lsum(@)}.result - $Lsum(@)}.result)",
+            "$NN}.result",
         ],
         Word => &[
             "(W + W)",
@@ -77,6 +80,7 @@ fn forms(kind: Kind) -> &'static [&'static str] {
             "(for @ in 0..:N return N)",
             "flatten(for @ in :R return L)",
             "L[item > N]",
+            "$R(for y in @ return N)}.result",
             "R.n",
             "[N, N]",
             "append(L, N)",
@@ -94,6 +98,8 @@ struct Writer {
     rng: Rng,
     /// The names that are in scope, with the kinds of the lists that they are items of.
     variables: Vec<(String, Kind)>,
+    /// The names that contexts have given, with their own kinds.
+    entries: Vec<(String, Kind)>,
 }
 
 impl Writer {
@@ -102,8 +108,9 @@ impl Writer {
             return self.leaf(kind);
         }
         let outer = self.variables.len();
-        let name = format!("x{outer}");
-        let (mut text, mut binds) = (String::new(), false);
+        let outer_entries = self.entries.len();
+        let name = format!("x{}", outer + outer_entries);
+        let (mut text, mut binds, mut names) = (String::new(), false, false);
         for letter in forms(kind)[self.rng.below(forms(kind).len())].chars() {
             match ("NWTLSR".find(letter), letter) {
                 (Some(place), _) => {
@@ -114,6 +121,15 @@ impl Writer {
                     if std::mem::take(&mut binds) {
                         self.variables.push((name.clone(), if is_end { Numbers } else { part }));
                     }
+                    if std::mem::take(&mut names) {
+                        self.entries.push((name.clone(), part));
+                        text += ", result: ";
+                    }
+                }
+                (None, '$') => {
+                    self.entries.truncate(outer_entries);
+                    names = true;
+                    text += &format!("{{{name}: ");
                 }
                 (None, ':') => binds = true,
                 (None, '@') => text += &name,
@@ -121,6 +137,7 @@ impl Writer {
             }
         }
         self.variables.truncate(outer);
+        self.entries.truncate(outer_entries);
         text
     }
 
@@ -141,6 +158,7 @@ impl Writer {
                 _ => {}
             }
         }
+        choices.extend(self.entries.iter().filter(|(_, own)| *own == kind).map(|(name, _)| name.clone()));
         choices.swap_remove(self.rng.below(choices.len()))
     }
 
@@ -171,7 +189,7 @@ impl Writer {
 
 /// Writes `ID.dmn.yaml`, its schema, and facts in `ID.jsonl`.
 pub fn write_loops(folder: &Path, id: &str, seed: u64, cases: usize) {
-    let mut writer = Writer { rng: Rng(seed), variables: Vec::new() };
+    let mut writer = Writer { rng: Rng(seed), variables: Vec::new(), entries: Vec::new() };
     let mut table = format!(
         "id: {id}\nversion: 1\nhit_policy: FIRST\ninput_data: {{f: {{schema: {id}.json}}}}\n\
          inputs: [{{name: case, expression: f.case}}]\noutputs: [{{name: text, type: string}}]\n\

@@ -37,8 +37,9 @@ impl Planner<'_> {
                 with(Op::Field(charge(self.plan(of), Charge::Items).into(), name.clone()))
             }
             Op::Let(number, value, body) => {
+                let depth = self.depth(value);
                 let value = self.plan(value);
-                self.binders.push(Binder { number: *number, kept: None });
+                self.binders.push(Binder { number: *number, depth, is_loop: false, kept: None });
                 let body = self.plan(body);
                 self.binders.pop();
                 with(Op::Let(*number, value.into(), body.into()))
@@ -57,7 +58,7 @@ impl Planner<'_> {
                     _ => call,
                 }
             }
-            Op::Holds(..) => expr.with_children(&mut |operand| self.read(operand, Charge::Read)),
+            Op::Holds(..) => expr.with_children(&mut |operand| self.read(operand, Charge::Compare)),
             Op::Passes(value, tests) => with(self.passes(value, tests)),
             _ => expr.with_children(&mut |child| self.plan(child)),
         }
@@ -158,7 +159,8 @@ impl Planner<'_> {
             _ => self.plan(list),
         };
 
-        self.binders.push(Binder { number, kept: Some(Vec::new()) });
+        let depth = self.binders.len() + 2;
+        self.binders.push(Binder { number, depth, is_loop: true, kept: Some(Vec::new()) });
         let body = in_place.as_ref().unwrap_or(body);
         let (body, made) = match each {
             Each::For => (self.held(body), VALUE),
@@ -172,7 +174,7 @@ impl Planner<'_> {
         let op = Op::Each(each, number, list.into(), body.marked(turn).into());
         let mut planned = Expr { ty: expr.ty.clone(), nullable: expr.nullable, op };
         if !kept.is_empty() {
-            planned = planned.marked(Mark::Keeping(kept.into_iter().map(|(slot, _)| slot).collect()));
+            planned = planned.marked(Mark::Keeping(kept.into_iter().map(|slot| slot.number).collect()));
         }
         match each {
             Each::Filter | Each::Sort { .. } if is_in_place => charge(planned, Charge::Whole),

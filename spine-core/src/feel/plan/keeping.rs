@@ -1,7 +1,7 @@
 //! Finding the parts that come out the same in each turn of a loop, or for each item of a `for_each`.
 
 use super::charges::is_unbounded;
-use super::{Mark, Planner, weight};
+use super::{ForEach, Mark, Planner, Slot, weight};
 use crate::budget::Charge;
 use crate::feel::expr::{Expr, Op, Type};
 use crate::language::Meaning;
@@ -25,33 +25,39 @@ impl Planner<'_> {
             return Some(self.shared(expr));
         }
         let home = (depth.saturating_sub(1)..self.binders.len()).find(|&at| self.binders[at].kept.is_some())?;
-        let inner = self.binders.split_off(home);
-        let once = self.once(expr);
-        self.binders.extend(inner);
-
-        let kept = self.binders[home].kept.get_or_insert_default();
-        let known = kept.iter().find(|(_, part)| part == expr).map(|(slot, _)| *slot);
-        let slot = known.unwrap_or(self.slots);
-        if known.is_none() {
-            kept.push((slot, expr.clone()));
+        let once = self.outside(home, expr);
+        let is_reusable = self.has_only_loops_from(home);
+        let slot = slot_in(self.binders[home].kept.get_or_insert_default(), self.slots, expr, is_reusable);
+        if slot == self.slots {
             self.slots += 1;
         }
         Some(once.marked(Mark::Kept(slot)))
     }
 
     fn shared(&mut self, expr: &Expr) -> Expr {
-        let binders = std::mem::take(&mut self.binders);
         let for_each = self.for_each.take();
-        let once = self.once(expr);
-        self.binders = binders;
+        let once = self.outside(0, expr);
         self.for_each = for_each;
 
-        let Some(for_each) = &mut self.for_each else { return once };
-        let slot = for_each.shared.iter().position(|part| part == expr).unwrap_or_else(|| {
-            for_each.shared.push(expr.clone());
-            for_each.shared.len() - 1
-        });
-        once.marked(Mark::Shared(slot))
+        let is_reusable = self.has_only_loops_from(0);
+        let Some(ForEach { shared, .. }) = &mut self.for_each else { return once };
+        let next = shared.len();
+        once.marked(Mark::Shared(slot_in(shared, next, expr, is_reusable)))
+    }
+
+    /// Otherwise a part may read a name in a context, and two contexts give one name different values.
+    fn has_only_loops_from(&self, home: usize) -> bool {
+        self.binders[home..].iter().all(|binder| binder.is_loop)
+    }
+
+    /// Plans a part that the loops from `home` inwards do not repeat.
+    fn outside(&mut self, home: usize, expr: &Expr) -> Expr {
+        let set_aside: Vec<_> = self.binders[home..].iter_mut().map(|binder| binder.kept.take()).collect();
+        let once = self.once(expr);
+        for (binder, kept) in self.binders[home..].iter_mut().zip(set_aside) {
+            binder.kept = kept;
+        }
+        once
     }
 
     /// The turns pay only to look it up, so it pays for itself.
@@ -62,7 +68,7 @@ impl Planner<'_> {
         if expr.ty == Type::String { planned.marked(Mark::Charge(Charge::Whole)) } else { planned }
     }
 
-    /// How often it can change: 0 for never, 1 with the item of a `for_each`, and from 2 with each binder.
+    /// How often it can change: 0 for never, 1 with the item of a `for_each`, and from 2 with each loop.
     pub(super) fn depth(&self, expr: &Expr) -> usize {
         self.depth_within(expr, &mut Vec::new())
     }
@@ -75,8 +81,8 @@ impl Planner<'_> {
             _ => None,
         };
         if let Some(number) = variable {
-            let place = self.binders.iter().rposition(|binder| binder.number == number);
-            return place.filter(|_| !own.contains(&number)).map_or(0, |place| place + 2);
+            let binder = self.binders.iter().rfind(|binder| binder.number == number);
+            return binder.filter(|_| !own.contains(&number)).map_or(0, |binder| binder.depth);
         }
         match &expr.op {
             Op::Fact(_) | Op::Column(_) => usize::from(self.for_each.as_ref().is_some_and(|each| (each.varies)(expr))),
@@ -90,6 +96,15 @@ impl Planner<'_> {
             _ => expr.children().into_iter().map(|child| self.depth_within(child, own)).max().unwrap_or(0),
         }
     }
+}
+
+/// The slot that holds the part already, or else `next`.
+fn slot_in(slots: &mut Vec<Slot>, next: usize, part: &Expr, is_reusable: bool) -> usize {
+    if is_reusable && let Some(known) = slots.iter().find(|slot| slot.part.as_ref() == Some(part)) {
+        return known.number;
+    }
+    slots.push(Slot { number: next, part: is_reusable.then(|| part.clone()) });
+    next
 }
 
 fn is_worth_keeping(expr: &Expr) -> bool {

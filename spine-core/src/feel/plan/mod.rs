@@ -58,15 +58,23 @@ pub struct Planner<'a> {
 
 struct Binder {
     number: usize,
-    /// For a loop, the parts that it keeps, by their slots.
-    kept: Option<Vec<(usize, Expr)>>,
+    /// How often its value can change. A name in a context has the depth of its entry.
+    depth: usize,
+    is_loop: bool,
+    /// For a loop, the parts that it keeps. It is `None` while a part is planned that the loop does not repeat.
+    kept: Option<Vec<Slot>>,
+}
+
+struct Slot {
+    number: usize,
+    /// The part, if it means the same wherever else it is written.
+    part: Option<Expr>,
 }
 
 struct ForEach<'a> {
     /// Whether a fact or a column can differ between the items.
     varies: &'a dyn Fn(&Expr) -> bool,
-    /// The part in each slot.
-    shared: Vec<Expr>,
+    shared: Vec<Slot>,
 }
 
 impl<'a> Planner<'a> {

@@ -50,6 +50,7 @@ fn a_fault_is_named_without_any_part_of_the_password() {
         ("host=localhost user= password=hunter", "`user` has a URL or a password in it"),
         ("host=localhost sslmode=hunter", "is one of disable, allow, prefer"),
         ("host=localhost connect_timeout=hunter", "`connect_timeout`"),
+        ("host=localhost keepalives_count=hunter", "`keepalives_count`"),
         ("host=localhost port=1,2", "give one `port`, or one for each host"),
         ("host=localhost sslmode=require sslrootcert=system", "needs `sslmode=verify-full`"),
         ("host=localhost sslrootcert=log", "holds no PEM certificate"),
