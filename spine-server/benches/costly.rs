@@ -37,7 +37,7 @@ const KINDS: [Kind; 5] = [
     Kind { name: "body", column: "count(items[item > mean(items)])", output: "1", is_for_each: false },
     Kind {
         name: "values",
-        column: "count(for a in items, b in items return {a: a, b: b})",
+        column: "count(for a in items return for b in items return {a: a, b: b})",
         output: "1",
         is_for_each: false,
     },
