@@ -27,7 +27,7 @@ pub const PATTERN_STEPS: u64 = 10_000_000;
 pub const PATTERN_STEPS_FOR_A_BYTE: u64 = 48;
 /// Properties that the objects in one value may leave out, beyond so many for each that an object gives.
 /// One with a default counts for all the values in it.
-pub const ABSENT: usize = 2_000_000;
+pub const ABSENT: usize = 1_000_000;
 pub const ABSENT_FOR_A_GIVEN: usize = 4;
 /// Characters of one key in the pointer of a fault.
 pub const POINTER_KEY: usize = 256;

@@ -10,6 +10,8 @@ use crate::temporal::{Temporal, Unit};
 use crate::value::Value;
 use crate::{Date, Decimal, date, limits, short, text};
 
+const SHORT_LIST: usize = 64;
+
 /// Faults by byte offset. Their pointers are only worked out if the value is rejected.
 #[derive(Default)]
 pub struct Faults {
@@ -249,7 +251,9 @@ pub fn list<T>(
         return faults.expected("a list", json);
     }
     let before = faults.count;
-    let items: Vec<T> = json.items().filter_map(|item| read(item, faults)).collect();
+    let mut items: Vec<T> = json.items().filter_map(|item| read(item, faults)).collect();
+    // A long list would otherwise keep up to twice the room that a budget counts for it.
+    items.shrink_to(SHORT_LIST);
     (faults.count == before && !(faults.lenient && items.len() < json.items().count())).then_some(items)
 }
 

@@ -10,39 +10,32 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use harness::{Client, Mock, Server, Setup, WEBHOOK_SECRET};
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const LENGTH: Duration = Duration::from_secs(15);
 /// The costly caller has this many connections that submit, and as many that read its verdicts and records.
 const CONNECTIONS: usize = 16;
-/// As many one-digit numbers as a body of 1 MiB holds.
-const MOST_ITEMS: usize = 524_000;
+/// What a body of 1 MiB has room for, beside its other fields.
+const BYTES_OF_ITEMS: usize = 1_048_000;
 
-/// A way to be costly. Its table reads `items`, a list of numbers, or with `for_each` one `item`.
+/// A way to be costly. Its table reads the list `items`, or with `for_each` one `item`.
 struct Kind {
     name: &'static str,
+    item: &'static str,
     column: &'static str,
     output: &'static str,
     is_for_each: bool,
 }
 
-const KINDS: [Kind; 5] = [
-    Kind {
-        name: "steps",
-        column: "sum(for a in items return count(items[item < a]))",
-        output: "1",
-        is_for_each: false,
-    },
-    Kind { name: "body", column: "count(items[item > mean(items)])", output: "1", is_for_each: false },
-    Kind {
-        name: "values",
-        column: "count(for a in items return for b in items return {a: a, b: b})",
-        output: "1",
-        is_for_each: false,
-    },
-    Kind { name: "record", column: "item", output: "item", is_for_each: true },
-    Kind { name: "outputs", column: "item", output: "items", is_for_each: true },
+const PLAIN: Kind = Kind { name: "", item: "1", column: "item", output: "1", is_for_each: false };
+const KINDS: [Kind; 6] = [
+    Kind { name: "steps", column: "sum(for a in items return count(items[item < a]))", ..PLAIN },
+    Kind { name: "body", column: "count(items[item > mean(items)])", ..PLAIN },
+    Kind { name: "absent", item: "{}", column: "count(items[p1 = null])", ..PLAIN },
+    Kind { name: "values", column: "count(for a in items return for b in items return {a: a, b: b})", ..PLAIN },
+    Kind { name: "record", output: "item", is_for_each: true, ..PLAIN },
+    Kind { name: "outputs", output: "items", is_for_each: true, ..PLAIN },
 ];
 
 fn main() {
@@ -54,13 +47,16 @@ fn main() {
         let policy = kind.policy();
         let setup = Setup::new().workflows(&policy).env("SPINE_WEBHOOK_URL", &receiver.url);
         let server = setup.env("SPINE_WEBHOOK_SECRET", WEBHOOK_SECRET).start();
-        measure(kind.name, &server);
+        measure(kind, &server);
     }
 }
 
 impl Kind {
     fn policy(&self) -> TempDir {
-        let list = json!({"type": "array", "items": {"type": "integer"}});
+        let number = json!({"type": "integer"});
+        let properties: Value = (1..=6).map(|place| (format!("p{place}"), number.clone())).collect();
+        let item = if self.item == "{}" { json!({"type": "object", "properties": properties}) } else { number };
+        let list = json!({"type": "array", "items": item});
         let output = match self.output {
             "items" => json!({"name": "o", "schema": "items.json"}),
             _ => json!({"name": "o", "type": "number"}),
@@ -81,11 +77,16 @@ impl Kind {
         }
         folder
     }
+
+    fn case(&self, items: usize) -> String {
+        let (key, items) = (getrandom::u64().unwrap(), vec![self.item; items].join(","));
+        format!(r#"{{"workflow":"w","idempotency_key":"{key}","input":{{"items":[{items}]}}}}"#)
+    }
 }
 
-fn measure(kind: &str, server: &Server) {
+fn measure(kind: &Kind, server: &Server) {
     let [costly, other] = ["costly", "other"].map(|name| server.service(name, &["submit"]));
-    let (items, emitted, alone) = costliest(&costly);
+    let (items, emitted, alone) = costliest(kind, &costly);
     let is_over = AtomicBool::new(false);
     let is_on = || !is_over.load(Ordering::SeqCst);
     let mut times = thread::scope(|scope| {
@@ -93,7 +94,7 @@ fn measure(kind: &str, server: &Server) {
             let (costly, is_on) = (&costly, &is_on);
             scope.spawn(move || {
                 while is_on() {
-                    costly.post("/api/v1/cases", &case(items));
+                    costly.post("/api/v1/cases", &kind.case(items));
                 }
             });
             let path = format!("/api/v1/cases/{emitted}{}", if connection % 2 == 0 { "" } else { "/record" });
@@ -105,7 +106,7 @@ fn measure(kind: &str, server: &Server) {
         }
         let (began, mut times) = (Instant::now(), Vec::new());
         while began.elapsed() < LENGTH {
-            let (_, is_emitted, time) = run(&other, 1);
+            let (_, is_emitted, time) = run(&other, &kind.case(1));
             assert!(is_emitted);
             times.push(time);
         }
@@ -116,15 +117,16 @@ fn measure(kind: &str, server: &Server) {
     let (count, memory) = (times.len(), server.peak_memory());
     let (median, worst) = (times[count / 2], times[(count * 99).div_ceil(100) - 1]);
     let accepted = server.database.number("SELECT COUNT(*) FROM cases WHERE submitted_by = 'costly'");
-    println!("| {kind} | {items} | {alone:.2?} | {accepted} | {count} | {median:.0?} | {worst:.0?} | {memory} |");
+    let name = kind.name;
+    println!("| {name} | {items} | {alone:.2?} | {accepted} | {count} | {median:.0?} | {worst:.0?} | {memory} |");
 }
 
 /// The most items that are emitted, to within a hundredth, with the id of that case and its time.
-fn costliest(caller: &Client) -> (usize, String, Duration) {
-    let (mut passes, mut fails, mut best) = (1, MOST_ITEMS, None);
-    let mut items = MOST_ITEMS;
+fn costliest(kind: &Kind, caller: &Client) -> (usize, String, Duration) {
+    let mut items = BYTES_OF_ITEMS / (kind.item.len() + 1);
+    let (mut passes, mut fails, mut best) = (1, items, None);
     while fails - passes > passes / 100 {
-        match run(caller, items) {
+        match run(caller, &kind.case(items)) {
             (id, true, time) => (passes, best) = (items, Some((items, id, time))),
             _ => fails = items,
         }
@@ -133,15 +135,15 @@ fn costliest(caller: &Client) -> (usize, String, Duration) {
     best.unwrap()
 }
 
-fn case(items: usize) -> String {
-    let (key, rest) = (getrandom::u64().unwrap(), ",1".repeat(items - 1));
-    format!(r#"{{"workflow":"w","idempotency_key":"{key}","input":{{"items":[1{rest}]}}}}"#)
-}
-
 /// From the request until the caller sees that the case has ended. Gives its id, and whether it was emitted.
-fn run(caller: &Client, items: usize) -> (String, bool, Duration) {
+fn run(caller: &Client, case: &str) -> (String, bool, Duration) {
     let began = Instant::now();
-    let id = caller.post("/api/v1/cases", &case(items)).expect(201)["id"].as_str().unwrap().to_owned();
+    let answer = caller.post("/api/v1/cases", case);
+    // Facts that leave out too much are refused at once.
+    if answer.status == 422 {
+        return (String::new(), false, began.elapsed());
+    }
+    let id = answer.expect(201)["id"].as_str().unwrap().to_owned();
     loop {
         let events = caller.all(&format!("/api/v1/cases/{id}/events"));
         if let Some(end) = events.last().filter(|event| event["state"] == "terminal") {

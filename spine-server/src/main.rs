@@ -16,11 +16,28 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    return_freed_memory();
     let Command::Serve(options) = Command::parse();
     serve(options).unwrap_or_else(|error| {
         eprintln!("error: {error}");
         ExitCode::FAILURE
     })
+}
+
+/// Left alone, glibc keeps what is freed in eight heaps for each core, and in time keeps blocks of 32 MiB there too.
+/// Every heap then grows to the size of the costliest case.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code)]
+fn return_freed_memory() {
+    const LARGE_BLOCK: i32 = 1 << 20;
+    let cores = std::thread::available_parallelism().map_or(1, std::num::NonZero::get);
+    // SAFETY: `mallopt` takes no pointers, and no other thread has been started.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, cores.div_ceil(2) as i32);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE_BLOCK);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * LARGE_BLOCK);
+    }
 }
 
 fn serve(options: Options) -> io::Result<ExitCode> {

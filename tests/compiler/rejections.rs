@@ -62,10 +62,10 @@ fn a_long_key_is_clipped_in_each_pointer() {
 fn empty_objects_cannot_ask_for_room_without_end() {
     let properties: Value = (0..200).map(|number| (format!("p{number}"), json!({"type": "string"}))).collect();
     let schema = json!({"type": "array", "items": {"type": "object", "properties": properties}});
-    assert_eq!(messages(&schema, &json!(vec![json!({}); 10_000])), [""; 0]);
+    assert_eq!(messages(&schema, &json!(vec![json!({}); 5_000])), [""; 0]);
     assert_eq!(
-        messages(&schema, &json!(vec![json!({}); 10_001])),
-        ["its objects leave out more than 2 million properties: send fewer objects"]
+        messages(&schema, &json!(vec![json!({}); 5_001])),
+        ["its objects leave out more than 1000000 properties: send fewer objects"]
     );
 }
 
@@ -75,8 +75,8 @@ fn an_absent_property_counts_for_all_that_its_default_holds() {
     let form = json!({"type": "object", "properties": ticks, "default": {}});
     let text = json!({"type": "string", "default": "x".repeat(99 * 32)});
     let schema = json!({"type": "array", "items": {"type": "object", "properties": {"form": form, "text": text}}});
-    assert_eq!(messages(&schema, &json!(vec![json!({}); 10_000])), [""; 0]);
-    assert!(messages(&schema, &json!(vec![json!({}); 10_001]))[0].contains("leave out more than 2 million"));
+    assert_eq!(messages(&schema, &json!(vec![json!({}); 5_000])), [""; 0]);
+    assert!(messages(&schema, &json!(vec![json!({}); 5_001]))[0].contains("leave out more than 1000000"));
 }
 
 #[test]

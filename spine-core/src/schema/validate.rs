@@ -33,8 +33,7 @@ impl Schema {
         }
         // Each takes room once the value is read, so `[{}, {}, ...]` could ask for gigabytes.
         if validator.sparse.get() > limits::ABSENT && self.language.has(Meaning::Budget) {
-            let millions = limits::ABSENT / 1_000_000;
-            let why = || format!("its objects leave out more than {millions} million properties: send fewer objects");
+            let why = || format!("its objects leave out more than {} properties: send fewer objects", limits::ABSENT);
             return faults.refuse(json, why);
         }
         faults.steps += validator.steps();

@@ -37,6 +37,14 @@ impl<G: Graph> Done<G> {
     pub fn record(&self) -> Record {
         self.run.record(Status::Completed, None)
     }
+
+    /// The same, in half the memory: writing a record computes the verdicts again, so these are dropped first.
+    #[must_use]
+    pub fn into_record(self) -> Record {
+        let Self { verdicts, run } = self;
+        drop(verdicts);
+        run.record(Status::Completed, None)
+    }
 }
 
 /// Everything that has been given to a run. The verdicts follow from it.

@@ -67,9 +67,7 @@ impl Next {
             },
             Ok(Step::Person(ask)) => Self::Person(ask),
             Ok(Step::Done(done)) => {
-                let record = done.record();
-                // The replay makes every value again.
-                drop(done);
+                let record = done.into_record();
                 Self::Finish(Box::new(Ending::completed(policy, case, &record).unwrap_or_else(Ending::damaged)))
             }
             Err(error) if error.record().is_none() => Self::Finish(Box::new(Ending::damaged(error))),

@@ -84,9 +84,12 @@ pub fn vouched(app: &App, seq: i64) -> Result<Replayed> {
     let row = app.store.read(|tx| tx.one(sql, params![seq]))?;
     let (id, policy) = (row.get::<String>(0)?, app.policies.of(&app.store, &row.get::<String>(1)?)?);
     let damaged = |why: &str| Problem::internal(format_args!("the record of case {id} {why}"));
-    let replayed = spine_runtime::replay(policy.whole(&row.get::<String>(2)?)?)
-        .map_err(|why| damaged(&format!("does not replay: {}", why.code())))?;
-    match row.get::<Option<String>>(3)? {
+    let record = policy.whole(&row.get::<String>(2)?)?;
+    let sha256_in_ledger: Option<String> = row.get(3)?;
+    // It holds a second copy of the record.
+    drop(row);
+    let replayed = spine_runtime::replay(record).map_err(|why| damaged(&format!("does not replay: {}", why.code())))?;
+    match sha256_in_ledger {
         Some(sha256) if sha256 == replayed.record().sha256() => Ok(replayed),
         _ => Err(damaged("or its outcome is not what the ledger has")),
     }
