@@ -39,7 +39,7 @@ const LANGUAGE_1: [(&str, &str, &str); 14] = [
     ("modulo", r#""v":0.9232812099475681737013460992"#, r#""v":0.0000000000006483807184093183"#),
     ("unstated-sees", r#""rate":1"#, "does not say which facts its agent is sent"),
     ("many-steps", r#""v":60000"#, "more than 50 million steps"),
-    ("many-absent", r#""v":10001"#, "leave out more than 2 million properties"),
+    ("many-absent", r#""v":10001"#, "leave out more than 1000000 properties"),
     ("shared-columns", r#""columns":{"coupon":"SALE","price":5}"#, r#""columns":{"coupon":"SALE"},"id":"t""#),
 ];
 
