@@ -60,6 +60,7 @@ impl Postgres {
                 match session.setback.take() {
                     // The others lead to the same server.
                     Some(Setback::Disconnected | Setback::Silence) => self.pool.close_idle(),
+                    _ if session.has_large_buffers() => {}
                     Some(Setback::Deadlock) | None => *slot = Some(session),
                 }
                 if !may_retry {

@@ -16,6 +16,9 @@ use crate::store::{Cell, Connection, Param, Row, unavailable};
 
 const PREPARED: usize = 512;
 
+/// The driver's buffers never shrink, so a connection is not kept once it has carried a row of this size.
+const LARGE_ROW: usize = 2 << 20;
+
 /// How long after its `statement_timeout` a server that has not answered counts as frozen.
 const GRACE: Duration = Duration::from_secs(5);
 
@@ -40,6 +43,8 @@ pub struct Session {
     patience: Duration,
     /// What the last failure means for the work in hand.
     pub setback: Option<Setback>,
+    /// In bytes, sent or received.
+    largest_row: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,11 +68,15 @@ impl Session {
             }
         };
         let patience = connector.patience();
-        let mut session = Self { client, prepared: HashMap::new(), runtime, patience, setback: None };
+        let mut session = Self { client, prepared: HashMap::new(), runtime, patience, setback: None, largest_row: 0 };
         session.command(SETTINGS)?;
         let timeout = session.ask(patience, async |client| client.query_one(STATEMENT_TIMEOUT, &[]).await)?;
         session.patience = clock::duration(timeout.get(0)) + GRACE;
         Ok(session)
+    }
+
+    pub fn has_large_buffers(&self) -> bool {
+        self.largest_row >= LARGE_ROW
     }
 
     /// Runs statements that have no parameters.
@@ -102,6 +111,8 @@ impl Session {
     }
 
     fn prepare(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Statement> {
+        let bytes = |param: &Param<'_>| if let Param::Text(Some(text)) = param { text.len() } else { 0 };
+        self.largest_row = self.largest_row.max(params.iter().map(bytes).sum());
         if let Some(statement) = self.prepared.get(sql) {
             return Ok(statement.clone());
         }
@@ -156,6 +167,7 @@ impl Connection for Session {
     fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
         let statement = self.prepare(sql, params)?;
         let rows = self.ask(self.patience, async |client| client.query(&statement, &values(params)).await)?;
+        self.largest_row = rows.iter().map(tokio_postgres::Row::raw_size_bytes).fold(self.largest_row, usize::max);
         rows.into_iter().map(cells).collect()
     }
 

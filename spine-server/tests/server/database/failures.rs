@@ -100,3 +100,21 @@ fn a_failure_of_the_disk_at_commit_is_unavailable_and_stores_nothing() {
     submit(&server, "A").expect(201);
     server.client("").get("/health").expect(200);
 }
+
+#[test]
+fn a_connection_that_has_carried_a_large_row_is_not_kept() {
+    let Some(cluster) = Cluster::if_testing_postgres() else { return };
+    let server =
+        Setup::new().database(Database::postgres(&cluster.url)).config("limits: {body_bytes: 4000000}").start();
+    server.database.execute("CREATE TABLE seen (backend INTEGER)");
+    on_commit(&server.database, "INSERT INTO seen VALUES (pg_backend_pid())");
+    let still_open = || server.database.number("SELECT COUNT(*) FROM seen JOIN pg_stat_activity ON pid = backend");
+
+    let mut input = refund::input("A", 40);
+    input["history"] = json!("x".repeat(3_000_000));
+    let case = json!({"workflow": "refund", "input": input, "edges": refund::edges("broken"), "idempotency_key": "A"});
+    assert_eq!(server.ending(&server.admin().submit(&case)), "emit");
+    until("its connection is closed", || still_open() == 0);
+    submit(&server, "B").expect(201);
+    assert_eq!(still_open(), 1);
+}
