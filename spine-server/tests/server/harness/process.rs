@@ -179,7 +179,7 @@ impl Server {
     /// They act as every `decided_by` of the tests' workflows.
     #[track_caller]
     pub fn person(&self, name: &str, roles: &[&str]) -> Client {
-        let acts_as = ["Duty manager", "Claims handler", "Delegate"];
+        let acts_as = ["Duty manager", "Claims handler", "Delegate", "Hardship officer"];
         self.issue(&json!({"name": name, "kind": "person", "roles": roles, "acts_as": acts_as}))
     }
 
