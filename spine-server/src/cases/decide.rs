@@ -138,6 +138,7 @@ pub fn is_role_in_use(app: &App, role: &str) -> Result<bool> {
     if app.policies.all().any(|policy| human_nodes(policy).any(|(_, named)| named == Some(role))) {
         return Ok(true);
     }
+    // Compared here, since the role may hold a NUL, which PostgreSQL refuses in a parameter.
     let sql = "SELECT DISTINCT role FROM cases WHERE state = 'awaiting_person' AND role IS NOT NULL";
     let waited_for = app.store.read(|tx| tx.query(sql, &[]))?;
     Ok(waited_for.iter().any(|row| row.get::<String>(0).is_ok_and(|named| named == role)))

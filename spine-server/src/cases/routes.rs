@@ -102,11 +102,15 @@ fn list(app: &App, request: &Request) -> Result<Response> {
 
 fn show(app: &App, request: &Request) -> Result<Response> {
     let caller = request.caller()?;
-    let seq = app.store.read(|tx| {
-        let heading = Heading::find(tx, request.path("id"))?;
-        heading.require_visible(tx, caller).map(|()| heading.seq)
-    })?;
-    shown(app, caller, seq)
+    shown(app, caller, visible(app, caller, request.path("id"))?.seq)
+}
+
+fn visible(app: &App, caller: &Caller, id: &str) -> Result<Heading> {
+    app.store.read(|tx| {
+        let heading = Heading::find(tx, id)?;
+        heading.require_visible(tx, caller)?;
+        Ok(heading)
+    })
 }
 
 /// Only an emitted case shows verdicts, so that no client can act on one that was withheld.
@@ -152,8 +156,7 @@ fn events(app: &App, request: &Request) -> Result<Response> {
 
 fn question(app: &App, request: &Request) -> Result<Response> {
     let (caller, id) = (request.caller()?, request.path("id"));
-    let heading = app.store.read(|tx| Heading::find(tx, id))?;
-    app.store.read(|tx| heading.require_visible(tx, caller))?;
+    let heading = visible(app, caller, id)?;
     let _turn = app.turns.take(&caller.name);
     let question = if heading.require(caller, Role::Read).is_ok() {
         Question::of(app, app.store.read(|tx| super::find(tx, id))?)?

@@ -21,6 +21,16 @@ fn order_of(post: &Received) -> String {
     post.json()["record"]["facts"]["order"]["id"].as_str().unwrap().to_owned()
 }
 
+/// It never answers for an order whose id starts with "hang".
+fn hanging_receiver() -> Mock {
+    Mock::new(|post| {
+        while order_of(post).starts_with("hang") {
+            thread::park();
+        }
+        Some((200, String::new()))
+    })
+}
+
 fn emit(server: &Server, order: &str) -> String {
     let id = server.refund(order, 40, "broken");
     server.wait_for(&id, "terminal");
@@ -145,12 +155,7 @@ fn a_410_does_not_bind_another_address() {
 
 #[test]
 fn posts_that_hang_hold_up_no_other() {
-    let receiver = Mock::new(|post| {
-        while order_of(post).starts_with("hang") {
-            thread::park();
-        }
-        Some((200, String::new()))
-    });
+    let receiver = hanging_receiver();
     let server = setup(&receiver).start();
     for order in 0..20 {
         server.refund(&format!("hang {order}"), 40, "broken");
@@ -163,12 +168,7 @@ fn posts_that_hang_hold_up_no_other() {
 
 #[test]
 fn one_callers_posts_cannot_take_every_place() {
-    let receiver = Mock::new(|post| {
-        while order_of(post).starts_with("hang") {
-            thread::park();
-        }
-        Some((200, String::new()))
-    });
+    let receiver = hanging_receiver();
     let server = setup(&receiver).start();
     for order in 0..140 {
         server.refund(&format!("hang {order}"), 40, "broken");

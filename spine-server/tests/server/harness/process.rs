@@ -198,7 +198,7 @@ impl Server {
     pub fn submit(&self, workflow: &str, input: &Value, edges: &Value) -> String {
         let key = getrandom::u64().unwrap().to_string();
         let case = json!({"workflow": workflow, "input": input, "edges": edges, "idempotency_key": key});
-        self.admin().post("/api/v1/cases", &case).expect(201)["id"].as_str().unwrap().to_owned()
+        self.admin().submit(&case)
     }
 
     #[track_caller]
