@@ -105,7 +105,7 @@ fn each_target_accepts_a_seed_and_refuses_nonsense() {
         include_str!("../../tests/generated/fixtures/reading_cells.dmn.yaml"),
         SCHEMA,
         include_str!("../../tests/stored/record-1.json"),
-        include_str!("../../spine-cli/tests/cli/dmn/parcels.dmn"),
+        include_str!("../../tools/cli/tests/cli/dmn/parcels.dmn"),
     ];
     for ((name, target), seed) in TARGETS.iter().zip(seeds) {
         assert_eq!([target(seed.as_bytes()), target(b"<{[")], [true, false], "{name}");

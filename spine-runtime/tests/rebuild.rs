@@ -69,7 +69,7 @@ fn the_macro_notices_an_edit_to_a_schema_or_a_table() {
 
 #[test]
 fn a_build_script_notices_those_and_a_new_file() {
-    let compiler = format!("[build-dependencies]\nspine-dmn-compiler.path = '{RUNTIME}/../spine-compiler'");
+    let compiler = format!("[build-dependencies]\nspine-dmn-compiler.path = '{RUNTIME}/../compiler/codegen'");
     let service = Service::new("by-script", &compiler, "spine_runtime::include_tables!();");
     service.write("build.rs", r#"fn main() { spine_compiler::Build::new("tables").compile() }"#);
     service.assert_that_a_new_value_breaks_the_build();

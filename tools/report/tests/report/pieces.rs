@@ -1,0 +1,60 @@
+//! Text, values and grids.
+
+use std::collections::BTreeSet;
+
+use maud::Render;
+use spine_compiler::internal::Loader;
+use spine_core::json;
+use spine_report::{Grid, Matched, Text, values, with_parsed};
+
+/// The sample's last table has seven rules.
+fn outcome(entry: &str, most_rules: usize) -> String {
+    let workflow = Loader::runnable_workflow("../../sample/loan-hardship/workflow.yaml".as_ref()).ok().unwrap();
+    let (table, entry) = (&workflow.decisions().last().unwrap().2.table, json::parse(entry).unwrap());
+    Grid { most_rules, ..Grid::of_entry(table, entry.root()) }.render().into_string()
+}
+
+#[test]
+fn text_cannot_be_markup_or_turn_its_neighbours_around() {
+    assert_eq!(Text("<b \"x\">&\u{202E}1\n\0").render().0, "&lt;b &quot;x&quot;&gt;&amp;\\u{202e}1\n\\u{0}");
+}
+
+#[test]
+fn values_keep_their_paths_digits_and_types() {
+    let html = with_parsed(r#"{"<a>": [{"b": 0.10000000000000000001}, "null", null, ""]}"#, values).0;
+    let expected = [
+        "<dt>&lt;a&gt;[1].b</dt><dd><code>0.10000000000000000001</code></dd>",
+        r#"<dt>&lt;a&gt;[2]</dt><dd><bdi class="string">null</bdi></dd>"#,
+        "<dt>&lt;a&gt;[3]</dt><dd><code>null</code></dd>",
+        "<dt>&lt;a&gt;[4]</dt><dd><code>&quot;&quot;</code></dd>",
+    ];
+    assert_eq!(html, format!(r#"<dl class="values">{}</dl>"#, expected.concat()));
+}
+
+#[test]
+fn a_grid_marks_only_the_matched_row() {
+    let html = outcome(r#"{"matched_rule_index": 2, "columns": {"band": "<none>"}}"#, usize::MAX);
+    let matched: Vec<&str> = html.split("<tr").filter(|row| row.contains("matched")).collect();
+    assert!(matches!(matched[..], [row] if row.contains("Pause repayments")), "{matched:?}");
+    assert!(html.contains("&lt;none&gt;") && html.contains("=\u{A0}capacity.affordable"), "{html}");
+}
+
+#[test]
+fn the_columns_that_items_share_are_not_shown_as_a_case() {
+    assert!(outcome(r#"{"columns": {"band": "low"}}"#, usize::MAX).contains("This case"));
+    assert!(!outcome(r#"{"columns": {"band": "low"}, "items": []}"#, usize::MAX).contains("This case"));
+}
+
+#[test]
+fn a_long_grid_says_what_it_leaves_out() {
+    let html = outcome(r#"{"matched_rule_index": 2}"#, 6);
+    assert!(html.contains("Ask for a document first") && html.contains("Rules 4 to 7 are not shown"), "{html}");
+    assert!(!html.contains("still affordable"), "{html}");
+}
+
+#[test]
+fn the_matches_of_all_items_are_gathered() {
+    let entry = r#"{"items": [{"matched_rules": [3, 1]}, {"matched_rule_index": null, "is_default": true}]}"#;
+    let matched = Matched::of(json::parse(entry).unwrap().root());
+    assert_eq!(matched, Matched { rules: BTreeSet::from([1, 3]), is_default: true });
+}
