@@ -5,9 +5,9 @@
 use spine_core::domain::{Interval, Set};
 use spine_core::feel::eval::Scope;
 use spine_core::feel::expr::{Expr, Op, Type};
+use spine_core::feel::functions::Operation;
 use spine_core::feel::ops;
 use spine_core::feel::path::Path;
-use spine_core::feel::survey::is_rounding;
 use spine_core::feel::syntax::Test;
 use spine_core::schema::Format;
 use spine_core::shape::{Form, Object, Shape};
@@ -159,9 +159,9 @@ fn plans<'a>(expr: &'a Expr, target: &Value, draft: &Draft<'a>) -> Vec<Vec<Step<
         Op::Holds(list, value) => {
             vec![vec![to(list, &Value::List(draft.value(value).into_iter().filter(|_| *target == yes).collect()))]]
         }
-        Op::Call(function, arguments) => match (function.rust, &arguments[..]) {
-            ("not", [only]) => vec![vec![to(only, if *target == yes { &no } else { &yes })]],
-            ("compare", [a, b]) => {
+        Op::Call(function, arguments) => match (function.operation, &arguments[..]) {
+            (Operation::Not, [only]) => vec![vec![to(only, if *target == yes { &no } else { &yes })]],
+            (Operation::Compare, [a, b]) => {
                 let pairs = [(b, a), (a, b)].into_iter();
                 pairs
                     .flat_map(|(one, other)| {
@@ -169,31 +169,34 @@ fn plans<'a>(expr: &'a Expr, target: &Value, draft: &Draft<'a>) -> Vec<Vec<Step<
                     })
                     .collect()
             }
-            ("string_length", [only]) => vec![vec![to(only, &"a".repeat(count()).as_str().into())]],
-            ("contains" | "starts_with" | "ends_with", [text, part]) => draft
+            (Operation::StringLength, [only]) => vec![vec![to(only, &"a".repeat(count()).as_str().into())]],
+            (Operation::Contains | Operation::StartsWith | Operation::EndsWith, [text, part]) => draft
                 .value(part)
                 .into_iter()
                 .chain(["".into()])
                 .map(|text_is| vec![Step::Solve(text, text_is)])
                 .collect(),
-            ("sum" | "min" | "max", [list]) => {
+            (Operation::Sum | Operation::Min | Operation::Max, [list]) => {
                 let one_by_one = list.children().into_iter().map(|item| vec![to(item, target)]);
                 one_by_one.chain([vec![to(list, &Value::list(vec![target.clone()]))]]).collect()
             }
-            ("negate", [only]) => {
+            (Operation::Negate, [only]) => {
                 target.ordinal().map(|target| vec![Step::Solve(only, ops::negate(target).into())]).into_iter().collect()
             }
-            (name, [first, ..]) if matches!(name, "abs" | "floor" | "ceiling") || is_rounding(name) => {
+            (operation, [first, ..])
+                if matches!(operation, Operation::Abs | Operation::Floor | Operation::Ceiling)
+                    || operation.is_rounding() =>
+            {
                 vec![vec![to(first, target)]]
             }
-            (name @ ("years" | "months"), [only]) => {
-                let each = Decimal::from(if name == "years" { 12 } else { 1 });
+            (operation @ (Operation::Years | Operation::Months), [only]) => {
+                let each = Decimal::from(if operation == Operation::Years { 12 } else { 1 });
                 let months = target.ordinal().and_then(|count| count.checked_mul(each));
                 months.map(|months| vec![Step::Solve(only, of_type(months, &only.ty))]).into_iter().collect()
             }
-            (name, [a, b]) => [(a, b, true), (b, a, false)]
+            (operation, [a, b]) => [(a, b, true), (b, a, false)]
                 .into_iter()
-                .flat_map(|(free, other, is_left)| inverse(name, free, other, is_left, target, draft))
+                .flat_map(|(free, other, is_left)| inverse(operation, free, other, is_left, target, draft))
                 .collect(),
             _ => Vec::new(),
         },
@@ -204,7 +207,7 @@ fn plans<'a>(expr: &'a Expr, target: &Value, draft: &Draft<'a>) -> Vec<Vec<Step<
 
 /// Holds one operand at some value, and solves for the other.
 fn inverse<'a>(
-    function: &str,
+    operation: Operation,
     free: &'a Expr,
     other: &'a Expr,
     is_left: bool,
@@ -214,23 +217,23 @@ fn inverse<'a>(
     let day = |value: &Value| if let Value::Date(day) = value { Some(*day) } else { None };
     let operand = |held: &Value| {
         let (t, h) = (target.ordinal()?, held.ordinal()?);
-        let number = match (function, is_left) {
-            ("add_months", true) | ("months_after", false) => {
+        let number = match (operation, is_left) {
+            (Operation::AddMonths, true) | (Operation::MonthsAfter, false) => {
                 return ops::subtract_months(day(target)?, Unit::Months.at(h)?).ok().map(Value::Date);
             }
-            ("subtract_months", true) => {
+            (Operation::SubtractMonths, true) => {
                 return ops::add_months(day(target)?, Unit::Months.at(h)?).ok().map(Value::Date);
             }
-            ("months_between", _) => {
+            (Operation::MonthsBetween, _) => {
                 let shift = if is_left { ops::subtract_months } else { ops::add_months };
                 return shift(day(held)?, Unit::Months.at(t)?).ok().map(Value::Date);
             }
-            ("add" | "add_days" | "days_after", _) => ops::subtract(t, h),
-            ("subtract" | "subtract_days" | "days_between", true) => ops::add(t, h),
-            ("subtract" | "subtract_days" | "days_between", false) => ops::subtract(h, t),
-            ("multiply", _) => ops::divide(t, h),
-            ("divide", true) => ops::multiply(t, h),
-            ("divide", false) => ops::divide(h, t),
+            (Operation::Add | Operation::AddDays | Operation::DaysAfter, _) => ops::subtract(t, h),
+            (Operation::Subtract | Operation::SubtractDays | Operation::DaysBetween, true) => ops::add(t, h),
+            (Operation::Subtract | Operation::SubtractDays | Operation::DaysBetween, false) => ops::subtract(h, t),
+            (Operation::Multiply, _) => ops::divide(t, h),
+            (Operation::Divide, true) => ops::multiply(t, h),
+            (Operation::Divide, false) => ops::divide(h, t),
             _ => return None,
         };
         number.ok().map(|number| of_type(number, &free.ty))

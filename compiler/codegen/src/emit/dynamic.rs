@@ -7,6 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use spine_core::budget::Charge;
 use spine_core::feel::expr::{Each, Expr, Op, Type};
+use spine_core::feel::functions::ListOperation;
 use spine_core::feel::path::Path;
 use spine_core::feel::plan::Mark;
 
@@ -36,11 +37,13 @@ impl Emitter<'_> {
             }
             Op::Marked(mark, part) => self.marked(mark, part, Given::AsValue),
             Op::ListCall(function, arguments) => {
-                if let ("item_at", [Expr { op: Op::Fact(list), .. }, position]) = (function.rust, &arguments[..]) {
+                if let (ListOperation::ItemAt, [Expr { op: Op::Fact(list), .. }, position]) =
+                    (function.operation, &arguments[..])
+                {
                     return self.item_in_place(list, position);
                 }
-                let (name, arguments) =
-                    (format_ident!("{}", function.rust), arguments.iter().map(|argument| self.dynamic(argument)));
+                let name = format_ident!("{}", function.operation.rust_name());
+                let arguments = arguments.iter().map(|argument| self.dynamic(argument));
                 if expr.compared_times().is_none() {
                     return self.tried(&quote!(rt::lists::#name(&[#(#arguments),*])));
                 }

@@ -57,12 +57,12 @@ impl Emitter<'_> {
                 self.tried(&quote!(rt::required(#value)))
             }
             Op::Call(function, arguments) => {
-                let name = format_ident!("{}", function.rust);
+                let name = format_ident!("{}", function.operation.rust_name());
                 let argument = |(argument, parameter): (&Expr, &Parameter)| {
                     if parameter.is_list { self.items_as(argument, &parameter.item) } else { self.value(argument) }
                 };
                 let arguments = arguments.iter().zip(function.parameters).map(argument);
-                let call = match (function.compares_times(), function.parameters.len()) {
+                let call = match (function.compares_times, function.parameters.len()) {
                     (false, _) => quote!(rt::ops::#name(#(#arguments),*)),
                     (true, 1) => {
                         let times = self.tried(&quote!(rt::clocks::checked(#(#arguments)*)));

@@ -2,6 +2,7 @@
 
 use super::check::Context;
 use super::expr::Type;
+use super::functions::Builtin;
 use super::syntax::{Ast, Comparison, Syntax, Test};
 use super::{Problem, check, parse, scan};
 use crate::diagnostic::Code;
@@ -163,7 +164,7 @@ impl Subject<'_> {
             Syntax::Literal(value) => (Type::of_literal(value), value.clone()),
             // FEEL would read `10-20` as -10.
             Syntax::Call(name, operands)
-                if name.text == "-"
+                if name.text == Builtin::Minus.name()
                     && matches!(
                         &operands[..],
                         [Ast { syntax: Syntax::Literal(Value::Number(_)), .. }, Ast { syntax: Syntax::Literal(_), .. }]

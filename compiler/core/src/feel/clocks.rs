@@ -8,8 +8,7 @@ use std::ops::Range;
 use super::Problem;
 use super::cell::Cell;
 use super::expr::{Each, Expr, Op, Type};
-use super::functions::Function;
-use super::lists::ListFunction;
+use super::functions::ListOperation;
 use super::ops::Failure;
 use super::syntax::Test;
 use crate::diagnostic::Code;
@@ -86,16 +85,23 @@ impl Type {
     }
 }
 
-impl Function {
-    #[inline]
-    pub fn compares_times(&self) -> bool {
-        self.parameters[0].item.holds_times() && matches!(self.rust, "compare" | "between" | "min" | "max")
-    }
-}
-
-impl ListFunction {
-    pub fn compares(&self) -> bool {
-        matches!(self.rust, "union" | "index_of")
+impl ListOperation {
+    /// Whether it tests its items for equality.
+    fn compares(self) -> bool {
+        match self {
+            Self::Union | Self::IndexOf => true,
+            Self::Append
+            | Self::Concatenate
+            | Self::Reverse
+            | Self::Flatten
+            | Self::Sublist
+            | Self::Remove
+            | Self::InsertBefore
+            | Self::Split
+            | Self::Counted
+            | Self::ItemAt
+            | Self::String => false,
+        }
     }
 }
 
@@ -104,8 +110,8 @@ impl Expr {
     pub fn compared_times(&self) -> Option<Vec<&Self>> {
         let operands = match &self.op {
             Op::Passes(..) | Op::Holds(..) => self.children(),
-            Op::Call(function, _) if function.compares_times() => self.children(),
-            Op::ListCall(function, _) if function.compares() => self.children(),
+            Op::Call(function, _) if function.compares_times => self.children(),
+            Op::ListCall(function, _) if function.operation.compares() => self.children(),
             Op::Each(Each::Sort { .. }, _, _, key) => vec![&**key],
             _ => return None,
         };

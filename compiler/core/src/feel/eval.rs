@@ -183,7 +183,7 @@ impl<'a> Scope<'a> {
 
     #[inline]
     fn call(self, function: &Function, arguments: &[&Value]) -> Result<Value, Failure> {
-        if function.compares_times() {
+        if function.compares_times {
             self.check_clocks(arguments.iter().copied())?;
         }
         (function.apply)(arguments)

@@ -4,7 +4,7 @@
 //! guess gives a type error or refused facts, never a wrong verdict.
 
 use super::expr::Type;
-use super::functions::{self, Function};
+use super::functions::{Builtin, Function, Operation};
 use super::syntax::{Ast, Each, Name, Syntax};
 use crate::value::Value;
 
@@ -116,25 +116,28 @@ impl Solver<'_> {
             Syntax::List(items) => items.iter().find_map(|item| self.peek(item)).map(|item| Type::List(item.into())),
             Syntax::And(..) | Syntax::Or(..) | Syntax::Passes(..) => Some(Type::Boolean),
             Syntax::If(_, then, otherwise) => self.peek(then).or_else(|| self.peek(otherwise)),
-            Syntax::Call(name, arguments) => match (name.text.as_str(), &arguments[..]) {
-                ("duration" | "@", [Ast { syntax: Syntax::Literal(Value::String(text)), at, .. }]) => {
-                    super::check::temporal_literal(&name.text, text, at).ok().map(|literal| literal.ty)
+            Syntax::Call(name, arguments) => match (Builtin::named(&name.text)?, &arguments[..]) {
+                (
+                    builtin @ (Builtin::Duration | Builtin::At),
+                    [Ast { syntax: Syntax::Literal(Value::String(text)), at, .. }],
+                ) => super::check::temporal_literal(builtin, text, at).ok().map(|literal| literal.ty),
+                (Builtin::String, _) => Some(Type::String),
+                (Builtin::Split, _) => Some(Type::List(Type::String.into())),
+                (Builtin::Sort, [list, _]) => self.peek(list),
+                (Builtin::Count, _) => Some(Type::Number),
+                (Builtin::Date, _) => Some(Type::Date),
+                (Builtin::ListContains, _) => Some(Type::Boolean),
+                (builtin, _) => {
+                    agreed(self.candidates(builtin, arguments).into_iter().map(|function| function.result.clone()))
                 }
-                ("string", _) => Some(Type::String),
-                ("split", _) => Some(Type::List(Type::String.into())),
-                ("sort", [list, _]) => self.peek(list),
-                ("count", _) => Some(Type::Number),
-                ("date", _) => Some(Type::Date),
-                ("list contains", _) => Some(Type::Boolean),
-                _ => agreed(self.candidates(&name.text, arguments).into_iter().map(|function| function.result.clone())),
             },
         }
     }
 
     /// The overloads that fit what is known of the arguments.
-    fn candidates(&self, name: &str, arguments: &[Ast]) -> Vec<&'static Function> {
+    fn candidates(&self, builtin: Builtin, arguments: &[Ast]) -> Vec<&'static Function> {
         let mut known: Vec<Option<Type>> = arguments.iter().map(|argument| self.peek(argument)).collect();
-        if arguments.len() > 1 && functions::gathers_arguments(name) {
+        if arguments.len() > 1 && builtin.gathers_arguments() {
             known = vec![known.into_iter().flatten().next().map(|item| Type::List(item.into()))];
         }
         let fitting = |loosely: bool| {
@@ -148,7 +151,7 @@ impl Solver<'_> {
                         })
                     })
             };
-            functions::overloads(name).filter(fits).collect::<Vec<_>>()
+            builtin.overloads().filter(fits).collect::<Vec<_>>()
         };
         Some(fitting(false)).filter(|exact| !exact.is_empty()).unwrap_or_else(|| fitting(true))
     }
@@ -194,34 +197,35 @@ impl Solver<'_> {
     }
 
     fn push_call(&mut self, name: &str, arguments: &[Ast], expected: Option<&Type>) {
-        match (name, arguments) {
-            ("count", [list]) => return self.push(list, Some(&Type::List(Type::Other.into()))),
-            ("append", [list, more @ ..]) => {
+        let Some(builtin) = Builtin::named(name) else {
+            // The checker reports the function. Its arguments need not be reported too.
+            let guess = (self.guessing && name.starts_with(char::is_alphabetic)).then_some(&Type::Number);
+            return arguments.iter().for_each(|argument| self.push(argument, guess));
+        };
+        match (builtin, arguments) {
+            (Builtin::Count, [list]) => return self.push(list, Some(&Type::List(Type::Other.into()))),
+            (Builtin::Append, [list, more @ ..]) => {
                 let item = item_of(expected).cloned().or_else(|| more.iter().find_map(|item| self.peek(item)));
                 self.push(list, item.clone().map(|item| Type::List(item.into())).as_ref());
                 return self.push_alike(more.iter().collect(), item.as_ref());
             }
-            ("concatenate" | "union" | "distinct values" | "reverse", lists) => {
+            (Builtin::Concatenate | Builtin::Union | Builtin::DistinctValues | Builtin::Reverse, lists) => {
                 return self.push_alike(lists.iter().collect(), expected);
             }
-            ("sort", [list, order]) => {
+            (Builtin::Sort, [list, order]) => {
                 self.push(list, expected);
                 return self.push(order, None);
             }
-            ("split", [text, ..]) => return self.push(text, Some(&Type::String)),
-            ("..", ends) => return self.push_alike(ends.iter().collect(), Some(&Type::Number)),
-            ("date", [day]) => return self.push(day, Some(&Type::Date)),
-            ("list contains", [list, value]) => {
+            (Builtin::Split, [text, ..]) => return self.push(text, Some(&Type::String)),
+            (Builtin::Range, ends) => return self.push_alike(ends.iter().collect(), Some(&Type::Number)),
+            (Builtin::Date, [day]) => return self.push(day, Some(&Type::Date)),
+            (Builtin::ListContains, [list, value]) => {
                 self.push(list, self.peek(value).map(|item| Type::List(item.into())).as_ref());
                 return self.push(value, item_of(self.peek(list).as_ref()).filter(|item| item.is_scalar()));
             }
-            // The checker reports the function. Its arguments need not be reported too.
-            _ if self.guessing && name.starts_with(char::is_alphabetic) && !functions::names().contains(&name) => {
-                return arguments.iter().for_each(|argument| self.push(argument, Some(&Type::Number)));
-            }
             _ => {}
         }
-        let mut candidates = self.candidates(name, arguments);
+        let mut candidates = self.candidates(builtin, arguments);
         if candidates.iter().any(|function| Some(&function.result) == expected) {
             candidates.retain(|function| Some(&function.result) == expected);
         }
@@ -234,12 +238,14 @@ impl Solver<'_> {
             });
         }
         let are_paths = arguments.iter().all(|argument| matches!(argument.syntax, Syntax::Path(_)));
-        let is_usual = |first: &&Function| first.result == Type::Number || (first.rust == "days_between" && are_paths);
+        let is_usual = |first: &&Function| {
+            first.result == Type::Number || (first.operation == Operation::DaysBetween && are_paths)
+        };
         if self.guessing && candidates.first().is_some_and(is_usual) {
             candidates.truncate(1);
         }
         let parameter = |index: usize| agreed(candidates.iter().map(|function| function.parameters[index].ty()));
-        if arguments.len() > 1 && functions::gathers_arguments(name) {
+        if arguments.len() > 1 && builtin.gathers_arguments() {
             return self.push_alike(arguments.iter().collect(), item_of(parameter(0).as_ref()));
         }
         for (index, argument) in arguments.iter().enumerate() {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use super::expr::Type;
+use super::functions::{Builtin, ListOperation, operation};
 use super::ops::{self, Failure};
 use crate::value::Value;
 use crate::{Decimal, limits};
@@ -12,8 +13,8 @@ use crate::{Decimal, limits};
 type Computed<T = Value> = Result<T, Failure>;
 
 pub struct ListFunction {
-    pub feel: &'static str,
-    pub rust: &'static str,
+    pub builtin: Builtin,
+    pub operation: ListOperation,
     /// What it takes, in words.
     pub takes: &'static str,
     /// The type of the result, if the arguments have types that it takes.
@@ -23,48 +24,50 @@ pub struct ListFunction {
 
 impl PartialEq for ListFunction {
     fn eq(&self, other: &Self) -> bool {
-        self.rust == other.rust
+        self.operation == other.operation
     }
 }
 
 impl fmt::Debug for ListFunction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.rust)
+        f.write_str(self.operation.rust_name())
     }
 }
 
 macro_rules! list_functions {
-    ($($feel:literal $rust:ident $takes:literal: $arguments:pat => $result:expr;)*) => {
-        pub static ALL: &[ListFunction] = &[$(ListFunction {
-            feel: $feel,
-            rust: stringify!($rust),
+    ($($builtin:ident $operation:ident $takes:literal: $arguments:pat => $result:expr;)*) => {
+        static ALL: &[ListFunction] = &[$(ListFunction {
+            builtin: Builtin::$builtin,
+            operation: ListOperation::$operation,
             takes: $takes,
             result: |types| if let $arguments = types { $result } else { None },
-            apply: $rust,
+            apply: operation::lists::$operation,
         }),*];
     };
 }
 
 list_functions! {
-    "append" append "a list, and items of its type": [Type::List(item), more @ ..] => list_of(more.iter().chain([&**item]).map(Some));
-    "concatenate" concatenate "lists of one type": lists @ [_, ..] => list_of(lists.iter().map(Type::item));
-    "union" union "lists of one type": lists @ [_, ..] => list_of(lists.iter().map(Type::item));
-    "distinct values" union "a list": [list @ Type::List(_)] => Some(list.clone());
-    "reverse" reverse "a list": [list @ Type::List(_)] => Some(list.clone());
-    "flatten" flatten "lists and items of one type": parts @ [_, ..] => list_of(parts.iter().map(innermost).collect::<Vec<_>>().iter().map(Some));
-    "sublist" sublist "a list, a position and perhaps a length":
+    Append Append "a list, and items of its type": [Type::List(item), more @ ..] => list_of(more.iter().chain([&**item]).map(Some));
+    Concatenate Concatenate "lists of one type": lists @ [_, ..] => list_of(lists.iter().map(Type::item));
+    Union Union "lists of one type": lists @ [_, ..] => list_of(lists.iter().map(Type::item));
+    DistinctValues Union "a list": [list @ Type::List(_)] => Some(list.clone());
+    Reverse Reverse "a list": [list @ Type::List(_)] => Some(list.clone());
+    Flatten Flatten "lists and items of one type": parts @ [_, ..] => list_of(parts.iter().map(innermost).collect::<Vec<_>>().iter().map(Some));
+    Sublist Sublist "a list, a position and perhaps a length":
         [list @ Type::List(_), Type::Number] | [list @ Type::List(_), Type::Number, Type::Number] => Some(list.clone());
-    "remove" remove "a list and a position": [list @ Type::List(_), Type::Number] => Some(list.clone());
-    "insert before" insert_before "a list, a position and an item": [Type::List(item), Type::Number, new] => list_of([Some(&**item), Some(new)].into_iter());
-    "index of" index_of "a list and an item": [Type::List(item), wanted] => item.join(wanted).map(|_| Type::List(Type::Number.into()));
-    "split" split "a string and a pattern": [Type::String, Type::String] => Some(Type::List(Type::String.into()));
-    ".." counted "two numbers": [Type::Number, Type::Number] => Some(Type::List(Type::Number.into()));
-    "[]" item_at "a list and a position": [Type::List(item), Type::Number] => Some(item.or_null(true));
-    "string" string "a single value": [only] => only.is_scalar().then_some(Type::String);
+    Remove Remove "a list and a position": [list @ Type::List(_), Type::Number] => Some(list.clone());
+    InsertBefore InsertBefore "a list, a position and an item": [Type::List(item), Type::Number, new] => list_of([Some(&**item), Some(new)].into_iter());
+    IndexOf IndexOf "a list and an item": [Type::List(item), wanted] => item.join(wanted).map(|_| Type::List(Type::Number.into()));
+    Split Split "a string and a pattern": [Type::String, Type::String] => Some(Type::List(Type::String.into()));
+    Range Counted "two numbers": [Type::Number, Type::Number] => Some(Type::List(Type::Number.into()));
+    ItemAt ItemAt "a list and a position": [Type::List(item), Type::Number] => Some(item.or_null(true));
+    String String "a single value": [only] => only.is_scalar().then_some(Type::String);
 }
 
-pub fn named(name: &str) -> Option<&'static ListFunction> {
-    ALL.iter().find(|function| function.feel == name)
+impl Builtin {
+    pub fn on_lists(self) -> Option<&'static ListFunction> {
+        ALL.iter().find(|function| function.builtin == self)
+    }
 }
 
 fn list_of<'a>(mut items: impl Iterator<Item = Option<&'a Type>>) -> Option<Type> {

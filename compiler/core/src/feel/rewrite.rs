@@ -4,6 +4,7 @@ use std::convert::Infallible;
 
 use super::eval::Scope;
 use super::expr::{Expr, Op, Type};
+use super::functions::Operation;
 use super::path::Path;
 use super::survey::survey;
 use super::syntax::Name;
@@ -73,10 +74,11 @@ impl Expr {
         match (&self.op, &other.op) {
             (Op::Call(function, ours), Op::Call(same, theirs)) if function == same && ours.len() == theirs.len() => {
                 ours.iter().zip(theirs).all(|(a, b)| a.is_same(b))
-                    || matches!(function.rust, "add" | "multiply")
+                    || matches!(function.operation, Operation::Add | Operation::Multiply)
                         && ours.iter().rev().zip(theirs).all(|(a, b)| a.is_same(b))
-                    || matches!((function.rust, &self.ty, &ours[0].op, &theirs[0].op),
-                        ("min" | "max", Type::Number, Op::List(ours), Op::List(theirs)) if ours.iter().rev().eq(theirs))
+                    || matches!((function.operation, &self.ty, &ours[0].op, &theirs[0].op),
+                        (Operation::Min | Operation::Max, Type::Number, Op::List(ours), Op::List(theirs))
+                            if ours.iter().rev().eq(theirs))
             }
             (ours, theirs) => ours == theirs,
         }

@@ -14,8 +14,9 @@ use crate::domain::Set;
 use crate::feel::cell::{self, Cell, Subject};
 use crate::feel::check::{self, Context};
 use crate::feel::expr::{Expr, Type};
+use crate::feel::functions::Builtin;
 use crate::feel::syntax::{Ast, Comparison, Name, Syntax, Test};
-use crate::feel::{Problem, functions, parse};
+use crate::feel::{Problem, parse};
 use crate::language::{Language, Meaning};
 use crate::limits;
 use crate::temporal::Clock;
@@ -136,7 +137,7 @@ impl<'a> CellReader<'a> {
                     own = against(comparison, subject.constant(text, comparison, end)?, false);
                     continue;
                 }
-                let name = Name { text: functions::COMPARE.to_owned(), at: end.at.clone() };
+                let name = Name { text: Builtin::Compare.to_string(), at: end.at.clone() };
                 match checked(&Ast::new(end.at.clone(), Syntax::Call(name, vec![column.clone(), end.clone()]))) {
                     Ok(sign) if comparison.is_ordering() || !sign.nullable => {
                         hidden.push((

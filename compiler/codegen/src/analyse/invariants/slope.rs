@@ -3,7 +3,7 @@
 use spine_core::Decimal;
 use spine_core::domain::Set;
 use spine_core::feel::expr::{Expr, Op, Type};
-use spine_core::feel::survey::is_rounding;
+use spine_core::feel::functions::Operation;
 use spine_core::feel::syntax::{Comparison, Test};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,8 @@ impl Slope {
 
 /// `None` if it is not known. `reach` gives the values that a part can have. The operators round monotonically.
 pub fn slope(expr: &Expr, input: &Expr, reach: &dyn Fn(&Expr) -> Set) -> Option<Slope> {
+    use Operation::{Add, AddDays, Ceiling, DaysAfter, Floor, Max, Min, Multiply, Sum};
+    use Operation::{Compare, DaysBetween, Divide, Negate, Subtract, SubtractDays};
     let of = |part: &Expr| slope(part, input, reach);
     let all = |parts: &[Expr]| parts.iter().try_fold(Slope::Flat, |all, part| all.with(of(part)?));
     let scaled = |slope: Slope, by: &Expr| {
@@ -49,14 +51,14 @@ pub fn slope(expr: &Expr, input: &Expr, reach: &dyn Fn(&Expr) -> Set) -> Option<
         }
         .filter(|_| value.ty != Type::String && expr.children().iter().all(|side| !side.nullable)),
         Op::If(condition, then, otherwise) if !condition.contains(input) => of(then)?.with(of(otherwise)?),
-        Op::Call(function, arguments) => match (function.rust, &arguments[..]) {
-            ("add" | "sum" | "min" | "max" | "floor" | "ceiling" | "add_days" | "days_after", _) => all(arguments),
-            ("subtract" | "subtract_days" | "days_between" | "compare", [a, b]) => of(a)?.with(of(b)?.reversed()),
-            ("negate", [only]) => Some(of(only)?.reversed()),
-            ("multiply" | "divide", [a, b]) if !b.contains(input) => scaled(of(a)?, b),
-            ("multiply", [a, b]) if !a.contains(input) => scaled(of(b)?, a),
-            ("divide", [a, b]) if !a.contains(input) => scaled(Slope::Flat, b).and(scaled(of(b)?.reversed(), a)),
-            (name, [value, places]) if is_rounding(name) && !places.contains(input) => of(value),
+        Op::Call(function, arguments) => match (function.operation, &arguments[..]) {
+            (Add | Sum | Min | Max | Floor | Ceiling | AddDays | DaysAfter, _) => all(arguments),
+            (Subtract | SubtractDays | DaysBetween | Compare, [a, b]) => of(a)?.with(of(b)?.reversed()),
+            (Negate, [only]) => Some(of(only)?.reversed()),
+            (Multiply | Divide, [a, b]) if !b.contains(input) => scaled(of(a)?, b),
+            (Multiply, [a, b]) if !a.contains(input) => scaled(of(b)?, a),
+            (Divide, [a, b]) if !a.contains(input) => scaled(Slope::Flat, b).and(scaled(of(b)?.reversed(), a)),
+            (operation, [value, places]) if operation.is_rounding() && !places.contains(input) => of(value),
             _ => None,
         },
         _ => None,

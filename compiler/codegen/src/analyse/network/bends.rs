@@ -4,7 +4,7 @@
 
 use spine_core::Decimal;
 use spine_core::feel::expr::{Expr, Op};
-use spine_core::feel::survey::is_rounding;
+use spine_core::feel::functions::Operation;
 use spine_core::feel::syntax::Test;
 use spine_core::value::Value;
 
@@ -23,7 +23,7 @@ pub fn bends(exprs: &[Expr]) -> Vec<Aim> {
 
 fn gather(expr: &Expr, aims: &mut Vec<Aim>) {
     let compared: Vec<&Expr> = match &expr.op {
-        Op::Call(function, list) if matches!(function.rust, "min" | "max") => list[0].children(),
+        Op::Call(function, list) if matches!(function.operation, Operation::Min | Operation::Max) => list[0].children(),
         Op::Passes(value, tests) => tests.iter().flat_map(Test::ends).map(|(_, end)| end).chain([&**value]).collect(),
         _ => Vec::new(),
     };
@@ -43,8 +43,8 @@ fn gather(expr: &Expr, aims: &mut Vec<Aim>) {
 fn between_roundings(expr: &Expr) -> Option<[(&Expr, Value); 3]> {
     let Op::Call(function, arguments) = &expr.op else { return None };
     let places = match &arguments[..] {
-        [_] if matches!(function.rust, "floor" | "ceiling") => 0,
-        [_, places] if is_rounding(function.rust) => u32::try_from(places.as_literal()?.ordinal()?).ok()?.min(20),
+        [_] if matches!(function.operation, Operation::Floor | Operation::Ceiling) => 0,
+        [_, places] if function.operation.is_rounding() => u32::try_from(places.as_literal()?.ordinal()?).ok()?.min(20),
         _ => return None,
     };
     Some([1_025, 1_021, 1_035].map(|tenths| (&arguments[0], Decimal::new(tenths, places + 1).into())))

@@ -3,6 +3,7 @@
 
 use spine_core::domain::{Cut, Interval, Ordered, Set};
 use spine_core::feel::expr::{Expr, Op, Type};
+use spine_core::feel::functions::Operation;
 use spine_core::feel::path::Path;
 use spine_core::feel::survey::{Survey, survey_given};
 use spine_core::index::Layout;
@@ -237,13 +238,15 @@ impl Bounds<'_> {
                     [Value::Boolean(is)] => &**if is { then } else { otherwise },
                     _ => return None,
                 },
-                Op::Call(function, list) if matches!(function.rust, "min" | "max") && part.ty == Type::Number => {
+                Op::Call(function, list)
+                    if matches!(function.operation, Operation::Min | Operation::Max) && part.ty == Type::Number =>
+                {
                     let Op::List(items) = &list[0].op else { return None };
                     let [a, b] = &items[..] else { return None };
                     let (ours, theirs) = (hull(a)?, hull(b)?);
                     let is_lower = ours.high.at <= theirs.low.at;
                     (is_lower || theirs.high.at <= ours.low.at).then_some(())?;
-                    if is_lower == (function.rust == "min") { a } else { b }
+                    if is_lower == (function.operation == Operation::Min) { a } else { b }
                 }
                 _ => return None,
             };

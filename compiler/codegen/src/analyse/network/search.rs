@@ -6,7 +6,7 @@ use spine_core::Decimal;
 use spine_core::domain::Interval;
 use spine_core::feel::eval::Scope;
 use spine_core::feel::expr::{Expr, Op, Type};
-use spine_core::feel::functions;
+use spine_core::feel::functions::Operation;
 use spine_core::index::ClassSet;
 use spine_core::index::cover::{Area, Cover, OutOfSteps, Region, Steps, cover};
 use spine_core::table::{Aggregation, HitPolicy};
@@ -295,9 +295,9 @@ fn collected(stage: &Stage<'_>, matched: &[usize]) -> Vec<Expr> {
     let output = |(place, output): (usize, &spine_core::table::Output)| {
         let items: Vec<Expr> = rows.iter().map(|row| row.outputs[place].clone()).collect();
         let function = match table.hit_policy.aggregation() {
-            Some(Aggregation::Sum) => functions::by_rust_name("sum"),
-            Some(Aggregation::Min) => functions::by_rust_name("min"),
-            Some(Aggregation::Max) => functions::by_rust_name("max"),
+            Some(Aggregation::Sum) => Some(Operation::Sum.function()),
+            Some(Aggregation::Min) => Some(Operation::Min.function()),
+            Some(Aggregation::Max) => Some(Operation::Max.function()),
             _ => None,
         };
         let are_numbers = items.iter().all(|item| !item.nullable && matches!(item.ty, Type::Number | Type::Days));

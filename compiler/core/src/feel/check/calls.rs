@@ -5,8 +5,7 @@ use std::ops::Range;
 use super::{Checked, Checker};
 use crate::diagnostic::Code;
 use crate::feel::expr::{Each, Expr, Op, Type};
-use crate::feel::functions::{self, Function};
-use crate::feel::lists::{self, ListFunction};
+use crate::feel::functions::{self, Builtin, Function, Operation};
 use crate::feel::syntax::{Ast, Name, Syntax};
 use crate::feel::{Problem, clocks, ops, pattern, scan};
 use crate::language::Meaning;
@@ -16,98 +15,99 @@ use crate::{Decimal, number, text};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, ast: &Ast, name: &Name, asts: &[Ast]) -> Checked {
-        let feel = name.text.as_str();
-        match (feel, asts) {
+        let Some(builtin) = Builtin::named(&name.text) else { return self.unknown(ast, name, asts) };
+        match (builtin, asts) {
             (
-                "date" | "time" | "date and time" | "duration" | "@",
+                Builtin::Date | Builtin::Time | Builtin::DateAndTime | Builtin::Duration | Builtin::At,
                 [Ast { syntax: Syntax::Literal(Value::String(text)), at, .. }],
             ) => {
-                return temporal_literal(feel, text, at);
+                return temporal_literal(builtin, text, at);
             }
-            ("list contains", [list, value]) => {
+            (Builtin::ListContains, [list, value]) => {
                 let (checked_list, checked_value) = (self.definite(list)?, self.check(value)?);
                 return self.holds(checked_list, list, checked_value, value);
             }
-            ("count", [list_ast]) => {
+            (Builtin::Count, [list_ast]) => {
                 let list = self.definite(list_ast)?;
                 list.ty.item().ok_or_else(|| self.mismatch(list_ast, &list.ty, "a list"))?;
                 return Ok(Expr::new(Type::Number, Op::Count(list.into())));
             }
-            ("sort", _) => return self.sort(ast, asts),
-            ("not", [only]) => {
+            (Builtin::Sort, _) => return self.sort(ast, asts),
+            (Builtin::Not, [only]) => {
                 let operand = self.condition(only)?;
-                return self.unless_null(vec![operand], |operands| self.resolved(feel, operands, &ast.at));
+                return self.unless_null(vec![operand], |operands| self.resolved(builtin, operands, &ast.at));
             }
-            (functions::COMPARE, [left, right]) => {
+            (Builtin::Compare, [left, right]) => {
                 let operands = vec![self.check(left)?, self.check(right)?];
-                return self.unless_null(operands, |operands| self.resolved(feel, operands, &ast.at));
+                return self.unless_null(operands, |operands| self.resolved(builtin, operands, &ast.at));
             }
-            ("string", [only]) => {
+            (Builtin::String, [only]) => {
                 let operand = converted(self.check(only)?, &Type::Duration);
-                return self.unless_null(vec![operand], |operands| self.on_lists(feel, operands, ast));
+                return self.unless_null(vec![operand], |operands| list_call(builtin, operands, &ast.at));
             }
-            ("flatten", [Ast { syntax: Syntax::List(parts), .. }]) if !parts.is_empty() => {
+            (Builtin::Flatten, [Ast { syntax: Syntax::List(parts), .. }]) if !parts.is_empty() => {
                 return self.call(ast, name, parts);
-            }
-            _ if feel.starts_with(char::is_alphabetic) && !functions::names().contains(&feel) => {
-                let help = text::nearest(feel, functions::names()).map_or_else(
-                    || "compute the value before the table, and pass it in as a fact".to_owned(),
-                    |near| format!("did you mean `{near}`?"),
-                );
-                return Err(Problem::new(
-                    Code::Unsupported,
-                    &name.at,
-                    format!("Spine's FEEL has no function `{feel}`"),
-                    help,
-                ));
             }
             _ => {}
         }
         let mut arguments = Vec::new();
         for (at, ast) in asts.iter().enumerate() {
-            arguments.push(match (feel, at) {
-                ("append", 1..) | ("insert before", 2) | ("index of", 1) => self.check(ast)?,
-                ("number", 1..) if ast.is_null() => Expr::literal("".into()),
+            arguments.push(match (builtin, at) {
+                (Builtin::Append, 1..) | (Builtin::InsertBefore, 2) | (Builtin::IndexOf, 1) => self.check(ast)?,
+                (Builtin::Number, 1..) if ast.is_null() => Expr::literal("".into()),
                 _ => self.definite(ast)?,
             });
         }
-        if matches!(feel, "matches" | "replace" | "split") {
-            check_pattern(feel, &arguments, asts)?;
+        if matches!(builtin, Builtin::Matches | Builtin::Replace | Builtin::Split) {
+            check_pattern(builtin, &arguments, asts)?;
         }
-        if lists::named(feel).is_some() {
-            return self.on_lists(feel, arguments, ast);
+        if builtin.on_lists().is_some() {
+            return list_call(builtin, arguments, &ast.at);
         }
-        if functions::gathers_arguments(feel)
+        if builtin.gathers_arguments()
             && arguments.iter().all(|argument| argument.ty.is_scalar())
             && !arguments.is_empty()
         {
             arguments = vec![self.list_of(arguments, asts)?];
         }
-        if self.context.null_fails && functions::overloads(feel).any(|function| function.parameters[0].is_list) {
+        if self.context.null_fails && builtin.overloads().any(|function| function.parameters[0].is_list) {
             arguments = arguments.into_iter().map(|list| self.without_nulls(list)).collect();
         }
-        match (feel, &arguments[..]) {
-            ("date", [Expr { ty: Type::Date, .. }]) | ("time", [Expr { ty: Type::Time, .. }]) => {
+        match (builtin, &arguments[..]) {
+            (Builtin::Date, [Expr { ty: Type::Date, .. }]) | (Builtin::Time, [Expr { ty: Type::Time, .. }]) => {
                 Ok(arguments.remove(0))
             }
-            _ => self.resolved(feel, arguments, &ast.at),
+            _ => self.resolved(builtin, arguments, &ast.at),
         }
     }
 
-    pub(super) fn resolved(&self, name: &str, arguments: Vec<Expr>, at: &Range<usize>) -> Checked {
+    fn unknown(&mut self, ast: &Ast, name: &Name, asts: &[Ast]) -> Checked {
+        let Name { text: name, at } = name;
+        if !name.starts_with(char::is_alphabetic) {
+            let arguments = asts.iter().map(|ast| self.definite(ast)).collect::<Checked<Vec<_>>>()?;
+            return Err(misapplied(&format!("`{name}`"), &arguments, &ast.at, "it takes ".to_owned()));
+        }
+        let help = text::nearest(name, functions::names()).map_or_else(
+            || "compute the value before the table, and pass it in as a fact".to_owned(),
+            |near| format!("did you mean `{near}`?"),
+        );
+        Err(Problem::new(Code::Unsupported, at, format!("Spine's FEEL has no function `{name}`"), help))
+    }
+
+    pub(super) fn resolved(&self, builtin: Builtin, arguments: Vec<Expr>, at: &Range<usize>) -> Checked {
         let language = self.context.language;
-        let mut function = overload(name, &arguments).ok_or_else(|| no_overload(name, &arguments, at))?;
+        let mut function = overload(builtin, &arguments).ok_or_else(|| no_overload(builtin, &arguments, at))?;
         if language.has(Meaning::NoProductOfDurations) && multiplies_durations(function, &arguments) {
-            let message = format!("`{name}` takes a number here, and is given a duration in days");
+            let message = format!("`{builtin}` takes a number here, and is given a duration in days");
             let help = "to make days a plain number, divide them by one day: `(end - start) / duration(\"P1D\")`";
             return Err(Problem::new(Code::TypeMismatch, at, message, help));
         }
         let clocks = arguments.iter().map(|argument| argument.as_literal()?.clock());
-        if language.has(Meaning::SeparateClocks) && function.compares_times() && clocks::are_mixed(clocks) {
+        if language.has(Meaning::SeparateClocks) && function.compares_times && clocks::are_mixed(clocks) {
             return Err(clocks::mixed(at));
         }
-        if function.rust == "modulo" && !language.has(Meaning::ExactModulo) {
-            function = functions::by_rust_name("modulo_of_language_1").unwrap_or(function);
+        if function.operation == Operation::Modulo && !language.has(Meaning::ExactModulo) {
+            function = Operation::ModuloOfLanguage1.function();
         }
         let arguments = arguments.into_iter().zip(function.parameters);
         Ok(applied(function, arguments.map(|(argument, parameter)| as_parameter(argument, parameter)).collect()))
@@ -119,15 +119,10 @@ impl Checker<'_> {
         let (number, item) = (self.locals.len(), Expr::of(slot, Op::Local(self.locals.len())).required());
         Expr::new(Type::List(item.ty.clone().into()), Op::Each(Each::For, number, list.into(), item.into()))
     }
-
-    fn on_lists(&self, feel: &str, arguments: Vec<Expr>, ast: &Ast) -> Checked {
-        let function = lists::named(feel).ok_or_else(|| no_overload(feel, &arguments, &ast.at))?;
-        list_call(function, arguments, &ast.at)
-    }
 }
 
 /// All that follows the text must be literal, so that a fact is never read as a pattern.
-fn check_pattern(function: &str, arguments: &[Expr], asts: &[Ast]) -> Checked<()> {
+fn check_pattern(function: Builtin, arguments: &[Expr], asts: &[Ast]) -> Checked<()> {
     let literal = |at: usize| {
         let Some(argument) = arguments.get(at) else { return Ok("") };
         argument.as_literal().and_then(Value::as_str).ok_or_else(|| {
@@ -139,28 +134,31 @@ fn check_pattern(function: &str, arguments: &[Expr], asts: &[Ast]) -> Checked<()
         let help = "write it as in XPath, with each backslash doubled";
         Problem::new(Code::InvalidValue, &asts[at].at, format!("this {what} cannot be used: {why}"), help)
     };
-    let flags = literal(if function == "replace" { 3 } else { 2 })?;
+    let flags = literal(if function == Builtin::Replace { 3 } else { 2 })?;
     if arguments.len() < 2 {
         return Ok(());
     }
     let regex = &pattern::compiled(literal(1)?, flags).map_err(|why| invalid(1, "pattern", why))?.regex;
-    if function != "matches" && regex.is_match("").unwrap_or(true) {
+    if function != Builtin::Matches && regex.is_match("").unwrap_or(true) {
         return Err(invalid(1, "pattern", "it matches the empty string".to_owned()));
     }
-    if function == "replace" {
+    if function == Builtin::Replace {
         pattern::pieces(literal(2)?, regex.captures_len()).map_err(|why| invalid(2, "replacement", why))?;
     }
     Ok(())
 }
 
-pub(super) fn list_call(function: &'static ListFunction, arguments: Vec<Expr>, at: &Range<usize>) -> Checked {
+pub(super) fn list_call(builtin: Builtin, arguments: Vec<Expr>, at: &Range<usize>) -> Checked {
+    let function = builtin.on_lists().ok_or_else(|| no_overload(builtin, &arguments, at))?;
     let ty = (function.result)(&arguments.iter().map(Expr::slot).collect::<Vec<_>>());
-    Ok(Expr::of(&ty.ok_or_else(|| no_overload(function.feel, &arguments, at))?, Op::ListCall(function, arguments)))
+    Ok(Expr::of(&ty.ok_or_else(|| no_overload(builtin, &arguments, at))?, Op::ListCall(function, arguments)))
 }
 
-fn overload(name: &str, arguments: &[Expr]) -> Option<&'static Function> {
+fn overload(builtin: Builtin, arguments: &[Expr]) -> Option<&'static Function> {
+    use Builtin::{DateAndTime, DayOfWeek, DayOfYear, MonthOfYear, WeekOfYear};
     // Only a function of the calendar may drop a date-time's time.
-    let is_calendar = name.starts_with('.') || name.contains(" of ") || name == "date and time";
+    let is_calendar =
+        builtin.is_property() || matches!(builtin, DayOfWeek | DayOfYear | WeekOfYear | MonthOfYear | DateAndTime);
     let drops_time = |function: &Function| {
         function
             .parameters
@@ -169,7 +167,7 @@ fn overload(name: &str, arguments: &[Expr]) -> Option<&'static Function> {
             .any(|(parameter, argument)| (&parameter.item, &argument.ty) == (&Type::Date, &Type::DateTime))
     };
     let fitting = |loosely| {
-        functions::overloads(name).filter(|function| is_calendar || !drops_time(function)).find(|function| {
+        builtin.overloads().filter(|function| is_calendar || !drops_time(function)).find(|function| {
             let mut pairs = function.parameters.iter().zip(arguments);
             function.parameters.len() == arguments.len()
                 && pairs.all(|(parameter, argument)| parameter.accepts(&argument.ty, loosely))
@@ -182,30 +180,31 @@ fn overload(name: &str, arguments: &[Expr]) -> Option<&'static Function> {
 fn multiplies_durations(function: &Function, arguments: &[Expr]) -> bool {
     let is_duration =
         |argument: &Expr| matches!(argument.ty, Type::Days | Type::Duration | Type::Months) && !is_growth(argument);
-    match function.rust {
-        "multiply" | "times" | "scaled" | "divided" => arguments.iter().all(is_duration),
-        "power" => is_duration(&arguments[0]),
-        "product" => arguments[0].ty.item() == Some(&Type::Days),
+    match function.operation {
+        Operation::Multiply | Operation::Times | Operation::Scaled | Operation::Divided => {
+            arguments.iter().all(is_duration)
+        }
+        Operation::Power => is_duration(&arguments[0]),
+        Operation::Product => arguments[0].ty.item() == Some(&Type::Days),
         _ => false,
     }
 }
 
 /// Whether it is like `1 + rate * (end - start) / 365`, which has the type of days but is a plain factor.
 fn is_growth(expr: &Expr) -> bool {
-    let is_call =
-        |expr: &Expr, names: [&str; 2]| matches!(&expr.op, Op::Call(function, _) if names.contains(&function.rust));
+    use Operation::{Add, Divide, Multiply, Subtract};
+    let operation = |expr: &Expr| if let Op::Call(function, _) = expr.op { Some(function.operation) } else { None };
+    let is_scaled_days = |expr: &Expr| expr.ty == Type::Days && matches!(operation(expr), Some(Multiply | Divide));
     let operands = expr.children();
-    is_call(expr, ["add", "subtract"])
+    matches!(operation(expr), Some(Add | Subtract))
         && operands.iter().any(|operand| operand.ty == Type::Number)
-        && operands.iter().any(|operand| operand.ty == Type::Days && is_call(operand, ["multiply", "divide"]))
+        && operands.into_iter().any(is_scaled_days)
 }
 
 fn as_parameter(argument: Expr, parameter: &functions::Parameter) -> Expr {
     match (&argument.ty, parameter.ty()) {
         (Type::Null, ty) => Expr { ty, ..argument },
-        (Type::DateTime, Type::Date) => functions::by_rust_name("day_of")
-            .into_iter()
-            .fold(argument, |instant, day_of| applied(day_of, vec![instant])),
+        (Type::DateTime, Type::Date) => applied(Operation::DayOf.function(), vec![argument]),
         (_, ty) => converted(argument, &ty),
     }
 }
@@ -219,11 +218,10 @@ fn applied(function: &'static Function, arguments: Vec<Expr>) -> Expr {
 
 /// Turns days into a duration, if that is what is wanted. Nothing else needs converting.
 pub(crate) fn converted(expr: Expr, to: &Type) -> Expr {
-    let Some(convert) =
-        functions::by_rust_name("days_as_duration").filter(|_| expr.ty == Type::Days && *to == Type::Duration)
-    else {
+    if expr.ty != Type::Days || *to != Type::Duration {
         return expr;
-    };
+    }
+    let convert = Operation::DaysAsDuration.function();
     if !expr.nullable {
         return applied(convert, vec![expr]);
     }
@@ -235,7 +233,7 @@ pub(crate) fn converted(expr: Expr, to: &Type) -> Expr {
 }
 
 /// `date("...")` and its kin. `@"..."` is whichever of them fits.
-pub(crate) fn temporal_literal(function: &str, text: &str, at: &Range<usize>) -> Checked {
+pub(crate) fn temporal_literal(function: Builtin, text: &str, at: &Range<usize>) -> Checked {
     let invalid = |message: String, help: &str| Problem::new(Code::InvalidValue, at, message, help);
     let instant = |unit: Unit, parsed: Result<_, ops::Failure>| {
         parsed
@@ -243,12 +241,12 @@ pub(crate) fn temporal_literal(function: &str, text: &str, at: &Range<usize>) ->
             .map_err(|_| invalid(unit.refusal(text), "give the seconds, and an offset rather than a zone's name"))
     };
     match function {
-        "@" if text.trim_start_matches('-').starts_with('P') => temporal_literal("duration", text, at),
-        "@" if text.contains('T') => temporal_literal("date and time", text, at),
-        "@" if text.contains(':') => temporal_literal("time", text, at),
-        "time" => instant(Unit::Time, ops::parse_time(text)),
-        "date and time" => instant(Unit::DateTime, ops::parse_date_time(text)),
-        "duration" => {
+        Builtin::At if text.trim_start_matches('-').starts_with('P') => temporal_literal(Builtin::Duration, text, at),
+        Builtin::At if text.contains('T') => temporal_literal(Builtin::DateAndTime, text, at),
+        Builtin::At if text.contains(':') => temporal_literal(Builtin::Time, text, at),
+        Builtin::Time => instant(Unit::Time, ops::parse_time(text)),
+        Builtin::DateAndTime => instant(Unit::DateTime, ops::parse_date_time(text)),
+        Builtin::Duration => {
             let duration = Unit::Months.parse(text).or_else(|| Unit::Duration.parse(text)).ok_or_else(|| {
                 let help = "write years and months (\"P1Y6M\") or days and time (\"P2DT12H\"); add the two kinds one after the other";
                 invalid(format!("\"{}\" is not a duration of one kind", text::clip(text)), help)
@@ -266,25 +264,29 @@ pub(crate) fn temporal_literal(function: &str, text: &str, at: &Range<usize>) ->
     }
 }
 
-fn no_overload(name: &str, arguments: &[Expr], at: &Range<usize>) -> Problem {
-    let given: Vec<String> = arguments.iter().map(|argument| argument.ty.to_string()).collect();
-    let help = match (name, arguments, lists::named(name)) {
+fn no_overload(builtin: Builtin, arguments: &[Expr], at: &Range<usize>) -> Problem {
+    let help = match (builtin, arguments, builtin.on_lists()) {
         (_, _, Some(function)) => format!("it takes {}", function.takes),
-        ("+" | "-", [Expr { ty: Type::Date, .. }, Expr { ty: Type::Number, .. }], _) => {
+        (Builtin::Plus | Builtin::Minus, [Expr { ty: Type::Date, .. }, Expr { ty: Type::Number, .. }], _) => {
             "give the number a unit: `n * duration(\"P1D\")` or `n * duration(\"P1M\")`".to_owned()
         }
-        ("duration", ..) => "it takes one literal, such as \"P30D\"; multiply that by a number".to_owned(),
-        ("count", ..) => "it takes one list".to_owned(),
-        ("list contains", ..) => "it takes a list and a value".to_owned(),
-        (functions::COMPARE, ..) => "compare values of one type".to_owned(),
+        (Builtin::Duration, ..) => "it takes one literal, such as \"P30D\"; multiply that by a number".to_owned(),
+        (Builtin::Count, ..) => "it takes one list".to_owned(),
+        (Builtin::ListContains, ..) => "it takes a list and a value".to_owned(),
+        (Builtin::Compare, ..) => "compare values of one type".to_owned(),
         _ => {
             let takes = |function: &Function| {
                 function.parameters.iter().map(|one| one.ty().to_string()).collect::<Vec<_>>().join(" and ")
             };
-            format!("it takes {}", functions::overloads(name).take(3).map(takes).collect::<Vec<_>>().join("; or "))
+            format!("it takes {}", builtin.overloads().take(3).map(takes).collect::<Vec<_>>().join("; or "))
         }
     };
+    let name = if builtin == Builtin::Compare { "a comparison".to_owned() } else { format!("`{builtin}`") };
+    misapplied(&name, arguments, at, help)
+}
+
+fn misapplied(name: &str, arguments: &[Expr], at: &Range<usize>, help: String) -> Problem {
+    let given: Vec<String> = arguments.iter().map(|argument| argument.ty.to_string()).collect();
     let given = if given.is_empty() { "nothing".to_owned() } else { given.join(" and ") };
-    let name = if name == functions::COMPARE { "a comparison".to_owned() } else { format!("`{name}`") };
     Problem::new(Code::TypeMismatch, at, format!("{name} cannot be applied to {given}"), help)
 }

@@ -3,9 +3,10 @@
 use super::{Checked, Checker, converted};
 use crate::diagnostic::Code;
 use crate::domain::Set;
+use crate::feel::Problem;
 use crate::feel::expr::{Expr, Op, Type};
+use crate::feel::functions::Operation;
 use crate::feel::syntax::{Ast, Comparison, Test};
-use crate::feel::{Problem, functions};
 use crate::text;
 use crate::value::Value;
 
@@ -71,10 +72,7 @@ impl Checker<'_> {
             return Ok(Expr::literal(is_null.into()));
         }
         let test = Expr::new(Type::Boolean, Op::IsNull(value.into()));
-        Ok(match functions::overloads("not").next().filter(|_| !is_null) {
-            Some(not) => Expr::new(Type::Boolean, Op::Call(not, vec![test])),
-            None => test,
-        })
+        Ok(if is_null { test } else { Expr::new(Type::Boolean, Op::Call(Operation::Not.function(), vec![test])) })
     }
 
     pub(super) fn holds(&self, list: Expr, list_ast: &Ast, value: Expr, value_ast: &Ast) -> Checked {

@@ -9,6 +9,7 @@ pub(super) use comparisons::unknown_value;
 
 use super::Problem;
 use super::expr::{Expr, Op, Type};
+use super::functions::{self, Operation};
 use super::path::Path;
 use super::syntax::{Ast, Comparison, Name, Syntax, Test};
 use crate::diagnostic::Code;
@@ -142,7 +143,7 @@ impl Checker<'_> {
         }
         let resolve = |count: usize| Path::resolve(self.context.facts, &names[..count]).map(|path| (path, count));
         let with_property = |problem| match names.split_last() {
-            Some((last, [_, ..])) if super::functions::is_property(&last.text) => {
+            Some((last, [_, ..])) if functions::is_property(&last.text) => {
                 resolve(names.len() - 1).ok().filter(|(path, _)| path.ty.is_scalar()).ok_or(problem)
             }
             _ => Err(problem),
@@ -272,7 +273,9 @@ fn note_present(condition: &Expr, is: bool, present: &mut Vec<Op>) {
     match (&condition.op, is) {
         (Op::IsNull(value), false) => present.push(value.op.clone()),
         (Op::Passes(value, tests), true) if tests.iter().all(is_definite) => present.push(value.op.clone()),
-        (Op::Call(function, arguments), _) if function.rust == "not" => note_present(&arguments[0], !is, present),
+        (Op::Call(function, arguments), _) if function.operation == Operation::Not => {
+            note_present(&arguments[0], !is, present)
+        }
         (Op::And(left, right), true) | (Op::Or(left, right), false) => {
             note_present(left, is, present);
             note_present(right, is, present);

@@ -2,9 +2,10 @@
 
 use super::{Checked, Checker, Local, converted};
 use crate::diagnostic::Code;
+use crate::feel::Problem;
 use crate::feel::expr::{Each, Expr, Op, Type};
+use crate::feel::functions::Builtin;
 use crate::feel::syntax::{Ast, Comparison, Name, Syntax, Test};
-use crate::feel::{Problem, functions, lists};
 use crate::{limits, text};
 
 impl Checker<'_> {
@@ -70,9 +71,10 @@ impl Checker<'_> {
 
     /// A field of a context or of each item of a list, or a property such as `.year`.
     pub(super) fn field(&self, of: Expr, name: &Name) -> Checked {
-        if of.ty.is_scalar() && functions::is_property(&name.text) {
-            return self
-                .unless_null(vec![of], |operands| self.resolved(&format!(".{}", name.text), operands, &name.at));
+        if of.ty.is_scalar()
+            && let Some(property) = Builtin::property(&name.text)
+        {
+            return self.unless_null(vec![of], |operands| self.resolved(property, operands, &name.at));
         }
         let ty = match of.ty.item().map(Type::split) {
             Some((item, is_optional)) => {
@@ -102,16 +104,16 @@ impl Checker<'_> {
     pub(super) fn filter(&mut self, list_ast: &Ast, condition_ast: &Ast) -> Checked {
         let (list, condition) = self.over(list_ast, "item", true, condition_ast)?;
         let reads_item = condition.leaves().iter().any(|leaf| leaf.op == Op::Local(self.locals.len()));
-        match (&condition.ty, lists::named("[]")) {
-            (Type::Boolean, _) => {
+        match &condition.ty {
+            Type::Boolean => {
                 Ok(Expr::new(list.ty.clone(), Op::Each(Each::Filter, self.locals.len(), list.into(), condition.into())))
             }
-            (Type::Number, Some(index)) if !reads_item => super::calls::list_call(
-                index,
+            Type::Number if !reads_item => super::calls::list_call(
+                Builtin::ItemAt,
                 vec![list, self.made_definite(condition, condition_ast)?],
                 &condition_ast.at,
             ),
-            (other, _) => Err(self.mismatch(condition_ast, other, "a condition or a position")),
+            other => Err(self.mismatch(condition_ast, other, "a condition or a position")),
         }
     }
 

@@ -7,8 +7,7 @@ use std::convert::Infallible;
 use super::{Binder, Mark, Planner, Search, items, weight};
 use crate::budget::{Charge, VALUE};
 use crate::feel::expr::{Each, Expr, Op, Type};
-use crate::feel::functions::Function;
-use crate::feel::lists::ListFunction;
+use crate::feel::functions::{ListOperation, Operation};
 use crate::feel::syntax::Test;
 use crate::value::Value;
 
@@ -23,6 +22,17 @@ fn holds_scalars(list: &Expr) -> bool {
 
 fn charge(expr: Expr, charge: Charge) -> Expr {
     expr.marked(Mark::Charge(charge))
+}
+
+/// `None` if its arguments have paid for the result.
+fn result_charge(operation: ListOperation, result: &Type) -> Option<Charge> {
+    use ListOperation::*;
+    match operation {
+        Sublist | IndexOf | Counted => Some(Charge::Items),
+        ItemAt => (*result == Type::String).then_some(Charge::Read),
+        String => Some(Charge::Whole),
+        Append | Concatenate | Union | Reverse | Flatten | Remove | InsertBefore | Split => None,
+    }
 }
 
 impl Planner<'_> {
@@ -46,16 +56,14 @@ impl Planner<'_> {
             }
             Op::Each(each, number, list, body) => self.each(expr, *each, *number, list, body),
             Op::Call(function, arguments) => {
-                let call = with(Op::Call(function, self.arguments(function, arguments)));
+                let call = with(Op::Call(function, self.arguments(function.operation, arguments)));
                 if expr.ty == Type::String { charge(call, Charge::Whole) } else { call }
             }
             Op::ListCall(function, arguments) => {
-                let call = with(Op::ListCall(function, self.list_arguments(function, arguments)));
-                match function.rust {
-                    "sublist" | "index_of" | "counted" => charge(call, Charge::Items),
-                    "item_at" if expr.ty == Type::String => charge(call, Charge::Read),
-                    "string" => charge(call, Charge::Whole),
-                    _ => call,
+                let call = with(Op::ListCall(function, self.list_arguments(function.operation, arguments)));
+                match result_charge(function.operation, &expr.ty) {
+                    Some(by) => charge(call, by),
+                    None => call,
                 }
             }
             Op::Holds(..) => expr.with_children(&mut |operand| self.read(operand, Charge::Compare)),
@@ -84,13 +92,13 @@ impl Planner<'_> {
         }
     }
 
-    fn arguments(&mut self, function: &Function, arguments: &[Expr]) -> Vec<Expr> {
-        let argument = |(place, argument): (usize, &Expr)| match (function.rust, place) {
-            ("matches" | "matches_with", 0) => self.searched(arguments, 2, false),
-            ("replace" | "replace_with", 0) => self.searched(arguments, 3, true),
-            ("starts_with" | "ends_with", 0) => self.plan(argument),
-            ("power", 1) => charge(self.plan(argument), Charge::Exponent),
-            ("median" | "product", _) => self.read(argument, Charge::Items),
+    fn arguments(&mut self, operation: Operation, arguments: &[Expr]) -> Vec<Expr> {
+        let argument = |(place, argument): (usize, &Expr)| match (operation, place) {
+            (Operation::Matches | Operation::MatchesWith, 0) => self.searched(arguments, 2, false),
+            (Operation::Replace | Operation::ReplaceWith, 0) => self.searched(arguments, 3, true),
+            (Operation::StartsWith | Operation::EndsWith, 0) => self.plan(argument),
+            (Operation::Power, 1) => charge(self.plan(argument), Charge::Exponent),
+            (Operation::Median | Operation::Product, _) => self.read(argument, Charge::Items),
             _ => self.read(argument, Charge::Read),
         };
         arguments.iter().enumerate().map(argument).collect()
@@ -106,21 +114,22 @@ impl Planner<'_> {
         self.plan(&arguments[0]).marked(Mark::Search(search))
     }
 
-    fn list_arguments(&mut self, function: &ListFunction, arguments: &[Expr]) -> Vec<Expr> {
-        let argument = |(place, argument): (usize, &Expr)| match (function.rust, place) {
-            ("item_at", 0)
-                if holds_scalars(argument) && argument.as_path().is_some_and(|path| !path.leaf().in_list) =>
-            {
+    fn list_arguments(&mut self, operation: ListOperation, arguments: &[Expr]) -> Vec<Expr> {
+        use ListOperation::*;
+        let argument = |(place, argument): (usize, &Expr)| match (operation, place) {
+            (ItemAt, 0) if holds_scalars(argument) && argument.as_path().is_some_and(|path| !path.leaf().in_list) => {
                 argument.clone()
             }
-            ("item_at" | "sublist" | "counted", _) | ("split", 1) => self.plan(argument),
-            ("split", _) => self.searched(arguments, 2, true),
-            ("index_of" | "string", _) => self.read(argument, Charge::Read),
-            ("flatten", _) => charge(self.plan(argument), Charge::Whole),
+            (ItemAt | Sublist | Counted, _) | (Split, 1) => self.plan(argument),
+            (Split, _) => self.searched(arguments, 2, true),
+            (IndexOf | String, _) => self.read(argument, Charge::Read),
+            (Flatten, _) => charge(self.plan(argument), Charge::Whole),
             // It holds every item three times: joined, in a set, and as the result.
-            ("union", _) => charge(charge(self.plan(argument), Charge::Whole), Charge::Items),
-            ("concatenate", _) | (_, 0) => charge(self.held(argument), Charge::Items),
-            _ => self.held(argument),
+            (Union, _) => charge(charge(self.plan(argument), Charge::Whole), Charge::Items),
+            (Concatenate, _) | (Append | Reverse | Remove | InsertBefore, 0) => {
+                charge(self.held(argument), Charge::Items)
+            }
+            (Append | Reverse | Remove | InsertBefore, _) => self.held(argument),
         };
         arguments.iter().enumerate().map(argument).collect()
     }
@@ -153,7 +162,7 @@ impl Planner<'_> {
             Op::Fact(path) if is_in_place && path.leaf().in_list => charge(list.clone(), Charge::Read),
             _ if is_in_place => list.clone(),
             // It is short, and gone when the loop ends.
-            Op::ListCall(function, _) if function.rust == "counted" => {
+            Op::ListCall(function, _) if function.operation == ListOperation::Counted => {
                 charge(list.with_children(&mut |end| self.plan(end)), Charge::Read)
             }
             _ => self.plan(list),

@@ -4,6 +4,7 @@ use super::charges::is_unbounded;
 use super::{ForEach, Mark, Planner, Slot, weight};
 use crate::budget::Charge;
 use crate::feel::expr::{Expr, Op, Type};
+use crate::feel::functions::Operation;
 use crate::language::Meaning;
 
 /// A part with a fixed cost below this is about as quick to compute as to look up.
@@ -120,7 +121,9 @@ fn grows_with_values(expr: &Expr) -> bool {
         Op::Each(..) | Op::ListCall(..) | Op::Holds(..) => true,
         Op::Field(of, _) => of.ty.item().is_some(),
         Op::List(_) | Op::Context(_) => children.iter().any(|child| is_unbounded(child)),
-        Op::Call(function, _) => function.rust == "power" || children.iter().any(|child| is_unbounded(child)),
+        Op::Call(function, _) => {
+            function.operation == Operation::Power || children.iter().any(|child| is_unbounded(child))
+        }
         Op::Passes(value, _) => is_unbounded(value) && children[1..].iter().any(|end| is_unbounded(end)),
         _ => false,
     };

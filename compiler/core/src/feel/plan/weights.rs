@@ -3,7 +3,7 @@
 use super::Mark;
 use crate::budget::VALUE;
 use crate::feel::expr::{Each, Expr, Op};
-use crate::feel::functions::Function;
+use crate::feel::functions::Operation;
 
 /// Both branches of a condition count. The turns of a loop do not, and nor does what is kept: they pay for themselves.
 pub fn weight(expr: &Expr) -> u64 {
@@ -14,7 +14,9 @@ pub fn weight(expr: &Expr) -> u64 {
         Op::Each(Each::Some | Each::Every, _, list, _) => 4 + weight(list),
         // The shortest list that grows item by item has room for four.
         Op::Each(_, _, list, _) => 4 * VALUE + weight(list),
-        Op::Call(function, arguments) => of_function(function) + arguments.iter().map(of_argument).sum::<u64>(),
+        Op::Call(function, arguments) => {
+            of_operation(function.operation) + arguments.iter().map(of_argument).sum::<u64>()
+        }
         Op::Holds(list, value) => 1 + of_argument(list) + weight(value),
         Op::ListCall(..) => 6 + children(),
         Op::List(items) => VALUE * (2 + items.len() as u64) + children(),
@@ -32,12 +34,13 @@ fn of_argument(argument: &Expr) -> u64 {
     }
 }
 
-fn of_function(function: &Function) -> u64 {
-    match function.rust {
-        "add" | "subtract" | "negate" | "abs" | "not" | "compare" => 2,
-        "multiply" => 5,
-        "year" | "month" | "day" | "starts_with" | "ends_with" | "contains" | "string_length" => 3,
-        "sqrt" => 32,
+fn of_operation(operation: Operation) -> u64 {
+    use Operation::*;
+    match operation {
+        Add | Subtract | Negate | Abs | Not | Compare => 2,
+        Multiply => 5,
+        Year | Month | Day | StartsWith | EndsWith | Contains | StringLength => 3,
+        Sqrt => 32,
         _ => 10,
     }
 }

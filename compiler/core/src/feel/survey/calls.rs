@@ -3,6 +3,7 @@
 use super::{Surveyor, everything, length, numbers, whole};
 use crate::domain::{Cut, Interval, Ordered, Set};
 use crate::feel::expr::{Expr, Type};
+use crate::feel::functions::{ListOperation, Operation};
 use crate::feel::ops::{self, Failure};
 use crate::value::Value;
 use crate::{Decimal, number};
@@ -10,84 +11,64 @@ use crate::{Decimal, number};
 /// The least positive decimal.
 const TINY: Decimal = Decimal::from_parts(1, 0, 0, false, 28);
 
-/// Functions that fail only for a result that is too large.
-const SIZED: &[&str] = &[
-    "add",
-    "subtract",
-    "multiply",
-    "sum",
-    "concatenate",
-    "join",
-    "join_with",
-    "replace",
-    "replace_with",
-    "later",
-    "later_by",
-    "earlier",
-    "between",
-    "reversed",
-    "size",
-    "add_months",
-    "add_duration",
-    "months_after",
-    "subtract_months",
-    "subtract_duration",
-    "days_as_duration",
-    "day_of",
-    "months_between",
-];
-
 type Operator = fn(Decimal, Decimal) -> Result<Decimal, Failure>;
 
-/// Each takes a value and a number of decimal places.
-const ROUNDINGS: [(&str, Operator); 7] = [
-    ("decimal", ops::decimal),
-    ("round_up", ops::round_up),
-    ("round_down", ops::round_down),
-    ("round_half_up", ops::round_half_up),
-    ("round_half_down", ops::round_half_down),
-    ("floor_to", ops::floor_to),
-    ("ceiling_to", ops::ceiling_to),
-];
+impl Operation {
+    /// Its code, if it takes a value and a number of decimal places.
+    fn rounding(self) -> Option<Operator> {
+        Some(match self {
+            Self::Decimal => ops::decimal,
+            Self::RoundUp => ops::round_up,
+            Self::RoundDown => ops::round_down,
+            Self::RoundHalfUp => ops::round_half_up,
+            Self::RoundHalfDown => ops::round_half_down,
+            Self::FloorTo => ops::floor_to,
+            Self::CeilingTo => ops::ceiling_to,
+            _ => return None,
+        })
+    }
 
-pub fn is_rounding(function: &str) -> bool {
-    ROUNDINGS.iter().any(|(name, _)| *name == function)
+    pub fn is_rounding(self) -> bool {
+        self.rounding().is_some()
+    }
 }
 
 impl<'a> Surveyor<'a> {
     /// `None` if nothing is known of the result beyond its type.
-    pub(super) fn call(&mut self, function: &str, arguments: &'a [Expr], sets: &[Set]) -> Option<Set> {
-        if function == "compare" {
-            let hulls = if let [Set::Ordered(a), Set::Ordered(b)] = sets { a.hull().zip(b.hull()) } else { None };
-            let least = |a: Interval, b: Interval| i64::from(a.low >= b.high) - i64::from(a.low.at < b.high.at);
-            let (least, most) = hulls.map_or((-1, 1), |(a, b)| (least(a, b), -least(b, a)));
-            return Some(whole([Interval::closed(least.into(), most.into())]));
-        }
-        if let Some(&(_, most)) =
-            [("month", 12), ("day", 31), ("weekday", 7)].iter().find(|(name, _)| *name == function)
-        {
-            return Some(whole([Interval::closed(Decimal::ONE, most.into())]));
-        }
-        if ["year", "day_of_year", "week_of_year", "days", "hours", "minutes", "years", "months"].contains(&function) {
-            return Some(Set::Ordered(Ordered::integers()));
-        }
-        if matches!(function, "matches" | "matches_with") {
-            return Some(Set::booleans());
-        }
-        if function == "string_length" {
-            return Some(whole([Interval::closed(Decimal::ZERO, i64::MAX.into())]));
-        }
+    pub(super) fn call(&mut self, operation: Operation, arguments: &'a [Expr], sets: &[Set]) -> Option<Set> {
+        use Operation::*;
+        let up_to = |least: i64, most: i64| whole([Interval::closed(least.into(), most.into())]);
+        Some(match operation {
+            Compare => {
+                let hulls = if let [Set::Ordered(a), Set::Ordered(b)] = sets { a.hull().zip(b.hull()) } else { None };
+                let least = |a: Interval, b: Interval| i64::from(a.low >= b.high) - i64::from(a.low.at < b.high.at);
+                let (least, most) = hulls.map_or((-1, 1), |(a, b)| (least(a, b), -least(b, a)));
+                up_to(least, most)
+            }
+            Month => up_to(1, 12),
+            Day => up_to(1, 31),
+            Weekday => up_to(1, 7),
+            StringLength => up_to(0, i64::MAX),
+            Year | DayOfYear | WeekOfYear | Days | Hours | Minutes | Years | Months => {
+                Set::Ordered(Ordered::integers())
+            }
+            Matches | MatchesWith => Set::booleans(),
+            _ => return self.arithmetic(operation, arguments, sets),
+        })
+    }
+
+    fn arithmetic(&mut self, operation: Operation, arguments: &'a [Expr], sets: &[Set]) -> Option<Set> {
         let ordered = |index: usize| if let Set::Ordered(ordered) = sets.get(index)? { Some(ordered) } else { None };
         let a = ordered(0)?;
         let constant = arguments.get(1).and_then(Expr::as_literal).and_then(Value::ordinal);
         let sum_places = || Some(places(a)?.max(places(ordered(1)?)?));
-        Some(match function {
-            "add" => self.corners(a, ordered(1)?, sum_places(), ops::add),
-            "subtract" | "days_between" => self.corners(a, ordered(1)?, sum_places(), ops::subtract),
-            "multiply" => {
+        Some(match operation {
+            Operation::Add => self.corners(a, ordered(1)?, sum_places(), ops::add),
+            Operation::Subtract | Operation::DaysBetween => self.corners(a, ordered(1)?, sum_places(), ops::subtract),
+            Operation::Multiply => {
                 self.corners(a, ordered(1)?, places(a).zip(places(ordered(1)?)).map(|(a, b)| a + b), ops::multiply)
             }
-            "divide" => {
+            Operation::Divide => {
                 let reciprocal =
                     constant.and_then(|divisor| ops::divide(Decimal::ONE, divisor).ok()).map(|exact| exact.normalize());
                 let is_exact =
@@ -96,11 +77,11 @@ impl<'a> Surveyor<'a> {
                     places(a).zip(reciprocal.filter(is_exact)).map(|(places, reciprocal)| places + reciprocal.scale());
                 self.corners(a, ordered(1)?, places, ops::divide)
             }
-            "negate" => self.corners(a, a, places(a), |a, _| Ok(ops::negate(a))),
-            "abs" => self.corners(a, a, places(a), |a, _| Ok(ops::abs(a))),
-            "floor" => self.corners(a, a, Some(0), |a, _| Ok(ops::floor(a))),
-            "ceiling" => self.corners(a, a, Some(0), |a, _| Ok(ops::ceiling(a))),
-            "sum" => {
+            Operation::Negate => self.corners(a, a, places(a), |a, _| Ok(ops::negate(a))),
+            Operation::Abs => self.corners(a, a, places(a), |a, _| Ok(ops::abs(a))),
+            Operation::Floor => self.corners(a, a, Some(0), |a, _| Ok(ops::floor(a))),
+            Operation::Ceiling => self.corners(a, a, Some(0), |a, _| Ok(ops::ceiling(a))),
+            Operation::Sum => {
                 // Whole bounds, because each partial sum may round outwards.
                 let (hull, (fewest, most)) = (a.hull()?, length(&arguments[0]));
                 let items = Ordered::numbers().restrict([Interval::closed(hull.low.at.floor(), hull.high.at.ceil())]);
@@ -112,22 +93,22 @@ impl<'a> Surveyor<'a> {
                 };
                 numbers(total.hull(), places(a))
             }
-            "min" | "max" => {
+            Operation::Min | Operation::Max => {
                 if length(&arguments[0]).0.is_zero() {
                     self.may_fail(Failure::EmptyList);
                 }
                 Set::Ordered(a.clone())
             }
             _ => {
-                let (_, round) = ROUNDINGS.iter().find(|(name, _)| *name == function)?;
+                let round = operation.rounding()?;
                 let places = u32::try_from(number::to_integer(constant?)?).ok()?;
-                self.corners(a, ordered(1)?, Some(places), *round)
+                self.corners(a, ordered(1)?, Some(places), round)
             }
         })
     }
 
     /// The sum, the least or the greatest of a list whose items are written out.
-    pub(super) fn of_items(&mut self, function: &str, items: &'a [Expr]) -> Option<Set> {
+    pub(super) fn of_items(&mut self, operation: Operation, items: &'a [Expr]) -> Option<Set> {
         // Deciding by type means that no item is surveyed twice, so nested calls stay linear.
         if items.is_empty() || items.iter().any(|item| !matches!(everything(&item.ty), Set::Ordered(_))) {
             return None;
@@ -136,9 +117,9 @@ impl<'a> Surveyor<'a> {
         sets.into_iter().reduce(|all, item| {
             let (Set::Ordered(a), Set::Ordered(b)) = (&all, &item) else { return everything(&items[0].ty) };
             let [ours, theirs] = [a, b].map(|set| set.hull().unwrap_or(Interval::ALL));
-            let reach = match function {
-                "sum" => return self.corners(a, b, places(a).zip(places(b)).map(|(a, b)| a.max(b)), ops::add),
-                "max" => Interval { low: ours.low.max(theirs.low), ..Interval::ALL },
+            let reach = match operation {
+                Operation::Sum => return self.corners(a, b, places(a).zip(places(b)).map(|(a, b)| a.max(b)), ops::add),
+                Operation::Max => Interval { low: ours.low.max(theirs.low), ..Interval::ALL },
                 _ => Interval { high: ours.high.min(theirs.high), ..Interval::ALL },
             };
             match all.union(&item) {
@@ -181,18 +162,31 @@ impl<'a> Surveyor<'a> {
 }
 
 /// Whether a function that the survey does not follow can fail only for size, given its arguments.
-pub(super) fn is_safe(function: &str, arguments: &[Expr], sets: &[Set]) -> bool {
+pub(super) fn is_safe(operation: Operation, arguments: &[Expr], sets: &[Set]) -> bool {
+    use Operation::*;
     let within = |at: usize, allowed: Set| sets.get(at).is_some_and(|set| set.is_subset(&allowed));
     let places = || whole([Interval::closed((-28).into(), 28.into())]);
-    match function {
-        "add_days" | "subtract_days" => is_whole(&sets[1]),
-        "days_after" => is_whole(&sets[0]),
-        "times" => arguments[1].ty != Type::Months || is_whole(&sets[0]),
-        "scaled" => arguments[0].ty != Type::Months || is_whole(&sets[1]),
-        "product" => !length(&arguments[0]).0.is_zero(),
-        "modulo" => sets[1] != Set::Open && !sets[1].contains(&0.into()),
-        _ if is_rounding(function) => within(1, places()),
-        _ => SIZED.contains(&function),
+    match operation {
+        AddDays | SubtractDays => is_whole(&sets[1]),
+        DaysAfter => is_whole(&sets[0]),
+        Times => arguments[1].ty != Type::Months || is_whole(&sets[0]),
+        Scaled => arguments[0].ty != Type::Months || is_whole(&sets[1]),
+        Product => !length(&arguments[0]).0.is_zero(),
+        Modulo => sets[1] != Set::Open && !sets[1].contains(&0.into()),
+        Add | Subtract | Multiply | Sum | Concatenate | Join | JoinWith | Replace | ReplaceWith => true,
+        Later | LaterBy | Earlier | Between | Reversed | Size | DaysAsDuration | DayOf | MonthsBetween => true,
+        AddMonths | AddDuration | MonthsAfter | SubtractMonths | SubtractDuration => true,
+        _ => operation.is_rounding() && within(1, places()),
+    }
+}
+
+/// How a function of lists can fail other than for size, given its arguments.
+pub(super) fn list_failure(operation: ListOperation, sets: &[Set]) -> Option<Failure> {
+    use ListOperation::*;
+    match operation {
+        ItemAt => (!is_whole(&sets[1])).then_some(Failure::NotWhole),
+        Sublist | Remove | InsertBefore | Counted => Some(Failure::OutOfRange),
+        Append | Concatenate | Union | Reverse | Flatten | IndexOf | Split | String => None,
     }
 }
 
@@ -226,6 +220,6 @@ fn is_power_of_2_and_5(divisor: Decimal) -> bool {
     rest == 1
 }
 
-pub(super) fn is_whole(set: &Set) -> bool {
+fn is_whole(set: &Set) -> bool {
     matches!(set, Set::Ordered(set) if places(set) == Some(0))
 }

@@ -6,11 +6,11 @@
 mod calls;
 mod times;
 
-pub use calls::is_rounding;
-use calls::{is_safe, is_whole};
+use calls::{is_safe, list_failure};
 
 use super::cell;
 use super::expr::{Each, Expr, Op, Type};
+use super::functions::Operation;
 use super::ops::Failure;
 use super::syntax::Test;
 use crate::Decimal;
@@ -107,17 +107,19 @@ impl<'a> Surveyor<'a> {
                 whole([Interval::closed(fewest, most)])
             }
             Op::Call(function, arguments) => {
-                if let ("sum" | "min" | "max", [Expr { op: Op::List(items), .. }]) = (function.rust, &arguments[..])
-                    && let Some(set) = self.of_items(function.rust, items)
+                if let (Operation::Sum | Operation::Min | Operation::Max, [Expr { op: Op::List(items), .. }]) =
+                    (function.operation, &arguments[..])
+                    && let Some(set) = self.of_items(function.operation, items)
                 {
                     return set;
                 }
                 let sets: Vec<Set> = arguments.iter().map(|argument| self.set(argument)).collect();
-                self.call(function.rust, arguments, &sets).unwrap_or_else(|| {
+                self.call(function.operation, arguments, &sets).unwrap_or_else(|| {
                     if function.fallible {
                         self.may_fail(if expr.ty == Type::Date { Failure::NoSuchDate } else { Failure::Overflow });
-                        self.fault =
-                            self.fault.or((!is_safe(function.rust, arguments, &sets)).then_some(Failure::Undefined));
+                        self.fault = self
+                            .fault
+                            .or((!is_safe(function.operation, arguments, &sets)).then_some(Failure::Undefined));
                     }
                     everything(&expr.ty)
                 })
@@ -147,8 +149,10 @@ impl<'a> Surveyor<'a> {
             }
             Op::Context(_) | Op::Field(..) | Op::ListCall(..) => {
                 let sets: Vec<Set> = expr.children().into_iter().map(|child| self.set(child)).collect();
-                if matches!(expr.op, Op::ListCall(function, _) if function.rust == "item_at" && !is_whole(&sets[1])) {
-                    self.may_fail(Failure::NotWhole);
+                if let Op::ListCall(function, _) = expr.op
+                    && let Some(failure) = list_failure(function.operation, &sets)
+                {
+                    self.may_fail(failure);
                 }
                 self.unknown(expr)
             }
@@ -180,10 +184,6 @@ impl<'a> Surveyor<'a> {
 
     /// Nothing is known of what comes out of a computed list or context, which may grow too large.
     fn unknown(&mut self, expr: &Expr) -> Set {
-        if matches!(expr.op, Op::ListCall(function, _) if ["sublist", "remove", "insert_before", "counted"].contains(&function.rust))
-        {
-            self.may_fail(Failure::OutOfRange);
-        }
         if matches!(&expr.op, Op::Each(_, _, _, body) if body.has_loop()) {
             self.may_fail(Failure::TooCostly);
         }
@@ -218,7 +218,9 @@ impl<'a> Surveyor<'a> {
     fn narrow(&mut self, condition: &'a Expr, is: bool) {
         match (&condition.op, is) {
             (Op::IsNull(value), false) => self.present.push(value),
-            (Op::Call(function, arguments), _) if function.rust == "not" => self.narrow(&arguments[0], !is),
+            (Op::Call(function, arguments), _) if function.operation == Operation::Not => {
+                self.narrow(&arguments[0], !is)
+            }
             (Op::And(left, right), true) | (Op::Or(left, right), false) => {
                 self.narrow(left, is);
                 self.narrow(right, is);

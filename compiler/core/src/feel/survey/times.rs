@@ -4,6 +4,7 @@ use super::Surveyor;
 use crate::domain::Set;
 use crate::feel::clocks;
 use crate::feel::expr::{Each, Expr, Op};
+use crate::feel::functions::Operation;
 use crate::feel::ops::Failure;
 use crate::temporal::Clock;
 
@@ -24,8 +25,8 @@ impl Surveyor<'_> {
             return set;
         }
         let set = set.on_clock(match &expr.op {
-            Op::Call(function, _) if function.rust == "make_time" => Some(Clock::Local),
-            Op::Call(function, _) if KEEP_THEIR_CLOCK.contains(&function.rust) => last,
+            Op::Call(function, _) if function.operation == Operation::MakeTime => Some(Clock::Local),
+            Op::Call(function, _) if KEEP_THEIR_CLOCK.contains(&function.operation) => last,
             _ => None,
         });
         match expr.op {
@@ -37,4 +38,5 @@ impl Surveyor<'_> {
 }
 
 /// Each takes one time, and gives another on the same clock.
-const KEEP_THEIR_CLOCK: [&str; 5] = ["later", "later_by", "earlier", "time_of", "on_day"];
+const KEEP_THEIR_CLOCK: [Operation; 5] =
+    [Operation::Later, Operation::LaterBy, Operation::Earlier, Operation::TimeOf, Operation::OnDay];

@@ -3,7 +3,7 @@
 use spine_core::domain::{Interval, Ordered, Set};
 use spine_core::feel::cell::Cell;
 use spine_core::feel::expr::{Expr, Op};
-use spine_core::feel::functions::COMPARE;
+use spine_core::feel::functions::Operation;
 use spine_core::feel::syntax::{Comparison, Test};
 use spine_core::table::{Rule, Table};
 
@@ -91,7 +91,7 @@ fn operands(mut expr: &Expr) -> Option<(&Expr, &Expr)> {
         Op::Required(local) if matches!(local.op, Op::Local(_)) => bound.next(),
         _ => Some(argument),
     });
-    operands.next()?.zip(operands.next()?).filter(|_| function.feel == COMPARE)
+    operands.next()?.zip(operands.next()?).filter(|_| function.operation == Operation::Compare)
 }
 
 fn opposite(comparison: Comparison) -> Comparison {

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use spine_core::feel::expr::{Each, Expr, Op, Type};
-use spine_core::feel::functions::{COMPARE, Function, gathers_arguments};
+use spine_core::feel::functions::{Builtin, Function, Operation};
 use spine_core::feel::syntax::{Comparison, Test};
 use spine_core::table::Table;
 use spine_core::temporal::Unit;
@@ -16,17 +16,17 @@ use spine_core::{limits, text};
 
 use super::names::Names;
 
-/// Spine's functions that DMN 1.3 lacks, by their Rust names.
-const LATER_FUNCTIONS: &[&str] = &[
-    "round_up",
-    "round_down",
-    "round_half_up",
-    "round_half_down",
-    "floor_to",
-    "ceiling_to",
-    "join",
-    "join_with",
-    "trim",
+/// Spine's functions that DMN 1.3 lacks.
+const LATER_FUNCTIONS: &[Operation] = &[
+    Operation::RoundUp,
+    Operation::RoundDown,
+    Operation::RoundHalfUp,
+    Operation::RoundHalfDown,
+    Operation::FloorTo,
+    Operation::CeilingTo,
+    Operation::Join,
+    Operation::JoinWith,
+    Operation::Trim,
 ];
 
 /// How tightly an expression holds together.
@@ -147,11 +147,11 @@ impl<'a> Printer<'a> {
             }
             Op::Field(of, name) => (Atom, format!("{}.{}", at(Atom, of)?, self.names.of(name)?)),
             Op::Each(each, number, list, body) => self.each(*each, *number, list, body, scope)?,
-            Op::ListCall(function, arguments) => match (function.feel, &arguments[..]) {
-                ("[]", [list, position]) => (Atom, format!("{}[{}]", at(Atom, list)?, at(Open, position)?)),
+            Op::ListCall(function, arguments) => match (function.builtin, &arguments[..]) {
+                (Builtin::ItemAt, [list, position]) => (Atom, format!("{}[{}]", at(Atom, list)?, at(Open, position)?)),
                 // It only ever follows `in`.
-                ("..", [first, last]) => (Atom, format!("{}..{}", at(Atom, first)?, at(Atom, last)?)),
-                ("flatten", _) => (Atom, format!("flatten([{}])", self.all(arguments, scope)?)),
+                (Builtin::Range, [first, last]) => (Atom, format!("{}..{}", at(Atom, first)?, at(Atom, last)?)),
+                (Builtin::Flatten, _) => (Atom, format!("flatten([{}])", self.all(arguments, scope)?)),
                 (name, _) => (Atom, format!("{name}({})", self.all(arguments, scope)?)),
             },
             Op::Call(function, arguments) => self.call(function, arguments, scope)?,
@@ -233,42 +233,45 @@ impl<'a> Printer<'a> {
         scope: &Scope<'a>,
     ) -> Printed<(Level, String)> {
         use Level::{Atom, Open, Power, Product, Sum};
-        self.later_functions.extend(LATER_FUNCTIONS.contains(&function.rust).then_some(function.feel));
+        self.later_functions.extend(LATER_FUNCTIONS.contains(&function.operation).then_some(function.builtin.name()));
         let mut at = |least, expr| self.at(least, expr, scope);
-        Ok(match (function.rust, function.feel, arguments) {
-            ("days_between", _, [to, from]) => (Atom, format!("({} - {}).days", at(Sum, to)?, at(Product, from)?)),
-            ("add_days" | "subtract_days", sign, [day, days]) | ("days_after", sign, [days, day]) => {
+        Ok(match (function.operation, function.builtin, arguments) {
+            (Operation::DaysBetween, _, [to, from]) => {
+                (Atom, format!("({} - {}).days", at(Sum, to)?, at(Product, from)?))
+            }
+            (Operation::AddDays | Operation::SubtractDays, sign, [day, days])
+            | (Operation::DaysAfter, sign, [days, day]) => {
                 (Sum, format!("{} {sign} {}", at(Sum, day)?, duration(&at(Product, days)?)))
             }
-            ("days_as_duration", _, [days]) => (Product, duration(&at(Product, days)?)),
+            (Operation::DaysAsDuration, _, [days]) => (Product, duration(&at(Product, days)?)),
             // The standard has null for the sum of nothing.
-            ("sum", _, [list]) if !matches!(&list.op, Op::List(items) if !items.is_empty()) => {
+            (Operation::Sum, _, [list]) if !matches!(&list.op, Op::List(items) if !items.is_empty()) => {
                 (Atom, format!("sum(append({}, 0))", at(Open, list)?))
             }
-            (_, name, [Expr { op: Op::List(items), .. }]) if items.len() > 1 && gathers_arguments(name) => {
+            (_, name, [Expr { op: Op::List(items), .. }]) if items.len() > 1 && name.gathers_arguments() => {
                 (Atom, format!("{name}({})", self.all(items, scope)?))
             }
-            ("parse_number", _, [digits]) => (Atom, format!("number({}, null, null)", at(Open, digits)?)),
-            ("parse_grouped", _, [digits, group, mark]) => {
+            (Operation::ParseNumber, _, [digits]) => (Atom, format!("number({}, null, null)", at(Open, digits)?)),
+            (Operation::ParseGrouped, _, [digits, group, mark]) => {
                 let (digits, signs) = (at(Open, digits)?, [at(Open, group)?, at(Open, mark)?]);
                 let [group, mark] = signs.map(|sign| if sign == "\"\"" { "null".to_owned() } else { sign });
                 (Atom, format!("number({digits}, {group}, {mark})"))
             }
-            (_, COMPARE, [left, right]) => {
+            (_, Builtin::Compare, [left, right]) => {
                 let (left, right) = (at(Sum, left)?, at(Sum, right)?);
                 let (less, equal) = (format!("{left} < {right}"), format!("{left} = {right}"));
                 let unknown = format!("{left} = null or {right} = null");
                 (Open, format!("if {unknown} then null else if {less} then -1 else if {equal} then 0 else 1"))
             }
-            (_, "-", [only]) => (Sum, format!("-{}", at(Atom, only)?)),
-            (_, sign @ ("+" | "-"), [left, right]) => {
+            (_, Builtin::Minus, [only]) => (Sum, format!("-{}", at(Atom, only)?)),
+            (_, sign @ (Builtin::Plus | Builtin::Minus), [left, right]) => {
                 (Sum, format!("{} {sign} {}", at(Sum, left)?, at(Product, right)?))
             }
-            (_, sign @ ("*" | "/"), [left, right]) => {
+            (_, sign @ (Builtin::Times | Builtin::DividedBy), [left, right]) => {
                 (Product, format!("{} {sign} {}", at(Product, left)?, at(Power, right)?))
             }
-            (_, "**", [base, exponent]) => (Power, format!("{} ** {}", at(Atom, base)?, at(Atom, exponent)?)),
-            (_, property, [of]) if property.starts_with('.') => (Atom, format!("{}{property}", at(Atom, of)?)),
+            (_, Builtin::Power, [base, exponent]) => (Power, format!("{} ** {}", at(Atom, base)?, at(Atom, exponent)?)),
+            (_, property, [of]) if property.is_property() => (Atom, format!("{}{property}", at(Atom, of)?)),
             (_, name, _) => (Atom, format!("{name}({})", self.all(arguments, scope)?)),
         })
     }

@@ -1,0 +1,88 @@
+//! FEEL's operators, functions and properties, as they are written.
+
+macro_rules! builtins {
+    ($($variant:ident $name:literal,)*) => {
+        /// What a name in a call means. The types of the arguments then choose an overload.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Builtin {
+            $($variant),*
+        }
+
+        impl Builtin {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn named(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name),*
+                }
+            }
+        }
+    };
+}
+
+builtins! {
+    // Operators.
+    Plus "+", Minus "-", Times "*", DividedBy "/", Power "**", Range "..", ItemAt "[]", At "@",
+
+    // Numbers.
+    Abs "abs", Floor "floor", Ceiling "ceiling", Decimal "decimal", RoundUp "round up",
+    RoundDown "round down", RoundHalfUp "round half up", RoundHalfDown "round half down",
+    Modulo "modulo", Sqrt "sqrt", Odd "odd", Even "even", Number "number",
+
+    // Booleans.
+    Not "not", Any "any", All "all",
+
+    // Strings.
+    String "string", StringLength "string length", Contains "contains", StartsWith "starts with",
+    EndsWith "ends with", Substring "substring", SubstringBefore "substring before",
+    SubstringAfter "substring after", UpperCase "upper case", LowerCase "lower case", Trim "trim",
+    Matches "matches", Replace "replace", Split "split", StringJoin "string join",
+
+    // Lists.
+    Count "count", Sum "sum", Product "product", Min "min", Max "max", Mean "mean", Median "median",
+    ListContains "list contains", IndexOf "index of", Sublist "sublist", Append "append",
+    Concatenate "concatenate", InsertBefore "insert before", Remove "remove", Reverse "reverse",
+    Union "union", DistinctValues "distinct values", Flatten "flatten", Sort "sort",
+
+    // Dates, times and durations.
+    Date "date", Time "time", DateAndTime "date and time", Duration "duration",
+    YearsAndMonthsDuration "years and months duration", DayOfWeek "day of week",
+    DayOfYear "day of year", WeekOfYear "week of year", MonthOfYear "month of year",
+
+    // Properties.
+    Year ".year", Month ".month", Day ".day", Weekday ".weekday", Hour ".hour", Minute ".minute",
+    Second ".second", Days ".days", Hours ".hours", Minutes ".minutes", Seconds ".seconds",
+    Years ".years", Months ".months",
+
+    // What only the checker writes. `<=>` gives -1, 0 or 1, for cells that read other values.
+    Compare "<=>", DaysAsDuration "(days)", ModuloOfLanguage1 "(modulo)",
+}
+
+impl Builtin {
+    /// What `value.name` is, if the value is a date, a time or a duration.
+    pub fn property(name: &str) -> Option<Self> {
+        Self::named(&format!(".{name}")).filter(|builtin| builtin.is_property())
+    }
+
+    pub fn is_property(self) -> bool {
+        self != Self::Range && self.name().starts_with('.')
+    }
+
+    /// Whether it is called by name, as `f(x)`.
+    pub fn is_function(self) -> bool {
+        self.name().starts_with(char::is_alphabetic)
+    }
+}
+
+impl std::fmt::Display for Builtin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
