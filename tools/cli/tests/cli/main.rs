@@ -13,6 +13,7 @@ mod dmn;
 mod eval;
 mod export;
 mod functions;
+mod generated;
 mod limits;
 mod manual;
 mod meanings;
