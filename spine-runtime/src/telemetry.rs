@@ -16,12 +16,12 @@
 use std::collections::BTreeMap;
 
 use spine_core::json::{self, Json};
-use spine_core::limits;
 use spine_core::workflow::Workflow;
 use tracing::Span;
 use tracing::field::Empty;
 
 use crate::Record;
+use crate::workflow::view::{self, Entry, EntryKind, ErrorView, RecordView, TableView};
 
 /// Whether spans hold facts, answers, drafts, column values, outputs, annotations, names, reasons,
 /// prompts' digests and error messages.
@@ -42,44 +42,6 @@ pub struct RunTrace {
     open: BTreeMap<String, Span>,
     values: PersonalValues,
 }
-
-/// Each field, and the path to its value in the record or in a node's entry.
-type Fields = &'static [(&'static str, &'static [&'static str])];
-
-const RUN: Fields = &[
-    ("spine.workflow.version", &["workflow", "version"]),
-    ("spine.snapshot.sha256", &["snapshot_sha256"]),
-    ("spine.record.sha256", &["sha256"]),
-    ("spine.run.status", &["status"]),
-];
-const PERSONAL_TO_RUN: Fields = &[("spine.facts", &["facts"])];
-const NODE: Fields = &[
-    ("spine.node.kind", &["kind"]),
-    ("spine.table.id", &["table_id"]),
-    ("spine.table.version", &["table_version"]),
-    ("spine.table.review", &["review"]),
-    ("spine.rule.index", &["matched_rule_index"]),
-    ("spine.rule.is_default", &["is_default"]),
-    ("spine.answer.model", &["model"]),
-    ("spine.answer.supplied", &["supplied"]),
-    ("spine.draft.model", &["draft", "model"]),
-    ("spine.decision.asked", &["asked"]),
-    ("spine.decision.is_override", &["decision", "is_override"]),
-];
-const PERSONAL_TO_NODE: Fields = &[
-    // It says in words what the facts were, or what came of them.
-    ("spine.rule.annotation", &["matched_rule_annotation"]),
-    // It has no salt, so it would confirm a guess at the facts.
-    ("spine.answer.prompt_sha256", &["prompt_sha256"]),
-    ("spine.answer.value", &["answer"]),
-    ("spine.draft.value", &["draft", "answer"]),
-    ("spine.columns", &["columns"]),
-    ("spine.items", &["items"]),
-    ("spine.verdict", &["outputs"]),
-    ("spine.recommendation", &["recommendation"]),
-    ("spine.decision.by", &["decision", "decided_by"]),
-    ("spine.decision.reason", &["decision", "reason"]),
-];
 
 impl RunTrace {
     /// Opens the span of a run of the named workflow, as a child of the current span.
@@ -121,25 +83,38 @@ impl RunTrace {
         if self.run.is_disabled() {
             return;
         }
-        let Ok(tape) = json::parse_to_depth(record.as_json(), 2 * limits::DEPTH) else { return };
-        let record = tape.root();
-        self.fill(&self.run, record, RUN, PERSONAL_TO_RUN);
-        let error = record.get("error").filter(|error| !error.is_null());
-        let mut failed = error.and_then(|error| Some((error.get("node")?.as_str()?, error)));
-        for entry in record.get("nodes").into_iter().flat_map(Json::items) {
-            let id = entry.get("id").and_then(Json::as_str).unwrap_or_default();
-            let span = self.take(&id);
-            self.fill_node(&span, entry);
-            if let Some((_, error)) = failed.take_if(|(node, _)| *node == id) {
+        let Ok(tape) = view::parse(record.as_json()) else { return };
+        self.run.record("spine.record.sha256", record.sha256());
+        let record = RecordView::new(tape.root());
+        self.run.record("spine.workflow.version", record.workflow_version().as_deref());
+        self.run.record("spine.snapshot.sha256", record.snapshot_sha256().ok().as_deref());
+        self.run.record("spine.run.status", record.status().ok().map(|status| status.as_str()));
+        if self.is_personal() {
+            record_json(&self.run, "spine.facts", record.facts().ok());
+        }
+        let error = record.error();
+        let mut failed = error.as_ref();
+        for entry in record.entries() {
+            let span = self.take(&entry.id);
+            fill_node(&span, &entry);
+            if let Some(table) = entry.table() {
+                self.fill_table(&span, &table);
+            }
+            if self.is_personal() {
+                fill_personal(&span, &entry);
+            }
+            if let Some(error) = failed.take_if(|error| error.node == entry.id) {
                 self.fail(&span, error);
             }
         }
-        if let Some((id, error)) = failed {
-            let span = self.take(&id);
-            fill_from_snapshot(&span, &id, record);
+        if let Some(error) = failed {
+            let span = self.take(&error.node);
+            fill_from_snapshot(&span, &error.node, record);
             self.fail(&span, error);
         }
-        error.into_iter().for_each(|error| self.fail(&self.run, error));
+        if let Some(error) = &error {
+            self.fail(&self.run, error);
+        }
     }
 
     fn take(&mut self, id: &str) -> Span {
@@ -150,46 +125,90 @@ impl RunTrace {
         self.values == PersonalValues::Included
     }
 
-    fn fill(&self, span: &Span, object: Json<'_>, always: Fields, personal: Fields) {
-        for &(field, path) in always.iter().chain(personal.iter().filter(|_| self.is_personal())) {
-            let value = path.iter().try_fold(object, |object, key| object.get(key));
-            let Some(value) = value.filter(|value| !value.is_null()) else { continue };
-            // Anything else stays JSON, so that no decimal becomes a float.
-            match (value.as_str(), value.as_bool(), value.source().parse::<i64>()) {
-                (Some(text), ..) => span.record(field, &*text),
-                (_, Some(flag), _) => span.record(field, flag),
-                (.., Ok(integer)) => span.record(field, integer),
-                _ => span.record(field, value.source()),
-            };
-        }
-    }
-
-    fn fill_node(&self, span: &Span, entry: Json<'_>) {
-        self.fill(span, entry, NODE, PERSONAL_TO_NODE);
-        if let Some(provenance) = entry.get("provenance") {
-            let members = provenance.members().map(|(key, value)| (key.string(), value));
-            let members = members.filter(|(key, _)| self.is_personal() || key != "reviewed_by");
-            let provenance = json::written(|out| json::write_object(members, out, Json::write_canonical));
-            span.record("spine.table.provenance", provenance);
-        }
-        if let Some(items) = entry.get("items") {
-            let rules = items.items().filter_map(|item| item.get("matched_rule_index"));
-            let rules = json::written(|out| json::write_array(rules, out, Json::write_canonical));
-            span.record("spine.rule.indexes", rules);
-        }
+    fn fill_table(&self, span: &Span, table: &TableView<'_>) {
+        span.record("spine.table.id", &*table.id);
+        span.record("spine.table.version", &*table.version);
+        span.record("spine.table.review", table.review.as_deref());
+        let members = table.provenance.members().map(|(key, value)| (key.string(), value));
+        let members = members.filter(|(key, _)| self.is_personal() || key != "reviewed_by");
+        let provenance = json::written(|out| json::write_object(members, out, Json::write_canonical));
+        span.record("spine.table.provenance", provenance);
     }
 
     /// A description is what sets a span's status to error. Messages quote values, and codes do not.
-    fn fail(&self, span: &Span, error: Json<'_>) {
-        let text = |key| error.get(key).and_then(Json::as_str).unwrap_or_default();
-        let description = text(if self.is_personal() { "message" } else { "code" });
-        span.record("error.type", &*text("code")).record("otel.status_description", &*description);
+    fn fail(&self, span: &Span, error: &ErrorView<'_>) {
+        let description = if self.is_personal() { &error.message } else { &error.code };
+        span.record("error.type", &*error.code).record("otel.status_description", &**description);
     }
 }
 
+fn fill_node(span: &Span, entry: &Entry<'_>) {
+    span.record("spine.node.kind", entry.kind.as_str());
+    if let Some(verdict) = entry.kind.verdict() {
+        span.record("spine.rule.index", verdict.rule().map(i64::from));
+        span.record("spine.rule.is_default", verdict.is_default());
+    }
+    match &entry.kind {
+        EntryKind::Edge(answer) | EntryKind::Review(answer) => {
+            span.record("spine.answer.model", answer.model.as_deref());
+            span.record("spine.answer.supplied", answer.is_supplied);
+        }
+        EntryKind::ForEach(items) => {
+            let rules: Vec<_> = items.iter().map(|item| item.rule().map(i64::from)).collect();
+            span.record("spine.rule.indexes", crate::to_json(&rules));
+        }
+        EntryKind::Human(human) => {
+            span.record("spine.draft.model", human.draft.as_ref().and_then(|draft| draft.model.as_deref()));
+            span.record("spine.decision.asked", human.is_asked);
+            span.record("spine.decision.is_override", entry.decision().map(|made| made.is_override));
+        }
+        EntryKind::Policy(_) => {}
+    }
+}
+
+fn fill_personal(span: &Span, entry: &Entry<'_>) {
+    if let Some(verdict) = entry.kind.verdict() {
+        // It says in words what the facts were, or what came of them.
+        span.record("spine.rule.annotation", verdict.annotation().as_deref());
+        record_json(span, "spine.columns", verdict.columns());
+        record_json(span, "spine.verdict", verdict.outputs());
+    }
+    match &entry.kind {
+        EntryKind::Edge(answer) | EntryKind::Review(answer) => {
+            // It has no salt, so it would confirm a guess at the facts.
+            span.record("spine.answer.prompt_sha256", answer.prompt_sha256.as_deref());
+            record_json(span, "spine.answer.value", Some(answer.value));
+        }
+        EntryKind::ForEach(items) => {
+            record_json(span, "spine.columns", items.shared_columns);
+            record_json(span, "spine.items", Some(items.json));
+        }
+        EntryKind::Human(human) => {
+            record_json(span, "spine.draft.value", human.draft.as_ref().map(|draft| draft.value));
+            record_json(span, "spine.recommendation", Some(human.recommendation));
+            if let Some(made) = &human.decision {
+                span.record("spine.decision.by", &*made.decided_by);
+                span.record("spine.decision.reason", made.reason.as_deref());
+            }
+        }
+        EntryKind::Policy(_) => {}
+    }
+}
+
+fn record_json(span: &Span, field: &str, value: Option<Json<'_>>) {
+    let Some(value) = value.filter(|value| !value.is_null()) else { return };
+    // Anything else stays JSON, so that no decimal becomes a float.
+    match (value.as_str(), value.as_bool(), value.source().parse::<i64>()) {
+        (Some(text), ..) => span.record(field, &*text),
+        (_, Some(flag), _) => span.record(field, flag),
+        (.., Ok(integer)) => span.record(field, integer),
+        _ => span.record(field, value.source()),
+    };
+}
+
 /// A node that failed has no entry, so what it is comes from the snapshot.
-fn fill_from_snapshot(span: &Span, id: &str, record: Json<'_>) {
-    let Some(Ok(workflow)) = record.get("snapshot").map(Workflow::from_snapshot) else { return };
+fn fill_from_snapshot(span: &Span, id: &str, record: RecordView<'_>) {
+    let Ok(Ok(workflow)) = record.snapshot().map(Workflow::from_snapshot) else { return };
     let Some(node) = workflow.position(id).map(|place| &workflow.nodes[place]) else { return };
     let kind = match node.decision() {
         None if node.work_unit().is_some() => "review",

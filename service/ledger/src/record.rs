@@ -1,8 +1,8 @@
 //! One record: its signature, and parting it from its snapshot.
 
-use spine_core::json::{self, Json};
-use spine_core::{digest, text};
+use spine_core::{json, text};
 use spine_runtime::Record;
+use spine_runtime::workflow::view::RecordView;
 
 use crate::line::{self, Signed};
 use crate::{PublicKey, SigningKey};
@@ -41,20 +41,6 @@ pub fn check(record: &Record, signature: &[u8], keys: &[PublicKey]) -> Result<()
 /// A record's text without its snapshot, and the snapshot's.
 pub fn split(record: &str) -> Option<(String, String)> {
     let tape = line::parse(record).ok()?;
-    let kept = tape.root().members().map(|(key, value)| (key.string(), value)).filter(|(key, _)| key != "snapshot");
-    let body = json::written(|out| json::write_object(kept, out, |value, out| out.push_str(value.source())));
-    Some((body, tape.root().get("snapshot")?.source().to_owned()))
-}
-
-/// The hash of a record that has no snapshot, without replaying it.
-pub(crate) fn sha256(body: Json<'_>) -> String {
-    let covered = body.members().map(|(key, value)| (key.string(), value)).filter(|(key, _)| key != "sha256");
-    digest::sha256(json::written(|out| json::write_sorted(covered, out, Json::write_canonical)))
-}
-
-/// Puts the snapshot back in its canonical place, where replay is quickest.
-pub(crate) fn join(body: Json<'_>, snapshot: &str) -> String {
-    let members = body.members().map(|(key, value)| (key.string(), value.source()));
-    let members = members.chain([("snapshot".into(), snapshot)]);
-    json::written(|out| json::write_sorted(members, out, |value, out| out.push_str(value)))
+    let record = RecordView::new(tape.root());
+    Some((record.without_snapshot(), record.snapshot().ok()?.source().to_owned()))
 }

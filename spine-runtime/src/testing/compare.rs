@@ -5,11 +5,14 @@ use spine_core::json::{self, Json, Kind};
 use spine_core::{Decimal, number};
 
 use super::expectation::{Aspect, Expectation};
+use crate::workflow::view::{EntryKind, VerdictView};
 
 impl Expectation {
-    /// `verdict` is a table's verdict, or a node's entry in a record.
-    pub fn difference(&self, verdict: Json<'_>, tolerance: Option<Decimal>) -> Option<String> {
-        let actual = json::written(|out| self.aspect.write(verdict, out));
+    pub fn difference(&self, node: &EntryKind<'_>, tolerance: Option<Decimal>) -> Option<String> {
+        let actual = json::written(|out| match node.verdict() {
+            Some(verdict) => self.aspect.write(verdict, out),
+            None => json::write_array(node.verdicts(), out, |item, out| self.aspect.write(item, out)),
+        });
         let tape = json::parse(&actual);
         let is_met = tape.as_ref().is_ok_and(|tape| match self.aspect {
             Aspect::Output(_) => equal(&self.expected, tape.root(), tolerance),
@@ -44,23 +47,18 @@ impl Expectation {
 }
 
 impl Aspect {
-    fn write(&self, verdict: Json<'_>, out: &mut String) {
-        if let Some(items) = verdict.get("items") {
-            return json::write_array(items.items(), out, |item, out| self.write(item, out));
-        }
-        let (value, absent) = match self {
-            Self::Output(name) => (verdict.get("outputs").and_then(|outputs| outputs.get(name)), "null"),
-            Self::Items => (verdict.get("outputs"), "null"),
-            Self::Rule => (rules(verdict), r#""default""#),
+    fn write(&self, verdict: VerdictView<'_>, out: &mut String) {
+        let value = match self {
+            Self::Output(name) => verdict.outputs().and_then(|outputs| outputs.get(name)),
+            Self::Items => verdict.outputs(),
+            Self::Rule if verdict.is_default() => return json::write_string("default", out),
+            Self::Rule => match (verdict.collected(), verdict.rule()) {
+                (None, Some(rule)) => return number::write_integer(rule.into(), out),
+                (collected, _) => collected,
+            },
         };
-        out.push_str(value.map_or(absent, Json::source));
+        out.push_str(value.map_or("null", Json::source));
     }
-}
-
-/// The rule that won, or the list of those that were collected. It is `None` for the default.
-pub(super) fn rules(verdict: Json<'_>) -> Option<Json<'_>> {
-    let is_default = verdict.get("is_default").and_then(Json::as_bool) == Some(true);
-    verdict.get("matched_rules").or(verdict.get("matched_rule_index")).filter(|_| !is_default)
 }
 
 fn equal(expected: &Node, actual: Json<'_>, tolerance: Option<Decimal>) -> bool {
@@ -106,7 +104,9 @@ mod tests {
 
     fn difference(aspect: Aspect, expected: &str, verdict: &str) -> Option<String> {
         let expected = Node::from_json(json::parse(expected).unwrap().root(), 0);
-        Expectation { node: None, aspect, expected }.difference(json::parse(verdict).unwrap().root(), None)
+        let tape = json::parse(verdict).unwrap();
+        let verdict = EntryKind::Policy(VerdictView::new(tape.root()));
+        Expectation { node: None, aspect, expected }.difference(&verdict, None)
     }
 
     #[test]

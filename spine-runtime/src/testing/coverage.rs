@@ -4,12 +4,11 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use spine_compiler::internal::Sources;
-use spine_core::json::Json;
 use spine_core::table::Table;
 use spine_core::text::printable;
 
-use super::compare;
 use super::suite::position;
+use crate::workflow::view::VerdictView;
 
 /// The rules that decided some case. It displays as those that did not, and a count.
 #[derive(Clone, Debug, Default)]
@@ -36,15 +35,11 @@ impl Coverage {
         Self(tables.iter().map(|table| TableCoverage::of(table, sources)).collect())
     }
 
-    /// Counts a table's verdict, or a node's entry in a record.
-    pub(super) fn reach(&mut self, table: usize, verdict: Json<'_>) {
-        if let Some(items) = verdict.get("items") {
-            return items.items().for_each(|item| self.reach(table, item));
-        }
+    pub(super) fn reach(&mut self, table: usize, verdict: VerdictView<'_>) {
         let TableCoverage { rules, has_default, .. } = &mut self.0[table];
-        let numbers: Vec<usize> = match compare::rules(verdict) {
-            Some(won) => won.items().chain([won]).filter_map(|rule| rule.source().parse().ok()).collect(),
-            None => has_default.then_some(rules.len()).into_iter().collect(),
+        let numbers: Vec<usize> = match verdict.is_default() {
+            true => has_default.then_some(rules.len()).into_iter().collect(),
+            false => verdict.rules().map(|rule| rule as usize).collect(),
         };
         for number in numbers {
             if let Some(rule) = rules.get_mut(number.wrapping_sub(1)) {

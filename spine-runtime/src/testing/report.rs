@@ -2,6 +2,7 @@
 
 #![allow(missing_docs)]
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 
@@ -15,10 +16,8 @@ use super::coverage::Coverage;
 use super::drive;
 use super::suite::{Subject, Suite};
 use crate::workflow::Workflow;
+use crate::workflow::view::{self, EntryKind, RecordView, VerdictView};
 use crate::{Error, Record};
-
-/// A record nests facts and schemas, each as deep as a file may be, a few levels down.
-const DEPTH: usize = 2 * spine_core::limits::DEPTH;
 
 /// It displays as the failed cases, and a count.
 pub struct Report {
@@ -69,20 +68,22 @@ impl Suite {
     fn judge(&self, case: &Case, result: &Result<String, Error>, coverage: &mut Coverage) -> Vec<String> {
         // A run that ended in an error may still have reached some rules.
         let text = result.as_deref().unwrap_or_else(|error| error.record().map_or("null", Record::as_json));
-        let tape = match json::parse_to_depth(text, DEPTH) {
+        let tape = match view::parse(text) {
             Ok(tape) => tape,
-            Err(error) => return vec![format!("the result cannot be read: {}", error.message)],
+            Err(error) => return vec![format!("the result cannot be read: {error}")],
         };
         let verdicts = match self.verdicts(tape.root()) {
             Ok(verdicts) => verdicts,
             Err(mismatch) => return vec![mismatch],
         };
-        verdicts.iter().for_each(|found| coverage.reach(found.table, found.verdict));
+        for found in &verdicts {
+            found.kind.verdicts().for_each(|verdict| coverage.reach(found.table, verdict));
+        }
         match (case.error, result) {
             (Some(code), Err(error)) if code == error.code() => Vec::new(),
             (Some(code), Err(error)) => vec![format!("expected the error {code}, got {}: {error}", error.code())],
             (Some(code), Ok(_)) => {
-                let outputs = verdicts.last().and_then(|last| last.verdict.get("outputs"));
+                let outputs = verdicts.last().and_then(|last| last.kind.verdict()?.outputs());
                 vec![format!("expected the error {code}, got {}", outputs.map_or("a verdict", Json::source))]
             }
             (None, Err(error)) => vec![format!("expected a verdict, got the error {}: {error}", error.code())],
@@ -90,7 +91,7 @@ impl Suite {
                 let differences = case.expectations.iter().filter_map(|expectation| {
                     let node = expectation.node.as_deref();
                     match verdicts.iter().find(|found| found.node == node) {
-                        Some(found) => expectation.difference(found.verdict, self.tolerance),
+                        Some(found) => expectation.difference(&found.kind, self.tolerance),
                         None => Some(format!("{}: the node gave no verdict", node.unwrap_or_default())),
                     }
                 });
@@ -101,21 +102,21 @@ impl Suite {
 
     /// It fails if compiled code for some other policy gave the result.
     fn verdicts<'a>(&'a self, result: Json<'a>) -> Result<Vec<Found<'a>>, String> {
-        let is_from = |expected: &str, name: Option<Json<'_>>| match name.and_then(Json::as_str) {
+        let is_from = |expected: &str, name: Option<Cow<'_, str>>| match name {
             Some(name) if name != expected => Err(format!("the file tests `{expected}`, but the code is for `{name}`")),
             name => Ok(name.is_some()),
         };
         match &self.subject {
             Subject::Table(table) => {
-                let found = Found { node: None, table: 0, verdict: result };
-                Ok(is_from(&table.id, result.get("table_id"))?.then_some(found).into_iter().collect())
+                let verdict = VerdictView::new(result);
+                let found = Found { node: None, table: 0, kind: EntryKind::Policy(verdict) };
+                Ok(is_from(&table.id, verdict.table_id())?.then_some(found).into_iter().collect())
             }
             Subject::Workflow(workflow) => {
-                is_from(&workflow.name, result.get("workflow").and_then(|heading| heading.get("name")))?;
-                let entries = result.get("nodes").into_iter().flat_map(Json::items);
+                let record = RecordView::new(result);
+                is_from(&workflow.name, record.workflow_name())?;
                 let found = workflow.decisions().enumerate().filter_map(|(table, (_, node, _))| {
-                    let is_own = |entry: &Json<'_>| entry.get("id").is_some_and(|id| id.string() == node.id);
-                    Some(Found { node: Some(&node.id), table, verdict: entries.clone().find(is_own)? })
+                    Some(Found { node: Some(&node.id), table, kind: record.entry(&node.id)?.kind })
                 });
                 Ok(found.collect())
             }
@@ -127,7 +128,7 @@ struct Found<'a> {
     node: Option<&'a str>,
     /// A place in the suite's coverage.
     table: usize,
-    verdict: Json<'a>,
+    kind: EntryKind<'a>,
 }
 
 impl Report {

@@ -7,6 +7,7 @@ use spine_core::read::{self, Faults};
 use spine_core::value::Value;
 use spine_core::{error, text, workflow};
 
+use super::view::DecisionView;
 use crate::{Error, ErrorKind, FromJson, Timestamp, ToJson, Verdict};
 
 /// What a named person decides.
@@ -50,12 +51,14 @@ impl Decision {
         Self { reason: Some(reason.trim().to_owned()).filter(|reason| !reason.is_empty()), ..self }
     }
 
-    /// Reads what a record holds of a decision: its attribution, and every output.
-    pub(super) fn recorded(decision: Json<'_>, outputs: Json<'_>) -> Option<Self> {
-        let outputs =
-            outputs.members().map(|(name, value)| (name.string().into_owned(), value.source().to_owned())).collect();
-        let reason = decision.get("reason")?.as_str().unwrap_or_default();
-        Some(Self { outputs, ..Self::by(&decision.get("decided_by")?.as_str()?).reason(&reason) })
+    /// What a record holds of a decision: its attribution, and every output.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn recorded(made: &DecisionView<'_>) -> Self {
+        let outputs = made.outputs.members();
+        let outputs = outputs.map(|(name, value)| (name.string().into_owned(), value.source().to_owned()));
+        let reason = made.reason.as_deref().unwrap_or_default();
+        Self { outputs: outputs.collect(), ..Self::by(&made.decided_by).reason(reason) }
     }
 
     /// The outputs that it sets, if the node could permit it for some recommendation.

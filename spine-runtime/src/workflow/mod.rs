@@ -30,6 +30,8 @@ mod review;
 pub(crate) mod run;
 mod shown;
 pub(crate) mod trace;
+#[doc(hidden)]
+pub mod view;
 
 pub use agent::{AskAgent, Reply, Request};
 pub use decision::{Decision, Determination};

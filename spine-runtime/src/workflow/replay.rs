@@ -3,9 +3,10 @@
 //! Only what came from outside is read back: facts, answers, decisions and times. Everything else
 //! is computed again, and the record that results must be the one that was stored.
 
+use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use spine_core::json::{self, Json, Kind, ObjectWriter};
+use spine_core::json::{self, Json};
 use spine_core::record::Record;
 use spine_core::{digest, error, read, text, workflow};
 
@@ -14,10 +15,11 @@ use super::entries::Answer;
 use super::graph::Graph;
 use super::loaded::Workflow;
 use super::pass::Stop;
-use super::record::{DEPTH, Ending, FORMAT, Status};
+use super::record::{DEPTH, Ending, Status};
 use super::review::Family;
 use super::run::{Evaluated, Run, Step};
-use crate::{Error, ErrorKind, Timestamp};
+use super::view::{self, RawEntry, RecordView, damaged};
+use crate::{Error, ErrorKind};
 
 /// Checked snapshots that are kept, so that replaying many records checks each policy once.
 const CACHED: usize = 16;
@@ -67,7 +69,7 @@ pub fn resume_compiled<G: Graph>(graph: G, parked: &[u8]) -> Result<Resumed<G>, 
         if began_with.name() != compiled.name {
             return Err(damaged(&format!("this is a run of `{}`, not of `{}`", began_with.name(), compiled.name)));
         }
-        match stored.text("snapshot_sha256")? == compiled.snapshot_sha256 {
+        match stored.0.snapshot_sha256()? == compiled.snapshot_sha256 {
             true => stored.resume(graph).map(Resumed::Current),
             false => stored.resume(began_with).map(Resumed::Earlier),
         }
@@ -92,31 +94,9 @@ impl Replayed {
     /// It is empty unless the run completed: a partial verdict is never final.
     #[must_use]
     pub fn verdicts_json(&self) -> String {
-        let tape = json::parse_to_depth(self.record.as_json(), DEPTH).ok().filter(|_| self.status == Status::Completed);
-        let entries = tape.iter().filter_map(|tape| tape.root().get("nodes")).flat_map(Json::items);
-        let verdicts = entries
-            .filter(|entry| entry.get("table_id").is_some())
-            .filter_map(|entry| Some((entry.get("id")?.string(), entry)));
-        json::written(|out| json::write_object(verdicts, out, write_verdict))
+        let tape = view::parse(self.record.as_json()).expect("a replay writes JSON");
+        json::written(|out| RecordView::new(tape.root()).write_verdicts(out))
     }
-}
-
-/// The `outputs` of a `for_each` node are lists, as the nodes above read them.
-fn write_verdict(entry: Json<'_>, out: &mut String) {
-    let mut verdict = ObjectWriter::new(out);
-    entry.members().for_each(|(key, value)| verdict.raw(&key.string(), value.source()));
-    if let Some(items) = entry.get("items") {
-        let outputs = items.items().filter_map(|item| item.get("outputs"));
-        let names = outputs.clone().take(1).flat_map(Json::members).map(|(name, _)| (name.string(), name.string()));
-        json::write_object(names, verdict.key("outputs"), |name, out| {
-            json::write_array(outputs.clone().filter_map(|outputs| outputs.get(&name)), out, Json::write_canonical);
-        });
-    }
-    verdict.end();
-}
-
-fn damaged(why: &str) -> Error {
-    error::new(ErrorKind::DamagedRecord, why)
 }
 
 fn opened<T>(bytes: &[u8], with: impl FnOnce(Stored<'_>) -> Result<T, Error>) -> Result<T, Error> {
@@ -126,37 +106,20 @@ fn opened<T>(bytes: &[u8], with: impl FnOnce(Stored<'_>) -> Result<T, Error>) ->
     if let Some(&offset) = tape.duplicates().first() {
         return Err(damaged(&format!("the key at `{}` appears twice", tape.root().pointer_to(offset))));
     }
-    match tape.root().get("format").and_then(Json::as_str) {
-        Some(format) if format == FORMAT => with(Stored(tape.root())),
-        Some(format) => Err(damaged(&format!(
-            "the record's format is `{}`, and this Spine reads only `{FORMAT}`",
-            text::clip(&format)
-        ))),
-        None => Err(damaged("this is not a record: it has no `format`")),
-    }
+    let record = RecordView::new(tape.root());
+    record.check_format()?;
+    with(Stored(record))
 }
 
-/// A record, or one of its parts.
+/// A record that has yet to be shown whole.
 #[derive(Clone, Copy)]
-struct Stored<'a>(Json<'a>);
+struct Stored<'a>(RecordView<'a>);
 
-impl<'a> Stored<'a> {
-    fn get(self, key: &str) -> Result<Json<'a>, Error> {
-        self.0.get(key).ok_or_else(|| damaged(&format!("`{key}` is missing")))
-    }
-
-    fn text(self, key: &str) -> Result<String, Error> {
-        self.get(key)?.as_str().map(Into::into).ok_or_else(|| damaged(&format!("`{key}` is not a string")))
-    }
-
-    fn time(self, key: &str) -> Result<Timestamp, Error> {
-        self.text(key)?.parse().map_err(|_| damaged(&format!("`{key}` is not a time")))
-    }
-
+impl Stored<'_> {
     fn workflow(self) -> Result<Workflow, Error> {
         static KNOWN: Mutex<Vec<Workflow>> = Mutex::new(Vec::new());
         let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        let (snapshot, sha256) = (self.get("snapshot")?, self.text("snapshot_sha256")?);
+        let (snapshot, sha256) = (self.0.snapshot()?, self.0.snapshot_sha256()?);
         let cached = known().iter().find(|workflow| workflow.plan().workflow.snapshot_sha256 == sha256).cloned();
         let is_same_text =
             cached.as_ref().is_some_and(|workflow| workflow.plan().workflow.snapshot == snapshot.source());
@@ -184,27 +147,21 @@ impl<'a> Stored<'a> {
     }
 
     fn restore<G: Graph>(self, graph: G) -> Result<(Box<Run<G>>, Replayed), Error> {
-        let facts = read::from_json(self.get("facts")?, |json, faults| graph.read_facts(json, faults));
+        let facts = read::from_json(self.0.facts()?, |json, faults| graph.read_facts(json, faults));
         let mut run = Run::new(
             graph,
             facts.map_err(|why| damaged(&format!("the facts do not fit their schemas: {why}")))?,
-            self.time("started_at")?,
+            self.0.started_at()?,
         );
-        run.updated_at = self.time("updated_at")?;
-        for entry in self.get("nodes")?.items().map(Stored) {
-            let id = entry.text("id")?;
-            entry.give_to(&mut run, &id).map_err(|why| error::at_node(why, ErrorKind::DamagedRecord, &id, ""))?;
+        run.updated_at = self.0.updated_at()?;
+        for entry in self.0.raw_entries()? {
+            let id = entry.id()?;
+            run.give(&id, entry).map_err(|why| error::at_node(why, ErrorKind::DamagedRecord, &id, ""))?;
         }
-        let status = self.text("status")?;
-        let status = Status::ALL
-            .into_iter()
-            .find(|known| known.as_str() == status)
-            .ok_or_else(|| damaged("`status` is not one that Spine writes"))?;
-        let ended = Some(Stored(self.get("error")?)).filter(|error| !error.0.is_null());
-        let ended = ended
-            .map(|error| Ok::<_, Error>([error.text("code")?, error.text("message")?, error.text("node")?]))
-            .transpose()?;
-        let ending = ended.as_ref().map(|[code, message, node]| Ending { code, message, node });
+        let status = self.0.status()?;
+        let error = self.0.checked_error()?;
+        let ending =
+            error.as_ref().map(|error| Ending { code: &error.code, message: &error.message, node: &error.node });
         let (record, evaluated) = run.record_and_result(status, ending.as_ref());
         self.compare(&record)?;
         if !run.could_end_so(evaluated, status, ending.as_ref()) {
@@ -216,71 +173,43 @@ impl<'a> Stored<'a> {
         Ok((run, Replayed { status, record }))
     }
 
-    /// Gives a run whatever one entry says that its node was given.
-    fn give_to<G: Graph>(self, run: &mut Run<G>, id: &str) -> Result<(), Error> {
-        let workflow = &run.graph.plan().workflow;
-        let node = workflow.position(id).ok_or_else(|| damaged("the workflow has no such node"))?;
-        let (is_edge, has_agent) = (workflow.nodes[node].decision().is_none(), workflow.nodes[node].agent().is_some());
-        let answered = if is_edge { Some(self.0) } else { self.0.get("draft").filter(|_| has_agent) };
-        run.given[node].is_draft_skipped = answered.is_some_and(|draft| draft.kind() == Kind::String);
-        if let Some(entry) = answered.filter(|entry| entry.kind() == Kind::Object).map(Stored) {
-            let text = read::from_json(entry.get("answer")?, |json, faults| run.gate(node, json, faults))?;
-            let (model, prompt_sha256) = (entry.text("model").ok(), entry.text("prompt_sha256").ok());
-            let is_supplied = entry.get("supplied")?.as_bool().unwrap_or_default();
-            let family = entry.text("work_unit_sha256").ok().zip(entry.text("chain_head").ok());
-            let family = family.map(|(work_unit_sha256, chain_head)| Family { work_unit_sha256, chain_head });
-            run.given[node].answer =
-                Some(Answer { text, at: entry.time("at")?, model, prompt_sha256, is_supplied, family });
-        }
-        let Some(stored) = self.0.get("decision").filter(|decision| !decision.is_null()) else { return Ok(()) };
-        let decision =
-            Decision::recorded(stored, self.get("outputs")?).ok_or_else(|| damaged("the decision is incomplete"))?;
-        match run.evaluate(None) {
-            Some(Err(Stop::Person(question))) if question.node == node => {
-                let made = run.permit(&decision, &question, Stored(stored).time("at")?);
-                run.given[node].decision = Some(made.map_err(|why| {
-                    damaged(&format!("the decision is not one that the node permits: {}", why.message))
-                })?);
-                Ok(())
-            }
-            _ => Err(damaged("a decision is recorded, but the replay does not stop here for one")),
-        }
-    }
-
     /// Names the first part that differs from the record which the replay wrote.
     fn compare(self, replayed: &Record) -> Result<(), Error> {
-        if self.0.source() == replayed.as_json() || self.0.canonical() == replayed.as_json() {
+        let stored = self.0.json();
+        if stored.source() == replayed.as_json() || stored.canonical() == replayed.as_json() {
             return Ok(());
         }
         let tape = json::parse_to_depth(replayed.as_json(), DEPTH).map_err(|error| damaged(&error.message))?;
-        let (mut recorded, mut computed) = (self.get("nodes")?.items(), Stored(tape.root()).get("nodes")?.items());
+        let replayed = RecordView::new(tape.root());
+        let (mut recorded, mut computed) = (self.0.raw_entries()?, replayed.raw_entries()?);
         while let (ours, theirs) = (recorded.next(), computed.next())
             && let Some(entry) = theirs.or(ours)
         {
-            let why = match ours.zip(theirs) {
-                Some((ours, theirs)) => difference(ours, theirs, ""),
-                None => Some(
-                    if ours.is_some() {
-                        "it is recorded, but the replay does not reach it"
-                    } else {
-                        "its entry is missing"
-                    }
-                    .to_owned(),
-                ),
+            let why = match (ours, theirs) {
+                (Some(RawEntry(ours)), Some(RawEntry(theirs))) => {
+                    let keys = theirs.members().chain(ours.members());
+                    difference(ours, theirs, keys.map(|(key, _)| key.string()))
+                }
+                (Some(_), None) => Some("it is recorded, but the replay does not reach it".to_owned()),
+                (None, _) => Some("its entry is missing".to_owned()),
             };
             if let Some(why) = why {
-                return Err(error::at_node(damaged(&why), ErrorKind::DamagedRecord, &Stored(entry).text("id")?, ""));
+                return Err(error::at_node(damaged(&why), ErrorKind::DamagedRecord, &entry.id()?, ""));
             }
         }
-        let why = difference(self.0, tape.root(), "sha256");
+        let keys = replayed.covered().chain(self.0.covered());
+        let why = difference(stored, replayed.json(), keys.map(|(key, _)| key));
         Err(damaged(why.as_deref().unwrap_or("the record does not match its `sha256`: a value has been changed")))
     }
 }
 
-/// The first member, but for `ignored`, in which two objects differ.
-fn difference(recorded: Json<'_>, replayed: Json<'_>, ignored: &str) -> Option<String> {
-    let keys = replayed.members().chain(recorded.members()).map(|(key, _)| key.string()).filter(|key| key != ignored);
-    keys.into_iter().find_map(|key| {
+/// The first of these members in which two objects differ.
+fn difference<'a>(
+    recorded: Json<'_>,
+    replayed: Json<'_>,
+    mut keys: impl Iterator<Item = Cow<'a, str>>,
+) -> Option<String> {
+    keys.find_map(|key| {
         let [ours, theirs] =
             [recorded, replayed].map(|object| object.get(&key).map_or_else(|| "absent".to_owned(), Json::canonical));
         (ours != theirs)
@@ -289,6 +218,41 @@ fn difference(recorded: Json<'_>, replayed: Json<'_>, ignored: &str) -> Option<S
 }
 
 impl<G: Graph> Run<G> {
+    /// Takes whatever one entry says that its node was given.
+    fn give(&mut self, id: &str, entry: RawEntry<'_>) -> Result<(), Error> {
+        let workflow = &self.graph.plan().workflow;
+        let node = workflow.position(id).ok_or_else(|| damaged("the workflow has no such node"))?;
+        let mut answer = None;
+        if workflow.nodes[node].decision().is_none() {
+            answer = Some(entry.answer()?);
+        } else if workflow.nodes[node].agent().is_some() {
+            answer = entry.draft()?;
+            self.given[node].is_draft_skipped = entry.is_draft_skipped();
+        }
+        if let Some(answer) = answer {
+            let family = answer.work_unit_sha256.zip(answer.chain_head);
+            self.given[node].answer = Some(Answer {
+                text: read::from_json(answer.value, |json, faults| self.gate(node, json, faults))?,
+                at: answer.at,
+                model: answer.model.map(Cow::into_owned),
+                prompt_sha256: answer.prompt_sha256.map(Cow::into_owned),
+                is_supplied: answer.is_supplied,
+                family: family.map(|(unit, head)| Family { work_unit_sha256: unit.into(), chain_head: head.into() }),
+            });
+        }
+        let Some(decision) = entry.decision()? else { return Ok(()) };
+        match self.evaluate(None) {
+            Some(Err(Stop::Person(question))) if question.node == node => {
+                let made = self.permit(&Decision::recorded(&decision), &question, decision.at);
+                self.given[node].decision = Some(made.map_err(|why| {
+                    damaged(&format!("the decision is not one that the node permits: {}", why.message))
+                })?);
+                Ok(())
+            }
+            _ => Err(damaged("a decision is recorded, but the replay does not stop here for one")),
+        }
+    }
+
     /// Whether a run that was given just this could have ended as its record says.
     fn could_end_so(&self, evaluated: Evaluated<G>, status: Status, ending: Option<&Ending<'_>>) -> bool {
         let plan = self.graph.plan();

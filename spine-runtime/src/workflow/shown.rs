@@ -9,6 +9,7 @@ use super::graph::Graph;
 use super::pass::Question;
 use super::record::DEPTH;
 use super::run::Run;
+use super::view::{Entry, EntryKind};
 
 /// Where a value came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,10 +115,14 @@ fn reading<T: Default>(text: &str, read: impl FnOnce(Json<'_>) -> T) -> T {
 
 /// The value that a record's entry gives to the nodes above.
 fn write_value(entry: Json<'_>, out: &mut String) {
-    match (entry.get("items"), entry.get("answer").or(entry.get("outputs"))) {
-        (Some(items), _) => json::write_array(items.items(), out, write_value),
-        (_, value) => out.push_str(value.map_or("null", Json::source)),
-    }
+    let value = match Entry::read(entry).map(|entry| entry.kind) {
+        Some(EntryKind::ForEach(items)) => return items.write_outputs(out),
+        Some(EntryKind::Edge(answer) | EntryKind::Review(answer)) => Some(answer.value),
+        Some(EntryKind::Policy(verdict)) => verdict.outputs(),
+        Some(EntryKind::Human(human)) => human.verdict.outputs(),
+        None => None,
+    };
+    out.push_str(value.map_or("null", Json::source));
 }
 
 impl<G: Graph> Run<G> {

@@ -4,34 +4,31 @@ use std::path::Path;
 
 use spine_core::json::{self, Json, ObjectWriter};
 use spine_core::text::printable;
-use spine_report::record::{is_set, text};
-use spine_runtime::workflow::Replayed;
+use spine_runtime::workflow::view::{self, Entry, EntryKind, RecordView, VerdictView};
+use spine_runtime::workflow::{Replayed, Status};
 
 use crate::check::Format;
 
 pub fn render(replayed: &Replayed, record_path: &Path, format: Format) -> String {
-    let verdicts = replayed.verdicts_json();
-    let record = json::parse_to_depth(replayed.record().as_json(), usize::from(u8::MAX)).ok();
-    let error = record.as_ref().and_then(|record| record.root().get("error")).filter(|error| !error.is_null());
+    let tape = view::parse(replayed.record().as_json()).expect("a replay writes JSON");
+    let record = RecordView::new(tape.root());
+    let error = record.error();
     match format {
         Format::Json => json::written(|out| {
             let mut object = ObjectWriter::new(out);
             object.string("status", replayed.status().as_str());
-            object.raw("verdicts", &verdicts);
+            record.write_verdicts(object.key("verdicts"));
             object.string("record", &record_path.display().to_string());
             if let Some(error) = error {
-                object.raw("error", error.source());
+                object.raw("error", error.json.source());
             }
             object.end();
             out.push('\n');
         }),
         Format::Text => {
-            let verdicts = json::parse_to_depth(&verdicts, usize::from(u8::MAX)).ok();
-            let nodes = verdicts
-                .iter()
-                .flat_map(|verdicts| verdicts.root().members())
-                .flat_map(|(id, verdict)| lines(&id.string(), verdict));
-            let at = error.map(|error| format!(" ({} at {})", text(error, "code"), text(error, "node")));
+            let is_final = replayed.status() == Status::Completed;
+            let nodes = record.entries().filter(|_| is_final).flat_map(|entry| lines(&entry));
+            let at = error.map(|error| format!(" ({} at {})", error.code, error.node));
             let status = format!("status: {}{}", replayed.status().as_str(), at.unwrap_or_default());
             nodes.chain([status]).map(|line| printable(&line).into_owned() + "\n").collect()
         }
@@ -46,37 +43,37 @@ fn values(object: Option<Json<'_>>) -> String {
     pairs.collect::<Vec<_>>().join(", ")
 }
 
-fn rule(verdict: Json<'_>) -> String {
-    if let Some(rules) = verdict.get("matched_rules").filter(|_| !is_set(verdict, "is_default")) {
+fn rule(verdict: VerdictView<'_>) -> String {
+    if let Some(rules) = verdict.collected().filter(|_| !verdict.is_default()) {
         return format!("rules {}", rules.source());
     }
-    match (verdict.get("matched_rule_index").and_then(Json::as_number), text(verdict, "matched_rule_annotation")) {
+    match (verdict.rule(), verdict.annotation().unwrap_or_default()) {
         (None, _) => "the default".to_owned(),
         (Some(rule), annotation) if annotation.is_empty() => format!("rule {rule}"),
         (Some(rule), annotation) => format!("rule {rule}: {annotation}"),
     }
 }
 
-fn lines(id: &str, verdict: Json<'_>) -> Vec<String> {
-    if let Some(items) = verdict.get("items") {
-        let each = (1..)
-            .zip(items.items())
-            .map(|(number, item)| format!("  {number}. {} ({})", values(item.get("outputs")), rule(item)));
-        return std::iter::once(format!("{id}: {}", crate::exit::counted(items.items().count(), "item")))
-            .chain(each)
-            .collect();
-    }
-    let mut lines = vec![format!("{id}: {}", values(verdict.get("outputs")))];
-    match verdict.get("decision") {
-        None => lines.push(format!("  by {}", rule(verdict))),
-        Some(decision) if decision.is_null() => lines.push(format!("  nobody was asked; by {}", rule(verdict))),
-        Some(decision) if is_set(decision, "is_override") => lines.extend([
-            format!("  OVERRIDE by {}: {}", text(decision, "decided_by"), text(decision, "reason")),
-            format!("  the table recommended {} ({})", values(verdict.get("recommendation")), rule(verdict)),
-        ]),
-        Some(decision) => {
-            lines.push(format!("  accepted by {}; recommended by {}", text(decision, "decided_by"), rule(verdict)))
+fn lines(entry: &Entry<'_>) -> Vec<String> {
+    let id = &entry.id;
+    if let EntryKind::ForEach(items) = entry.kind {
+        let mut lines = vec![format!("{id}: {}", crate::exit::counted(items.iter().count(), "item"))];
+        for (number, item) in (1..).zip(items.iter()) {
+            lines.push(format!("  {number}. {} ({})", values(item.outputs()), rule(item)));
         }
+        return lines;
+    }
+    let Some(verdict) = entry.kind.verdict() else { return Vec::new() };
+    let mut lines = vec![format!("{id}: {}", values(verdict.outputs()))];
+    let rule = rule(verdict);
+    match (entry.kind.human(), entry.decision()) {
+        (None, _) => lines.push(format!("  by {rule}")),
+        (Some(_), None) => lines.push(format!("  nobody was asked; by {rule}")),
+        (Some(human), Some(made)) if made.is_override => lines.extend([
+            format!("  OVERRIDE by {}: {}", made.decided_by, made.reason.as_deref().unwrap_or_default()),
+            format!("  the table recommended {} ({rule})", values(Some(human.recommendation))),
+        ]),
+        (Some(_), Some(made)) => lines.push(format!("  accepted by {}; recommended by {rule}", made.decided_by)),
     }
     lines
 }

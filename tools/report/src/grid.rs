@@ -7,8 +7,8 @@ use maud::{Markup, Render, html};
 use spine_core::json::{self, Json};
 use spine_core::table::{Column, Reasons, Standing, Table, Then};
 use spine_core::value::Value;
+use spine_runtime::workflow::view::{EntryKind, VerdictView};
 
-use crate::record::is_set;
 use crate::{Text, value, with_parsed};
 
 /// A browser lays out only the parts that are open, so a long table is cut into parts of this many rules.
@@ -37,14 +37,12 @@ pub struct Grid<'a> {
 }
 
 impl Matched {
-    /// From a verdict, or from a node's entry in a record. For a `for_each` node, those of all its items.
-    pub fn of(verdict: Json<'_>) -> Self {
+    /// For a `for_each` node, those of all its items.
+    pub fn of(node: &EntryKind<'_>) -> Self {
         let mut matched = Self::default();
-        for verdict in verdict.get("items").into_iter().flat_map(Json::items).chain([verdict]) {
-            let collected = verdict.get("matched_rules").into_iter().flat_map(Json::items);
-            let rules = collected.chain(verdict.get("matched_rule_index"));
-            matched.rules.extend(rules.filter_map(|rule| rule.source().parse::<usize>().ok()));
-            matched.is_default |= is_set(verdict, "is_default");
+        for verdict in node.verdicts() {
+            matched.rules.extend(verdict.rules().map(|rule| rule as usize));
+            matched.is_default |= verdict.is_default();
         }
         matched
     }
@@ -57,10 +55,10 @@ impl<'a> Grid<'a> {
     }
 
     /// As a node's entry in a record says that it decided.
-    pub fn of_entry(table: &'a Table, entry: Json<'a>) -> Self {
+    pub fn of_entry(table: &'a Table, node: &EntryKind<'a>) -> Self {
         // A `for_each` has no one case to show: its own columns are only those that its items share.
-        let columns = entry.get("columns").filter(|_| entry.get("items").is_none());
-        Self { matched: Matched::of(entry), columns, ..Self::new(table) }
+        let columns = node.verdict().and_then(VerdictView::columns);
+        Self { matched: Matched::of(node), columns, ..Self::new(table) }
     }
 
     /// Every rule, with the case above them and the cell that ruled each one out.

@@ -3,7 +3,7 @@
 use super::{Workflow, human};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::document::Node;
-use crate::error::Error;
+use crate::error::{self, Error, ErrorKind};
 use crate::feel::cell::Cell;
 use crate::feel::parse;
 use crate::feel::path::Path;
@@ -101,13 +101,13 @@ fn disposal(node: &Node) -> Result<Disposal, Diagnostic> {
 }
 
 impl Workflow {
-    /// The first mapping that fits a completed run. `verdicts` has each node's entry, keyed by its id.
-    pub fn mapping_for(&self, verdicts: Json<'_>) -> Result<Option<&Mapping>, Error> {
+    /// The first mapping that fits a completed run. `outputs_of` finds a node's outputs by its id.
+    pub fn mapping_for<'a>(&self, outputs_of: impl Fn(&str) -> Option<Json<'a>>) -> Result<Option<&Mapping>, Error> {
         for mapping in &self.lifecycle.outcomes {
             let node = &self.nodes[mapping.node];
-            let outputs = read::from_json(verdicts, |verdicts, faults| {
-                node.decision()?.outputs.read(verdicts.get(&node.id)?.get("outputs")?, faults)
-            })?;
+            let missing = || error::new(ErrorKind::DamagedRecord, &format!("`{}` has no verdict", node.id));
+            let outputs = outputs_of(&node.id).ok_or_else(missing)?;
+            let outputs = read::from_json(outputs, |outputs, faults| node.decision()?.outputs.read(outputs, faults))?;
             if mapping.when.iter().all(|(output, cell)| cell.accepts(&outputs[*output])) {
                 return Ok(Some(mapping));
             }

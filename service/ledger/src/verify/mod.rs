@@ -9,9 +9,10 @@ use std::fmt;
 use spine_core::digest::sha256;
 use spine_core::json::Json;
 use spine_core::text::clip;
+use spine_runtime::workflow::view::RecordView;
 
 use crate::line::{self, Signed, count, members, string};
-use crate::{Entry, FORMAT, Head, PublicKey, export, record};
+use crate::{Entry, FORMAT, Head, PublicKey, export};
 use roll::{Held, Named, Roll};
 use terms::Terms;
 
@@ -173,9 +174,10 @@ impl Verifier {
     fn entry(&mut self, line: Json<'_>) -> Result<(), String> {
         let [case, number, outcome, body] = members(line, ["case", "entry", "outcome", "record"])?;
         let (named, outcome) = (Named { number: count(number)?, case: string(case)? }, string(outcome)?);
+        let body = RecordView::new(body);
         let (record_sha256, failure) = match self.replay(body) {
             Ok(sha256) => (sha256, None),
-            Err(why) => (record::sha256(body), Some(why)),
+            Err(why) => (body.computed_sha256(), Some(why)),
         };
         let sha256 = Entry { case: &named.case, outcome: &outcome, record_sha256: &record_sha256 }.sha256(named.number);
         self.terms.see(&named, &outcome, body);
@@ -184,11 +186,11 @@ impl Verifier {
     }
 
     /// The record's hash, as its replay computes it.
-    fn replay(&mut self, body: Json<'_>) -> Result<String, String> {
-        let wanted = body.get("snapshot_sha256").and_then(Json::as_str).ok_or("it has no `snapshot_sha256`")?;
+    fn replay(&mut self, body: RecordView<'_>) -> Result<String, String> {
+        let wanted = body.snapshot_sha256().map_err(|_| "it has no `snapshot_sha256`")?;
         let (snapshot, unused) = self.snapshots.get_mut(&*wanted).ok_or("its snapshot is missing or altered")?;
         *unused = None;
-        let replayed = spine_runtime::replay(record::join(body, snapshot)).map_err(|error| error.to_string())?;
+        let replayed = spine_runtime::replay(body.with_snapshot(snapshot)).map_err(|error| error.to_string())?;
         Ok(replayed.record().sha256().to_owned())
     }
 

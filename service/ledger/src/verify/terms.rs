@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use spine_core::json::Json;
+use spine_runtime::workflow::view::RecordView;
 
 use super::roll::Named;
 
@@ -19,13 +19,13 @@ pub struct Terms {
 }
 
 impl Terms {
-    pub fn see(&mut self, named: &Named, outcome: &str, record: Json<'_>) {
-        let of_workflow = |key| record.get("workflow")?.get(key);
-        let nodes = record.get("nodes").into_iter().flat_map(Json::items);
-        let people = nodes.map(|node| ("person", node.get("decision").and_then(|made| made.get("decided_by"))));
-        let terms = [("workflow", of_workflow("name")), ("version", of_workflow("version"))].into_iter().chain(people);
-        let terms = terms.filter_map(|(name, value)| Some((name, value?.as_str()?.into_owned())));
-        let terms: HashSet<Term> = terms.chain([("outcome", outcome.to_owned())]).collect();
+    pub fn see(&mut self, named: &Named, outcome: &str, record: RecordView<'_>) {
+        let mut terms: HashSet<Term> = HashSet::from([("outcome", outcome.to_owned())]);
+        terms.extend(record.workflow_name().map(|name| ("workflow", name.into_owned())));
+        terms.extend(record.workflow_version().map(|version| ("version", version.into_owned())));
+        for entry in record.entries() {
+            terms.extend(entry.decision().map(|made| ("person", made.decided_by.to_string())));
+        }
         if self.first.is_none() {
             (self.first, self.misfits) = (Some(named.clone()), terms.into_iter().map(|term| (term, None)).collect());
             return;

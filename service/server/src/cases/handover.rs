@@ -1,6 +1,7 @@
 //! Where a case has got to, in the form that is stored. Making one may run tables; storing it runs none.
 
 use spine_core::workflow::lifecycle::Disposal;
+use spine_runtime::workflow::view::{self, RecordView};
 use spine_runtime::{Error, ErrorKind, Record};
 
 use super::{Case, Next, Outcome, State};
@@ -110,9 +111,9 @@ impl Ending {
         let replayed = spine_runtime::replay(record)?;
         let mut mapping = None;
         if !policy.checked.lifecycle.outcomes.is_empty() {
-            let verdicts = replayed.verdicts_json();
-            let tape = snapshots::parse(&verdicts).expect("a replay writes JSON");
-            mapping = policy.checked.mapping_for(tape.root())?;
+            let tape = view::parse(replayed.record().as_json())?;
+            let record = RecordView::new(tape.root());
+            mapping = policy.checked.mapping_for(|node| record.entry(node)?.kind.verdict()?.outputs())?;
         }
         drop(replayed);
         let outcome = match mapping.map_or(Disposal::Emit, |mapping| mapping.then) {

@@ -1,10 +1,10 @@
 //! A case's page: the question while it waits, and afterwards what became of it.
 
 use maud::{Markup, html};
-use spine_core::json::Json;
-use spine_report::record::{self, entries, text};
+use spine_report::record::attribution;
 use spine_report::{Text, panel, values, with_parsed};
 use spine_runtime::workflow::Origin;
+use spine_runtime::workflow::view::{Entry, RecordView};
 
 use super::answer::Answer;
 use super::evidence;
@@ -96,6 +96,7 @@ fn page(app: &App, session: &Session, id: &str, news: &News<'_>, answer: &Answer
     // What was typed for one question must never fill in the form of the next.
     let blank = Answer::default();
     let content = with_parsed(case.record.as_deref().unwrap_or("{}"), |record| {
+        let record = RecordView::new(record);
         html! {
             h1 { (Text(&title)) }
             p.quiet {
@@ -117,11 +118,10 @@ fn page(app: &App, session: &Session, id: &str, news: &News<'_>, answer: &Answer
                 }
             } @else {
                 (ending)
-                @for entry in entries(record).filter(|entry| decided_by(*entry).is_some()) {
-                    (panel(&text(entry, "id"), Origin::Verdict, html! {
-                        @if let Some(outputs) = entry.get("outputs") { (values(outputs)) }
-                        (record::attribution(entry))
-                    }))
+                @for entry in record.entries() {
+                    @if let Some(made) = entry.decision() {
+                        (panel(&entry.id, Origin::Verdict, html! { (values(made.outputs)) (attribution(&entry)) }))
+                    }
                 }
                 p { a href="/inbox" { "Back to the waiting cases" } }
             }
@@ -151,22 +151,22 @@ fn standing(app: &App, case: &Case) -> Result<Markup> {
     })
 }
 
-fn decided_by(entry: Json<'_>) -> Option<String> {
-    Some(entry.get("decision")?.get("decided_by")?.as_str()?.into_owned())
+fn decided_by(entry: &Entry<'_>) -> Option<String> {
+    Some(entry.decision()?.decided_by.to_string())
 }
 
 impl News<'_> {
     /// Who decided is read from the record, and never from the address.
-    fn render(&self, record: Json<'_>, name: &str) -> Markup {
+    fn render(&self, record: RecordView<'_>, name: &str) -> Markup {
         match self {
             Self::Nothing => html! {},
             Self::Recorded => html! {
-                @if let Some(entry) = entries(record).filter(|entry| decided_by(*entry).as_deref() == Some(name)).last() {
-                    p.notice.good role="status" { "Your decision on " (Text(text(entry, "id"))) " is recorded." }
+                @if let Some(entry) = record.entries().filter(|entry| decided_by(entry).as_deref() == Some(name)).last() {
+                    p.notice.good role="status" { "Your decision on " (Text(&entry.id)) " is recorded." }
                 }
             },
             Self::Refused { why } => layout::alert(&format!("Not recorded. {why}")),
-            Self::TooLate { node } => lost(record::entry(record, node).and_then(decided_by), name),
+            Self::TooLate { node } => lost(record.entry(node).as_ref().and_then(decided_by), name),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! What a person reads before deciding: all that the terminal shows, and the tables too.
 
 use maud::{Markup, html};
-use spine_core::json::Json;
 use spine_core::workflow::Workflow;
-use spine_report::record::{attribution, entry, source};
+use spine_report::record::{attribution, source};
 use spine_report::{Grid, panel, values, with_parsed};
+use spine_runtime::workflow::view::RecordView;
 use spine_runtime::workflow::{AskPerson, Origin};
 
 /// A longer table is cut to the rules around those that matched.
@@ -17,7 +17,7 @@ const GIVEN: [(Origin, &str); 3] = [
 ];
 
 /// The facts, the models' answers, their reviews and the draft. `record` is the run so far.
-pub fn given(ask: &AskPerson, record: Json<'_>) -> Markup {
+pub fn given(ask: &AskPerson, record: RecordView<'_>) -> Markup {
     let inputs = ask.inputs();
     html! {
         @for (origin, heading) in GIVEN {
@@ -27,7 +27,7 @@ pub fn given(ask: &AskPerson, record: Json<'_>) -> Markup {
                     @for input in inputs.iter().filter(|input| input.origin == origin) {
                         (panel(&input.name, origin, html! {
                             (with_parsed(&input.json, values))
-                            @if let Some(entry) = entry(record, &input.name) { (source(entry)) }
+                            @if let Some(entry) = record.entry(&input.name) { (source(&entry)) }
                         }))
                     }
                 }
@@ -41,10 +41,10 @@ pub fn given(ask: &AskPerson, record: Json<'_>) -> Markup {
 }
 
 /// The table that recommends, and the verdicts below it.
-pub fn reasoning(ask: &AskPerson, workflow: &Workflow, record: Json<'_>) -> Markup {
+pub fn reasoning(ask: &AskPerson, workflow: &Workflow, record: RecordView<'_>) -> Markup {
     let grid = |id: &str| {
         let table = &workflow.nodes[workflow.position(id)?].decision()?.table;
-        Some(Grid { most_rules: MOST_RULES, ..Grid::of_entry(table, entry(record, id)?) })
+        Some(Grid { most_rules: MOST_RULES, ..Grid::of_entry(table, &record.entry(id)?.kind) })
     };
     let mut verdicts = ask.inputs();
     verdicts.retain(|input| GIVEN.iter().all(|(origin, _)| input.origin != *origin));
@@ -55,7 +55,7 @@ pub fn reasoning(ask: &AskPerson, workflow: &Workflow, record: Json<'_>) -> Mark
         @for verdict in verdicts {
             (panel(&verdict.name, verdict.origin, html! {
                 (with_parsed(&verdict.json, values))
-                @if let Some(entry) = entry(record, &verdict.name) { (attribution(entry)) }
+                @if let Some(entry) = record.entry(&verdict.name) { (attribution(&entry)) }
                 @if let Some(grid) = grid(&verdict.name) { details { summary { "Its table" } (grid) } }
             }))
         }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use maud::{Markup, html};
 use spine_compiler::internal::{Example, Proved, Subject, findings_of};
-use spine_core::json::{self, Json};
+use spine_core::json;
 use spine_core::value::Value;
 use spine_core::workflow::{Decision, Node, Workflow};
-use spine_report::record::{attribution, entries, entry, is_set, source, text};
+use spine_report::record::{attribution, source};
 use spine_report::{Graph, Grid, Text, panel, values};
+use spine_runtime::workflow::view::{self, Entry, EntryKind, RecordView};
 use spine_runtime::workflow::{Origin, Status};
 
 use super::findings::Findings;
@@ -20,7 +21,7 @@ use crate::exit::{Exit, Failure, Outcome, counted};
 const MOST_ROWS: usize = 20_000;
 
 struct Case<'a> {
-    record: Json<'a>,
+    record: RecordView<'a>,
     workflow: &'a Workflow,
     /// The facts and then each node's value. It is empty if the run never reached its tables.
     scope: &'a [Value],
@@ -30,34 +31,39 @@ pub fn page(path: &Path) -> Outcome<Page> {
     let bytes = crate::replay::read(path).map_err(|error| Failure::unreadable(path, &error))?;
     // Only what replays is shown, so the page cannot lend weight to an altered record.
     let replayed = spine_runtime::replay(bytes)?;
-    let tape = json::parse_to_depth(replayed.record().as_json(), usize::from(u8::MAX));
-    let tape = tape.map_err(|error| Exit::Damaged.because(error.message))?;
-    let record = tape.root();
-    let workflow = Workflow::from_snapshot(record.get("snapshot").unwrap_or(record));
+    let tape = view::parse(replayed.record().as_json())?;
+    let record = RecordView::new(tape.root());
+    let workflow = Workflow::from_snapshot(record.snapshot()?);
     let workflow = Arc::new(workflow.map_err(|why| Exit::Damaged.because(why))?);
     let (proved, found) = findings_of(&workflow);
-    let run = Subject::Workflow(&workflow).run(&given(record)).ok();
+    let run = Subject::Workflow(&workflow).run(&given(record)?).ok();
     let findings = Findings { all: &found, sources: None };
     let case = Case { record, workflow: &workflow, scope: run.as_ref().map_or(&[], |run| run.values()) };
 
     let anchor = |place: usize| format!("node-{place}");
     let summary = html! {
-        "A run of " (Text(text(record, "started_at"))) " · " (replayed.status().as_str()) " · replayed identically · "
+        "A run of " (format!("{:.3}", record.started_at()?)) " · " (replayed.status().as_str()) " · replayed identically · "
         (findings.summary())
     };
-    let [sha256, snapshot, updated] = ["sha256", "snapshot_sha256", "updated_at"].map(|key| text(record, key));
-    let about = [("last changed", &updated), ("sha256", &sha256), ("snapshot sha256", &snapshot)];
+    let updated = format!("{:.3}", record.updated_at()?);
+    let snapshot = record.snapshot_sha256()?;
+    let about = [
+        ("last changed", Some(updated.as_str())),
+        ("sha256", Some(replayed.record().sha256())),
+        ("snapshot sha256", Some(&*snapshot)),
+        ("source", workflow.source.as_deref()),
+    ];
     let body = html! {
         @if replayed.status() != Status::Completed {
             p.notice.bad {
                 "This run did not complete, so no verdict here is final. "
-                @if let Some(error) = record.get("error") { (Text(text(error, "message"))) }
+                @if let Some(error) = record.error() { (Text(&error.message)) }
             }
         }
         (Graph { workflow: &workflow, record: Some(record), anchor: &anchor })
         (section("facts", "Facts of record", html! {
             div.panels {
-                @for (name, fact) in record.get("facts").into_iter().flat_map(Json::members) {
+                @for (name, fact) in record.facts()?.members() {
                     (panel(&name.string(), Origin::Fact, values(fact)))
                 }
             }
@@ -67,7 +73,7 @@ pub fn page(path: &Path) -> Outcome<Page> {
         }
         (findings.section())
         (section("record", "The record", html! {
-            (details(about.map(|(label, text)| (label, Some(text.as_str()))).into_iter().chain([("source", workflow.source.as_deref())])))
+            (details(about))
             p.quiet { "A hash shows damage, not authorship. This page checks no signature." }
             (claims::invariants(&workflow.invariants, &proved.invariants))
         }))
@@ -76,23 +82,26 @@ pub fn page(path: &Path) -> Outcome<Page> {
 }
 
 /// All that came from outside the tables.
-fn given(record: Json<'_>) -> Example {
-    let of = |entry: Json<'_>, key| Some((text(entry, "id"), entry.get(key)?.source().to_owned()));
-    let is_override = |entry: &Json<'_>| entry.get("decision").is_some_and(|made| is_set(made, "is_override"));
-    Example {
-        facts: record.get("facts").map_or("null", Json::source).to_owned(),
-        edges: entries(record).filter_map(|entry| of(entry, "answer")).collect(),
-        overrides: entries(record).filter(is_override).filter_map(|entry| of(entry, "outputs")).collect(),
-    }
+fn given(record: RecordView<'_>) -> Outcome<Example> {
+    let answer = |entry: Entry<'_>| Some((entry.id.to_string(), entry.kind.answer()?.value.source().to_owned()));
+    let overridden = |entry: Entry<'_>| {
+        let made = entry.decision().filter(|made| made.is_override)?;
+        Some((entry.id.to_string(), made.outputs.source().to_owned()))
+    };
+    Ok(Example {
+        facts: record.facts()?.source().to_owned(),
+        edges: record.entries().filter_map(answer).collect(),
+        overrides: record.entries().filter_map(overridden).collect(),
+    })
 }
 
 impl Case<'_> {
     fn node(&self, node: &Node, proved: Option<&Proved>) -> Markup {
-        let entry = entry(self.record, &node.id);
-        let has_failed = self.record.get("error").is_some_and(|error| text(error, "node") == node.id);
+        let entry = self.record.entry(&node.id);
+        let has_failed = self.record.error().is_some_and(|error| error.node == node.id);
         html! {
-            @match entry {
-                Some(entry) => div.panels { (result(node, entry)) },
+            @match &entry {
+                Some(entry) => div.panels { (result(entry)) },
                 None if has_failed => p.notice.bad { "The run stopped here." },
                 None => p.quiet { "The run did not reach this node." },
             }
@@ -130,25 +139,27 @@ impl Case<'_> {
     }
 }
 
-fn result(node: &Node, entry: Json<'_>) -> Markup {
-    let part = |key| html! { @if let Some(part) = entry.get(key) { (values(part)) } };
-    let is_decided = entry.get("decision").is_some_and(|decision| !decision.is_null());
-    html! {
-        @if node.decision().is_none() {
-            @let origin = if node.work_unit().is_some() { Origin::Review } else { Origin::Model };
-            (panel("Answer", origin, html! { (part("answer")) (source(entry)) }))
-        } @else if let Some(items) = entry.get("items") {
-            @let outputs = items.items().filter_map(|item| item.get("outputs"));
-            @let list = json::written(|out| json::write_array(outputs, out, Json::write_canonical));
-            (panel("For each item", Origin::Verdict, spine_report::with_parsed(&list, values)))
-        } @else if is_set(entry, "asked") {
-            section.panel { h3 { "The table recommends" } (part("recommendation")) }
-            @if let Some(draft) = entry.get("draft").and_then(|draft| draft.get("answer")) {
-                (panel("Draft: advice only", Origin::Model, values(draft)))
+fn result(entry: &Entry<'_>) -> Markup {
+    let answer = |origin, value| panel("Answer", origin, html! { (values(value)) (source(entry)) });
+    match &entry.kind {
+        EntryKind::Edge(given) => answer(Origin::Model, given.value),
+        EntryKind::Review(given) => answer(Origin::Review, given.value),
+        EntryKind::ForEach(items) => {
+            let list = json::written(|out| items.write_outputs(out));
+            panel("For each item", Origin::Verdict, spine_report::with_parsed(&list, values))
+        }
+        EntryKind::Human(human) if human.is_asked => html! {
+            section.panel { h3 { "The table recommends" } (values(human.recommendation)) }
+            @if let Some(draft) = &human.draft {
+                (panel("Draft: advice only", Origin::Model, values(draft.value)))
             }
-            @if is_decided { (panel("Decided", Origin::Verdict, html! { (part("outputs")) (attribution(entry)) })) }
-        } @else {
-            (panel("Outputs", Origin::Verdict, part("outputs")))
+            @if let Some(made) = &human.decision {
+                (panel("Decided", Origin::Verdict, html! { (values(made.outputs)) (attribution(entry)) }))
+            }
+        },
+        EntryKind::Policy(_) | EntryKind::Human(_) => {
+            let outputs = entry.kind.verdict().and_then(|verdict| verdict.outputs());
+            panel("Outputs", Origin::Verdict, outputs.map(values).unwrap_or_default())
         }
     }
 }

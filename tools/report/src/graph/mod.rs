@@ -4,11 +4,10 @@ mod layout;
 
 use layout::{HEIGHT, Layout, Stretch, WIDTH};
 use maud::{Markup, Render, html};
-use spine_core::json::Json;
 use spine_core::workflow::{Node, Role, Source, Workflow};
+use spine_runtime::workflow::view::{EntryKind, RecordView};
 
 use crate::Text;
-use crate::record::{entry, is_set, text};
 
 /// As many letters as a box has room for.
 const LETTERS: usize = 19;
@@ -16,7 +15,7 @@ const LETTERS: usize = 19;
 pub struct Graph<'a> {
     pub workflow: &'a Workflow,
     /// Marks the path that a run took.
-    pub record: Option<Json<'a>>,
+    pub record: Option<RecordView<'a>>,
     /// The id of the element that describes the node in this place.
     pub anchor: &'a dyn Fn(usize) -> String,
 }
@@ -51,27 +50,34 @@ impl Graph<'_> {
             Role::Table(_) => ("table", "table"),
         };
         let Some(record) = self.record else { return (class.to_owned(), kind.to_owned()) };
-        let stopped = record.get("error").filter(|error| text(*error, "node") == node.id);
-        let (state, words) = match (stopped, entry(record, &node.id)) {
-            (Some(error), _) => ("failed", text(error, "code")),
+        let stopped = record.error().filter(|error| error.node == node.id);
+        let (state, words) = match (stopped, record.entry(&node.id)) {
+            (Some(error), _) => ("failed", error.code.into_owned()),
             (None, None) => ("unreached", "not reached".to_owned()),
-            (None, Some(entry)) => ("taken", outcome(entry).unwrap_or_else(|| kind.to_owned())),
+            (None, Some(entry)) => ("taken", outcome(&entry.kind).unwrap_or_else(|| kind.to_owned())),
         };
         (format!("{class} {state}"), words)
     }
 }
 
-fn outcome(entry: Json<'_>) -> Option<String> {
-    let given = |key| entry.get(key).filter(|value| !value.is_null());
-    Some(match (given("decision"), given("items"), given("matched_rules")) {
-        (Some(decision), ..) if is_set(decision, "is_override") => "overridden by a person".to_owned(),
-        (Some(_), ..) => "accepted by a person".to_owned(),
-        _ if is_set(entry, "asked") => "waits for a person".to_owned(),
-        (_, Some(items), _) => format!("items: {}", items.items().count()),
-        _ if is_set(entry, "is_default") => "the default".to_owned(),
-        (.., Some(rules)) => format!("rules matched: {}", rules.items().count()),
-        _ => format!("rule {}", given("matched_rule_index")?.source()),
-    })
+fn outcome(node: &EntryKind<'_>) -> Option<String> {
+    let words = match node {
+        EntryKind::Human(human) if human.is_asked => match &human.decision {
+            Some(made) if made.is_override => "overridden by a person".to_owned(),
+            Some(_) => "accepted by a person".to_owned(),
+            None => "waits for a person".to_owned(),
+        },
+        EntryKind::ForEach(items) => format!("items: {}", items.iter().count()),
+        _ => {
+            let verdict = node.verdict()?;
+            match verdict.collected() {
+                _ if verdict.is_default() => "the default".to_owned(),
+                Some(rules) => format!("rules matched: {}", rules.items().count()),
+                None => format!("rule {}", verdict.rule()?),
+            }
+        }
+    };
+    Some(words)
 }
 
 fn path(Stretch { from: (x, y), to: (to_x, to_y) }: Stretch) -> String {
