@@ -1,31 +1,73 @@
-//! Writing files that hold facts. On Unix, only their owner can read them, from their first byte.
+//! Writing a file so that it is either as it was or wholly new, even after a crash.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder, File, Metadata};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 #[cfg(unix)]
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::path::{Path, PathBuf};
 
 const OWN_FOLDER: &str = ".spine";
 
-/// Writes a file that is either whole or absent, even after a crash. One that it replaces leaves it no permissions.
+/// Who may use a file, on Unix.
+enum Access {
+    /// Whoever the umask allows.
+    Usual,
+    Owner,
+    /// Whoever could use this file.
+    Like(Metadata),
+}
+
+/// Writes a file with the usual permissions, and makes its folder.
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    make_folder(folder_of(path))?;
+    replace(&plain_file(path)?, bytes, &Access::Usual)
+}
+
+/// Writes a file that holds facts or a key. On Unix, only its owner can read it, from its first
+/// byte, and it is on disk when this returns.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     make_folder(folder_of(path))?;
-    // Renaming over a link or a device such as /dev/stdout would replace it.
-    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let path = plain_file(path)?;
+    replace(&path, bytes, &Access::Owner)?;
+    if cfg!(unix) { File::open(folder_of(&path))?.sync_all() } else { Ok(()) }
+}
+
+/// Replaces what a file holds, and keeps its owner and permissions.
+pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace(&plain_file(path)?, bytes, &Access::Like(path.metadata()?))
+}
+
+/// Renaming over a link or a device such as /dev/stdout would replace it.
+fn plain_file(path: &Path) -> io::Result<PathBuf> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("it is not a plain file"));
     }
-    let folder = folder_of(path);
-    let draft = folder.join(format!(".spine-{:016x}.tmp", RandomState::new().hash_one(path)));
+    Ok(path)
+}
+
+fn replace(path: &Path, bytes: &[u8], access: &Access) -> io::Result<()> {
+    let draft = folder_of(path).join(format!(".spine-{:016x}.tmp", RandomState::new().hash_one(path)));
     let mut options = File::options();
     #[cfg(unix)]
-    options.mode(0o600);
-    let mut file = options.write(true).create_new(true).open(&draft)?;
-    let written = file.write_all(bytes).and_then(|()| file.sync_all()).and_then(|()| fs::rename(&draft, path));
-    written.inspect_err(|_| _ = fs::remove_file(&draft))?;
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+    options.mode(if matches!(access, Access::Usual) { 0o666 } else { 0o600 });
+    let file = options.write(true).create_new(true).open(&draft)?;
+    let written = fill(file, bytes, access).and_then(|()| fs::rename(&draft, path));
+    written.inspect_err(|_| _ = fs::remove_file(&draft))
+}
+
+fn fill(mut file: File, bytes: &[u8], access: &Access) -> io::Result<()> {
+    file.write_all(bytes)?;
+    if let Access::Like(old) = access {
+        // Only root can give a file away, but anyone can keep a group that they are in.
+        #[cfg(unix)]
+        if fchown(&file, Some(old.uid()), Some(old.gid())).is_err() {
+            _ = fchown(&file, None, Some(old.gid()));
+        }
+        file.set_permissions(old.permissions())?;
+    }
+    file.sync_all()
 }
 
 /// The folder that holds a file.

@@ -11,7 +11,7 @@ use crate::{Date, Decimal, Error};
 
 /// Reads a generated type from JSON text or bytes, and enforces its schema.
 ///
-/// Numbers keep every digit. UTF-16 and a byte order mark are accepted.
+/// Numbers keep every digit. The bytes are UTF-8, or UTF-16 with a byte order mark.
 ///
 /// # Errors
 ///

@@ -9,6 +9,7 @@
 pub mod automaton;
 pub mod budget;
 pub mod date;
+pub mod delimiter;
 pub mod diagnostic;
 pub mod digest;
 pub mod document;

@@ -115,7 +115,7 @@ impl Faults {
 /// Decodes and parses JSON, and reads it with `read`. Any fault rejects the whole value.
 #[inline]
 pub fn from_bytes<T>(bytes: &[u8], read: impl FnOnce(Json<'_>, &mut Faults) -> Option<T>) -> Result<T, Error> {
-    let text = text::decode(bytes).map_err(|error| undecodable(&error))?;
+    let text = text::decode_allowing_nul(bytes).map_err(|error| undecodable(&error))?;
     let tape = json::parse(&text).map_err(|error| malformed(&text, &error))?;
     from_json(tape.root(), |json, faults| {
         for &offset in tape.duplicates() {
@@ -136,14 +136,14 @@ pub fn from_json<T>(json: Json<'_>, read: impl FnOnce(Json<'_>, &mut Faults) -> 
 
 #[cold]
 pub fn undecodable(error: &text::EncodingError) -> Error {
-    let (line, column) = text::position(&error.valid, error.valid.len());
-    let message =
-        format!("{} at line {line}, column {column}: {}", text::EncodingError::MESSAGE, text::EncodingError::HELP);
-    error::rejected(vec![error::fault("", message)])
+    error::rejected(vec![error::fault("", error.to_string())])
 }
 
 #[cold]
 pub fn malformed(text: &str, error: &SyntaxError) -> Error {
+    if text.bytes().take(2).any(|byte| byte == 0) {
+        return undecodable(&text::EncodingError::within(text));
+    }
     let (line, column) = text::position(text, error.offset);
     error::rejected(vec![error::fault("", format!("invalid JSON at line {line}, column {column}: {}", error.message))])
 }

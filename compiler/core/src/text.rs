@@ -1,49 +1,45 @@
 //! Text as people save and type it: encodings, near misses, and safe display.
 
 use std::borrow::Cow;
+use std::fmt;
 
-/// Bytes that are not text in an encoding that can be recognised for certain.
+/// Bytes that are neither UTF-8 nor UTF-16 with a byte order mark.
 #[derive(Debug)]
 pub struct EncodingError {
-    /// The text up to the first bad byte.
+    /// The text up to the first bad character.
     pub valid: String,
 }
 
 impl EncodingError {
-    pub const MESSAGE: &str = "the text is not UTF-8 or UTF-16 (it may be Windows-1252 or Latin-1)";
+    pub const MESSAGE: &str = "the text is not UTF-8";
     pub const HELP: &str = "save the file as UTF-8";
+    /// What bad bytes decode to, and what UTF-16 with no mark is full of.
+    pub const SIGNS: [char; 2] = [char::REPLACEMENT_CHARACTER, '\0'];
+
+    #[cold]
+    pub(crate) fn within(decoded: &str) -> Self {
+        Self { valid: decoded.split(Self::SIGNS).next().unwrap_or_default().to_owned() }
+    }
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a byte order mark.
-#[inline]
+impl fmt::Display for EncodingError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (line, column) = position(&self.valid, self.valid.len());
+        write!(f, "{} at line {line}, column {column}: {}", Self::MESSAGE, Self::HELP)
+    }
+}
+
+/// Decodes UTF-8, or UTF-16 that has a byte order mark. Plain UTF-8 is borrowed.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, EncodingError> {
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => utf8(rest),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => utf8(bytes),
-    }
+    let text = decode_allowing_nul(bytes)?;
+    if text.contains('\0') { Err(EncodingError::within(&text)) } else { Ok(text) }
 }
 
+/// Saves a pass over JSON, whose parser refuses a NUL anyway.
 #[inline]
-fn utf8(bytes: &[u8]) -> Result<Cow<'_, str>, EncodingError> {
-    str::from_utf8(bytes)
-        .map(Cow::Borrowed)
-        .map_err(|error| EncodingError { valid: String::from_utf8_lossy(&bytes[..error.valid_up_to()]).into_owned() })
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'static, str>, EncodingError> {
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    let mut valid = String::with_capacity(pairs.len());
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        match decoded {
-            Ok(c) => valid.push(c),
-            Err(_) => return Err(EncodingError { valid }),
-        }
-    }
-    if odd.is_empty() { Ok(Cow::Owned(valid)) } else { Err(EncodingError { valid }) }
+pub(crate) fn decode_allowing_nul(bytes: &[u8]) -> Result<Cow<'_, str>, EncodingError> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed { Err(EncodingError::within(&text)) } else { Ok(text) }
 }
 
 /// The line and column of a byte offset, both from 1. Columns count characters.

@@ -5,7 +5,6 @@ use std::{fmt, io};
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 use ed25519_dalek::pkcs8::{DecodePrivateKey, DecodePublicKey, EncodePrivateKey, EncodePublicKey, KeypairBytes};
 use ed25519_dalek::{Signature, Signer, VerifyingKey};
-use spine_core::text;
 
 /// The secret half of a key pair.
 #[derive(Clone)]
@@ -71,7 +70,9 @@ impl PublicKey {
 
 /// A key is often pasted, so indentation and blank lines are dropped.
 fn tidied(file: &[u8]) -> Result<String, KeyError> {
-    let text = text::decode(file).map_err(|_| KeyError("it is not text: convert a DER key with `openssl pkey`"))?;
+    let text = str::from_utf8(file).ok().filter(|text| !text.starts_with('\u{FEFF}')).ok_or(KeyError(
+        "it is not plain text: save it as UTF-8 with no byte order mark, or convert a DER key with `openssl pkey`",
+    ))?;
     Ok(text.lines().map(str::trim).filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect())
 }
 

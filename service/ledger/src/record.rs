@@ -18,7 +18,7 @@ pub fn sign(record: &Record, key: &SigningKey) -> String {
 /// Checks the signature of a record that has been replayed, which shows that its hash is true.
 pub fn check(record: &Record, signature: &[u8], keys: &[PublicKey]) -> Result<(), String> {
     let read = || {
-        let text = text::decode(signature).map_err(|_| text::EncodingError::MESSAGE)?;
+        let text = text::decode(signature).map_err(|error| error.to_string())?;
         let tape = line::parse(&text)?;
         let (statement, signed) = line::open("record", tape.root(), keys)?;
         let [format, sha256] = line::members(statement, ["format", "sha256"])?;

@@ -74,7 +74,8 @@ impl Settings {
         // The loader refuses an empty file, but here that only means that every line is commented out.
         let says_nothing =
             |text: &str| text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#'));
-        if std::fs::read_to_string(path).is_ok_and(|text| says_nothing(text.trim_start_matches('\u{feff}'))) {
+        if std::fs::read(path).is_ok_and(|bytes| spine_core::text::decode(&bytes).is_ok_and(|text| says_nothing(&text)))
+        {
             return Ok(Self::default());
         }
         Loader::one(path, |_, document, report| Self::read(document, report))

@@ -41,8 +41,8 @@ impl<'a> Keyboard<'a> {
                 screen::say("");
                 return None;
             };
-            let line = String::from_utf8_lossy(&line);
-            let line = line.trim_start_matches('\u{FEFF}').trim();
+            let line = text::decode(&line).unwrap_or_else(|error| (error.valid + "\u{FFFD}").into());
+            let line = line.trim();
             if !self.is_terminal {
                 screen::say(line);
             }

@@ -1,7 +1,6 @@
 //! `spine export`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use spine_compiler::internal::{Loader, is_workflow};
@@ -49,20 +48,10 @@ impl Export {
         let exported = if is_workbook { source.to_xlsx() } else { source.to_dmn() };
         let exported =
             exported.map_err(|error| Exit::Invalid.because(format_args!("{}: {error}", self.table.display())))?;
-        replace(&self.out, &exported.bytes)
+        files::write(&self.out, &exported.bytes)
             .map_err(|error| Exit::Failed.because(WriteError::Io(self.out.clone(), error)))?;
         exported.notes.iter().for_each(|note| exit::tell(&format!("note: {}\n", printable(note))));
         exit::tell(&format!("wrote {} to {out}\n", counted(source.table().rules.len(), "rule")));
         Ok(())
     }
-}
-
-/// The file arrives whole or not at all.
-pub fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let folder = files::folder_of(path);
-    files::make_folder(folder)?;
-    let staging = tempfile::Builder::new().prefix(".spine-export-").tempdir_in(folder)?;
-    let staged = staging.path().join("new");
-    fs::write(&staged, bytes)?;
-    fs::rename(staged, path)
 }

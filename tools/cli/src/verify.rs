@@ -1,10 +1,9 @@
 //! `spine verify`.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use spine_core::json::{self, ObjectWriter};
 use spine_core::text::printable;
 use spine_ledger::{Fault, PublicKey, Verified, Verifier};
@@ -65,13 +64,11 @@ impl Verify {
 
     fn check(&self, keys: &[PublicKey]) -> Outcome<Checked> {
         let unreadable = |error: io::Error| Failure::unreadable(&self.file, &error);
-        let source = rows::source(&self.file).and_then(rows::with_byte_order_mark).map_err(unreadable)?;
-        let mut source =
-            BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source));
+        let mut source = rows::decoded(rows::source(&self.file).map_err(unreadable)?);
         let mut read_line = |line: &mut Vec<u8>| (&mut source).take(MOST_BYTES).read_until(b'\n', line);
         let mut text = Vec::new();
         while read_line(&mut text).map_err(unreadable)? > 0 && text.trim_ascii().is_empty() {}
-        if !spine_ledger::is_export(&String::from_utf8_lossy(&text)) {
+        if !str::from_utf8(&text).is_ok_and(spine_ledger::is_export) {
             source.take(MOST_BYTES).read_to_end(&mut text).map_err(unreadable)?;
             return self.check_record(&text, keys);
         }

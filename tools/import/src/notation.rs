@@ -1,9 +1,8 @@
-//! How people write tables as text: delimiters, decimal marks and thousands separators.
+//! How people write tables as text: decimal marks and thousands separators.
 
 use clap::ValueEnum;
 use spine_core::{number, text};
 
-pub const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// The header is looked for in this many rows, since titles and notes may stand above it.
 pub const ROWS_SEARCHED: usize = 50;
 

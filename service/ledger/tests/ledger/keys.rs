@@ -10,7 +10,7 @@ use crate::support::{KEY, claim};
 
 #[test]
 fn a_pasted_key_loads() {
-    let pasted = format!("\u{feff}\r\n  {}", KEY.public().to_pem().replace('\n', " \r\n  "));
+    let pasted = format!("\r\n  {}", KEY.public().to_pem().replace('\n', " \r\n  "));
     assert_eq!(PublicKey::from_pem(pasted.as_bytes()), Ok(KEY.public()));
     assert_eq!(SigningKey::from_pem(KEY.to_pem().as_bytes()).unwrap().public(), KEY.public());
 }

@@ -1,7 +1,7 @@
 //! The members of a JSON body. Each stays as text until it is read, so no digit is lost.
 
 use spine_core::json::{self, Kind};
-use spine_core::{read, text};
+use spine_core::{error, read, text};
 use spine_runtime::FromJson;
 
 use crate::problem::{Problem, Result};
@@ -19,9 +19,17 @@ impl Fields {
             (problem.status, problem.code) = (400, "malformed");
             problem
         };
-        let text = text::decode(if body.is_empty() { b"{}" } else { body })
-            .map_err(|why| malformed(read::undecodable(&why)))?;
-        let tape = json::parse(&text).map_err(|why| malformed(read::malformed(&text, &why)))?;
+        let not_utf8 = |offset: usize| {
+            let why = format!("byte {} cannot be read: send UTF-8 with no byte order mark", offset + 1);
+            malformed(error::rejected(vec![error::fault("", why)]))
+        };
+        let text = match str::from_utf8(body) {
+            Ok("") => "{}",
+            Ok(text) if text.starts_with('\u{FEFF}') => return Err(not_utf8(0)),
+            Ok(text) => text,
+            Err(why) => return Err(not_utf8(why.valid_up_to())),
+        };
+        let tape = json::parse(text).map_err(|why| malformed(read::malformed(text, &why)))?;
         let root = tape.root();
         if root.kind() != Kind::Object {
             return Err(Problem::invalid("", format!("expected an object, found {}", root.describe())));

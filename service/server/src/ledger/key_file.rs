@@ -54,7 +54,7 @@ pub fn create(path: &Path, key: &SigningKey) -> Result<(), StartError> {
         // A folder that is missing is more likely mistyped or not mounted than wanted.
         fs::metadata(files::folder_of(path))?;
         files::write_private(path, key.to_pem().as_bytes())?;
-        fs::write(&public, key.public().to_pem())
+        files::write(&public, key.public().to_pem().as_bytes())
     };
     write().map_err(|why| {
         let path = path.display();

@@ -30,7 +30,9 @@ fn a_bad_case_names_its_field_and_stores_nothing() {
     server.admin().post("/api/v1/cases", &twice).problem(422, "/input/order/total");
     for (body, status, says) in [
         (&b"{\"workflow\":\n 'refund'}"[..], 400, "line 2, column 2"),
-        (b"{\"workflow\": \"caf\xe9\"}", 400, "UTF-8"),
+        (b"{\"workflow\": \"caf\xe9\"}", 400, "byte 18 cannot be read: send UTF-8"),
+        (b"\xef\xbb\xbf{}", 400, "no byte order mark"),
+        (b"{\0}\0", 400, "not UTF-8 at line 1, column 2"),
         (b"[]", 422, "expected an object"),
         (&[b'['; 100_000], 400, "64"),
         (&vec![b' '; 3 << 20], 413, "1048576 bytes"),

@@ -89,7 +89,7 @@ fn one_key_makes_one_case() {
     assert_eq!(answers.iter().filter(|answer| answer.status == 201).count(), 1);
     assert!(answers.iter().all(|answer| answer.json["id"].is_string() && answer.json["id"] == answers[0].json["id"]));
 
-    let respelt = format!("\u{feff}{case:#}").replace("40", "40.0").replace('\n', "\r\n");
+    let respelt = format!("{case:#}").replace("40", "40.0").replace('\n', "\r\n");
     assert_eq!(server.admin().post("/api/v1/cases", &respelt).expect(200)["id"], answers[0].json["id"]);
     server.admin().post("/api/v1/cases", &case.to_string().replace("40", "41")).problem(409, "/idempotency_key");
     assert_eq!(server.database.number("SELECT COUNT(*) FROM cases"), 1);

@@ -19,7 +19,7 @@ use spine_report::{Style, Text};
 use spine_runtime::files;
 
 use crate::exit::{self, Exit, Outcome};
-use crate::{backtest, diff, export};
+use crate::{backtest, diff};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("past").args(["records", "against"])))]
@@ -66,7 +66,7 @@ impl Report {
         if is_piped {
             return exit::print(&page);
         }
-        let write = if self.holds_facts() { files::write_private } else { export::replace };
+        let write = if self.holds_facts() { files::write_private } else { files::write };
         write(&self.out, page.as_bytes())
             .map_err(|error| Exit::Failed.because(format_args!("cannot write {out}: {error}")))?;
         exit::tell(&format!("wrote {}\n", printable(&out.to_string())));

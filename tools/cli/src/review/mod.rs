@@ -1,8 +1,9 @@
 //! `spine review`.
 
 mod edit;
-mod file;
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,12 +11,12 @@ use clap::Args;
 use spine_compiler::internal::{Faulty, Loader};
 use spine_core::diagnostic::Diagnostics;
 use spine_core::document::Node;
+use spine_core::limits;
 use spine_core::table::Table;
-use spine_core::text::printable;
-use spine_runtime::Timestamp;
+use spine_core::text::{self, printable};
+use spine_runtime::{Timestamp, files};
 
 use crate::exit::{self, Exit, Failure, Outcome};
-use file::Original;
 
 const REVIEW_KEYS: [&str; 3] = ["reviewed_by", "reviewed_at", "reviewed_sha256"];
 
@@ -34,8 +35,8 @@ impl Review {
         if !name.chars().any(char::is_alphanumeric) {
             return Err(Exit::Invalid.because("`--by` must name the person who reviewed the table"));
         }
-        let original = Original::read(&self.table).map_err(|error| Failure::unreadable(&self.table, &error))?;
-        let (document, table) = self.load(&original.bytes)?;
+        let original = self.read().map_err(|error| Failure::unreadable(&self.table, &error))?;
+        let (document, table) = self.load(&original)?;
         if table.provenance.is_author(name) {
             return Err(Exit::Invalid.because(format_args!(
                 "`{name}` names the model that generated {path}, which cannot review its own work: `--by` must name a person"
@@ -47,17 +48,29 @@ impl Review {
                  write `provenance` out in full, with no anchors or aliases"
             )));
         };
-        original.replace(&bytes).map_err(|error| Exit::Failed.because(format_args!("cannot write {path}: {error}")))?;
+        files::rewrite(&self.table, &bytes)
+            .map_err(|error| Exit::Failed.because(format_args!("cannot write {path}: {error}")))?;
         let done = format!("`{}` version {} reviewed by {name}: sha256 {digest}", table.id, table.version);
         exit::print(&format!("{}\n", printable(&done)))
     }
 
-    /// The new file and its digest, if it loads as the same table with this review.
-    fn reviewed(&self, original: &Original, document: &Node, name: &str) -> Option<(Vec<u8>, String)> {
-        let (text, now) = (original.text()?, format!("{:.0}", Timestamp::now()));
+    fn read(&self) -> io::Result<Vec<u8>> {
+        let metadata = self.table.metadata()?;
+        if !metadata.is_file() {
+            let kind = if metadata.is_dir() { io::ErrorKind::IsADirectory } else { io::ErrorKind::InvalidInput };
+            return Err(io::Error::new(kind, "it is not a plain file"));
+        }
+        let mut bytes = Vec::new();
+        File::open(&self.table)?.take(limits::BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// The new file, in UTF-8, and its digest, if it loads as the same table with this review.
+    fn reviewed(&self, original: &[u8], document: &Node, name: &str) -> Option<(Vec<u8>, String)> {
+        let (text, now) = (text::decode(original).ok()?, format!("{:.0}", Timestamp::now()));
         let with = |digest: &str| {
             let review: Vec<_> = REVIEW_KEYS.into_iter().zip([name, &now, digest]).collect();
-            edit::set_provenance(&text, document, &review).map(|edited| original.encode(&edited))
+            edit::set_provenance(&text, document, &review).map(String::into_bytes)
         };
         // Only a table with a `provenance` block has a digest, so the block goes in first.
         let digest = self.load(&with("")?).ok()?.1.provenance.logic_sha256.clone()?;

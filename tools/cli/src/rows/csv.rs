@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
+use spine_core::delimiter::{self, Cut};
 use spine_core::error::{self, Error, Fault};
 use spine_core::json::{self, ObjectWriter};
 use spine_core::limits;
 use spine_core::text::EncodingError;
-use spine_import::notation::{DELIMITERS, DecimalMark, ROWS_SEARCHED};
+use spine_import::notation::{DecimalMark, ROWS_SEARCHED};
 
 use super::cells::{Marks, Notation};
 use super::header::{Facts, Member, Source};
@@ -24,15 +25,12 @@ pub struct Header {
 }
 
 impl Header {
-    /// The row of `head` that names the most facts. Of equals it is the one with the most cells, since a title
-    /// has fewer, and so has a row that is cut at the wrong delimiter.
+    /// The row of `head` that names the most facts. Of equals it is the one with the most cells,
+    /// since a title has fewer.
     pub fn find(head: &[u8], facts: &Facts) -> Result<Self, String> {
-        let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
-            let rows =
-                std::iter::successors(Self::at(head, 0, delimiter), move |row| Self::at(head, row.end, delimiter));
-            rows.filter(|row| row.dialect.width > 0).take(ROWS_SEARCHED)
-        });
-        let mut ranked: Vec<_> = candidates
+        let cut = |row: Self| Cut { cells: row.names.len(), header_score: facts.score(&row.names) };
+        let delimiter = delimiter::sniff(head, |delimiter| Self::candidates(head, delimiter).map(cut).collect());
+        let mut ranked: Vec<_> = Self::candidates(head, delimiter)
             .map(|row| (Reverse((facts.score(&row.names), row.dialect.width, row.names.len())), row))
             .collect();
         ranked.sort_by_key(|(rank, row)| (*rank, row.end));
@@ -43,19 +41,28 @@ impl Header {
         if !facts.is_spelt_exactly(&header.names)
             && let Some((_, other)) = equals.find(|(_, row)| row.end > header.end && row.names != header.names)
         {
-            let [first, second] =
-                [&header, &other].map(|row| memchr::memchr_iter(b'\n', &head[..row.end - 1]).count() + 1);
+            let [first, second] = [&header, &other].map(|row| row.line(head));
             return Err(format!(
                 "line {first} or line {second} may be the header: delete the title, or spell the facts exactly"
             ));
         }
-        if header.names.iter().any(|name| name.contains('\u{FFFD}')) {
-            return Err(not_text());
+        if header.names.iter().any(|name| name.contains(EncodingError::SIGNS)) {
+            return Err(format!("line {}: {}", header.line(head), not_text()));
         }
         let next = |end| Self::at(head, end, header.dialect.delimiter);
         let rows = std::iter::successors(next(header.end), |row| next(row.end));
         rows.flat_map(|row| row.names).for_each(|cell| header.marks.see(&cell));
         Ok(header)
+    }
+
+    fn candidates(head: &[u8], delimiter: u8) -> impl Iterator<Item = Self> {
+        let rows = std::iter::successors(Self::at(head, 0, delimiter), move |row| Self::at(head, row.end, delimiter));
+        rows.filter(|row| row.dialect.width > 0).take(ROWS_SEARCHED)
+    }
+
+    /// The line that it ends on.
+    fn line(&self, head: &[u8]) -> usize {
+        memchr::memchr_iter(b'\n', &head[..self.end - 1]).count() + 1
     }
 
     fn at(head: &[u8], start: usize, delimiter: u8) -> Option<Self> {

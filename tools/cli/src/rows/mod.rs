@@ -105,9 +105,7 @@ pub fn open(path: &Path, options: Options, facts: &Facts) -> Outcome<Input> {
         return one(path, raw);
     }
     let progress = Progress::of_bytes(path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()));
-    let marked = with_byte_order_mark(progress.counting(raw)).map_err(unreadable)?;
-    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(marked);
-    let mut text = BufReader::new(decoded);
+    let mut text = decoded(progress.counting(raw));
     let head = match format {
         // The writer may be waiting for an answer to its first line.
         Some(InputFormat::Jsonl) => head_of(&mut text, Some(b'\n')),
@@ -198,15 +196,9 @@ fn whole(reader: impl Read) -> io::Result<Vec<u8>> {
     reader.take(limits::BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
 }
 
-/// The decoder knows UTF-16 only by its mark, which some tools leave out.
-pub fn with_byte_order_mark(raw: impl Read) -> io::Result<impl Read> {
-    let mut raw = BufReader::new(raw);
-    let mark: &[u8] = match raw.fill_buf()? {
-        [1..=127, 0, ..] => b"\xFF\xFE",
-        [0, 1..=127, ..] => b"\xFE\xFF",
-        _ => b"",
-    };
-    Ok(mark.chain(raw))
+/// A stream as UTF-8 with no byte order mark. Bad UTF-8 is passed on, so that only its own row fails.
+pub fn decoded(raw: impl Read) -> impl BufRead {
+    BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(raw))
 }
 
 fn by_extension(path: &Path) -> Option<InputFormat> {

@@ -70,18 +70,29 @@ fn a_table_with_no_provenance_is_given_one() {
 }
 
 #[test]
-fn the_encoding_is_kept() {
+fn a_marked_file_is_rewritten_as_plain_utf8_with_its_text_intact() {
     let encodings: [fn(&str) -> Vec<u8>; 3] = [
         |text| text.into(),
         |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ];
-    for (encode, mark) in encodings.into_iter().flat_map(|encode| [(encode, ""), (encode, "\u{FEFF}")]) {
-        let table = format!("{mark}{TABLE}provenance:\n  generated_by: m\n");
-        let folder = Folder::new().table(encode(&table));
+    for encode in encodings {
+        let table = format!("{TABLE}provenance:\n  generated_by: 審査😀\n");
+        let folder = Folder::new().table(encode(&format!("\u{FEFF}{table}")));
         assert_eq!(folder.run(REVIEW).exit, 0);
-        assert!(bytes(&folder).starts_with(&encode(&format!("{table}  reviewed_by: \"Owner\"\n"))));
+        assert!(bytes(&folder).starts_with(format!("{table}  reviewed_by: \"Owner\"\n").as_bytes()));
         assert_eq!(folder.eval("facts.json").stdout, VERDICT);
+    }
+}
+
+#[test]
+fn a_file_that_is_not_text_is_left_as_it_was() {
+    let latin1: Vec<u8> = TABLE.chars().map(|c| c as u8).collect();
+    let unmarked = TABLE.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [latin1, unmarked] {
+        let folder = Folder::new().table(saved.clone());
+        folder.run(REVIEW).assert_fails(2, "save the file as UTF-8");
+        assert_eq!(bytes(&folder), saved);
     }
 }
 

@@ -90,7 +90,7 @@ fn what_could_mean_two_things_is_refused_with_its_cell() {
         run.assert_fails(2, message);
         assert!(!folder.path("out").exists());
     }
-    import("fees.csv", b"Zone,Fee\nK\xF6ln,5\n", "").1.assert_fails(2, "line 2: the text is not UTF-8");
+    import("fees.csv", b"Zone,Fee\nK\xF6ln,5\n", "").1.assert_fails(2, "the text is not UTF-8 at line 2, column 2");
 }
 
 #[test]

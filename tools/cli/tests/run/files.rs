@@ -83,11 +83,10 @@ fn an_undeclared_fact_is_dropped_with_a_warning_and_no_agent_sees_it() {
 
 #[test]
 fn files_may_have_a_bom_crlf_or_utf16() {
-    let encodings: [fn(&str) -> Vec<u8>; 4] = [
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
         |text| format!("\u{FEFF}{text}").into_bytes(),
         |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
     for encode in encodings {
         let case = Case::new();

@@ -1,14 +1,12 @@
 //! XML as other programs save it, with the line of each element.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::rc::Rc;
 
-use encoding_rs::{Encoding, UTF_8};
 use spine_core::{limits, text};
 
 use crate::Error;
-use crate::xml_limits::{self, line_at};
+use crate::xml_limits;
 
 /// Where something is in the file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,43 +26,13 @@ pub struct Element<'a> {
     line_starts: &'a [usize],
 }
 
-/// A byte order mark or UTF-16's zero bytes win over the declaration, which editors leave stale.
+/// The declaration's `encoding` is not read, since editors leave it stale.
 pub fn decode(bytes: &[u8]) -> Result<String, Error> {
     if bytes.len() > limits::BYTES {
         return Err(Error::in_file(format!("the file is over {} MiB", limits::BYTES >> 20)));
     }
-    let encoding = match declared_encoding(bytes) {
-        Some(label) => Encoding::for_label_no_replacement(label.as_bytes())
-            .ok_or_else(|| Error::new("line 1", format!("the encoding `{label}` is not known")))?
-            .output_encoding(),
-        None => UTF_8,
-    };
-    let decoded = if encoding == UTF_8 {
-        text::decode(bytes).map_err(|error| {
-            let message = "the text is not UTF-8 or UTF-16: save it as UTF-8, or name its encoding in `<?xml ...?>`";
-            Error::new(line_at(&error.valid, error.valid.len()), message)
-        })?
-    } else {
-        decode_legacy(bytes, encoding)?
-    };
+    let decoded = text::decode(bytes).map_err(|error| Error::in_file(error.to_string()))?;
     Ok(decoded.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn decode_legacy<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Result<Cow<'a, str>, Error> {
-    let name = encoding.name();
-    // Every byte is valid in a single-byte encoding, so UTF-8 would be misread in silence.
-    if encoding.is_single_byte() && !bytes.is_ascii() && str::from_utf8(bytes).is_ok() {
-        let message = format!("the file says that it is {name}, but it reads as UTF-8: correct its `encoding`");
-        return Err(Error::new("line 1", message));
-    }
-    let decoded = encoding.decode_without_bom_handling_and_without_replacement(bytes);
-    decoded.ok_or_else(|| Error::in_file(format!("the text is not {name}, as the file says it is")))
-}
-
-fn declared_encoding(bytes: &[u8]) -> Option<String> {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]);
-    let (declaration, _) = start.trim_start().strip_prefix("<?xml")?.split_once("?>")?;
-    declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1).map(str::to_owned)
 }
 
 impl<'a> Document<'a> {

@@ -1,12 +1,10 @@
 //! A CSV file as a grid.
 
-use std::collections::HashMap;
-
-use spine_core::text::{self, EncodingError};
+use spine_core::delimiter::{self, Cut};
+use spine_core::text;
 
 use super::grid::{Cell, Content, Grid, Row};
 use crate::Error;
-use crate::notation::DELIMITERS;
 
 /// The delimiter is told from this many rows.
 const ROWS_SAMPLED: usize = 200;
@@ -14,13 +12,10 @@ const ROWS_SAMPLED: usize = 200;
 const END: &str = "\u{1}";
 
 pub fn read(bytes: &[u8]) -> Result<Grid, Error> {
-    let text = text::decode(bytes).map_err(|EncodingError { valid }| {
-        let (line, _) = text::position(&valid, valid.len());
-        Error::new(format_args!("line {line}"), format!("{}: {}", EncodingError::MESSAGE, EncodingError::HELP))
-    })?;
+    let text = text::decode(bytes).map_err(|error| Error::in_file(error.to_string()))?;
     let text = format!("{}\n{END}", text.trim_end_matches('\u{1A}'));
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let delimiter = delimiter(&text);
+    let delimiter = delimiter::sniff(text.as_bytes(), |delimiter| first_rows(&text, delimiter));
     let mut reader = reader(text.as_bytes(), delimiter);
     let (mut grid, mut record) = (Grid::default(), csv::ByteRecord::new());
     let mut row = 0;
@@ -56,19 +51,7 @@ fn reader(text: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text)
 }
 
-/// The one that Excel's `sep=` line names, or else that cuts the most rows to one width.
-fn delimiter(text: &str) -> u8 {
-    if let [b's', b'e', b'p', b'=', named, b'\r' | b'\n', ..] = text.as_bytes() {
-        return *named;
-    }
-    let agreement = |&delimiter: &u8| {
-        let mut rows_by_width = HashMap::new();
-        let records = reader(text.as_bytes(), delimiter).into_byte_records().map_while(Result::ok);
-        for record in records.take(ROWS_SAMPLED).filter(|record| record.len() > 1) {
-            *rows_by_width.entry(record.len()).or_insert(0) += 1;
-        }
-        rows_by_width.into_values().max()
-    };
-    // The last of equals wins, and commas turn up inside cells more often than the others do.
-    DELIMITERS.into_iter().max_by_key(agreement).unwrap_or(b',')
+fn first_rows(text: &str, delimiter: u8) -> Vec<Cut> {
+    let records = reader(text.as_bytes(), delimiter).into_byte_records().map_while(Result::ok);
+    records.take(ROWS_SAMPLED).map(|record| Cut { cells: record.len(), header_score: 0 }).collect()
 }

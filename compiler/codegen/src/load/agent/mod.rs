@@ -120,7 +120,11 @@ impl Loader {
                     _ if bytes.len() > limits::BYTES => {
                         (Code::Limit, format!("{shown} is larger than {} MiB", limits::BYTES >> 20), "shorten it")
                     }
-                    Err(_) => (Code::Encoding, format!("in {shown}, {}", EncodingError::MESSAGE), EncodingError::HELP),
+                    Err(EncodingError { valid }) => {
+                        let (line, _) = text::position(&valid, valid.len());
+                        let message = format!("in line {line} of {shown}, {}", EncodingError::MESSAGE);
+                        (Code::Encoding, message, EncodingError::HELP)
+                    }
                     Ok(text) if text.trim().is_empty() => {
                         (Code::InvalidValue, format!("{shown} is blank"), "write the instructions in it")
                     }

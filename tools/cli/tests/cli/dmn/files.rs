@@ -86,15 +86,14 @@ fn a_model_saved_another_way_gives_the_same_files() {
     };
     let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
     let clean = imported(PARCELS.into());
-    let saved: [(&str, Vec<u8>); 10] = [
+    let saved: [(&str, Vec<u8>); 9] = [
         ("CRLF", PARCELS.replace('\n', "\r\n").into()),
         ("CR", PARCELS.replace('\n', "\r").into()),
         ("BOM", format!("\u{FEFF}{PARCELS}").into()),
         ("a blank first line", format!("\n{PARCELS}").into()),
         ("UTF-16, still declared as UTF-8", utf16(&format!("\u{FEFF}{PARCELS}"), u16::to_le_bytes)),
-        ("UTF-16 with no mark", utf16(&PARCELS.replace("UTF-8", "UTF-16"), u16::to_be_bytes)),
         ("UTF-8, still declared as UTF-16", PARCELS.replace("UTF-8", "UTF-16").into()),
-        ("Latin-1", latin1(&PARCELS.replace("UTF-8", "ISO-8859-1"))),
+        ("UTF-8, still declared as Latin-1", PARCELS.replace("UTF-8", "ISO-8859-1").into()),
         ("a character reference", PARCELS.replace('ü', "&#252;").into()),
         ("DMN 1.1", PARCELS.replace("20191111/MODEL/", "20151101/dmn.xsd").replace(">number<", ">feel:number<").into()),
     ];
@@ -104,9 +103,12 @@ fn a_model_saved_another_way_gives_the_same_files() {
 }
 
 #[test]
-fn a_model_that_is_not_in_its_declared_encoding_is_refused() {
-    with_model(latin1(PARCELS)).run(IMPORT).assert_fails(2, "line 41: the text is not UTF-8 or UTF-16");
-    with_model(PARCELS.replace("UTF-8", "ISO-8859-1")).run(IMPORT).assert_fails(2, "but it reads as UTF-8");
+fn a_model_in_another_encoding_is_refused_whatever_it_declares() {
+    for model in [PARCELS.to_owned(), PARCELS.replace("UTF-8", "ISO-8859-1")] {
+        with_model(latin1(&model)).run(IMPORT).assert_fails(2, "the text is not UTF-8 at line 41");
+    }
+    let unmarked: Vec<u8> = PARCELS.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    with_model(unmarked).run(IMPORT).assert_fails(2, "at line 1, column 2: save the file as UTF-8");
 }
 
 fn latin1(text: &str) -> Vec<u8> {

@@ -39,7 +39,7 @@ impl<'a> Archive<'a> {
         let mut bytes = Vec::new();
         entry.take(self.bytes_left + 1).read_to_end(&mut bytes).map_err(|error| damaged(&error))?;
         self.bytes_left = self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
-        let xml = text::decode(&bytes).map_err(|_| damaged(&text::EncodingError::MESSAGE))?.into_owned();
+        let xml = text::decode(&bytes).map_err(|_| damaged(&"this part is not text"))?.into_owned();
         Ok(Part { path: path.to_owned(), xml })
     }
 }
