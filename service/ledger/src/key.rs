@@ -2,6 +2,7 @@
 
 use std::{fmt, io};
 
+use base16ct::lower as hex;
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 use ed25519_dalek::pkcs8::{DecodePrivateKey, DecodePublicKey, EncodePrivateKey, EncodePublicKey, KeypairBytes};
 use ed25519_dalek::{Signature, Signer, VerifyingKey};
@@ -45,7 +46,7 @@ impl SigningKey {
     }
 
     pub(crate) fn sign(&self, message: &str) -> String {
-        hex(&self.0.sign(message.as_bytes()).to_bytes())
+        hex::encode_string(&self.0.sign(message.as_bytes()).to_bytes())
     }
 }
 
@@ -63,7 +64,7 @@ impl PublicKey {
     }
 
     pub(crate) fn has_signed(&self, message: &str, signature: &str) -> bool {
-        let signature = unhex(signature).and_then(|bytes| Signature::from_slice(&bytes).ok());
+        let signature = hex::decode_vec(signature).ok().and_then(|bytes| Signature::from_slice(&bytes).ok());
         signature.is_some_and(|signature| self.0.verify_strict(message.as_bytes(), &signature).is_ok())
     }
 }
@@ -76,19 +77,9 @@ fn tidied(file: &[u8]) -> Result<String, KeyError> {
     Ok(text.lines().map(str::trim).filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect())
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn unhex(text: &str) -> Option<Vec<u8>> {
-    let nibble = |digit: u8| b"0123456789abcdef".iter().position(|&known| known == digit).map(|value| value as u8);
-    let (pairs, []) = text.as_bytes().as_chunks::<2>() else { return None };
-    pairs.iter().map(|&[high, low]| Some(nibble(high)? << 4 | nibble(low)?)).collect()
-}
-
 impl fmt::Display for PublicKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&hex(self.0.as_bytes()))
+        f.write_str(&hex::encode_string(self.0.as_bytes()))
     }
 }
 

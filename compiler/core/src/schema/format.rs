@@ -88,10 +88,7 @@ impl Format {
             Self::Email => {
                 text.rsplit_once('@').is_some_and(|(local, domain)| is_local_part(local) && is_mail_domain(domain))
             }
-            Self::Uuid => {
-                text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-                    && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
-            }
+            Self::Uuid => text.len() == uuid::fmt::Hyphenated::LENGTH && uuid::Uuid::try_parse(text).is_ok(),
             Self::Uri => uri(text).is_some(),
         }
     }

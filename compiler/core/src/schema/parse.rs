@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use percent_encoding::percent_decode_str;
+
 use super::pattern::Pattern;
 use super::{Allowed, Format, Id, JsonType, Schema, Subschema, keywords};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
@@ -217,7 +219,7 @@ impl Parser<'_> {
                 );
                 continue;
             };
-            match self.schema.by_pointer.get(&percent_decoded(pointer)) {
+            match self.schema.by_pointer.get(&*percent_decode_str(pointer).decode_utf8_lossy()) {
                 Some(&id) => self.schema.subschemas[from.0].also.push(id),
                 None => {
                     let pointers = self.schema.subschemas.iter().map(|subschema| subschema.pointer.as_str());
@@ -266,16 +268,4 @@ fn canonical(node: &Node) -> Result<String, Diagnostic> {
     let too_deep =
         |error: json::SyntaxError| Diagnostic::new(Code::Limit, node.span, error.message, "use a smaller value");
     Ok(json::parse(&text).map_err(too_deep)?.root().canonical())
-}
-
-fn percent_decoded(text: &str) -> String {
-    let mut parts = text.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
-            Some(byte) => bytes.extend(std::iter::once(byte).chain(part.bytes().skip(2))),
-            None => bytes.extend(std::iter::once(b'%').chain(part.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -173,7 +173,7 @@ fn junit_escapes_all_text_and_shows_invalid_files() {
     let parts = [
         r#"<testsuites name="spine" tests="3" failures="1" errors="1">"#,
         r#"<testcase name="&quot;\u{1b}\u{0}\u{ffff}" classname="a.test.yaml"/>"#,
-        r#"<failure message="fee: expected &quot;&lt;&amp;&gt;&quot;, got 4.5">a.test.yaml:4:5&#10;"#,
+        r#"<failure message="fee: expected &quot;&lt;&amp;&gt;&quot;, got 4.5">a.test.yaml:4:5"#,
         r#"<error message="the file is invalid">error[unreadable]: cannot read absent.yaml"#,
     ];
     parts.iter().for_each(|part| assert!(xml.contains(part), "{part} is not in {xml}"));

@@ -1,5 +1,11 @@
 //! An XML element that is being written. Whatever is put in it stays text.
 
+use std::io;
+
+use quick_xml::Writer;
+use quick_xml::escape::partial_escape;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
 pub struct Element {
     name: &'static str,
     attributes: Vec<(&'static str, String)>,
@@ -36,46 +42,33 @@ impl Element {
     }
 
     pub fn to_document(&self) -> Result<String, String> {
-        let mut out = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-        self.write(0, &mut out).map(|()| out)
+        let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
+        let declaration = Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None));
+        xml.write_event(declaration).and_then(|()| self.write(&mut xml)).map_err(|error| error.to_string())?;
+        Ok(String::from_utf8(xml.into_inner()).expect("only text was written") + "\n")
     }
 
-    fn write(&self, depth: usize, out: &mut String) -> Result<(), String> {
-        let indent = "  ".repeat(depth);
-        out.extend([&indent, "<", self.name]);
+    fn write(&self, xml: &mut Writer<Vec<u8>>) -> io::Result<()> {
+        let mut element = xml.create_element(self.name);
         for (name, value) in &self.attributes {
-            out.extend([" ", name, "=\"", &escaped(value)?.replace('"', "&quot;"), "\""]);
+            element = element.with_attribute((*name, allowed(value)?));
         }
-        match (&self.children[..], self.text.as_str()) {
-            ([], "") => out.push_str("/>\n"),
-            ([], text) => out.extend([">", &escaped(text)?, "</", self.name, ">\n"]),
-            ([only], _) if only.name == "text" => {
-                out.extend(["><text>", &escaped(&only.text)?, "</text></", self.name, ">\n"]);
-            }
-            (children, _) => {
-                out.push_str(">\n");
-                children.iter().try_for_each(|child| child.write(depth + 1, out))?;
-                out.extend([&indent, "</", self.name, ">\n"]);
-            }
+        if !self.children.is_empty() {
+            element.write_inner_content(|xml| self.children.iter().try_for_each(|child| child.write(xml)))?;
+        } else if self.text.is_empty() {
+            element.write_empty()?;
+        } else {
+            // FEEL is full of quotes, which are easier to read unescaped.
+            element.write_text_content(BytesText::from_escaped(partial_escape(allowed(&self.text)?)))?;
         }
         Ok(())
     }
 }
 
-fn escaped(text: &str) -> Result<String, String> {
-    let mut out = String::new();
-    for letter in text.chars() {
-        match letter {
-            '&' => out.push_str("&amp;"),
-            '<' => out.push_str("&lt;"),
-            '>' => out.push_str("&gt;"),
-            '\t' | '\n' | '\r' => out.push_str(&format!("&#{};", letter as u32)),
-            ..' ' | '\u{FFFE}' | '\u{FFFF}' => {
-                let shown = spine_core::text::clip(text);
-                return Err(format!("XML cannot hold the character U+{:04X} in `{shown}`: remove it", letter as u32));
-            }
-            _ => out.push(letter),
-        }
-    }
-    Ok(out)
+/// XML 1.0 cannot hold most control characters, even escaped.
+fn allowed(text: &str) -> io::Result<&str> {
+    let is_barred = |&c: &char| matches!(c, ..' ' | '\u{FFFE}' | '\u{FFFF}') && !matches!(c, '\t' | '\n' | '\r');
+    let Some(letter) = text.chars().find(is_barred) else { return Ok(text) };
+    let shown = spine_core::text::clip(text);
+    Err(io::Error::other(format!("XML cannot hold the character U+{:04X} in `{shown}`: remove it", letter as u32)))
 }
