@@ -4,9 +4,9 @@ use std::hint::black_box;
 use std::path::Path;
 
 use criterion::{Criterion, Throughput};
-use spine_compiler::internal::Loader;
-use spine_compiler::internal::diff::Diff;
 use spine_dmn::workloads::{self, medium};
+use spine_project::Loader;
+use spine_project::diff::Diff;
 use spine_runtime::from_json;
 use spine_runtime::load::Table;
 
@@ -28,8 +28,8 @@ fn diffs(criterion: &mut Criterion) {
         criterion.bench_function(&format!("diff/{name}"), |bencher| {
             bencher.iter(|| {
                 let [old, new] =
-                    [&old, &new].map(|text| Loader::either_in_place_of(Path::new(&path), text.as_bytes()).unwrap());
-                let diff = Diff::new(old.subject(), new.subject());
+                    [&old, &new].map(|text| Loader::policy_in_place_of(Path::new(&path), text.as_bytes()).unwrap());
+                let diff = Diff::new(&old, &new);
                 assert!(!diff.changes.is_empty() && diff.unproven.is_empty());
             });
         });

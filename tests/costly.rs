@@ -1,10 +1,9 @@
 //! No case costs more than its budget, and compiled and loaded policies draw the line in one place.
 
 use serde_json::{Value, json};
-use spine_compiler::internal::Loader;
 use spine_core::budget::{Budget, VALUE};
 use spine_core::limits;
-use spine_core::table::Evaluator;
+use spine_project::Loader;
 use spine_runtime::load::Table;
 use spine_runtime::workflow::{Decision, Graph, Record, Step, Workflow};
 use spine_runtime::{Error, ErrorKind, Timestamp, from_json, replay, to_json};
@@ -176,12 +175,11 @@ fn two_thousand_lines_can_be_looked_for_among_ten_thousand() {
 /// What one more row costs, which must be the same compiled and loaded.
 fn steps_for_a_row(text: &str, row: &Value) -> u64 {
     let table = Loader::runnable_table("tests/costly/meter/blanks.dmn.yaml".as_ref()).unwrap();
-    let loaded = Evaluator::new(table.clone());
     let [one, two] = [1, 2].map(|count| {
         let facts = json!({"text": text, "rows": vec![row; count]}).to_string();
         let budgets = [Budget::full(), Budget::full()];
         meter::blanks::evaluate_within(&from_json(&facts).unwrap(), &budgets[0]).unwrap();
-        loaded.evaluate_unchecked(&table.read_facts(facts.as_bytes()).unwrap(), &budgets[1]).unwrap();
+        table.reasons(&table.read_facts(facts.as_bytes()).unwrap(), &budgets[1]).unwrap().outcome.unwrap();
         assert_eq!(budgets[0].left(), budgets[1].left());
         budgets[0].left()
     });

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use spine_compiler::internal::{Compilation, Settings};
+use spine_project::{Loader, check};
 use spine_runtime::workflow::{AskAgent, Graph, Origin, Reply, Resumed, Status, Workflow};
 use spine_runtime::{Error, ErrorKind, Record, Step, Timestamp, from_json, replay, testing};
 
@@ -123,7 +123,7 @@ fn findings(edits: &[(&str, &str)]) -> Vec<(&'static str, String)> {
         texts.push(edits.iter().fold(text, |text, (old, new)| text.replace(old, new)));
         fs::write(folder.path().join(name), &texts[texts.len() - 1]).unwrap();
     }
-    let found = Compilation::new(&Settings { paths: vec![folder.path().into()], ..Settings::default() }).diagnostics;
+    let found = check(Loader::default(), &[folder.path().into()], &[]).diagnostics;
     let finding = |found: &spine_core::diagnostic::Diagnostic| {
         let text = &texts[usize::from(matches!(found.code.name(), "gap" | "dead-rule" | "model-verdict"))];
         (found.code.name(), text[found.span.start as usize..found.span.end as usize].to_owned())

@@ -53,7 +53,7 @@ fn of_language_1(name: &str) -> String {
 fn run_today(record: &str) -> Result<String, String> {
     let relabelled = record.replace(r#""language":1"#, r#""language":2"#);
     let tape = spine_core::json::parse(&relabelled).unwrap();
-    let checked = spine_core::workflow::Workflow::from_snapshot(tape.root().get("snapshot").unwrap())?;
+    let checked = spine_core::policy::Policy::from_snapshot(tape.root().get("snapshot").unwrap())?;
     let workflow = Workflow::from_checked(checked.into());
     let facts = workflow.read_facts(tape.root().get("facts").unwrap().source());
     let mut step = facts.and_then(|facts| workflow.start(facts, NOW));
@@ -103,7 +103,7 @@ fn a_run_whose_loops_took_too_many_turns_in_language_1_still_fails_so() {
 fn a_new_case_in_language_1_stops_at_the_largest_record_that_can_be_read() {
     let record = of_language_1("shared-columns");
     let tape = spine_core::json::parse(&record).unwrap();
-    let checked = spine_core::workflow::Workflow::from_snapshot(tape.root().get("snapshot").unwrap()).unwrap();
+    let checked = spine_core::policy::Policy::from_snapshot(tape.root().get("snapshot").unwrap()).unwrap();
     let workflow = Workflow::from_checked(checked.into());
     let facts = serde_json::json!({"f": {"text": "x".repeat(400_000), "lines": vec![1; 10_000]}});
     let error = workflow.start(workflow.read_facts(facts.to_string()).unwrap(), NOW).unwrap_err();
@@ -116,6 +116,6 @@ fn a_new_case_in_language_1_stops_at_the_largest_record_that_can_be_read() {
 fn a_later_language_is_refused_by_name() {
     let later = of_language_1("default").replace(r#""language":1"#, r#""language":3"#);
     let tape = spine_core::json::parse(&later).unwrap();
-    let refusal = spine_core::workflow::Workflow::from_snapshot(tape.root().get("snapshot").unwrap()).unwrap_err();
+    let refusal = spine_core::policy::Policy::from_snapshot(tape.root().get("snapshot").unwrap()).unwrap_err();
     assert_eq!(refusal, "the snapshot is in language 3, and this Spine knows only those up to 2");
 }

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spine_compiler::internal::diff::Diff;
-use spine_compiler::internal::{Either, Loader, Style};
 use spine_core::diagnostic::Diagnostics;
 use spine_core::document::Node;
 use spine_core::partial::Interview;
 use spine_core::schema::SchemaFile;
 use spine_core::table::{self, Evaluator, Schemas, Table};
 use spine_core::{json, read};
+use spine_project::diff::Diff;
+use spine_project::{Loader, Style};
 
 /// It says whether the input was accepted.
 pub type Target = fn(&[u8]) -> bool;
@@ -37,7 +37,7 @@ fn checked_schema(text: &str) -> Option<Arc<SchemaFile>> {
 
 fn load(bytes: &[u8]) -> Option<Arc<Table>> {
     static FILE: std::sync::LazyLock<Option<Arc<SchemaFile>>> = std::sync::LazyLock::new(|| checked_schema(SCHEMA));
-    let (mut loader, mut report) = (Loader::new(Path::new("")), Diagnostics::default());
+    let (mut loader, mut report) = (Loader::default(), Diagnostics::default());
     let document = loader.substitute(Path::new("t.dmn.yaml"), bytes, &mut report);
     let table = document.and_then(|document| table::check(&document, None, &mut OneSchema(FILE.clone()), &mut report));
     loader.sources.render(&report.0, Style::Plain);
@@ -71,8 +71,8 @@ fn feel(bytes: &[u8]) -> bool {
 fn table(bytes: &[u8]) -> bool {
     let Some(table) = load(bytes) else { return false };
     evaluate(&table);
-    let either = Either::Table(table);
-    assert!(Diff::new(either.subject(), either.subject()).changes.iter().all(|change| change.example.is_none()));
+    let policy = spine_core::policy::Policy::of_table(table);
+    assert!(Diff::new(&policy, &policy).changes.iter().all(|change| change.example.is_none()));
     true
 }
 
@@ -90,7 +90,7 @@ fn schema(bytes: &[u8]) -> bool {
 fn record(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     let tape = json::parse(&text).ok();
-    _ = tape.as_ref().and_then(|tape| tape.root().get("snapshot")).map(spine_core::workflow::Workflow::from_snapshot);
+    _ = tape.as_ref().and_then(|tape| tape.root().get("snapshot")).map(spine_core::policy::Policy::from_snapshot);
     spine_runtime::replay(bytes).is_ok()
 }
 

@@ -8,5 +8,5 @@ use proc_macro::TokenStream;
 #[doc(hidden)]
 #[proc_macro]
 pub fn compile_tables(input: TokenStream) -> TokenStream {
-    spine_compiler::internal::expand(input)
+    spine_compiler::expand(input)
 }

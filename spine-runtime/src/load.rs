@@ -16,10 +16,10 @@ use std::fmt;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use spine_compiler::internal::{Faulty, Loader, Style};
 use spine_core::partial::Interview;
 use spine_core::table::{self, Evaluator, Outcome};
 use spine_core::value;
+use spine_source::{Faulty, Loader, Style};
 
 use crate::{Error, Partial, RawJson, ToJson, Value};
 

@@ -113,7 +113,7 @@ impl Carried {
     fn interview(&self) -> &Interview {
         self.interview.get_or_init(|| {
             let tape = json::parse_to_depth(self.snapshot, 2 * spine_core::limits::DEPTH).ok();
-            match tape.and_then(|tape| spine_core::workflow::table_from_snapshot(tape.root())) {
+            match tape.and_then(|tape| spine_core::policy::table_from_snapshot(tape.root())) {
                 Some(table) => Interview::of_proved(Arc::new(table)),
                 None => unreachable!("a compiled snapshot does not load, which is a bug in Spine"),
             }

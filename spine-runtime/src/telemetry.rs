@@ -16,7 +16,7 @@
 use std::collections::BTreeMap;
 
 use spine_core::json::{self, Json};
-use spine_core::workflow::Workflow;
+use spine_core::policy::Policy;
 use tracing::Span;
 use tracing::field::Empty;
 
@@ -208,7 +208,7 @@ fn record_json(span: &Span, field: &str, value: Option<Json<'_>>) {
 
 /// A node that failed has no entry, so what it is comes from the snapshot.
 fn fill_from_snapshot(span: &Span, id: &str, record: RecordView<'_>) {
-    let Ok(Ok(workflow)) = record.snapshot().map(Workflow::from_snapshot) else { return };
+    let Ok(Ok(workflow)) = record.snapshot().map(Policy::from_snapshot) else { return };
     let Some(node) = workflow.position(id).map(|place| &workflow.nodes[place]) else { return };
     let kind = match node.decision() {
         None if node.work_unit().is_some() => "review",

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use spine_compiler::internal::{Compilation, Settings};
+use spine_compiler::Compilation;
 
 const SAMPLE: &str = "sample/action-gate";
 const WITH_INVARIANTS: [&str; 3] = ["workflow.yaml", "tables/approval.dmn.yaml", "tables/dispatch.dmn.yaml"];
@@ -98,7 +98,7 @@ fn a_table_that_breaks_an_invariant_fails_the_build() {
         assert_eq!(sound.matches(&from).count(), 1, "{table}: {from}");
         fs::write(&path, sound.replace(&from, &to)).unwrap();
 
-        let built = Compilation::of_one_module(&Settings { paths: vec![folder.path().into()], ..Settings::default() });
+        let built = Compilation::of(folder.path(), &[]);
         let errors = built.diagnostics.iter().filter(|found| found.code.is_error());
         let errors: Vec<_> = errors.map(|found| (found.message.clone(), found.facts.is_some())).collect();
         assert_eq!(errors, [(format!("the invariant \"{name}\" is false"), true)]);

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use spine_compiler::internal::Style;
 use spine_core::diagnostic::{Code, Diagnostic};
 use spine_core::table::{HitPolicy, Table};
+use spine_project::Style;
 use spine_random::Size;
 
 use crate::support;
@@ -69,17 +69,14 @@ fn findings_agree_with_brute_force_and_examples_are_real() {
         let random = spine_random::Table::new(seed, Size::Small);
         let path = random.write(folder.path(), "");
         let compilation = support::compile(path.clone());
-        let context = || {
-            std::fs::read_to_string(&path).unwrap()
-                + &compilation.loader.sources.render(&compilation.diagnostics, Style::Plain)
-        };
+        let context = || std::fs::read_to_string(&path).unwrap() + &compilation.render(Style::Plain);
         // A random bound can leave a column with no value at all.
         if compilation.diagnostics.iter().any(|found| found.message.contains("can never be")) {
             continue;
         }
         let is_finding = |found: &Diagnostic| matches!(found.code, Code::Gap | Code::Overlap | Code::DeadRule);
         assert!(compilation.diagnostics.iter().all(is_finding), "{}", context());
-        let table = &compilation.policy.tables[0].table;
+        let table = &compilation.policies[0].tables[0].table;
         let Some(truth) = brute_force(table, &random.all_facts()) else { continue };
         let found = reported(&compilation.diagnostics);
         if random.has_computed_columns() {
@@ -106,7 +103,7 @@ fn large_tables_miss_no_finding_that_their_boundaries_show() {
     for seed in 100..112 {
         let random = spine_random::Table::new(seed, Size::Large);
         let compilation = support::compile(random.write(folder.path(), ""));
-        let table = &compilation.policy.tables[0].table;
+        let table = &compilation.policies[0].tables[0].table;
         let (found, seen) = (reported(&compilation.diagnostics), brute_force(table, &random.boundary_facts()).unwrap());
         assert!(found.has_gap >= seen.has_gap && found.has_overlap >= seen.has_overlap, "seed {seed}");
         assert!(found.dead.is_subset(&seen.dead), "seed {seed}");

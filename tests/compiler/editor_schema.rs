@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use spine_compiler::internal::Loader;
 use spine_core::diagnostic::{Code, Diagnostics};
 use spine_core::table::{HitPolicy, keys};
+use spine_project::Loader;
 
 use crate::support;
 
@@ -14,7 +14,7 @@ fn schema() -> Value {
 }
 
 pub fn as_json(file: &Path) -> Value {
-    let document = Loader::new(Path::new("")).document(file, None, &mut Diagnostics::default()).unwrap();
+    let document = Loader::default().document(file, None, &mut Diagnostics::default()).unwrap();
     serde_json::from_str(&document.to_json()).unwrap()
 }
 

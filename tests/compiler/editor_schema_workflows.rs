@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use spine_compiler::internal::Loader;
 use spine_core::diagnostic::Diagnostics;
+use spine_core::policy::keys;
 use spine_core::test_keys;
-use spine_core::workflow::keys;
+use spine_project::Loader;
 
 use crate::editor_schema::{as_json, assert_describes};
 use crate::support;
@@ -35,8 +35,8 @@ fn they_describe_exactly_the_keys_that_load() {
     assert_describes(&workflow, "/$defs/edge_node/properties/edge", keys::EDGE);
     assert_describes(&workflow, "/$defs/work_unit", keys::WORK_UNIT);
     assert_describes(&workflow, "/$defs/table_node", keys::TABLE_NODE);
-    assert_describes(&workflow, "/properties/lifecycle", spine_core::workflow::lifecycle::KEYS);
-    assert_describes(&workflow, "/$defs/outcome", spine_core::workflow::lifecycle::OUTCOME_KEYS);
+    assert_describes(&workflow, "/properties/lifecycle", spine_core::policy::lifecycle::KEYS);
+    assert_describes(&workflow, "/$defs/outcome", spine_core::policy::lifecycle::OUTCOME_KEYS);
     assert_eq!(workflow["$defs"]["invariant"], schema("table")["$defs"]["invariant"]);
     assert_describes(&test, "", test_keys::FILE);
     assert_describes(&test, "/$defs/table_case", test_keys::TABLE_CASE);
@@ -87,7 +87,7 @@ fn the_workflow_schema_refuses_what_the_loader_refuses() {
     for (pointer, value, at, code) in edits {
         let workflow = edited("workflow.yaml", pointer, &value);
         assert_eq!(refused("workflow", &workflow), [at], "{pointer}");
-        let (mut loader, mut report) = (Loader::new("".as_ref()), Diagnostics::default());
+        let (mut loader, mut report) = (Loader::default(), Diagnostics::default());
         let document = loader.substitute(&in_sample("workflow.yaml"), workflow.to_string().as_bytes(), &mut report);
         loader.workflow(&document.unwrap(), &mut report);
         assert_eq!(report.0[0].code.name(), code, "{pointer}");

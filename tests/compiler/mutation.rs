@@ -4,9 +4,10 @@ use std::fs;
 use std::panic::catch_unwind;
 use std::path::Path;
 
-use spine_compiler::internal::{Runtime, Style};
+use spine_compiler::Compilation;
 use spine_core::json;
 use spine_core::table::Evaluator;
+use spine_project::Style;
 use spine_random::Rng;
 
 use crate::support;
@@ -31,14 +32,11 @@ fn survives(table: &Path, damaged: &str, facts: &str) -> bool {
     let stages = || {
         let compilation = support::compile(table.to_owned());
         for style in [Style::Plain, Style::Json] {
-            assert_eq!(
-                compilation.loader.sources.render(&compilation.diagnostics, style).is_empty(),
-                compilation.diagnostics.is_empty()
-            );
+            assert_eq!(compilation.render(style).is_empty(), compilation.diagnostics.is_empty());
         }
         assert!(compilation.diagnostics.iter().all(|found| !found.message.is_empty() && !found.help.is_empty()));
-        compilation.tokens(&Runtime::Named);
-        for table in compilation.policy.tables.iter().map(|proved| &proved.table).filter(|table| !table.is_skeleton) {
+        Compilation::of(table, &[]);
+        for table in compilation.lone_tables().map(|proved| &proved.table).filter(|table| !table.is_skeleton) {
             if let Ok(facts) = table.read_facts(facts.as_bytes()) {
                 let scanned = table.scan(&facts);
                 assert!(!format!("{scanned:?}").contains("a bug in Spine"), "{scanned:?}");

@@ -3,24 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use spine_compiler::internal::{Compilation, Settings};
 use spine_core::diagnostic::{Diagnostic, Diagnostics};
 use spine_core::document::Node;
 use spine_core::json::Json;
 use spine_core::schema::SchemaFile;
+use spine_project::{Checked, Loader, check};
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-pub fn compile(path: PathBuf) -> Compilation {
-    Compilation::new(&Settings { paths: vec![path], ..Settings::default() })
+pub fn compile(path: PathBuf) -> Checked {
+    check(Loader::default(), &[path], &[])
 }
 
-pub fn compile_text(yaml: &str) -> Compilation {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("t.dmn.yaml"), yaml).unwrap();
-    compile(folder.path().to_owned())
+pub fn compile_text(yaml: &str) -> Checked {
+    check(Loader::in_memory([("policy/t.dmn.yaml".into(), yaml.into())]), &["policy".into()], &[])
 }
 
 pub fn schema(json: Json<'_>) -> Result<Arc<SchemaFile>, Vec<Diagnostic>> {

@@ -55,7 +55,7 @@ fn cells(folder: &Path) -> Vec<String> {
              rules: [{{when: {{c: {cell}}}, then: {{hit: true}}}}]\ndefault: {{hit: false}}\n"
         );
         fs::write(&path, yaml).unwrap();
-        let compiles = spine_compiler::internal::Loader::runnable_table(&path).is_ok();
+        let compiles = spine_source::Loader::runnable_table(&path).is_ok();
         if !compiles {
             fs::remove_file(path).unwrap();
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
-use spine_compiler::internal::Loader;
+use spine_source::Loader;
 use zen_engine::Decision;
 use zen_engine::model::GraphContent;
 

@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use spine_core::diagnostic::Code;
+use spine_source::{Loader, Style};
 
 use crate::emit::Runtime;
-use crate::pipeline::{Compilation, Settings};
-use crate::render::Style;
+use crate::pipeline::Compilation;
 
 /// A finding that can be allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,22 +27,20 @@ pub enum Lint {
 #[derive(Clone, Debug)]
 #[must_use = "nothing is compiled until `compile` is called"]
 pub struct Build {
-    settings: Settings,
+    path: PathBuf,
+    allow: Vec<Code>,
     file_name: String,
 }
 
 impl Build {
     /// A relative path starts from the package's root, where Cargo runs build scripts.
     pub fn new(path: impl AsRef<Path>) -> Self {
-        Self {
-            settings: Settings { paths: vec![path.as_ref().to_owned()], ..Settings::default() },
-            file_name: "spine".to_owned(),
-        }
+        Self { path: path.as_ref().to_owned(), allow: Vec::new(), file_name: "spine".to_owned() }
     }
 
     /// Allows a finding in every table.
     pub fn allow(mut self, lint: Lint) -> Self {
-        self.settings.allow.push(match lint {
+        self.allow.push(match lint {
             Lint::Gap => Code::Gap,
             Lint::Overlap => Code::Overlap,
             Lint::DeadRule => Code::DeadRule,
@@ -75,12 +73,12 @@ impl Build {
     pub fn try_compile(&self) -> Result<(), Error> {
         let out_dir = std::env::var_os("OUT_DIR")
             .ok_or_else(|| Error("OUT_DIR is not set: call this from build.rs".to_owned()))?;
-        let compilation = Compilation::of_one_module(&self.settings);
-        for path in self.settings.paths.iter().map(PathBuf::as_path).chain(compilation.loader.sources.paths()) {
+        let compilation = Compilation::new(Loader::default(), &self.path, &self.allow, &Runtime::Included);
+        for path in [self.path.as_path()].into_iter().chain(compilation.sources.paths()) {
             // A line break in a name would end the instruction and start another.
             println!("cargo::rerun-if-changed={}", path.display().to_string().replace(['\n', '\r'], "?"));
         }
-        let rendered = compilation.loader.sources.render(&compilation.diagnostics, Style::Plain);
+        let rendered = compilation.sources.render(&compilation.diagnostics, Style::Plain);
         if compilation.has_errors() {
             return Err(Error(rendered));
         }
@@ -88,7 +86,7 @@ impl Build {
             println!("cargo::warning={line}");
         }
         let target = Path::new(&out_dir).join(format!("{}.rs", self.file_name));
-        let written = std::fs::write(&target, compilation.formatted(&Runtime::Included));
+        let written = std::fs::write(&target, compilation.formatted());
         written.map_err(|error| Error(format!("cannot write {}: {error}", target.display())))
     }
 }

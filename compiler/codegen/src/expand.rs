@@ -1,20 +1,20 @@
 //! What `include_tables!` expands to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use spine_core::diagnostic::Code;
+use spine_source::{Loader, Style};
 use syn::parse::{ParseStream, Parser};
 use syn::{LitStr, Token};
 
 use crate::emit::Runtime;
-use crate::pipeline::{Compilation, Settings};
-use crate::render::Style;
+use crate::pipeline::Compilation;
 
 /// The input is `$crate, "path"`, and then perhaps `, allow(lint, ...)`.
 pub fn expand<T: From<TokenStream> + Into<TokenStream>>(input: T) -> T {
-    let expanded = arguments.parse2(input.into()).map(|(runtime, path, allow)| compile(runtime, &path, allow));
+    let expanded = arguments.parse2(input.into()).map(|(runtime, path, allow)| compile(runtime, &path, &allow));
     expanded.unwrap_or_else(|error| error.to_compile_error()).into()
 }
 
@@ -46,19 +46,19 @@ fn arguments(input: ParseStream<'_>) -> syn::Result<(TokenTree, LitStr, Vec<Code
     Ok((runtime, path, allow))
 }
 
-fn compile(runtime: TokenTree, path: &LitStr, allow: Vec<Code>) -> TokenStream {
+fn compile(runtime: TokenTree, path: &LitStr, allow: &[Code]) -> TokenStream {
     let base = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
-    let compilation = Compilation::of_one_module(&Settings { paths: vec![path.value().into()], base, allow });
+    let runtime = Runtime::Macro(runtime.into());
+    let compilation = Compilation::new(Loader::new(&base), Path::new(&path.value()), allow, &runtime);
     let watched = compilation
-        .loader
         .sources
         .paths()
         .filter_map(|file| std::path::absolute(file).ok()?.into_os_string().into_string().ok());
     let reports = compilation.diagnostics.iter().map(|diagnostic| {
-        let text = compilation.loader.sources.render(std::slice::from_ref(diagnostic), Style::Plain);
+        let text = compilation.sources.render(std::slice::from_ref(diagnostic), Style::Plain);
         report(text.trim_end(), diagnostic.code.is_error(), path.span())
     });
-    let items = compilation.tokens(&Runtime::Macro(runtime.into()));
+    let items = &compilation.tokens;
     quote! {
         #(const _: &[u8] = ::core::include_bytes!(#watched);)*
         #(#reports)*

@@ -10,24 +10,12 @@
 
 #![forbid(unsafe_code)]
 
-mod analyse;
 mod build;
 mod emit;
 mod expand;
-mod load;
 mod pipeline;
-mod render;
 
 pub use build::{Build, Error, Lint};
-
-/// For Spine's other crates, which are pinned to this exact version. Nothing here is stable.
+// The other two ways in, for `include_tables!` and `spine generate`. Neither is stable.
 #[doc(hidden)]
-pub mod internal {
-    pub use crate::analyse::{Claims, Example, Status, Subject, boundaries, diff};
-    pub use crate::emit::Runtime;
-    pub use crate::expand::expand;
-    pub use crate::load::agent::{self, AgentFile};
-    pub use crate::load::{Either, Faulty, Kind, Loader, Sources, is_workflow};
-    pub use crate::pipeline::{Compilation, Policy, Proved, ProvedWorkflow, Settings, findings_of};
-    pub use crate::render::Style;
-}
+pub use {expand::expand, pipeline::Compilation};

@@ -172,6 +172,16 @@ impl Diagnostics {
         self.push(Diagnostic::new(code, span, message, help));
     }
 
+    /// In the order of their files and lines.
+    pub fn sorted(self) -> Vec<Diagnostic> {
+        let Self(mut diagnostics) = self;
+        diagnostics.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start));
+        // An anchor or a table that is used several times would otherwise repeat its faults.
+        let mut seen = std::collections::HashSet::new();
+        diagnostics.retain(|one| seen.insert((one.span, one.message.clone(), one.label.clone())));
+        diagnostics
+    }
+
     /// Keeps the diagnostic of a failed step, and lets the stage go on.
     pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
         result.map_err(|diagnostic| self.push(diagnostic)).ok()

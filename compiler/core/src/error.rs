@@ -181,6 +181,11 @@ pub fn at_node(mut error: Error, kind: ErrorKind, node: &str, context: &str) -> 
     error
 }
 
+#[cold]
+pub fn invalid_decision(node: &str, fault: Fault) -> Error {
+    at_node(of_fault(ErrorKind::InvalidDecision, fault), ErrorKind::InvalidDecision, node, "")
+}
+
 pub fn with_record(mut error: Error, record: Record) -> Error {
     error.0.record = Some(record);
     error

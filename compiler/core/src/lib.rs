@@ -23,6 +23,7 @@ pub mod language;
 pub mod limits;
 pub mod number;
 pub mod partial;
+pub mod policy;
 pub mod read;
 pub mod record;
 pub mod schema;
@@ -34,7 +35,6 @@ pub mod test_keys;
 pub mod text;
 pub mod value;
 pub mod verdict;
-pub mod workflow;
 
 pub use jiff::civil::Date;
 pub use rust_decimal::Decimal;

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use spine_compiler::internal::agent::{AgentFile, Backend, Budget, Instructions};
-use spine_compiler::internal::{Loader, Style};
+use crate::file::{AgentFile, Backend, Budget, Instructions};
 use spine_core::diagnostic::Diagnostics;
+use spine_source::{Loader, Style};
 
 use crate::command::Program;
 use crate::error::{AgentError, Failure, LoadError};
@@ -70,8 +70,8 @@ impl Agent {
     ///
     /// If a file cannot be read or has a fault.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        let (mut loader, mut report) = (Loader::new(Path::new("")), Diagnostics::default());
-        let file = loader.agent(path.as_ref(), None, &mut report);
+        let (mut loader, mut report) = (Loader::default(), Diagnostics::default());
+        let file = crate::file::read(&mut loader, path.as_ref(), None, &mut report);
         file.map(Self::from_file).ok_or_else(|| LoadError(loader.sources.render(&report.0, Style::Plain)))
     }
 

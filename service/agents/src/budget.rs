@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use spine_compiler::internal::agent::Budget;
+use crate::file::Budget;
 use spine_core::json::{self, Json};
 
 use crate::error::Failure;

@@ -19,6 +19,8 @@ mod agent;
 mod budget;
 mod command;
 mod error;
+#[doc(hidden)]
+pub mod file;
 mod http;
 mod model;
 mod prompt;

@@ -1,6 +1,6 @@
 //! One span per call, after OpenTelemetry's GenAI conventions. It never holds a prompt or an answer.
 
-use spine_compiler::internal::agent::{Provider, Setting};
+use crate::file::{Provider, Setting};
 use spine_core::json;
 use tracing::Span;
 use tracing::field::Empty;

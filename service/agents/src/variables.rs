@@ -3,7 +3,7 @@
 use std::env::{self, VarError};
 use std::ops::Range;
 
-use spine_compiler::internal::agent::next_variable;
+use crate::file::next_variable;
 
 use crate::error::Failure;
 

@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
+use std::slice;
 use std::sync::{Arc, Mutex};
 
 use spine_agents::Agent;
-use spine_compiler::internal::{Compilation, Loader, Settings as Sources, Style};
+use spine_agents::file::{self, AgentFile};
 use spine_core::diagnostic::{Code, Diagnostics};
 use spine_core::document::report_duplicates;
 use spine_core::table::Evaluator;
-use spine_core::{text, workflow};
+use spine_core::{policy, text};
+use spine_project::{Loader, Style};
 use spine_runtime::workflow::Workflow;
 
 use crate::problem::{Problem, Result};
@@ -22,12 +24,12 @@ const EARLIER_KEPT: usize = 64;
 
 /// One version of one workflow.
 pub struct Policy {
-    pub checked: Arc<workflow::Workflow>,
+    pub checked: Arc<policy::Policy>,
     pub runnable: Workflow,
 }
 
 impl Policy {
-    fn new(checked: Arc<workflow::Workflow>) -> Arc<Self> {
+    fn new(checked: Arc<policy::Policy>) -> Arc<Self> {
         Arc::new(Self { runnable: Workflow::from_checked(checked.clone()), checked })
     }
 
@@ -64,14 +66,14 @@ pub struct Policies {
 impl Policies {
     /// Makes every check that `spine check` does.
     pub fn load(options: &Options, settings: &Settings) -> Result<Self, StartError> {
-        let allow = options.allow.iter().map(|name| Code::lint(name)).collect::<Result<_, _>>();
+        let allow = options.allow.iter().map(|name| Code::lint(name)).collect::<Result<Vec<_>, _>>();
         let allow = allow.map_err(|why| StartError::invalid(format_args!("`--allow`: {why}")))?;
-        let sources = Sources { paths: vec![options.workflows.clone()], allow, ..Sources::default() };
-        let Compilation { mut loader, policy, diagnostics, .. } = Compilation::new(&sources);
+        let mut checked = spine_project::check(Loader::default(), slice::from_ref(&options.workflows), &allow);
+        let agents = checked.read_more(file::of_policy);
 
-        let mut report = Diagnostics(diagnostics);
-        let workflows = policy.workflows.iter().map(|proved| &proved.workflow);
-        let alone = policy.tables.iter().map(|proved| &proved.table);
+        let mut report = Diagnostics(checked.diagnostics.clone());
+        let workflows = checked.workflows().map(|proved| &proved.policy);
+        let alone = checked.lone_tables().map(|proved| &proved.table);
         report_duplicates("workflow name", workflows.clone().map(|it| (it.name.as_str(), it.name_span)), &mut report);
         report_duplicates("table id", alone.clone().map(|it| (it.id.as_str(), it.id_span)), &mut report);
         for workflow in workflows.clone() {
@@ -87,7 +89,7 @@ impl Policies {
             }
         }
         if report.has_errors() {
-            return Err(StartError::diagnostics(loader.sources.render(&report.0, Style::Plain)));
+            return Err(StartError::diagnostics(checked.loader.sources.render(&report.0, Style::Plain)));
         }
         report.0.iter().for_each(|finding| log::warn(format_args!("{}; `spine check` shows where", finding.message)));
 
@@ -99,9 +101,10 @@ impl Policies {
                 evaluator: Evaluator::new(decision.table.clone()),
             })
         });
-        let deployed =
-            workflows.map(|workflow| (workflow.name.clone(), Deployed::new(workflow, &mut loader))).collect();
-        Ok(Self { deployed, tables: alone.chain(used).collect(), earlier: Mutex::default() })
+        let deployed = workflows
+            .zip(agents)
+            .map(|(workflow, agents)| (workflow.name.clone(), Deployed::new(workflow, agents, &checked.loader)));
+        Ok(Self { deployed: deployed.collect(), tables: alone.chain(used).collect(), earlier: Mutex::default() })
     }
 
     /// A snapshot is stored before any case can name it.
@@ -134,7 +137,7 @@ impl Policies {
         }
         let sql = "SELECT body FROM snapshots WHERE sha256 = $1";
         let body: String = store.read(|tx| tx.one(sql, params![sha256]))?.get(0)?;
-        let checked = workflow::Workflow::from_snapshot(snapshots::parse(&body)?.root()).map_err(Problem::internal)?;
+        let checked = policy::Policy::from_snapshot(snapshots::parse(&body)?.root()).map_err(Problem::internal)?;
         if checked.snapshot_sha256 != sha256 {
             return Err(Problem::internal(format_args!("the stored snapshot {sha256} does not match its digest")));
         }
@@ -155,19 +158,12 @@ impl Policies {
 }
 
 impl Deployed {
-    fn new(workflow: &Arc<workflow::Workflow>, loader: &mut Loader) -> Self {
-        let mut agents = HashMap::new();
+    fn new(workflow: &Arc<policy::Policy>, files: Vec<(String, AgentFile)>, loader: &Loader) -> Self {
+        let agents: HashMap<_, _> = files.into_iter().map(|(path, file)| (path, Agent::from_file(file))).collect();
         for node in &workflow.nodes {
-            let reviewers = loader.reviewers_of(node, &mut Diagnostics::default());
-            agents.extend(reviewers.into_iter().map(|(path, file)| (path, Agent::from_file(file))));
-            let Some((named, file)) = node.agent().zip(loader.agent_of(node, &mut Diagnostics::default())) else {
-                continue;
-            };
-            let agent = Agent::from_file(file);
-            if let Err(why) = agent.ready() {
+            if let Some(Err(why)) = node.agent().map(|agent| agents[&agent.path].ready()) {
                 log::warn(format_args!("`{}` can only take supplied answers for `{}`: {why}", workflow.name, node.id));
             }
-            agents.insert(named.path.clone(), agent);
         }
         let folder = loader.beside(workflow.name_span, "workflow.yaml").with_file_name("");
         Self { policy: Policy::new(workflow.clone()), folder, agents }

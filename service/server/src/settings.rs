@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use jiff::SignedDuration;
-use spine_compiler::internal::{Loader, Style};
 use spine_core::diagnostic::Diagnostics;
 use spine_core::document::{Keys, Node};
+use spine_project::{Loader, Style};
 
 const SECOND: i64 = 1000;
 const MINUTE: i64 = 60 * SECOND;
@@ -78,7 +78,8 @@ impl Settings {
         {
             return Ok(Self::default());
         }
-        Loader::one(path, |_, document, report| Self::read(document, report))
+        Loader::default()
+            .one(path, |_, document, report| Self::read(document, report))
             .map_err(|(sources, faults)| sources.render(&faults, Style::Plain))
     }
 

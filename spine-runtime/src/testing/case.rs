@@ -1,14 +1,14 @@
 //! One case of a test file: what goes in, and what should come out.
 
-use spine_compiler::internal::Sources;
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::document::{Entry, Keys, Node};
+use spine_core::policy::{self, Policy};
 use spine_core::shape::Form;
-use spine_core::workflow::{self, Workflow};
 use spine_core::{test_keys, text};
+use spine_source::Sources;
 
 use super::expectation::{self, Expectation};
-use super::suite::{Subject, position};
+use super::suite::position;
 use super::typed;
 use crate::{Decision, from_json};
 
@@ -25,48 +25,48 @@ pub(super) struct Case {
 }
 
 impl Case {
-    pub fn read(node: &Node, subject: &Subject, sources: &Sources, report: &mut Diagnostics) -> Option<Self> {
+    pub fn read(node: &Node, policy: &Policy, sources: &Sources, report: &mut Diagnostics) -> Option<Self> {
         let before = report.count();
-        let (keys, facts) = match subject {
-            Subject::Table(table) => (node.keys("a table's case", test_keys::TABLE_CASE, report)?, &table.facts),
-            Subject::Workflow(flow) => (node.keys("a case", test_keys::WORKFLOW_CASE, report)?, &flow.facts),
+        let keys = match policy.lone_table() {
+            Some(_) => node.keys("a table's case", test_keys::TABLE_CASE, report)?,
+            None => node.keys("a case", test_keys::WORKFLOW_CASE, report)?,
         };
         let mut case = Self {
             name: keys.required_text("name", report).unwrap_or_default(),
             position: position(sources, node.span),
-            input: typed::facts(keys.entries("input", report), facts),
+            input: typed::facts(keys.entries("input", report), &policy.facts),
             replies: Vec::new(),
             decisions: Vec::new(),
-            expectations: expectation::read(&keys, subject, report),
+            expectations: expectation::read(&keys, policy, report),
             error: keys.get("error").and_then(|node| report.keep(error_code(node))),
         };
-        if let Subject::Workflow(workflow) = subject {
+        if policy.lone_table().is_none() {
             for entry in keys.entries("edges", report) {
-                case.replies.extend(report.keep(reply(entry, workflow)));
+                case.replies.extend(report.keep(reply(entry, policy)));
             }
             for entry in keys.entries("answers", report) {
-                case.decisions.extend(decision(entry, workflow, report));
+                case.decisions.extend(decision(entry, policy, report));
             }
         }
         // A misspelt key would otherwise be reported again, as missing.
         if report.count() == before {
-            report.keep(case.check_whole(&keys, subject));
+            report.keep(case.check_whole(&keys, policy));
         }
         Some(case)
     }
 
-    fn check_whole(&self, keys: &Keys<'_>, subject: &Subject) -> Result<(), Diagnostic> {
+    fn check_whole(&self, keys: &Keys<'_>, policy: &Policy) -> Result<(), Diagnostic> {
         let fault = |code, key, message: &str, help: &str| Err(Diagnostic::new(code, keys.span(key), message, help));
-        match (self.error, self.expectations.is_empty(), subject) {
-            (None, true, _) => {
+        match (self.error, self.expectations.is_empty()) {
+            (None, true) => {
                 fault(Code::MissingKey, "expect", "this case expects nothing", "add `expect`, `rule` or `error`")
             }
-            (Some(_), false, _) => {
+            (Some(_), false) => {
                 let help = "an error leaves no verdict: remove `error`, or `expect` and `rule`";
                 fault(Code::InvalidValue, "error", "this case expects both an error and a verdict", help)
             }
-            (None, false, Subject::Workflow(workflow)) => {
-                let unanswered = workflow.edges().map(|(node, _)| &node.id).find(|id| self.reply(id).is_none());
+            (None, false) => {
+                let unanswered = policy.edges().map(|(node, _)| &node.id).find(|id| self.reply(id).is_none());
                 unanswered.map_or(Ok(()), |id| {
                     let help = format!("a test calls no agent: add `edges: {{{id}: ...}}`");
                     fault(
@@ -105,10 +105,10 @@ fn error_code(node: &Node) -> Result<&'static str, Diagnostic> {
 /// The node that a key names, among those of one kind.
 pub(super) fn node_named<'a>(
     entry: &Entry,
-    workflow: &'a Workflow,
+    workflow: &'a Policy,
     kind: &str,
-    is_of_kind: fn(&workflow::Node) -> bool,
-) -> Result<&'a workflow::Node, Diagnostic> {
+    is_of_kind: fn(&policy::Node) -> bool,
+) -> Result<&'a policy::Node, Diagnostic> {
     let nodes = workflow.nodes.iter().filter(|node| is_of_kind(node));
     nodes.clone().find(|node| node.id == *entry.key).ok_or_else(|| {
         let message = format!("`{}` has no node `{}` that {kind}", workflow.name, entry.key);
@@ -118,7 +118,7 @@ pub(super) fn node_named<'a>(
 }
 
 /// Text is sent to the gate as it stands, unless the gate is for a single value.
-fn reply(entry: &Entry, workflow: &Workflow) -> Result<(String, String), Diagnostic> {
+fn reply(entry: &Entry, workflow: &Policy) -> Result<(String, String), Diagnostic> {
     let node =
         node_named(entry, workflow, "has an agent", |node| node.agent().is_some() || node.work_unit().is_some())?;
     let gate = node.decision().is_none().then(|| node.shape());
@@ -130,7 +130,7 @@ fn reply(entry: &Entry, workflow: &Workflow) -> Result<(String, String), Diagnos
     Ok((node.id.clone(), reply))
 }
 
-fn decision(entry: &Entry, workflow: &Workflow, report: &mut Diagnostics) -> Option<(String, Decision)> {
+fn decision(entry: &Entry, workflow: &Policy, report: &mut Diagnostics) -> Option<(String, Decision)> {
     let node = report.keep(node_named(entry, workflow, "stops for a person", |node| node.human().is_some()))?;
     let (declared, before) = (node.decision()?, report.count());
     let keys = entry.value.keys("an answer", test_keys::ANSWER, report)?;

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use spine_compiler::internal::Sources;
+use spine_core::policy::Policy;
 use spine_core::table::Table;
 use spine_core::text::printable;
+use spine_source::Sources;
 
 use super::suite::position;
 use crate::workflow::view::VerdictView;
@@ -31,8 +32,8 @@ struct RuleCoverage {
 
 impl Coverage {
     /// It has one entry for each table, in order, until it is merged.
-    pub(super) fn of(tables: &[&Table], sources: &Sources) -> Self {
-        Self(tables.iter().map(|table| TableCoverage::of(table, sources)).collect())
+    pub(super) fn of(policy: &Policy, sources: &Sources) -> Self {
+        Self(policy.tables().map(|table| TableCoverage::of(table, sources)).collect())
     }
 
     pub(super) fn reach(&mut self, table: usize, verdict: VerdictView<'_>) {

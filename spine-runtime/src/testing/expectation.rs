@@ -2,11 +2,11 @@
 
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::document::{Entry, Keys, Node};
+use spine_core::policy::Policy;
 use spine_core::table::Table;
 use spine_core::text;
 
 use super::case::node_named;
-use super::suite::Subject;
 
 pub(super) struct Expectation {
     /// `None` in a table's test.
@@ -23,7 +23,7 @@ pub(super) enum Aspect {
     Rule,
 }
 
-pub(super) fn read(keys: &Keys<'_>, subject: &Subject, report: &mut Diagnostics) -> Vec<Expectation> {
+pub(super) fn read(keys: &Keys<'_>, policy: &Policy, report: &mut Diagnostics) -> Vec<Expectation> {
     let mut found = Vec::new();
     let mut add = |node: Option<&String>, aspects: Vec<(Aspect, Node)>| {
         found.extend(aspects.into_iter().map(|(aspect, expected)| Expectation {
@@ -37,14 +37,14 @@ pub(super) fn read(keys: &Keys<'_>, subject: &Subject, report: &mut Diagnostics)
             "rule" => rule(value, table, report),
             _ => outputs(value, table, is_each, report),
         };
-        match subject {
-            Subject::Table(table) => {
+        match policy.lone_table() {
+            Some(table) => {
                 add(None, keys.get(key).map(|value| read(value, table, false, report)).unwrap_or_default());
             }
-            Subject::Workflow(workflow) => {
+            None => {
                 for entry in keys.entries(key, report) {
                     let node =
-                        report.keep(node_named(entry, workflow, "gives a verdict", |node| node.decision().is_some()));
+                        report.keep(node_named(entry, policy, "gives a verdict", |node| node.decision().is_some()));
                     if let Some((node, decision)) = node.and_then(|node| Some((node, node.decision()?))) {
                         add(Some(&node.id), read(&entry.value, &decision.table, decision.for_each.is_some(), report));
                     }

@@ -26,7 +26,7 @@ mod typed;
 use std::path::Path;
 
 pub use coverage::Coverage;
-use suite::{Subject, Suite};
+use suite::Suite;
 
 use crate::workflow::{Graph, Step};
 use crate::{Error, FromJson, Timestamp, ToJson, from_json, to_json};
@@ -46,7 +46,7 @@ pub mod internal {
 #[track_caller]
 pub fn table<I: FromJson, V: ToJson>(path: impl AsRef<Path>, evaluate: impl Fn(&I) -> Result<V, Error>) -> Coverage {
     let suite = load(path.as_ref());
-    assert!(matches!(suite.subject, Subject::Table(_)), "{} tests a workflow: use `testing::workflow`", suite.path);
+    assert!(suite.policy.lone_table().is_some(), "{} tests a workflow: use `testing::workflow`", suite.path);
     suite.run(|case| evaluate(&from_json(&case.input)?).map(|verdict| to_json(&verdict))).passed()
 }
 
@@ -61,7 +61,7 @@ pub fn workflow<G: Graph<Facts: FromJson>>(
     start: impl Fn(G::Facts, Timestamp) -> Result<Step<G>, Error>,
 ) -> Coverage {
     let suite = load(path.as_ref());
-    assert!(matches!(suite.subject, Subject::Workflow(_)), "{} tests a table: use `testing::table`", suite.path);
+    assert!(suite.policy.lone_table().is_none(), "{} tests a table: use `testing::table`", suite.path);
     suite.run(|case| drive::to_record(start(from_json(&case.input)?, drive::NOW)?, case)).passed()
 }
 

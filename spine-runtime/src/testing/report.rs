@@ -6,15 +6,15 @@ use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 
-use spine_compiler::internal::Faulty;
 use spine_core::json::{self, Json};
 use spine_core::table::Evaluator;
 use spine_core::text::printable;
+use spine_source::Faulty;
 
 use super::case::Case;
 use super::coverage::Coverage;
 use super::drive;
-use super::suite::{Subject, Suite};
+use super::suite::Suite;
 use crate::workflow::Workflow;
 use crate::workflow::view::{self, EntryKind, RecordView, VerdictView};
 use crate::{Error, Record};
@@ -37,16 +37,16 @@ pub struct CaseReport {
 /// Runs a test file against the policy files that it names.
 pub fn run_file(path: &Path) -> Result<Report, Faulty> {
     let suite = Suite::load(path)?;
-    Ok(match &suite.subject {
-        Subject::Table(table) => {
+    Ok(match suite.policy.lone_table() {
+        Some(table) => {
             let evaluator = Evaluator::new(table.clone());
             suite.run(|case| {
                 let outcome = evaluator.evaluate(&table.read_facts(case.input.as_bytes())?)?;
                 Ok(json::written(|out| table.write_verdict(&outcome, out)))
             })
         }
-        Subject::Workflow(workflow) => {
-            let workflow = Workflow::from_checked(workflow.clone());
+        None => {
+            let workflow = Workflow::from_checked(suite.policy.clone());
             suite.run(|case| drive::to_record(workflow.start(workflow.read_facts(&case.input)?, drive::NOW)?, case))
         }
     })
@@ -106,13 +106,14 @@ impl Suite {
             Some(name) if name != expected => Err(format!("the file tests `{expected}`, but the code is for `{name}`")),
             name => Ok(name.is_some()),
         };
-        match &self.subject {
-            Subject::Table(table) => {
+        match self.policy.lone_table() {
+            Some(table) => {
                 let verdict = VerdictView::new(result);
                 let found = Found { node: None, table: 0, kind: EntryKind::Policy(verdict) };
                 Ok(is_from(&table.id, verdict.table_id())?.then_some(found).into_iter().collect())
             }
-            Subject::Workflow(workflow) => {
+            None => {
+                let workflow = &self.policy;
                 let record = RecordView::new(result);
                 is_from(&workflow.name, record.workflow_name())?;
                 let found = workflow.decisions().enumerate().filter_map(|(table, (_, node, _))| {

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use spine_core::json::{self, Json, Kind};
+use spine_core::policy::Role;
 use spine_core::read::{self, Faults};
 use spine_core::record::Record;
-use spine_core::workflow::Role;
 use spine_core::{error, text};
 
 use super::entries::Answer;

@@ -5,10 +5,10 @@ use spine_core::json::{Json, Kind, pointer_step};
 use spine_core::language::Meaning;
 use spine_core::read::{self, Faults};
 use spine_core::value::Value;
-use spine_core::{error, text, workflow};
+use spine_core::{policy, text};
 
 use super::view::DecisionView;
-use crate::{Error, ErrorKind, FromJson, Timestamp, ToJson, Verdict};
+use crate::{FromJson, Timestamp, ToJson, Verdict};
 
 /// What a named person decides.
 ///
@@ -62,7 +62,7 @@ impl Decision {
     }
 
     /// The outputs that it sets, if the node could permit it for some recommendation.
-    pub(super) fn changes(&self, node: &workflow::Decision) -> Result<Vec<(usize, Value)>, Fault> {
+    pub(super) fn changes(&self, node: &policy::Decision) -> Result<Vec<(usize, Value)>, Fault> {
         let table = &node.table;
         if !self.decided_by.chars().any(char::is_alphanumeric) {
             return Err(fault("/decided_by", "`decided_by` must name the person"));
@@ -92,7 +92,21 @@ impl Decision {
         self.outputs.iter().map(change).collect()
     }
 
-    pub(super) fn make(&self, node: &workflow::Decision, recommended: &[Value], at: Timestamp) -> Result<Made, Fault> {
+    /// What it makes of a node's recommendation, outside any run. The invariants are not checked.
+    #[doc(hidden)]
+    pub fn respond(&self, node: &policy::Decision, recommended: &[Value]) -> Result<policy::Response, Fault> {
+        let made = self.make(node, recommended, Timestamp::UNIX_EPOCH)?;
+        Ok(if made.is_override { policy::Response::Overrides(made.outputs) } else { policy::Response::Accepts })
+    }
+
+    /// The person's name, and their reason.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn attribution(&self) -> (&str, Option<&str>) {
+        (&self.decided_by, self.reason.as_deref())
+    }
+
+    pub(super) fn make(&self, node: &policy::Decision, recommended: &[Value], at: Timestamp) -> Result<Made, Fault> {
         let has_clocks = node.table.language.has(Meaning::SeparateClocks);
         let differs = |one: &Value, other: &Value| one != other || (has_clocks && one.clocks() != other.clocks());
         let mut outputs = recommended.to_vec();
@@ -116,10 +130,6 @@ impl Decision {
 
 fn at_output(name: &str, why: String) -> Fault {
     fault(format!("/outputs{}", pointer_step(name)), why)
-}
-
-pub(super) fn invalid(node: &str, fault: Fault) -> Error {
-    error::at_node(error::of_fault(ErrorKind::InvalidDecision, fault), ErrorKind::InvalidDecision, node, "")
 }
 
 impl FromJson for Decision {

@@ -1,9 +1,9 @@
 //! What the step function needs from a workflow, compiled or loaded.
 
 use spine_core::json::Json;
+use spine_core::policy::Trial;
 use spine_core::read::Faults;
 use spine_core::value::Value;
-use spine_core::workflow::Trial;
 
 use super::pass::{Pass, Stop};
 use super::plan::Plan;

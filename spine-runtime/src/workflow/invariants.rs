@@ -5,8 +5,8 @@
 
 use spine_core::error::{Fault, fault};
 use spine_core::invariant::Invariant;
+use spine_core::policy::Trial;
 use spine_core::value::Value;
-use spine_core::workflow::Trial;
 use spine_core::{json, read};
 
 use super::decision::{Decision, Made};
@@ -21,10 +21,9 @@ impl<G: Graph> Run<G> {
         let plan = self.graph.plan();
         let made = decision.make(plan.decision(question.node), &question.outputs, at)?;
         if made.is_override && plan.workflow.has_invariants() {
-            let own = format!("node `{}`: ", plan.id(question.node));
-            let checked =
-                self.trial(Some((question.node, &made.outputs))).and_then(|trial| plan.workflow.check_override(&trial));
-            checked.map_err(|why| fault("/outputs", why.to_string().trim_start_matches(&own)))?;
+            let trial = self.trial(Some((question.node, &made.outputs)));
+            let trial = trial.map_err(|why| fault("/outputs", why.to_string()))?;
+            plan.workflow.check_override_at(question.node, &trial)?;
         }
         Ok(made)
     }
@@ -32,11 +31,10 @@ impl<G: Graph> Run<G> {
     #[inline]
     pub fn check_at_run_time(&self) -> Result<(), Error> {
         let workflow = &self.graph.plan().workflow;
-        let is_unproved = |invariant: &Invariant| invariant.is_checked_without_proof;
-        if workflow.invariants.iter().any(is_unproved)
+        if workflow.has_unproved()
             && let Some(trial) = self.graph.unproved_trial(&self.facts, &self.answers, |node| self.decided(node))
         {
-            return workflow.check_invariants(&trial, is_unproved);
+            return workflow.check_unproved(&trial);
         }
         let is_marked = |invariant: &Invariant| invariant.is_checked_at_run_time;
         if workflow.invariants.iter().any(is_marked) {
@@ -46,7 +44,7 @@ impl<G: Graph> Run<G> {
     }
 
     fn decided(&self, node: usize) -> Option<&[Value]> {
-        self.given[node].decision.as_ref().map(|made| &made.outputs[..])
+        self.given[node].decision.as_ref().filter(|made| made.is_override).map(|made| &made.outputs[..])
     }
 
     fn trial(&self, proposed: Option<(usize, &[Value])>) -> Result<Trial, Error> {
@@ -64,6 +62,6 @@ impl<G: Graph> Run<G> {
             let answer = given.answer.as_ref().map_or("", |answer| &answer.text);
             values.push(read::from_bytes(answer.as_bytes(), |json, faults| node.shape().read(json, faults))?);
         }
-        Ok(self.graph.plan().trial(values, decided))
+        Ok(self.graph.plan().indexed().trial(values, decided))
     }
 }

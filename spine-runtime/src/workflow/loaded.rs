@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use spine_core::feel::eval::Scope;
 use spine_core::json::{self, Json};
+use spine_core::policy::{self, Indexed, Trial};
 use spine_core::read::{self, Faults};
 use spine_core::table::{Evaluator, Outcome, Table};
 use spine_core::value::Value;
-use spine_core::workflow::{self, Decision as Declared, NodeFacts, Source, Trial};
 use spine_core::{error, text};
 
-use super::decision::{self, Decision};
+use super::decision::Decision;
 use super::graph::Graph;
 use super::pass::{self, Pass, Ruling, Stop};
 use super::plan::Plan;
@@ -43,8 +43,8 @@ impl Facts {
 /// The outputs of each node of a [`Workflow`].
 #[derive(Clone)]
 pub struct Verdicts {
-    workflow: Arc<workflow::Workflow>,
-    /// One for each node that has a table: an object, or a list of them.
+    workflow: Arc<policy::Policy>,
+    /// One for each field of its scope. A table node's is an object, or a list of them.
     values: Vec<Value>,
 }
 
@@ -63,9 +63,12 @@ impl Verdicts {
     }
 
     fn find(&self, id: &str, name: &str) -> Option<(&Value, usize)> {
-        let ((_, _, decision), value) =
-            self.workflow.decisions().zip(&self.values).find(|((_, node, _), _)| node.id == id)?;
-        Some((value, decision.outputs.position(name)?))
+        let place = self.workflow.position(id)?;
+        Some((self.at(place), self.workflow.nodes[place].decision()?.outputs.position(name)?))
+    }
+
+    fn at(&self, place: usize) -> &Value {
+        &self.values[self.workflow.slot_of(policy::Source::Node(place))]
     }
 }
 
@@ -82,18 +85,24 @@ impl Workflow {
     /// If a file cannot be read or has a fault, a table is unreviewed, or a model could write an output.
     #[cfg(feature = "load")]
     pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self, crate::load::LoadError> {
-        spine_compiler::internal::Loader::runnable_workflow(path.as_ref())
+        spine_source::Loader::runnable_workflow(path.as_ref())
             .map(Self::from_checked)
             .map_err(crate::load::LoadError::new)
     }
 
     #[doc(hidden)]
     #[must_use]
-    pub fn from_checked(workflow: Arc<workflow::Workflow>) -> Self {
+    pub fn from_checked(workflow: Arc<policy::Policy>) -> Self {
         let plan = Plan::new(workflow);
         // Indexed now, so that the first run does not wait for it.
-        plan.evaluators();
+        plan.indexed();
         Self(Arc::new(plan))
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn indexed(&self) -> &Indexed {
+        self.0.indexed()
     }
 
     /// The workflow's `name`.
@@ -132,7 +141,10 @@ impl Workflow {
             .find(|(_, human, _)| human.id == node)
             .map(|(_, _, declared)| declared)
             .ok_or(spine_core::error::fault("", unknown));
-        declared.and_then(|declared| decision.changes(declared)).map(|_| ()).map_err(|why| decision::invalid(node, why))
+        declared
+            .and_then(|declared| decision.changes(declared))
+            .map(|_| ())
+            .map_err(|why| error::invalid_decision(node, why))
     }
 
     /// Starts a run. The caller supplies the time, and answers each step until it is done.
@@ -192,27 +204,6 @@ fn interpret<'a>(evaluator: &'a Evaluator, facts: &[Value], trace: &mut Trace<'_
     Ok(Interpreted(table, evaluator.decide(Scope::new(facts, &columns).within(budget))?))
 }
 
-/// The value that a node gives to those above.
-fn evaluate_node<'v>(
-    place: usize,
-    node: &Declared,
-    evaluator: &Evaluator,
-    input: impl Fn(Source) -> &'v Value,
-    pass: &mut Pass<'_>,
-) -> Result<Value, Stop> {
-    let mut facts = NodeFacts::new(node, &input);
-    let mut run = |item: &Value, trace: &mut Trace<'_>| interpret(evaluator, facts.with(item), trace);
-    let object = |Interpreted(table, Outcome { outputs, .. }): Interpreted<'_>| table.seen_above(outputs);
-    if let Some(items) = node.items(&input) {
-        return Ok(Value::List(pass.each(place, items.iter(), run)?.into_iter().map(object).collect()));
-    }
-    if node.human.is_none() {
-        return pass.policy(place, |trace| run(&Value::Null, trace)).map(object);
-    }
-    let (recommendation, made) = pass.human(place, |trace| run(&Value::Null, trace))?;
-    Ok(made.map_or_else(|| object(recommendation), |made| Value::Object(made.outputs.clone())))
-}
-
 impl Graph for Workflow {
     type Facts = Facts;
     type Verdicts = Verdicts;
@@ -250,23 +241,32 @@ impl Graph for Workflow {
         decided: impl Fn(usize) -> Option<&'a [Value]>,
     ) -> Option<Trial> {
         let values = facts.values.iter().chain(answers.iter().flatten()).cloned().collect();
-        Some(self.0.trial(values, decided))
+        Some(self.0.indexed().trial(values, decided))
     }
 
     fn evaluate(&self, facts: &Facts, answers: &Self::Answers, pass: &mut Pass<'_>) -> Result<Verdicts, Stop> {
         let Plan { workflow, edges, .. } = &*self.0;
-        let answers = (0..*edges)
-            .map(|node| pass::answered(answers.get(node).and_then(Option::as_ref)))
-            .collect::<Result<Vec<_>, _>>()?;
-        let mut values = Vec::with_capacity(self.0.evaluators().len());
-        for ((place, _, node), evaluator) in workflow.decisions().zip(self.0.evaluators()) {
-            let input = |source| match source {
-                Source::Fact(fact) => &facts.values[fact],
-                Source::Node(below) => answers.get(below).copied().unwrap_or_else(|| &values[below - edges]),
-            };
-            let value = evaluate_node(place, node, evaluator, input, pass)?;
-            values.push(value);
+        let mut given = facts.values.clone();
+        for node in 0..*edges {
+            given.push(pass::answered(answers.get(node).and_then(Option::as_ref))?.clone());
         }
+        let values = workflow.walk(given, |place, node, facts| {
+            let evaluator = self.indexed().evaluator(place);
+            let seen = |Interpreted(table, outcome): Interpreted<'_>| table.seen_above(outcome.outputs);
+            if let Some(items) = facts.items() {
+                let each =
+                    pass.each(place, items.iter(), |item, trace| interpret(evaluator, facts.with(item), trace))?;
+                return Ok(Value::List(each.into_iter().map(seen).collect()));
+            }
+            let run = |trace: &mut Trace<'_>| interpret(evaluator, facts.without_item(), trace);
+            if node.human.is_none() {
+                return pass.policy(place, run).map(seen);
+            }
+            Ok(match pass.human(place, run)? {
+                (_, Some(made)) if made.is_override => Value::Object(made.outputs.clone()),
+                (recommendation, _) => seen(recommendation),
+            })
+        })?;
         Ok(Verdicts { workflow: workflow.clone(), values })
     }
 }
@@ -279,6 +279,6 @@ impl fmt::Debug for Workflow {
 
 impl fmt::Debug for Verdicts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self.workflow.decisions().map(|(_, node, _)| &node.id).zip(&self.values)).finish()
+        f.debug_map().entries(self.workflow.decisions().map(|(place, node, _)| (&node.id, self.at(place)))).finish()
     }
 }

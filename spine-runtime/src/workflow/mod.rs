@@ -43,5 +43,5 @@ pub use replay::{Replayed, Resumed, replay, resume};
 pub use review::WorkUnit;
 pub use run::{Done, Step};
 pub use shown::{Choice, Origin, Shown};
+pub use spine_core::policy::{InvalidTerms, Terms};
 pub use spine_core::record::Record;
-pub use spine_core::workflow::{InvalidTerms, Terms};

@@ -198,8 +198,7 @@ impl<'a> Pass<'a> {
 
     #[cold]
     fn failed(&self, node: usize, error: Error) -> Stop {
-        let kind = error.kind();
-        Stop::Failed(error::at_node(error, kind, self.plan.id(node), ""))
+        Stop::Failed(self.plan.workflow.error_at(node, error))
     }
 
     #[inline]
@@ -272,9 +271,8 @@ impl<'a> Pass<'a> {
         run: impl FnOnce(&mut Trace<'_>) -> Result<R, Error>,
     ) -> Result<(R, Option<&'a Made>), Stop> {
         let (ruling, given) = (self.run(node, true, run)?, &self.given[node]);
-        let when = self.plan.decision(node).human.as_ref().map_or(&[][..], |human| &human.when);
         let undecided = given.decision.is_none().then(|| ruling.values());
-        let waiting = undecided.filter(|values| when.iter().all(|(output, cell)| cell.accepts(&values[*output])));
+        let waiting = undecided.filter(|values| self.plan.decision(node).stops_for(values));
 
         // It counts as if nothing had been given: a draft or a decision must not undo the entry that holds it.
         let start = self.written();

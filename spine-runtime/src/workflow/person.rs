@@ -1,8 +1,9 @@
 //! The step at which a named person decides.
 
+use spine_core::error;
 use spine_core::record::Record;
 
-use super::decision::{self, Decision, Made};
+use super::decision::{Decision, Made};
 use super::graph::Graph;
 use super::loaded::Workflow;
 use super::pass::Question;
@@ -22,7 +23,7 @@ impl<G: Graph> AskPerson<G> {
         Self { run, question }
     }
 
-    fn declared(&self) -> &spine_core::workflow::Decision {
+    fn declared(&self) -> &spine_core::policy::Decision {
         self.run.graph.plan().decision(self.question.node)
     }
 
@@ -69,7 +70,7 @@ impl<G: Graph> AskPerson<G> {
     }
 
     fn make(&self, decision: &Decision, at: Timestamp) -> Result<Made, Error> {
-        self.run.permit(decision, &self.question, at).map_err(|why| decision::invalid(self.node(), why))
+        self.run.permit(decision, &self.question, at).map_err(|why| error::invalid_decision(self.node(), why))
     }
 
     /// Whether the node permits a decision. Ask this first, so that a slip does not end the run.

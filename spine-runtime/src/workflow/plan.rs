@@ -7,16 +7,15 @@ use std::sync::{Arc, OnceLock};
 use spine_core::json::{self, ObjectWriter};
 use spine_core::language::Meaning;
 use spine_core::limits;
-use spine_core::table::{Evaluator, Table};
-use spine_core::value::Value;
-use spine_core::workflow::{Decision, Node, Trial, Workflow};
+use spine_core::policy::{Decision, Indexed, Node, Policy};
+use spine_core::table::Table;
 
 /// The keys and punctuation of an entry that has no items.
 const HEADING_BYTES: u64 = 256;
 
 #[derive(Debug)]
 pub struct Plan {
-    pub(super) workflow: Arc<Workflow>,
+    pub(super) workflow: Arc<Policy>,
     /// The edge nodes are the first this many.
     pub(super) edges: usize,
     /// For each node, the JSON of its table's provenance and of the state of its review.
@@ -27,11 +26,11 @@ pub struct Plan {
     pub(super) record_limit: usize,
     /// No fewer bytes than the entries take to name their nodes and tables.
     pub(super) heading_bytes: u64,
-    evaluators: OnceLock<Vec<Evaluator>>,
+    indexed: OnceLock<Indexed>,
 }
 
 impl Plan {
-    pub(super) fn new(workflow: Arc<Workflow>) -> Self {
+    pub(super) fn new(workflow: Arc<Policy>) -> Self {
         let provenance: Vec<(String, &str)> = workflow
             .nodes
             .iter()
@@ -55,22 +54,14 @@ impl Plan {
             schemas,
             record_limit,
             heading_bytes,
-            evaluators: OnceLock::new(),
+            indexed: OnceLock::new(),
             workflow,
         }
     }
 
-    /// One for each node that has a table. A compiled workflow needs them only for a trial.
-    pub(super) fn evaluators(&self) -> &[Evaluator] {
-        let tables = || self.workflow.decisions().map(|(_, _, decision)| decision.table.clone());
-        self.evaluators.get_or_init(|| tables().map(Evaluator::new).collect())
-    }
-
-    /// It goes through the index, since the budget does not allow for a scan of every rule for each item.
-    pub(super) fn trial<'a>(&self, values: Vec<Value>, decided: impl Fn(usize) -> Option<&'a [Value]>) -> Trial {
-        self.workflow.trial_by(values, decided, |place, _, facts, budget| {
-            self.evaluators()[place - self.edges].evaluate_unchecked(facts, budget)
-        })
+    /// A compiled workflow needs it only for a trial, where the budget does not allow for a scan of every rule.
+    pub(super) fn indexed(&self) -> &Indexed {
+        self.indexed.get_or_init(|| Indexed::new(self.workflow.clone()))
     }
 
     pub(super) fn id(&self, node: usize) -> &str {
@@ -117,7 +108,7 @@ impl Compiled {
     pub fn plan(&self) -> &Plan {
         self.plan.get_or_init(|| {
             let tape = json::parse_to_depth(self.snapshot, super::record::DEPTH).map_err(|error| error.message);
-            match tape.and_then(|tape| Workflow::from_snapshot(tape.root())) {
+            match tape.and_then(|tape| Policy::from_snapshot(tape.root())) {
                 Ok(workflow) if workflow.snapshot_sha256 == self.sha256 => Plan::new(Arc::new(workflow)),
                 other => unreachable!("a compiled snapshot does not load, which is a bug in Spine: {:?}", other.err()),
             }

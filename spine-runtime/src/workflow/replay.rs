@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use spine_core::json::{self, Json};
 use spine_core::record::Record;
-use spine_core::{digest, error, read, text, workflow};
+use spine_core::{digest, error, policy, read, text};
 
 use super::decision::Decision;
 use super::entries::Answer;
@@ -130,7 +130,7 @@ impl Stored<'_> {
             return Ok(workflow);
         }
         let workflow =
-            Workflow::from_checked(Arc::new(workflow::Workflow::from_snapshot(snapshot).map_err(|why| damaged(&why))?));
+            Workflow::from_checked(Arc::new(policy::Policy::from_snapshot(snapshot).map_err(|why| damaged(&why))?));
         let mut known = known();
         known.insert(0, workflow.clone());
         known.truncate(CACHED);

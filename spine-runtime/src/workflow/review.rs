@@ -3,8 +3,8 @@
 //! The runtime weighs no reviewer. It says what is to be reviewed, and records what came of it.
 
 use spine_core::json::{self, Json, ObjectWriter};
+use spine_core::policy::{self, Terms};
 use spine_core::read::Faults;
-use spine_core::workflow::{self, Terms};
 
 use super::entries::Answer;
 use super::graph::Graph;
@@ -44,7 +44,7 @@ impl<G: Graph> Run<G> {
 
     pub(super) fn work_unit(&self, node: usize) -> Option<WorkUnit> {
         let nodes = &self.graph.plan().workflow.nodes;
-        let workflow::WorkUnit { of, terms, question, reviewers } = nodes[node].work_unit()?;
+        let policy::WorkUnit { of, terms, question, reviewers } = nodes[node].work_unit()?;
         let answer = self.given[*of].answer.as_ref()?;
         Some(WorkUnit {
             node: nodes[*of].id.clone(),

@@ -2,8 +2,8 @@
 
 use spine_core::feel::expr::Type;
 use spine_core::json::{self, Json, ObjectWriter};
+use spine_core::policy::{self, Source};
 use spine_core::value::Value;
-use spine_core::workflow::{self, Source};
 
 use super::graph::Graph;
 use super::pass::Question;
@@ -66,7 +66,7 @@ fn to_json(value: &Value) -> String {
 }
 
 impl Choice {
-    pub(super) fn all(node: &workflow::Decision, recommended: &[Value]) -> Vec<Self> {
+    pub(super) fn all(node: &policy::Decision, recommended: &[Value]) -> Vec<Self> {
         let choice = |(place, output): (usize, &spine_core::table::Output)| Self {
             name: output.name.clone(),
             recommended: json::written(|out| output.shape.write(&recommended[place], out)),

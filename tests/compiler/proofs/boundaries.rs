@@ -1,12 +1,13 @@
 use std::collections::BTreeSet;
 
-use spine_compiler::internal::{Either, Example, boundaries};
-use spine_random::{Policy, Rng};
+use spine_core::policy::Policy;
+use spine_project::{Example, boundaries};
+use spine_random::{Policy as RandomPolicy, Rng};
 
 use super::{all_choices, example, load, scanned, shown};
 
 /// Each node and rule that the runs reach, of those that end with no error. The default is rule 0.
-fn reached(policy: &Either, examples: impl Iterator<Item = Example>) -> BTreeSet<(usize, u32)> {
+fn reached(policy: &Policy, examples: impl Iterator<Item = Example>) -> BTreeSet<(usize, u32)> {
     let completed = examples.filter_map(|example| {
         scanned(policy, &example, &[]).0.into_iter().map(|verdict| verdict?.ok()).collect::<Option<Vec<_>>>()
     });
@@ -22,10 +23,10 @@ fn generated_cases_reach_every_rule_that_any_case_does() {
     let (folder, mut count) = (tempfile::tempdir().unwrap(), 0);
     for seed in 0..72 {
         let is_workflow = seed % 3 == 0;
-        let random = Policy::new(&mut Rng(seed), is_workflow);
+        let random = RandomPolicy::new(&mut Rng(seed), is_workflow);
         let path = random.write(&folder.path().join(seed.to_string()), "");
         let policy = load(&path);
-        let found = boundaries::of(policy.subject());
+        let found = boundaries::of(&policy);
         let truth = reached(&policy, all_choices(is_workflow).into_iter().map(example));
         let by_cases = reached(&policy, found.cases.iter().map(|case| case.example.clone()));
         assert!(

@@ -1,24 +1,27 @@
 use std::collections::BTreeMap;
 
-use spine_compiler::internal::diff::{Change, Diff};
-use spine_compiler::internal::{Either, Example};
+use spine_project::diff::{Change, Diff};
+use std::sync::Arc;
+
 use spine_core::feel::cell::{Cell, Subject};
 use spine_core::feel::eval::Scope;
 use spine_core::language::Language;
+use spine_core::policy::Policy;
 use spine_core::table::{Outcome, Table};
 use spine_core::value::Value;
-use spine_random::{Policy, Rng, Size, TRAPS};
+use spine_project::Example;
+use spine_random::{Policy as RandomPolicy, Rng, Size, TRAPS};
 
 use super::{all_choices, example, load, scanned, shown};
 
 /// Outputs are compared as they are written, since `==` overlooks offsets and units.
-fn differs(versions: &[Either; 2], example: &Example) -> bool {
+fn differs(versions: &[Arc<Policy>; 2], example: &Example) -> bool {
     let [old, new] = versions.each_ref().map(|policy| {
         let verdicts = scanned(policy, example, &[]).0;
         let run_error = verdicts.iter().flatten().find_map(|verdict| verdict.as_ref().err().copied());
         let written = |outcome: Outcome| Value::list(outcome.outputs).to_string();
         let verdicts = verdicts.into_iter().map(|verdict| verdict.map(|verdict| verdict.map(written)));
-        let nodes = policy.subject().parts().into_iter().map(|part| part.name);
+        let nodes = policy.decisions().map(|(_, node, _)| node.id.as_str());
         (run_error, nodes.zip(verdicts).collect::<BTreeMap<_, _>>())
     });
     old != new
@@ -38,11 +41,11 @@ fn diffs_agree_with_brute_force_and_examples_are_real() {
     let (folder, mut seen) = (tempfile::tempdir().unwrap(), [0; 3]);
     for seed in 0..250 {
         let (rng, is_workflow) = (&mut Rng(seed), seed % 3 == 0);
-        let old = Policy::new(rng, is_workflow);
+        let old = RandomPolicy::new(rng, is_workflow);
         let paths = [(&old, "old"), (&old.edited(rng), "new")]
             .map(|(policy, side)| policy.write(&folder.path().join(format!("{seed}{side}")), ""));
         let versions = paths.each_ref().map(|path| load(path));
-        let diff = Diff::new(versions[0].subject(), versions[1].subject());
+        let diff = Diff::new(&versions[0], &versions[1]);
         let context = || format!("{}{}{diff:#?}", shown(&paths[0]), shown(&paths[1]));
         let examples: Vec<_> = all_choices(is_workflow).into_iter().map(example).collect();
         let is_changed = examples.iter().any(|example| differs(&versions, example));
@@ -56,7 +59,7 @@ fn diffs_agree_with_brute_force_and_examples_are_real() {
         assert!(old.computes || is_shown == is_changed && diff.is_equivalent() != is_changed, "{}", context());
         seen[if is_shown { 0 } else { 1 + usize::from(!diff.is_equivalent()) }] += 1;
 
-        let Either::Table(table) = &versions[0] else { continue };
+        let Some(table) = versions[0].lone_table() else { continue };
         for example in &examples {
             let facts = table.read_facts(example.facts.as_bytes()).unwrap();
             let is_in = |change: &&Change| holds(change, table, &facts) != Some(false);
@@ -77,11 +80,11 @@ fn no_other_error_unit_offset_or_rounding_passes_for_equivalent() {
         let (mut changed, mut equivalent) = (0, 0);
         for seed in 0..60 {
             let (rng, is_workflow) = (&mut Rng(seed), seed % 6 == 0);
-            let old = Policy::with_trap(rng, is_workflow, trap);
+            let old = RandomPolicy::with_trap(rng, is_workflow, trap);
             let paths = [(&old, "old"), (&old.rearranged(rng), "new")]
                 .map(|(policy, side)| policy.write(&folder.path().join(format!("{kind}-{seed}{side}")), ""));
             let versions = paths.each_ref().map(|path| load(path));
-            let diff = Diff::new(versions[0].subject(), versions[1].subject());
+            let diff = Diff::new(&versions[0], &versions[1]);
             let context = || format!("{}{}{diff:#?}", shown(&paths[0]), shown(&paths[1]));
             let is_changed = all_choices(is_workflow).into_iter().any(|choice| differs(&versions, &example(choice)));
             let mut examples = diff.changes.iter().flat_map(|change| &change.example);
@@ -104,7 +107,7 @@ fn a_rule_removed_from_a_table_of_any_types_is_found_exactly_if_it_matters() {
         let text = std::fs::read_to_string(&old).unwrap();
         let rules: Vec<&str> = text.lines().filter(|line| line.contains("when:")).collect();
         std::fs::write(&new, text.replacen(&format!("{}\n", Rng(seed).pick(&rules)), "", 1)).unwrap();
-        let [Ok(old), Ok(new)] = [&old, &new].map(|path| spine_compiler::internal::Loader::runnable_table(path)) else {
+        let [Ok(old), Ok(new)] = [&old, &new].map(|path| spine_project::Loader::runnable_table(path)) else {
             continue;
         };
         let outputs = |table: &Table, facts: &str| {
@@ -115,7 +118,7 @@ fn a_rule_removed_from_a_table_of_any_types_is_found_exactly_if_it_matters() {
                 .map_err(|error| error.code())
         };
         let differs = |facts: &String| outputs(&old, facts) != outputs(&new, facts);
-        let diff = Diff::new(Either::Table(old.clone()).subject(), Either::Table(new.clone()).subject());
+        let diff = Diff::new(&Policy::of_table(old.clone()), &Policy::of_table(new.clone()));
         let is_changed = random.all_facts().iter().any(differs);
         let examples: Vec<_> = diff.changes.iter().flat_map(|change| &change.example).collect();
         assert!(examples.iter().all(|example| differs(&example.facts)), "{text}{diff:#?}");

@@ -1,17 +1,18 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use spine_compiler::internal::{Either, Example, Style};
 use spine_core::diagnostic::{Code, Diagnostic};
 use spine_core::invariant::{Claim, Condition, Invariant};
+use spine_core::policy::Policy;
 use spine_core::value::Value;
 use spine_core::{Decimal, json};
-use spine_random::{Policy, Rng, TRAPS};
+use spine_project::{Example, Style};
+use spine_random::{Policy as RandomPolicy, Rng, TRAPS};
 
 use super::{all_choices, example, example_of, load, scanned, shown};
 use crate::support;
 
-fn random_invariant(rng: &mut Rng, policy: &Policy, is_workflow: bool) -> Option<String> {
+fn random_invariant(rng: &mut Rng, policy: &RandomPolicy, is_workflow: bool) -> Option<String> {
     let values = policy.values(is_workflow);
     let (inputs, outputs) = values.split_at(3 + usize::from(is_workflow));
     let output = outputs.get(rng.below(outputs.len().max(1)))?;
@@ -37,7 +38,7 @@ struct Seen {
     ranks: Option<(Decimal, Decimal)>,
 }
 
-fn see(policy: &Either, invariant: &Invariant, example: &Example) -> Seen {
+fn see(policy: &Policy, invariant: &Invariant, example: &Example) -> Seen {
     let values = scanned(policy, example, &invariant.terms().collect::<Vec<_>>()).1;
     let holds =
         |(one, value): (&Condition, &Option<Value>)| value.as_ref().is_some_and(|value| one.cell.accepts(value));
@@ -64,7 +65,7 @@ fn is_broken(invariant: &Invariant, first: &Seen, second: &Seen) -> bool {
     goes_wrong && first.is_given && second.is_given
 }
 
-fn brute_force(policy: &Either, invariant: &Invariant, is_workflow: bool) -> Option<Code> {
+fn brute_force(policy: &Policy, invariant: &Invariant, is_workflow: bool) -> Option<Code> {
     let cases: Vec<_> =
         all_choices(is_workflow).into_iter().map(|choice| (choice, see(policy, invariant, &example(choice)))).collect();
     let raised = match &invariant.claim {
@@ -78,7 +79,7 @@ fn brute_force(policy: &Either, invariant: &Invariant, is_workflow: bool) -> Opt
     cases.iter().all(|(_, seen)| !seen.is_given).then_some(Code::DeadInvariant)
 }
 
-fn reproduces(policy: &Either, invariant: &Invariant, finding: &Diagnostic) -> bool {
+fn reproduces(policy: &Policy, invariant: &Invariant, finding: &Diagnostic) -> bool {
     let more = |key| finding.more.iter().find(|(known, _)| *known == key).map(|(_, json)| json.as_str());
     let first = example_of(finding.facts.as_ref().unwrap(), more("edges"));
     let second = more("then").map(|then| {
@@ -89,11 +90,11 @@ fn reproduces(policy: &Either, invariant: &Invariant, finding: &Diagnostic) -> b
 }
 
 /// Holds the finding on an invariant to brute force. It gives whether the invariant is monotonic, and the finding.
-fn try_one(random: &Policy, yaml: &str, is_workflow: bool, folder: &Path) -> (bool, &'static str) {
+fn try_one(random: &RandomPolicy, yaml: &str, is_workflow: bool, folder: &Path) -> (bool, &'static str) {
     let path = random.write(folder, yaml);
     let (policy, compilation) = (load(&path), support::compile(path.clone()));
-    let invariant = &policy.subject().invariants()[0];
-    let context = || shown(&path) + &compilation.loader.sources.render(&compilation.diagnostics, Style::Plain);
+    let invariant = &policy.lone_table().map_or(&policy.invariants, |table| &table.invariants)[0];
+    let context = || shown(&path) + &compilation.render(Style::Plain);
     let (truth, finding) = (brute_force(&policy, invariant, is_workflow), compilation.diagnostics.first());
     let found = finding.map(|finding| finding.code);
     let is_cautious = found == Some(Code::UnprovenInvariant) || (found, truth) == (None, Some(Code::DeadInvariant));
@@ -109,7 +110,7 @@ fn no_error_unit_offset_or_rounding_lets_a_false_invariant_pass() {
         let mut seen = BTreeMap::new();
         for seed in 0..100 {
             let rng = &mut Rng(seed);
-            let random = Policy::with_trap(rng, false, trap);
+            let random = RandomPolicy::with_trap(rng, false, trap);
             let (input, never) = (random.first_column(), rng.pick(&["falls", "rises"]));
             let yaml = match seed % 4 {
                 0 => random_invariant(rng, &random, false).unwrap(),
@@ -128,7 +129,7 @@ fn proofs_agree_with_brute_force_and_examples_are_real() {
     let (folder, mut seen) = (tempfile::tempdir().unwrap(), BTreeMap::new());
     for seed in 0..400 {
         let (rng, is_workflow) = (&mut Rng(seed), seed % 3 == 0);
-        let random = Policy::new(rng, is_workflow);
+        let random = RandomPolicy::new(rng, is_workflow);
         let Some(yaml) = random_invariant(rng, &random, is_workflow) else { continue };
         let found = try_one(&random, &yaml, is_workflow, &folder.path().join(seed.to_string()));
         *seen.entry(found).or_insert(0) += 1;

@@ -6,20 +6,23 @@ mod invariants;
 mod partial;
 
 use std::path::Path;
+use std::sync::Arc;
 
-use spine_compiler::internal::{Either, Example, Loader, Style};
 use spine_core::feel::eval::Scope;
 use spine_core::invariant::Term;
+use spine_core::policy::Policy;
 use spine_core::table::Outcome;
 use spine_core::value::Value;
 use spine_core::{json, read};
+use spine_project::{Example, Loader, Style};
 use spine_random::FIELDS;
 
 /// What each table gave, or the code of its error. `None` above one that failed.
 type Verdicts = Vec<Option<Result<Outcome, &'static str>>>;
 
-fn load(path: &Path) -> Either {
-    Loader::one(path, Loader::either)
+fn load(path: &Path) -> Arc<Policy> {
+    Loader::default()
+        .one(path, Loader::policy)
         .unwrap_or_else(|(sources, faults)| panic!("{}", sources.render(&faults, Style::Plain)))
 }
 
@@ -56,11 +59,11 @@ fn example_of(facts: &str, edges: Option<&str>) -> Example {
 }
 
 /// By the row scan: the verdicts, and the value of each term.
-fn scanned(policy: &Either, example: &Example, terms: &[&Term]) -> (Verdicts, Vec<Option<Value>>) {
-    let facts = policy.subject().facts();
+fn scanned(policy: &Policy, example: &Example, terms: &[&Term]) -> (Verdicts, Vec<Option<Value>>) {
+    let facts = &policy.facts;
     let mut values = read::from_bytes(example.facts.as_bytes(), |json, faults| facts.read(json, faults)).unwrap();
-    match policy {
-        Either::Table(table) => {
+    match policy.lone_table() {
+        Some(table) => {
             let verdict = table.scan_unchecked(&values).map_err(|error| error.code());
             values.push(verdict.as_ref().map_or(Value::Null, |outcome| Value::Object(outcome.outputs.clone())));
             let value = |term: &&Term| {
@@ -69,11 +72,11 @@ fn scanned(policy: &Either, example: &Example, terms: &[&Term]) -> (Verdicts, Ve
             let terms = terms.iter().map(value).collect();
             (vec![Some(verdict)], terms)
         }
-        Either::Workflow(workflow) => {
-            let gate = workflow.nodes[0].shape();
+        None => {
+            let gate = policy.nodes[0].shape();
             values
                 .push(read::from_bytes(example.edges[0].1.as_bytes(), |json, faults| gate.read(json, faults)).unwrap());
-            let trial = workflow.trial(values, |_| None);
+            let trial = policy.trial(values, |_| None);
             let verdict = |verdict: &Option<Result<Vec<Outcome>, _>>| {
                 verdict
                     .clone()
@@ -81,7 +84,7 @@ fn scanned(policy: &Either, example: &Example, terms: &[&Term]) -> (Verdicts, Ve
             };
             (
                 trial.verdicts[1..].iter().map(verdict).collect(),
-                terms.iter().map(|term| workflow.value_in(&trial, term)).collect(),
+                terms.iter().map(|term| policy.value_in(&trial, term)).collect(),
             )
         }
     }

@@ -1,6 +1,5 @@
 use std::collections::BTreeSet;
 
-use spine_compiler::internal::Either;
 use spine_core::json;
 use spine_core::partial::{Interview, Possible};
 use spine_random::{FIELDS, Policy, Rng, TRAPS};
@@ -15,7 +14,7 @@ fn answers_agree_with_filling_in_every_missing_fact() {
         let trap = TRAPS[seed as usize % TRAPS.len()];
         let random = if seed < 300 { Policy::new(rng, false) } else { Policy::with_trap(rng, false, trap) };
         let path = random.write(&folder.path().join(seed.to_string()), "");
-        let Either::Table(table) = load(&path) else { unreachable!() };
+        let table = load(&path).lone_table().unwrap().clone();
         let (interview, choices) = (Interview::new(table.clone()), all_choices(false));
         let spelt = |possible: &Possible| json::written(|out| interview.write_possible(possible, out));
         let outcome = |choice: &[usize; 4]| {

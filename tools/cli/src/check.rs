@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use spine_compiler::internal::{Compilation, Loader, Runtime, Settings, Style};
+use spine_compiler::Compilation;
 use spine_core::diagnostic::Code;
+use spine_project::{Checked, Loader, Style};
 
 use crate::exit::{self, Exit, Outcome, counted};
 
@@ -41,44 +42,35 @@ pub struct Generate {
     lints: Allow,
 }
 
+/// The policies under some paths, and their agents' files.
+pub fn with_agents(paths: &[PathBuf], allow: &[Code]) -> Checked {
+    let mut checked = spine_project::check(Loader::default(), paths, allow);
+    checked.read_more(spine_agents::file::of_policy);
+    checked
+}
+
 impl Check {
     pub fn run(self) -> Outcome {
-        let compilation =
-            Compilation::new(&Settings { paths: self.paths, allow: self.lints.allow, ..Settings::default() });
-        let Compilation { loader: Loader { sources, .. }, policy, diagnostics } = &compilation;
+        let checked = with_agents(&self.paths, &self.lints.allow);
         let printed = match self.format {
-            Format::Json => exit::print(&sources.render(diagnostics, Style::Json)),
+            Format::Json => exit::print(&checked.render(Style::Json)),
             Format::Text => {
-                let errors = diagnostics.iter().filter(|diagnostic| diagnostic.code.is_error()).count();
-                let (checked, warnings) = (
-                    counted(
-                        policy.tables.len()
-                            + policy.workflows.iter().map(|workflow| workflow.tables.len()).sum::<usize>(),
-                        "table",
-                    ),
-                    counted(diagnostics.len() - errors, "warning"),
-                );
-                let rendered = sources.render(diagnostics, exit::style());
-                exit::tell(&format!("{rendered}checked {checked}: {}, {warnings}\n", counted(errors, "error")));
+                let errors = checked.diagnostics.iter().filter(|diagnostic| diagnostic.code.is_error()).count();
+                let tables = counted(checked.policies.iter().map(|policy| policy.tables.len()).sum(), "table");
+                let warnings = counted(checked.diagnostics.len() - errors, "warning");
+                let rendered = checked.render(exit::style());
+                exit::tell(&format!("{rendered}checked {tables}: {}, {warnings}\n", counted(errors, "error")));
                 Ok(())
             }
         };
-        if compilation.has_errors() { Err(Exit::Invalid.reported()) } else { printed }
+        if checked.has_errors() { Err(Exit::Invalid.reported()) } else { printed }
     }
 }
 
 impl Generate {
     pub fn run(self) -> Outcome {
-        let compilation = Compilation::of_one_module(&Settings {
-            paths: vec![self.path],
-            allow: self.lints.allow,
-            ..Settings::default()
-        });
-        exit::tell(&compilation.loader.sources.render(&compilation.diagnostics, exit::style()));
-        if compilation.has_errors() {
-            Err(Exit::Invalid.reported())
-        } else {
-            exit::print(&compilation.formatted(&Runtime::Named))
-        }
+        let compilation = Compilation::of(&self.path, &self.lints.allow);
+        exit::tell(&compilation.sources.render(&compilation.diagnostics, exit::style()));
+        if compilation.has_errors() { Err(Exit::Invalid.reported()) } else { exit::print(&compilation.formatted()) }
     }
 }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use spine_compiler::internal::Loader;
 use spine_core::error::Error;
 use spine_core::partial::Interview;
 use spine_core::table::Evaluator;
+use spine_project::Loader;
 
 use crate::exit::{self, Exit, Outcome};
 use crate::explain;

@@ -5,10 +5,10 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use spine_compiler::internal::{Sources, Style};
 use spine_core::diagnostic::Diagnostic;
 use spine_core::error::{Error, ErrorKind};
 use spine_core::text::printable;
+use spine_project::{Sources, Style};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {

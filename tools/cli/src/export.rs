@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use spine_compiler::internal::{Loader, is_workflow};
 use spine_core::diagnostic::Code;
 use spine_core::text::printable;
 use spine_import::WriteError;
 use spine_import::export::Source;
+use spine_project::{Loader, is_workflow};
 use spine_runtime::files;
 
 use crate::exit::{self, Exit, Outcome, counted};
@@ -35,7 +35,7 @@ impl Export {
         if !self.force && self.out.symlink_metadata().is_ok() {
             return Err(Exit::Invalid.because(WriteError::Exists(self.out)));
         }
-        let source = Loader::one(&self.table, |loader, document, report| {
+        let source = Loader::default().one(&self.table, |loader, document, report| {
             if is_workflow(document) {
                 report.add(Code::InvalidValue, document.span, "this is a workflow", "export each of its tables");
                 return None;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
-use tempfile::TempDir;
+use spine_project::Loader;
 
 /// Files by their paths, which are relative and use `/`.
 #[derive(Clone, Debug, Default)]
@@ -26,10 +26,9 @@ impl Folder {
         self.0.iter().map(|(path, text)| (path.as_str(), text.as_str()))
     }
 
-    /// A copy for the compiler to read, which is removed when it is dropped.
-    pub fn scratch(&self) -> io::Result<TempDir> {
-        let scratch = tempfile::tempdir()?;
-        self.fill(scratch.path()).map(|()| scratch)
+    /// It reads a copy of these files, and nothing on disk.
+    pub fn loader(&self) -> Loader {
+        Loader::in_memory(self.files().map(|(path, text)| (path.into(), text.into())))
     }
 
     /// Other files in `target` are left alone. After a failure, `target` is as it was.

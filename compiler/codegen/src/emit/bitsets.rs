@@ -4,10 +4,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use spine_core::index::bits::{self, Bits, Policy};
 use spine_core::table::HitPolicy;
+use spine_prove::Proved;
 
 use super::collecting;
 use super::literals::{bytes, integer};
-use crate::pipeline::Proved;
 
 /// An expression for the hit, or for the bits of all that match, given the class in each tested dimension.
 pub fn hit(proved: &Proved, classes: &[TokenStream], items: &mut TokenStream) -> TokenStream {

@@ -7,13 +7,13 @@ use quote::{format_ident, quote};
 use spine_core::feel::expr::Type;
 use spine_core::shape::{Object, Scalar};
 use spine_core::table::{HitPolicy, Table};
+use spine_prove::Proved;
 
 use super::dynamic::operand_type;
 use super::literals::integer;
 use super::outputs::converted;
 use super::paths::Access;
 use super::types::Types;
-use crate::pipeline::Proved;
 
 pub fn finds_all(proved: &Proved) -> bool {
     proved.table.hit_policy.is_collecting() || (proved.table.hit_policy == HitPolicy::Any && !proved.is_disjoint())

@@ -2,9 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use spine_core::policy::Policy;
 use spine_core::table::{Rule, Table, Then};
 use spine_core::text::{clip, printable};
-use spine_core::workflow::Workflow;
 
 /// In a longer table, only the rules with annotations are listed.
 const MOST_LISTED: usize = 100;
@@ -32,7 +32,7 @@ pub fn code(text: &str) -> String {
     }
 }
 
-pub fn workflow(workflow: &Workflow) -> TokenStream {
+pub fn workflow(workflow: &Policy) -> TokenStream {
     let about = format!("The workflow {}, version {}.", code(&workflow.name), code(&workflow.version));
     lines(std::iter::once(about).chain(source(workflow.source.as_ref())))
 }

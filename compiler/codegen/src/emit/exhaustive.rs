@@ -7,13 +7,13 @@ use quote::quote;
 use spine_core::index::{ClassSet, Dimension, Layout};
 use spine_core::table::{Hit, HitPolicy};
 use spine_core::value::Value;
+use spine_prove::Proved;
 
 use super::classes::{Held, Kind};
 use super::docs;
 use super::literals::integer;
 use super::names::{Case, Scope};
 use super::types::{Named, Types};
-use crate::pipeline::Proved;
 
 const MOST_RULES: usize = 64;
 const MOST_COMBINATIONS: usize = 4096;

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use spine_core::workflow::{Decision, Source};
+use spine_core::policy::{Decision, Source};
 
 use super::literals::integer;
 use super::paths::Access;

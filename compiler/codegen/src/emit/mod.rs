@@ -24,10 +24,13 @@ mod table;
 mod types;
 mod workflow;
 
+use std::sync::Arc;
+
 use proc_macro2::TokenStream;
 use quote::quote;
+use spine_core::schema::SchemaFile;
+use spine_prove::ProvedPolicy;
 
-use crate::pipeline::Policy;
 use names::{Case, Scope};
 use types::Types;
 
@@ -42,7 +45,7 @@ pub enum Runtime {
     Named,
 }
 
-pub fn policy(policy: &Policy, runtime: &Runtime) -> TokenStream {
+pub fn modules(schema_files: &[Arc<SchemaFile>], policies: &[ProvedPolicy], runtime: &Runtime) -> TokenStream {
     let import = match runtime {
         Runtime::Macro(name) => quote!(use #name::__private as rt;),
         Runtime::Included => quote!(
@@ -53,26 +56,26 @@ pub fn policy(policy: &Policy, runtime: &Runtime) -> TokenStream {
         ),
     };
     let mut types = Types::default();
-    let schemas = schemas::module(&policy.schemas, &mut types);
+    let schemas = schemas::module(schema_files, &mut types);
     let schemas = schemas
         .map(|items| module(&docs::lines(["The types of the schema files."]), &quote!(schemas), &import, &items));
-    let workflows = policy.workflows.iter().map(|proved| proved.workflow.name.as_str());
-    let names = Scope::new(Case::Snake, &["schemas"])
-        .all(workflows.chain(policy.tables.iter().map(|proved| proved.table.id.as_str())));
-    let (workflow_names, table_names) = names.split_at(policy.workflows.len());
-    let workflows = policy.workflows.iter().zip(workflow_names).map(|(proved, name)| {
-        let schemas = (!policy.schemas.is_empty()).then(|| {
-            quote!(
-                use super::schemas;
-            )
-        });
-        let items = workflow::items(proved, &types);
-        module(&docs::workflow(&proved.workflow), &quote!(#name), &import, &quote!(#schemas #items))
+    let names = Scope::new(Case::Snake, &["schemas"]).all(policies.iter().map(|proved| proved.policy.name.as_str()));
+    let schemas_import = (!schema_files.is_empty()).then(|| {
+        quote!(
+            use super::schemas;
+        )
     });
-    let tables = policy.tables.iter().zip(table_names).map(|(proved, name)| {
-        module(&docs::table(&proved.table), &quote!(#name), &import, &table::items(proved, &mut types.for_module()))
+    let modules = policies.iter().zip(&names).map(|(proved, name)| match proved.lone_table() {
+        Some(alone) => {
+            let items = table::items(alone, &proved.policy.snapshot, &mut types.for_module());
+            module(&docs::table(&alone.table), &quote!(#name), &import, &items)
+        }
+        None => {
+            let items = workflow::items(proved, &types);
+            module(&docs::workflow(&proved.policy), &quote!(#name), &import, &quote!(#schemas_import #items))
+        }
     });
-    quote!(#schemas #(#workflows)* #(#tables)*)
+    quote!(#schemas #(#modules)*)
 }
 
 fn module(docs: &TokenStream, name: &TokenStream, import: &TokenStream, items: &TokenStream) -> TokenStream {
@@ -99,7 +102,7 @@ fn module(docs: &TokenStream, name: &TokenStream, import: &TokenStream, items: &
     }
 }
 
-pub fn format(tokens: TokenStream) -> String {
+pub fn format(tokens: &TokenStream) -> String {
     let source = tokens.to_string();
     // syn recurses with large frames when it is unoptimised, and expressions may be deep.
     let pretty = std::thread::scope(|scope| {

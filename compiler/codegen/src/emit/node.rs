@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+use spine_core::policy::{Decision, Node, Source};
 use spine_core::shape::{Field, Form, Object, Shape};
-use spine_core::workflow::{Decision, Node, Source};
+use spine_prove::Proved;
 
 use super::docs;
 use super::literals::integer;
@@ -16,7 +17,6 @@ use super::paths::{self, Access, Input};
 use super::table::{self, Entries, Evaluation};
 use super::types::{Strings, Types};
 use super::workflow::Context;
-use crate::pipeline::Proved;
 
 pub fn items(
     node: &Node,

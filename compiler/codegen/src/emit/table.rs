@@ -9,6 +9,7 @@ use spine_core::index::Dimension;
 use spine_core::shape::{Form, Object, Scalar};
 use spine_core::table::{Column, Formula, HitPolicy, Output, Table, Then};
 use spine_core::value::Value;
+use spine_prove::Proved;
 
 use super::classes::{self, Held, Kind};
 use super::expression::{self, Emitter, Local};
@@ -18,9 +19,8 @@ use super::outputs::{self, Outputs};
 use super::paths::Input;
 use super::types::{Strings, Types};
 use super::{bitsets, collecting, docs, exhaustive, invariants, partial};
-use crate::pipeline::Proved;
 
-pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
+pub fn items(proved: &Proved, snapshot: &str, types: &mut Types) -> TokenStream {
     let table = &*proved.table;
     let of_one_verdict = if table.hit_policy.is_listing() { &table.outputs } else { &table.verdict };
     let outputs = Arc::new(Object::of_outputs(of_one_verdict.iter().map(Output::field).collect()));
@@ -34,7 +34,7 @@ pub fn items(proved: &Proved, types: &mut Types) -> TokenStream {
     let Evaluation { attributes, body, shared } = evaluation(proved, &input, &outputs, types);
     let Entries { body, decide, within } = entries(table, &quote!(Verdict), &attributes, body);
     let errors = errors();
-    let partial = proved.snapshot.as_ref().map(|snapshot| partial::items(table, snapshot, types));
+    let partial = partial::items(table, snapshot, types);
     quote! {
         /// Finds the rule that decides the case.
         #errors

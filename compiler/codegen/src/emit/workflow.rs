@@ -2,24 +2,24 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use spine_core::workflow::{Edge, Node, Source, Workflow};
+use spine_core::policy::{Edge, Node, Policy, Source};
+use spine_prove::ProvedPolicy;
 
 use super::names::{Case, Scope};
 use super::types::{Strings, Types};
 use super::{docs, graph, node};
-use crate::pipeline::ProvedWorkflow;
 
 /// What every part of a workflow's module needs to know.
 pub struct Context<'a> {
-    pub workflow: &'a Workflow,
+    pub workflow: &'a Policy,
     /// The module of each node.
     pub modules: Vec<Ident>,
     /// The types of the schemas and of the nodes so far, as any of those modules names them.
     pub types: Types,
 }
 
-pub fn items(proved: &ProvedWorkflow, schemas: &Types) -> TokenStream {
-    let workflow = &*proved.workflow;
+pub fn items(proved: &ProvedPolicy, schemas: &Types) -> TokenStream {
+    let workflow = &*proved.policy;
     let modules =
         Scope::new(Case::Snake, &["rt", "schemas", "graph"]).all(workflow.nodes.iter().map(|node| node.id.as_str()));
     let mut context = Context { workflow, modules, types: schemas.for_module() };

@@ -8,12 +8,12 @@ use crate::domain::Set;
 use crate::feel::expr::{Expr, Op, Type};
 use crate::feel::path::Path;
 use crate::feel::syntax::{Ast, Syntax};
+use crate::policy::Policy;
 use crate::shape::{Field, Form, Object, Scalar, Shape};
 use crate::table::{Column, Output, Table};
 use crate::temporal::Clock;
 use crate::text;
 use crate::value::Value;
-use crate::workflow::Workflow;
 
 /// The field that holds a table's outputs, beside its facts. No file can spell this name.
 pub const OUTPUTS: &str = "\0outputs";
@@ -58,7 +58,7 @@ impl Names {
         }
     }
 
-    pub fn of_workflow(workflow: &Workflow) -> Self {
+    pub fn of_workflow(workflow: &Policy) -> Self {
         let (scope, mut outputs, mut columns) = (Arc::new(workflow.scope()), Vec::new(), Vec::new());
         let mut clocks = Vec::new();
         for (_, node, decision) in workflow.decisions() {

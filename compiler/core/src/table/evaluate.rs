@@ -165,20 +165,17 @@ impl Table {
 
     /// Nothing here knows whether a proof was run, so none is relied on.
     #[inline]
-    fn check(&self, outcome: &Outcome, scope: Scope<'_>) -> Result<(), Error> {
+    pub(crate) fn check(&self, outcome: &Outcome, scope: Scope<'_>) -> Result<(), Error> {
         self.check_invariants(scope, &outcome.outputs, |invariant| invariant.is_checked_without_proof)
     }
 
     /// The same without the invariants.
     pub fn scan_unchecked(&self, facts: &[Value]) -> Result<Outcome, Error> {
-        self.scan_within(facts, &self.budget())
+        let budget = self.budget();
+        self.by_scan(Scope::new(facts, &self.columns_within(facts, &budget)?).within(&budget))
     }
 
-    pub fn scan_within(&self, facts: &[Value], budget: &Budget) -> Result<Outcome, Error> {
-        self.by_scan(Scope::new(facts, &self.columns_within(facts, budget)?).within(budget))
-    }
-
-    fn by_scan(&self, scope: Scope<'_>) -> Result<Outcome, Error> {
+    pub(crate) fn by_scan(&self, scope: Scope<'_>) -> Result<Outcome, Error> {
         let mut matching: Vec<u32> = self.matching(scope.columns).collect();
         matching.sort_by_cached_key(|&rule| self.rank(&self.rules[rule as usize - 1]));
         self.outcome_of_all(matching, scope)
@@ -388,12 +385,7 @@ impl Evaluator {
         Ok(outcome)
     }
 
-    /// What `Table::scan_within` gives.
-    pub fn evaluate_unchecked(&self, facts: &[Value], budget: &Budget) -> Result<Outcome, Error> {
-        self.by_index(Scope::new(facts, &self.table.columns_within(facts, budget)?).within(budget))
-    }
-
-    fn by_index(&self, scope: Scope<'_>) -> Result<Outcome, Error> {
+    pub(crate) fn by_index(&self, scope: Scope<'_>) -> Result<Outcome, Error> {
         let table = &self.table;
         if !table.is_decided_by_one_row() {
             return table.outcome_of_all(self.matcher.all(scope.columns), scope);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use spine_compiler::internal::agent::names_a_key;
+use crate::file::names_a_key;
 use spine_core::text;
 
 use self::process::End;

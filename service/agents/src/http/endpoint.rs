@@ -1,8 +1,8 @@
 //! A server's address, with its credentials kept apart from what may be shown.
 
+use crate::file::names_a_key;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
-use spine_compiler::internal::agent::names_a_key;
 use ureq::http::Uri;
 
 use super::Address;

@@ -1,6 +1,6 @@
 //! Anthropic's Messages API.
 
-use spine_compiler::internal::agent::Setting;
+use crate::file::Setting;
 use spine_core::json::Json;
 
 use super::{Completion, Model, Stop, count, instructions_with_schema, message, string, text_blocks};

@@ -1,6 +1,6 @@
 //! Which key a call carries. A vendor's variable goes unasked only to that vendor, over TLS.
 
-use spine_compiler::internal::agent::Provider;
+use crate::file::Provider;
 
 use crate::error::Failure;
 use crate::http::{Address, Endpoint};

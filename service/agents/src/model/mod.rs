@@ -8,9 +8,9 @@ mod ollama;
 mod openai;
 mod settings;
 
+use crate::file::Provider;
 pub use completion::Completion;
 pub use settings::Model;
-use spine_compiler::internal::agent::Provider;
 use spine_core::json::{self, Json};
 use spine_core::{limits, number};
 

@@ -1,6 +1,6 @@
 //! Ollama's own chat API.
 
-use spine_compiler::internal::agent::Setting;
+use crate::file::Setting;
 use spine_core::json::Json;
 
 use super::{Completion, Model, Stop, count, instructions_with_schema, string, system_and_user};

@@ -1,6 +1,6 @@
 //! Chat Completions, as OpenAI, compatible servers and Azure serve it.
 
-use spine_compiler::internal::agent::{Provider, Setting};
+use crate::file::{Provider, Setting};
 use spine_core::json::Json;
 
 use super::{Completion, Model, Stop, count, instructions_with_schema, string, system_and_user, text_blocks};

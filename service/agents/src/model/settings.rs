@@ -1,6 +1,6 @@
 //! The `model` of an agent's file, with its variables filled in and its defaults applied.
 
-use spine_compiler::internal::agent::{ModelSettings, Provider, Setting};
+use crate::file::{ModelSettings, Provider, Setting};
 
 use super::key::{self, Vendor};
 use crate::error::Failure;

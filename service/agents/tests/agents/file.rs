@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use spine_agents::Agent;
-use spine_compiler::internal::Loader;
 use spine_core::diagnostic::Diagnostics;
+use spine_source::Loader;
 
 use crate::support::*;
 
@@ -15,7 +15,7 @@ fn assert_faults(yaml: &str, expected: &[(&str, &str)]) {
     let folder = folder(&[("agent.yaml", yaml), ("blank.md", " \n"), ("list.json", "[]")]);
     std::fs::write(folder.path().join("latin.md"), b"caf\xE9").unwrap();
     let (mut loader, mut report) = (Loader::new(folder.path()), Diagnostics::default());
-    let agent = loader.agent(Path::new("agent.yaml"), None, &mut report);
+    let agent = spine_agents::file::read(&mut loader, Path::new("agent.yaml"), None, &mut report);
     let found = report.0.iter().map(|fault| {
         (fault.code.name(), &loader.sources.file(fault.span).text[fault.span.start as usize..fault.span.end as usize])
     });
@@ -106,7 +106,7 @@ fn named_files_are_watched() {
     let yaml = "name: a\ncommand: [cat]\ninstructions: {file: task.md}\nresponse_format: form.json";
     let folder = folder(&[("agent.yaml", yaml), ("task.md", "Read it."), ("form.json", SCHEMA)]);
     let mut loader = Loader::new(folder.path());
-    loader.agent(Path::new("agent.yaml"), None, &mut Diagnostics::default()).unwrap();
+    spine_agents::file::read(&mut loader, Path::new("agent.yaml"), None, &mut Diagnostics::default()).unwrap();
     let watched: Vec<_> = loader.sources.paths().map(|path| path.file_name().unwrap()).collect();
     assert_eq!(watched, ["agent.yaml", "task.md", "form.json"]);
 }

@@ -1,6 +1,6 @@
 //! Where a case has got to, in the form that is stored. Making one may run tables; storing it runs none.
 
-use spine_core::workflow::lifecycle::Disposal;
+use spine_core::policy::lifecycle::Disposal;
 use spine_runtime::workflow::view::{self, RecordView};
 use spine_runtime::{Error, ErrorKind, Record};
 

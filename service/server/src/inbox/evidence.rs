@@ -1,7 +1,7 @@
 //! What a person reads before deciding: all that the terminal shows, and the tables too.
 
 use maud::{Markup, html};
-use spine_core::workflow::Workflow;
+use spine_core::policy::Policy;
 use spine_report::record::{attribution, source};
 use spine_report::{Grid, panel, values, with_parsed};
 use spine_runtime::workflow::view::RecordView;
@@ -41,7 +41,7 @@ pub fn given(ask: &AskPerson, record: RecordView<'_>) -> Markup {
 }
 
 /// The table that recommends, and the verdicts below it.
-pub fn reasoning(ask: &AskPerson, workflow: &Workflow, record: RecordView<'_>) -> Markup {
+pub fn reasoning(ask: &AskPerson, workflow: &Policy, record: RecordView<'_>) -> Markup {
     let grid = |id: &str| {
         let table = &workflow.nodes[workflow.position(id)?].decision()?.table;
         Some(Grid { most_rules: MOST_RULES, ..Grid::of_entry(table, &record.entry(id)?.kind) })

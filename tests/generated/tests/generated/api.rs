@@ -1,7 +1,7 @@
 //! The generated types, used as a service uses them.
 
 use decisions::{Decimal, ErrorKind, from_json, to_json};
-use spine_compiler::internal::{Compilation, Runtime, Settings};
+use spine_compiler::Compilation;
 use spine_generated::fixtures::{pydantic, roots, rt, schemas, schemas_2, total};
 
 use crate::engines;
@@ -63,9 +63,11 @@ fn facts_survive_being_written_and_read_again() {
 
 #[test]
 fn the_same_files_give_the_same_code() {
-    let compilation = Compilation::of_one_module(&Settings { paths: vec![engines::fixtures()], ..Settings::default() });
+    let compilation = Compilation::of(&engines::fixtures(), &[]);
     let from_another_process = std::fs::read_to_string(engines::written("fixtures.rs")).unwrap();
-    assert!(compilation.formatted(&Runtime::Included) == from_another_process);
+    assert!(
+        compilation.formatted().replace("use ::spine_runtime::__private", "use super::__spine") == from_another_process
+    );
 }
 
 fn claim() -> schemas::Claim {

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use spine_compiler::internal::Loader;
 use spine_core::error::Error;
 use spine_core::json;
 use spine_core::table::{Evaluator, Outcome};
 use spine_generated::Engine;
+use spine_source::Loader;
 
 pub fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures")

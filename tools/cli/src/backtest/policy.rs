@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spine_compiler::internal::{Either, Loader};
 use spine_core::error::{Error, ErrorKind};
 use spine_core::table::Evaluator;
-use spine_core::{json, workflow};
+use spine_core::{json, policy};
+use spine_project::Loader;
 use spine_runtime::workflow::Workflow;
 
 use super::result::{By, Reason};
@@ -17,7 +17,7 @@ use crate::rows::Facts;
 
 pub enum Policy {
     Table(Box<Evaluator>),
-    Workflow(Arc<workflow::Workflow>, Workflow),
+    Workflow(Arc<policy::Policy>, Workflow),
 }
 
 /// An old policy and a new one of the same kind.
@@ -29,9 +29,10 @@ pub enum Versions<'a> {
 impl Policy {
     /// It may be unreviewed, since its reviewer needs the backtest.
     pub fn load(path: &Path) -> Outcome<Self> {
-        Ok(match Loader::one(&crate::diff::workflow_in(path), Loader::either)? {
-            Either::Table(table) => Self::Table(Box::new(Evaluator::new(table))),
-            Either::Workflow(workflow) => Self::Workflow(workflow.clone(), Workflow::from_checked(workflow)),
+        let policy = Loader::default().one(&crate::diff::workflow_in(path), Loader::policy)?;
+        Ok(match policy.lone_table() {
+            Some(table) => Self::Table(Box::new(Evaluator::new(table.clone()))),
+            None => Self::Workflow(policy.clone(), Workflow::from_checked(policy)),
         })
     }
 

@@ -4,10 +4,12 @@ mod print;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use spine_compiler::internal::{Either, Loader, diff};
 use spine_core::limits;
+use spine_core::policy::Policy;
+use spine_project::{Loader, diff};
 
 use crate::exit::{self, Exit, Failure, Outcome};
 
@@ -32,7 +34,7 @@ pub struct Diff {
 impl Diff {
     pub fn run(self) -> Outcome {
         let [old, new] = load(&self.old, &self.new)?;
-        let diff = diff::Diff::new(old.subject(), new.subject());
+        let diff = diff::Diff::new(&old, &new);
         let printed = match self.format {
             Format::Text => exit::print(&print::text(&diff)),
             Format::Markdown => exit::print(&print::markdown(&diff)),
@@ -46,23 +48,23 @@ impl Diff {
 }
 
 /// Two versions of a table, or of a workflow. One from a pipe finds its schemas and tables beside the other.
-pub fn load(old: &Path, new: &Path) -> Outcome<[Either; 2]> {
+pub fn load(old: &Path, new: &Path) -> Outcome<[Arc<Policy>; 2]> {
     if old == Path::new("-") && new == old {
         return Err(Exit::Invalid.because("the two versions cannot both come from standard input"));
     }
     let is_piped =
         |path: &Path| path == Path::new("-") || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir());
-    let one = |path: &Path, other: &Path| -> Outcome<Either> {
+    let one = |path: &Path, other: &Path| -> Outcome<Arc<Policy>> {
         if !is_piped(path) || is_piped(other) {
-            return Ok(Loader::one(&workflow_in(path), Loader::either)?);
+            return Ok(Loader::default().one(&workflow_in(path), Loader::policy)?);
         }
-        let either = Loader::either_in_place_of(
+        let either = Loader::policy_in_place_of(
             &workflow_in(other),
             &read(path).map_err(|error| Failure::unreadable(path, &error))?,
         );
         let either =
             either.inspect_err(|_| exit::tell("note: the piped version has faults, shown under the other's name\n"))?;
-        if matches!(either, Either::Workflow(_)) {
+        if either.lone_table().is_none() {
             exit::tell(
                 "note: the piped workflow reads the tables and schemas that are on disk, so changes to those are not seen\n",
             );
@@ -70,7 +72,7 @@ pub fn load(old: &Path, new: &Path) -> Outcome<[Either; 2]> {
         Ok(either)
     };
     match [one(old, new)?, one(new, old)?] {
-        [Either::Table(_), Either::Workflow(_)] | [Either::Workflow(_), Either::Table(_)] => {
+        [old, new] if old.lone_table().is_some() != new.lone_table().is_some() => {
             Err(Exit::Invalid.because("one is a table and the other a workflow: give two of the same kind"))
         }
         both => Ok(both),

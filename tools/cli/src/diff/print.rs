@@ -1,8 +1,8 @@
 //! A diff as text, as Markdown and as JSON.
 
-use spine_compiler::internal::diff::{Change, Diff};
 use spine_core::json::{self, ObjectWriter};
 use spine_core::text::printable;
+use spine_project::diff::{Change, Diff};
 
 /// A comment on a pull request has a limit on its length, and its reader has one too.
 const MOST_ROWS: usize = 50;

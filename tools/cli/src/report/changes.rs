@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use maud::{Markup, html};
-use spine_compiler::internal::Either;
-use spine_compiler::internal::diff::{Change, Diff};
+use spine_core::policy::Policy;
 use spine_core::value;
+use spine_project::diff::{Change, Diff};
 use spine_report::{Bars, Text};
 
 use super::{Page, details, section};
@@ -29,11 +29,8 @@ fn chart(caption: Markup, unit: &str, rows: impl Iterator<Item = (Markup, u64)>,
     Bars { caption, unit, rows }
 }
 
-pub fn of_diff(diff: &Diff, versions: [&Either; 2]) -> Page {
-    let [old, new] = versions.map(|either| match either {
-        Either::Table(table) => format!("{} {}", table.id, table.version),
-        Either::Workflow(workflow) => format!("{} {}", workflow.name, workflow.version),
-    });
+pub fn of_diff(diff: &Diff, versions: [&Policy; 2]) -> Page {
+    let [old, new] = versions.map(|policy| format!("{} {}", policy.name, policy.version));
     let mut kinds: HashMap<_, u64> = HashMap::new();
     for change in &diff.changes {
         *kinds.entry((&change.node, &change.old.result, &change.new.result)).or_default() += 1;

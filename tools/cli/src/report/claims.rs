@@ -1,8 +1,8 @@
 //! What a policy claims, each with the status that the analysis gave it.
 
 use maud::{Markup, html};
-use spine_compiler::internal::Status;
 use spine_core::invariant::{Claim, Condition, Invariant};
+use spine_project::Status;
 use spine_report::Text;
 
 /// Whether there are gaps, or overlaps, given the status of the claim that there are none.

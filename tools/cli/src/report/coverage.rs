@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use maud::{Markup, html};
-use spine_compiler::internal::{Kind, Loader, Style};
 use spine_core::diagnostic::Diagnostics;
+use spine_project::{Kind, Loader, Style};
 use spine_report::Text;
 use spine_runtime::testing::Coverage;
 use spine_runtime::testing::internal::{Report, reached, run_file};
@@ -22,7 +22,7 @@ pub struct Tests {
 impl Tests {
     /// Runs the test files under `path`, and keeps those that try any of these tables' files.
     pub fn run(path: &Path, tables: &[PathBuf]) -> Self {
-        let files = Loader::new(Path::new("")).find(&[path.to_owned()], Kind::Test, &mut Diagnostics::default());
+        let files = Loader::default().find(&[path.to_owned()], Kind::Test, &mut Diagnostics::default());
         let (mut reports, mut invalid) = (Vec::new(), Vec::new());
         for file in files {
             match run_file(&file) {

@@ -1,9 +1,9 @@
 //! What the compiler found.
 
 use maud::{Markup, html};
-use spine_compiler::internal::Sources;
 use spine_core::diagnostic::Diagnostic;
 use spine_core::value;
+use spine_project::Sources;
 use spine_report::Text;
 
 use super::{details, section};

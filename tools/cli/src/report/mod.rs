@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use maud::{Markup, html};
-use spine_compiler::internal::diff::Diff;
 use spine_core::text::printable;
+use spine_project::diff::Diff;
 use spine_report::{Style, Text};
 use spine_runtime::files;
 
@@ -89,7 +89,7 @@ impl Report {
             (_, Some(old), Some(rows)) => backtest::Past::Rows { old, rows },
             (_, Some(old), None) => {
                 let [before, after] = diff::load(old, &self.path)?;
-                return Ok(changes::of_diff(&Diff::new(before.subject(), after.subject()), [&before, &after]));
+                return Ok(changes::of_diff(&Diff::new(&before, &after), [&before, &after]));
             }
             _ if self.is_of_record() => return record::page(&self.path),
             _ => return policy::page(&self.path, self.tests.as_deref()),

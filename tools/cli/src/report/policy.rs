@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use maud::{Markup, html};
-use spine_compiler::internal::{Compilation, Proved, ProvedWorkflow, Settings, Sources};
+use spine_core::policy::Policy;
 use spine_core::table::Table;
-use spine_core::workflow::Workflow;
+use spine_project::{Proved, ProvedPolicy, Sources};
 use spine_report::{Graph, Text};
 
 use super::coverage::Tests;
@@ -13,7 +13,7 @@ use super::findings::Findings;
 use super::{Page, claims, details, section, table};
 use crate::exit::{Failure, Outcome, counted};
 
-struct Policy<'a> {
+struct Drawn<'a> {
     sources: &'a Sources,
     tests: Tests,
 }
@@ -22,33 +22,32 @@ pub fn page(path: &Path, tests: Option<&Path>) -> Outcome<Page> {
     if let Some((tests, Err(error))) = tests.map(|tests| (tests, tests.metadata())) {
         return Err(Failure::unreadable(tests, &error));
     }
-    let Compilation { loader, policy, diagnostics } =
-        Compilation::new(&Settings { paths: vec![path.to_owned()], ..Settings::default() });
+    let checked = crate::check::with_agents(&[path.to_owned()], &[]);
     // Half a policy would make a page that looks whole.
-    if diagnostics.iter().any(|diagnostic| !diagnostic.code.is_finding()) {
-        return Err((loader.sources, diagnostics).into());
+    if checked.diagnostics.iter().any(|diagnostic| !diagnostic.code.is_finding()) {
+        return Err((checked.loader.sources, checked.diagnostics).into());
     }
-    let workflows: Vec<&Workflow> = policy.workflows.iter().map(|proved| &*proved.workflow).collect();
-    let alone: Vec<&Table> = policy.tables.iter().map(|proved| &*proved.table).collect();
+    let workflows: Vec<&Policy> = checked.workflows().map(|proved| &*proved.policy).collect();
+    let alone: Vec<&Table> = checked.lone_tables().map(|proved| &*proved.table).collect();
     let used = workflows.iter().flat_map(|workflow| workflow.decisions().map(|(_, _, decision)| &*decision.table));
     let all: Vec<&Table> = used.chain(alone.iter().copied()).collect();
 
     let folder = if path.is_dir() { Some(path) } else { path.parent().filter(|folder| folder.is_dir()) };
-    let files: Vec<PathBuf> = all.iter().map(|table| file_of(table, &loader.sources)).collect();
+    let files: Vec<PathBuf> = all.iter().map(|table| file_of(table, &checked.loader.sources)).collect();
     let tests = Tests::run(tests.or(folder).unwrap_or(Path::new(".")), &files);
-    let findings = Findings { all: &diagnostics, sources: Some(&loader.sources) };
-    let page = Policy { sources: &loader.sources, tests };
+    let findings = Findings { all: &checked.diagnostics, sources: Some(&checked.loader.sources) };
+    let page = Drawn { sources: &checked.loader.sources, tests };
 
     let (title, is_one) = match (&workflows[..], &alone[..]) {
         ([workflow], []) => (format!("{} {}", workflow.name, workflow.version), true),
         ([], [table]) => (title_of(table), true),
         _ => (path.display().to_string(), false),
     };
-    let workflows = policy.workflows.iter().enumerate().map(|(place, proved)| {
+    let workflows = checked.workflows().enumerate().map(|(place, proved)| {
         let id = format!("workflow-{place}");
-        (format!("{} {}", proved.workflow.name, proved.workflow.version), page.workflow(proved, &id), id)
+        (format!("{} {}", proved.policy.name, proved.policy.version), page.workflow(proved, &id), id)
     });
-    let alone = policy.tables.iter().enumerate();
+    let alone = checked.lone_tables().enumerate();
     let alone = alone.map(|(place, proved)| (title_of(&proved.table), page.table(proved), format!("table-{place}")));
     let parts: Vec<(String, Markup, String)> = workflows.chain(alone).collect();
     let rules = all.iter().map(|table| table.rules.len()).sum();
@@ -75,9 +74,9 @@ fn file_of(table: &Table, sources: &Sources) -> PathBuf {
     PathBuf::from(&sources.file(table.id_span).name)
 }
 
-impl Policy<'_> {
-    fn workflow(&self, proved: &ProvedWorkflow, id: &str) -> Markup {
-        let workflow = &*proved.workflow;
+impl Drawn<'_> {
+    fn workflow(&self, proved: &ProvedPolicy, id: &str) -> Markup {
+        let workflow = &*proved.policy;
         let anchor = |place: usize| format!("{id}-{place}");
         html! {
             (Graph { workflow, record: None, anchor: &anchor })

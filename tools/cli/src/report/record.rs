@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use maud::{Markup, html};
-use spine_compiler::internal::{Example, Proved, Subject, findings_of};
 use spine_core::json;
+use spine_core::policy::{Decision, Node, Policy};
 use spine_core::value::Value;
-use spine_core::workflow::{Decision, Node, Workflow};
+use spine_project::{Example, Proved, check_snapshot};
 use spine_report::record::{attribution, source};
 use spine_report::{Graph, Grid, Text, panel, values};
 use spine_runtime::workflow::view::{self, Entry, EntryKind, RecordView};
@@ -22,7 +22,7 @@ const MOST_ROWS: usize = 20_000;
 
 struct Case<'a> {
     record: RecordView<'a>,
-    workflow: &'a Workflow,
+    workflow: &'a Policy,
     /// The facts and then each node's value. It is empty if the run never reached its tables.
     scope: &'a [Value],
 }
@@ -33,12 +33,12 @@ pub fn page(path: &Path) -> Outcome<Page> {
     let replayed = spine_runtime::replay(bytes)?;
     let tape = view::parse(replayed.record().as_json())?;
     let record = RecordView::new(tape.root());
-    let workflow = Workflow::from_snapshot(record.snapshot()?);
+    let workflow = Policy::from_snapshot(record.snapshot()?);
     let workflow = Arc::new(workflow.map_err(|why| Exit::Damaged.because(why))?);
-    let (proved, found) = findings_of(&workflow);
-    let run = Subject::Workflow(&workflow).run(&given(record)?).ok();
+    let (proved, found) = check_snapshot(workflow.clone());
+    let run = given(record)?.trial(&workflow).ok();
     let findings = Findings { all: &found, sources: None };
-    let case = Case { record, workflow: &workflow, scope: run.as_ref().map_or(&[], |run| run.values()) };
+    let case = Case { record, workflow: &workflow, scope: run.as_ref().map_or(&[], |run| &run.values) };
 
     let anchor = |place: usize| format!("node-{place}");
     let summary = html! {
@@ -115,17 +115,19 @@ impl Case<'_> {
     }
 
     fn grids(&self, decision: &Decision, proved: &Proved) -> Markup {
-        let (table, input) = (&*decision.table, |source| &self.scope[self.workflow.slot_of(source)]);
+        let table = &*decision.table;
+        let mut facts = self.workflow.facts_at(decision, self.scope);
+        let items = facts.items();
         // The items share one budget, as they did in the run, and so what they have in common.
         let budget = table.budget();
-        let grid = |item: &Value| {
+        let mut grid = |item: &Value| {
             let plain = table::grid(proved, &[]);
-            match table.reasons(&decision.facts(item, input), &budget) {
+            match table.reasons(facts.with(item), &budget) {
                 Ok(reasons) => Grid::explained(plain, &reasons),
                 Err(error) => html! { p.notice.bad { (Text(error.to_string())) } (plain.in_parts()) },
             }
         };
-        let Some(items) = decision.items(input) else { return grid(&Value::Null) };
+        let Some(items) = items else { return grid(&Value::Null) };
         let most = (MOST_ROWS / (table.rules.len() + 2)).max(1);
         let grids: Vec<Markup> = items.iter().take(most).take_while(|_| budget.left() > 0).map(grid).collect();
         let drawn = grids.len();

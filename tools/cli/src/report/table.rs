@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use maud::{Markup, html};
-use spine_compiler::internal::Proved;
 use spine_core::diagnostic::Code;
+use spine_core::policy::{Node, Policy, Role};
 use spine_core::table::{Aggregation, HitPolicy};
 use spine_core::text::list;
-use spine_core::workflow::{Node, Role, Workflow};
+use spine_project::Proved;
 use spine_report::Grid;
 
 use super::{claims, details};
@@ -70,7 +70,7 @@ pub fn grid<'a>(proved: &'a Proved, reached: &[bool]) -> Grid<'a> {
 }
 
 /// What a node reads, and who answers at it.
-pub fn role(workflow: &Workflow, node: &Node) -> Markup {
+pub fn role(workflow: &Policy, node: &Node) -> Markup {
     let mut rows: Vec<(&str, String)> = node.source.iter().map(|source| ("source", source.clone())).collect();
     match &node.role {
         Role::Edge(edge) => match &edge.work_unit {

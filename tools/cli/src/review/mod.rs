@@ -8,12 +8,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use spine_compiler::internal::{Faulty, Loader};
 use spine_core::diagnostic::Diagnostics;
 use spine_core::document::Node;
 use spine_core::limits;
 use spine_core::table::Table;
 use spine_core::text::{self, printable};
+use spine_project::{Faulty, Loader};
 use spine_runtime::{Timestamp, files};
 
 use crate::exit::{self, Exit, Failure, Outcome};
@@ -84,7 +84,7 @@ impl Review {
 
     /// Loads bytes in the table's place, so that its schemas and its workflow are found.
     fn load(&self, bytes: &[u8]) -> Result<(Node, Arc<Table>), Faulty> {
-        let (mut loader, mut report) = (Loader::new("".as_ref()), Diagnostics::default());
+        let (mut loader, mut report) = (Loader::default(), Diagnostics::default());
         let document = loader.substitute(&self.table, bytes, &mut report);
         let table = document.as_ref().and_then(|document| loader.table(document, &mut report));
         document.zip(table).filter(|_| !report.has_errors()).ok_or((loader.sources, report.0))

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use spine_agents::Agent;
-use spine_compiler::internal::Loader;
+use spine_core::policy::Node;
 use spine_core::text;
-use spine_core::workflow::Node;
+use spine_project::Loader;
 use spine_runtime::Decision;
 use spine_runtime::workflow::{Facts, Workflow};
 
@@ -35,11 +35,13 @@ impl Prepared {
         }
         let path = crate::diff::workflow_in(path);
         let overwritten = arguments.record.as_ref().and_then(|record| record.canonicalize().ok());
-        let (checked, agents, read) = Loader::one(&path, |loader, document, report| {
+        let (checked, agents, read) = Loader::default().one(&path, |loader, document, report| {
             let workflow = loader.reviewed_workflow(document, report)?;
             let called = workflow.nodes.iter().filter(|node| edge.iter().all(|(supplied, _)| *supplied != node.id));
             let agents = called
-                .filter_map(|node| Some((node.id.clone(), Agent::from_file(loader.agent_of(node, report)?))))
+                .filter_map(|node| {
+                    Some((node.id.clone(), Agent::from_file(spine_agents::file::of_node(loader, node, report)?)))
+                })
                 .collect();
             Some((workflow, agents, loader.sources.paths().map(Path::to_owned).collect::<Vec<_>>()))
         })?;

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use spine_compiler::internal::boundaries::{self, Boundary};
-use spine_compiler::internal::{Either, Loader};
 use spine_core::json::{self, ObjectWriter};
 use spine_core::text;
+use spine_project::Loader;
+use spine_project::boundaries::{self, Boundary};
 
 use crate::exit::{self, Exit, Outcome, counted};
 
@@ -28,8 +28,8 @@ fn generate(path: &Path, out: &Path, force: bool) -> Outcome {
     if path == Path::new("-") || path.is_dir() {
         return Err(Exit::Invalid.because("--generate needs the file of a table or a workflow"));
     }
-    let either = Loader::one(path, Loader::either)?;
-    let (found, is_workflow) = (boundaries::of(either.subject()), matches!(either, Either::Workflow(_)));
+    let policy = Loader::default().one(path, Loader::policy)?;
+    let (found, is_workflow) = (boundaries::of(&policy), policy.lone_table().is_none());
     for rule in &found.unreached {
         exit::tell(&format!("warning: no facts were found that reach {}\n", text::printable(rule)));
     }

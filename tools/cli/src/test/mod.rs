@@ -6,8 +6,8 @@ mod junit;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use spine_compiler::internal::{Kind, Loader, Sources, Style};
 use spine_core::diagnostic::Diagnostics;
+use spine_project::{Kind, Loader, Sources, Style};
 use spine_runtime::testing::Coverage;
 use spine_runtime::testing::internal::{Report, run_file};
 
@@ -66,7 +66,7 @@ impl Test {
     }
 
     fn run_files(&self) -> (Vec<Report>, Vec<Invalid>) {
-        let (mut loader, mut unfound) = (Loader::new(Path::new("")), Diagnostics::default());
+        let (mut loader, mut unfound) = (Loader::default(), Diagnostics::default());
         let files = loader.find(&self.paths, Kind::Test, &mut unfound);
         let (mut reports, mut invalid) = (Vec::new(), Vec::<Invalid>::new());
         let mut refuse = |path, sources: &Sources, diagnostics: &[_]| {

@@ -115,7 +115,7 @@ fn a_name_stays_text_whatever_it_holds() {
     {
         let folder = Folder::new();
         assert!(folder.command("review t.dmn.yaml --by").arg(name).output().unwrap().status.success(), "{name}");
-        let table = spine_compiler::internal::Loader::runnable_table(&folder.path("t.dmn.yaml")).unwrap();
+        let table = spine_project::Loader::runnable_table(&folder.path("t.dmn.yaml")).unwrap();
         assert_eq!(table.provenance.entries().next(), Some(("reviewed_by", name)));
     }
 }

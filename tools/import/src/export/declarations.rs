@@ -1,9 +1,9 @@
 //! All of a table but its hit policy and rules: each key as a line of YAML, and the schemas.
 
-use spine_compiler::internal::Loader;
 use spine_core::diagnostic::Diagnostics;
 use spine_core::document::{Content, Node};
 use spine_core::table::{self, Table};
+use spine_project::Loader;
 
 use super::schema;
 use crate::sheet::layout;

@@ -9,10 +9,10 @@ mod xlsx;
 
 use std::sync::Arc;
 
-use spine_compiler::internal::Loader;
 use spine_core::diagnostic::Diagnostics;
 use spine_core::document::Node;
 use spine_core::table::Table;
+use spine_project::Loader;
 
 use crate::Error;
 use declarations::Declarations;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use spine_compiler::internal::{Compilation, Settings, Style};
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::document::{Content, Node};
 use spine_core::text;
+use spine_project::{Checked, Style, check};
 
 use super::grid::{Grid, Row};
 use crate::{Error, Folder};
@@ -36,9 +36,7 @@ impl Trace<'_> {
     pub fn check(&self, schemas: &Folder, file: &str, yaml: &str) -> Result<Findings, Vec<Error>> {
         let mut folder = schemas.clone();
         folder.add(file, yaml.to_owned());
-        let scratch = folder.scratch().map_err(|error| Error::in_file(format!("cannot check the table: {error}")))?;
-        let settings = Settings { paths: vec![file.into()], base: scratch.path().to_owned(), ..Settings::default() };
-        let Compilation { mut loader, diagnostics, .. } = Compilation::new(&settings);
+        let Checked { mut loader, diagnostics, .. } = check(folder.loader(), &[file.into()], &[]);
         let document = loader.document(Path::new(file), None, &mut Diagnostics::default());
 
         let is_finding = |found: &Diagnostic| Code::LINTS.contains(&found.code) || found.code == Code::Unreviewed;

@@ -4,7 +4,7 @@ mod layout;
 
 use layout::{HEIGHT, Layout, Stretch, WIDTH};
 use maud::{Markup, Render, html};
-use spine_core::workflow::{Node, Role, Source, Workflow};
+use spine_core::policy::{Node, Policy, Role, Source};
 use spine_runtime::workflow::view::{EntryKind, RecordView};
 
 use crate::Text;
@@ -13,7 +13,7 @@ use crate::Text;
 const LETTERS: usize = 19;
 
 pub struct Graph<'a> {
-    pub workflow: &'a Workflow,
+    pub workflow: &'a Policy,
     /// Marks the path that a run took.
     pub record: Option<RecordView<'a>>,
     /// The id of the element that describes the node in this place.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use maud::Render;
-use spine_compiler::internal::Loader;
 use spine_core::json;
+use spine_project::Loader;
 use spine_report::{Grid, Matched, Text, values, with_parsed};
 use spine_runtime::workflow::view::Entry;
 

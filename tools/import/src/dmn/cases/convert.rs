@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use spine_project::{Loader, Style};
 use spine_runtime::Timestamp;
 use spine_runtime::workflow::Workflow;
 
@@ -16,15 +17,17 @@ use crate::dmn::feel::Var;
 use crate::dmn::names;
 use crate::dmn::types::Type;
 use crate::dmn::write::{self, Layout, Part, WORKFLOW};
-use crate::{Error, Imported, yaml};
+use crate::{Error, Folder, Imported, yaml};
 
 /// The TCK's own.
 const TOLERANCE: &str = "1e-8";
+/// Where a part of the workflow is put, to try cases on it.
+const PART: &str = "part.yaml";
 
 struct Converter<'a> {
     layout: &'a Layout<'a>,
-    /// A copy of the imported files.
-    scratch: &'a Path,
+    /// The imported files, without their tests.
+    folder: Folder,
     loaded: BTreeMap<Part, Workflow>,
     /// The YAML of the cases for each workflow.
     written: BTreeMap<Part, String>,
@@ -32,10 +35,9 @@ struct Converter<'a> {
 }
 
 pub fn convert(cases: &[Case], layout: &Layout<'_>, imported: &mut Imported) -> Result<(), Error> {
-    let scratch = write::scratch(&imported.folder)?;
     let mut converter = Converter {
         layout,
-        scratch: scratch.path(),
+        folder: imported.folder.clone(),
         loaded: BTreeMap::new(),
         written: BTreeMap::new(),
         errors_for_nulls: 0,
@@ -127,10 +129,12 @@ impl Converter<'_> {
     /// The code of the error that the case ends in, if it does.
     fn failure(&mut self, case: &Case, part: &Part) -> Result<Option<&'static str>, Error> {
         if !self.loaded.contains_key(part) {
-            let path = self.scratch.join("part.yaml");
-            let failed = |error: &dyn std::fmt::Display| Error::in_file(format!("cannot try the cases: {error}"));
-            std::fs::write(&path, self.layout.workflow("part", part, "")).map_err(|error| failed(&error))?;
-            self.loaded.insert(part.clone(), Workflow::load(&path).map_err(|error| failed(&error))?);
+            self.folder.add(PART, self.layout.workflow("part", part, ""));
+            let loaded = self.folder.loader().one(Path::new(PART), Loader::reviewed_workflow);
+            let loaded = loaded.map_err(|(sources, faults)| {
+                Error::in_file(format!("cannot try the cases: {}", sources.render(&faults, Style::Plain).trim_end()))
+            })?;
+            self.loaded.insert(part.clone(), Workflow::from_checked(loaded));
         }
         let workflow = &self.loaded[part];
         let facts = workflow.read_facts(self.input(case, part, Syntax::Json));

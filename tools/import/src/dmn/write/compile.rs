@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use spine_compiler::internal::{Compilation, Loader, Settings, Sources, Style};
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
-use spine_core::{text, workflow};
+use spine_core::{policy, text};
+use spine_project::{Checked, Loader, Sources, Style, check};
 
 use super::{Layout, WORKFLOW, schema, table};
 use crate::dmn::model::{Model, Policy};
@@ -47,9 +47,8 @@ impl Layout<'_> {
     }
 
     fn findings(&self, tables: &[draft::Table]) -> Result<(Vec<Diagnostic>, Sources), Vec<Error>> {
-        let scratch = scratch(&self.folder(tables))?;
-        let settings = Settings { paths: vec![WORKFLOW.into()], base: scratch.path().into(), allow: Vec::new() };
-        let Compilation { loader: Loader { sources, .. }, diagnostics, .. } = Compilation::new(&settings);
+        let Checked { loader: Loader { sources, .. }, diagnostics, .. } =
+            check(self.folder(tables).loader(), &[WORKFLOW.into()], &[]);
         self.refuse_faults(&diagnostics, &sources, tables)?;
         Ok((diagnostics, sources))
     }
@@ -57,13 +56,12 @@ impl Layout<'_> {
     /// The compiler knows which values can be null, and the types that the model leaves out.
     fn settled(&self, drafts: &[draft::Table]) -> Result<Vec<draft::Table>, Vec<Error>> {
         let loose: Vec<_> = drafts.iter().map(table::loosened).collect();
-        let scratch = scratch(&self.folder(&loose))?;
-        let (mut loader, mut report) = (Loader::new(scratch.path()), Diagnostics::default());
+        let (mut loader, mut report) = (self.folder(&loose).loader(), Diagnostics::default());
         let document = loader.document(Path::new(WORKFLOW), None, &mut report);
-        let checked = document.and_then(|document| workflow::check(&document, &mut loader, &mut report));
+        let checked = document.and_then(|document| policy::check(&document, &mut loader, &mut report));
         self.refuse_faults(&report.0, &loader.sources, &loose)?;
         let mut tables = drafts.to_vec();
-        for (_, node, decision) in checked.iter().flat_map(workflow::Workflow::decisions) {
+        for (_, node, decision) in checked.iter().flat_map(policy::Policy::decisions) {
             let draft = tables.iter_mut().find(|table| table.id == node.id);
             draft.into_iter().for_each(|draft| table::settle(draft, &decision.table));
         }
@@ -149,10 +147,6 @@ pub fn decisions_that_need_null(model: &Model, plan: &Plan) -> Result<BTreeSet<u
 
 fn may_be_gap(finding: &Diagnostic) -> bool {
     matches!(finding.code, Code::Gap | Code::Unproven)
-}
-
-pub fn scratch(folder: &Folder) -> Result<tempfile::TempDir, Error> {
-    folder.scratch().map_err(|error| Error::in_file(format!("cannot write to the temporary folder: {error}")))
 }
 
 fn errors_for_nulls(table: &draft::Table) -> impl Iterator<Item = String> {

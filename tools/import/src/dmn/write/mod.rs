@@ -13,7 +13,7 @@ use super::plan::Plan;
 use super::types::{Kind, Type};
 use crate::yaml;
 
-pub use compile::{decisions_that_need_null, scratch};
+pub use compile::decisions_that_need_null;
 
 pub const WORKFLOW: &str = "workflow.yaml";
 /// DMN models have none.

@@ -1,0 +1,115 @@
+//! Holding a trial to a workflow's invariants.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use super::{Policy, Trial};
+use crate::budget::Budget;
+use crate::error::{self, Error, Fault};
+use crate::feel::eval::Scope;
+use crate::feel::plan;
+use crate::invariant::{Invariant, Term};
+use crate::value::Value;
+
+impl Policy {
+    pub fn has_invariants(&self) -> bool {
+        !self.invariants.is_empty() || self.decisions().any(|(_, _, decision)| !decision.table.invariants.is_empty())
+    }
+
+    /// Holds a trial to the invariants that `applies` chooses: the workflow's, and those of its human nodes' tables.
+    pub fn check_invariants(&self, trial: &Trial, applies: fn(&Invariant) -> bool) -> Result<(), Error> {
+        for (place, node, decision) in self.decisions().filter(|(_, _, decision)| decision.human.is_some()) {
+            if !decision.table.invariants.iter().any(applies) {
+                continue;
+            }
+            let Some(Ok(verdict)) = &trial.verdicts[place] else { continue };
+            let facts = self.facts_at(decision, &trial.values);
+            let facts = facts.without_item();
+            let columns = decision.table.column_values(facts)?;
+            let checked = decision.table.check_invariants(Scope::new(facts, &columns), &verdict[0].outputs, applies);
+            checked.map_err(|why| error::at_node(why, error::ErrorKind::BrokenInvariant, &node.id, ""))?;
+        }
+        let terms = TermValues::new(self, trial);
+        self.invariants.iter().filter(|invariant| applies(invariant)).try_for_each(|invariant| {
+            // The error belongs to the last node that the invariant reads.
+            let last = invariant.conditions().flat_map(|one| self.nodes_read(&one.term)).max();
+            let node = &self.nodes[last.unwrap_or(self.nodes.len() - 1)];
+            let checked = invariant.check(|term| terms.get(term));
+            checked.map_err(|why| error::at_node(why, error::ErrorKind::BrokenInvariant, &node.id, ""))
+        })
+    }
+
+    /// Holds a trial in which someone overrides to every invariant. Where one is given, no verdict is as bad as a wrong one.
+    pub fn check_override(&self, trial: &Trial) -> Result<(), Error> {
+        self.check_invariants(trial, |_| true)?;
+        let terms = TermValues::new(self, trial);
+        let value = |term: &Term| terms.get(term);
+        let mut given = self.invariants.iter().filter(|invariant| invariant.is_given(value));
+        let unmet = given.find_map(|one| Some((one, one.expected().iter().find(|each| value(&each.term).is_none())?)));
+        let Some((invariant, expected)) = unmet else { return Ok(()) };
+        let failure = trial.verdicts.iter().flatten().find_map(|verdict| verdict.as_ref().err());
+        let why = failure.map(|failure| format!(": {failure}")).unwrap_or_default();
+        let (name, term) = (&invariant.name, &expected.term.name);
+        let message = format!("the invariant \"{name}\" expects a value of {term}, and there would be none{why}");
+        Err(error::new(error::ErrorKind::BrokenInvariant, &message))
+    }
+
+    /// The same, as a fault in the decision of the person at `node`.
+    pub fn check_override_at(&self, node: usize, trial: &Trial) -> Result<(), Fault> {
+        let own = format!("node `{}`: ", self.nodes[node].id);
+        self.check_override(trial).map_err(|why| error::fault("/outputs", why.to_string().trim_start_matches(&own)))
+    }
+
+    /// Holds a trial to what no proof has covered, since none is run on a policy that is loaded.
+    pub fn check_unproved(&self, trial: &Trial) -> Result<(), Error> {
+        if self.has_unproved() { self.check_invariants(trial, is_unproved) } else { Ok(()) }
+    }
+
+    pub fn has_unproved(&self) -> bool {
+        self.invariants.iter().any(is_unproved)
+    }
+
+    /// The places of the table nodes that a term reads.
+    pub fn nodes_read(&self, term: &Term) -> Vec<usize> {
+        let roots = term.expr.paths().into_iter().filter_map(|path| self.position(&path.steps[0].name));
+        roots.filter(|&place| self.nodes[place].decision().is_some()).collect()
+    }
+
+    pub fn value_in(&self, trial: &Trial, term: &Term) -> Option<Value> {
+        TermValues::new(self, trial).get(term)
+    }
+}
+
+fn is_unproved(invariant: &Invariant) -> bool {
+    invariant.is_checked_without_proof
+}
+
+/// The terms of invariants in one trial.
+///
+/// Only a column costs steps, and each is computed once. So they run out only if the run does too.
+struct TermValues<'a> {
+    workflow: &'a Policy,
+    trial: &'a Trial,
+    budget: Budget,
+    columns: RefCell<HashMap<String, Option<Value>>>,
+}
+
+impl<'a> TermValues<'a> {
+    fn new(workflow: &'a Policy, trial: &'a Trial) -> Self {
+        Self { workflow, trial, budget: Budget::in_language(workflow.language), columns: RefCell::default() }
+    }
+
+    fn get(&self, term: &Term) -> Option<Value> {
+        let Self { workflow, trial, budget, columns } = self;
+        let has_verdict = |place: usize| matches!(trial.verdicts[place], Some(Ok(_)));
+        if !workflow.nodes_read(term).into_iter().all(has_verdict) {
+            return None;
+        }
+        let scope = Scope::of_facts(&trial.values).in_language(workflow.language).within(budget);
+        if term.expr.as_path().is_some() {
+            return scope.value(&term.expr);
+        }
+        let compute = || scope.value(&plan::of(&term.expr, workflow.language));
+        columns.borrow_mut().entry(term.name.clone()).or_insert_with(compute).clone()
+    }
+}

@@ -1,0 +1,127 @@
+//! The `lifecycle` block: what a server does with a run's verdicts. It changes no verdict.
+
+use super::{Policy, human};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::document::Node;
+use crate::error::{self, Error, ErrorKind};
+use crate::feel::cell::Cell;
+use crate::feel::parse;
+use crate::feel::path::Path;
+use crate::feel::syntax::Syntax;
+use crate::json::{self, Json};
+use crate::{read, text};
+
+pub const KEYS: &[&str] = &["tier", "key", "outcomes"];
+pub const OUTCOME_KEYS: &[&str] = &["node", "when", "then", "reason"];
+
+#[derive(Debug, Default)]
+pub struct Lifecycle {
+    /// Names the time limits, which are the server's configuration.
+    pub tier: Option<String>,
+    /// The facts that say what a case is about. A later case about the same thing supersedes.
+    pub key: Vec<Path>,
+    /// The first that fits decides. If none does, the verdicts are emitted.
+    pub outcomes: Vec<Mapping>,
+}
+
+#[derive(Debug)]
+pub struct Mapping {
+    /// A place in the workflow's nodes.
+    pub node: usize,
+    pub when: Vec<(usize, Cell)>,
+    pub then: Disposal,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Disposal {
+    Emit,
+    Withhold,
+    Abstain,
+    Held,
+}
+
+const DISPOSALS: [(&str, Disposal); 4] = [
+    ("emit", Disposal::Emit),
+    ("withhold", Disposal::Withhold),
+    ("abstain", Disposal::Abstain),
+    ("held", Disposal::Held),
+];
+
+/// `ids` has every declared node, including those that have faults of their own.
+pub(super) fn read(block: &Node, workflow: &Policy, ids: &[&str], report: &mut Diagnostics) -> Lifecycle {
+    let Some(keys) = block.keys("`lifecycle`", KEYS, report) else { return Lifecycle::default() };
+    let parts = keys.get("key").map(Node::one_or_many).unwrap_or_default();
+    let key = parts.iter().filter_map(|part| report.keep(key_part(part, workflow))).collect();
+    let outcomes =
+        keys.items("outcomes", report).iter().filter_map(|row| mapping(row, workflow, ids, report)).collect();
+    Lifecycle { tier: keys.text("tier", report), key, outcomes }
+}
+
+fn key_part(node: &Node, workflow: &Policy) -> Result<Path, Diagnostic> {
+    let unfit = || node.expected("the path of a single value that is always there", "name a fact such as `order.id`");
+    let Syntax::Path(names) = parse::expression(node.text()?).map_err(|problem| problem.within(node))?.syntax else {
+        return Err(unfit());
+    };
+    let path = Path::resolve(&workflow.facts, &names).map_err(|problem| problem.within(node))?;
+    // Cases that all lacked the value would supersede each other.
+    let is_single = !path.leaf().in_list && path.leaf().shape.as_scalar().is_some() && path.nullable_prefix().is_none();
+    if is_single { Ok(path) } else { Err(unfit()) }
+}
+
+fn mapping(row: &Node, workflow: &Policy, ids: &[&str], report: &mut Diagnostics) -> Option<Mapping> {
+    let keys = row.keys("an outcome", OUTCOME_KEYS, report)?;
+    let then = keys.require("then", report).and_then(|then| report.keep(disposal(then)));
+    let (id, span) = (keys.required_text("node", report)?, keys.get("node")?.span);
+    if !ids.contains(&id.as_str()) {
+        let help = text::suggest(&id, ids.iter().copied());
+        report.add(Code::UnknownName, span, format!("there is no node `{id}`"), help);
+    }
+    let node = workflow.position(&id)?;
+    let Some(decision) = workflow.nodes[node].decision() else {
+        let help = "name a node with a table that reads this one";
+        report.add(Code::ModelVerdict, span, format!("`{id}` is an agent's answer, not a verdict"), help);
+        return None;
+    };
+    if decision.for_each.is_some() || decision.table.hit_policy.is_collecting() {
+        let help = "name a node above it that gives one verdict";
+        report.add(Code::Unsupported, span, format!("`{id}` gathers several verdicts"), help);
+        return None;
+    }
+    let when = human::cells(keys.require("when", report)?, &decision.table, decision.human.is_some(), report);
+    Some(Mapping { node, when, then: then?, reason: keys.text("reason", report) })
+}
+
+fn disposal(node: &Node) -> Result<Disposal, Diagnostic> {
+    let word = node.text()?;
+    DISPOSALS.iter().find(|(known, _)| *known == word).map(|(_, disposal)| *disposal).ok_or_else(|| {
+        let help = text::suggest(word, DISPOSALS.map(|(known, _)| known));
+        Diagnostic::new(Code::InvalidValue, node.span, format!("`{word}` is not an outcome"), help)
+    })
+}
+
+impl Policy {
+    /// The first mapping that fits a completed run. `outputs_of` finds a node's outputs by its id.
+    pub fn mapping_for<'a>(&self, outputs_of: impl Fn(&str) -> Option<Json<'a>>) -> Result<Option<&Mapping>, Error> {
+        for mapping in &self.lifecycle.outcomes {
+            let node = &self.nodes[mapping.node];
+            let missing = || error::new(ErrorKind::DamagedRecord, &format!("`{}` has no verdict", node.id));
+            let outputs = outputs_of(&node.id).ok_or_else(missing)?;
+            let outputs = read::from_json(outputs, |outputs, faults| node.decision()?.outputs.read(outputs, faults))?;
+            if mapping.when.iter().all(|(output, cell)| cell.accepts(&outputs[*output])) {
+                return Ok(Some(mapping));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The values of the lifecycle's key as a JSON list, if it has a key.
+    pub fn key_of(&self, facts: &str) -> Result<Option<String>, Error> {
+        if self.lifecycle.key.is_empty() {
+            return Ok(None);
+        }
+        let facts = read::from_bytes(facts.as_bytes(), |json, faults| self.facts.read(json, faults))?;
+        let write = |path: &Path, out: &mut String| path.get(&facts).write_json(out);
+        Ok(Some(json::written(|out| json::write_array(&self.lifecycle.key, out, write))))
+    }
+}

@@ -1,0 +1,266 @@
+//! The checked model of a policy: facts, edge nodes, and the tables above them.
+//!
+//! A table on its own is a policy of one node.
+
+mod check;
+mod declared;
+mod edge;
+mod evaluation;
+mod human;
+mod invariants;
+pub mod lifecycle;
+mod lone;
+mod model_verdict;
+mod order;
+mod results;
+mod review;
+mod snapshot;
+mod terms;
+mod trial;
+mod walk;
+
+use std::sync::Arc;
+
+pub use check::{Files, check};
+pub use evaluation::{Ending, Evaluation, Indexed, People, Response};
+pub use model_verdict::check_model_verdicts;
+pub use results::Counted;
+pub use review::WorkUnit;
+pub use snapshot::{table_from_snapshot, table_with_snapshot};
+pub use terms::{InvalidTerms, Terms};
+pub use trial::Trial;
+pub use walk::NodeFacts;
+use walk::Wiring;
+
+use crate::diagnostic::{Diagnostic, Span};
+use crate::feel::cell::Cell;
+use crate::feel::path::Path;
+use crate::json::Json;
+use crate::language::Language;
+use crate::read::Faults;
+use crate::schema::SchemaFile;
+use crate::shape::{Form, List, Object, Shape};
+use crate::table::Table;
+use crate::value::Value;
+
+/// The keys of each map in a workflow file. A test holds the published JSON Schema to them.
+pub mod keys {
+    pub const WORKFLOW: &[&str] =
+        &["name", "version", "source", "input_data", "nodes", "results", "invariants", "lifecycle"];
+    pub const EDGE_NODE: &[&str] = &["id", "source", "edge", "gate", "work_unit"];
+    pub const EDGE: &[&str] = &["agent", "sees"];
+    pub const WORK_UNIT: &[&str] = &[
+        "id",
+        "minimum_reviews",
+        "maximum_reviews",
+        "minimum_confidence",
+        "reviewer_competency_names",
+        "producer_competency_names",
+        "question",
+        "reviewers",
+    ];
+    pub const TABLE_NODE: &[&str] = &[
+        "id",
+        "source",
+        "decision",
+        "inputs",
+        "hit_policy",
+        "for_each",
+        "requires_human",
+        "decided_by",
+        "may_override",
+        "draft",
+        "ai_may_draft",
+    ];
+}
+
+#[derive(Debug)]
+pub struct Policy {
+    pub name: String,
+    pub name_span: Span,
+    pub version: String,
+    pub source: Option<String>,
+    pub language: Language,
+    pub facts: Arc<Object>,
+    /// The edge nodes, and then the others in an order that puts each after its inputs.
+    pub nodes: Vec<Node>,
+    pub lifecycle: lifecycle::Lifecycle,
+    pub invariants: Vec<crate::invariant::Invariant>,
+    /// The policy as written, as canonical JSON.
+    pub snapshot: String,
+    pub snapshot_sha256: String,
+    /// `None` unless the workflow declares them.
+    results: Option<Vec<Counted>>,
+    /// Whether it is written as a table, with no workflow around it.
+    is_lone_table: bool,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub id: String,
+    pub span: Span,
+    pub source: Option<String>,
+    pub role: Role,
+}
+
+#[derive(Debug)]
+pub enum Role {
+    Edge(Edge),
+    Table(Box<Decision>),
+}
+
+#[derive(Debug)]
+pub struct Edge {
+    pub agent: AgentPath,
+    /// The names of the facts that the agent is sent.
+    pub sees: Vec<String>,
+    pub gate: Arc<SchemaFile>,
+    /// If the node gives the result of a review. `agent` and `sees` are then the producer's.
+    pub work_unit: Option<WorkUnit>,
+}
+
+/// As it is written: relative to the workflow's file.
+#[derive(Debug)]
+pub struct AgentPath {
+    pub path: String,
+    pub span: Span,
+}
+
+/// A node that evaluates a table.
+#[derive(Debug)]
+pub struct Decision {
+    pub table: Arc<Table>,
+    /// The node's `inputs`, by the names that its table knows them by.
+    pub inputs: Vec<(String, Source)>,
+    pub for_each: Option<ForEach>,
+    pub human: Option<Human>,
+    /// One verdict's outputs, with the values that can really reach the nodes above.
+    pub outputs: Arc<Object>,
+    wiring: Wiring,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A place in the workflow's facts.
+    Fact(usize),
+    /// A place in the workflow's nodes.
+    Node(usize),
+}
+
+#[derive(Debug)]
+pub struct ForEach {
+    /// What the table calls the item.
+    pub name: String,
+    /// It starts at one of the node's `inputs`. If the list is null, there are no items.
+    pub path: Path,
+    pub list: Arc<List>,
+}
+
+#[derive(Debug)]
+pub struct Human {
+    /// The person is asked if each of these outputs passes its cell, and so always if there are none.
+    pub when: Vec<(usize, Cell)>,
+    /// Who should decide, such as "Duty manager".
+    pub role: Option<String>,
+    /// For each output, whether the person may change it.
+    pub may_override: Vec<bool>,
+    pub draft: Option<Draft>,
+}
+
+#[derive(Debug)]
+pub struct Draft {
+    pub agent: AgentPath,
+    pub fields: Vec<String>,
+}
+
+impl Policy {
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.nodes.iter().position(|node| node.id == id)
+    }
+
+    /// The edge nodes, which come first.
+    pub fn edges(&self) -> impl Iterator<Item = (&Node, &Edge)> + Clone {
+        self.nodes.iter().map_while(|node| if let Role::Edge(edge) = &node.role { Some((node, edge)) } else { None })
+    }
+
+    /// The other nodes, with their places.
+    pub fn decisions(&self) -> impl Iterator<Item = (usize, &Node, &Decision)> + Clone {
+        self.nodes.iter().enumerate().filter_map(|(place, node)| Some((place, node, node.decision()?)))
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = &Arc<Table>> + Clone {
+        self.decisions().map(|(_, _, decision)| &decision.table)
+    }
+
+    /// An error for each table that needs a review before it may run.
+    pub fn unreviewed(&self) -> impl Iterator<Item = Diagnostic> {
+        self.tables().filter_map(|table| table.unreviewed())
+    }
+
+    pub fn is_edge(&self, source: Source) -> bool {
+        matches!(source, Source::Node(place) if self.nodes[place].decision().is_none())
+    }
+}
+
+impl Node {
+    pub fn decision(&self) -> Option<&Decision> {
+        if let Role::Table(decision) = &self.role { Some(decision) } else { None }
+    }
+
+    pub fn human(&self) -> Option<&Human> {
+        self.decision()?.human.as_ref()
+    }
+
+    pub fn work_unit(&self) -> Option<&WorkUnit> {
+        if let Role::Edge(edge) = &self.role { edge.work_unit.as_ref() } else { None }
+    }
+
+    /// The agent of an edge node, or the one that drafts for a human node.
+    pub fn agent(&self) -> Option<&AgentPath> {
+        match &self.role {
+            Role::Edge(edge) => edge.work_unit.is_none().then_some(&edge.agent),
+            Role::Table(_) => self.human()?.draft.as_ref().map(|draft| &draft.agent),
+        }
+    }
+
+    /// An agent's answer, or a review's result, if it crosses this edge node's gate.
+    pub fn read_answer(&self, json: Json<'_>, faults: &mut Faults) -> Option<Value> {
+        let answer = self.shape().read(json, faults);
+        if let Some(unit) = self.work_unit() {
+            unit.check(json, faults)?;
+        }
+        answer
+    }
+
+    /// What the nodes above see.
+    pub fn shape(&self) -> Shape {
+        let decision = match &self.role {
+            Role::Edge(edge) => return Shape::checked(edge.gate.clone()),
+            Role::Table(decision) => decision,
+        };
+        let item = Shape::new(Form::Object(decision.outputs.clone()));
+        match &decision.for_each {
+            Some(ForEach { path, list, .. }) => {
+                let min = if path.nullable_prefix().is_some() { 0 } else { list.min };
+                Shape::new(Form::List(Arc::new(List { item, min, max: list.max })))
+            }
+            None if decision.table.hit_policy.is_listing() => {
+                let min = usize::from(decision.table.default.is_some());
+                Shape::new(Form::List(Arc::new(List { item, min, max: Some(decision.table.rules.len().max(min)) })))
+            }
+            None => item,
+        }
+    }
+}
+
+impl Decision {
+    /// Where one of the table's facts comes from. It is `None` for the item of a `for_each`.
+    pub fn source(&self, name: &str) -> Option<Source> {
+        self.inputs.iter().find(|(known, _)| known == name).map(|(_, source)| *source)
+    }
+
+    /// The input that holds a fact, or that holds the list which the fact is an item of.
+    pub fn origin(&self, name: &str) -> Option<Source> {
+        self.source(name).or_else(|| self.source(&self.for_each.as_ref()?.path.steps[0].name))
+    }
+}

@@ -1,0 +1,84 @@
+//! Trying a case on every node that can be reached, whoever is asked and whatever fails beside it.
+//!
+//! Examples are confirmed on a trial, and invariants are held to one.
+
+use std::convert::Infallible;
+
+use super::{Policy, Source};
+use crate::budget::Budget;
+use crate::error::Error;
+use crate::feel::eval::Scope;
+use crate::table::{Outcome, Table};
+use crate::value::Value;
+
+pub struct Trial {
+    /// One for each field of the policy's `scope`. It is null where a node has no verdict.
+    pub values: Vec<Value>,
+    /// For each node, a verdict or one for each item. `None` for an edge, and above a node that failed.
+    pub verdicts: Vec<Option<Result<Vec<Outcome>, Error>>>,
+}
+
+impl Policy {
+    /// By the row scan. `values` are the facts and then the edges' answers. Where `decided` gives a
+    /// human node no outputs, its person is taken to accept. No invariant is checked.
+    pub fn trial<'a>(&self, values: Vec<Value>, decided: impl Fn(usize) -> Option<&'a [Value]>) -> Trial {
+        self.trial_by(values, decided, |_, table, scope| table.by_scan(scope))
+    }
+
+    /// The same, where `choose` gives what the scan would for the table at a place.
+    ///
+    /// It spends just what a run spends on the same nodes. So if it leaves a node without a verdict
+    /// for want of steps, and an invariant goes unchecked, no such run completes.
+    pub(super) fn trial_by<'a>(
+        &self,
+        values: Vec<Value>,
+        decided: impl Fn(usize) -> Option<&'a [Value]>,
+        mut choose: impl FnMut(usize, &Table, Scope<'_>) -> Result<Outcome, Error>,
+    ) -> Trial {
+        let mut verdicts: Vec<Option<Result<Vec<Outcome>, Error>>> = Vec::with_capacity(self.nodes.len());
+        verdicts.extend(self.edges().map(|_| None));
+        let budget = Budget::in_language(self.language);
+        let Ok(values) = self.walk(values, |place, decision, facts| {
+            let table = &*decision.table;
+            let is_ready = |source| match source {
+                Source::Node(below) => matches!(verdicts[below], Some(Ok(_))) || self.is_edge(source),
+                Source::Fact(_) => true,
+            };
+            let mut once = |facts: &[Value]| {
+                let columns = table.columns_within(facts, &budget)?;
+                let outcome = choose(place, table, Scope::new(facts, &columns).within(&budget))?;
+                if !self.is_lone_table {
+                    table.pay(outcome.hits(), &budget)?;
+                }
+                Ok(outcome)
+            };
+            let mut verdict: Option<Result<Vec<Outcome>, Error>> =
+                decision.reads().all(is_ready).then(|| match facts.items() {
+                    Some(items) => items.iter().map(|item| once(facts.with(item))).collect(),
+                    None => once(facts.without_item()).map(|outcome| vec![outcome]),
+                });
+            budget.shared.clear();
+
+            let outcomes = match &mut verdict {
+                Some(Ok(outcomes)) => &mut outcomes[..],
+                _ => &mut [],
+            };
+            if let ([outcome], Some(outputs)) = (&mut *outcomes, decided(place))
+                && decision.stops_for(&outcome.outputs)
+            {
+                outcome.outputs = outputs.to_vec();
+            }
+            let mut seen = outcomes.iter().map(|outcome| match self.is_lone_table {
+                true => Value::Object(outcome.outputs.clone()),
+                false => table.seen_above(outcome.outputs.clone()),
+            });
+            let value = match decision.for_each {
+                Some(_) => Value::List(seen.collect()),
+                None => seen.next().unwrap_or(Value::Null),
+            };
+            verdicts.push(verdict);
+            Ok::<_, Infallible>(value)
+        });
+        Trial { values, verdicts }
+    }
+}

@@ -1,0 +1,173 @@
+//! What a chain means: the facts that each table is given, and what the nodes above see of its verdict.
+//!
+//! Everything that interprets a policy goes through [`Policy::walk`]. Generated code is tested against it.
+
+use std::borrow::Cow;
+use std::mem;
+
+use super::{Decision, ForEach, Policy, Source};
+use crate::feel::lists;
+use crate::shape::{Field, Object};
+use crate::table::Table;
+use crate::value::{Items, Value};
+
+/// A node's `inputs`, resolved for its table.
+#[derive(Debug)]
+pub(super) struct Wiring {
+    /// One for each of the table's facts.
+    feeds: Vec<Feed>,
+    /// The input that holds the list of a `for_each`.
+    list: Option<Source>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Feed {
+    From(Source),
+    /// An input that an earlier fact has under another name.
+    SameAs(usize),
+    Item,
+}
+
+impl Wiring {
+    pub fn new(table: &Table, inputs: &[(String, Source)], for_each: Option<&ForEach>) -> Self {
+        let source = |name: &str| inputs.iter().find(|(known, _)| known == name).map(|(_, source)| *source);
+        let mut feeds: Vec<Feed> = Vec::new();
+        for name in table.facts.names() {
+            let feed = source(name).map_or(Feed::Item, Feed::From);
+            feeds.push(feeds.iter().position(|earlier| *earlier == feed).map_or(feed, Feed::SameAs));
+        }
+        Self { feeds, list: for_each.and_then(|each| source(&each.path.steps[0].name)) }
+    }
+}
+
+/// The facts of a node's table, and the items of its `for_each`.
+pub struct NodeFacts {
+    values: Vec<Value>,
+    /// The place of the item, if the table reads one.
+    item: Option<usize>,
+    items: Option<Items>,
+}
+
+impl NodeFacts {
+    /// `None` unless the node has a `for_each`.
+    pub fn items(&self) -> Option<Items> {
+        self.items.clone()
+    }
+
+    pub fn without_item(&self) -> &[Value] {
+        &self.values
+    }
+
+    pub fn with(&mut self, item: &Value) -> &[Value] {
+        if let Some(place) = self.item {
+            self.values[place] = item.clone();
+        }
+        &self.values
+    }
+}
+
+impl Policy {
+    /// The facts, and then every node as those above it see it.
+    pub fn scope(&self) -> Object {
+        if let Some(table) = self.lone_table() {
+            return table.scope();
+        }
+        let nodes = self.nodes.iter().map(|node| Field::new(&node.id, node.shape()));
+        Object::new("input", self.facts.fields.iter().cloned().chain(nodes).collect())
+    }
+
+    /// A place in the `scope`.
+    #[inline]
+    pub fn slot_of(&self, source: Source) -> usize {
+        match source {
+            Source::Fact(place) => place,
+            Source::Node(place) => self.facts.fields.len() + place,
+        }
+    }
+
+    pub fn name_of(&self, source: Source) -> &str {
+        match source {
+            Source::Fact(place) => &self.facts.fields[place].name,
+            Source::Node(place) => &self.nodes[place].id,
+        }
+    }
+
+    /// Calls `visit` for each node that has a table, and keeps the value that it gives for the nodes above.
+    ///
+    /// `values` are the facts and then the edges' answers. The result is one for each field of the `scope`.
+    pub fn walk<'a, Stop>(
+        &'a self,
+        mut values: Vec<Value>,
+        mut visit: impl FnMut(usize, &'a Decision, &mut NodeFacts) -> Result<Value, Stop>,
+    ) -> Result<Vec<Value>, Stop> {
+        values.reserve(self.nodes.len());
+        let mut facts = NodeFacts { values: Vec::new(), item: None, items: None };
+        for (place, _, decision) in self.decisions() {
+            self.lend(decision, &mut values, &mut facts);
+            let value = visit(place, decision, &mut facts)?;
+            for (feed, lent) in decision.wiring.feeds.iter().zip(facts.values.drain(..)) {
+                if let Feed::From(source) = feed {
+                    values[self.slot_of(*source)] = lent;
+                }
+            }
+            values.push(value);
+        }
+        Ok(values)
+    }
+
+    /// Inputs are moved and not copied, so a node costs no more for a larger one.
+    fn lend(&self, decision: &Decision, values: &mut [Value], facts: &mut NodeFacts) {
+        facts.items = decision.items(|source| &values[self.slot_of(source)]);
+        facts.item = decision.wiring.feeds.iter().position(|feed| *feed == Feed::Item);
+        for feed in &decision.wiring.feeds {
+            let value = match *feed {
+                Feed::From(source) => mem::replace(&mut values[self.slot_of(source)], Value::Null),
+                Feed::SameAs(earlier) => facts.values[earlier].clone(),
+                Feed::Item => Value::Null,
+            };
+            facts.values.push(value);
+        }
+    }
+
+    /// A copy of what a node was given, from the values of a walk.
+    pub fn facts_at(&self, decision: &Decision, values: &[Value]) -> NodeFacts {
+        let mut facts = NodeFacts { values: Vec::new(), item: None, items: None };
+        self.lend(decision, &mut values.to_vec(), &mut facts);
+        facts
+    }
+}
+
+impl Table {
+    /// What the nodes above see of one verdict. One that lists its hits has a list for each
+    /// output, and they read an object for each hit.
+    pub fn seen_above(&self, outputs: Vec<Value>) -> Value {
+        if !self.hit_policy.is_listing() {
+            return Value::Object(outputs);
+        }
+        let lists: Vec<&[Value]> = outputs.iter().filter_map(|list| lists::items(list).ok()).collect();
+        let hit = |hit: usize| Value::Object(lists.iter().map(|list| list[hit].clone()).collect());
+        Value::List((0..lists[0].len()).map(hit).collect())
+    }
+}
+
+impl Decision {
+    /// The inputs that the node really reads.
+    pub fn reads(&self) -> impl Iterator<Item = Source> {
+        let source = |feed: &Feed| if let Feed::From(source) = feed { Some(*source) } else { None };
+        self.wiring.feeds.iter().filter_map(source).chain(self.wiring.list)
+    }
+
+    /// If the list is null, there are no items.
+    fn items<'a>(&self, input: impl Fn(Source) -> &'a Value) -> Option<Items> {
+        let path = &self.for_each.as_ref()?.path;
+        match path.below(input(self.wiring.list?)) {
+            Cow::Borrowed(Value::List(items)) => Some(items.clone()),
+            _ => Some(Items::default()),
+        }
+    }
+
+    /// Whether a person is asked about this recommendation.
+    pub fn stops_for(&self, outputs: &[Value]) -> bool {
+        self.human.as_ref().is_some_and(|human| human.when.iter().all(|(output, cell)| cell.accepts(&outputs[*output])))
+    }
+}

@@ -1,0 +1,61 @@
+//! Everything that a build would say of some policies.
+
+use std::mem;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
+use spine_core::policy::{self, Policy};
+use spine_prove::{Proved, ProvedPolicy, prove};
+use spine_source::{Loader, Style, Untyped};
+
+pub struct Checked {
+    pub loader: Loader,
+    /// Everything that loaded, even with faults: the workflows, and then the tables that stand alone.
+    pub policies: Vec<ProvedPolicy>,
+    /// In the order of their files and lines.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// `paths` are files, or folders to search. A workflow's table that is named on its own is checked
+/// as that workflow uses it.
+pub fn check(mut loader: Loader, paths: &[PathBuf], allow: &[Code]) -> Checked {
+    let mut report = Diagnostics::default();
+    let gathered = loader.gather(paths, Untyped::AsUsedNearby, &mut report);
+    let policies = gathered.policies.into_iter().map(|policy| prove(policy, allow, &mut report)).collect();
+    Checked { loader, policies, diagnostics: report.sorted() }
+}
+
+/// The same for a workflow that has no files, such as the one in a record.
+pub fn check_snapshot(workflow: Arc<Policy>) -> (ProvedPolicy, Vec<Diagnostic>) {
+    let mut report = Diagnostics::default();
+    policy::check_model_verdicts(&workflow, &mut report);
+    let proved = prove(workflow, &[], &mut report);
+    (proved, report.sorted())
+}
+
+impl Checked {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.code.is_error())
+    }
+
+    pub fn render(&self, style: Style) -> String {
+        self.loader.sources.render(&self.diagnostics, style)
+    }
+
+    pub fn workflows(&self) -> impl Iterator<Item = &ProvedPolicy> + Clone {
+        self.policies.iter().filter(|proved| proved.lone_table().is_none())
+    }
+
+    pub fn lone_tables(&self) -> impl Iterator<Item = &Proved> + Clone {
+        self.policies.iter().filter_map(ProvedPolicy::lone_table)
+    }
+
+    /// Lets a front end read more for each policy, such as its agents' files, and keeps what that reports.
+    pub fn read_more<T>(&mut self, mut read: impl FnMut(&mut Loader, &Policy, &mut Diagnostics) -> T) -> Vec<T> {
+        let mut report = Diagnostics(mem::take(&mut self.diagnostics));
+        let read = self.policies.iter().map(|proved| read(&mut self.loader, &proved.policy, &mut report)).collect();
+        self.diagnostics = report.sorted();
+        read
+    }
+}

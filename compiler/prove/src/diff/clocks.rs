@@ -1,0 +1,75 @@
+//! What each version demands of the offsets of times. The search knows a time only by its amount.
+
+use std::collections::BTreeSet;
+
+use spine_core::feel::expr::Expr;
+use spine_core::feel::path::Path;
+use spine_core::feel::survey::survey;
+use spine_core::table::Then;
+use spine_core::temporal::Clock;
+use spine_core::text;
+
+use super::Diff;
+use crate::network::{Part, Subject};
+
+pub fn compare(old: Subject<'_>, new: Subject<'_>, diff: &mut Diff) {
+    let (ours, theirs) = (Demands::of(old), Demands::of(new));
+    for (version, own, other) in [("old", &ours, &theirs), ("new", &theirs, &ours)] {
+        for (read, clock) in own.held.difference(&other.held) {
+            let clock = clock.description();
+            diff.differences.push(format!("only the {version} version needs a time from {read} to have {clock}"));
+        }
+        for (read, _) in own.compared.difference(&other.compared) {
+            diff.unproven
+                .push(format!("the {version} version may fail where the other does not, on the offsets in {read}"));
+        }
+    }
+}
+
+/// Each starts with the values that an expression reads, so that a column's name does not matter.
+#[derive(Default)]
+struct Demands {
+    /// Columns and outputs that refuse a time on the other clock.
+    held: BTreeSet<(String, Clock)>,
+    /// Comparisons that may meet two clocks, with those that their operands are known to be on.
+    compared: BTreeSet<(String, BTreeSet<Option<Clock>>)>,
+}
+
+impl Demands {
+    fn of(subject: Subject<'_>) -> Self {
+        let mut demands = Self::default();
+        for part in subject.parts() {
+            let of_columns = part.table.columns.iter().map(|column| &column.formula);
+            let of_outputs = part.table.results().flatten().filter_map(Then::formula);
+            for formula in of_columns.chain(of_outputs) {
+                let expr = part.table.without_columns(&formula.expr);
+                let surveyed = survey(&expr, &[]);
+                let checked = formula.check.as_ref().and_then(|domain| domain.clock());
+                if let Some(clock) = checked.filter(|_| surveyed.set.clock().is_none()) {
+                    demands.held.insert((times_read(&part, &expr), clock));
+                }
+                for known in surveyed.doubtful_clocks {
+                    demands.compared.insert((times_read(&part, &expr), known.into_iter().collect()));
+                }
+            }
+        }
+        demands
+    }
+}
+
+/// The facts and outputs that its times come from. Those that are parsed come from anything that it reads.
+fn times_read(part: &Part<'_>, expr: &Expr) -> String {
+    let mut paths = expr.paths();
+    if paths.iter().any(|path| path.ty.holds_times()) {
+        paths.retain(|path| path.ty.holds_times());
+    }
+    let name = |path: &Path| {
+        // The item of a `for_each` goes by its own name.
+        let own = path.steps[0].name.as_str();
+        let is_item = part.decision.is_some_and(|decision| decision.source(own).is_none());
+        let root = part.root(own).filter(|_| !is_item).unwrap_or(own);
+        let names: Vec<&str> = std::iter::once(root).chain(path.names().skip(1)).collect();
+        format!("`{}`", names.join("."))
+    };
+    text::list(paths.into_iter().map(name).collect::<BTreeSet<_>>())
+}

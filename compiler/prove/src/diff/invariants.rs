@@ -1,0 +1,54 @@
+//! Invariants that can stop a case in one version, and not in the other.
+
+use spine_core::diagnostic::Diagnostics;
+use spine_core::feel::expr::Expr;
+use spine_core::invariant::{Invariant, Term};
+use spine_core::value::Value;
+
+use super::Diff;
+use crate::network::Subject;
+use crate::{Status, invariants};
+
+/// The invariants that are meant to stop a run or an override, without their names.
+pub fn enforced(subject: Subject<'_>, has_person: bool) -> Vec<String> {
+    let invariants = subject.invariants().iter();
+    let enforced = invariants.filter(|one| one.is_checked_at_run_time || has_person && !one.expected().is_empty());
+    let mut all: Vec<String> = enforced.map(|one| spelt(subject, one)).collect();
+    all.sort();
+    all
+}
+
+/// A loaded policy checks every `expect`, so a new one is no change only if it is true.
+///
+/// An old one that is not true kept that version from passing `spine check`, which leaves its rules to compare with.
+pub fn unproved([old, new]: [Subject<'_>; 2], place: &str, diff: &mut Diff) {
+    for (name, status) in only_in(new, old) {
+        let start = format!("{place}other invariants are checked, and the new \"{name}\"");
+        match status {
+            Status::Proved | Status::NeverApplies => {}
+            Status::False => diff.differences.push(format!("{start} is false")),
+            _ => diff.unproven.push(format!("{start} cannot be proved")),
+        }
+    }
+    for (name, _) in only_in(old, new).into_iter().filter(|(_, status)| *status == Status::False) {
+        diff.notes.push(format!("{place}the old invariant \"{name}\" was false, and no longer stops any case"));
+    }
+}
+
+/// The name and the status of each `expect` that is meant to be proved, and that the other version lacks.
+fn only_in<'a>(own: Subject<'a>, other: Subject<'_>) -> Vec<(&'a str, Status)> {
+    let shared: Vec<String> = other.invariants().iter().map(|one| spelt(other, one)).collect();
+    let expectations = own.invariants().iter().filter(|one| !one.expected().is_empty() && !one.is_checked_at_run_time);
+    expectations
+        .filter(|one| !shared.contains(&spelt(own, one)))
+        .map(|one| (one.name.as_str(), invariants::prove(own, one, &mut Diagnostics::default())))
+        .collect()
+}
+
+fn spelt(subject: Subject<'_>, invariant: &Invariant) -> String {
+    // A column may keep its name and change its meaning. A fact means the same wherever it is declared.
+    let by_name = |part: &Expr| Some(Expr::literal(Value::Opaque(part.as_path()?.text().into())));
+    let meaning = |term: &Term| subject.term(&term.expr).replaced(&mut |part| by_name(part));
+    let conditions: Vec<_> = invariant.conditions().map(|one| (meaning(&one.term), &one.cell.text)).collect();
+    format!("{} {conditions:?}", invariant.given.len())
+}

@@ -1,0 +1,204 @@
+//! Differences around the rules: facts, schemas, outputs, nodes and the people in them.
+
+use std::sync::Arc;
+
+use spine_core::feel::expr::Type;
+use spine_core::json::{self, Json, Kind};
+use spine_core::policy::{Node, Policy, Role};
+use spine_core::schema::is_annotation;
+use spine_core::shape::{Form, Shape};
+use spine_core::table::Table;
+use spine_core::text;
+
+use super::Diff;
+use super::invariants::{enforced, unproved};
+use crate::network::Subject;
+
+pub fn compare(old: Subject<'_>, new: Subject<'_>, diff: &mut Diff) {
+    let (ours, theirs) = (old.facts(), new.facts());
+    // A table takes whatever it reads. A workflow refuses a run that lacks a fact.
+    let list = if new.0.lone_table().is_some() { &mut diff.notes } else { &mut diff.differences };
+    list.extend(added_and_removed("the fact", ours.names().collect(), theirs.names().collect()));
+    let added = theirs.fields.iter().filter(|field| field.required && ours.position(&field.name).is_none());
+    diff.notes.extend(added.map(|field| format!("a case without `{}` is now refused", field.name)));
+    for (old, new) in ours.fields.iter().filter_map(|old| Some((old, &theirs.fields[theirs.position(&old.name)?]))) {
+        if accepts(&old.shape, asserts) != accepts(&new.shape, asserts) {
+            diff.differences.push(format!("the schema of `{}` accepts other values", old.name));
+        } else if accepts(&old.shape, has_effect) != accepts(&new.shape, has_effect) {
+            diff.differences.push(format!("the schema of `{}` has other defaults", old.name));
+        }
+    }
+    super::clocks::compare(old, new, diff);
+    match (old.0.lone_table(), new.0.lone_table()) {
+        (Some(old), Some(new)) => tables(old, new, "", diff),
+        (None, None) => workflows(old.0, new.0, diff),
+        _ => diff.differences.push("one is a table, and the other a workflow".to_owned()),
+    }
+}
+
+fn added_and_removed(what: &str, old: Vec<&str>, new: Vec<&str>) -> Vec<String> {
+    let only = |these: &[&str], those: &[&str], verb: &str| -> Vec<String> {
+        these.iter().filter(|name| !those.contains(name)).map(|name| format!("{what} `{name}` is {verb}")).collect()
+    };
+    [only(&new, &old, "added"), only(&old, &new, "removed")].concat()
+}
+
+fn tables(old: &Arc<Table>, new: &Arc<Table>, place: &str, diff: &mut Diff) {
+    let [ours, theirs] = [old, new].map(|table| table.verdict.iter().map(|output| output.name.as_str()).collect());
+    diff.differences.extend(added_and_removed(&format!("{place}the output"), ours, theirs));
+    let [ours, theirs] = [old, new]
+        .map(|table| table.columns.iter().filter(|one| !one.is_hidden).map(|one| one.name.as_str()).collect());
+    diff.notes.extend(added_and_removed(&format!("{place}the column"), ours, theirs));
+    let [old, new] = [old, new].map(|table| Policy::of_table(table.clone()));
+    if enforced(Subject(&old), false) != enforced(Subject(&new), false) {
+        diff.differences.push(format!("{place}other invariants are checked at run time"));
+    }
+    unproved([Subject(&old), Subject(&new)], place, diff);
+}
+
+fn workflows(old: &Policy, new: &Policy, diff: &mut Diff) {
+    let [ours, theirs] = [old, new].map(|workflow| workflow.nodes.iter().map(|node| node.id.as_str()).collect());
+    diff.differences.extend(added_and_removed("the node", ours, theirs));
+    for (ours, theirs) in old.nodes.iter().filter_map(|ours| Some((ours, &new.nodes[new.position(&ours.id)?]))) {
+        let place = format!("at `{}`, ", ours.id);
+        let (before, after) = (traits(old, ours), traits(new, theirs));
+        let differing = before.iter().zip(&after).filter(|(before, after)| before != after);
+        diff.differences.extend(differing.map(|((what, _), _)| format!("{place}{what} differs")));
+        if let Some((ours, theirs)) = ours.decision().zip(theirs.decision()) {
+            tables(&ours.table, &theirs.table, &place, diff);
+        }
+    }
+    if old.declares_results() || new.declares_results() {
+        let [ours, theirs] = [old, new].map(result_names);
+        let [ours, theirs] = [&ours, &theirs].map(|names| names.iter().map(String::as_str).collect());
+        diff.notes.extend(added_and_removed("the result", ours, theirs));
+    }
+    let has_person = new.nodes.iter().any(|node| node.human().is_some());
+    if enforced(Subject(old), has_person) != enforced(Subject(new), has_person) {
+        diff.differences.push("other invariants bind a run or an override".to_owned());
+    }
+    unproved([Subject(old), Subject(new)], "", diff);
+}
+
+fn result_names(policy: &Policy) -> Vec<String> {
+    let names = policy.results().into_iter().map(|result| policy.names_of(result));
+    names.map(|(node, output)| format!("{node}.{output}")).collect()
+}
+
+/// What a node does besides its rules.
+fn traits(workflow: &Policy, node: &Node) -> Vec<(&'static str, String)> {
+    let decision = match &node.role {
+        Role::Edge(edge) => {
+            let mut sees = edge.sees.clone();
+            sees.sort();
+            return vec![
+                ("the kind of node", "edge".to_owned()),
+                ("the gate", keywords(&edge.gate.text, has_effect)),
+                ("what the agent sees", sees.join("\n")),
+                ("the review", format!("{:?}", edge.work_unit.as_ref().map(|unit| (&unit.terms, &unit.question)))),
+            ];
+        }
+        Role::Table(decision) => decision,
+    };
+    let list = decision.for_each.as_ref().map(|each| {
+        let root = decision.source(&each.path.steps[0].name).map(|source| workflow.name_of(source));
+        root.into_iter().chain(each.path.names().skip(1)).collect::<Vec<_>>().join(".")
+    });
+    let (outputs, mut when, mut choices) = (&decision.table.outputs, Vec::new(), Vec::new());
+    if let Some(human) = &decision.human {
+        when.extend(
+            human
+                .when
+                .iter()
+                .map(|(output, cell)| format!("{}: {}", outputs[*output].name, cell.text))
+                .chain([String::new()]),
+        );
+        for (output, _) in outputs.iter().zip(&human.may_override).filter(|(_, may)| **may) {
+            let set = output.shape.as_scalar().map(|(_, set)| set);
+            let mut values: Vec<String> =
+                set.and_then(|set| set.members()).into_iter().flatten().map(|value| value.to_string()).collect();
+            values.sort();
+            let domain = if values.is_empty() {
+                set.map(ToString::to_string).unwrap_or_default()
+            } else {
+                format!("{values:?}")
+            };
+            let schema = output.schema.as_ref().map(|(file, pointer)| (keywords(&file.text, has_effect), pointer));
+            let whole = set.is_none().then(|| (Type::of_shape(&output.shape), accepts(&output.shape, has_effect)));
+            choices.push(format!("{} {domain} {} {schema:?} {whole:?}", output.name, output.shape.nullable));
+        }
+        choices.extend(enforced(Subject(&Policy::of_table(decision.table.clone())), true));
+        choices.extend(outputs.iter().filter(|output| output.from_model).map(|output| text::fold(&output.name)));
+    }
+    when.sort();
+    choices.sort();
+    vec![
+        ("the kind of node", "table".to_owned()),
+        ("the list of `for_each`", list.unwrap_or_default()),
+        ("when a person is asked", format!("{when:?}")),
+        ("what a person may choose", choices.join("\n")),
+        ("who is asked", decision.human.as_ref().and_then(|human| human.role.clone()).unwrap_or_default()),
+    ]
+}
+
+pub fn is_same_schema(old: &Shape, new: &Shape) -> bool {
+    let are_schemas = matches!((&old.form, &new.form), (Form::Checked(_), Form::Checked(_)));
+    are_schemas && accepts(old, asserts) == accepts(new, asserts)
+}
+
+/// Chooses the keywords of a schema that are compared.
+type Counts = fn(&str) -> bool;
+
+fn asserts(keyword: &str) -> bool {
+    keyword != "default" && has_effect(keyword)
+}
+
+fn has_effect(keyword: &str) -> bool {
+    !is_annotation(keyword)
+}
+
+/// What a fact is held to beyond the single values that tables read, which are compared with the rules.
+fn accepts(shape: &Shape, counts: Counts) -> Vec<String> {
+    match &shape.form {
+        Form::Checked(file) => vec![keywords(&file.text, counts)],
+        Form::List(list) => match list.item.as_scalar() {
+            Some((_, set)) => vec![set.to_string()],
+            None => accepts(&list.item, counts),
+        },
+        Form::Object(object) => {
+            let mut all = Vec::new();
+            for field in &object.fields {
+                all.extend(accepts(&field.shape, counts).iter().map(|held| format!("{:?}: {held}", field.name)));
+            }
+            all.sort();
+            all
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// A schema with just the keywords that count, and without the order of its lists of names and values.
+fn keywords(schema: &str, counts: Counts) -> String {
+    fn write(json: Json<'_>, under: &str, counts: Counts, out: &mut String) {
+        let holds_names = ["properties", "$defs", "definitions"].contains(&under);
+        match json.kind() {
+            _ if under == "const" || under == "default" => json.write_canonical(out),
+            Kind::Array if under == "enum" || under == "required" => {
+                let mut items: Vec<String> = json.items().map(Json::canonical).collect();
+                items.sort();
+                out.push_str(&items.join(","));
+            }
+            Kind::Array => json::write_array(json.items(), out, |item, out| write(item, "", counts, out)),
+            Kind::Object => {
+                let members = json.members().map(|(key, value)| (key.string(), (key.string(), value)));
+                let kept = members.filter(|(key, _)| holds_names || counts(key));
+                json::write_sorted(kept, out, |(key, value), out| {
+                    write(value, if holds_names { "" } else { &key }, counts, out)
+                });
+            }
+            _ => json.write_canonical(out),
+        }
+    }
+    let Ok(tape) = json::parse(schema) else { return schema.to_owned() };
+    json::written(|out| write(tape.root(), "", counts, out))
+}

@@ -1,0 +1,145 @@
+//! Proves what a policy decides: its gaps, overlaps and dead rules, its invariants, and how it
+//! differs from another. It reads no file. This crate is shared by Spine's other crates and
+//! promises nothing to anyone else.
+//!
+//! Invariant: a search says that there is nothing to find only if it ran to its end. Otherwise
+//! the finding is `unproven`, and the run-time checks stay in.
+
+#![forbid(unsafe_code)]
+#![allow(missing_docs)]
+
+pub mod boundaries;
+mod dead;
+pub mod diff;
+mod example;
+mod gaps;
+mod invariants;
+mod neighbours;
+mod network;
+mod overlaps;
+mod proved;
+mod status;
+mod total;
+mod witness;
+
+use std::sync::Arc;
+
+use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
+use spine_core::index::Index;
+use spine_core::index::cover::{self, Area, OutOfSteps, Region};
+use spine_core::policy::Policy;
+use spine_core::table::Table;
+
+pub use network::Example;
+use network::Subject;
+pub use proved::{Proved, ProvedPolicy};
+pub use status::{Claims, Status};
+
+/// The most gaps, and the most overlaps, that are reported for one table.
+const MOST_FINDINGS: usize = 20;
+
+struct Analysis<'a> {
+    /// The table on its own.
+    subject: Subject<'a>,
+    table: &'a Table,
+    index: &'a Index,
+    /// What each rule accepts, and after them the combinations that cannot occur.
+    areas: Vec<Area<'a>>,
+}
+
+/// Each table is proved against the domains that reach it at its node.
+pub fn prove(policy: Arc<Policy>, allow: &[Code], report: &mut Diagnostics) -> ProvedPolicy {
+    let tables = policy.tables().map(|table| prove_table(table.clone(), allow, report)).collect();
+    // Only a workflow without faults has a snapshot.
+    let invariants = if policy.invariants.is_empty() || policy.snapshot.is_empty() {
+        vec![Status::default(); policy.invariants.len()]
+    } else {
+        invariants::check(Subject(&policy), report)
+    };
+    ProvedPolicy { policy, tables, invariants }
+}
+
+fn prove_table(table: Arc<Table>, allow: &[Code], report: &mut Diagnostics) -> Proved {
+    let index = Index::new(&table);
+    let mut findings = Diagnostics(table.unreviewed().into_iter().collect());
+    let mut claims = Claims { invariants: vec![Status::default(); table.invariants.len()], ..Claims::default() };
+    if !table.is_skeleton {
+        let alone = Policy::of_table(table.clone());
+        (claims.complete, claims.unambiguous) = lint(Subject(&alone), &table, &index, allow, &mut findings);
+        claims.invariants = invariants::check(Subject(&alone), &mut findings);
+    }
+    report.0.extend(findings.0.iter().cloned());
+    Proved { table, index, claims, findings: findings.0 }
+}
+
+/// Whether the table has no gap, and whether its rules never overlap or, in an ANY table, disagree.
+fn lint(
+    subject: Subject<'_>,
+    table: &Table,
+    index: &Index,
+    allow: &[Code],
+    report: &mut Diagnostics,
+) -> (Status, Status) {
+    let impossible = spine_core::index::impossible::of_table(table, index);
+    let rules = (0..table.rules.len()).map(|rule| index.region(rule));
+    let analysis = Analysis {
+        subject,
+        table,
+        index,
+        areas: rules.chain(impossible.iter().map(|region| region.iter().collect())).collect(),
+    };
+    let is_allowed = |code| allow.contains(&code) || table.allow.contains(&code);
+
+    // A total table needs the search, whatever it allows.
+    let mut run = |code: Code, search: &dyn Fn(&mut Vec<Diagnostic>) -> Result<(), OutOfSteps>| {
+        if is_allowed(code) && (table.total.is_none() || code == Code::DeadRule) {
+            return Status::Allowed;
+        }
+        let mut found = Vec::new();
+        let ended = search(&mut found).is_ok();
+        if !ended && !is_allowed(Code::Unproven) {
+            report.push(unproven(table, code));
+        }
+        let status = if found.iter().any(|finding| finding.code == code && finding.facts.is_some()) {
+            Status::False
+        } else if ended && found.is_empty() {
+            Status::Proved
+        } else {
+            Status::Unproven
+        };
+        report.0.extend(found.into_iter().filter(|finding| !is_allowed(code) && !is_allowed(finding.code)));
+        status
+    };
+    let may_have_gap = table.default.is_none() && !table.hit_policy.is_collecting();
+    let complete = if may_have_gap { run(Code::Gap, &|found| analysis.gaps(found)) } else { Status::Proved };
+    let unambiguous = if table.hit_policy.may_clash() {
+        run(Code::Overlap, &|found| analysis.overlaps(found))
+    } else {
+        Status::Proved
+    };
+    run(Code::DeadRule, &|found| analysis.dead_rules(found));
+    total::check(table, complete == Status::Proved, unambiguous == Status::Proved, report);
+    (complete, unambiguous)
+}
+
+fn unproven(table: &Table, code: Code) -> Diagnostic {
+    let message = format!("the search for any `{}` in `{}` ran out of steps", code.name(), table.id);
+    let help = "split the table into smaller ones, or accept this with `allow: [unproven]`";
+    Diagnostic::new(Code::Unproven, table.rules_span, message, help)
+        .note("a gap or an overlap is still an error at run time")
+}
+
+impl Analysis<'_> {
+    fn everything(&self) -> Region {
+        self.index.dimensions.iter().map(|dimension| dimension.classes.all()).collect()
+    }
+
+    /// The places in `areas` of the combinations that cannot occur.
+    fn impossible(&self) -> std::ops::Range<usize> {
+        self.table.rules.len()..self.areas.len()
+    }
+
+    fn steps(&self) -> cover::Steps {
+        cover::Steps(60_000_000 + 20_000 * self.table.rules.len())
+    }
+}

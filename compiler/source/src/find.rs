@@ -1,0 +1,87 @@
+//! The policy files under a path, in an order that does not depend on the file system.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use spine_core::diagnostic::{Code, Diagnostics};
+
+use super::Loader;
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// Tables and workflows.
+    Policy,
+    Test,
+}
+
+impl Kind {
+    fn includes(self, name: &str) -> bool {
+        let Some(stem) = name.strip_suffix(".yaml").or(name.strip_suffix(".yml")) else { return false };
+        match self {
+            Self::Policy => stem == "workflow" || stem.ends_with(".workflow") || stem.ends_with(".dmn"),
+            Self::Test => stem.ends_with(".test"),
+        }
+    }
+}
+
+impl Loader {
+    /// Each path that is a file, and each file of that kind in or below a path that is a folder.
+    pub fn find(&mut self, paths: &[PathBuf], kind: Kind, report: &mut Diagnostics) -> Vec<PathBuf> {
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        for path in paths {
+            let mut here = Vec::new();
+            if !self.store.is_folder(path) {
+                here.push(path.clone());
+            } else if let Err(error) = self.search(path, kind, &mut HashSet::new(), &mut here) {
+                report.add(
+                    Code::Unreadable,
+                    self.sources.add_absent(path),
+                    format!("cannot list {}: {error}", path.display()),
+                    "check its permissions",
+                );
+            } else if here.is_empty() {
+                let (what, help) = match kind {
+                    Kind::Policy => (
+                        "table",
+                        "check the path; a table's name ends in `.dmn.yaml`, and a workflow's in `workflow.yaml`",
+                    ),
+                    Kind::Test => ("test", "check the path; a test's name ends in `.test.yaml`"),
+                };
+                report.add(
+                    Code::Unreadable,
+                    self.sources.add_absent(path),
+                    format!("there is no {what} in {}", path.display()),
+                    help,
+                );
+            }
+            found.extend(here.into_iter().filter(|file| seen.insert(self.store.identity(file))));
+        }
+        found
+    }
+
+    fn search(
+        &self,
+        folder: &Path,
+        kind: Kind,
+        visited: &mut HashSet<PathBuf>,
+        found: &mut Vec<PathBuf>,
+    ) -> std::io::Result<()> {
+        if !visited.insert(self.store.identity(folder)) {
+            return Ok(());
+        }
+        for name in self.store.names_in(folder)? {
+            let lower = name.to_string_lossy().to_lowercase();
+            let entry = folder.join(&name);
+            // Editors and macOS leave hidden copies about, and build folders mark themselves.
+            if lower.starts_with('.') || self.store.is_file(&entry.join("CACHEDIR.TAG")) {
+                continue;
+            }
+            if self.store.is_folder(&entry) {
+                self.search(&entry, kind, visited, found)?;
+            } else if kind.includes(&lower) {
+                found.push(entry);
+            }
+        }
+        Ok(())
+    }
+}

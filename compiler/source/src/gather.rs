@@ -1,0 +1,81 @@
+//! Every policy under some paths.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use spine_core::diagnostic::Diagnostics;
+use spine_core::document::Node;
+use spine_core::policy::{self, Files, Policy};
+use spine_core::schema::SchemaFile;
+
+use crate::{Kind, Loader, is_workflow};
+
+/// Everything that loaded, even if some of it has faults.
+pub struct Gathered {
+    pub schemas: Vec<Arc<SchemaFile>>,
+    /// The workflows, and then the tables that stand alone.
+    pub policies: Vec<Arc<Policy>>,
+}
+
+/// What becomes of a table that cannot be typed on its own, if no workflow under the paths uses it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Untyped {
+    Refused,
+    /// A workflow beside or above it may give it its types.
+    AsUsedNearby,
+}
+
+impl Loader {
+    pub fn gather(&mut self, paths: &[PathBuf], untyped: Untyped, report: &mut Diagnostics) -> Gathered {
+        let files = self.find(paths, Kind::Policy, report);
+        let documents = files.iter().filter_map(|path| self.document(path, None, report));
+        let (workflows, tables): (Vec<Node>, Vec<Node>) = documents.partition(is_workflow);
+
+        let mut policies = Vec::new();
+        let mut used = HashSet::new();
+        for document in &workflows {
+            used.extend(self.tables_of(document, report));
+            policies.extend(self.workflow(document, report));
+        }
+        for document in &tables {
+            // A table that a workflow uses has its types from there, unless it declares its own.
+            if !used.contains(&document.span.file) || document.get("input_data").is_some() {
+                policies.extend(self.lone_table(document, untyped, report).map(Arc::new));
+            }
+        }
+
+        let mut schemas = self.schema_files();
+        let mut edges = policies.iter().flat_map(|policy| policy.edges());
+        // Every review has the same gate, which is in no file.
+        if let Some((_, review)) = edges.find(|(_, edge)| edge.work_unit.is_some()) {
+            schemas.push(review.gate.clone());
+        }
+        drop(edges);
+        Gathered { schemas, policies }
+    }
+
+    fn lone_table(&mut self, document: &Node, untyped: Untyped, report: &mut Diagnostics) -> Option<Policy> {
+        let mut own = Diagnostics::default();
+        let alone = policy::table_with_snapshot(document, self, &mut own);
+        let lacks_types = own.has_errors() && document.get("input_data").is_none();
+        if lacks_types
+            && untyped == Untyped::AsUsedNearby
+            && let Some(table) = self.as_used(document)
+        {
+            return Some(Policy::of_table(table));
+        }
+        report.0.extend(own.0);
+        let (table, snapshot) = alone?;
+        let mut policy = Policy::of_table(Arc::new(table));
+        policy.snapshot = snapshot;
+        Some(policy)
+    }
+
+    /// The files of the tables that a workflow names, even if its nodes have faults.
+    fn tables_of(&mut self, workflow: &Node, report: &mut Diagnostics) -> Vec<u32> {
+        let nodes = workflow.get("nodes").and_then(|nodes| nodes.items().ok()).unwrap_or_default();
+        let paths = nodes.iter().filter_map(|node| node.get("decision"));
+        paths.filter_map(|path| Some(self.file(path.text().ok()?, path, report)?.span.file)).collect()
+    }
+}

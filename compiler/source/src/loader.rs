@@ -1,0 +1,158 @@
+//! Reading files into documents, each one once.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use spine_core::diagnostic::{Code, Diagnostic, Diagnostics, Span};
+use spine_core::document::Node;
+use spine_core::policy::Files;
+use spine_core::schema::SchemaFile;
+use spine_core::table::Schemas;
+use spine_core::text::{self, EncodingError};
+use spine_core::{json, limits};
+
+use crate::store::{self, Store};
+use crate::{Sources, yaml};
+
+/// Reads each file once, so that a schema has one type however many tables use it.
+pub struct Loader {
+    pub sources: Sources,
+    pub(crate) store: Store,
+    documents: HashMap<PathBuf, Option<Node>>,
+    schemas: BTreeMap<u32, Option<Arc<SchemaFile>>>,
+}
+
+impl Loader {
+    /// Relative paths start from `base`.
+    pub fn new(base: &Path) -> Self {
+        Self::of(Store::Disk(base.to_owned()))
+    }
+
+    /// It reads these files, by their relative paths, and no others.
+    pub fn in_memory(files: impl IntoIterator<Item = (PathBuf, Vec<u8>)>) -> Self {
+        Self::of(Store::Memory(files.into_iter().collect()))
+    }
+
+    fn of(store: Store) -> Self {
+        Self { sources: Sources::default(), store, documents: HashMap::new(), schemas: BTreeMap::new() }
+    }
+
+    /// Every schema that has loaded, in the order of first use.
+    pub fn schema_files(&self) -> Vec<Arc<SchemaFile>> {
+        self.schemas.values().flatten().cloned().collect()
+    }
+
+    /// `path` as it is written in the file that holds `at`.
+    pub fn beside(&self, at: Span, path: &str) -> PathBuf {
+        Path::new(&self.sources.file(at).name).with_file_name("").join(path.replace('\\', "/"))
+    }
+
+    /// Where a path leads, unless the files are in memory.
+    pub fn on_disk(&self, path: &Path) -> Option<PathBuf> {
+        self.store.on_disk(path)
+    }
+
+    /// The bytes of a file that another names, and that is no document. They may pass the limit by one.
+    pub fn bytes(&self, path: &Path) -> std::io::Result<Vec<u8>> {
+        self.store.read(path, true)
+    }
+
+    /// Reads JSON or YAML, by the file's extension. `-` is standard input.
+    pub fn document(&mut self, path: &Path, asked_at: Option<Span>, report: &mut Diagnostics) -> Option<Node> {
+        let is_stdin = asked_at.is_none() && path == Path::new("-");
+        let identity = self.store.identity(path);
+        if let Some(known) = self.documents.get(&identity) {
+            return known.clone();
+        }
+        let read = if is_stdin { store::bounded(std::io::stdin()) } else { self.store.read(path, asked_at.is_some()) };
+        let bytes = match read {
+            Ok(bytes) => bytes,
+            Err(error) => {
+                let help = if asked_at.is_some() {
+                    "paths are relative to the file that holds them"
+                } else {
+                    "check the path"
+                };
+                let span = asked_at.unwrap_or_else(|| self.sources.add_absent(path));
+                report.add(Code::Unreadable, span, format!("cannot read {}: {error}", path.display()), help);
+                return None;
+            }
+        };
+        let document = self.parse(path, self.store.on_disk(path).filter(|_| !is_stdin), &bytes, report);
+        self.documents.entry(identity).or_insert(document).clone()
+    }
+
+    /// Reads `bytes` as though the file at `path` held them, for whatever names it later too.
+    pub fn substitute(&mut self, path: &Path, bytes: &[u8], report: &mut Diagnostics) -> Option<Node> {
+        let document = self.parse(path, None, bytes, report);
+        self.documents.insert(self.store.identity(path), document.clone());
+        document
+    }
+
+    fn parse(&mut self, path: &Path, on_disk: Option<PathBuf>, bytes: &[u8], report: &mut Diagnostics) -> Option<Node> {
+        if bytes.len() > limits::BYTES {
+            let span = self.sources.add(path, on_disk, String::new());
+            report.add(
+                Code::Limit,
+                span,
+                format!("the file is larger than {} MiB", limits::BYTES >> 20),
+                "split it into several files",
+            );
+            return None;
+        }
+        let start = match text::decode(bytes) {
+            Ok(text) => self.sources.add(path, on_disk, text.into_owned()),
+            Err(EncodingError { valid }) => {
+                let start = self.sources.add(path, on_disk, valid + "\u{FFFD}");
+                let length = self.sources.file(start).text.len();
+                report.add(
+                    Code::Encoding,
+                    Span::new(start.file, length - 3, length),
+                    EncodingError::MESSAGE,
+                    EncodingError::HELP,
+                );
+                return None;
+            }
+        };
+        let text = &self.sources.file(start).text;
+        let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        if is_json { json_document(text, start.file, report) } else { yaml::parse(text, start.file, report) }
+    }
+}
+
+/// It reads the disk, from the current folder.
+impl Default for Loader {
+    fn default() -> Self {
+        Self::new(Path::new(""))
+    }
+}
+
+impl Schemas for Loader {
+    fn schema(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Arc<SchemaFile>> {
+        let path = self.beside(at.span, path);
+        let document = self.document(&path, Some(at.span), report)?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let check = || SchemaFile::check(name.strip_suffix(".schema").unwrap_or(&name), &document, report);
+        self.schemas.entry(document.span.file).or_insert_with(check).clone()
+    }
+}
+
+impl Files for Loader {
+    fn file(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Node> {
+        self.document(&self.beside(at.span, path), Some(at.span), report)
+    }
+}
+
+fn json_document(text: &str, file: u32, report: &mut Diagnostics) -> Option<Node> {
+    let at = |offset: usize| Span::new(file, offset, offset + 1);
+    let tape = report.keep(json::parse(text).map_err(|error| match error.is_limit {
+        true => Diagnostic::new(Code::Limit, at(error.offset), error.message, "flatten it"),
+        false => Diagnostic::new(Code::Syntax, at(error.offset), error.message, "correct the JSON"),
+    }))?;
+    for &offset in tape.duplicates().iter().take(limits::FAULTS) {
+        let message = format!("the key at `{}` appears twice", tape.root().pointer_to(offset));
+        report.add(Code::Duplicate, at(offset), message, "remove or rename one of them");
+    }
+    Some(Node::from_json(tape.root(), file))
+}
