@@ -119,3 +119,26 @@ fn a_later_language_is_refused_by_name() {
     let refusal = spine_core::policy::Policy::from_snapshot(tape.root().get("snapshot").unwrap()).unwrap_err();
     assert_eq!(refusal, "the snapshot is in language 3, and this Spine knows only those up to 2");
 }
+
+#[test]
+fn a_record_that_lacks_what_came_from_outside_names_the_key() {
+    let whole: Value = serde_json::from_str(include_str!("stored/record-1.json")).unwrap();
+    let nodes = whole["nodes"].as_array().unwrap();
+    let decided = nodes.iter().position(|node| node["decision"].is_object()).unwrap();
+    let decision = format!("/nodes/{decided}/decision");
+    for (object, key, why) in [
+        ("", "facts", "`facts` is missing"),
+        ("", "started_at", "`started_at` is missing"),
+        ("/nodes/0", "id", "`id` is missing"),
+        ("/nodes/0", "answer", "`answer` is missing"),
+        ("/nodes/0", "kind", "`kind` is recorded as absent, but replays as \"edge\""),
+        (&decision, "decided_by", "the decision is incomplete"),
+        (&decision, "at", "`at` is missing"),
+    ] {
+        let mut record = whole.clone();
+        record.pointer_mut(object).unwrap().as_object_mut().unwrap().remove(key);
+        let error = replay(record.to_string()).unwrap_err();
+        assert_eq!(error.code(), "damaged-record");
+        assert!(error.to_string().ends_with(why), "{key}: {error}");
+    }
+}

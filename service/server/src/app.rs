@@ -8,7 +8,7 @@ use crate::auth::Admin;
 use crate::delivery::{Lifts, Webhook};
 use crate::health::Health;
 use crate::http::Router;
-use crate::operations::Counters;
+use crate::metrics::Counters;
 use crate::policies::Policies;
 use crate::settings::Settings;
 use crate::signal::Signal;
@@ -64,7 +64,7 @@ impl App {
             router: Router::new(modules::routes()),
             admin: Admin::new(options.admin_token.as_deref()),
             ledger_key: key_source.adopt(&store)?,
-            counters: Counters::default(),
+            counters: Counters::new().map_err(StartError::failed)?,
             queued: AtomicI64::new(0),
             signals: Signals::default(),
             turns: Turns::new(turns::share()),

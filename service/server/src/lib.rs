@@ -13,6 +13,9 @@
 //! ```
 //!
 //! The store and every handler block, on threads. Only the sockets are asynchronous.
+//!
+//! Warnings go to the `log` crate. If no logger is set when the server starts, it sets one that
+//! writes them to standard error.
 
 #![forbid(unsafe_code)]
 
@@ -28,6 +31,7 @@ mod http;
 mod inbox;
 mod ledger;
 mod log;
+mod metrics;
 mod modules;
 mod operations;
 mod options;

@@ -3,11 +3,21 @@
 use std::fmt::Display;
 use std::io::Write;
 
+use log::LevelFilter;
 use spine_core::text;
 
 use crate::clock;
 
+/// A program that has set its own logger keeps it.
+pub fn start() {
+    // Only this crate is heard, whatever `RUST_LOG` says: PostgreSQL's driver logs parameters.
+    _ = env_logger::Builder::new()
+        .filter_module(env!("CARGO_CRATE_NAME"), LevelFilter::Warn)
+        .format(|out, line| writeln!(out, "{} warning: {}", clock::text(clock::now()), line.args()))
+        .try_init();
+}
+
+/// Control characters are escaped here, so that no logger is given one.
 pub fn warn(message: impl Display) {
-    let line = format!("{} warning: {}\n", clock::text(clock::now()), text::printable(&message.to_string()));
-    _ = std::io::stderr().write_all(line.as_bytes());
+    log::warn!("{}", text::printable(&message.to_string()));
 }

@@ -7,7 +7,7 @@ use crate::cases::Finished;
 use crate::http::Route;
 use crate::problem::Result;
 use crate::store::{Migration, Tx, migration};
-use crate::{auth, cases, delivery, evaluate, health, inbox, ledger, operations, review, worker};
+use crate::{auth, cases, delivery, evaluate, health, inbox, ledger, metrics, operations, review, worker};
 
 /// Each is applied once, by its name. One that has been released is never edited.
 pub const MIGRATIONS: &[Migration] = &[
@@ -59,6 +59,6 @@ pub fn routes() -> Vec<Route> {
 /// Called once, and last, in each transaction that ends cases.
 pub fn finished(app: &App, tx: &mut Tx<'_>, cases: &[Finished]) -> Result<()> {
     delivery::enqueue(app, tx, cases)?;
-    operations::count(tx, cases)?;
+    metrics::count(tx, cases)?;
     ledger::append(app, tx, cases)
 }

@@ -43,6 +43,7 @@ impl Server {
     ///
     /// If a file or an option has a fault, or the database or the address cannot be used.
     pub fn start(options: Options) -> Result<Self, StartError> {
+        log::start();
         let app = Arc::new(App::new(options)?);
         let listen = &app.options.listen;
         let unusable =

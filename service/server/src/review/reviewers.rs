@@ -92,7 +92,7 @@ impl Turn {
             let message = format!(r#"{{"facts":{facts},"question":{question},"work":{}}}"#, held.work);
             let called = call(app, &case, &path, message, clock::duration(tier.call));
             if matches!(called, Some(Err(_))) {
-                app.counters.agent_failed();
+                app.counters.agent_failures.inc();
             }
             let pass_over = |why: &str| note(app, &case, &format!("the reviewer {path} is passed over: {why}"));
             match called {

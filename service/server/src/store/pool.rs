@@ -1,53 +1,94 @@
 //! A bounded set of connections.
+//!
+//! r2d2 lends slots, and the borrower connects if its slot is empty. Left to r2d2, a connection is
+//! retried in the background, so a request would wait out its patience to learn of a refusal.
 
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::convert::Infallible;
+use std::marker::PhantomData;
+use std::sync::Arc;
 use std::time::Duration;
 
+use scheduled_thread_pool::ScheduledThreadPool;
+
 use crate::problem::Result;
-use crate::signal::lock;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
-pub struct Pool<C> {
-    state: Mutex<State<C>>,
-    returned: Condvar,
-}
+pub struct Pool<C: Send + 'static>(r2d2::Pool<Slots<C>>);
 
-struct State<C> {
-    idle: Vec<C>,
-    /// How many more may be lent.
-    spare: usize,
-}
+struct Slots<C>(PhantomData<fn() -> C>);
 
-/// The right to one connection, given back even after a panic.
-struct Loan<'a, C>(&'a Pool<C>);
-
-impl<C> Pool<C> {
-    pub fn new(size: usize) -> Self {
-        Self { state: Mutex::new(State { idle: Vec::new(), spare: size }), returned: Condvar::new() }
+impl<C: Send + 'static> Pool<C> {
+    pub fn new(size: u32) -> Self {
+        let pool = r2d2::Pool::builder()
+            .max_size(size)
+            .connection_timeout(PATIENCE)
+            .idle_timeout(None)
+            .max_lifetime(None)
+            .thread_pool(Arc::new(ScheduledThreadPool::new(1)));
+        Self(pool.build_unchecked(Slots(PhantomData)))
     }
 
     /// Lends a connection. It is kept for another use only if `work` leaves it in its place.
     pub fn with<T>(&self, work: impl FnOnce(&mut Option<C>) -> Result<T>) -> Result<T> {
-        let waited = self.returned.wait_timeout_while(lock(&self.state), PATIENCE, |state| state.spare == 0);
-        let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        state.spare = state.spare.checked_sub(1).ok_or_else(|| super::unavailable("every connection is busy"))?;
-        let (mut connection, _loan) = (state.idle.pop(), Loan(self));
-        drop(state);
+        let mut slot = self.0.get().map_err(|_| super::unavailable("every connection is busy"))?;
+        // It is out of its slot meanwhile, so that a panic closes it.
+        let mut connection = slot.take();
         let result = work(&mut connection);
-        lock(&self.state).idle.extend(connection);
+        *slot = connection;
         result
     }
 
     pub fn close_idle(&self) {
-        let idle = std::mem::take(&mut lock(&self.state).idle);
-        drop(idle);
+        let idle: Vec<_> = std::iter::from_fn(|| self.0.try_get()).collect();
+        for mut slot in idle {
+            *slot = None;
+        }
     }
 }
 
-impl<C> Drop for Loan<'_, C> {
-    fn drop(&mut self) {
-        lock(&self.0.state).spare += 1;
-        self.0.returned.notify_one();
+impl<C: Send + 'static> r2d2::ManageConnection for Slots<C> {
+    type Connection = Option<C>;
+    type Error = Infallible;
+
+    fn connect(&self) -> Result<Option<C>, Infallible> {
+        Ok(None)
+    }
+
+    fn is_valid(&self, _: &mut Option<C>) -> Result<(), Infallible> {
+        Ok(())
+    }
+
+    fn has_broken(&self, _: &mut Option<C>) -> bool {
+        false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What the slot held. It is left holding `next`.
+    fn swap(pool: &Pool<u8>, next: Option<u8>) -> Option<u8> {
+        pool.with(|slot| Ok(std::mem::replace(slot, next))).unwrap()
+    }
+
+    #[test]
+    fn a_connection_is_used_again_until_it_is_given_up_or_closed() {
+        let pool = Pool::new(1);
+        assert_eq!(swap(&pool, Some(1)), None);
+        assert_eq!(swap(&pool, None), Some(1));
+        assert_eq!(swap(&pool, Some(2)), None);
+        pool.close_idle();
+        assert_eq!(swap(&pool, None), None);
+    }
+
+    #[test]
+    fn a_panic_closes_the_connection_and_frees_its_slot() {
+        let pool = Pool::new(1);
+        swap(&pool, Some(1));
+        let lent = || pool.with::<()>(|_| panic!("in a transaction"));
+        assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(lent)).is_err());
+        assert_eq!(swap(&pool, None), None);
     }
 }

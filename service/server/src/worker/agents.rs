@@ -67,7 +67,7 @@ fn run(app: &App, Taken { case, lease }: Taken) -> Result<()> {
         match next {
             Next::Call(ask) if !app.signals.stop.is_raised() => {
                 let Some(reached) = held.stage(ask, turn)? else {
-                    app.counters.fenced();
+                    app.counters.fenced.inc();
                     return Ok(());
                 };
                 (next, turn) = reached;
@@ -123,7 +123,7 @@ impl Held<'_> {
             let (answer, note) = match calls.recv_timeout(TICK) {
                 Ok(Ok((request, reply))) => answer_of(request, reply),
                 Ok(Err(failure)) => {
-                    self.app.counters.agent_failed();
+                    self.app.counters.agent_failures.inc();
                     failures.push(failure);
                     continue;
                 }

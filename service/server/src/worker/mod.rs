@@ -105,7 +105,7 @@ fn store(app: &App, batch: &[Ready]) -> Result<()> {
     })?;
     for (ready, is_stored) in batch.iter().zip(stored) {
         match &ready.handover {
-            _ if !is_stored => app.counters.fenced(),
+            _ if !is_stored => app.counters.fenced.inc(),
             Handover::Rest(rest) if rest.node.is_none() => app.signals.agents.raise(),
             Handover::End(ending) if matches!(ending.outcome, Outcome::FailedInfra | Outcome::TimedOut) => {
                 let (id, reason) = (&ready.taken.case.id, ending.reason.as_deref().unwrap_or_default());

@@ -72,7 +72,7 @@ fn work(app: &App, desk: &Desk) {
         let caller = taken.case.submitted_by.clone();
         let ready = attempt(&format!("case {}", taken.case.id), || {
             if taken.lease.is_lost() {
-                app.counters.fenced();
+                app.counters.fenced.inc();
                 return Ok(None);
             }
             let ready = evaluate(app, taken)?;

@@ -42,6 +42,45 @@ fn verdicts_map_to_outcomes_and_only_an_emitted_case_shows_them() {
 }
 
 #[test]
+fn every_metric_has_its_type_and_starts_at_zero() {
+    let server = Server::start();
+    let page = server.admin().get("/metrics");
+    assert_eq!(page.header("content-type"), "text/plain; version=0.0.4; charset=utf-8");
+    let types: Vec<_> = page.text.lines().filter_map(|line| line.strip_prefix("# TYPE spine_")).collect();
+    let expected = [
+        "cases_ended_total counter",
+        "cases_open gauge",
+        "cases_unheld gauge",
+        "kill_switch_engaged gauge",
+        "outbox_oldest_seconds gauge",
+        "outbox_pending gauge",
+        "webhook_paused gauge",
+        "agent_failures_total counter",
+        "fenced_total counter",
+        "http_responses_total counter",
+    ];
+    assert_eq!(types, expected);
+    assert_eq!(server.metric(r#"spine_cases_open{state="queued"}"#), 0);
+    let refusals = || server.metric(r#"spine_http_responses_total{status="4xx"}"#);
+    assert_eq!(refusals(), 0);
+    server.admin().get("/nothing");
+    assert_eq!(refusals(), 1);
+}
+
+#[test]
+fn the_log_has_only_the_servers_own_warnings() {
+    let server = Setup::new().env("RUST_LOG", "trace").env("SPINE_ADMIN_TOKEN", "short").start();
+    assert_eq!(server.client("short").get("/metrics").status, 200);
+    let log = server.log();
+    assert!(log.contains(" warning: SPINE_ADMIN_TOKEN is short"), "{log}");
+    for line in log.lines() {
+        let (time, message) = line.split_once(" warning: ").unwrap();
+        assert!(time.len() == 24 && time.parse::<jiff::Timestamp>().is_ok(), "{line}");
+        assert!(!message.contains("SELECT"), "{line}");
+    }
+}
+
+#[test]
 fn a_supplied_answer_faces_the_gate() {
     let server = Server::start();
     let id = server.refund("A", 40, "pay me");

@@ -19,7 +19,7 @@ use super::{Database, Dialect, Tx, Work};
 use crate::StartError;
 use crate::problem::Result;
 
-const CONNECTIONS: usize = 12;
+const CONNECTIONS: u32 = 12;
 const ATTEMPTS: usize = 4;
 
 /// With `synchronous_commit` off, a crash loses commits that were acknowledged. Every other value waits for the

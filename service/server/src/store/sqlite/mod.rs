@@ -18,7 +18,7 @@ use crate::problem::{Problem, Result};
 use crate::server::unpanicked;
 use crate::signal::lock;
 
-const READERS: usize = 4;
+const READERS: u32 = 4;
 const LARGEST_GROUP: usize = 64;
 
 /// How long to wait for a lock that another process holds.
