@@ -16,6 +16,15 @@ fn a_pasted_key_loads() {
 }
 
 #[test]
+fn a_key_with_a_byte_order_mark_is_refused_with_the_fix() {
+    let marked = format!("\u{FEFF}{}", KEY.public().to_pem());
+    for bytes in [marked.encode_utf16().flat_map(u16::to_le_bytes).collect(), marked.into_bytes()] {
+        let why = PublicKey::from_pem(&bytes).unwrap_err().to_string();
+        assert!(why.contains("save it as UTF-8 with no byte order mark"), "{why}");
+    }
+}
+
+#[test]
 fn the_wrong_half_of_a_pair_is_named() {
     let public = SigningKey::from_pem(KEY.public().to_pem().as_bytes()).unwrap_err();
     assert!(public.to_string().starts_with("it is a public key"));
