@@ -100,6 +100,7 @@ fn findings_agree_with_brute_force_and_examples_are_real() {
 #[test]
 fn large_tables_miss_no_finding_that_their_boundaries_show() {
     let folder = tempfile::tempdir().unwrap();
+    let mut faulty = 0;
     for seed in 100..112 {
         let random = spine_random::Table::new(seed, Size::Large);
         let compilation = support::compile(random.write(folder.path(), ""));
@@ -110,5 +111,7 @@ fn large_tables_miss_no_finding_that_their_boundaries_show() {
         let mut with_examples =
             compilation.diagnostics.iter().filter(|found| matches!(found.code, Code::Gap | Code::Overlap));
         assert!(with_examples.all(|finding| example_is_real(table, finding)), "seed {seed}");
+        faulty += usize::from(seen.has_gap || seen.has_overlap);
     }
+    assert!(faulty >= 4, "{faulty}");
 }

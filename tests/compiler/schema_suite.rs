@@ -9,12 +9,18 @@ use spine_core::shape::Shape;
 
 use crate::support;
 
-#[derive(Debug, Default)]
-struct Tally {
+/// They are pinned, since a refused schema skips its tests.
+#[derive(Debug, Default, PartialEq)]
+struct Counts {
     refused: usize,
     unfit_defaults: usize,
     agreed: usize,
     tests: usize,
+}
+
+#[derive(Default)]
+struct Tally {
+    counts: Counts,
     faults: Vec<String>,
 }
 
@@ -22,8 +28,10 @@ impl Tally {
     fn run<'a>(&mut self, name: &str, schema: Json<'_>, tests: impl Iterator<Item = Json<'a>>) {
         let file = match support::schema(schema) {
             Ok(file) => file,
-            Err(found) if found.iter().any(|found| found.code == Code::UnsupportedKeyword) => return self.refused += 1,
-            Err(found) if found[0].message.starts_with("the `default` of") => return self.unfit_defaults += 1,
+            Err(found) if found.iter().any(|found| found.code == Code::UnsupportedKeyword) => {
+                return self.counts.refused += 1;
+            }
+            Err(found) if found[0].message.starts_with("the `default` of") => return self.counts.unfit_defaults += 1,
             Err(found) => return self.faults.push(format!("{name}: {}", found[0].message)),
         };
         for test in tests {
@@ -33,18 +41,14 @@ impl Tally {
             if validated.is_ok() != is_valid || read.is_ok() != is_valid {
                 self.faults.push(format!("{name}: {} gives {validated:?} and {read:?}", data.source()));
             }
-            self.tests += 1;
+            self.counts.tests += 1;
         }
-        self.agreed += 1;
+        self.counts.agreed += 1;
     }
 
-    fn finish(self) {
-        let Self { refused, unfit_defaults, agreed, tests, .. } = self;
-        println!(
-            "{refused} schemas refused by keyword, {unfit_defaults} for a default; {agreed} agree on all {tests} tests"
-        );
+    fn finish(self) -> Counts {
         assert!(self.faults.is_empty(), "{:#?}", self.faults);
-        assert!(self.agreed > 0);
+        self.counts
     }
 }
 
@@ -65,7 +69,7 @@ fn each_group(folder: &str, mut run: impl FnMut(&str, Json<'_>, Json<'_>)) {
 fn every_schema_is_refused_by_keyword_or_agrees() {
     let mut tally = Tally::default();
     each_group("", |name, schema, tests| tally.run(name, schema, tests.items()));
-    tally.finish();
+    assert_eq!(tally.finish(), Counts { refused: 248, unfit_defaults: 1, agreed: 134, tests: 496 });
 }
 
 #[test]
@@ -77,6 +81,5 @@ fn every_enforced_format_agrees_on_strings() {
         let strings = tests.items().filter(|test| test.get("data").unwrap().kind() == Kind::String);
         tally.run(name, json::parse(&typed).unwrap().root(), strings);
     });
-    assert_eq!(tally.refused, 0);
-    tally.finish();
+    assert_eq!(tally.finish(), Counts { refused: 0, unfit_defaults: 0, agreed: 5, tests: 185 });
 }

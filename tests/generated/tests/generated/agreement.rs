@@ -55,6 +55,7 @@ fn random_tables_reach_every_form_of_generated_code() {
 #[test]
 fn fixtures_agree_by_both_routes_whatever_is_changed_in_their_facts() {
     let folder = engines::fixtures();
+    let mut verdicts = 0;
     for engine in FIXTURES.iter().chain(BY_MACRO) {
         let all = Engines::load(&folder, engine);
         for facts in engines::facts(&folder, engine) {
@@ -65,9 +66,10 @@ fn fixtures_agree_by_both_routes_whatever_is_changed_in_their_facts() {
                 engine.name,
                 all.agreed(&facts)
             );
-            engines::variations(&facts).iter().for_each(|varied| _ = all.agreed(varied));
+            verdicts += engines::variations(&facts).iter().filter(|varied| all.agreed(varied).is_ok()).count();
         }
     }
+    assert!(verdicts > 1_800, "{verdicts}");
 }
 
 #[test]
@@ -75,6 +77,7 @@ fn a_batch_gives_what_single_calls_do() {
     for (folder, group) in [(engines::written("random"), RANDOM), (engines::fixtures(), FIXTURES)] {
         for engine in group {
             let [batch, single] = (engine.batch)(&engines::facts(&folder, engine));
+            assert!(!batch.is_empty(), "{} has no valid facts", engine.name);
             assert_eq!(batch, single, "{}", engine.name);
         }
     }

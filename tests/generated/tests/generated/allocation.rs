@@ -36,15 +36,18 @@ const COMPUTE_STRINGS_OR_LISTS: [&str; 6] =
 
 #[test]
 fn a_verdict_allocates_nothing() {
+    let mut verdicts = 0;
     for (folder, group) in [(engines::written("random"), RANDOM), (engines::fixtures(), FIXTURES)] {
         for engine in group.iter().filter(|engine| !COMPUTE_STRINGS_OR_LISTS.contains(&engine.name)) {
             for facts in engines::facts(&folder, engine) {
                 if let Ok((_, allocations)) = (engine.run)(&facts, || ALLOCATIONS.get()) {
                     assert_eq!(allocations, 0, "{} on {facts}", engine.name);
+                    verdicts += 1;
                 }
             }
         }
     }
+    assert!(verdicts > 15_000, "{verdicts}");
 }
 
 #[test]

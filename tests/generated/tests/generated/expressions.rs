@@ -1,14 +1,17 @@
 //! Every FEEL construct, against the answers in `feel.dmn.yaml`.
 
+use std::collections::BTreeMap;
+
 use spine_core::json;
 use spine_generated::FIXTURES;
 
 use crate::engines::{self, Engines};
 
-fn each_rule(facts: impl Fn(&str) -> Vec<String>, check: impl Fn(&Engines<'_>, usize, &str)) {
+fn each_rule(facts: impl Fn(&str) -> Vec<String>, mut check: impl FnMut(&Engines<'_>, usize, &str)) {
     let (folder, engine) = (engines::fixtures(), FIXTURES.iter().find(|engine| engine.name == "feel").unwrap());
     let all = Engines::load(&folder, engine);
     for facts in facts(&engines::facts(&folder, engine)[0].replace(r#""case": 1"#, r#""case":1"#)) {
+        assert!(facts.contains(r#""case":1,"#), "no rule can be chosen in {facts}");
         for rule in 0..all.evaluator.table.rules.len() {
             check(&all, rule, &facts.replace(r#""case":1,"#, &format!(r#""case":{},"#, rule + 1)));
         }
@@ -36,10 +39,15 @@ fn every_expression_gives_its_known_answer() {
 #[test]
 fn every_expression_agrees_on_other_valid_facts() {
     let is_valid = |facts: &String| decisions::from_json::<spine_generated::fixtures::feel::Input>(facts).is_ok();
+    // `each_rule` sets the case itself.
+    let is_kept = |facts: &String| facts.contains(r#""case":1,"#) && is_valid(facts);
+    let mut verdicts_by_rule = BTreeMap::new();
     each_rule(
-        |facts| engines::variations(facts).into_iter().filter(is_valid).collect(),
-        |all, _, facts| _ = all.agreed(facts),
+        |facts| engines::variations(facts).into_iter().filter(is_kept).collect(),
+        |all, rule, facts| *verdicts_by_rule.entry(rule).or_insert(0) += usize::from(all.agreed(facts).is_ok()),
     );
+    let compared = verdicts_by_rule.values().filter(|&&verdicts| verdicts > 90).count();
+    assert!(compared > 70, "verdicts by rule: {verdicts_by_rule:?}");
 }
 
 #[test]

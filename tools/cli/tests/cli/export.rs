@@ -56,6 +56,7 @@ fn assert_same_through_dmn(folder: &Folder, table: &Path) {
     export(folder, table, "t.dmn");
     let [before, after] = [table, &import(folder, "t.dmn")].map(|table| verdicts(folder, table));
     assert_eq!(before.len(), after.len());
+    assert!(before.iter().any(|row| row != "invalid-facts"), "{} has no valid facts", table.display());
     for (line, (before, after)) in
         (1..).zip(before.iter().zip(&after)).filter(|(_, (before, _))| *before != "invalid-facts")
     {
