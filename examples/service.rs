@@ -24,7 +24,7 @@ use spine_runtime::{Decision, Error, ErrorKind, Record, Step, Timestamp, from_js
 use tokio::net::TcpListener;
 use tokio::task::{JoinError, spawn_blocking};
 
-const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample/loan-hardship");
+const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../sample/loan-hardship");
 
 struct Service {
     /// Holds each run's latest record.

@@ -64,7 +64,9 @@ async fn a_run_from_before_a_deploy_keeps_its_policy() {
     std::fs::write(folder.path().join("outcome.dmn.yaml"), outcome.replace("months: 6", "months: 5")).unwrap();
     std::fs::write(folder.path().join("workflow.yaml"), earlier).unwrap();
 
-    let workflow = Workflow::load(folder.path().join("workflow.yaml")).unwrap();
+    // This is `Workflow::load`, whose feature the quickstart would then build too.
+    let earlier = spine_source::Loader::runnable_workflow(&folder.path().join("workflow.yaml")).unwrap();
+    let workflow = Workflow::from_checked(earlier);
     let mut step = workflow.start(workflow.read_facts(case("facts")).unwrap(), Timestamp::now()).unwrap();
     while let Step::Agent(ask) = step {
         step = ask_agents(ask, false).await.unwrap();

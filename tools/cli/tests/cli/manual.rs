@@ -35,7 +35,7 @@ fn with_tables() -> Folder {
 #[test]
 fn the_readme_shows_the_table_and_the_code_of_the_quickstart() {
     assert_eq!(blocks("README.md", "yaml")[0], read("tables/shipping.dmn.yaml"));
-    let example = read("examples/quickstart.rs");
+    let example = read("examples/quickstart/main.rs").replace("../../tables", "tables");
     for line in blocks("README.md", "rust")[0].lines() {
         assert!(example.contains(line), "{line}");
     }

@@ -1,7 +1,7 @@
 //! Compiles the tables in `tables/` and decides a case with two of them.
 
 mod policy {
-    spine_runtime::include_tables!("tables");
+    spine_runtime::include_tables!("../../tables");
 }
 
 fn main() -> Result<(), spine_runtime::Error> {
