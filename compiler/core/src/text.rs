@@ -155,6 +155,11 @@ pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     }
 }
 
+/// `1 table`, `2 tables`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The start of a text that may be too long for a message.
 pub fn clip(text: &str) -> Cow<'_, str> {
     match text.char_indices().nth(80) {

@@ -30,10 +30,7 @@ pub fn write(
         None => out.push_str("null"),
     }
     out.push_str(r#","matched_rule_annotation":"#);
-    match annotation {
-        Some(annotation) => json::write_string(annotation, out),
-        None => out.push_str("null"),
-    }
+    json::write_optional(annotation, out);
     out.push_str(if rule.is_some() { r#","is_default":false}"# } else { r#","is_default":true}"# });
 }
 

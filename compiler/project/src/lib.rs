@@ -1,14 +1,34 @@
 //! Opens a policy and answers questions about it. Every front end goes through here.
 //!
+//! | To | Call |
+//! |---|---|
+//! | Open one | [`open()`], [`open_reviewed`] |
+//! | Check and prove | [`check()`] |
+//! | Decide a case | [`evaluate::decide`] |
+//! | Decide a file of them | [`evaluate::Answerer`], [`rows`] |
+//! | Run its tests | [`test::run`] |
+//! | Compare two versions | [`Versions`], [`backtest`] |
+//!
 //! Each answer is data: nothing here prints, exits or draws. This crate is shared by Spine's own
 //! tools and promises nothing to anyone else.
 
 #![forbid(unsafe_code)]
 #![allow(missing_docs)]
 
+pub mod backtest;
+mod case;
 mod check;
+pub mod evaluate;
+pub mod files;
+pub mod notation;
+mod open;
+mod refusal;
+pub mod rows;
+pub mod test;
 
+pub use case::{Case, Given};
 pub use check::{Checked, check, check_snapshot};
-pub use spine_prove::{Claims, Example, Proved, ProvedPolicy, Status};
-pub use spine_prove::{boundaries, diff};
-pub use spine_source::{Faulty, Kind, Loader, Sources, Style, is_workflow};
+pub use open::{Versions, open, open_reviewed, workflow_in};
+pub use refusal::Refusal;
+pub use spine_prove::{Claims, Example, Proved, ProvedPolicy, Status, boundaries, diff};
+pub use spine_source::{Faulty, Loader, Sources, Style, is_workflow};

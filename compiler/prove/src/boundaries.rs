@@ -105,13 +105,7 @@ impl Reaches<'_> {
         let asked = parts.iter().filter(stops).map(|part| (part.name.to_owned(), confirmed(part))).collect();
         let is_each = self.part.decision.is_some_and(|node| node.for_each.is_some());
         let outputs = json::written(|out| match is_each {
-            true => json::write_sorted(
-                table.verdict.iter().enumerate().map(|pair| (&pair.1.name, pair)),
-                out,
-                |(at, output), out| {
-                    json::write_array(outcomes, out, |outcome, out| output.shape.write(&outcome.outputs[at], out));
-                },
-            ),
+            true => table.write_outputs_by_name(outcomes.iter().map(|outcome| &outcome.outputs[..]), out),
             false => table.write_outputs(&outcomes[0].outputs, out),
         });
         let rule = outcomes[0].rule.filter(|_| self.part.decision.is_none());

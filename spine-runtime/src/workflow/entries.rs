@@ -33,13 +33,6 @@ fn flag(value: bool) -> &'static str {
     if value { "true" } else { "false" }
 }
 
-fn write_text(text: Option<&str>, out: &mut String) {
-    match text {
-        Some(text) => json::write_string(text, out),
-        None => out.push_str("null"),
-    }
-}
-
 fn write_names<'a>(names: impl Iterator<Item = &'a String>, out: &mut String) {
     json::write_array(names, out, |name, out| json::write_string(name, out));
 }
@@ -53,8 +46,8 @@ fn write_answer(answer: &Answer, id: Option<&str>, out: &mut String) {
         entry.string("id", id);
         entry.raw("kind", r#""edge""#);
     }
-    write_text(answer.model.as_deref(), entry.key("model"));
-    write_text(answer.prompt_sha256.as_deref(), entry.key("prompt_sha256"));
+    json::write_optional(answer.model.as_deref(), entry.key("model"));
+    json::write_optional(answer.prompt_sha256.as_deref(), entry.key("prompt_sha256"));
     entry.raw("supplied", flag(answer.is_supplied));
     entry.end();
 }
@@ -71,7 +64,7 @@ fn write_match(entry: &mut ObjectWriter<'_>, plan: &Plan, node: usize, kind: Opt
     if let Some(kind) = kind {
         entry.raw("kind", kind);
     }
-    write_text(plan.decision(node).table.annotation(rule), entry.key("matched_rule_annotation"));
+    json::write_optional(plan.decision(node).table.annotation(rule), entry.key("matched_rule_annotation"));
     match rule {
         Some(rule) => number::write_integer(rule.into(), entry.key("matched_rule_index")),
         None => entry.raw("matched_rule_index", "null"),
@@ -170,6 +163,6 @@ fn write_decision(made: &Made, out: &mut String) {
     write_time(made.at, decision.key("at"));
     decision.string("decided_by", &made.decided_by);
     decision.raw("is_override", flag(made.is_override));
-    write_text(made.reason.as_deref(), decision.key("reason"));
+    json::write_optional(made.reason.as_deref(), decision.key("reason"));
     decision.end();
 }

@@ -101,7 +101,7 @@ impl Workflow {
 
     #[doc(hidden)]
     #[must_use]
-    pub fn indexed(&self) -> &Indexed {
+    pub fn indexed(&self) -> &Arc<Indexed> {
         self.0.indexed()
     }
 

@@ -26,7 +26,7 @@ pub struct Plan {
     pub(super) record_limit: usize,
     /// No fewer bytes than the entries take to name their nodes and tables.
     pub(super) heading_bytes: u64,
-    indexed: OnceLock<Indexed>,
+    indexed: OnceLock<Arc<Indexed>>,
 }
 
 impl Plan {
@@ -60,8 +60,8 @@ impl Plan {
     }
 
     /// A compiled workflow needs it only for a trial, where the budget does not allow for a scan of every rule.
-    pub(super) fn indexed(&self) -> &Indexed {
-        self.indexed.get_or_init(|| Indexed::new(self.workflow.clone()))
+    pub(super) fn indexed(&self) -> &Arc<Indexed> {
+        self.indexed.get_or_init(|| Arc::new(Indexed::new(self.workflow.clone())))
     }
 
     pub(super) fn id(&self, node: usize) -> &str {

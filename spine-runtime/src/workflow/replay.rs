@@ -25,10 +25,11 @@ use crate::{Error, ErrorKind};
 const CACHED: usize = 16;
 
 /// A record that is whole, and whose every node came out as it was recorded.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Replayed {
     status: Status,
     record: Record,
+    policy: Arc<policy::Policy>,
 }
 
 /// A parked run, taken up again.
@@ -76,7 +77,20 @@ pub fn resume_compiled<G: Graph>(graph: G, parked: &[u8]) -> Result<Resumed<G>, 
     })
 }
 
+impl std::fmt::Debug for Replayed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Replayed").field("status", &self.status).field("record", &self.record).finish_non_exhaustive()
+    }
+}
+
 impl Replayed {
+    /// The policy in the record's snapshot.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn policy(&self) -> &Arc<policy::Policy> {
+        &self.policy
+    }
+
     /// How far the run got.
     #[must_use]
     pub fn status(&self) -> Status {
@@ -170,7 +184,8 @@ impl Stored<'_> {
                 status.as_str()
             )));
         }
-        Ok((run, Replayed { status, record }))
+        let policy = run.graph.plan().workflow.clone();
+        Ok((run, Replayed { status, record, policy }))
     }
 
     /// Names the first part that differs from the record which the replay wrote.

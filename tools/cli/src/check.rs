@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use spine_compiler::Compilation;
 use spine_core::diagnostic::Code;
+use spine_core::text::counted;
 use spine_project::{Checked, Loader, Style};
 
-use crate::exit::{self, Exit, Outcome, counted};
+use crate::exit::{self, Exit, Outcome};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {

@@ -1,26 +1,27 @@
 //! `spine eval`.
 
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
 use clap::Args;
-use spine_core::error::Error;
-use spine_core::partial::Interview;
-use spine_core::table::Evaluator;
-use spine_project::Loader;
+use spine_core::text::counted;
+use spine_project::evaluate::{Answerer, Mode};
+use spine_project::files::is_stdin;
+use spine_project::rows::{self, Input};
 
 use crate::exit::{self, Exit, Outcome};
-use crate::explain;
-use crate::rows::{self, Facts, Input};
+use crate::progress;
+use crate::rows::Rows;
 
 #[derive(Args)]
 pub struct Eval {
-    /// The table; `-` is standard input
-    table: PathBuf,
+    /// The table or workflow; `-` is standard input
+    policy: PathBuf,
     /// The facts: one JSON object, JSON Lines or CSV; `-` is standard input
     #[arg(long, short, value_name = "FILE")]
     input: PathBuf,
     #[command(flatten)]
-    rows: rows::Options,
+    rows: Rows,
     /// Take absent facts as not known yet: decide if they cannot matter, and otherwise list those that can
     #[arg(long)]
     partial: bool,
@@ -31,39 +32,36 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(self) -> Outcome {
-        if self.table == Path::new("-") && self.input == self.table {
-            return Err(Exit::Invalid.because("the table and the facts cannot both come from standard input"));
+        if is_stdin(&self.policy) && is_stdin(&self.input) {
+            return Err(Exit::Invalid.because("the policy and the facts cannot both come from standard input"));
         }
-        let table = Loader::runnable_table(&self.table)?;
-        if self.partial {
-            let interview = Interview::new(table);
-            return self.answer(&Facts::of(&interview.table).all_optional(), |facts, out| {
-                interview.answer(&interview.read(facts)?).map(|answer| interview.write(&answer, out))
-            });
+        let mode = match (self.partial, self.explain) {
+            (true, _) => Mode::Partial,
+            (_, true) => Mode::Explain,
+            _ => Mode::Verdict,
+        };
+        let answerer = Answerer::new(spine_project::open_reviewed(&self.policy)?, mode, self.rows.given())?;
+        match rows::open(&self.input, self.rows.options(), &answerer.facts())? {
+            Input::One(case) => one(&answerer, &case),
+            Input::Many(rows) => many(&answerer, *rows),
         }
-        if self.explain {
-            return self
-                .answer(&Facts::of(&table), |facts, out| explain::write(&table, &table.read_facts(facts)?, out));
-        }
-        let evaluator = Evaluator::new(table);
-        self.answer(&Facts::of(&evaluator.table), |facts, out| {
-            evaluator.write_verdict(&evaluator.table.read_facts(facts)?, out)
-        })
     }
+}
 
-    /// Prints what `answer` writes for the JSON of each case.
-    fn answer(&self, known: &Facts, answer: impl Fn(&[u8], &mut String) -> Result<(), Error> + Sync) -> Outcome {
-        match rows::open(&self.input, self.rows, known)? {
-            Input::One(facts) => {
-                let mut out = String::new();
-                if let Err(error) = answer(&facts, &mut out) {
-                    rows::drop_unfinished_line(&mut out);
-                    _ = exit::print(&out);
-                    return Err(error.into());
-                }
-                exit::print(&(out + "\n"))
-            }
-            Input::Many(rows) => rows.answer(known, answer),
-        }
+fn one(answerer: &Answerer, case: &[u8]) -> Outcome {
+    let mut out = String::new();
+    if let Err(error) = answerer.write(case, &mut out) {
+        _ = exit::print(&out);
+        return Err(error.into());
     }
+    exit::print(&(out + "\n"))
+}
+
+/// The exit code is that of the first row that fails.
+fn many(answerer: &Answerer, rows: rows::Rows) -> Outcome {
+    // On one terminal, the bar and the answers would overwrite each other.
+    let mut bar = (!io::stdout().is_terminal()).then(progress::bar);
+    let summary = rows.answer(answerer, io::stdout(), move |progress| bar.iter_mut().for_each(|bar| bar(progress)))?;
+    let Some(kind) = summary.first_failure else { return Ok(()) };
+    Err(Exit::of(kind).because(format_args!("{} of {} failed", summary.failed, counted(summary.rows as usize, "row"))))
 }

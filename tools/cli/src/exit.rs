@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use spine_core::diagnostic::Diagnostic;
 use spine_core::error::{Error, ErrorKind};
 use spine_core::text::printable;
-use spine_project::{Sources, Style};
+use spine_project::{Refusal, Sources, Style};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -33,8 +33,8 @@ pub struct Failure {
 pub type Outcome<T = ()> = Result<T, Failure>;
 
 impl Exit {
-    pub fn of(error: &Error) -> Self {
-        match error.kind() {
+    pub fn of(kind: ErrorKind) -> Self {
+        match kind {
             ErrorKind::InvalidFacts | ErrorKind::InvalidDecision => Self::Invalid,
             ErrorKind::GateRejected => Self::Rejected,
             ErrorKind::AgentUnreachable => Self::Unreachable,
@@ -81,13 +81,25 @@ impl From<Error> for Failure {
             }
             _ => format!(" {error}"),
         };
-        Self { exit: Exit::of(&error), text: format!("error[{}]:{text}\n", error.code()) }
+        Self { exit: Exit::of(error.kind()), text: format!("error[{}]:{text}\n", error.code()) }
     }
 }
 
 impl From<(Sources, Vec<Diagnostic>)> for Failure {
     fn from((sources, diagnostics): (Sources, Vec<Diagnostic>)) -> Self {
         Self { exit: Exit::Invalid, text: sources.render(&diagnostics, style()) }
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Faulty(faulty) => faulty.into(),
+            Refusal::Unreadable(path, error) => Self::unreadable(&path, &error),
+            Refusal::Invalid(why) => Exit::Invalid.because(why),
+            Refusal::Case(error) => error.into(),
+            Refusal::Interrupted(error) => error.into(),
+        }
     }
 }
 
@@ -105,9 +117,4 @@ pub fn style() -> Style {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
     if io::stderr().is_terminal() && !is_set("NO_COLOR") && !is_dumb { Style::Coloured } else { Style::Plain }
-}
-
-/// `1 table`, `2 tables`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use spine_core::diagnostic::Code;
-use spine_core::text::printable;
+use spine_core::text::{counted, printable};
 use spine_import::WriteError;
 use spine_import::export::Source;
 use spine_project::{Loader, is_workflow};
 use spine_runtime::files;
 
-use crate::exit::{self, Exit, Outcome, counted};
+use crate::exit::{self, Exit, Outcome};
 
 #[derive(Args)]
 pub struct Export {

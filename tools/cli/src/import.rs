@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use spine_core::limits;
-use spine_core::text::printable;
+use spine_core::text::{counted, printable};
 use spine_import::{Imported, WriteError, dmn, sheet};
 
-use crate::exit::{self, Exit, Failure, Outcome, counted};
+use crate::exit::{self, Exit, Failure, Outcome};
 
 #[derive(Args)]
 pub struct Import {

@@ -57,7 +57,7 @@ fn rule(verdict: VerdictView<'_>) -> String {
 fn lines(entry: &Entry<'_>) -> Vec<String> {
     let id = &entry.id;
     if let EntryKind::ForEach(items) = entry.kind {
-        let mut lines = vec![format!("{id}: {}", crate::exit::counted(items.iter().count(), "item"))];
+        let mut lines = vec![format!("{id}: {}", spine_core::text::counted(items.iter().count(), "item"))];
         for (number, item) in (1..).zip(items.iter()) {
             lines.push(format!("  {number}. {} ({})", values(item.outputs()), rule(item)));
         }

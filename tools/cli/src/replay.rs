@@ -1,16 +1,14 @@
 //! `spine replay`.
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use spine_project::files;
+use spine_runtime::workflow::Replayed;
 
 use crate::check::Format;
 use crate::exit::{self, Failure, Outcome};
-use crate::{outcome, rows};
-
-/// A record holds several files and answers, each of which may be as large as the limit.
-pub const MOST_BYTES: u64 = 1 << 30;
+use crate::outcome;
 
 #[derive(Args)]
 pub struct Replay {
@@ -23,14 +21,14 @@ pub struct Replay {
 
 impl Replay {
     pub fn run(self) -> Outcome {
-        let bytes = read(&self.record).map_err(|error| Failure::unreadable(&self.record, &error))?;
-        let replayed = spine_runtime::replay(bytes)?;
+        let replayed = replayed(&self.record)?;
         exit::tell(&format!("replayed identically: sha256 {}\n", replayed.record().sha256()));
         exit::print(&outcome::render(&replayed, &self.record, self.format))
     }
 }
 
-pub fn read(record: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    rows::source(record)?.take(MOST_BYTES).read_to_end(&mut bytes).map(|_| bytes)
+/// A record that has been read and replayed.
+pub fn replayed(path: &Path) -> Outcome<Replayed> {
+    let bytes = files::read_record(path).map_err(|error| Failure::unreadable(path, &error))?;
+    Ok(spine_runtime::replay(bytes)?)
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use spine_core::json::{self, ObjectWriter};
-use spine_core::text::printable;
+use spine_core::text::{counted, printable};
 use spine_ledger::{Fault, PublicKey, Verified, Verifier};
+use spine_project::files;
 
 use crate::check::Format;
-use crate::exit::{self, Exit, Failure, Outcome, counted};
-use crate::replay::MOST_BYTES;
-use crate::{keys, rows};
+use crate::exit::{self, Exit, Failure, Outcome};
+use crate::keys;
 
 #[derive(Args)]
 pub struct Verify {
@@ -64,12 +64,12 @@ impl Verify {
 
     fn check(&self, keys: &[PublicKey]) -> Outcome<Checked> {
         let unreadable = |error: io::Error| Failure::unreadable(&self.file, &error);
-        let mut source = rows::decoded(rows::source(&self.file).map_err(unreadable)?);
-        let mut read_line = |line: &mut Vec<u8>| (&mut source).take(MOST_BYTES).read_until(b'\n', line);
+        let mut source = files::decoded(files::open(&self.file).map_err(unreadable)?);
+        let mut read_line = |line: &mut Vec<u8>| (&mut source).take(files::MOST_RECORD_BYTES).read_until(b'\n', line);
         let mut text = Vec::new();
         while read_line(&mut text).map_err(unreadable)? > 0 && text.trim_ascii().is_empty() {}
         if !str::from_utf8(&text).is_ok_and(spine_ledger::is_export) {
-            source.take(MOST_BYTES).read_to_end(&mut text).map_err(unreadable)?;
+            source.take(files::MOST_RECORD_BYTES).read_to_end(&mut text).map_err(unreadable)?;
             return self.check_record(&text, keys);
         }
         if self.signature.is_some() {

@@ -10,7 +10,6 @@ pub mod draft;
 mod error;
 pub mod export;
 mod folder;
-pub mod notation;
 pub mod sheet;
 mod xml_limits;
 mod yaml;

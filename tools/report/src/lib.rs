@@ -12,6 +12,7 @@ mod bars;
 mod graph;
 mod grid;
 mod page;
+pub mod pages;
 pub mod record;
 mod text;
 mod values;

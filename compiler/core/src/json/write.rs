@@ -48,6 +48,14 @@ fn write_escaped(mut rest: &str, out: &mut String) {
     out.push_str(rest);
 }
 
+/// A string, or null.
+pub fn write_optional(text: Option<&str>, out: &mut String) {
+    match text {
+        Some(text) => write_string(text, out),
+        None => out.push_str("null"),
+    }
+}
+
 pub fn write_date(date: Date, out: &mut String) {
     _ = write!(out, "\"{date}\"");
 }

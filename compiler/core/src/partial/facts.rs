@@ -1,5 +1,7 @@
 //! The facts that are known so far.
 
+use std::sync::Arc;
+
 use super::Interview;
 use crate::error::{self, Error};
 use crate::feel::path::{Path, Step};
@@ -16,6 +18,28 @@ pub struct Known {
     pub(super) facts: Vec<Value>,
     /// One for each question.
     states: Vec<State>,
+    /// Missing questions that a node below is known to answer with one of a few values.
+    narrowed: Vec<(usize, Vec<Value>)>,
+}
+
+/// The facts that can be given or be missing, each on its own.
+#[derive(Debug)]
+pub(super) struct Questions {
+    facts: Arc<Object>,
+    /// Sorted, each with its dotted text.
+    asked: Vec<(Path, String)>,
+    /// What is read inside the facts that are asked for whole.
+    inner_paths: Vec<Path>,
+}
+
+/// What is known of one whole fact.
+#[derive(Clone, Copy)]
+pub(super) enum Root<'a> {
+    /// As the case gives it, if it does. It has been validated, though it may lack keys.
+    Json(Option<Json<'a>>),
+    Value(&'a Value),
+    /// For each output of a node, the values that it can have, if those are known.
+    Outputs(&'a [Option<Vec<Value>>]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,19 +64,6 @@ pub(super) fn paths(table: &Table, is_checked: fn(&Invariant) -> bool) -> impl I
     exprs.flat_map(|expr| expr.paths())
 }
 
-/// The paths that a table reads, sorted. A list or a union is asked for whole, and so is an object that is used whole.
-pub(super) fn questions(table: &Table, is_checked: fn(&Invariant) -> bool) -> Vec<Path> {
-    let whole = |path: &Path| {
-        let is_object = |step: &&Step| matches!(step.shape.inner(), Form::Object(_));
-        let names = path.names().take(path.steps.iter().take_while(is_object).count() + 1);
-        crate::feel::expr::Expr::at(&table.facts, names)?.as_path().cloned()
-    };
-    let mut paths: Vec<Path> = paths(table, is_checked).filter_map(whole).collect();
-    paths.sort_by(|a, b| a.names().cmp(b.names()));
-    paths.dedup_by(|inner, outer| inner.starts_with(&outer.steps));
-    paths
-}
-
 impl Known {
     pub(super) fn has(&self, question: usize) -> bool {
         self.states[question] == State::Given
@@ -60,6 +71,10 @@ impl Known {
 
     pub(super) fn may_be_null(&self, question: usize) -> bool {
         self.states[question] != State::MissingButNotNull
+    }
+
+    pub(super) fn narrowed(&self, question: usize) -> Option<&[Value]> {
+        self.narrowed.iter().find(|(own, _)| *own == question).map(|(_, values)| &values[..])
     }
 
     fn give(&mut self, question: usize, path: &Path, value: Value) {
@@ -92,49 +107,127 @@ fn blank(object: &Object) -> Vec<Value> {
     vec![Value::Null; object.fields.len()]
 }
 
-impl Interview {
+impl Questions {
+    /// A list or a union is asked for whole, and so is an object that is used whole.
+    pub fn new<'a>(facts: Arc<Object>, read: impl Iterator<Item = &'a Path>) -> Self {
+        let whole = |path: &Path| {
+            let is_object = |step: &&Step| matches!(step.shape.inner(), Form::Object(_));
+            let names = path.names().take(path.steps.iter().take_while(is_object).count() + 1);
+            crate::feel::expr::Expr::at(&facts, names)?.as_path().cloned()
+        };
+        let mut inner_paths: Vec<Path> = read.cloned().collect();
+        inner_paths.sort_by(|a, b| a.names().cmp(b.names()));
+        inner_paths.dedup();
+        let mut asked: Vec<Path> = inner_paths.iter().filter_map(whole).collect();
+        asked.sort_by(|a, b| a.names().cmp(b.names()));
+        asked.dedup_by(|inner, outer| inner.starts_with(&outer.steps));
+        inner_paths.retain(|path| !asked.contains(path));
+        Self { asked: asked.into_iter().map(|path| (path.clone(), path.text())).collect(), inner_paths, facts }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.asked.iter().map(|(path, _)| path)
+    }
+
+    pub fn path(&self, question: usize) -> &Path {
+        &self.asked[question].0
+    }
+
+    pub fn text(&self, question: usize) -> &str {
+        &self.asked[question].1
+    }
+
+    /// The questions that any of these paths is part of.
+    pub fn read_by(&self, paths: &[&Path]) -> Vec<usize> {
+        let is_read = |question: &usize| paths.iter().any(|path| path.starts_with(&self.path(*question).steps));
+        (0..self.asked.len()).filter(is_read).collect()
+    }
+
+    pub fn missing(&self, known: &Known) -> impl Iterator<Item = usize> {
+        (0..self.asked.len()).filter(|&question| !known.has(question))
+    }
+
     fn nothing_known(&self) -> Known {
-        Known { facts: blank(&self.table.facts), states: vec![State::Missing; self.questions.len()] }
+        Known { facts: blank(&self.facts), states: vec![State::Missing; self.asked.len()], narrowed: Vec::new() }
     }
 
-    /// An absent key is missing, even if it is optional. A null is known to be null.
-    pub fn read(&self, json: &[u8]) -> Result<Known, Error> {
-        read::from_bytes(json, |json, faults| {
-            faults.leniently(|faults| {
-                self.table.facts.read(json, faults);
-                let mut known = self.nothing_known();
-                (0..self.questions.len()).for_each(|question| self.read_one(question, json, &mut known, faults));
-                Some(known)
-            })
-        })
-    }
-
-    fn read_one(&self, question: usize, mut json: Json<'_>, known: &mut Known, faults: &Faults) {
-        let path = &self.questions[question].0;
-        for (at, step) in path.steps.iter().enumerate() {
-            match json.get(&step.name) {
-                Some(member) if member.is_null() => return known.give(question, path, Value::Null),
-                Some(member) => json = member,
-                None if path.steps[at..].iter().any(|step| step.shape.may_be_null()) => return,
-                None => return known.states[question] = State::MissingButNotNull,
+    /// `root` finds a fact by its name. An absent key is missing, even if it is optional. A null is known to be null.
+    pub fn know<'a>(&self, root: impl Fn(&str) -> Root<'a>) -> Known {
+        let mut known = self.nothing_known();
+        for (question, path) in self.paths().enumerate() {
+            match root(&path.steps[0].name) {
+                Root::Json(json) => self.read_one(question, json, &mut known),
+                Root::Value(value) => known.give(question, path, path.below(value).into_owned()),
+                Root::Outputs(outputs) => match values_at(path, outputs) {
+                    Some(mut values) if values.len() == 1 => known.give(question, path, values.remove(0)),
+                    Some(values) => known.narrowed.push((question, values)),
+                    None => {}
+                },
             }
         }
-        // Its faults have been reported, so a failure here means that a part of it is missing.
+        known
+    }
+
+    fn read_one(&self, question: usize, root: Option<Json<'_>>, known: &mut Known) {
+        let (path, mut member) = (self.path(question), root);
+        for at in 0..path.steps.len() {
+            match (member, path.steps.get(at + 1)) {
+                (Some(json), _) if json.is_null() => return known.give(question, path, Value::Null),
+                (Some(json), Some(next)) => member = json.get(&next.name),
+                (Some(json), None) => self.read_leaf(question, json, known),
+                (None, _) if path.steps[at..].iter().any(|step| step.shape.may_be_null()) => return,
+                (None, _) => return known.states[question] = State::MissingButNotNull,
+            }
+        }
+    }
+
+    fn read_leaf(&self, question: usize, json: Json<'_>, known: &mut Known) {
+        let path = self.path(question);
         let is_whole = |value: &Value| {
             let mut inner = self.inner_paths.iter().filter(|inner| inner.starts_with(&path.steps));
-            faults.count() == 0 && !inner.any(|inner| lacks(json, value, &inner.steps[path.steps.len()..]))
+            !inner.any(|inner| lacks(json, value, &inner.steps[path.steps.len()..]))
         };
+        // It has been validated, so a failure here means that a part of it is missing.
         match path.leaf().shape.read(json, &mut Faults::quiet()).filter(is_whole) {
             Some(value) => known.give(question, path, value),
             None => known.states[question] = State::MissingButNotNull,
         }
     }
+}
+
+/// The distinct values that a path into a node's outputs can have.
+fn values_at(path: &Path, outputs: &[Option<Vec<Value>>]) -> Option<Vec<Value>> {
+    let output = path.steps.get(1).filter(|step| !step.in_list)?.slots[0]?;
+    let mut values: Vec<Value> = Vec::new();
+    for value in outputs.get(output)?.as_ref()? {
+        let mut fields = vec![Value::Null; outputs.len()];
+        fields[output] = value.clone();
+        let value = path.below(&Value::Object(fields)).into_owned();
+        if !values.iter().any(|known| known.is_identical(&value)) {
+            values.push(value);
+        }
+    }
+    Some(values)
+}
+
+impl Interview {
+    pub fn read(&self, json: &[u8]) -> Result<Known, Error> {
+        read::from_bytes(json, |json, faults| {
+            faults.leniently(|faults| self.table.facts.read(json, faults));
+            (faults.count() == 0).then(|| self.know(json))
+        })
+    }
+
+    /// The same for facts that have been validated leniently.
+    pub fn know(&self, facts: Json<'_>) -> Known {
+        self.questions.know(|name| Root::Json(facts.get(name)))
+    }
 
     /// `given` has an item for each question.
     pub fn take(&self, given: impl IntoIterator<Item = Option<Given>>) -> Result<Known, Error> {
-        let mut known = self.nothing_known();
+        let mut known = self.questions.nothing_known();
         for (question, given) in given.into_iter().enumerate() {
-            let path = &self.questions[question].0;
+            let path = self.questions.path(question);
             let value = match given {
                 None => continue,
                 Some(Given::Json(json)) if json == "null" => Value::Null,

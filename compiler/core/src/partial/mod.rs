@@ -1,23 +1,28 @@
-//! Deciding a table while some of its facts are still missing.
+//! Deciding a policy while some of its facts are still missing.
 //!
 //! Invariant: a case is decided only if every way of filling in the facts gives those outputs.
 //! Columns that are computed from the same missing fact are taken to be independent, so an
 //! unknown answer may list more than can really happen, and never less.
 
+mod chain;
 mod facts;
 mod invariants;
+mod node;
 mod outcomes;
 mod search;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
+pub use chain::{ChainAnswer, ChainInterview, Standing};
+use facts::Questions;
 pub use facts::{Given, Known};
+pub use node::NodeAnswer;
 
 use crate::domain::{Ordered, Set};
 use crate::error::{Error, ErrorKind};
 use crate::feel::eval::Scope;
-use crate::feel::expr::Expr;
+use crate::feel::expr::{Expr, Type};
 use crate::feel::path::Path;
 use crate::feel::survey::survey_given;
 use crate::index::cover::Region;
@@ -38,10 +43,7 @@ pub struct Interview {
     index: Index,
     matcher: Matcher,
     impossible: Vec<Region>,
-    /// The facts that can be given or be missing, each on its own, with their dotted paths.
-    questions: Vec<(Path, String)>,
-    /// What the table reads inside the facts that are asked for whole.
-    inner_paths: Vec<Path>,
+    questions: Questions,
     /// For each column, the questions that it reads.
     read_by_column: Vec<Vec<usize>>,
     /// What each rule gives and then the default, if all are literals. Equal rows are one allocation.
@@ -73,7 +75,8 @@ struct Open<'a> {
 
 /// What the interview of a proved table asks for, in order.
 pub fn questions(table: &Table) -> Vec<Path> {
-    facts::questions(table, |invariant| invariant.is_checked_at_run_time)
+    let read = facts::paths(table, |invariant| invariant.is_checked_at_run_time);
+    Questions::new(table.facts.clone(), read).paths().cloned().collect()
 }
 
 impl Interview {
@@ -88,38 +91,22 @@ impl Interview {
 
     fn checking(table: Arc<Table>, is_checked: fn(&Invariant) -> bool) -> Self {
         let index = Index::new(&table);
-        let asked = facts::questions(&table, is_checked);
-        let mut inner_paths: Vec<Path> =
-            facts::paths(&table, is_checked).filter(|path| !asked.contains(path)).cloned().collect();
-        inner_paths.sort_by(|a, b| a.names().cmp(b.names()));
-        inner_paths.dedup();
-        let questions = asked.into_iter().map(|path| (path.clone(), path.text())).collect();
+        let questions = Questions::new(table.facts.clone(), facts::paths(&table, is_checked));
         let (matcher, impossible) = (Matcher::new(&table, &index), impossible::of_table(&table, &index));
         let literal_rows = outcomes::literal_rows(&table).unwrap_or_default();
-        let mut interview = Self {
-            table,
-            is_checked,
-            index,
-            matcher,
-            impossible,
-            questions,
-            inner_paths,
-            read_by_column: Vec::new(),
-            literal_rows,
-        };
+        let mut interview =
+            Self { table, is_checked, index, matcher, impossible, questions, read_by_column: Vec::new(), literal_rows };
         interview.read_by_column =
             interview.table.columns.iter().map(|column| interview.read_by(&column.formula.expr)).collect();
         interview
     }
 
     pub fn question(&self, place: usize) -> &str {
-        &self.questions[place].1
+        self.questions.text(place)
     }
 
     fn read_by(&self, expr: &Expr) -> Vec<usize> {
-        let paths = expr.paths();
-        let is_read = |place: &usize| paths.iter().any(|path| path.starts_with(&self.questions[*place].0.steps));
-        (0..self.questions.len()).filter(is_read).collect()
+        self.questions.read_by(&expr.paths())
     }
 
     /// The missing facts that an expression reads, directly or through columns.
@@ -129,13 +116,22 @@ impl Interview {
         read
     }
 
-    /// What the columns that are plain facts hold them to.
-    fn ranges(&self) -> Vec<(&Expr, Ordered)> {
-        let formulas = self.table.columns.iter().map(|column| &column.formula);
-        let plain = formulas.filter(|formula| formula.expr.as_path().is_some() && !formula.expr.nullable);
-        plain
-            .filter_map(|one| if let Set::Ordered(set) = &one.set { Some((&one.expr, set.clone())) } else { None })
-            .collect()
+    /// What the nodes below, or else the columns that are plain facts, hold the parts of an expression to.
+    fn ranges<'a>(&'a self, expr: &'a Expr, known: &Known) -> Vec<(&'a Expr, Ordered)> {
+        let narrowed = |leaf: &'a Expr| {
+            let path = leaf.as_path().filter(|_| matches!(leaf.ty, Type::Number | Type::Date) && !leaf.nullable)?;
+            let question = self.questions.paths().position(|asked| asked == path)?;
+            Some((leaf, path.set()?.only(known.narrowed(question)?)))
+        };
+        let mut sets: Vec<(&Expr, Set)> = expr.leaves().into_iter().filter_map(narrowed).collect();
+        for formula in self.table.columns.iter().map(|column| &column.formula) {
+            let is_plain = formula.expr.as_path().is_some() && !formula.expr.nullable;
+            if is_plain && sets.iter().all(|(part, _)| part.op != formula.expr.op) {
+                sets.push((&formula.expr, formula.set.clone()));
+            }
+        }
+        let ordered = |(part, set)| if let Set::Ordered(set) = set { Some((part, set)) } else { None };
+        sets.into_iter().filter_map(ordered).collect()
     }
 
     /// What is left of an expression once the known facts are put in.
@@ -160,9 +156,14 @@ impl Interview {
             }
             if let Some(path) = expr.as_path() {
                 let may_be_null =
-                    known.may_be_null(read[0]) || path.steps.len() > self.questions[read[0]].0.steps.len();
+                    known.may_be_null(read[0]) || path.steps.len() > self.questions.path(read[0]).steps.len();
                 let count = if may_be_null { classes.samples.len() } else { classes.definite().len() };
-                open.push(Open { dimension: place, classes: ClassSet::of_run(0..count as u32), missing: read.into() });
+                let few =
+                    known.narrowed(read[0]).filter(|_| path == self.questions.path(read[0]) && expr.ty.is_scalar());
+                let class_of = |value| classes.find(value).map(|class| class..class + 1);
+                let narrowed = few.and_then(|values| values.iter().map(class_of).collect());
+                let classes = narrowed.unwrap_or_else(|| ClassSet::of_run(0..count as u32));
+                open.push(Open { dimension: place, classes, missing: read.into() });
                 continue;
             }
             let rest = self.remainder(expr, known);
@@ -176,7 +177,7 @@ impl Interview {
                 }
                 continue;
             }
-            let (surveyed, missing) = (survey_given(&rest, &self.ranges()), self.read_by(&rest));
+            let (surveyed, missing) = (survey_given(&rest, &self.ranges(&rest, known)), self.read_by(&rest));
             if surveyed.fault.is_some() || !surveyed.doubtful_clocks.is_empty() {
                 may_fail.extend(&missing);
             }

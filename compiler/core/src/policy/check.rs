@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::declared::Declared;
+use super::declared::{Declared, Input};
 use super::snapshot::Recorder;
 use super::{
-    Decision, ForEach, Human, Node, Policy, Role, Source, Wiring, edge, human, keys, lifecycle, order, results, review,
+    Decision, ForEach, Human, Node, Policy, Role, Wiring, edge, human, keys, lifecycle, order, results, review,
 };
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::document::{self, report_duplicates};
@@ -129,16 +129,9 @@ fn decision(
     let path = node.keys.require("decision", report)?;
     let document = files.file(report.keep(path.text())?, path, report)?;
     // An input that is not there has been reported, as unknown or for a fault of its own.
-    let source =
-        |name| workflow.facts.position(name).map(Source::Fact).or_else(|| workflow.position(name).map(Source::Node));
-    let inputs: Vec<_> =
-        node.inputs.iter().map(|input| Some((input.name.to_owned(), source(input.target)?))).collect::<Option<_>>()?;
-    let shape = |source| match source {
-        Source::Fact(place) => workflow.facts.fields[place].shape.clone(),
-        Source::Node(place) => workflow.nodes[place].shape(),
-    };
-    let mut scope =
-        Object::new("input", inputs.iter().map(|(name, source)| Field::new(name, shape(*source))).collect());
+    let resolved = |input: &Input<'_>| Some((input.name.to_owned(), workflow.source_named(input.target)?));
+    let inputs: Vec<_> = node.inputs.iter().map(resolved).collect::<Option<_>>()?;
+    let mut scope = workflow.inputs_of(&inputs);
     let for_each = match node.keys.get("for_each") {
         Some(clause) => Some(report.keep(for_each(clause, &scope, |name| {
             inputs.iter().any(|input| input.0 == name && workflow.is_edge(input.1))

@@ -31,11 +31,7 @@ impl Policy {
         }
         let terms = TermValues::new(self, trial);
         self.invariants.iter().filter(|invariant| applies(invariant)).try_for_each(|invariant| {
-            // The error belongs to the last node that the invariant reads.
-            let last = invariant.conditions().flat_map(|one| self.nodes_read(&one.term)).max();
-            let node = &self.nodes[last.unwrap_or(self.nodes.len() - 1)];
-            let checked = invariant.check(|term| terms.get(term));
-            checked.map_err(|why| error::at_node(why, error::ErrorKind::BrokenInvariant, &node.id, ""))
+            invariant.check(|term| terms.get(term)).map_err(|why| self.error_at(self.last_node_read(invariant), why))
         })
     }
 
@@ -67,6 +63,12 @@ impl Policy {
 
     pub fn has_unproved(&self) -> bool {
         self.invariants.iter().any(is_unproved)
+    }
+
+    /// The node at which a case that breaks an invariant is said to fail.
+    pub fn last_node_read(&self, invariant: &Invariant) -> usize {
+        let read = invariant.conditions().flat_map(|one| self.nodes_read(&one.term));
+        read.max().unwrap_or(self.nodes.len() - 1)
     }
 
     /// The places of the table nodes that a term reads.

@@ -36,6 +36,16 @@ impl Policy {
         (&node.id, node.decision().map_or("", |decision| &decision.table.verdict[result.output].name))
     }
 
+    /// Each as `NODE.OUTPUT`.
+    pub fn result_names(&self) -> Vec<String> {
+        self.results().into_iter().map(|result| self.dotted(result)).collect()
+    }
+
+    fn dotted(&self, result: Counted) -> String {
+        let (node, output) = self.names_of(result);
+        format!("{node}.{output}")
+    }
+
     fn outputs_at(&self, node: usize) -> impl Iterator<Item = Counted> {
         let outputs = self.nodes[node].decision().map_or(0, |decision| decision.table.verdict.len());
         (0..outputs).map(move |output| Counted { node, output })
@@ -63,10 +73,7 @@ fn named(written: &document::Node, policy: &Policy) -> Result<Vec<Counted>, Diag
         }
         return Ok(policy.outputs_at(place).collect());
     }
-    let dotted = |result: Counted| {
-        let (node, output) = policy.names_of(result);
-        (format!("{node}.{output}"), result)
-    };
+    let dotted = |result: Counted| (policy.dotted(result), result);
     let outputs: Vec<_> = (0..policy.nodes.len()).flat_map(|place| policy.outputs_at(place)).map(dotted).collect();
     if let Some((_, result)) = outputs.iter().find(|(known, _)| known == name) {
         return Ok(vec![*result]);

@@ -92,6 +92,19 @@ impl Policy {
         }
     }
 
+    pub fn source_named(&self, name: &str) -> Option<Source> {
+        self.facts.position(name).map(Source::Fact).or_else(|| self.position(name).map(Source::Node))
+    }
+
+    /// What a node is given, by the names that its table knows them by.
+    pub(crate) fn inputs_of(&self, inputs: &[(String, Source)]) -> Object {
+        let field = |(name, source): &(String, Source)| match *source {
+            Source::Fact(place) => Field::new(name, self.facts.fields[place].shape.clone()),
+            Source::Node(place) => Field::new(name, self.nodes[place].shape()),
+        };
+        Object::new("input", inputs.iter().map(field).collect())
+    }
+
     /// Calls `visit` for each node that has a table, and keeps the value that it gives for the nodes above.
     ///
     /// `values` are the facts and then the edges' answers. The result is one for each field of the `scope`.

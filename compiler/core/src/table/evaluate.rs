@@ -291,9 +291,22 @@ impl Table {
         json::write_sorted(named, out, |(output, value), out| output.shape.write(value, out));
     }
 
+    /// Writes the outputs of several verdicts as one object, with a list for each output.
+    pub fn write_outputs_by_name<'a>(&self, verdicts: impl Iterator<Item = &'a [Value]> + Clone, out: &mut String) {
+        let named = self.verdict.iter().enumerate().map(|(place, output)| (&output.name, (place, output)));
+        json::write_sorted(named, out, |(place, output), out| {
+            json::write_array(verdicts.clone(), out, |outputs, out| output.shape.write(&outputs[place], out));
+        });
+    }
+
     /// Writes a verdict as `spine eval` prints it.
     pub fn write_verdict(&self, outcome: &Outcome, out: &mut String) {
         crate::verdict::write_heading(&self.id, &self.version, out);
+        self.write_after_heading(outcome, out);
+    }
+
+    /// The rest of a verdict, from the value of its `outputs`.
+    pub fn write_after_heading(&self, outcome: &Outcome, out: &mut String) {
         let outputs = |out: &mut String| self.write_outputs(&outcome.outputs, out);
         match &outcome.matched {
             Some(matched) => {

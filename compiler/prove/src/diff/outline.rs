@@ -69,7 +69,7 @@ fn workflows(old: &Policy, new: &Policy, diff: &mut Diff) {
         }
     }
     if old.declares_results() || new.declares_results() {
-        let [ours, theirs] = [old, new].map(result_names);
+        let [ours, theirs] = [old, new].map(Policy::result_names);
         let [ours, theirs] = [&ours, &theirs].map(|names| names.iter().map(String::as_str).collect());
         diff.notes.extend(added_and_removed("the result", ours, theirs));
     }
@@ -78,11 +78,6 @@ fn workflows(old: &Policy, new: &Policy, diff: &mut Diff) {
         diff.differences.push("other invariants bind a run or an override".to_owned());
     }
     unproved([Subject(old), Subject(new)], "", diff);
-}
-
-fn result_names(policy: &Policy) -> Vec<String> {
-    let names = policy.results().into_iter().map(|result| policy.names_of(result));
-    names.map(|(node, output)| format!("{node}.{output}")).collect()
 }
 
 /// What a node does besides its rules.

@@ -92,13 +92,6 @@ impl<'a> RecordView<'a> {
         string(self.0, "snapshot_sha256")
     }
 
-    /// Whether the snapshot's workflow has this node, reached or not.
-    pub fn declares(self, node: &str) -> bool {
-        let workflow = self.snapshot().ok().and_then(|snapshot| snapshot.get("workflow"));
-        let nodes = workflow.and_then(|workflow| workflow.get("nodes"));
-        nodes.is_some_and(|nodes| nodes.items().any(|declared| has_id(declared, node)))
-    }
-
     pub fn error(self) -> Option<ErrorView<'a>> {
         self.checked_error().ok()?
     }

@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use spine_agents::Agent;
 use spine_core::policy::Node;
 use spine_core::text;
-use spine_project::Loader;
+use spine_project::{Loader, files};
 use spine_runtime::Decision;
 use spine_runtime::workflow::{Facts, Workflow};
 
 use super::Run;
 use crate::exit::{self, Exit, Outcome};
-use crate::rows;
 
 /// Each map is keyed by node.
 pub struct Prepared {
@@ -33,7 +32,7 @@ impl Prepared {
         if from_stdin > 1 {
             return Err(Exit::Invalid.because("only one file can come from standard input"));
         }
-        let path = crate::diff::workflow_in(path);
+        let path = spine_project::workflow_in(path);
         let overwritten = arguments.record.as_ref().and_then(|record| record.canonicalize().ok());
         let (checked, agents, read) = Loader::default().one(&path, |loader, document, report| {
             let workflow = loader.reviewed_workflow(document, report)?;
@@ -64,7 +63,7 @@ impl Prepared {
 
         let workflow = Workflow::from_checked(checked.clone());
         let facts = match input {
-            Some(file) => workflow.read_facts(rows::read(file)?)?,
+            Some(file) => workflow.read_facts(files::read(file)?)?,
             None if checked.facts.fields.is_empty() => workflow.read_facts("{}")?,
             None => {
                 return Err(Exit::Invalid.because(format_args!(
@@ -95,16 +94,16 @@ impl Prepared {
 }
 
 fn by_node(flag: &str, given: &[(String, PathBuf)], nodes: &[&str]) -> Outcome<BTreeMap<String, Vec<u8>>> {
-    let mut files = BTreeMap::new();
+    let mut read = BTreeMap::new();
     for (node, file) in given {
         if !nodes.contains(&node.as_str()) {
             let help = text::suggest(node, nodes.iter().copied());
             return Err(Exit::Invalid
                 .because(format_args!("`{flag}` names `{node}`, which is not a node that takes one: {help}")));
         }
-        if files.insert(node.clone(), rows::read(file)?).is_some() {
+        if read.insert(node.clone(), files::read(file)?).is_some() {
             return Err(Exit::Invalid.because(format_args!("`{flag}` names `{node}` twice")));
         }
     }
-    Ok(files)
+    Ok(read)
 }

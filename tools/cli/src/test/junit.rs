@@ -4,9 +4,8 @@ use std::io;
 
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use spine_core::text::is_control;
-use spine_runtime::testing::internal::{CaseReport, Report};
-
-use super::Invalid;
+use spine_project::Style;
+use spine_project::test::{CaseReport, Invalid, Report};
 
 type Writer = quick_xml::Writer<Vec<u8>>;
 type Element<'a> = quick_xml::ElementWriter<'a, Vec<u8>>;
@@ -45,7 +44,8 @@ fn write_case(xml: &mut Writer, case: &CaseReport, path: &str) -> io::Result<()>
 }
 
 /// An invalid file is one case in error, so that a dashboard cannot show it as green.
-fn write_invalid(xml: &mut Writer, Invalid { path, diagnostics }: &Invalid) -> io::Result<()> {
+fn write_invalid(xml: &mut Writer, invalid: &Invalid) -> io::Result<()> {
+    let (path, diagnostics) = (&invalid.path, invalid.render(Style::Plain));
     counted(element(xml, "testsuite", &[("name", path)]), 1, 0, 1).write_inner_content(|xml| {
         element(xml, "testcase", &[("name", "load"), ("classname", path)])
             .write_inner_content(|xml| write_fault(xml, "error", "the file is invalid", diagnostics.trim_end()))?;

@@ -6,12 +6,11 @@ mod junit;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use spine_core::diagnostic::Diagnostics;
-use spine_project::{Kind, Loader, Sources, Style};
-use spine_runtime::testing::Coverage;
-use spine_runtime::testing::internal::{Report, run_file};
+use spine_core::text::counted;
+use spine_project::Style;
+use spine_project::test::{self, Tests};
 
-use crate::exit::{self, Exit, Outcome, counted};
+use crate::exit::{self, Exit, Outcome};
 
 #[derive(Args)]
 pub struct Test {
@@ -32,12 +31,6 @@ pub struct Test {
     force: bool,
 }
 
-/// A path whose cases could not be run.
-struct Invalid {
-    path: String,
-    diagnostics: String,
-}
-
 impl Test {
     pub fn run(self) -> Outcome {
         if self.generate {
@@ -50,53 +43,34 @@ impl Test {
                 Exit::Invalid.because(format_args!("`--junit` takes the XML file to write, not {}", path.display()))
             );
         }
-        let (reports, invalid) = self.run_files();
-        let printed = if reports.is_empty() { Ok(()) } else { exit::print(&summary(&reports, invalid.len())) };
+        let mut tests = test::run(&self.paths);
+        tests.invalid.splice(..0, std::mem::take(&mut tests.unfound));
+        // One faulty table may be named by many test files.
+        let mut told = std::collections::HashSet::new();
+        for invalid in tests.invalid.iter().filter(|invalid| told.insert(invalid.render(Style::Plain))) {
+            exit::tell(&invalid.render(exit::style()));
+        }
+        let printed = if tests.reports.is_empty() { Ok(()) } else { exit::print(&summary(&tests)) };
         if let Some(path) = &self.junit {
-            write(path, &junit::document(&reports, &invalid))
+            write(path, &junit::document(&tests.reports, &tests.invalid))
                 .map_err(|error| Exit::Failed.because(format_args!("cannot write {}: {error}", path.display())))?;
         }
-        if !invalid.is_empty() {
+        if !tests.invalid.is_empty() {
             Err(Exit::Invalid.reported())
-        } else if reports.iter().any(|report| report.failed().next().is_some()) {
+        } else if tests.failed() > 0 {
             Err(Exit::Failed.reported())
         } else {
             printed
         }
     }
-
-    fn run_files(&self) -> (Vec<Report>, Vec<Invalid>) {
-        let (mut loader, mut unfound) = (Loader::default(), Diagnostics::default());
-        let files = loader.find(&self.paths, Kind::Test, &mut unfound);
-        let (mut reports, mut invalid) = (Vec::new(), Vec::<Invalid>::new());
-        let mut refuse = |path, sources: &Sources, diagnostics: &[_]| {
-            let plain = sources.render(diagnostics, Style::Plain);
-            // One faulty table may be named by many test files.
-            if invalid.iter().all(|earlier| earlier.diagnostics != plain) {
-                exit::tell(&sources.render(diagnostics, exit::style()));
-            }
-            invalid.push(Invalid { path, diagnostics: plain });
-        };
-        for fault in &unfound.0 {
-            refuse(loader.sources.file(fault.span).name.clone(), &loader.sources, std::slice::from_ref(fault));
-        }
-        for file in files {
-            match run_file(&file) {
-                Ok(report) => reports.push(report),
-                Err((sources, diagnostics)) => refuse(file.display().to_string(), &sources, &diagnostics),
-            }
-        }
-        (reports, invalid)
-    }
 }
 
-fn summary(reports: &[Report], invalid: usize) -> String {
-    let files: String = reports.iter().map(|report| format!("{report}\n")).collect();
-    let coverage = reports.iter().map(|report| report.coverage.clone()).fold(Coverage::default(), Coverage::merge);
-    let cases: usize = reports.iter().map(|report| report.cases.len()).sum();
-    let failed = reports.iter().flat_map(Report::failed).count();
+fn summary(tests: &Tests) -> String {
+    let files: String = tests.reports.iter().map(|report| format!("{report}\n")).collect();
+    let (cases, failed, invalid) = (tests.cases(), tests.failed(), tests.invalid.len());
     let invalid = if invalid == 0 { String::new() } else { format!("; {}", counted(invalid, "invalid file")) };
-    format!("{files}{coverage}\n{}: {} passed, {failed} failed{invalid}\n", counted(cases, "case"), cases - failed)
+    let counts = format!("{}: {} passed, {failed} failed{invalid}", counted(cases, "case"), cases - failed);
+    format!("{files}{}\n{counts}\n", tests.coverage())
 }
 
 /// A failure quotes the values of its case.

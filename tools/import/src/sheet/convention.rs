@@ -7,7 +7,7 @@ use super::Options;
 use super::bounds::{Bounds, End, Range, Test};
 use super::dates::DateOrder;
 use super::numbers::Numeral;
-use crate::notation::DecimalMark;
+use spine_project::notation::DecimalMark;
 
 #[derive(Default)]
 pub struct Convention {

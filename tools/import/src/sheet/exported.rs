@@ -8,8 +8,8 @@ use super::layout::{self, feel_of};
 use super::reading::is_dash;
 use super::traced::Trace;
 use super::{Options, identifier, policy, words};
-use crate::notation::ROWS_SEARCHED;
 use crate::{Error, Folder, Imported, yaml};
+use spine_project::notation::ROWS_SEARCHED;
 
 pub fn is_exported(grid: &Grid) -> bool {
     mark(grid).is_some()

@@ -7,7 +7,7 @@ use super::bounds::{signed, without_prefix};
 use super::heading::{Heading, Kind};
 use super::names::Names;
 use super::numbers::Numeral;
-use crate::notation::DecimalMark;
+use spine_project::notation::DecimalMark;
 
 /// These mean the same in FEEL as in a spreadsheet.
 const FUNCTIONS: [&str; 3] = ["min", "max", "abs"];

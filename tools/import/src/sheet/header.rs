@@ -8,7 +8,7 @@ use super::heading::{Kind, Role};
 use super::reading::is_dash;
 use super::{marks, policy};
 use crate::Error;
-use crate::notation::ROWS_SEARCHED;
+use spine_project::notation::ROWS_SEARCHED;
 
 pub struct Header<'a> {
     pub above: Vec<&'a Row>,

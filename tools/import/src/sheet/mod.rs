@@ -38,8 +38,8 @@ use spine_core::table::HitPolicy;
 use spine_core::{limits, text};
 use xlsx::Workbook;
 
-use crate::notation::DecimalMark;
 use crate::{Error, Imported};
+use spine_project::notation::DecimalMark;
 
 /// What a sheet may leave open.
 #[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]

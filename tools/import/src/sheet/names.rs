@@ -7,7 +7,7 @@ use super::grid::Row;
 use super::heading::{Heading, Kind};
 use super::marks;
 use super::reading::Reading;
-use crate::notation::ROWS_SEARCHED;
+use spine_project::notation::ROWS_SEARCHED;
 
 const LONGEST_FACTOR: usize = 28;
 

@@ -3,7 +3,7 @@
 use spine_core::number::{self, ParseError};
 use spine_core::{Decimal, text};
 
-use crate::notation::{DecimalMark, is_grouped};
+use spine_project::notation::{DecimalMark, is_grouped};
 
 const CURRENCIES: &[&str] = &[
     "US$", "A$", "C$", "R$", "$", "€", "£", "¥", "₹", "₩", "EUR", "USD", "GBP", "CHF", "AUD", "CAD", "NZD", "JPY",

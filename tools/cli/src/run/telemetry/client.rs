@@ -8,7 +8,7 @@ use opentelemetry_proto::tonic::collector::trace::v1::{ExportTracePartialSuccess
 use prost::Message;
 
 use super::settings::Settings;
-use crate::exit::counted;
+use spine_core::text::counted;
 
 const MOST_RESPONSE_BYTES: u64 = 4 << 20;
 /// Of what a collector says about the spans that it rejects.

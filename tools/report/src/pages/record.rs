@@ -1,21 +1,19 @@
 //! The page of a record: the path that a case took, and why each rule did or did not decide it.
 
-use std::path::Path;
-use std::sync::Arc;
-
 use maud::{Markup, html};
-use spine_core::json;
-use spine_core::policy::{Decision, Node, Policy};
+use spine_core::error::Error;
+use spine_core::json::{self, Json};
+use spine_core::policy::{Counted, Decision, Node, Policy};
+use spine_core::text::counted;
 use spine_core::value::Value;
 use spine_project::{Example, Proved, check_snapshot};
-use spine_report::record::{attribution, source};
-use spine_report::{Graph, Grid, Text, panel, values};
 use spine_runtime::workflow::view::{self, Entry, EntryKind, RecordView};
-use spine_runtime::workflow::{Origin, Status};
+use spine_runtime::workflow::{Origin, Replayed, Status};
 
 use super::findings::Findings;
 use super::{Page, claims, details, section, table};
-use crate::exit::{Exit, Failure, Outcome, counted};
+use crate::record::{attribution, source};
+use crate::{Graph, Grid, Text, panel, values};
 
 /// The most rows that are drawn for the items of one `for_each` node. The first item's always are.
 const MOST_ROWS: usize = 20_000;
@@ -27,18 +25,15 @@ struct Case<'a> {
     scope: &'a [Value],
 }
 
-pub fn page(path: &Path) -> Outcome<Page> {
-    let bytes = crate::replay::read(path).map_err(|error| Failure::unreadable(path, &error))?;
-    // Only what replays is shown, so the page cannot lend weight to an altered record.
-    let replayed = spine_runtime::replay(bytes)?;
+/// Only what replays is shown, so the page cannot lend weight to an altered record.
+pub fn of_record(replayed: &Replayed) -> Result<Page, Error> {
     let tape = view::parse(replayed.record().as_json())?;
     let record = RecordView::new(tape.root());
-    let workflow = Policy::from_snapshot(record.snapshot()?);
-    let workflow = Arc::new(workflow.map_err(|why| Exit::Damaged.because(why))?);
+    let workflow = replayed.policy();
     let (proved, found) = check_snapshot(workflow.clone());
-    let run = given(record)?.trial(&workflow).ok();
+    let run = given(record)?.trial(workflow).ok();
     let findings = Findings { all: &found, sources: None };
-    let case = Case { record, workflow: &workflow, scope: run.as_ref().map_or(&[], |run| &run.values) };
+    let case = Case { record, workflow, scope: run.as_ref().map_or(&[], |run| &run.values) };
 
     let anchor = |place: usize| format!("node-{place}");
     let summary = html! {
@@ -60,7 +55,8 @@ pub fn page(path: &Path) -> Outcome<Page> {
                 @if let Some(error) = record.error() { (Text(&error.message)) }
             }
         }
-        (Graph { workflow: &workflow, record: Some(record), anchor: &anchor })
+        (Graph { workflow, record: Some(record), anchor: &anchor })
+        @if replayed.status() == Status::Completed { (section("results", "Results", case.results())) }
         (section("facts", "Facts of record", html! {
             div.panels {
                 @for (name, fact) in record.facts()?.members() {
@@ -82,7 +78,7 @@ pub fn page(path: &Path) -> Outcome<Page> {
 }
 
 /// All that came from outside the tables.
-fn given(record: RecordView<'_>) -> Outcome<Example> {
+fn given(record: RecordView<'_>) -> Result<Example, Error> {
     let answer = |entry: Entry<'_>| Some((entry.id.to_string(), entry.kind.answer()?.value.source().to_owned()));
     let overridden = |entry: Entry<'_>| {
         let made = entry.decision().filter(|made| made.is_override)?;
@@ -96,6 +92,22 @@ fn given(record: RecordView<'_>) -> Outcome<Example> {
 }
 
 impl Case<'_> {
+    fn results(&self) -> Markup {
+        let written = |result: Counted| {
+            let (node, output) = self.workflow.names_of(result);
+            let kind = self.record.entry(node)?.kind;
+            let each = kind.verdicts().filter_map(|verdict| verdict.outputs()?.get(output));
+            let json = match kind {
+                EntryKind::ForEach(_) => json::written(|out| json::write_array(each, out, Json::write_canonical)),
+                _ => each.map(Json::source).collect(),
+            };
+            Some((format!("{node}.{output}"), json))
+        };
+        let results = self.workflow.results().into_iter().filter_map(written);
+        let object = json::written(|out| json::write_object(results, out, |json, out| out.push_str(&json)));
+        html! { div.panels { (panel("Outcome", Origin::Verdict, crate::with_parsed(&object, values))) } }
+    }
+
     fn node(&self, node: &Node, proved: Option<&Proved>) -> Markup {
         let entry = self.record.entry(&node.id);
         let has_failed = self.record.error().is_some_and(|error| error.node == node.id);
@@ -148,7 +160,7 @@ fn result(entry: &Entry<'_>) -> Markup {
         EntryKind::Review(given) => answer(Origin::Review, given.value),
         EntryKind::ForEach(items) => {
             let list = json::written(|out| items.write_outputs(out));
-            panel("For each item", Origin::Verdict, spine_report::with_parsed(&list, values))
+            panel("For each item", Origin::Verdict, crate::with_parsed(&list, values))
         }
         EntryKind::Human(human) if human.is_asked => html! {
             section.panel { h3 { "The table recommends" } (values(human.recommendation)) }

@@ -1,6 +1,7 @@
 //! What a backtest found, as plain data. Values are JSON text.
 
 use spine_core::Decimal;
+use spine_core::text::counted;
 
 /// `cases` is `unchanged`, plus `changed`, plus those that are set apart.
 #[derive(Debug, Default)]
@@ -11,7 +12,7 @@ pub struct Backtest {
     pub cases: u64,
     pub unchanged: u64,
     pub changed: u64,
-    /// By output, the most cases first.
+    /// By result, the most cases first.
     pub shifts: Vec<Shift>,
     /// By rule, the most cases first.
     pub moves: Vec<Move>,
@@ -97,6 +98,41 @@ pub enum Reason {
     OtherWorkflow,
     BadRow,
     BadRecord,
+}
+
+pub fn cases(count: u64) -> String {
+    counted(count as usize, "case")
+}
+
+impl Backtest {
+    pub fn summary(&self) -> String {
+        let apart = self.cases - self.unchanged - self.changed;
+        format!("{}: {} changed, {} unchanged, {apart} set apart", cases(self.cases), self.changed, self.unchanged)
+    }
+
+    pub fn set_apart(&self, reason: Reason) -> u64 {
+        self.apart.iter().find(|apart| apart.reason == reason).map_or(0, |apart| apart.cases)
+    }
+}
+
+impl Shift {
+    pub fn name(&self) -> String {
+        self.output.as_ref().map_or_else(|| self.node.clone(), |output| format!("{}.{output}", self.node))
+    }
+
+    /// How many cases, and what they add up to.
+    pub fn size(&self) -> String {
+        let net = |net: Decimal| format!(", net {}{}", if net > Decimal::ZERO { "+" } else { "" }, net.normalize());
+        cases(self.cases) + &self.net.map(net).unwrap_or_default()
+    }
+}
+
+impl Move {
+    /// The old and the new outputs, or what there was instead.
+    pub fn sides(&self, example: &Example) -> [String; 2] {
+        [(&example.old, &self.from), (&example.new, &self.to)]
+            .map(|(outputs, by)| outputs.clone().unwrap_or_else(|| by.to_string()))
+    }
 }
 
 impl Reason {

@@ -2,12 +2,12 @@
 
 use maud::{Markup, html};
 use spine_core::diagnostic::Diagnostic;
+use spine_core::text::counted;
 use spine_core::value;
 use spine_project::Sources;
-use spine_report::Text;
 
 use super::{details, section};
-use crate::exit::counted;
+use crate::Text;
 
 /// Past this many, the rest are folded away.
 const OPEN: usize = 20;

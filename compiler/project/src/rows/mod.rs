@@ -9,45 +9,41 @@ mod parallel;
 mod progress;
 mod records;
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-pub use answers::drop_unfinished_line;
+pub use answers::Summary;
 use batches::Batches;
-pub use batches::{Batch, Row};
-use clap::{Args, ValueEnum};
-pub use csv::Scratch;
-use encoding_rs_io::DecodeReaderBytesBuilder;
+pub(crate) use batches::{Batch, Row};
+pub(crate) use csv::Scratch;
 pub use header::Facts;
-pub use parallel::in_order;
+pub(crate) use parallel::in_order;
+use progress::Counter;
 pub use progress::Progress;
 use records::LineFeeds;
 use spine_core::error::Error;
-use spine_core::{json, limits};
-use spine_import::notation::DecimalMark;
+use spine_core::json;
 
-use crate::exit::{Exit, Failure, Outcome};
+use crate::notation::DecimalMark;
+use crate::{Refusal, files};
 
 /// How much of a file is looked at to tell its format and find its header.
 const HEAD: usize = 1 << 18;
 
-#[derive(Args, Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Options {
-    /// The format of the facts [default: from the file's extension, or else its first lines]
-    #[arg(long, value_enum, value_name = "FORMAT")]
-    input_format: Option<InputFormat>,
-    /// The decimal mark in CSV numbers; the other mark then groups thousands
-    #[arg(long, value_enum, value_name = "MARK")]
-    decimal: Option<DecimalMark>,
-    /// How many threads decide cases [default: one for each core]
-    #[arg(long, short, value_name = "N")]
+    /// By default it is told from the file's extension, or else from its first lines.
+    pub format: Option<InputFormat>,
+    /// The decimal mark in CSV numbers. The other mark then groups thousands.
+    pub decimal: Option<DecimalMark>,
+    /// How many threads decide cases. By default there is one for each core.
     pub jobs: Option<NonZero<usize>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum InputFormat {
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum InputFormat {
     Json,
     Jsonl,
     Csv,
@@ -63,11 +59,11 @@ pub struct Rows {
     options: Options,
     batches: Batches,
     header: Option<csv::Header>,
-    pub progress: Progress,
+    counter: Counter,
 }
 
 /// Gives one policy its facts from each row.
-pub struct Converter(Option<csv::Layout>);
+pub(crate) struct Converter(Option<csv::Layout>);
 
 impl Converter {
     #[inline]
@@ -77,35 +73,37 @@ impl Converter {
 }
 
 impl Rows {
-    pub fn converter(&self, facts: &Facts) -> Outcome<Converter> {
+    pub(crate) fn converter(&self, facts: &Facts) -> Result<Converter, Refusal> {
         let layout = self.header.as_ref().map(|header| header.layout(facts, self.options.decimal));
         layout.transpose().map(Converter).map_err(|why| refused(&self.path, &why))
     }
 
     /// Works on the batches on every core, collects the results in order, and counts the rows.
-    pub fn process<U: Send>(
+    pub(crate) fn process<U: Send>(
         mut self,
         work: impl Fn(Batch) -> U + Sync,
         collect: impl FnMut(U) -> io::Result<()> + Send,
-    ) -> io::Result<u64> {
+        mut progress: impl FnMut(Progress),
+    ) -> Result<u64, Refusal> {
         let batches = std::iter::from_fn(|| {
-            self.progress.rows(self.batches.rows);
+            progress(self.counter.after(self.batches.rows));
             self.batches.next().transpose()
         });
-        in_order(self.options.jobs, batches, work, collect).map(|()| self.batches.rows)
+        in_order(self.options.jobs, batches, work, collect).map_err(Refusal::Interrupted)?;
+        Ok(self.batches.rows)
     }
 }
 
 /// `facts` are what the header of a CSV file is known by.
-pub fn open(path: &Path, options: Options, facts: &Facts) -> Outcome<Input> {
-    let unreadable = |error| Failure::unreadable(path, &error);
-    let raw = source(path).map_err(unreadable)?;
-    let format = options.input_format.or_else(|| by_extension(path));
+pub fn open(path: &Path, options: Options, facts: &Facts) -> Result<Input, Refusal> {
+    let unreadable = Refusal::unreadable(path);
+    let raw = files::open(path).map_err(unreadable)?;
+    let format = options.format.or_else(|| by_extension(path));
     if format == Some(InputFormat::Json) {
         return one(path, raw);
     }
-    let progress = Progress::of_bytes(path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()));
-    let mut text = decoded(progress.counting(raw));
+    let counter = Counter::new(path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()));
+    let mut text = files::decoded(counter.counting(raw));
     let head = match format {
         // The writer may be waiting for an answer to its first line.
         Some(InputFormat::Jsonl) => head_of(&mut text, Some(b'\n')),
@@ -113,9 +111,7 @@ pub fn open(path: &Path, options: Options, facts: &Facts) -> Outcome<Input> {
     };
     let head = head.map_err(unreadable)?;
     if head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xD0\xCF\x11\xE0") {
-        return Err(
-            Exit::Invalid.because(format_args!("{} is a spreadsheet or an archive: save it as CSV", path.display()))
-        );
+        return Err(Refusal::Invalid(format!("{} is a spreadsheet or an archive: save it as CSV", path.display())));
     }
     let (batches, header) = match format.unwrap_or_else(|| by_content(&head)) {
         InputFormat::Json => return one(path, Cursor::new(head).chain(text)),
@@ -132,11 +128,11 @@ pub fn open(path: &Path, options: Options, facts: &Facts) -> Outcome<Input> {
             (Batches::new(head, header.end, Box::new(text), Some(header.dialect)), Some(header))
         }
     };
-    Ok(Input::Many(Box::new(Rows { path: path.to_owned(), options, batches, header, progress })))
+    Ok(Input::Many(Box::new(Rows { path: path.to_owned(), options, batches, header, counter })))
 }
 
-fn one(path: &Path, text: impl Read) -> Outcome<Input> {
-    let bytes = whole(text).map_err(|error| Failure::unreadable(path, &error))?;
+fn one(path: &Path, text: impl Read) -> Result<Input, Refusal> {
+    let bytes = files::whole(text).map_err(Refusal::unreadable(path))?;
     let head = &bytes[..bytes.len().min(HEAD)];
     if starts_list(head) {
         return Err(holds_a_list(path));
@@ -148,9 +144,9 @@ fn one(path: &Path, text: impl Read) -> Outcome<Input> {
     Ok(Input::One(bytes))
 }
 
-fn holds_a_list(path: &Path) -> Failure {
+fn holds_a_list(path: &Path) -> Refusal {
     let help = "in a `.jsonl` file, write each object on a line of its own, with no brackets or commas between";
-    Exit::Invalid.because(format_args!("{} holds a JSON list: {help}", path.display()))
+    Refusal::Invalid(format!("{} holds a JSON list: {help}", path.display()))
 }
 
 fn is_object(line: &[u8]) -> bool {
@@ -162,8 +158,8 @@ fn is_list_of_one(line: &[u8]) -> bool {
     line.trim_ascii().strip_prefix(b"[").and_then(|rest| rest.strip_suffix(b"]")).is_some_and(is_object)
 }
 
-fn refused(path: &Path, why: &str) -> Failure {
-    Exit::Invalid.because(format_args!("{}: {why}", path.display()))
+fn refused(path: &Path, why: &str) -> Refusal {
+    Refusal::Invalid(format!("{}: {why}", path.display()))
 }
 
 fn head_of(text: impl BufRead, end: Option<u8>) -> io::Result<Vec<u8>> {
@@ -179,26 +175,6 @@ fn head_of(text: impl BufRead, end: Option<u8>) -> io::Result<Vec<u8>> {
 fn starts_list(head: &[u8]) -> bool {
     let inside = head.trim_ascii_start().strip_prefix(b"[");
     inside.is_some_and(|inside| matches!(inside.trim_ascii_start(), [] | [b'{', ..]))
-}
-
-/// A whole file, or standard input for `-`.
-pub fn read(path: &Path) -> Outcome<Vec<u8>> {
-    source(path).and_then(whole).map_err(|error| Failure::unreadable(path, &error))
-}
-
-pub fn source(path: &Path) -> io::Result<Box<dyn Read>> {
-    Ok(if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
-}
-
-/// One byte past the limit, so that the parser refuses what is too large.
-fn whole(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader.take(limits::BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
-}
-
-/// A stream as UTF-8 with no byte order mark. Bad UTF-8 is passed on, so that only its own row fails.
-pub fn decoded(raw: impl Read) -> impl BufRead {
-    BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(raw))
 }
 
 fn by_extension(path: &Path) -> Option<InputFormat> {

@@ -1,8 +1,10 @@
 //! Matching a CSV header to facts. A name is a path such as `order.grams`, or a column's name.
 
-use spine_core::shape::{Field, Form, Object, Shape};
-use spine_core::table::Table;
+use spine_core::policy::Policy;
+use spine_core::shape::{Field, Form, Shape};
 use spine_core::text::{self, fold};
+
+use crate::{Given, case};
 
 /// How one key of the facts is filled from a row.
 pub struct Member {
@@ -31,19 +33,23 @@ struct Fact {
 pub struct Facts(Vec<Fact>);
 
 impl Facts {
-    pub fn by_path(object: &Object) -> Self {
+    pub fn of(policy: &Policy, given: Given) -> Self {
         let mut facts = Self(Vec::new());
-        facts.gather(&object.fields, &[], true);
-        facts
-    }
-
-    pub fn of(table: &Table) -> Self {
-        let mut facts = Self::by_path(&table.facts);
-        for (name, path) in
-            table.columns.iter().filter_map(|column| Some((&column.name, column.formula.expr.as_path()?)))
-        {
-            if let Some(fact) = facts.0.iter_mut().find(|fact| path.names().eq(&fact.path) && fact.names[0] != *name) {
-                fact.names.push(name.clone());
+        // In a whole case the facts are under `input`, which a header may leave out.
+        let skipped = usize::from(given == Given::Cases);
+        match given {
+            Given::Facts => facts.gather(&policy.facts.fields, &[], true),
+            Given::Cases => facts.gather(&case::shape(policy).fields, &[], true),
+        }
+        let columns = policy.lone_table().into_iter().flat_map(|table| &table.columns);
+        let plain: Vec<_> = columns.filter_map(|column| Some((&column.name, column.formula.expr.as_path()?))).collect();
+        for fact in facts.0.iter_mut().filter(|fact| given == Given::Facts || fact.path[0] == "input") {
+            let own = &fact.path[skipped..];
+            let named = plain.iter().filter(|(_, path)| path.names().eq(own)).map(|(name, _)| (*name).clone());
+            for name in [own.join(".")].into_iter().chain(named) {
+                if !name.is_empty() && !fact.names.contains(&name) {
+                    fact.names.push(name);
+                }
             }
         }
         facts

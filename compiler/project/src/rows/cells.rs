@@ -1,8 +1,8 @@
 //! From the text of a CSV cell to JSON of the fact's type. What is ambiguous is refused.
 
+use crate::notation::{DecimalMark, is_grouped};
 use spine_core::shape::{Form, Scalar, Shape};
 use spine_core::{json, number, text};
-use spine_import::notation::{DecimalMark, is_grouped};
 
 #[derive(Clone, Copy)]
 pub struct Notation {

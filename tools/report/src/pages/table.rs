@@ -8,9 +8,9 @@ use spine_core::policy::{Node, Policy, Role};
 use spine_core::table::{Aggregation, HitPolicy};
 use spine_core::text::list;
 use spine_project::Proved;
-use spine_report::Grid;
 
 use super::{claims, details};
+use crate::Grid;
 
 /// How it decides, who wrote and reviewed it, and what it promises.
 pub fn about(proved: &Proved) -> Markup {

@@ -1,12 +1,12 @@
 //! How people write tables as text: decimal marks and thousands separators.
 
-use clap::ValueEnum;
 use spine_core::{number, text};
 
 /// The header is looked for in this many rows, since titles and notes may stand above it.
 pub const ROWS_SEARCHED: usize = 50;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum DecimalMark {
     Point,
     Comma,

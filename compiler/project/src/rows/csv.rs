@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
+use crate::notation::{DecimalMark, ROWS_SEARCHED};
 use spine_core::delimiter::{self, Cut};
 use spine_core::error::{self, Error, Fault};
 use spine_core::json::{self, ObjectWriter};
 use spine_core::limits;
 use spine_core::text::EncodingError;
-use spine_import::notation::{DecimalMark, ROWS_SEARCHED};
 
 use super::cells::{Marks, Notation};
 use super::header::{Facts, Member, Source};

@@ -1,47 +1,39 @@
 //! The page of a policy: what it says, what is proved of it, and what its tests reach.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use maud::{Markup, html};
 use spine_core::policy::Policy;
 use spine_core::table::Table;
-use spine_project::{Proved, ProvedPolicy, Sources};
-use spine_report::{Graph, Text};
+use spine_core::text::{counted, list};
+use spine_project::{Checked, Proved, ProvedPolicy, Sources, test};
 
 use super::coverage::Tests;
 use super::findings::Findings;
 use super::{Page, claims, details, section, table};
-use crate::exit::{Failure, Outcome, counted};
+use crate::{Graph, Text};
 
 struct Drawn<'a> {
     sources: &'a Sources,
     tests: Tests,
 }
 
-pub fn page(path: &Path, tests: Option<&Path>) -> Outcome<Page> {
-    if let Some((tests, Err(error))) = tests.map(|tests| (tests, tests.metadata())) {
-        return Err(Failure::unreadable(tests, &error));
-    }
-    let checked = crate::check::with_agents(&[path.to_owned()], &[]);
-    // Half a policy would make a page that looks whole.
-    if checked.diagnostics.iter().any(|diagnostic| !diagnostic.code.is_finding()) {
-        return Err((checked.loader.sources, checked.diagnostics).into());
-    }
+/// `name` is the title, unless there is just one policy.
+pub fn of_policies(name: &str, checked: &Checked, tests: test::Tests) -> Page {
     let workflows: Vec<&Policy> = checked.workflows().map(|proved| &*proved.policy).collect();
     let alone: Vec<&Table> = checked.lone_tables().map(|proved| &*proved.table).collect();
     let used = workflows.iter().flat_map(|workflow| workflow.decisions().map(|(_, _, decision)| &*decision.table));
     let all: Vec<&Table> = used.chain(alone.iter().copied()).collect();
 
-    let folder = if path.is_dir() { Some(path) } else { path.parent().filter(|folder| folder.is_dir()) };
     let files: Vec<PathBuf> = all.iter().map(|table| file_of(table, &checked.loader.sources)).collect();
-    let tests = Tests::run(tests.or(folder).unwrap_or(Path::new(".")), &files);
+    let tests = Tests::of(tests, &files);
     let findings = Findings { all: &checked.diagnostics, sources: Some(&checked.loader.sources) };
     let page = Drawn { sources: &checked.loader.sources, tests };
 
     let (title, is_one) = match (&workflows[..], &alone[..]) {
         ([workflow], []) => (format!("{} {}", workflow.name, workflow.version), true),
         ([], [table]) => (title_of(table), true),
-        _ => (path.display().to_string(), false),
+        _ => (name.to_owned(), false),
     };
     let workflows = checked.workflows().enumerate().map(|(place, proved)| {
         let id = format!("workflow-{place}");
@@ -63,7 +55,7 @@ pub fn page(path: &Path, tests: Option<&Path>) -> Outcome<Page> {
         }
         (page.tests.section())
     };
-    Ok(Page { title, summary, body })
+    Page { title, summary, body }
 }
 
 fn title_of(table: &Table) -> String {
@@ -80,7 +72,7 @@ impl Drawn<'_> {
         let anchor = |place: usize| format!("{id}-{place}");
         html! {
             (Graph { workflow, record: None, anchor: &anchor })
-            (details([("source", workflow.source.as_deref())]))
+            (details([("source", workflow.source.as_deref()), ("results", Some(&*list(workflow.result_names())))]))
             (claims::invariants(&workflow.invariants, &proved.invariants))
             @for (place, node) in workflow.nodes.iter().enumerate() {
                 (section(&anchor(place), &node.id, html! {

@@ -5,12 +5,11 @@ use std::collections::HashMap;
 use maud::{Markup, html};
 use spine_core::policy::Policy;
 use spine_core::value;
+use spine_project::backtest::{Backtest, Move, Shift, cases};
 use spine_project::diff::{Change, Diff};
-use spine_report::{Bars, Text};
 
 use super::{Page, details, section};
-use crate::backtest::cases;
-use crate::backtest::result::{Backtest, Move, Shift};
+use crate::{Bars, Text};
 
 /// A chart has this many bars, and one for the rest.
 const BARS: usize = 15;

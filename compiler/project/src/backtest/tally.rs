@@ -17,10 +17,22 @@ pub enum Finding {
     Apart { case: String, reason: Reason, why: String },
 }
 
+impl Finding {
+    pub fn of(changes: Result<Vec<Change>, super::SetApart>, case: impl Fn() -> String, facts: &[u8]) -> Self {
+        match changes {
+            Ok(nodes) if nodes.is_empty() => Self::Unchanged,
+            Ok(nodes) => Self::Changed { case: case(), facts: String::from_utf8_lossy(facts).into_owned(), nodes },
+            Err((reason, why)) => Self::Apart { case: case(), reason, why },
+        }
+    }
+}
+
 pub struct Change {
     pub node: String,
     pub old: Side,
     pub new: Side,
+    /// Otherwise it is below the results, and only helps to explain them.
+    pub is_result: bool,
 }
 
 /// How a node came out under one policy.
@@ -62,7 +74,9 @@ impl Tally {
             Finding::Changed { case, facts, nodes } => {
                 self.result.changed += 1;
                 for change in nodes {
-                    self.add_shifts(&change);
+                    if change.is_result {
+                        self.add_shifts(&change);
+                    }
                     self.add_move(change, &case, &facts);
                 }
             }
@@ -77,7 +91,7 @@ impl Tally {
         }
     }
 
-    fn add_move(&mut self, Change { node, old, new }: Change, case: &str, facts: &str) {
+    fn add_move(&mut self, Change { node, old, new, .. }: Change, case: &str, facts: &str) {
         let (mut key, moves) = ((node, old.by, new.by), &mut self.result.moves);
         if moves.len() >= MOST_MOVES && !self.moves.contains_key(&key) {
             key = (key.0, By::Other, By::Other);
@@ -94,7 +108,7 @@ impl Tally {
         }
     }
 
-    fn add_shifts(&mut self, Change { node, old, new }: &Change) {
+    fn add_shifts(&mut self, Change { node, old, new, .. }: &Change) {
         let tapes = [old, new].map(|side| json::parse_to_depth(side.outputs.as_ref()?, 2 * limits::DEPTH).ok());
         let [Some(before), Some(after)] = &tapes else {
             let word = |side: &Side| {

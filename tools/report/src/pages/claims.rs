@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 use spine_core::invariant::{Claim, Condition, Invariant};
 use spine_project::Status;
-use spine_report::Text;
+
+use crate::Text;
 
 /// Whether there are gaps, or overlaps, given the status of the claim that there are none.
 pub fn faults(status: Status) -> &'static str {

@@ -1,25 +1,16 @@
 //! `spine report`: one HTML page that needs nothing else.
 
-mod changes;
-mod claims;
-mod coverage;
-mod findings;
-mod policy;
-mod record;
-mod table;
-
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
-use maud::{Markup, html};
 use spine_core::text::printable;
-use spine_project::diff::Diff;
-use spine_report::{Style, Text};
+use spine_project::backtest::Past;
+use spine_report::pages::{self, Page};
 use spine_runtime::files;
 
-use crate::exit::{self, Exit, Outcome};
-use crate::{backtest, diff};
+use crate::exit::{self, Exit, Failure, Outcome};
+use crate::{backtest, check, diff, replay};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("past").args(["records", "against"])))]
@@ -45,13 +36,6 @@ pub struct Report {
     backtest: backtest::Options,
 }
 
-struct Page {
-    title: String,
-    /// Stands under the title.
-    summary: Markup,
-    body: Markup,
-}
-
 impl Report {
     pub fn run(self) -> Outcome {
         let (out, is_piped) = (self.out.display(), self.out == Path::new("-"));
@@ -60,9 +44,7 @@ impl Report {
                 Exit::Invalid.because(format_args!("{out} is there already and is not a report: name another file"))
             );
         }
-        let Page { title, summary, body } = self.page()?;
-        let main = html! { main.report { h1 { bdi { (Text(&title)) } } p.quiet { (summary) } (body) } };
-        let page = spine_report::page(&title, Style::Inline, main).into_string();
+        let page = self.page()?.into_html();
         if is_piped {
             return exit::print(&page);
         }
@@ -85,39 +67,39 @@ impl Report {
 
     fn page(&self) -> Outcome<Page> {
         let past = match (&self.records, &self.against, &self.input) {
-            (Some(records), ..) => backtest::Past::Records(records),
-            (_, Some(old), Some(rows)) => backtest::Past::Rows { old, rows },
+            (Some(records), ..) => Past::Records(records),
+            (_, Some(old), Some(rows)) => Past::Rows { old, rows, given: self.backtest.rows.given() },
             (_, Some(old), None) => {
-                let [before, after] = diff::load(old, &self.path)?;
-                return Ok(changes::of_diff(&Diff::new(&before, &after), [&before, &after]));
+                let versions = diff::open(old, &self.path)?;
+                return Ok(pages::of_diff(&versions.diff(), [&versions.old, &versions.new]));
             }
-            _ if self.is_of_record() => return record::page(&self.path),
-            _ => return policy::page(&self.path, self.tests.as_deref()),
+            _ if self.is_of_record() => return Ok(pages::of_record(&replay::replayed(&self.path)?)?),
+            _ => return self.page_of_policies(),
         };
-        Ok(changes::of_backtest(&self.backtest.decide_again(&self.path, past)?))
+        Ok(pages::of_backtest(&self.backtest.decide_again(&self.path, past)?))
+    }
+
+    fn page_of_policies(&self) -> Outcome<Page> {
+        let (path, tests) = (&*self.path, self.tests.as_deref());
+        if let Some((tests, Err(error))) = tests.map(|tests| (tests, tests.metadata())) {
+            return Err(Failure::unreadable(tests, &error));
+        }
+        let checked = check::with_agents(&[path.to_owned()], &[]);
+        // Half a policy would make a page that looks whole.
+        if checked.diagnostics.iter().any(|diagnostic| !diagnostic.code.is_finding()) {
+            return Err((checked.loader.sources, checked.diagnostics).into());
+        }
+        let folder = if path.is_dir() { Some(path) } else { path.parent().filter(|folder| folder.is_dir()) };
+        let tests = spine_project::test::run(&[tests.or(folder).unwrap_or(Path::new(".")).to_owned()]);
+        Ok(pages::of_policies(&path.display().to_string(), &checked, tests))
     }
 }
 
 /// A page is written again and again, but a slip of the hand must not cost a policy or a record.
 fn may_replace(path: &Path) -> bool {
-    const START: &[u8] = maud::DOCTYPE.0.as_bytes();
+    const START: &[u8] = pages::START.as_bytes();
     let Ok(existing) = path.metadata() else { return true };
     let mut start = Vec::new();
     let mut read = || std::fs::File::open(path)?.take(START.len() as u64).read_to_end(&mut start);
     existing.is_file() && read().is_ok() && START.starts_with(&start)
-}
-
-/// A section that a list of contents can point to.
-fn section(id: &str, heading: &str, content: Markup) -> Markup {
-    html! { section id=(id) { h2 { bdi { (Text(heading)) } } (content) } }
-}
-
-/// Labels and what they stand for, without those that have nothing.
-fn details<'a>(rows: impl IntoIterator<Item = (&'a str, Option<&'a str>)>) -> Markup {
-    let rows: Vec<_> = rows.into_iter().filter_map(|(label, text)| Some((label, text?))).collect();
-    html! {
-        @if !rows.is_empty() {
-            dl.values { @for (label, text) in rows { dt { (Text(label)) } dd { bdi.string { (Text(text)) } } } }
-        }
-    }
 }

@@ -1,0 +1,72 @@
+//! From a path to a checked policy, or to two versions of one. Nothing is proved here.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use spine_core::policy::Policy;
+use spine_prove::diff::Diff;
+use spine_source::Loader;
+
+use crate::{Refusal, files};
+
+/// A folder stands for its workflow.
+pub fn workflow_in(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join("workflow.yaml") } else { path.to_owned() }
+}
+
+/// A table or a workflow. It may be unreviewed, since its reviewer needs to try it.
+pub fn open(path: &Path) -> Result<Arc<Policy>, Refusal> {
+    Ok(Loader::default().one(&workflow_in(path), Loader::policy)?)
+}
+
+/// One that may decide real cases.
+pub fn open_reviewed(path: &Path) -> Result<Arc<Policy>, Refusal> {
+    let policy = Loader::default().one(&workflow_in(path), |loader, document, report| {
+        let policy = loader.policy(document, report)?;
+        report.0.extend(policy.unreviewed());
+        Some(policy)
+    });
+    Ok(policy?)
+}
+
+/// Two tables, or two workflows.
+pub struct Versions {
+    pub old: Arc<Policy>,
+    pub new: Arc<Policy>,
+}
+
+impl Versions {
+    /// One from a pipe finds its schemas and tables beside the other. `note` is told what follows from that.
+    pub fn open(old: &Path, new: &Path, mut note: impl FnMut(&str)) -> Result<Self, Refusal> {
+        if files::is_stdin(old) && files::is_stdin(new) {
+            return Err(Refusal::invalid("the two versions cannot both come from standard input"));
+        }
+        let mut one = |path: &Path, other: &Path| {
+            if !is_piped(path) || is_piped(other) {
+                return open(path);
+            }
+            let policy = Loader::policy_in_place_of(&workflow_in(other), &files::read(path)?)
+                .inspect_err(|_| note("the piped version has faults, shown under the other's name"))?;
+            if policy.lone_table().is_none() {
+                note(
+                    "the piped workflow reads the tables and schemas that are on disk, so changes to those are not seen",
+                );
+            }
+            Ok(policy)
+        };
+        let versions = Self { old: one(old, new)?, new: one(new, old)? };
+        if versions.old.lone_table().is_some() != versions.new.lone_table().is_some() {
+            return Err(Refusal::invalid("one is a table and the other a workflow: give two of the same kind"));
+        }
+        Ok(versions)
+    }
+
+    /// Where they behave differently, over all inputs.
+    pub fn diff(&self) -> Diff {
+        Diff::new(&self.old, &self.new)
+    }
+}
+
+fn is_piped(path: &Path) -> bool {
+    files::is_stdin(path) || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+}

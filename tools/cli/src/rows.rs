@@ -1,0 +1,34 @@
+//! The arguments of every command that reads rows.
+
+use std::num::NonZero;
+
+use clap::Args;
+use spine_project::Given;
+use spine_project::notation::DecimalMark;
+use spine_project::rows::{InputFormat, Options};
+
+#[derive(Args, Clone, Copy)]
+pub struct Rows {
+    /// Each row is {"input", "edges", "answers"}, with its agents' and people's answers, and not just facts
+    #[arg(long)]
+    cases: bool,
+    /// The format of the facts [default: from the file's extension, or else its first lines]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    input_format: Option<InputFormat>,
+    /// The decimal mark in CSV numbers; the other mark then groups thousands
+    #[arg(long, value_enum, value_name = "MARK")]
+    decimal: Option<DecimalMark>,
+    /// How many threads decide cases [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+}
+
+impl Rows {
+    pub fn given(self) -> Given {
+        if self.cases { Given::Cases } else { Given::Facts }
+    }
+
+    pub fn options(self) -> Options {
+        Options { format: self.input_format, decimal: self.decimal, jobs: self.jobs }
+    }
+}
