@@ -14,3 +14,4 @@ mod rejections;
 mod schema_suite;
 mod support;
 mod survey;
+mod syntax;

@@ -5,6 +5,7 @@
 pub mod cell;
 pub mod check;
 pub mod clocks;
+pub mod dialect;
 pub mod eval;
 pub mod expr;
 pub mod functions;
@@ -16,7 +17,7 @@ pub mod path;
 pub mod pattern;
 pub mod plan;
 mod rewrite;
-mod scan;
+pub mod scan;
 pub mod survey;
 pub mod syntax;
 mod types;

@@ -1,6 +1,10 @@
 //! A recursive-descent parser for expressions and unary tests.
+//!
+//! It reads the standard's FEEL too, for imports. That differs in its names, which a [`Dialect`]
+//! reads, and wherever `is_standard` is asked.
 
 use super::Problem;
+use super::dialect::{Bound, Dialect, Role, Spine};
 use super::scan::Scanner;
 use super::syntax::{Ast, Comparison, Each, Name, Syntax, Test};
 use crate::diagnostic::Code;
@@ -13,9 +17,17 @@ type Parsed<T = Ast> = Result<T, Problem>;
 pub type Words<'a> = &'a dyn Fn(&str) -> Option<Value>;
 
 pub fn expression(text: &str) -> Parsed {
-    let mut parser = Parser::new(text, &|_| None, None);
-    let ast = parser.expression()?;
-    parser.end("an operator").map(|()| ast)
+    Parser::new(Scanner::new(text), &mut Spine).whole_expression()
+}
+
+/// An expression of the standard's FEEL.
+pub fn standard_expression(text: &str, dialect: &mut dyn Dialect) -> Parsed {
+    Parser::new(Scanner::standard(text), dialect).whole_expression()
+}
+
+/// The tests of a cell in the standard's FEEL, which are inside `not(...)` if it is `negated`.
+pub fn standard_tests(text: &str, dialect: &mut dyn Dialect, negated: bool) -> Parsed<Vec<Test<Ast>>> {
+    Parser::new(Scanner::standard(text), dialect).whole_cell(negated)
 }
 
 /// The tests of a cell, and whether `not(...)` surrounds them. `?` is read as the name `subject`.
@@ -23,30 +35,45 @@ pub fn unary_tests(text: &str, words: Words<'_>, subject: Option<&str>) -> Parse
     if let Some(value) = words(text.trim()) {
         return Ok((false, vec![Test::Compare(Comparison::Equal, Ast::new(0..text.len(), Syntax::Literal(value)))]));
     }
-    let mut parser = Parser::new(text, words, subject);
+    let mut dialect = Spine;
+    let mut parser = Parser { words, subject, ..Parser::new(Scanner::new(text), &mut dialect) };
     let negated = parser.scan.peek_word() == "not" && parser.scan.rest()[3..].trim_start().starts_with('(');
-    let mut tests = Vec::new();
-    if negated {
-        parser.scan.eat_word("not");
-        parser.scan.expect("(")?;
-    }
-    parser.alternatives(&mut tests)?;
-    if negated {
-        parser.scan.expect(")")?;
-    }
-    parser.end("the end of the cell").map(|()| (negated, tests))
+    Ok((negated, parser.whole_cell(negated)?))
 }
 
 struct Parser<'a> {
     scan: Scanner<'a>,
+    dialect: &'a mut dyn Dialect,
     words: Words<'a>,
     subject: Option<&'a str>,
     depth: usize,
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str, words: Words<'a>, subject: Option<&'a str>) -> Self {
-        Self { scan: Scanner { text, at: 0 }, words, subject, depth: 0 }
+    fn new(scan: Scanner<'a>, dialect: &'a mut dyn Dialect) -> Self {
+        Self { scan, dialect, words: &|_| None, subject: None, depth: 0 }
+    }
+
+    fn whole_expression(&mut self) -> Parsed {
+        let ast = self.expression()?;
+        self.end("an operator").map(|()| ast)
+    }
+
+    fn whole_cell(&mut self, negated: bool) -> Parsed<Vec<Test<Ast>>> {
+        let mut tests = Vec::new();
+        if negated {
+            self.scan.expect_word("not")?;
+            self.scan.expect("(")?;
+        }
+        self.alternatives(&mut tests)?;
+        if negated {
+            self.scan.expect(")")?;
+        }
+        self.end("the end of the cell").map(|()| tests)
+    }
+
+    fn name(&mut self, role: Role) -> Parsed<Name> {
+        self.dialect.name(&mut self.scan, role)
     }
 
     fn end(&self, expected: &str) -> Parsed<()> {
@@ -79,12 +106,6 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    fn unsupported(&self, what: &str, length: usize) -> Problem {
-        let start = self.scan.next_at();
-        let help = "compute the value before the table, and pass it in as a fact";
-        Problem::new(Code::Unsupported, &(start..start + length), format!("Spine's FEEL does not have {what}"), help)
-    }
-
     fn expression(&mut self) -> Parsed {
         self.nested(|parser| {
             parser.chain("or", Syntax::Or, |parser| parser.chain("and", Syntax::And, Self::comparison))
@@ -115,9 +136,9 @@ impl<'a> Parser<'a> {
             self.scan.expect_word("and")?;
             tests.push(Test::Range([(Comparison::AtLeast, low), (Comparison::AtMost, self.sum()?)]));
         } else if self.scan.eat_word("in") {
-            self.test(&mut tests)?;
+            self.test(&mut tests, true)?;
         } else if self.scan.peek_word() == "instance" {
-            return Err(self.unsupported("`instance of`", 8));
+            return Err(self.scan.unsupported("`instance of`", 8));
         } else {
             return Ok(value);
         }
@@ -141,23 +162,32 @@ impl<'a> Parser<'a> {
     }
 
     fn alternatives(&mut self, tests: &mut Vec<Test<Ast>>) -> Parsed<()> {
-        self.test(tests)?;
+        self.test(tests, false)?;
         while self.scan.eat(",") {
-            self.test(tests)?;
+            self.test(tests, false)?;
         }
         Ok(())
     }
 
     /// One test, or several in brackets.
-    fn test(&mut self, tests: &mut Vec<Test<Ast>>) -> Parsed<()> {
+    fn test(&mut self, tests: &mut Vec<Test<Ast>>, follows_in: bool) -> Parsed<()> {
+        let (start, is_standard) = (self.scan.next_at(), self.scan.is_standard);
+        // In the standard, any other bracket starts a value.
+        let may_open = !is_standard || self.scan.is_at_range() || (follows_in && self.scan.rest().starts_with('('));
+        // One of a cell's own tests may be a whole condition on `?`.
+        let may_be_condition = if is_standard { !follows_in } else { self.subject.is_some() && self.depth == 0 };
         let test = if let Some(word) = self.bare_word() {
             Test::Compare(Comparison::Equal, word)
         } else if let Some(comparison) = self.comparison_sign()? {
-            Test::Compare(comparison, self.bare_word().map_or_else(|| self.sum(), Ok)?)
-        } else if let Some(open) = ["[", "(", "]"].into_iter().find(|open| self.scan.eat(open)) {
+            let mut end = self.bare_word().map_or_else(|| self.sum(), Ok)?;
+            // There `= list` differs from `list`, so the place takes in the sign.
+            if is_standard {
+                end.at.start = start;
+            }
+            Test::Compare(comparison, end)
+        } else if may_open && let Some(open) = ["[", "(", "]"].into_iter().find(|open| self.scan.eat(open)) {
             return self.nested(|parser| parser.range_or_group(open, tests));
-        } else if self.subject.is_some() && self.depth == 0 {
-            // One of a cell's own tests may be a whole condition on `?`.
+        } else if may_be_condition {
             Test::Compare(Comparison::Equal, self.expression()?)
         } else {
             Test::Compare(Comparison::Equal, self.sum()?)
@@ -179,6 +209,9 @@ impl<'a> Parser<'a> {
             let below = if close == "]" { Comparison::AtMost } else { Comparison::Less };
             tests.push(Test::Range([(above, low.clone()), (below, high)]));
             return Ok(());
+        }
+        if self.scan.is_standard && open != "(" {
+            return Err(self.scan.unexpected("a range"));
         }
         tests.append(&mut inner);
         self.scan.expect(match open {
@@ -233,15 +266,13 @@ impl<'a> Parser<'a> {
         let mut value = self.primary()?;
         loop {
             let (start, rest) = (value.at.start, self.scan.rest());
-            // In `[1..5[` the last bracket ends the range.
-            let opens_filter = rest
-                .strip_prefix('[')
-                .is_some_and(|after| after.trim_start().starts_with(|next| !matches!(next, ',' | ')' | ']')));
-            let syntax = if opens_filter && !matches!(value.syntax, Syntax::Literal(_)) && self.scan.eat("[") {
+            let syntax = if self.opens_filter(&value) && self.scan.eat("[") {
+                self.dialect.enter(Bound::Fields);
                 let condition = self.expression()?;
+                self.dialect.leave(1);
                 self.scan.expect("]").map(|()| Syntax::Filter(value.into(), condition.into()))?
             } else if !rest.starts_with("..") && self.scan.eat(".") {
-                Syntax::Field(value.into(), self.scan.name()?)
+                Syntax::Field(value.into(), self.name(Role::Field)?)
             } else {
                 return Ok(value);
             };
@@ -249,10 +280,25 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// In `[1..5[` the last bracket ends the range.
+    fn opens_filter(&self, value: &Ast) -> bool {
+        let mut ahead = self.scan;
+        if !ahead.eat("[") || ahead.rest().is_empty() || ahead.rest().starts_with([',', ')', ']']) {
+            return false;
+        }
+        if self.scan.is_standard {
+            !["then", "else", "and", "or"].contains(&ahead.peek_word())
+        } else {
+            !matches!(value.syntax, Syntax::Literal(_))
+        }
+    }
+
     fn primary(&mut self) -> Parsed {
         let start = self.scan.next_at();
-        if let Some(value) = self.scan.literal()? {
-            return self.node(start, Syntax::Literal(value));
+        match self.dialect.leaf(&mut self.scan)? {
+            Some(Syntax::Path(mut names)) if names.len() == 1 => return self.path_or_call(names.remove(0)),
+            Some(leaf) => return self.node(start, leaf),
+            None => {}
         }
         if self.scan.eat("(") {
             let inner = self.expression()?;
@@ -263,27 +309,36 @@ impl<'a> Parser<'a> {
             return self.node(start, Syntax::List(items));
         }
         let word = self.scan.peek_word();
-        let is_followed_by_name =
-            || Scanner { text: self.scan.text, at: start + word.len() }.name().is_ok_and(|name| !name.text.is_empty());
+        // In the standard, the dialect has taken whatever is a name.
+        let is_keyword = self.scan.is_standard;
+        let mut ahead = Scanner { at: start + word.len(), ..self.scan };
+        let mut starts_loop =
+            || ahead.name().is_ok_and(|name| !name.text.is_empty()) && self.scan.rest().contains(" in ");
         let literal = match (word, self.scan.rest().as_bytes()) {
             ("true", _) => Value::Boolean(true),
             ("false", _) => Value::Boolean(false),
             ("null", _) => Value::Null,
             ("if", _) => return self.conditional(start),
-            ("for" | "some" | "every", _) if is_followed_by_name() && self.scan.rest().contains(" in ") => {
+            ("for" | "some" | "every", _) if is_keyword || starts_loop() => {
                 self.scan.advance(word.len());
                 return self.each(start, word);
             }
-            ("function", _) if self.scan.rest()[8..].trim_start().starts_with('(') => {
+            ("function", _) if is_keyword || self.scan.rest()[8..].trim_start().starts_with('(') => {
                 return self.function(start);
             }
             (_, [b'{', ..]) => return self.context(start),
-            (_, [b'?', ..]) if self.subject.is_none() => return Err(self.unsupported("`?` outside a cell", 1)),
+            (_, [b'?', ..]) if self.subject.is_none() => return Err(self.scan.unsupported("`?` outside a cell", 1)),
             (_, [b'@', b'"', ..]) => {
                 let (at, text) = (self.operator(&["@"]), self.primary()?);
                 return self.node(start, at.map_or(Syntax::Literal(Value::Null), |at| Syntax::Call(at, vec![text])));
             }
-            _ => return self.path_or_call(start),
+            _ => {
+                let first = match self.subject.filter(|_| self.scan.eat("?")) {
+                    Some(subject) => Name { text: subject.to_owned(), at: start..self.scan.at },
+                    None => self.scan.name()?,
+                };
+                return self.path_or_call(first);
+            }
         };
         self.scan.advance(word.len());
         self.node(start, Syntax::Literal(literal))
@@ -291,49 +346,51 @@ impl<'a> Parser<'a> {
 
     fn context(&mut self, start: usize) -> Parsed {
         self.scan.expect("{")?;
-        let mut entries = Vec::new();
-        while !self.scan.eat("}") {
-            if !entries.is_empty() && !self.scan.eat(",") {
-                return Err(self.scan.unexpected("`,` or `}`"));
-            }
-            let key_start = self.scan.next_at();
-            let quoted = if self.scan.rest().starts_with('"') { self.scan.literal()? } else { None };
-            let key = match quoted.as_ref().and_then(Value::as_str) {
-                Some(text) => Name { text: text.to_owned(), at: key_start..self.scan.at },
-                None => self.scan.name()?,
-            };
-            self.scan.expect(":")?;
-            entries.push((key, self.expression()?));
-        }
+        let entries = self.several("}", |parser| {
+            let key = parser.name(Role::Key)?;
+            parser.scan.expect(":")?;
+            let value = parser.expression()?;
+            parser.dialect.enter(Bound::Key(&key));
+            Ok((key, value))
+        })?;
+        self.dialect.leave(entries.len());
         self.node(start, Syntax::Context(entries))
     }
 
     /// What follows `for`, `some` or `every`.
     fn each(&mut self, start: usize, word: &str) -> Parsed {
-        let name = self.scan.name()?;
+        let name = self.name(Role::Item)?;
         self.scan.expect_word("in")?;
         let mut list = self.expression()?;
         if let Some(dots) = (word == "for").then(|| self.operator(&[".."])).flatten() {
             let last = self.expression()?;
             list = self.node(list.at.start, Syntax::Call(dots, vec![list, last]))?;
         }
-        if self.scan.rest().starts_with([',', '.']) {
-            return Err(self.unsupported("loops over several lists, or `some` and `every` over a range", 1));
-        }
         let (each, before_body) = match word {
             "for" => (Each::For, "return"),
             "some" => (Each::Some, "satisfies"),
             _ => (Each::Every, "satisfies"),
         };
-        self.scan.expect_word(before_body)?;
-        let body = self.expression()?;
+        self.dialect.enter(Bound::Variable(&name));
+        let body = if self.scan.is_standard && self.scan.eat(",") {
+            // A further list is an inner loop, which starts at its own variable.
+            self.nested(|parser| parser.each(parser.scan.next_at(), word))?
+        } else if self.scan.rest().starts_with([',', '.']) {
+            return Err(self.scan.unsupported("loops over several lists, or `some` and `every` over a range", 1));
+        } else {
+            self.scan.expect_word(before_body)?;
+            self.expression()?
+        };
+        self.dialect.leave(1);
         self.node(start, Syntax::Each(each, name, list.into(), body.into()))
     }
 
     fn function(&mut self, start: usize) -> Parsed {
         self.scan.expect_word("function").and_then(|()| self.scan.expect("("))?;
-        let parameters = self.several(")", |parser| parser.scan.name())?;
+        let parameters = self.several(")", |parser| parser.name(Role::Parameter))?;
+        parameters.iter().for_each(|name| self.dialect.enter(Bound::Variable(name)));
         let body = self.expression()?;
+        self.dialect.leave(parameters.len());
         self.node(start, Syntax::Function(parameters, body.into()))
     }
 
@@ -343,18 +400,18 @@ impl<'a> Parser<'a> {
         self.node(start, syntax)
     }
 
-    fn path_or_call(&mut self, start: usize) -> Parsed {
-        let first = match self.subject.filter(|_| self.scan.eat("?")) {
-            Some(subject) => Name { text: subject.to_owned(), at: start..self.scan.at },
-            None => self.scan.name()?,
-        };
+    fn path_or_call(&mut self, first: Name) -> Parsed {
+        let start = first.at.start;
         if self.scan.eat("(") {
-            let arguments = self.several(")", Self::expression)?;
+            let arguments = self.several(")", |parser| {
+                parser.dialect.label(&mut parser.scan);
+                parser.expression()
+            })?;
             return self.node(start, Syntax::Call(first, arguments));
         }
         let mut names = vec![first];
         while !self.scan.rest().starts_with("..") && self.scan.eat(".") {
-            names.push(self.scan.name()?);
+            names.push(self.name(Role::Field)?);
         }
         if names.len() >= limits::DEPTH {
             return Err(self.too_deep(start));

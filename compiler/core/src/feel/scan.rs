@@ -13,15 +13,48 @@ use crate::{date, json, number};
 const KEYWORDS: [&str; 11] =
     ["and", "or", "in", "between", "then", "else", "if", "instance", "satisfies", "return", "not"];
 
-pub(super) struct Scanner<'a> {
+#[derive(Clone, Copy)]
+pub struct Scanner<'a> {
     pub text: &'a str,
     pub at: usize,
+    /// Whether the text is the standard's FEEL, which has comments, rather than Spine's.
+    pub is_standard: bool,
+}
+
+pub fn is_word_part(letter: char) -> bool {
+    letter.is_alphanumeric() || matches!(letter, '_' | '\u{300}'..='\u{36F}' | '\u{900}'..='\u{EFF}')
+}
+
+/// It is empty if the text starts with no word.
+pub fn first_word(text: &str) -> &str {
+    &text[..text.find(|letter| !is_word_part(letter)).unwrap_or(text.len())]
+}
+
+fn after_comment(text: &str) -> Option<&str> {
+    if let Some(line) = text.strip_prefix("//") {
+        return Some(line.split_once('\n').map_or("", |(_, after)| after));
+    }
+    text.strip_prefix("/*")?.split_once("*/").map(|(_, after)| after)
 }
 
 impl<'a> Scanner<'a> {
-    /// The text from the next character that is not white space.
+    pub fn new(text: &'a str) -> Self {
+        Self { text, at: 0, is_standard: false }
+    }
+
+    pub fn standard(text: &'a str) -> Self {
+        Self { text, at: 0, is_standard: true }
+    }
+
+    /// The text from the next character that is not white space or in a comment.
     pub fn rest(&self) -> &'a str {
-        self.text[self.at..].trim_start()
+        let mut rest = self.text[self.at..].trim_start();
+        while self.is_standard
+            && let Some(after) = after_comment(rest)
+        {
+            rest = after.trim_start();
+        }
+        rest
     }
 
     pub fn next_at(&self) -> usize {
@@ -46,10 +79,7 @@ impl<'a> Scanner<'a> {
 
     pub fn peek_word(&self) -> &'a str {
         let rest = self.rest();
-        let is_start = |c: char| c.is_alphabetic() || c == '_';
-        let continues =
-            |c: char| c.is_alphanumeric() || matches!(c, '_' | '\u{300}'..='\u{36F}' | '\u{900}'..='\u{EFF}');
-        if rest.starts_with(is_start) { &rest[..rest.find(|c| !continues(c)).unwrap_or(rest.len())] } else { "" }
+        if rest.starts_with(|first: char| first.is_alphabetic() || first == '_') { first_word(rest) } else { "" }
     }
 
     pub fn eat_word(&mut self, word: &str) -> bool {
@@ -95,7 +125,7 @@ impl<'a> Scanner<'a> {
     pub fn literal(&mut self) -> Result<Option<Value>, Problem> {
         let rest = self.rest().as_bytes();
         match rest {
-            [b'"', ..] => self.string().map(Some),
+            [b'"', ..] => self.string().map(|text| Some(text.as_str().into())),
             [b'0'..=b'9', ..] if rest.get(..10).is_some_and(date::is_iso) => {
                 let (start, text) = (self.next_at(), &self.rest()[..10]);
                 self.advance(10);
@@ -106,7 +136,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn string(&mut self) -> Result<Value, Problem> {
+    /// What is between the quotes of the string that is next, with its escapes as they are written.
+    pub fn quoted(&mut self) -> Result<&'a str, Problem> {
         let (start, rest) = (self.next_at(), self.rest());
         let mut escaped = false;
         let closes = |byte: u8| {
@@ -123,19 +154,23 @@ impl<'a> Scanner<'a> {
             ));
         };
         self.advance(length + 2);
-        let inner = &rest[1..=length];
-        let text = json::unescape(inner).or_else(|| json::unescape(&inner.replace("\\'", "'"))).ok_or_else(|| {
+        Ok(&rest[1..=length])
+    }
+
+    pub(super) fn string(&mut self) -> Result<String, Problem> {
+        let start = self.next_at();
+        let inner = self.quoted()?;
+        json::unescape(inner).or_else(|| json::unescape(&inner.replace("\\'", "'"))).ok_or_else(|| {
             Problem::new(
                 Code::FeelSyntax,
                 &(start..self.at),
                 "this string has an unknown escape",
                 "write a backslash as `\\\\`",
             )
-        })?;
-        Ok(text.as_str().into())
+        })
     }
 
-    fn number(&mut self) -> Result<Value, Problem> {
+    pub fn number(&mut self) -> Result<Value, Problem> {
         let (start, rest) = (self.next_at(), self.rest());
         let digits_end = |from: usize| from + rest.bytes().skip(from).take_while(u8::is_ascii_digit).count();
         let mut end = digits_end(0);
@@ -149,6 +184,31 @@ impl<'a> Scanner<'a> {
         let does_not_fit =
             |_| Problem::new(Code::InvalidValue, &(start..self.at), "this number does not fit", number::FITS);
         number::parse(&rest[..end]).map(Value::Number).map_err(does_not_fit)
+    }
+
+    /// Whether a bracket is next whose first item ends at `..`.
+    pub fn is_at_range(mut self) -> bool {
+        let mut depth = usize::from(["[", "(", "]"].into_iter().any(|open| self.eat(open)));
+        while let Some(letter) = self.rest().chars().next().filter(|_| depth > 0) {
+            match letter {
+                ',' if depth == 1 => return false,
+                '.' if depth == 1 && self.eat("..") => return true,
+                '"' if self.quoted().is_ok() => continue,
+                '"' => return false,
+                '(' | '[' | '{' => depth += 1,
+                ')' | ']' | '}' => depth -= 1,
+                _ => {}
+            }
+            self.advance(letter.len_utf8());
+        }
+        false
+    }
+
+    /// The fault of what is next, which is so long.
+    pub fn unsupported(&self, what: &str, length: usize) -> Problem {
+        let start = self.next_at();
+        let help = "compute the value before the table, and pass it in as a fact";
+        Problem::new(Code::Unsupported, &(start..start + length), format!("Spine's FEEL does not have {what}"), help)
     }
 
     pub fn unexpected(&self, expected: &str) -> Problem {

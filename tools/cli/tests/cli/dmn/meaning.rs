@@ -40,6 +40,13 @@ fn expressions_keep_their_meaning() {
         ("", r#"duration("P1D") * n"#, json!("P2D")),
         ("", r#""no: \"x\"\n# \u00FC""#, json!("no: \"x\"\n# ü")),
         ("", r#""null""#, json!("null")),
+        ("", "n /* twice */ * 2 // not / 4\n + 1", json!(5)),
+        ("", "2027-01-31", json!(1995)),
+        ("", "for i in [1, 2] return for j in [n] return i * j", json!([[2], [4]])),
+        ("", "for i\nin [1, 2], j in [n] return [i * j]", json!([[2], [4]])),
+        ("", "[[n] in (= [2]), n in // =\n [1, 2], n in ((n - 1) * 2, 9)]", json!([true, true, true])),
+        ("", "if n in ]1..n + 1[ then 7[1] else 0", json!(7)),
+        ("", "{n-1: 7, b: n-1}.b * 1 + n-1", json!(8)),
     ];
     let mut elements = vec![
         r#"<itemDefinition name="tDigit"><typeRef>number</typeRef><allowedValues><text>[0..9]</text></allowedValues>

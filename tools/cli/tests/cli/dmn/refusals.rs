@@ -64,6 +64,8 @@ fn what_would_grow_without_bound_is_refused() {
     assert_refused(&format!("\n{entities}{}", model(&[decision("&b;", "", "1")])), "line 2: a DTD is not read");
     assert_refused(&model(&[decision("d", "", &"<list>".repeat(10_000))]), "more than 64 levels of nesting");
     assert_refused(&model(&[decision("d", "", &"(".repeat(1_000))]), "more than 64 operations deep");
+    let loops = format!("for {} return 1", ["i in [1]"; 1_000].join(", "));
+    assert_refused(&model(&[decision("d", "", &loops)]), "more than 64 operations deep");
     let doubling = (0..20).map(|level| function(&format!("f{level}"), "", &format!("f{0}(x) + f{0}(x)", level + 1)));
     let elements: Vec<_> = doubling.chain([function("f20", "", "x"), decision("d", "", "f0(1)")]).collect();
     assert_refused(&model(&elements), "with its calls inlined, the model is too large");

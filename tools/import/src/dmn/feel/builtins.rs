@@ -1,107 +1,104 @@
-//! What an import must know of FEEL's functions: their names, their parameters and their types.
-//! Which of them Spine has is for the compiler to say.
+//! The standard's names for the parameters of Spine's functions, and their types in DMN's terms.
+
+use spine_core::feel::expr::Type as Checked;
+use spine_core::feel::functions::Builtin;
 
 use crate::dmn::types::{Scalar, Type};
 
-/// `name(parameter: type, ...) result`. A type is left out where it varies.
-const SIGNATURES: &[&str] = &[
-    "not(negand: boolean) boolean",
-    "date(from) date",
-    "date(year: number, month: number, day: number) date",
-    "time(from) time",
-    "time(hour: number, minute: number, second: number) time",
-    "date and time(from) date-time",
-    "date and time(date: date, time: time) date-time",
-    "duration(from: string)",
-    "years and months duration(from: date, to: date) yearMonthDuration",
-    "day of week(date: date) string",
-    "day of year(date: date) number",
-    "month of year(date: date) string",
-    "week of year(date: date) number",
-    "abs(n)",
-    "floor(n: number) number",
-    "floor(n: number, scale: number) number",
-    "ceiling(n: number) number",
-    "ceiling(n: number, scale: number) number",
-    "decimal(n: number, scale: number) number",
-    "round up(n: number, scale: number) number",
-    "round down(n: number, scale: number) number",
-    "round half up(n: number, scale: number) number",
-    "round half down(n: number, scale: number) number",
-    "modulo(dividend: number, divisor: number) number",
-    "sqrt(number: number) number",
-    "odd(number: number) boolean",
-    "even(number: number) boolean",
-    "number(from: string) number",
-    "number(from: string, grouping separator: string, decimal separator: string) number",
-    "string(from) string",
-    "string length(string: string) number",
-    "substring(string: string, start position: number) string",
-    "substring(string: string, start position: number, length: number) string",
-    "substring before(string: string, match: string) string",
-    "substring after(string: string, match: string) string",
-    "upper case(string: string) string",
-    "lower case(string: string) string",
-    "contains(string: string, match: string) boolean",
-    "starts with(string: string, match: string) boolean",
-    "ends with(string: string, match: string) boolean",
-    "matches(input: string, pattern: string) boolean",
-    "matches(input: string, pattern: string, flags: string) boolean",
-    "replace(input: string, pattern: string, replacement: string) string",
-    "replace(input: string, pattern: string, replacement: string, flags: string) string",
-    "split(string: string, delimiter: string) [string]",
-    "string join(list: [string]) string",
-    "string join(list: [string], delimiter: string) string",
-    "count(list: []) number",
-    "sum(list: [number]) number",
-    "mean(list: [number]) number",
-    "median(list: [number]) number",
-    "product(list: [number]) number",
-    "min(list: [])",
-    "max(list: [])",
-    "all(list: [boolean]) boolean",
-    "any(list: [boolean]) boolean",
-    "list contains(list: [], element) boolean",
-    "flatten(list) []",
-    "distinct values(list: []) []",
-    "reverse(list: []) []",
-    "sublist(list: [], start position: number) []",
-    "sublist(list: [], start position: number, length: number) []",
-    "index of(list: [], match) [number]",
-    "insert before(list: [], position: number, newItem) []",
-    "remove(list: [], position: number) []",
-];
-
+/// A type is left open where it varies.
 pub struct Signature {
-    pub name: &'static str,
-    parameters: &'static str,
-    result: &'static str,
+    pub names: &'static [&'static str],
+    pub parameters: Vec<Type>,
+    pub result: Type,
 }
 
-pub fn all() -> impl Iterator<Item = Signature> {
-    SIGNATURES.iter().filter_map(|text| {
-        let (name, rest) = text.split_once('(')?;
-        let (parameters, result) = rest.split_once(')')?;
-        Some(Signature { name, parameters, result })
-    })
+pub fn signature(builtin: Builtin, arguments: usize) -> Option<Signature> {
+    let names = *parameter_names(builtin).iter().find(|names| names.len() == arguments)?;
+    let overloads = builtin.overloads().filter(|function| function.parameters.len() == arguments);
+    let Some(first) = overloads.clone().next() else { return Some(without_overloads(builtin, names)) };
+    let parameter = |at: usize| {
+        let item = agreed(overloads.clone().map(|function| &function.parameters[at].item));
+        if first.parameters[at].is_list { Type::list_of(item) } else { item }
+    };
+    // Like `date` and `time`, it is handed its one argument as that is, and only a guess is made.
+    let converts = builtin == Builtin::DateAndTime && arguments == 1;
+    let parameters = if converts { vec![Type::default()] } else { (0..arguments).map(parameter).collect() };
+    Some(Signature { names, parameters, result: agreed(overloads.map(|function| &function.result)) })
 }
 
-pub fn find(name: &str, arguments: usize) -> Option<Signature> {
-    all().find(|signature| signature.name == name && signature.parameters().count() == arguments)
+fn agreed<'a>(types: impl Iterator<Item = &'a Checked>) -> Type {
+    let scalar = |ty: &Checked| match ty {
+        Checked::Boolean => Some(Scalar::Boolean),
+        Checked::Number => Some(Scalar::Number),
+        Checked::String => Some(Scalar::String),
+        Checked::Date => Some(Scalar::Date),
+        Checked::Time => Some(Scalar::Time),
+        Checked::DateTime => Some(Scalar::DateTime),
+        Checked::Days | Checked::Duration => Some(Scalar::Duration),
+        Checked::Months => Some(Scalar::Months),
+        _ => None,
+    };
+    let common = types.map(scalar).reduce(|all, next| all.filter(|_| all == next));
+    common.flatten().map(Type::from).unwrap_or_default()
 }
 
-impl Signature {
-    pub fn parameters(&self) -> impl Iterator<Item = (&'static str, Type)> + use<> {
-        let split = |text: &'static str| text.split_once(": ").unwrap_or((text, ""));
-        self.parameters.split(", ").map(split).map(|(name, ty)| (name, named(ty)))
+/// The checker computes the types of these, so it has none to look up.
+fn without_overloads(builtin: Builtin, names: &'static [&'static str]) -> Signature {
+    let (any, list) = (Type::default, || Type::list_of(Type::default()));
+    let (number, string) = (|| Type::from(Scalar::Number), || Type::from(Scalar::String));
+    let (mut parameters, result) = match builtin {
+        Builtin::Duration => (vec![string()], any()),
+        Builtin::String => (vec![any()], string()),
+        Builtin::Split => (vec![string(), string()], Type::list_of(string())),
+        Builtin::Count => (vec![list()], number()),
+        Builtin::ListContains => (vec![list(), any()], Scalar::Boolean.into()),
+        Builtin::IndexOf => (vec![list(), any()], Type::list_of(number())),
+        Builtin::Flatten => (vec![any()], list()),
+        Builtin::InsertBefore => (vec![list(), number(), any()], list()),
+        Builtin::DistinctValues | Builtin::Reverse => (vec![list()], list()),
+        Builtin::Sublist | Builtin::Remove => (vec![list(), number(), number()], list()),
+        _ => (Vec::new(), any()),
+    };
+    parameters.resize(names.len(), any());
+    Signature { names, parameters, result }
+}
+
+/// For each number of arguments that can be given by name.
+fn parameter_names(builtin: Builtin) -> &'static [&'static [&'static str]] {
+    use Builtin::*;
+    match builtin {
+        Not => &[&["negand"]],
+        Date => &[&["from"], &["year", "month", "day"]],
+        Time => &[&["from"], &["hour", "minute", "second"]],
+        DateAndTime => &[&["from"], &["date", "time"]],
+        Duration | String => &[&["from"]],
+        YearsAndMonthsDuration => &[&["from", "to"]],
+        DayOfWeek | DayOfYear | MonthOfYear | WeekOfYear => &[&["date"]],
+        Abs => &[&["n"]],
+        Floor | Ceiling => &[&["n"], &["n", "scale"]],
+        Decimal | RoundUp | RoundDown | RoundHalfUp | RoundHalfDown => &[&["n", "scale"]],
+        Modulo => &[&["dividend", "divisor"]],
+        Sqrt | Odd | Even => &[&["number"]],
+        Number => &[&["from"], &["from", "grouping separator", "decimal separator"]],
+        StringLength | UpperCase | LowerCase | Trim => &[&["string"]],
+        Substring => &[&["string", "start position"], &["string", "start position", "length"]],
+        SubstringBefore | SubstringAfter | Contains | StartsWith | EndsWith => &[&["string", "match"]],
+        Matches => &[&["input", "pattern"], &["input", "pattern", "flags"]],
+        Replace => &[&["input", "pattern", "replacement"], &["input", "pattern", "replacement", "flags"]],
+        Split => &[&["string", "delimiter"]],
+        StringJoin => &[&["list"], &["list", "delimiter"]],
+        Count | Sum | Mean | Median | Product | Min | Max | All | Any => &[&["list"]],
+        Flatten | DistinctValues | Reverse => &[&["list"]],
+        ListContains => &[&["list", "element"]],
+        Sublist => &[&["list", "start position"], &["list", "start position", "length"]],
+        IndexOf => &[&["list", "match"]],
+        InsertBefore => &[&["list", "position", "newItem"]],
+        Remove => &[&["list", "position"]],
+        // Three take any number of arguments, and `sort` is planned on its own.
+        Append | Concatenate | Union | Sort => &[],
+        Plus | Minus | Times | DividedBy | Power | Range | ItemAt | At => &[],
+        Year | Month | Day | Weekday | Hour | Minute | Second => &[],
+        Years | Months | Days | Hours | Minutes | Seconds => &[],
+        Compare | DaysAsDuration | ModuloOfLanguage1 => &[],
     }
-
-    pub fn result(&self) -> Type {
-        named(self.result.trim())
-    }
-}
-
-fn named(ty: &str) -> Type {
-    let scalar = Scalar::named(ty).map(Type::from).unwrap_or_default();
-    if ty.starts_with('[') { Type::list_of(scalar) } else { scalar }
 }

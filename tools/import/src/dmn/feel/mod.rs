@@ -1,20 +1,20 @@
 //! DMN's FEEL, read into a tree and printed again as Spine's.
 //!
-//! Spine's parser needs no scope, because a name such as `Pre-bureau risk` is in backticks. DMN's
-//! can only be read by knowing which names there are, so it has a parser of its own here.
+//! Spine's own parser reads it, with [`names`] to say which names there are.
 
 pub mod builtins;
-mod parse;
+mod lower;
+mod names;
 mod print;
-mod scan;
+mod strings;
 pub mod words;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-pub use parse::{expression, unary_tests};
+pub use lower::{expression, unary_tests};
+pub use names::Names;
 pub use print::Printer;
-pub use scan::{Names, is_word_part};
 
 use super::model::Table;
 use super::types::Type;

@@ -5,9 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use spine_core::feel::scan::is_word_part;
 use spine_core::json;
 
-use super::scan::is_word_part;
 use super::words::RESERVED;
 use super::{Binder, Expr, ITEM, Op, SUBJECT, Var};
 use crate::draft::Literal;

@@ -1,6 +1,6 @@
 //! Words that look like names, and are meant as something else.
 
-use crate::draft::Literal;
+use spine_core::value::Value;
 
 /// Words that no name may be, unless the model declares it.
 pub const RESERVED: &[&str] = &[
@@ -38,11 +38,11 @@ fn is_among(word: &str, words: &[&str]) -> bool {
 }
 
 /// `true`, `false` or `null`, in any letter case.
-pub fn literal(word: &str) -> Option<Literal> {
+pub fn literal(word: &str) -> Option<Value> {
     match word.to_ascii_lowercase().as_str() {
-        "true" => Some(Literal::Boolean(true)),
-        "false" => Some(Literal::Boolean(false)),
-        "null" => Some(Literal::Null),
+        "true" => Some(Value::Boolean(true)),
+        "false" => Some(Value::Boolean(false)),
+        "null" => Some(Value::Null),
         _ => None,
     }
 }

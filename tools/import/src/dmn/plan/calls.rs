@@ -1,5 +1,6 @@
 //! Calls: the model's own functions are inlined, and FEEL's are passed on.
 
+use spine_core::feel::functions::Builtin;
 use spine_core::text;
 
 use super::scope::{Binding, Lets, Scope};
@@ -104,55 +105,56 @@ impl<'m> Planner<'m> {
     }
 
     fn builtin(&mut self, name: &str, names: &[String], args: &'m [Expr], scope: &Scope<'m>) -> Planned {
+        use Builtin::*;
         if self.model.services.iter().any(|service| service.0 == name) {
             return Err(self.place.error(format!("`{name}` is a decision service, and calls to those are not read")));
         }
-        if !spine_core::feel::functions::names().contains(&name) {
+        let Some(builtin) = Builtin::named(name).filter(|builtin| builtin.is_function()) else {
             return Err(self.place.error(format!("neither the model nor Spine's FEEL has a function `{name}`")));
-        }
-        if name == "sort" {
+        };
+        if builtin == Sort {
             return self.sort(names, args, scope);
         }
-        let signature = builtins::find(name, args.len());
-        let (known, hints): (Vec<_>, Vec<_>) = signature.iter().flat_map(builtins::Signature::parameters).unzip();
+        let signature = builtins::signature(builtin, args.len());
+        let (known, hints) = signature.as_ref().map(|one| (one.names, one.parameters.clone())).unwrap_or_default();
         let args = match names {
             [] => args.iter().collect(),
             _ if signature.is_none() => {
                 let names = text::list(names.iter().map(|name| format!("`{name}`")));
                 return Err(self.place.error(format!("Spine's FEEL has no `{name}` that takes {names}")));
             }
-            _ => self.arranged(name, &known, names, args)?.into_iter().flatten().collect::<Vec<_>>(),
+            _ => self.arranged(name, known, names, args)?.into_iter().flatten().collect::<Vec<_>>(),
         };
         let hints = hints.into_iter().chain(std::iter::repeat(Type::default()));
         let values = args.into_iter().zip(hints).map(|(arg, hint)| self.argument(arg, hint, scope));
         let mut values = values.collect::<Planned<Vec<_>>>()?;
         // DMN drops the fraction of a count, which Spine refuses.
-        for (value, _) in values.iter_mut().zip(&known).filter(|(_, name)| matches!(**name, "scale" | "length")) {
+        for (value, _) in values.iter_mut().zip(known).filter(|(_, name)| matches!(**name, "scale" | "length")) {
             if let Op::Literal(Literal::Number(count)) = &mut value.expr.op {
                 *count = count.trunc();
             }
         }
-        if let ("date" | "time" | "date and time", [text]) = (name, &values[..]) {
+        if let (Date | Time | DateAndTime, [text]) = (builtin, &values[..]) {
             self.guess(text, Scalar::String);
         }
         let first = values.first().map(|value| value.ty.unconstrained()).unwrap_or_default();
-        let ty = match (name, &values[..]) {
-            ("list contains", [list, item]) => {
+        let ty = match (builtin, &values[..]) {
+            (ListContains, [list, item]) => {
                 self.expect(&list.expr, Type::list_of(item.ty.unconstrained()));
                 self.expect(&item.expr, first.item().cloned().unwrap_or_default());
                 Scalar::Boolean.into()
             }
-            ("duration", [only]) => only.expr.text().map(Scalar::of_temporal).map(Type::from).unwrap_or_default(),
-            ("min" | "max", [_]) => first.item().cloned().unwrap_or(first),
-            ("min" | "max" | "abs" | "sum" | "mean", [_, _, ..]) | ("abs", _) => {
+            (Duration, [only]) => only.expr.text().map(Scalar::of_temporal).map(Type::from).unwrap_or_default(),
+            (Min | Max, [_]) => first.item().cloned().unwrap_or(first),
+            (Min | Max | Abs | Sum | Mean, [_, _, ..]) | (Abs, _) => {
                 values.iter().for_each(|value| self.guess(value, Scalar::Number));
                 Type::join(values.iter().map(|value| &value.ty)).unconstrained()
             }
-            ("append" | "concatenate" | "union" | "distinct values" | "reverse" | "sublist" | "remove", _) => first,
-            _ => signature.map(|signature| signature.result()).unwrap_or_default(),
+            (Append | Concatenate | Union | DistinctValues | Reverse | Sublist | Remove, _) => first,
+            _ => signature.map(|signature| signature.result).unwrap_or_default(),
         };
         // The sum of nothing is 0 in Spine, and null in DMN.
-        if let ("sum", [list]) = (name, &values[..])
+        if let (Sum, [list]) = (builtin, &values[..])
             && list.ty.scalar().is_none()
             && (list.expr.op != Op::List || list.expr.args.is_empty())
         {

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::dmn::feel::is_word_part;
+use spine_core::feel::scan::is_word_part;
+
 use crate::dmn::model::{Alias, Model, Naming};
 use crate::dmn::xml::Element;
 

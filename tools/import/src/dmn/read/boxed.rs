@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use spine_core::feel::functions::Builtin;
+
 use super::{Reader, variable_name};
 use crate::Error;
 use crate::dmn::feel::{self, Binder, Expr, Op};
@@ -119,7 +121,8 @@ impl<'a> Reader<'a> {
             names.push(binding.required_child("parameter")?.required_name()?);
             values.push(self.optional_logic_in(binding)?.unwrap_or_else(Expr::null));
         }
-        if !self.names.variables.contains(&function) && feel::builtins::find(&function, names.len()).is_none() {
+        let builtin = Builtin::named(&function).and_then(|builtin| feel::builtins::signature(builtin, names.len()));
+        if !self.names.variables.contains(&function) && builtin.is_none() {
             return Err(element.error(format!("there is no knowledge model `{function}`")));
         }
         Ok(Op::Call(function, names).of(values))

@@ -7,7 +7,7 @@ use spine_core::feel::functions::Operation;
 use spine_core::feel::syntax::{Comparison, Test};
 use spine_core::table::{Rule, Table};
 
-use super::feel::{Level, Printed, Printer, conjunction, literal, sign, unguarded};
+use super::feel::{Level, Printed, Printer, conjunction, literal, unguarded};
 
 /// The columns that are written, and each rule's entries for them.
 ///
@@ -65,7 +65,7 @@ impl<'a> Entries<'a> {
             (_, Some(rest)) => {
                 return Err(format!("`{rest}` and another cell test one value: join them in one column"));
             }
-            ([(comparison, end)], _) if comparison.is_ordering() => format!("{} {end}", sign(*comparison)),
+            ([(comparison, end)], _) if comparison.is_ordering() => format!("{} {end}", comparison.sign()),
             (
                 [
                     low @ (Comparison::Greater | Comparison::AtLeast, _),
@@ -121,7 +121,7 @@ fn unary(test: &Test<String>) -> String {
     match test {
         Test::Compare(Comparison::Equal, end) => end.clone(),
         Test::Compare(Comparison::NotEqual, end) => format!("? != {end}"),
-        Test::Compare(comparison, end) => format!("{} {end}", sign(*comparison)),
+        Test::Compare(comparison, end) => format!("{} {end}", comparison.sign()),
         Test::Range([(above, low), (below, high)]) => {
             let open = if *above == Comparison::AtLeast { '[' } else { '(' };
             format!("{open}{low}..{high}{}", if *below == Comparison::AtMost { ']' } else { ')' })

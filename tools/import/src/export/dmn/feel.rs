@@ -295,20 +295,9 @@ fn duration(days: &str) -> String {
     }
 }
 
-pub fn sign(comparison: Comparison) -> &'static str {
-    match comparison {
-        Comparison::Equal => "=",
-        Comparison::NotEqual => "!=",
-        Comparison::Less => "<",
-        Comparison::AtMost => "<=",
-        Comparison::Greater => ">",
-        Comparison::AtLeast => ">=",
-    }
-}
-
 pub fn conjunction(value: &str, ends: &[(Comparison, String)]) -> String {
     ends.iter()
-        .map(|(comparison, end)| format!("{value} {} {end}", sign(*comparison)))
+        .map(|(comparison, end)| format!("{value} {} {end}", comparison.sign()))
         .collect::<Vec<_>>()
         .join(" and ")
 }

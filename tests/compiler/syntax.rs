@@ -1,0 +1,23 @@
+//! The parser reads the standard's FEEL for imports. None of that may leak into Spine's own.
+
+use spine_core::diagnostic::Code;
+use spine_core::feel::parse;
+
+#[test]
+fn what_only_the_standard_has_is_refused() {
+    let cases = [
+        ("1 // one", Code::FeelSyntax, "/"),
+        ("1 /* one */", Code::FeelSyntax, "*"),
+        ("abs(n: 1)", Code::FeelSyntax, ":"),
+        ("function(a: number) a", Code::FeelSyntax, ":"),
+        ("{a-b: 1}", Code::FeelSyntax, "-"),
+        ("7[1]", Code::FeelSyntax, "["),
+        (r#""\d""#, Code::FeelSyntax, r#""\d""#),
+        ("for a in x, b in y return a", Code::Unsupported, ","),
+        ("? > 1", Code::Unsupported, "?"),
+    ];
+    for (text, code, place) in cases {
+        let problem = parse::expression(text).unwrap_err();
+        assert_eq!((problem.code, &text[problem.at]), (code, place), "{text}");
+    }
+}
