@@ -24,6 +24,7 @@ pub mod notation;
 mod open;
 mod refusal;
 pub mod rows;
+pub mod schema;
 pub mod test;
 
 pub use case::{Case, Given};

@@ -9,6 +9,7 @@ use crate::delivery::{Lifts, Webhook};
 use crate::health::Health;
 use crate::http::Router;
 use crate::metrics::Counters;
+use crate::operations::Documents;
 use crate::policies::Policies;
 use crate::settings::Settings;
 use crate::signal::Signal;
@@ -23,6 +24,7 @@ pub struct App {
     pub store: Store,
     pub policies: Policies,
     pub router: Router,
+    pub documents: Documents,
     pub admin: Admin,
     pub webhook: Option<Webhook>,
     pub ledger_key: SigningKey,
@@ -60,8 +62,10 @@ impl App {
         let prepared = store.migrate(modules::MIGRATIONS).and_then(|()| store.write(|tx| policies.store(tx)));
         let prepared = prepared.and_then(|()| crate::review::rebuild_scores(&store));
         prepared.map_err(|why| StartError::failed(format_args!("cannot use the database: {why}")))?;
+        let routes = modules::routes();
         Ok(Self {
-            router: Router::new(modules::routes()),
+            documents: Documents::new(&routes, &policies),
+            router: Router::new(routes),
             admin: Admin::new(options.admin_token.as_deref()),
             ledger_key: key_source.adopt(&store)?,
             counters: Counters::new().map_err(StartError::failed)?,

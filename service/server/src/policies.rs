@@ -9,8 +9,9 @@ use spine_agents::Agent;
 use spine_agents::file::{self, AgentFile};
 use spine_core::diagnostic::{Code, Diagnostics};
 use spine_core::document::report_duplicates;
+use spine_core::policy::{Indexed, Policy};
 use spine_core::table::Evaluator;
-use spine_core::{policy, text};
+use spine_core::text;
 use spine_project::{Loader, Style};
 use spine_runtime::workflow::Workflow;
 
@@ -23,13 +24,13 @@ use crate::{Options, StartError, log, snapshots};
 const EARLIER_KEPT: usize = 64;
 
 /// One version of one workflow.
-pub struct Policy {
-    pub checked: Arc<policy::Policy>,
+pub struct PolicyVersion {
+    pub checked: Arc<Policy>,
     pub runnable: Workflow,
 }
 
-impl Policy {
-    fn new(checked: Arc<policy::Policy>) -> Arc<Self> {
+impl PolicyVersion {
+    fn new(checked: Arc<Policy>) -> Arc<Self> {
         Arc::new(Self { runnable: Workflow::from_checked(checked.clone()), checked })
     }
 
@@ -44,7 +45,7 @@ impl Policy {
 }
 
 struct Deployed {
-    policy: Arc<Policy>,
+    policy: Arc<PolicyVersion>,
     folder: PathBuf,
     /// By path.
     agents: HashMap<String, Agent>,
@@ -54,13 +55,20 @@ struct Deployed {
 pub struct Table {
     pub workflow: Option<String>,
     pub node: Option<String>,
-    pub evaluator: Evaluator,
+    indexed: Arc<Indexed>,
+    place: usize,
+}
+
+impl Table {
+    pub fn evaluator(&self) -> &Evaluator {
+        self.indexed.evaluator(self.place)
+    }
 }
 
 pub struct Policies {
     deployed: BTreeMap<String, Deployed>,
     pub tables: Vec<Table>,
-    earlier: Mutex<HashMap<String, Arc<Policy>>>,
+    earlier: Mutex<HashMap<String, Arc<PolicyVersion>>>,
 }
 
 impl Policies {
@@ -93,18 +101,23 @@ impl Policies {
         }
         report.0.iter().for_each(|finding| log::warn(format_args!("{}; `spine check` shows where", finding.message)));
 
-        let alone = alone.map(|table| Table { workflow: None, node: None, evaluator: Evaluator::new(table.clone()) });
-        let used = workflows.clone().flat_map(|workflow| {
-            workflow.decisions().map(|(_, node, decision)| Table {
+        let mut tables = Vec::new();
+        for table in alone {
+            let indexed = Arc::new(Indexed::new(Arc::new(Policy::of_table(table.clone()))));
+            tables.push(Table { workflow: None, node: None, indexed, place: 0 });
+        }
+        let mut deployed = BTreeMap::new();
+        for (workflow, agents) in workflows.zip(agents) {
+            let one = Deployed::new(workflow, agents, &checked.loader);
+            tables.extend(workflow.decisions().map(|(place, node, _)| Table {
                 workflow: Some(workflow.name.clone()),
                 node: Some(node.id.clone()),
-                evaluator: Evaluator::new(decision.table.clone()),
-            })
-        });
-        let deployed = workflows
-            .zip(agents)
-            .map(|(workflow, agents)| (workflow.name.clone(), Deployed::new(workflow, agents, &checked.loader)));
-        Ok(Self { deployed: deployed.collect(), tables: alone.chain(used).collect(), earlier: Mutex::default() })
+                indexed: one.policy.runnable.indexed().clone(),
+                place,
+            }));
+            deployed.insert(workflow.name.clone(), one);
+        }
+        Ok(Self { deployed, tables, earlier: Mutex::default() })
     }
 
     /// A snapshot is stored before any case can name it.
@@ -116,32 +129,37 @@ impl Policies {
         Ok(())
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Arc<Policy>> + Clone {
+    pub fn all(&self) -> impl Iterator<Item = &Arc<PolicyVersion>> + Clone {
         self.deployed.values().map(|deployed| &deployed.policy)
     }
 
     /// The version that new cases get.
-    pub fn named(&self, name: &str) -> Option<&Arc<Policy>> {
+    pub fn named(&self, name: &str) -> Option<&Arc<PolicyVersion>> {
         self.deployed.get(name).map(|deployed| &deployed.policy)
     }
 
-    fn cached(&self, sha256: &str) -> Option<Arc<Policy>> {
+    /// What to say of a name that is not deployed.
+    pub fn unknown(&self, name: &str) -> String {
+        format!("there is no such workflow: {}", text::suggest(name, self.deployed.keys().map(String::as_str)))
+    }
+
+    fn cached(&self, sha256: &str) -> Option<Arc<PolicyVersion>> {
         let deployed = self.all().find(|policy| policy.checked.snapshot_sha256 == sha256).cloned();
         deployed.or_else(|| lock(&self.earlier).get(sha256).cloned())
     }
 
     /// The version that a case began with.
-    pub fn of(&self, store: &Store, sha256: &str) -> Result<Arc<Policy>> {
+    pub fn of(&self, store: &Store, sha256: &str) -> Result<Arc<PolicyVersion>> {
         if let Some(policy) = self.cached(sha256) {
             return Ok(policy);
         }
         let sql = "SELECT body FROM snapshots WHERE sha256 = $1";
         let body: String = store.read(|tx| tx.one(sql, params![sha256]))?.get(0)?;
-        let checked = policy::Policy::from_snapshot(snapshots::parse(&body)?.root()).map_err(Problem::internal)?;
+        let checked = Policy::from_snapshot(snapshots::parse(&body)?.root()).map_err(Problem::internal)?;
         if checked.snapshot_sha256 != sha256 {
             return Err(Problem::internal(format_args!("the stored snapshot {sha256} does not match its digest")));
         }
-        let (policy, mut earlier) = (Policy::new(Arc::new(checked)), lock(&self.earlier));
+        let (policy, mut earlier) = (PolicyVersion::new(Arc::new(checked)), lock(&self.earlier));
         if earlier.len() == EARLIER_KEPT {
             earlier.clear();
         }
@@ -158,7 +176,7 @@ impl Policies {
 }
 
 impl Deployed {
-    fn new(workflow: &Arc<policy::Policy>, files: Vec<(String, AgentFile)>, loader: &Loader) -> Self {
+    fn new(workflow: &Arc<Policy>, files: Vec<(String, AgentFile)>, loader: &Loader) -> Self {
         let agents: HashMap<_, _> = files.into_iter().map(|(path, file)| (path, Agent::from_file(file))).collect();
         for node in &workflow.nodes {
             if let Some(Err(why)) = node.agent().map(|agent| agents[&agent.path].ready()) {
@@ -166,6 +184,6 @@ impl Deployed {
             }
         }
         let folder = loader.beside(workflow.name_span, "workflow.yaml").with_file_name("");
-        Self { policy: Policy::new(workflow.clone()), folder, agents }
+        Self { policy: PolicyVersion::new(workflow.clone()), folder, agents }
     }
 }

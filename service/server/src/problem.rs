@@ -16,13 +16,15 @@ pub struct Problem {
     pub detail: String,
     /// A JSON pointer into the body or the name of a parameter, and what is wrong there.
     fields: Vec<(String, String)>,
+    /// The node of a workflow at which it happened.
+    node: Option<String>,
     /// What the log is told, and the caller is not.
     cause: Option<String>,
 }
 
 impl Problem {
     pub fn new(status: u16, code: &'static str, detail: impl Into<String>) -> Self {
-        Self { status, code, detail: detail.into(), fields: Vec::new(), cause: None }
+        Self { status, code, detail: detail.into(), fields: Vec::new(), node: None, cause: None }
     }
 
     pub fn invalid(field: &str, why: impl Into<String>) -> Self {
@@ -50,6 +52,14 @@ impl Problem {
         let shown = if field.is_empty() { String::new() } else { format!("{}: ", text::clip(field)) };
         self.fields.push((field.to_owned(), self.detail.clone()));
         Self { detail: shown + &self.detail, ..self }
+    }
+
+    pub fn with_code(self, code: &'static str) -> Self {
+        Self { code, ..self }
+    }
+
+    pub fn at_node(self, node: Option<&str>) -> Self {
+        Self { node: node.map(str::to_owned), ..self }
     }
 
     pub fn caused_by(self, cause: impl fmt::Display) -> Self {
@@ -84,6 +94,9 @@ impl Problem {
             body["field"] = json!(first);
             body["errors"] = self.fields.iter().map(|(field, why)| json!({"field": field, "detail": why})).collect();
         }
+        if let Some(node) = &self.node {
+            body["node"] = json!(node);
+        }
         let response = Response::new(self.status, "application/problem+json", body.to_string());
         match self.status {
             401 => response.header("www-authenticate", "Bearer"),
@@ -100,6 +113,7 @@ impl Problem {
             "properties": {
                 "type": text, "title": text, "status": {"type": "integer"}, "code": text, "detail": text,
                 "field": {"type": "string", "description": "A JSON pointer into the body, or a parameter's name"},
+                "node": {"type": "string", "description": "The node at which a workflow's evaluation failed"},
                 "errors": {"type": "array", "items": {"type": "object", "properties": {"field": text, "detail": text}}},
             },
         })

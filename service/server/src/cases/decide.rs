@@ -10,7 +10,7 @@ use super::{Case, Changes, Handover, IS_UNHELD, Next, Outcome, State, access, sw
 use crate::app::App;
 use crate::auth::{Caller, Role};
 use crate::http::Page;
-use crate::policies::Policy;
+use crate::policies::PolicyVersion;
 use crate::problem::{Problem, Result};
 use crate::snapshots;
 use crate::store::{Row, ToParam, params};
@@ -53,7 +53,7 @@ pub fn waiting(app: &App, caller: &Caller, page: &Page) -> Result<Vec<Waiting>> 
 
 pub struct Question {
     pub case: Case,
-    pub policy: Arc<Policy>,
+    pub policy: Arc<PolicyVersion>,
     pub ask: AskPerson,
 }
 
@@ -128,7 +128,7 @@ impl Question {
 }
 
 /// The id of each, and who should decide it.
-fn human_nodes(policy: &Policy) -> impl Iterator<Item = (&str, Option<&str>)> {
+fn human_nodes(policy: &PolicyVersion) -> impl Iterator<Item = (&str, Option<&str>)> {
     let nodes = policy.checked.nodes.iter();
     nodes.filter_map(|node| Some((node.id.as_str(), role_name(node.human()?.role.as_deref()))))
 }
@@ -149,12 +149,12 @@ fn decisions(case: &Case) -> Vec<(String, String)> {
 }
 
 /// The nodes that the caller may decide.
-fn nodes_for<'a>(caller: &Caller, policy: &'a Policy) -> Vec<&'a str> {
+fn nodes_for<'a>(caller: &Caller, policy: &'a PolicyVersion) -> Vec<&'a str> {
     human_nodes(policy).filter(|(_, role)| caller.acts_as(*role)).map(|(id, _)| id).collect()
 }
 
 /// The node that the caller could have decided, and who did. That is all that the loser of a race may learn.
-pub fn lost_to(caller: &Caller, policy: &Policy, case: &Case, node: Option<&str>) -> Option<(String, String)> {
+pub fn lost_to(caller: &Caller, policy: &PolicyVersion, case: &Case, node: Option<&str>) -> Option<(String, String)> {
     let theirs = nodes_for(caller, policy);
     let is_meant = |decided: &str| theirs.contains(&decided) && node.is_none_or(|node| node == decided);
     decisions(case).into_iter().rfind(|(decided, _)| is_meant(decided))

@@ -5,7 +5,7 @@ use spine_runtime::workflow::view::{self, RecordView};
 use spine_runtime::{Error, ErrorKind, Record};
 
 use super::{Case, Next, Outcome, State};
-use crate::policies::Policy;
+use crate::policies::PolicyVersion;
 use crate::review::Wanted;
 use crate::{clock, snapshots};
 
@@ -107,7 +107,7 @@ impl Ending {
     }
 
     /// The outcome is read from a replay, so nothing is emitted that its record would not bear out.
-    pub(super) fn completed(policy: &Policy, case: &Case, record: &Record) -> Result<Self, Error> {
+    pub(super) fn completed(policy: &PolicyVersion, case: &Case, record: &Record) -> Result<Self, Error> {
         let replayed = spine_runtime::replay(record)?;
         let mut mapping = None;
         if !policy.checked.lifecycle.outcomes.is_empty() {

@@ -25,11 +25,11 @@ pub use handover::{Ending, Handover};
 pub use next::{Answer, Next};
 pub use routes::routes;
 use spine_runtime::{Error, Step};
-pub use submit::count_queue;
+pub use submit::{count_queue, supplied_edges};
 
 use crate::app::App;
 use crate::clock;
-use crate::policies::Policy;
+use crate::policies::PolicyVersion;
 use crate::problem::{Problem, Result};
 use crate::store::{Row, Tx, params, words};
 
@@ -146,7 +146,7 @@ impl Case {
         })
     }
 
-    pub fn policy(&self, app: &App) -> Result<Arc<Policy>> {
+    pub fn policy(&self, app: &App) -> Result<Arc<PolicyVersion>> {
         app.policies.of(&app.store, &self.snapshot_sha256)
     }
 
@@ -161,7 +161,7 @@ impl Case {
     }
 
     /// Where its run stands: at its last checkpoint, or else at the start.
-    pub fn step(&self, policy: &Policy) -> Result<Step, Error> {
+    pub fn step(&self, policy: &PolicyVersion) -> Result<Step, Error> {
         match &self.record {
             // If it is too damaged to be made whole, `resume` says so in its own way.
             Some(bare) => spine_runtime::resume(policy.whole(bare).as_ref().unwrap_or(bare)),

@@ -7,7 +7,7 @@ use spine_runtime::{Error, ErrorKind, Step, Timestamp};
 
 use super::{Case, Ending, Outcome};
 use crate::clock;
-use crate::policies::Policy;
+use crate::policies::PolicyVersion;
 
 pub enum Next {
     Call(AskAgent),
@@ -55,7 +55,7 @@ impl Answer {
 
 impl Next {
     /// Gives the run every supplied answer that it is waiting for, and sees where that leaves it.
-    pub fn of(policy: &Policy, case: &Case, step: Result<Step, Error>) -> Self {
+    pub fn of(policy: &PolicyVersion, case: &Case, step: Result<Step, Error>) -> Self {
         match step {
             Ok(Step::Agent(ask)) => match supplied(case, &ask) {
                 Some((request, text)) => {
@@ -76,7 +76,7 @@ impl Next {
     }
 
     /// Takes an agent's answer through its gate.
-    pub fn answered(policy: &Policy, case: &Case, ask: AskAgent, answer: &Answer) -> Self {
+    pub fn answered(policy: &PolicyVersion, case: &Case, ask: AskAgent, answer: &Answer) -> Self {
         let reply = Reply::from_model(&answer.text, &answer.model, &answer.prompt_sha256);
         Self::of(policy, case, give(ask, &answer.node, answer.is_draft, reply, clock::timestamp(answer.at)))
     }

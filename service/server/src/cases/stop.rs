@@ -4,7 +4,7 @@ use spine_runtime::{Record, Step, Timestamp};
 
 use super::{Case, Changes, Ending, Outcome, State};
 use crate::app::App;
-use crate::policies::Policy;
+use crate::policies::PolicyVersion;
 use crate::problem::{Problem, Result};
 use crate::server::unpanicked;
 use crate::store::Tx;
@@ -22,7 +22,7 @@ impl Ending {
     }
 }
 
-fn record(policy: &Policy, case: &Case, why: &str) -> Option<Record> {
+fn record(policy: &PolicyVersion, case: &Case, why: &str) -> Option<Record> {
     let can_wait = policy.checked.nodes.iter().any(|node| node.decision().is_none() || node.human().is_some());
     if !can_wait {
         return None;

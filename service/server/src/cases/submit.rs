@@ -3,14 +3,14 @@
 use std::sync::atomic::Ordering;
 
 use serde_json::json;
-use spine_core::json::{self, Json, Kind};
+use spine_core::json::{self, Json, Kind, Tape};
 use spine_core::{digest, text};
 
 use super::{Lane, State, switch};
 use crate::app::App;
-use crate::auth::Role;
-use crate::http::{Request, Response};
-use crate::policies::Policy;
+use crate::auth::{Caller, Role};
+use crate::http::{Fields, Request, Response};
+use crate::policies::PolicyVersion;
 use crate::problem::{Problem, Result};
 use crate::store::{Tx, params};
 use crate::{clock, random};
@@ -28,31 +28,35 @@ struct Submission<'a> {
 pub(super) fn submit(app: &App, request: &Request) -> Result<Response> {
     let (caller, fields) = (request.caller()?, request.fields(&["workflow", "input", "edges", "idempotency_key"])?);
     let (workflow, key) = (fields.name("workflow")?, fields.name("idempotency_key")?);
-    let object = |name: &str, text| match json::parse(text) {
-        Ok(tape) if tape.root().kind() == Kind::Object => Ok(tape),
-        _ => Err(Problem::invalid(&format!("/{name}"), format!("`{name}` must be an object"))),
-    };
     let input = object("input", fields.raw("input").unwrap_or("null"))?;
-    let edges = object("edges", fields.raw("edges").unwrap_or("{}"))?;
+    let edges = supplied_edges(caller, &fields)?;
     let (input, edges) = (input.root(), edges.root());
-    if edges.members().next().is_some() {
-        caller.require(Role::SupplyEdges).map_err(|refusal| refusal.at("/edges"))?;
-    }
     let sha256 = digest::sha256(format!("[{},{},{}]", json::quoted(&workflow), input.canonical(), edges.canonical()));
     let submission = Submission { caller: &caller.name, key, workflow, input, edges, sha256 };
     // A caller who never heard the first answer must get it, whatever has changed since.
     submission.accept(app).or_else(|refusal| submission.earlier(app)?.ok_or(refusal))
 }
 
+fn object<'a>(key: &str, text: &'a str) -> Result<Tape<'a>> {
+    match json::parse(text) {
+        Ok(tape) if tape.root().kind() == Kind::Object => Ok(tape),
+        _ => Err(Problem::invalid(&format!("/{key}"), format!("`{key}` must be an object"))),
+    }
+}
+
+/// A body's `edges`, if the caller may answer in an agent's place.
+pub fn supplied_edges<'a>(caller: &Caller, fields: &'a Fields) -> Result<Tape<'a>> {
+    let edges = object("edges", fields.raw("edges").unwrap_or("{}"))?;
+    if edges.root().members().next().is_some() {
+        caller.require(Role::SupplyEdges).map_err(|refusal| refusal.at("/edges"))?;
+    }
+    Ok(edges)
+}
+
 impl Submission<'_> {
     fn accept(&self, app: &App) -> Result<Response> {
-        let policy = app.policies.named(&self.workflow).ok_or_else(|| {
-            let known = app.policies.all().map(|policy| policy.checked.name.as_str());
-            Problem::invalid(
-                "/workflow",
-                format!("there is no such workflow: {}", text::suggest(&self.workflow, known)),
-            )
-        })?;
+        let unknown = || Problem::invalid("/workflow", app.policies.unknown(&self.workflow));
+        let policy = app.policies.named(&self.workflow).ok_or_else(unknown)?;
         let dropped = self.check_facts(app, policy)?;
         let declared = self.input.members().map(|(name, value)| (name.string(), value));
         let declared = declared.filter(|(name, _)| policy.checked.facts.position(name).is_some());
@@ -91,14 +95,14 @@ impl Submission<'_> {
     }
 
     /// Gives the names of those that the workflow does not declare.
-    fn check_facts(&self, app: &App, policy: &Policy) -> Result<Vec<String>> {
+    fn check_facts(&self, app: &App, policy: &PolicyVersion) -> Result<Vec<String>> {
         let _turn = app.turns.take(self.caller);
         let facts = policy.runnable.read_facts(self.input.source()).map_err(|why| Problem::rejected("/input", &why))?;
         Ok(facts.dropped().to_vec())
     }
 
     /// Only the names of the supplied answers are checked here. The answers meet their gates in the run.
-    fn lane(&self, policy: &Policy) -> Result<Lane> {
+    fn lane(&self, policy: &PolicyVersion) -> Result<Lane> {
         let known = policy.checked.nodes.iter().filter(|node| node.agent().is_some()).map(|node| node.id.as_str());
         if let Some(name) =
             self.edges.members().map(|(name, _)| name.string()).find(|name| !known.clone().any(|id| id == name))

@@ -3,7 +3,7 @@
 mod connections;
 mod fields;
 mod listen;
-mod openapi;
+pub mod openapi;
 mod rate;
 mod request;
 mod response;

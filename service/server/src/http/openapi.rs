@@ -1,26 +1,62 @@
 //! The OpenAPI document. It is made from the routes that are served, so it cannot leave one out.
 
 use serde_json::{Value, json};
+use spine_core::json::{self, ObjectWriter};
 
 use super::Route;
 use super::route::Access;
 use crate::problem::Problem;
 
-pub fn document(routes: &[Route]) -> Value {
+/// A `POST` to one path among those of a route, whose schemas are more exact than the route's.
+pub struct Instance {
+    pub path: String,
+    pub id: String,
+    pub summary: String,
+    pub description: String,
+    pub body: Value,
+    /// `None` if it is always refused.
+    pub answer: Option<Value>,
+    /// What those refer to, by name. Each is JSON as text, since a `Value` would round a bound.
+    pub schemas: Vec<(String, String)>,
+}
+
+pub fn document(routes: &[Route], instances: &[Instance]) -> String {
     let mut paths = json!({});
     for route in routes.iter().filter(|route| route.access != Access::Page) {
         paths[route.path][route.method.as_str().to_lowercase()] = operation(route);
     }
-    json!({
-        "openapi": "3.1.0",
-        "info": {"title": "Spine", "version": env!("CARGO_PKG_VERSION")},
-        "security": [{"token": []}],
-        "paths": paths,
-        "components": {
-            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
-            "schemas": {"Problem": Problem::schema()},
-        },
+    for instance in instances {
+        paths[&instance.path]["post"] = instance.operation();
+    }
+    let problem = ("Problem".to_owned(), Problem::schema().to_string());
+    let schemas = instances.iter().flat_map(|instance| &instance.schemas).chain([&problem]);
+    let schemas = schemas.map(|(name, schema)| (name, schema));
+    json::written(|out| {
+        let mut document = ObjectWriter::new(out);
+        document.string("openapi", "3.1.0");
+        document.raw("info", &json!({"title": "Spine", "version": env!("CARGO_PKG_VERSION")}).to_string());
+        document.raw("security", r#"[{"token":[]}]"#);
+        document.raw("paths", &paths.to_string());
+        let mut components = ObjectWriter::new(document.key("components"));
+        components.raw("securitySchemes", r#"{"token":{"type":"http","scheme":"bearer"}}"#);
+        json::write_object(schemas, components.key("schemas"), |schema, out| out.push_str(schema));
+        components.end();
+        document.end();
     })
+}
+
+impl Instance {
+    fn operation(&self) -> Value {
+        let mut responses = json!({"default": failure()});
+        if let Some(schema) = &self.answer {
+            responses["200"] = json!({"description": "OK", "content": {"application/json": {"schema": schema}}});
+        }
+        json!({
+            "operationId": self.id, "summary": self.summary, "description": self.description,
+            "requestBody": {"required": true, "content": {"application/json": {"schema": self.body}}},
+            "responses": responses,
+        })
+    }
 }
 
 fn operation(route: &Route) -> Value {
@@ -59,9 +95,13 @@ fn parameters(route: &Route) -> Value {
     in_path.chain(in_query).collect()
 }
 
-fn responses(route: &Route) -> Value {
+fn failure() -> Value {
     let problem = json!({"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}});
-    let mut responses = json!({"default": {"description": "Why the request failed", "content": problem}});
+    json!({"description": "Why the request failed", "content": problem})
+}
+
+fn responses(route: &Route) -> Value {
+    let mut responses = json!({"default": failure()});
     for (status, schema) in &route.answers {
         let is_item = route.is_paged && route.media == "application/json" && schema["properties"].get("next").is_none();
         let schema = if is_item { page_of(schema) } else { schema.clone() };

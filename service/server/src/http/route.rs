@@ -24,6 +24,8 @@ pub struct Route {
     pub(super) access: Access,
     pub(super) role: Option<Role>,
     pub(super) is_for_projects: bool,
+    /// Whether it changes nothing, so that its answer can be refused after it is made.
+    pub(super) is_safe: bool,
     pub(super) summary: &'static str,
     pub(super) query: Vec<(&'static str, &'static str)>,
     pub(super) is_paged: bool,
@@ -35,6 +37,7 @@ pub struct Route {
 impl Route {
     fn new(method: Method, path: &'static str, handler: Handler) -> Self {
         Self {
+            is_safe: method.is_safe(),
             method,
             path,
             handler,
@@ -77,6 +80,11 @@ impl Route {
     /// Lets in tokens that belong to a project. The handler must keep them to their own.
     pub fn for_projects(self) -> Self {
         Self { is_for_projects: true, ..self }
+    }
+
+    /// For a `POST` that changes nothing.
+    pub fn safe(self) -> Self {
+        Self { is_safe: true, ..self }
     }
 
     /// Needs no token. The handler runs once health has been checked, on the sockets' thread, so it must not block.

@@ -10,7 +10,7 @@ use spine_core::text;
 use super::rate::Rates;
 use super::route::Access;
 use super::usage::Usages;
-use super::{Request, Response, Route, openapi};
+use super::{Request, Response, Route};
 use crate::app::App;
 use crate::auth::{self, Caller};
 use crate::problem::{Problem, Result};
@@ -20,19 +20,17 @@ pub struct Router {
     paths: matchit::Router<Vec<Route>>,
     rates: Rates,
     pub usages: Usages,
-    pub openapi: String,
 }
 
 impl Router {
     pub fn new(routes: Vec<Route>) -> Self {
-        let openapi = openapi::document(&routes).to_string();
         let mut by_path = BTreeMap::<_, Vec<_>>::new();
         routes.into_iter().for_each(|route| by_path.entry(route.path).or_default().push(route));
         let mut paths = matchit::Router::new();
         for (path, routes) in by_path {
             paths.insert(path, routes).expect("no two routes claim one path");
         }
-        Self { paths, rates: Rates::default(), usages: Usages::default(), openapi }
+        Self { paths, rates: Rates::default(), usages: Usages::default() }
     }
 
     pub(super) fn is_health(&self, head: &Parts) -> bool {
@@ -71,7 +69,7 @@ impl Router {
         let request = Request { head, body: body?, path, query, caller };
         let handle = || (route.handler)(app, &request);
         match &request.caller {
-            Some(caller) => self.usages.count(caller, &request, handle),
+            Some(caller) => self.usages.count(caller, route.is_safe, handle),
             None => handle(),
         }
     }

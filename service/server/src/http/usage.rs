@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
+use super::Response;
 use super::connections::CONNECTIONS;
-use super::{Request, Response};
 use crate::auth::Caller;
 use crate::problem::{Problem, Result};
 use crate::signal::lock;
@@ -32,17 +32,12 @@ struct Usage {
 pub struct Charge(Arc<AtomicUsize>, usize);
 
 impl Usages {
-    /// Handles a request, unless the caller's token holds too much already.
-    pub fn count(
-        &self,
-        caller: &Caller,
-        request: &Request,
-        handle: impl FnOnce() -> Result<Response>,
-    ) -> Result<Response> {
+    /// Handles a request, unless the caller's token holds too much already. A safe request changes nothing.
+    pub fn count(&self, caller: &Caller, is_safe: bool, handle: impl FnOnce() -> Result<Response>) -> Result<Response> {
         let usage = lock(&self.0).entry(caller.token_id.clone()).or_default().clone();
         let _under_way = usage.begin_request()?;
         let mut response = handle()?;
-        if request.head.method.is_safe() {
+        if is_safe {
             usage.count_unread(&mut response)?;
         }
         Ok(response)

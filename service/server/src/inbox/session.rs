@@ -31,7 +31,7 @@ pub fn signed_in(
     let Some(session) = Session::find(app, request)? else { return Ok(sign_in::ask(request)) };
     let checked = if request.is_post() { session.check_form(request) } else { Ok(()) };
     let handle = || checked.and_then(|()| handler(app, request, &session));
-    app.router.usages.count(&session.caller, request, handle).or_else(|problem| {
+    app.router.usages.count(&session.caller, !request.is_post(), handle).or_else(|problem| {
         let title = match problem.status {
             403 => "Not permitted",
             404 => "Not found",

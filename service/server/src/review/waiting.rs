@@ -11,7 +11,7 @@ use super::projects::{CASES, Project};
 use super::units::{self, ABANDONED, Held, IS_OPEN, New, Stored};
 use crate::app::App;
 use crate::cases::{self, Case, Changes, Next, State, switch};
-use crate::policies::Policy;
+use crate::policies::PolicyVersion;
 use crate::problem::Result;
 use crate::store::{Tx, params};
 use crate::{clock, worker};
@@ -81,7 +81,13 @@ pub fn open_units(tx: &mut Tx<'_>, changes: &mut Changes, case_seq: i64, all: &[
 }
 
 /// Gives a run the result of each of its units that has closed, and says so in `notes`.
-pub fn give_results(app: &App, policy: &Policy, case: &Case, mut next: Next, notes: &mut Vec<String>) -> Result<Next> {
+pub fn give_results(
+    app: &App,
+    policy: &PolicyVersion,
+    case: &Case,
+    mut next: Next,
+    notes: &mut Vec<String>,
+) -> Result<Next> {
     while let Next::Review(ask) = next {
         let nodes: Vec<_> = ask.requests().into_iter().map(|request| request.node).collect();
         let Some((node, result, stored)) = app.store.read(|tx| first_closed(tx, &case.id, &nodes))? else {

@@ -4,8 +4,8 @@ use spine_core::diagnostic::Diagnostics;
 use spine_core::document::{Content, Node};
 use spine_core::table::{self, Table};
 use spine_project::Loader;
+use spine_project::schema;
 
-use super::schema;
 use crate::sheet::layout;
 use crate::yaml;
 

@@ -4,7 +4,6 @@
 
 mod declarations;
 mod dmn;
-mod schema;
 mod xlsx;
 
 use std::sync::Arc;

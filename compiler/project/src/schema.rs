@@ -1,10 +1,11 @@
-//! A JSON Schema for a fact that has a type but no file, such as another table's verdict.
+//! A JSON Schema for a value that has a type but no file, such as a table's output.
 
 use spine_core::domain::{Interval, Set};
 use spine_core::json::{self, ObjectWriter};
 use spine_core::schema::Format;
 use spine_core::shape::{Form, Object, Scalar, Shape};
 
+/// The shape's own file, if it has one.
 pub fn of(shape: &Shape) -> String {
     match &shape.form {
         Form::Checked(file) => file.text.clone(),
@@ -12,7 +13,8 @@ pub fn of(shape: &Shape) -> String {
     }
 }
 
-fn write(shape: &Shape, out: &mut String) {
+/// From the type alone. It has no `$ref`, so it can stand inside any other schema.
+pub fn write(shape: &Shape, out: &mut String) {
     let mut schema = ObjectWriter::new(out);
     if shape.may_be_null() && !matches!(shape.inner(), Form::Opaque) {
         let definite = json::written(|out| write(&Shape::new(shape.inner().clone()), out));
