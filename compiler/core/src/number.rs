@@ -94,20 +94,42 @@ pub fn json_length(bytes: &[u8]) -> Option<usize> {
 
 /// Writes a JSON number with no exponent and no trailing zeros.
 pub fn write(value: Decimal, out: &mut String) {
-    out.push_str(value.normalize().array_string().as_ref());
+    let Ok(mut units) = u64::try_from(value.mantissa().unsigned_abs()) else {
+        return out.push_str(value.normalize().array_string().as_ref());
+    };
+    // Nearly every number fits in one word, where `Decimal` divides three for each digit.
+    let mut scale = value.scale();
+    while scale > 0 && units % 10 == 0 {
+        units /= 10;
+        scale -= 1;
+    }
+    write_units(value.is_sign_negative() && units > 0, units, scale as usize, out);
 }
 
 pub fn write_integer(value: i64, out: &mut String) {
-    let (mut digits, mut start, mut rest) = ([0u8; 20], 20, value.unsigned_abs());
-    while start == 20 || rest > 0 {
-        start -= 1;
-        digits[start] = b'0' + (rest % 10) as u8;
-        rest /= 10;
+    write_units(value < 0, value.unsigned_abs(), 0, out);
+}
+
+/// The last `places` digits follow the point.
+#[inline]
+fn write_units(is_negative: bool, mut units: u64, places: usize, out: &mut String) {
+    // Last digit first. A `Decimal` has at most 28 places.
+    let mut digits = [b'0'; 32];
+    let mut count = 0;
+    while units > 0 {
+        digits[count] = b'0' + (units % 10) as u8;
+        units /= 10;
+        count += 1;
     }
-    if value < 0 {
+    if is_negative {
         out.push('-');
     }
-    out.extend(digits[start..].iter().map(|&digit| char::from(digit)));
+    for at in (0..count.max(places + 1)).rev() {
+        if at + 1 == places {
+            out.push('.');
+        }
+        out.push(char::from(digits[at]));
+    }
 }
 
 pub fn to_integer(value: Decimal) -> Option<i64> {
@@ -130,7 +152,9 @@ pub fn remainder(value: Decimal, divisor: Decimal) -> Decimal {
 
 /// `step` is positive.
 pub fn is_multiple(value: Decimal, step: Decimal) -> bool {
-    remainder(value, step).is_zero()
+    // As for an amount in cents, of the step 0.01.
+    let is_within_places = step.mantissa() == 1 && value.scale() <= step.scale();
+    is_within_places || remainder(value, step).is_zero()
 }
 
 /// Of two positive steps, if it can be represented.

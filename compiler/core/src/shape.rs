@@ -1,6 +1,6 @@
 //! The static types of facts and outputs. Each shape has one Rust type in generated code.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::domain::{Ordered, Set};
 use crate::json::{self, Json};
@@ -73,6 +73,8 @@ pub struct Object {
     pub is_computed: bool,
     /// Whether a key that nearly matches an absent field is passed over, as schemas did in language 1.
     pub ignores_typos: bool,
+    /// Each field's name and place, in the order of the names. No field is added once a value has this shape.
+    pub sorted: OnceLock<Vec<(Arc<str>, usize)>>,
 }
 
 #[derive(Clone, Debug)]
@@ -210,10 +212,10 @@ impl Shape {
             (Form::Union(union), Value::Variant(variant, values)) => (&union.variants[*variant as usize], &values[..]),
             _ => return value.clone(),
         };
-        let present = object.fields.iter().zip(values).filter(|(field, value)| field.required || !value.is_null());
-        let mut entries: Vec<(Arc<str>, Value)> =
-            present.map(|(field, value)| (field.name.as_str().into(), field.shape.named(value))).collect();
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut entries = Vec::with_capacity(values.len());
+        for (name, field, value) in object.present(values) {
+            entries.push((name.clone(), field.shape.named(value)));
+        }
         Value::Context(entries.into())
     }
 
@@ -275,6 +277,7 @@ impl Object {
             fields,
             is_computed: false,
             ignores_typos: false,
+            sorted: OnceLock::new(),
         }
     }
 
@@ -318,10 +321,19 @@ impl Object {
     }
 
     pub fn write(&self, values: &[Value], out: &mut String) {
-        let present = self.fields.iter().zip(values).filter(|(field, value)| field.required || !value.is_null());
-        json::write_sorted(present.map(|member| (member.0, member)), out, |(field, value), out| {
-            field.shape.write(value, out)
+        let present = self.present(values).map(|(name, field, value)| (name, (field, value)));
+        json::write_object(present, out, |(field, value), out| field.shape.write(value, out));
+    }
+
+    /// Sorted by name, and without the optional fields that are null.
+    fn present<'a>(&'a self, values: &'a [Value]) -> impl Iterator<Item = (&'a Arc<str>, &'a Field, &'a Value)> {
+        let sorted = self.sorted.get_or_init(|| {
+            let mut sorted: Vec<(Arc<str>, usize)> = self.names().map(Arc::from).zip(0..).collect();
+            sorted.sort();
+            sorted
         });
+        let all = sorted.iter().filter_map(|(name, place)| Some((name, &self.fields[*place], values.get(*place)?)));
+        all.filter(|(_, field, value)| field.required || !value.is_null())
     }
 }
 

@@ -4,14 +4,12 @@ use crate::{json, number};
 
 /// The start of a verdict, up to its outputs. Generated code holds it as a constant.
 pub fn heading(id: &str, version: &str) -> String {
-    json::written(|out| write_heading(id, version, out))
-}
-
-pub fn write_heading(id: &str, version: &str, out: &mut String) {
-    let mut verdict = json::ObjectWriter::new(out);
-    verdict.string("table_id", id);
-    verdict.string("table_version", version);
-    verdict.key("outputs");
+    json::written(|out| {
+        let mut verdict = json::ObjectWriter::new(out);
+        verdict.string("table_id", id);
+        verdict.string("table_version", version);
+        verdict.key("outputs");
+    })
 }
 
 #[inline]

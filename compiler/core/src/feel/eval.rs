@@ -76,6 +76,8 @@ impl<'a> Scope<'a> {
             Op::Literal(value) => Ok(Cow::Borrowed(value)),
             Op::Fact(path) if expr.ty.is_scalar() => Ok(path.below(self.root(path)?)),
             Op::Column(index) => Ok(Cow::Borrowed(&*self.columns[*index])),
+            Op::Call(function, arguments) => self.call_with(function, arguments).map(Cow::Owned),
+            Op::Marked(mark, part) => self.marked(mark, part),
             _ => self.compute(expr),
         }
     }
@@ -87,10 +89,9 @@ impl<'a> Scope<'a> {
 
     fn compute(self, expr: &'a Expr) -> Evaluated<'a> {
         Ok(Cow::Owned(match &expr.op {
-            Op::Literal(_) | Op::Column(_) => return self.eval(expr),
+            Op::Literal(_) | Op::Column(_) | Op::Call(..) | Op::Marked(..) => return self.eval(expr),
             Op::Fact(path) => path.named(&path.below(self.root(path)?)),
             Op::Local(number) => return self.local(*number).map(Cow::Borrowed),
-            Op::Marked(mark, part) => return self.marked(mark, part),
             Op::Let(number, value, body) => self.with(*number, &*self.eval(value)?, self.turns(), body)?,
             Op::Required(value) => {
                 return Some(self.eval(value)?).filter(|value| !value.is_null()).ok_or(Failure::Null);
@@ -107,14 +108,9 @@ impl<'a> Scope<'a> {
             // Proofs evaluate expressions as they are written, and a loop must have a budget there too.
             Op::Each(..) if self.budget.is_none() => self.run_alone(&plan::of(expr, self.language))?,
             Op::Each(each, number, list, body) => self.each(*each, *number, list, body)?,
-            Op::Call(function, arguments) => match &arguments[..] {
-                [only] => self.call(function, &[&*self.eval(only)?])?,
-                [a, b] => self.call(function, &[&*self.eval(a)?, &*self.eval(b)?])?,
-                _ => self.call(function, &self.all(arguments)?.iter().collect::<Vec<_>>())?,
-            },
             Op::ListCall(function, arguments) => {
                 let arguments = self.all(arguments)?;
-                if expr.compared_times().is_some() {
+                if function.operation.compares() && expr.compared_times().is_some() {
                     self.check_clocks(&arguments)?;
                 }
                 (function.apply)(&arguments)?
@@ -179,6 +175,14 @@ impl<'a> Scope<'a> {
             Some(value) => value,
             None => slots.keep(slot, self.eval(part)?.into_owned()),
         }))
+    }
+
+    fn call_with(self, function: &Function, arguments: &'a [Expr]) -> Result<Value, Failure> {
+        match arguments {
+            [only] => self.call(function, &[&*self.eval(only)?]),
+            [a, b] => self.call(function, &[&*self.eval(a)?, &*self.eval(b)?]),
+            _ => self.call(function, &self.all(arguments)?.iter().collect::<Vec<_>>()),
+        }
     }
 
     #[inline]

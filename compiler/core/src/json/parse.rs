@@ -3,7 +3,10 @@
 use std::collections::HashSet;
 
 use super::{Json, Kind, Tape, Token};
-use crate::{limits, number};
+use crate::{limits, number, short};
+
+/// Up to this many keys are simply compared with each other.
+const FEW_KEYS: usize = 16;
 
 #[derive(Debug)]
 pub struct SyntaxError {
@@ -164,15 +167,18 @@ impl Parser<'_> {
         let object = Json { text: self.tape.text, tokens: &self.tape.tokens[index..] };
         let keys = object.members().map(|(key, _)| key);
         let start = |key: Json<'_>| key.range().start;
-        if keys.clone().nth(16).is_some() {
+        if keys.clone().nth(FEW_KEYS).is_some() || keys.clone().any(|key| key.tokens[0].escaped) {
             let mut seen = HashSet::new();
             self.tape.duplicates.extend(keys.filter(|key| !seen.insert(key.string())).map(start));
-        } else {
-            let repeats = |&(at, key): &(usize, Json<'_>)| {
-                let name = key.string();
-                keys.clone().take(at).any(|earlier| earlier.string() == name)
-            };
-            self.tape.duplicates.extend(keys.clone().enumerate().filter(repeats).map(|(_, key)| start(key)));
+            return;
+        }
+        let mut earlier: [&[u8]; FEW_KEYS] = Default::default();
+        for (at, key) in keys.enumerate() {
+            let written = &self.bytes[key.range()];
+            if earlier[..at].iter().any(|known| short::are_equal(*known, written)) {
+                self.tape.duplicates.push(start(key));
+            }
+            earlier[at] = written;
         }
     }
 

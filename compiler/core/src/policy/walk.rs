@@ -60,7 +60,11 @@ impl NodeFacts {
 
     pub fn with(&mut self, item: &Value) -> &[Value] {
         if let Some(place) = self.item {
-            self.values[place] = item.clone();
+            match (&mut self.values[place], item) {
+                // The last item's room is used again.
+                (Value::Object(fields), Value::Object(next)) => fields.clone_from(next),
+                (last, _) => *last = item.clone(),
+            }
         }
         &self.values
     }

@@ -213,7 +213,7 @@ impl Typer<'_> {
         });
         let fields = fields.collect();
         let ignores_typos = !self.language.has(Meaning::TyposUnderSchemas);
-        Arc::new(Object { naming, fields, is_computed: false, ignores_typos })
+        Arc::new(Object { naming, ignores_typos, ..Object::new("", fields) })
     }
 
     fn field(&mut self, parent: &str, name: &str, declarations: &[Id], is_required: bool) -> Field {

@@ -8,7 +8,7 @@ use crate::budget::{Budget, VALUE};
 use crate::json::{Json, Kind};
 use crate::language::Meaning;
 use crate::read::{self, Faults};
-use crate::{Decimal, limits, number, text};
+use crate::{Decimal, limits, number, short, text};
 
 impl Schema {
     #[inline]
@@ -50,6 +50,13 @@ impl Schema {
     pub(super) fn accepts(&self, id: Id, json: Json<'_>) -> bool {
         self.validate_by(id, json, &mut Faults::quiet()).is_some()
     }
+}
+
+/// Keys mostly come in the order of their schema, so the `likely` place is tried first.
+#[inline]
+fn place_of<T>(name: &str, likely: usize, known: &[T], name_of: impl Fn(&T) -> &String) -> Option<usize> {
+    let is_it = |known: &T| short::are_equal(name_of(known).as_str(), name);
+    if known.get(likely).is_some_and(is_it) { Some(likely) } else { known.iter().position(is_it) }
 }
 
 fn too_many_steps(what: &str) -> String {
@@ -109,12 +116,17 @@ impl<'a> Validator<'a> {
                 Kind::Object => self.object(own, json, faults),
                 _ => {}
             }
-            own.allowed(json, faults);
-            self.combined(own, json, faults);
+            if !own.allowed.is_empty() {
+                own.allowed(json, faults);
+            }
+            if !(own.also.is_empty() && own.any_of.is_empty() && own.one_of.is_empty() && own.decimal.is_none()) {
+                self.combined(own, json, faults);
+            }
         }
         faults.count() == before
     }
 
+    #[inline(never)]
     fn array(&self, own: &Subschema, json: Json<'_>, faults: &mut Faults) {
         if own.item_count.check(|| json.items().count(), "items", json, faults) == Length::TooLong {
             return;
@@ -130,16 +142,18 @@ impl<'a> Validator<'a> {
         }
     }
 
+    #[inline(never)]
     fn object(&self, own: &Subschema, json: Json<'_>, faults: &mut Faults) {
         let before = faults.count();
         let room = self.schema.room_if_absent(own);
         let mut absent: usize = room.iter().sum();
         let (mut given, mut required_seen) = (0, 0);
         for (key, value) in json.members() {
-            given += 1;
             let name = key.string();
-            required_seen += usize::from(own.required.iter().any(|required| *required == name));
-            match (own.properties.iter().position(|(known, _)| *known == name), own.additional) {
+            required_seen += usize::from(place_of(&name, given, &own.required, |required| required).is_some());
+            let property = place_of(&name, given, &own.properties, |(known, _)| known);
+            given += 1;
+            match (property, own.additional) {
                 (Some(place), _) => {
                     absent = absent.saturating_sub(room[place]);
                     self.holds(own.properties[place].1, value, faults);
@@ -166,6 +180,7 @@ impl<'a> Validator<'a> {
         }
     }
 
+    #[inline(never)]
     fn combined(&self, own: &Subschema, json: Json<'_>, faults: &mut Faults) {
         for &also in &own.also {
             self.holds(also, json, faults);

@@ -120,6 +120,7 @@ pub fn check(
         rules_span: top.span("rules"),
         is_skeleton,
         cost: super::Cost::default(),
+        written: Default::default(),
     };
     table.plan(None);
     table.invariants = invariant::read(&top, language, || invariant::Names::of_table(&table), report);

@@ -284,37 +284,6 @@ impl Table {
     pub fn annotation(&self, rule: Option<u32>) -> Option<&str> {
         self.rules.get(rule? as usize - 1)?.annotation.as_deref()
     }
-
-    /// Writes outputs as a JSON object with sorted keys.
-    pub fn write_outputs(&self, outputs: &[Value], out: &mut String) {
-        let named = self.verdict.iter().zip(outputs).map(|(output, value)| (&output.name, (output, value)));
-        json::write_sorted(named, out, |(output, value), out| output.shape.write(value, out));
-    }
-
-    /// Writes the outputs of several verdicts as one object, with a list for each output.
-    pub fn write_outputs_by_name<'a>(&self, verdicts: impl Iterator<Item = &'a [Value]> + Clone, out: &mut String) {
-        let named = self.verdict.iter().enumerate().map(|(place, output)| (&output.name, (place, output)));
-        json::write_sorted(named, out, |(place, output), out| {
-            json::write_array(verdicts.clone(), out, |outputs, out| output.shape.write(&outputs[place], out));
-        });
-    }
-
-    /// Writes a verdict as `spine eval` prints it.
-    pub fn write_verdict(&self, outcome: &Outcome, out: &mut String) {
-        crate::verdict::write_heading(&self.id, &self.version, out);
-        self.write_after_heading(outcome, out);
-    }
-
-    /// The rest of a verdict, from the value of its `outputs`.
-    pub fn write_after_heading(&self, outcome: &Outcome, out: &mut String) {
-        let outputs = |out: &mut String| self.write_outputs(&outcome.outputs, out);
-        match &outcome.matched {
-            Some(matched) => {
-                crate::verdict::write_collected("", matched.iter().copied(), outcome.is_default, out, outputs)
-            }
-            None => crate::verdict::write("", outcome.rule, self.annotation(outcome.rule), out, outputs),
-        }
-    }
 }
 
 /// A table with its index, ready to evaluate.
@@ -350,13 +319,18 @@ impl Evaluator {
 
     /// Decides, and writes the verdict as `spine eval` prints it.
     pub fn write_verdict(&self, facts: &[Value], out: &mut String) -> Result<(), Error> {
-        let outcome = self.outcome(facts)?;
-        let write = |out: &mut String| self.table.write_verdict(&outcome, out);
+        self.write_outcome(&*self.outcome(facts)?, out);
+        Ok(())
+    }
+
+    /// The outcome must be one that the table gave, and no person's override.
+    #[inline]
+    pub fn write_outcome(&self, outcome: &Outcome, out: &mut String) {
+        let write = |out: &mut String| self.table.write_verdict(outcome, out);
         match self.fixed(outcome.rule.map_or(Hit::Nothing, Hit::Rule)) {
             Some(fixed) => out.push_str(fixed.json.get_or_init(|| json::written(write))),
             None => write(out),
         }
-        Ok(())
     }
 
     /// The short way, for where no column or output is computed and nothing fails.

@@ -14,6 +14,7 @@ mod prepared;
 mod provenance;
 mod reasons;
 mod rules;
+mod written;
 
 use std::sync::Arc;
 
@@ -103,6 +104,7 @@ pub struct Table {
     /// Whether faults were reported and the rules left out. Such a table has only its types.
     pub is_skeleton: bool,
     pub cost: Cost,
+    written: std::sync::OnceLock<written::Written>,
 }
 
 /// An expression whose result must be in a declared domain.

@@ -18,6 +18,7 @@ use crate::{Case, Given, Refusal};
 pub struct Decided<'a> {
     pub policy: &'a Policy,
     pub evaluation: Evaluation,
+    indexed: &'a Indexed,
     decisions: Decisions,
 }
 
@@ -25,7 +26,7 @@ pub struct Decided<'a> {
 pub fn decide(indexed: &Indexed, Case { values, decisions }: Case) -> Decided<'_> {
     let policy = &*indexed.policy;
     let evaluation = indexed.evaluate(values, decisions.people(policy));
-    Decided { policy, evaluation, decisions }
+    Decided { policy, evaluation, indexed, decisions }
 }
 
 impl Decided<'_> {

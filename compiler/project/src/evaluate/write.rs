@@ -2,10 +2,10 @@
 
 use spine_core::error::{self, Error, ErrorKind};
 use spine_core::json::{self, ObjectWriter};
+use spine_core::limits;
 use spine_core::policy::{Decision, Ending, Policy};
 use spine_core::table::{Outcome, Table};
 use spine_core::value::Value;
-use spine_core::{limits, verdict};
 
 use super::Decided;
 
@@ -32,7 +32,7 @@ impl Decided<'_> {
             match (&decision.for_each, &decision.human) {
                 (Some(_), _) => write_items(&decision.table, outcomes, end, out),
                 (_, Some(_)) => self.write_human(place, decision, &outcomes[0], out),
-                _ => decision.table.write_verdict(&outcomes[0], out),
+                _ => self.indexed.evaluator(place).write_outcome(&outcomes[0], out),
             }
             self.check_length(place, out, end)?;
         }
@@ -90,13 +90,12 @@ pub(super) fn write_question(policy: &Policy, place: usize, recommended: &[Value
 
 /// It stops short once `out` is longer than `end`.
 fn write_items(table: &Table, outcomes: &[Outcome], end: usize, out: &mut String) {
-    verdict::write_heading(&table.id, &table.version, out);
+    out.push_str(table.heading());
     table.write_outputs_by_name(outcomes.iter().map(|outcome| &outcome.outputs[..]), out);
     out.push_str(r#","items":"#);
     json::write_array(outcomes, out, |outcome, out| {
         if out.len() <= end {
-            out.push_str(r#"{"outputs":"#);
-            table.write_after_heading(outcome, out);
+            table.write_verdict_after(r#"{"outputs":"#, outcome, out);
         }
     });
     out.push('}');
