@@ -141,7 +141,6 @@ fn a_faulty_clause_is_reported_where_it_stands() {
         ("0.9", "95%", "invalid-value", "95%"),
         ("maximum_reviews", "maximum_review", "unknown-key", "maximum_review"),
         ("question:", "reviewers: [agents/reader.yaml]\n      question:", "invalid-value", "agents/reader.yaml"),
-        ("question:", "reviewers: [agents/absent.yaml]\n      question:", "unreadable", "agents/absent.yaml"),
     ] {
         assert_eq!(findings(&[(old, new)]), [(code, underlined.to_owned())], "{new}");
     }

@@ -3,6 +3,7 @@
 mod action_gate;
 mod analysis;
 mod arithmetic;
+mod chains;
 mod diagnostics;
 mod editor_schema;
 mod editor_schema_workflows;

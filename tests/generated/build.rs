@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::value::RawValue;
-use spine_compiler::Build;
-use spine_random::{Size, Table};
+use spine_compiler::{Build, Compilation};
+use spine_random::{Rng, Size, Table};
 
 const CELLS: &str = "../cases/cells.jsonl";
 
@@ -23,6 +23,27 @@ fn main() {
         fs::write(out.join(format!("{name}_engines.rs")), format!("engines!({name}: {})", ids.join(" "))).unwrap();
         backdate(&folder);
     }
+    chains(&out);
+}
+
+/// Random workflows, of which the tests run many more loaded. Those with any finding are passed over.
+fn chains(out: &Path) {
+    let folder = out.join("chains");
+    _ = fs::remove_dir_all(&folder);
+    let write = |seed: u64| {
+        let name = format!("chain{seed}");
+        let path = spine_random::write_chain(&mut Rng(seed), &folder.join(&name), &name);
+        let compiles = Compilation::of(&path, &[]).diagnostics.is_empty();
+        if !compiles {
+            fs::remove_dir_all(folder.join(&name)).unwrap();
+        }
+        compiles.then_some(name)
+    };
+    let names: Vec<String> = (0..100).filter_map(write).take(10).collect();
+    Build::new(&folder).name("chains").compile();
+    fs::write(out.join("chains_runners.rs"), format!("runners!({})", names.join(" "))).unwrap();
+    names.iter().for_each(|name| backdate(&folder.join(name)));
+    backdate(&folder);
 }
 
 fn random(folder: &Path) -> Vec<String> {

@@ -294,7 +294,7 @@ impl Object {
     }
 
     pub fn read(&self, json: Json<'_>, faults: &mut Faults) -> Option<Vec<Value>> {
-        let (mut few, mut many) = ([None; 8], Vec::new());
+        let (mut few, mut many) = ([None; 12], Vec::new());
         let slots = few.get_mut(..self.fields.len()).unwrap_or_else(|| {
             many.resize(self.fields.len(), None);
             &mut many

@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 #![warn(clippy::pedantic)]
 
+pub mod chains;
+
 use decisions::__private::Budget;
 use decisions::Error;
 

@@ -1,5 +1,6 @@
 //! Seeded random tables, with facts on every side of their cells.
 
+mod chain;
 mod column;
 mod loops;
 mod policy;
@@ -7,6 +8,7 @@ mod rng;
 mod table;
 mod trap;
 
+pub use chain::{CHAIN_INPUTS, chain_case, chain_choices, write_chain};
 pub use loops::write_loops;
 pub use policy::{FIELDS, Policy, Testable};
 pub use rng::Rng;

@@ -40,7 +40,7 @@ enum Command {
     New(new::New),
     /// Check everything that the compiler checks, and prove that the tables decide every case
     Check(check::Check),
-    /// Decide facts with one table
+    /// Decide one case, or a file of them, with a table or a workflow
     Eval(eval::Eval),
     /// Show where two versions of a table or a workflow decide differently
     Diff(diff::Diff),

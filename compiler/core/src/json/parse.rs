@@ -125,12 +125,12 @@ impl Parser<'_> {
         let index = self.tape.tokens.len();
         self.push(kind, 1, false);
         // Keys with different marks are different, so few objects need their keys compared.
-        let (mut marks, mut may_repeat) = (0u64, false);
+        let (mut marks, mut may_repeat) = (0u128, false);
         let mut more = !self.eat(close);
         while more {
             if kind == Kind::Object {
                 let mark = self.key()?;
-                may_repeat |= marks & mark != 0;
+                may_repeat |= marks & mark == mark;
                 marks |= mark;
             }
             self.value(depth)?;
@@ -147,22 +147,25 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Reads a key and its colon, and gives the key's mark: one bit, or all if it has escapes.
+    /// Reads a key and its colon, and gives the key's mark: two bits, or none if it has escapes.
     #[inline(always)]
-    fn key(&mut self) -> Result<u64, Stop> {
+    fn key(&mut self) -> Result<u128, Stop> {
         if self.peek() != Some(b'"') {
             return Err(Stop::Expected("a key in double quotes"));
         }
         let start = self.at;
         self.string()?;
-        let mix = (self.at - start) * 7 + usize::from(self.bytes[start + 1]) * 3 + usize::from(self.bytes[self.at - 2]);
+        let end = self.at;
+        let mix = (end - start) * 7 + usize::from(self.bytes[start + 1]) * 3 + usize::from(self.bytes[end - 2]);
         let escaped = self.tape.tokens.last().is_some_and(|token| token.escaped);
         if !self.eat(b':') {
             return Err(Stop::Expected("`:`"));
         }
-        Ok(if escaped { u64::MAX } else { 1 << (mix % 64) })
+        let middle = self.bytes[(start + end) / 2];
+        Ok(if escaped { 0 } else { u128::from(1u64 << (mix % 64)) << 64 | u128::from(1u64 << (middle % 64)) })
     }
 
+    #[inline(never)]
     fn note_duplicates(&mut self, index: usize) {
         let object = Json { text: self.tape.text, tokens: &self.tape.tokens[index..] };
         let keys = object.members().map(|(key, _)| key);

@@ -7,11 +7,12 @@ use super::{Answer, Interview, Possible};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind};
 use crate::feel::eval::Scope;
+use crate::feel::expr::Type;
 use crate::feel::path::Path;
 use crate::feel::survey::survey;
 use crate::json::Json;
 use crate::policy::{Decision, Policy, Source};
-use crate::table::{Evaluator, Then};
+use crate::table::{Evaluator, HitPolicy, Output, Then};
 use crate::value::Value;
 
 /// Past this many items, a `for_each` that lacks a fact is not asked about each one.
@@ -113,17 +114,24 @@ pub(super) struct Asking<'a> {
 impl NodeInterview {
     pub fn new(policy: &Policy, decision: &Decision) -> Self {
         let table = &decision.table;
-        let may_fail = |(then, output): (&Then, &crate::table::Output)| {
+        let may_fail = |(then, output): (&Then, &Output)| {
             then.formula().is_some_and(|formula| {
                 let surveyed = survey(&table.without_columns(&formula.expr), &[]);
                 let may_be_refused = formula.check.is_some() || output.is_conformed();
                 may_be_refused || surveyed.fault.is_some() || !surveyed.doubtful_clocks.is_empty()
             })
         };
+        // Rules that compute their outputs may disagree, or give what cannot be combined.
+        let is_number = |output: &Output| Type::of_shape(&output.shape) == Type::Number && !output.shape.nullable;
+        let may_not_combine = match table.hit_policy.aggregation() {
+            Some(_) => !table.outputs.iter().all(is_number),
+            None => table.hit_policy == HitPolicy::Any,
+        };
         let list = decision.for_each.as_ref();
         Self {
             list: list.map(|each| Questions::new(policy.inputs_of(&decision.inputs).into(), [&each.path].into_iter())),
-            may_fail_to_compute: table.results().flat_map(|row| row.iter().zip(&table.outputs)).any(may_fail),
+            may_fail_to_compute: may_not_combine
+                || table.results().flat_map(|row| row.iter().zip(&table.outputs)).any(may_fail),
             interview: Interview::new(table.clone()),
         }
     }

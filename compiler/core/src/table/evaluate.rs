@@ -63,6 +63,14 @@ impl Outcome {
     }
 }
 
+impl Formula {
+    /// For a path: whether reading it can neither fail nor cost anything.
+    #[inline]
+    fn is_just_read(&self) -> bool {
+        self.check.is_none() && self.plan.is_none() && self.expr.ty.is_scalar()
+    }
+}
+
 impl Table {
     /// For one evaluation of the table on its own.
     #[inline]
@@ -103,6 +111,7 @@ impl Table {
         let column = &self.columns[column];
         match column.formula.expr.as_path() {
             Some(path) if column.is_read_in_place() => Ok(path.outer(path.root(scope.facts))),
+            Some(path) if column.formula.is_just_read() => Ok(path.get(scope.facts)),
             _ => self.compute(&column.name, &column.formula, scope, ErrorKind::InvalidFacts),
         }
     }

@@ -84,6 +84,7 @@ fn workflow(app: &App, request: &Request) -> Result<Response> {
         let why = format!("`{id}` is the result of a review, which only a stored case can have: submit a case");
         return Err(Problem::new(422, "needs-review", why).at_node(Some(id)));
     }
+    app.store.read(cases::switch::require_released)?;
 
     let _turn = app.turns.take(&caller.name);
     let case = Case::read(&policy.checked, request.body(), Given::Cases).map_err(unreadable)?;

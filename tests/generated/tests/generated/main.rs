@@ -5,6 +5,7 @@ mod allocation;
 mod api;
 mod budget;
 mod cells;
+mod chains;
 mod clocks;
 mod defaults;
 mod engines;

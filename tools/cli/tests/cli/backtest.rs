@@ -77,7 +77,8 @@ fn rows_that_do_not_fit_are_set_apart_by_line() {
     against(TABLE, "weight,zone\n", "").stderr.find("there are no past cases").unwrap();
 }
 
-const WORKFLOW: &str = "name: parcels\nversion: 1\ninput_data: {order: {schema: order.json}}\nnodes:
+const WORKFLOW: &str =
+    "name: parcels\nversion: 1\ninput_data: {order: {schema: order.json}}\nresults: [price, waiver]\nnodes:
   - {id: reading, edge: {agent: agent.yaml}, gate: {schema: gate.json}}
   - {id: price, decision: t.dmn.yaml, inputs: [order]}
   - {id: waiver, decision: waiver.dmn.yaml, inputs: [price, reading], requires_human: {when: {waive: true}}}\n";
@@ -97,8 +98,12 @@ fn policy(folder: Folder) -> Folder {
 
 /// Three runs: nobody is asked about `calm` or `heavy`, and a person overrides the credit of `late`.
 fn recorded() -> Folder {
+    recorded_with(WORKFLOW)
+}
+
+fn recorded_with(workflow: &str) -> Folder {
     let answer = r#"{"decided_by": "Clerk", "outputs": {"credit": 9}, "reason": "Very late"}"#;
-    let mut folder = policy(Folder::new()).with("answer.json", answer);
+    let mut folder = policy(Folder::new()).with("workflow.yaml", workflow).with("answer.json", answer);
     for (name, kg, is_late) in [("calm", 1, false), ("late", 1, true), ("heavy", 40, true)] {
         folder = folder.with("facts.json", json!({"order": {"kg": kg, "zone": "home"}}).to_string());
         folder = folder.with("edge.json", json!({"late": is_late}).to_string());
@@ -136,8 +141,11 @@ fn records_are_decided_again_with_their_own_answers_and_decisions() {
         ),
         (
             "workflow.yaml",
-            ["id: waiver", "id: last"],
-            &["last: no such node -> the default: 2", "waiver: the default -> no such node: 2"],
+            [
+                "waiver]\nnodes:\n",
+                "last]\nnodes:\n  - {id: last, decision: waiver.dmn.yaml, inputs: [price, reading]}\n",
+            ],
+            &["3 changed", "last: no such node -> the default: 2"],
         ),
     ];
     for (file, [from, to], parts) in trials {
@@ -147,6 +155,13 @@ fn records_are_decided_again_with_their_own_answers_and_decisions() {
         assert!(run.exit == 0 && parts.iter().all(|part| run.stdout.contains(part)), "{to}: {run:#?}");
         folder = policy(folder);
     }
+    let renamed = WORKFLOW.replace("id: waiver", "id: last").replace("results: [price, waiver]\n", "");
+    let without_results =
+        recorded_with(&WORKFLOW.replace("results: [price, waiver]\n", "")).with("workflow.yaml", renamed);
+    let run = without_results.run("backtest workflow.yaml --records runs");
+    let parts = ["last: no such node -> the default: 2", "waiver: the default -> no such node: 2"];
+    assert!(parts.iter().all(|part| run.stdout.contains(part)), "{run:#?}");
+
     let asks_more = format!("{WORKFLOW}  - {{id: more, edge: {{agent: agent.yaml}}, gate: {{schema: gate.json}}}}\n");
     let run = folder.with("workflow.yaml", asks_more).run("backtest workflow.yaml --records runs --list 1");
     let listed = "agent's answer: 3 cases\n  runs/calm.json: there is no answer for `more`\n  and 2 more";
@@ -165,12 +180,13 @@ fn a_damaged_record_is_named_and_the_others_still_count() {
 
     folder.run("backtest waiver.dmn.yaml --records runs").assert_fails(2, "give the workflow that uses this table");
     folder.run("backtest workflow.yaml --records absent").assert_fails(2, "cannot read absent");
-    folder.run("backtest workflow.yaml --against workflow.yaml --input facts.json").assert_fails(2, "use `--records`");
+    folder.run("backtest workflow.yaml --against workflow.yaml --input facts.json").assert_fails(2, "pass `--cases`");
 }
 
 #[test]
 fn workflows_without_agents_are_compared_on_rows() {
-    let workflow = WORKFLOW.lines().filter(|line| !line.contains("reading")).collect::<Vec<_>>().join("\n");
+    let workflow = WORKFLOW.lines().filter(|line| !line.contains("reading") && !line.contains("results"));
+    let workflow = workflow.collect::<Vec<_>>().join("\n");
     let folder =
         policy(Folder::new()).with("workflow.yaml", &workflow).with("new.yaml", workflow.replace("t.dmn", "u.dmn"));
     let table = std::fs::read_to_string(folder.path("t.dmn.yaml")).unwrap();

@@ -3,6 +3,7 @@
 mod backtest;
 mod batch;
 mod cells;
+mod chains;
 mod check;
 mod clocks;
 mod csv;

@@ -15,7 +15,7 @@ use crate::{Decimal, number, text};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, ast: &Ast, name: &Name, asts: &[Ast]) -> Checked {
-        let Some(builtin) = Builtin::named(&name.text) else { return self.unknown(ast, name, asts) };
+        let Some(builtin) = Builtin::named(&name.text) else { return Err(unknown(name)) };
         match (builtin, asts) {
             (
                 Builtin::Date | Builtin::Time | Builtin::DateAndTime | Builtin::Duration | Builtin::At,
@@ -81,19 +81,6 @@ impl Checker<'_> {
         }
     }
 
-    fn unknown(&mut self, ast: &Ast, name: &Name, asts: &[Ast]) -> Checked {
-        let Name { text: name, at } = name;
-        if !name.starts_with(char::is_alphabetic) {
-            let arguments = asts.iter().map(|ast| self.definite(ast)).collect::<Checked<Vec<_>>>()?;
-            return Err(misapplied(&format!("`{name}`"), &arguments, &ast.at, "it takes ".to_owned()));
-        }
-        let help = text::nearest(name, functions::names()).map_or_else(
-            || "compute the value before the table, and pass it in as a fact".to_owned(),
-            |near| format!("did you mean `{near}`?"),
-        );
-        Err(Problem::new(Code::Unsupported, at, format!("Spine's FEEL has no function `{name}`"), help))
-    }
-
     pub(super) fn resolved(&self, builtin: Builtin, arguments: Vec<Expr>, at: &Range<usize>) -> Checked {
         let language = self.context.language;
         let mut function = overload(builtin, &arguments).ok_or_else(|| no_overload(builtin, &arguments, at))?;
@@ -119,6 +106,14 @@ impl Checker<'_> {
         let (number, item) = (self.locals.len(), Expr::of(slot, Op::Local(self.locals.len())).required());
         Expr::new(Type::List(item.ty.clone().into()), Op::Each(Each::For, number, list.into(), item.into()))
     }
+}
+
+fn unknown(Name { text: name, at }: &Name) -> Problem {
+    let help = text::nearest(name, functions::names()).map_or_else(
+        || "compute the value before the table, and pass it in as a fact".to_owned(),
+        |near| format!("did you mean `{near}`?"),
+    );
+    Problem::new(Code::Unsupported, at, format!("Spine's FEEL has no function `{name}`"), help)
 }
 
 /// All that follows the text must be literal, so that a fact is never read as a pattern.

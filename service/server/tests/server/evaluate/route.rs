@@ -49,6 +49,15 @@ fn the_answer_is_what_the_command_prints() {
 }
 
 #[test]
+fn the_kill_switch_stops_verdicts_until_it_is_released() {
+    let server = Setup::new().start();
+    server.admin().put("/api/v1/kill-switch", &json!({"engaged": true})).expect(200);
+    assert_eq!(server.admin().post(&path("refund"), &refund_of(40)).expect(503)["code"], "kill-switch");
+    server.admin().put("/api/v1/kill-switch", &json!({"engaged": false})).expect(200);
+    assert_eq!(server.admin().post(&path("refund"), &refund_of(40)).expect(200)["status"], "completed");
+}
+
+#[test]
 fn nothing_is_stored_and_no_agent_is_called() {
     let model = Mock::new(|call| call.good_answer());
     let server = Setup::new().env("MODEL_URL", &model.url).start();
