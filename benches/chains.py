@@ -36,6 +36,7 @@ outputs: [{name: percent, type: integer}]
 default: {percent: 0}
 rules:
 """
+RULE = """  - {when: {customer: '"C%d"'}, then: {percent: %d}}\n"""
 # It reads the order beside its item, which must not copy the order's other lines.
 PRICED = """id: priced
 version: 1
@@ -65,7 +66,7 @@ def write_policy(folder: Path, rules: int) -> Path:
     integer = {"type": "integer"}
     lines = {"type": "array", "items": object_of(units=integer, price=integer)}
     order = object_of(customer={"type": "string"}, bulk_from=integer, lines=lines)
-    rows = (f"  - {{when: {{customer: C{n}}}, then: {{percent: {percent_of(n)}}}}}\n" for n in range(rules))
+    rows = (RULE % (customer, percent_of(customer)) for customer in range(rules))
     (folder / "order.json").write_text(json.dumps(order))
     (folder / "discount.dmn.yaml").write_text(DISCOUNT + "".join(rows))
     (folder / "priced.dmn.yaml").write_text(PRICED)
