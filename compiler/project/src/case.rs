@@ -1,5 +1,6 @@
 //! One case: its facts, its agents' answers and its people's decisions.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use spine_core::error::{self, Error, ErrorKind};
@@ -51,12 +52,18 @@ pub struct Case {
 pub(crate) struct Decisions(Vec<(usize, Decision)>);
 
 impl Case {
+    #[inline]
     pub fn read(policy: &Policy, json: &[u8], given: Given) -> Result<Self, Error> {
         Self::read_among(policy, &[], json, given)
     }
 
     /// It passes over answers for the nodes that only the other `versions` have.
+    #[inline]
     pub(crate) fn read_among(policy: &Policy, versions: &[&Policy], json: &[u8], given: Given) -> Result<Self, Error> {
+        if given == Given::Facts && policy.edges().next().is_none() {
+            let values = read::from_bytes(json, |json, faults| policy.facts.read(json, faults))?;
+            return Ok(Self { values, decisions: Decisions::default() });
+        }
         // An error at a node is no fault of the JSON's, and so leaves the reader as a value.
         read::from_bytes(json, |json, faults| {
             let parts = Parts::read(policy, versions, json, given, faults)?;
@@ -76,20 +83,27 @@ impl Case {
                 let error = error::new(ErrorKind::AgentUnreachable, "the case has no answer in `edges`");
                 return Err(error::at_node(error, ErrorKind::AgentUnreachable, &node.id, ""));
             };
-            let read = |json: Json<'_>, faults: &mut Faults| node.read_answer(json, faults);
-            let is_prose = json.kind() == Kind::String
-                && matches!(node.shape().inner(), Form::Object(_) | Form::Union(_) | Form::List(_));
-            // Text is what the agent wrote, unless the gate is for a single value.
-            let value =
-                if is_prose { read::from_bytes(json.string().as_bytes(), read) } else { read::from_json(json, read) };
-            values.push(value.map_err(|faults| rejected_at(node, faults))?);
+            values.push(through_gate(node, json, |json, faults| node.read_answer(json, faults))?);
         }
         Ok(Self { values, decisions })
     }
 }
 
-pub(crate) fn rejected_at(node: &Node, faults: Error) -> Error {
-    error::at_node(faults, ErrorKind::GateRejected, &node.id, "the gate rejected the answer: ")
+/// The text that an agent wrote, if its answer is given as that.
+pub(crate) fn reply<'a>(node: &Node, answer: Json<'a>) -> Option<Cow<'a, str>> {
+    (answer.kind() == Kind::String && node.takes_text_as_reply()).then(|| answer.string())
+}
+
+pub(crate) fn through_gate<T>(
+    node: &Node,
+    answer: Json<'_>,
+    read: impl FnOnce(Json<'_>, &mut Faults) -> Option<T>,
+) -> Result<T, Error> {
+    let value = match reply(node, answer) {
+        Some(text) => read::from_bytes(text.as_bytes(), read),
+        None => read::from_json(answer, read),
+    };
+    value.map_err(|faults| error::at_node(faults, ErrorKind::GateRejected, &node.id, "the gate rejected the answer: "))
 }
 
 impl Decisions {
@@ -123,6 +137,13 @@ impl<'a> Parts<'a> {
         faults: &mut Faults,
     ) -> Option<Self> {
         if given == Given::Facts {
+            // With every fact missing, a partial answer would show nothing amiss.
+            if let Some(input) = json.get("input")
+                && policy.facts.names().all(|name| json.get(name).is_none())
+                && policy.facts.names().any(|name| input.get(name).is_some())
+            {
+                return faults.refuse(input, || "the facts are under `input`: pass `--cases`".to_owned());
+            }
             return Some(Self { input: json, edges: None, decisions: Decisions::default() });
         }
         if json.kind() != Kind::Object {

@@ -7,6 +7,7 @@
 //! | Decide a case | [`evaluate::decide`] |
 //! | Decide a file of them | [`evaluate::Answerer`], [`rows`] |
 //! | Run its tests | [`test::run`] |
+//! | Add a review to a table | [`review::Reviewed`] |
 //! | Compare two versions | [`Versions`], [`backtest`] |
 //!
 //! Each answer is data: nothing here prints, exits or draws. This crate is shared by Spine's own
@@ -23,6 +24,7 @@ pub mod files;
 pub mod notation;
 mod open;
 mod refusal;
+pub mod review;
 pub mod rows;
 pub mod schema;
 pub mod test;

@@ -3,7 +3,6 @@
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::document::{Entry, Keys, Node};
 use spine_core::policy::{self, Policy};
-use spine_core::shape::Form;
 use spine_core::{test_keys, text};
 use spine_source::Sources;
 
@@ -117,14 +116,12 @@ pub(super) fn node_named<'a>(
     })
 }
 
-/// Text is sent to the gate as it stands, unless the gate is for a single value.
 fn reply(entry: &Entry, workflow: &Policy) -> Result<(String, String), Diagnostic> {
     let node =
         node_named(entry, workflow, "has an agent", |node| node.agent().is_some() || node.work_unit().is_some())?;
     let gate = node.decision().is_none().then(|| node.shape());
-    let is_scalar = gate.as_ref().is_some_and(|gate| matches!(gate.inner(), Form::Scalar(..)));
     let reply = match entry.value.text() {
-        Ok(prose) if !is_scalar => prose.to_owned(),
+        Ok(prose) if node.takes_text_as_reply() => prose.to_owned(),
         _ => typed::value(&entry.value, gate.as_ref()),
     };
     Ok((node.id.clone(), reply))

@@ -252,20 +252,21 @@ impl Graph for Workflow {
         }
         let values = workflow.walk(given, |place, node, facts| {
             let evaluator = self.indexed().evaluator(place);
-            let seen = |Interpreted(table, outcome): Interpreted<'_>| table.seen_above(outcome.outputs);
+            let outputs = |Interpreted(_, outcome): Interpreted<'_>| outcome.outputs;
             if let Some(items) = facts.items() {
                 let each =
                     pass.each(place, items.iter(), |item, trace| interpret(evaluator, facts.with(item), trace))?;
-                return Ok(Value::List(each.into_iter().map(seen).collect()));
+                return Ok(node.seen_above(each.into_iter().map(outputs)));
             }
             let run = |trace: &mut Trace<'_>| interpret(evaluator, facts.without_item(), trace);
-            if node.human.is_none() {
-                return pass.policy(place, run).map(seen);
-            }
-            Ok(match pass.human(place, run)? {
-                (_, Some(made)) if made.is_override => Value::Object(made.outputs.clone()),
-                (recommendation, _) => seen(recommendation),
-            })
+            let verdict = match node.human {
+                None => outputs(pass.policy(place, run)?),
+                Some(_) => match pass.human(place, run)? {
+                    (_, Some(made)) if made.is_override => made.outputs.clone(),
+                    (recommendation, _) => outputs(recommendation),
+                },
+            };
+            Ok(node.seen_above(std::iter::once(verdict)))
         })?;
         Ok(Verdicts { workflow: workflow.clone(), values })
     }

@@ -15,7 +15,6 @@ use crate::feel::eval::Scope;
 use crate::invariant::{Condition, Invariant, Term};
 use crate::json::Json;
 use crate::policy::{Counted, Decision, Indexed, People, Policy, Response, Source};
-use crate::value::Value;
 
 pub struct ChainInterview {
     indexed: Arc<Indexed>,
@@ -151,15 +150,11 @@ impl ChainInterview {
                 Err(error) => return Err(error),
             }
         }
-        let mut seen = verdicts.iter().map(|outputs| decision.table.seen_above(outputs.clone()));
-        Ok(Slot::Decided(match decision.for_each {
-            Some(_) => Value::List(seen.collect()),
-            None => seen.next().unwrap_or(Value::Null),
-        }))
+        Ok(Slot::Decided(decision.seen_above(verdicts.iter().cloned())))
     }
 
     fn partial_override(&self, place: usize) -> Error {
-        let why = "an override is held to the whole case: give every fact, and evaluate it in full";
+        let why = "an override is held to the whole case: give every fact, and leave out `--partial`";
         error::invalid_decision(&self.indexed.policy.nodes[place].id, error::fault("/outputs", why))
     }
 

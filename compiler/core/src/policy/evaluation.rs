@@ -41,6 +41,10 @@ impl Evaluation {
         self.outcomes(place).filter(|_| place < self.reached)
     }
 
+    pub fn error(&self) -> Option<&Error> {
+        if let Ending::Failed(error) = &self.ending { Some(error) } else { None }
+    }
+
     /// What the table gave, at the node that waits for its person.
     pub fn recommendation(&self) -> Option<&Outcome> {
         let Ending::Waiting(place) = self.ending else { return None };

@@ -232,6 +232,12 @@ impl Node {
         answer
     }
 
+    /// Whether a string that a case or a test gives for this node is the text that its agent wrote.
+    /// Where the gate is for a single value, it is that value.
+    pub fn takes_text_as_reply(&self) -> bool {
+        self.decision().is_some() || !matches!(self.shape().inner(), Form::Scalar(..))
+    }
+
     /// What the nodes above see.
     pub fn shape(&self) -> Shape {
         let decision = match &self.role {

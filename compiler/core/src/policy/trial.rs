@@ -59,22 +59,17 @@ impl Policy {
                 });
             budget.shared.clear();
 
-            let outcomes = match &mut verdict {
-                Some(Ok(outcomes)) => &mut outcomes[..],
-                _ => &mut [],
-            };
-            if let ([outcome], Some(outputs)) = (&mut *outcomes, decided(place))
-                && decision.stops_for(&outcome.outputs)
-            {
-                outcome.outputs = outputs.to_vec();
-            }
-            let mut seen = outcomes.iter().map(|outcome| match self.is_lone_table {
-                true => Value::Object(outcome.outputs.clone()),
-                false => table.seen_above(outcome.outputs.clone()),
-            });
-            let value = match decision.for_each {
-                Some(_) => Value::List(seen.collect()),
-                None => seen.next().unwrap_or(Value::Null),
+            let value = match &mut verdict {
+                Some(Ok(outcomes)) if self.is_lone_table => Value::Object(outcomes[0].outputs.clone()),
+                Some(Ok(outcomes)) => {
+                    if let ([outcome], Some(outputs)) = (&mut outcomes[..], decided(place))
+                        && decision.stops_for(&outcome.outputs)
+                    {
+                        outcome.outputs = outputs.to_vec();
+                    }
+                    decision.seen_above(outcomes.iter().map(|outcome| outcome.outputs.clone()))
+                }
+                _ => Value::Null,
             };
             verdicts.push(verdict);
             Ok::<_, Infallible>(value)

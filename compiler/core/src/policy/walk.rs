@@ -1,6 +1,6 @@
 //! What a chain means: the facts that each table is given, and what the nodes above see of its verdict.
 //!
-//! Everything that interprets a policy goes through [`Policy::walk`]. Generated code is tested against it.
+//! Whatever interprets a whole case goes through [`Policy::walk`]. Generated code and partial answers are tested against it.
 
 use std::borrow::Cow;
 use std::mem;
@@ -180,6 +180,15 @@ impl Decision {
         match path.below(input(self.wiring.list?)) {
             Cow::Borrowed(Value::List(items)) => Some(items.clone()),
             _ => Some(Items::default()),
+        }
+    }
+
+    /// What the nodes above see of the outputs of its verdict, or of one for each item.
+    pub fn seen_above(&self, verdicts: impl Iterator<Item = Vec<Value>>) -> Value {
+        let mut seen = verdicts.map(|outputs| self.table.seen_above(outputs));
+        match self.for_each {
+            Some(_) => Value::List(seen.collect()),
+            None => seen.next().unwrap_or(Value::Null),
         }
     }
 

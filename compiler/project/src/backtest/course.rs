@@ -20,15 +20,24 @@ pub struct Results<'a>(Vec<(&'a str, Vec<&'a str>)>);
 
 impl<'a> Results<'a> {
     /// Those that the new version declares, or else the old one. If neither does, those of both.
+    /// An old result that is gone from the new version always counts.
     pub fn of(old: &'a Policy, new: &'a Policy) -> Self {
-        let declaring = [new, old].into_iter().find(|policy| policy.declares_results());
+        let named = |policy: &'a Policy| policy.results().into_iter().map(|result| policy.names_of(result));
+        let is_gone = |(node, output): &(&str, &str)| {
+            let decision = new.position(node).and_then(|place| new.nodes[place].decision());
+            decision.is_none_or(|decision| decision.table.verdict.iter().all(|kept| kept.name != *output))
+        };
+        let counted: Vec<_> = match (old.declares_results(), new.declares_results()) {
+            (_, true) => named(new).chain(named(old).filter(is_gone)).collect(),
+            (true, false) => named(old).collect(),
+            (false, false) => named(new).chain(named(old)).collect(),
+        };
         let mut results: Vec<(&str, Vec<&str>)> = Vec::new();
-        for policy in declaring.map_or(vec![new, old], |policy| vec![policy]) {
-            for (node, output) in policy.results().into_iter().map(|result| policy.names_of(result)) {
-                match results.iter_mut().find(|(known, _)| *known == node) {
-                    Some((_, outputs)) => outputs.push(output),
-                    None => results.push((node, vec![output])),
-                }
+        for (node, output) in counted {
+            match results.iter_mut().find(|(known, _)| *known == node) {
+                Some((_, outputs)) if outputs.contains(&output) => {}
+                Some((_, outputs)) => outputs.push(output),
+                None => results.push((node, vec![output])),
             }
         }
         // A table has no nodes to name, and may change its id.
@@ -36,6 +45,11 @@ impl<'a> Results<'a> {
             results = vec![(&new.name, results.into_iter().flat_map(|(_, outputs)| outputs).collect())];
         }
         Self(results)
+    }
+
+    /// Each as `NODE.OUTPUT`.
+    pub fn names(&self) -> Vec<String> {
+        self.0.iter().flat_map(|(node, outputs)| outputs.iter().map(move |output| format!("{node}.{output}"))).collect()
     }
 
     fn at(&self, node: &str) -> Option<&[&'a str]> {
@@ -87,6 +101,10 @@ impl<'a> Course<'a> {
 
     /// It is empty unless a result has changed, or the case stops somewhere else.
     pub fn changes_to(&self, new: &Self, results: &Results<'_>) -> Vec<Change> {
+        // A case that fails has no results, whatever the nodes before that gave.
+        if self.failure().is_some() && self.failure() == new.failure() {
+            return Vec::new();
+        }
         let removed = self.nodes().filter(|(node, _)| new.side(node).is_some_and(|side| side.by == By::Absent));
         // A node that only one reached is passed over, since the node that stopped the other has changed.
         let change = |(node, _)| change_at(node, self.side(node)?, new.side(node)?, results);
@@ -105,6 +123,10 @@ impl<'a> Course<'a> {
         let failed_now = new.failure_unseen_by(self).map(|(node, side)| change(node, &unreached, side));
         let failed_then = self.failure_unseen_by(new).map(|(node, side)| change(node, side, &unreached));
         failed_now.into_iter().chain(failed_then).collect()
+    }
+
+    fn failure(&self) -> Option<(&'a str, &By)> {
+        self.nodes().map(|(node, side)| (node, &side.by)).find(|(_, by)| matches!(by, By::Error(_)))
     }
 
     fn failure_unseen_by(&self, other: &Self) -> Option<(&'a str, &Side)> {

@@ -16,7 +16,7 @@ use rows::Comparison;
 use spine_core::policy::{Indexed, Node, Policy};
 use spine_core::value::Value;
 use spine_core::{read, text};
-use tally::{Finding, Tally};
+use tally::{Change, Finding, Tally};
 
 use crate::rows::{Batch, Facts, Input, Progress, Row, Scratch};
 use crate::{Given, Refusal, files};
@@ -49,13 +49,19 @@ pub fn run(new: &Path, past: Past<'_>, options: Options, progress: impl FnMut(Pr
     }
     let new = Indexed::new(crate::open(new)?);
     let title = |policy: &Policy| format!("{} {}", policy.name, policy.version);
-    let tally = |old| Tally::new(old, title(&new.policy), options.examples, options.listed);
+    let tally = |old_title, old: &Policy| {
+        let is_workflow = new.policy.lone_table().is_none();
+        let results = if is_workflow { Results::of(old, &new.policy).names() } else { Vec::new() };
+        let empty = Backtest { old: old_title, new: title(&new.policy), results, ..Backtest::default() };
+        Tally::new(empty, options.examples, options.listed)
+    };
     match past {
         Past::Records(_) if new.policy.lone_table().is_some() => {
             Err(Refusal::invalid("a record is a run of a workflow: give the workflow that uses this table"))
         }
         Past::Records(folder) => {
-            of_records(folder, &new, options, tally(format!("the records in {}", folder.display())), progress)
+            let tally = tally(format!("the records in {}", folder.display()), &new.policy);
+            of_records(folder, &new, options, tally, progress)
         }
         Past::Rows { old, rows, given } => {
             let old = Indexed::new(crate::open(old)?);
@@ -64,7 +70,7 @@ pub fn run(new: &Path, past: Past<'_>, options: Options, progress: impl FnMut(Pr
             }
             given.suits(&old.policy)?;
             let comparison = Comparison { old: &old, new: &new, results: Results::of(&old.policy, &new.policy), given };
-            of_rows(rows, &comparison, options, tally(title(&old.policy)), progress)
+            of_rows(rows, &comparison, options, tally(title(&old.policy), &old.policy), progress)
         }
     }
 }
@@ -134,6 +140,14 @@ type SetApart = (Reason, String);
 
 fn recommended(node: &Node, outputs: &[Value]) -> String {
     spine_core::json::written(|out| node.decision().iter().for_each(|node| node.table.write_outputs(outputs, out)))
+}
+
+/// A case that waits at `node` in both versions has not had the results above it compared.
+/// `changes` are those that it would have if each person accepted.
+fn unless_results_await(node: &str, changes: Option<Vec<Change>>) -> Result<Vec<Change>, SetApart> {
+    let Some(change) = changes.into_iter().flatten().find(|change| change.is_result) else { return Ok(Vec::new()) };
+    let why = format!("`{node}`: the case has no answer, and `{}` changes if its person accepts", change.node);
+    Err((Reason::NeedsPerson, why))
 }
 
 /// `before` is what the person at this node was asked about, if anyone was.

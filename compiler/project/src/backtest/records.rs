@@ -14,7 +14,7 @@ use spine_runtime::workflow::view::{self, EntryKind, RecordView};
 use super::course::{Course, Results};
 use super::result::Reason;
 use super::tally::{Change, Finding};
-use super::{SetApart, another_question, recommended};
+use super::{SetApart, another_question, recommended, unless_results_await};
 use crate::{Case, files};
 
 /// Every `*.json` that is not hidden. Links to folders are not followed, so there can be no cycle.
@@ -65,10 +65,7 @@ fn changes(record: RecordView<'_>, facts: Json<'_>, old: &Policy, new: &Indexed)
         }
         _ => (Reason::NoLongerFits, error.to_string()),
     };
-    let answer = |node: &Node| Some(record.entry(&node.id)?.kind.answer()?.value);
-    let case = read::from_json(facts, |facts, faults| policy.facts.read(facts, faults))
-        .and_then(|facts| Case::with_answers(policy, facts, answer, Default::default()))
-        .map_err(|error| set_apart(&error))?;
+    let case = recorded_case(record, facts, policy).map_err(|error| set_apart(&error))?;
 
     let mut new_question = None;
     let evaluation = new.evaluate(case.values, |place: usize, outputs: &[Value]| {
@@ -80,14 +77,38 @@ fn changes(record: RecordView<'_>, facts: Json<'_>, old: &Policy, new: &Indexed)
     if let Some(apart) = new_question {
         return Err(apart);
     }
-    if let Ending::Failed(error) = &evaluation.ending {
+    if let Some(error) = evaluation.error() {
         let failed_before =
             record.error().is_some_and(|old| Some(&*old.node) == error.node() && old.code == error.code());
         if error.kind() == ErrorKind::InvalidDecision || error.kind() == ErrorKind::InvalidFacts && !failed_before {
             return Err(set_apart(error));
         }
     }
-    Ok(Course::recorded(old, record).changes_to(&Course::of(policy, &evaluation), &Results::of(old, policy)))
+    let results = Results::of(old, policy);
+    let changes = Course::recorded(old, record).changes_to(&Course::of(policy, &evaluation), &results);
+    match evaluation.ending {
+        Ending::Waiting(place) if changes.is_empty() => {
+            let courses = course_if_accepted(record, facts, old).zip(course_if_accepted(record, facts, policy));
+            unless_results_await(&policy.nodes[place].id, courses.map(|(old, new)| old.changes_to(&new, &results)))
+        }
+        _ => Ok(changes),
+    }
+}
+
+fn recorded_case(record: RecordView<'_>, facts: Json<'_>, policy: &Policy) -> Result<Case, Error> {
+    let facts = read::from_json(facts, |facts, faults| policy.facts.read(facts, faults))?;
+    let answer = |node: &Node| Some(record.entry(&node.id)?.kind.answer()?.value);
+    Case::with_answers(policy, facts, answer, Default::default())
+}
+
+/// With the decisions that stand, and every other recommendation accepted.
+fn course_if_accepted<'a>(record: RecordView<'_>, facts: Json<'_>, policy: &'a Policy) -> Option<Course<'a>> {
+    let values = recorded_case(record, facts, policy).ok()?.values;
+    let evaluation = policy.evaluate(values, |place: usize, outputs: &[Value]| {
+        let response = standing_response(record, &policy.nodes[place], outputs).unwrap_or(Ok(None))?;
+        Ok(response.or(Some(Response::Accepts)))
+    });
+    Some(Course::of(policy, &evaluation))
 }
 
 /// A decision stands only if the person would be given the same recommendation.

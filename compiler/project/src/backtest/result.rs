@@ -9,6 +9,8 @@ pub struct Backtest {
     /// What the cases were first decided by: a policy's name and version, or the folder of records.
     pub old: String,
     pub new: String,
+    /// The outputs of a workflow that are compared, as `NODE.OUTPUT`.
+    pub results: Vec<String>,
     pub cases: u64,
     pub unchanged: u64,
     pub changed: u64,
@@ -108,6 +110,11 @@ impl Backtest {
     pub fn summary(&self) -> String {
         let apart = self.cases - self.unchanged - self.changed;
         format!("{}: {} changed, {} unchanged, {apart} set apart", cases(self.cases), self.changed, self.unchanged)
+    }
+
+    /// A change elsewhere is not counted, so a reader must be told.
+    pub fn what_counts(&self) -> Option<String> {
+        (!self.results.is_empty()).then(|| format!("Only the workflow's `results` count: {}", self.results.join(", ")))
     }
 
     pub fn set_apart(&self, reason: Reason) -> u64 {

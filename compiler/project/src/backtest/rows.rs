@@ -1,13 +1,14 @@
 //! One row, decided under two versions of a policy.
 
 use spine_core::error::{Error, ErrorKind};
+use spine_core::json;
 use spine_core::policy::{Ending, Indexed, Response};
 use spine_core::value::Value;
 
 use super::course::{Course, Results};
 use super::result::Reason;
 use super::tally::{Change, Finding};
-use super::{SetApart, another_question, recommended};
+use super::{SetApart, another_question, recommended, unless_results_await};
 use crate::evaluate::{self, Decided};
 use crate::{Case, Given};
 
@@ -22,9 +23,12 @@ impl Comparison<'_> {
     /// Each policy has its own reading of the row, since a CSV cell's JSON depends on its fact's type.
     pub fn compare(&self, case: impl Fn() -> String, [before, after]: [Result<&[u8], Error>; 2]) -> Finding {
         let rows = [before.clone().unwrap_or_default(), after.clone().unwrap_or_default()];
+        if self.is_same_by_tables(rows) == Some(true) {
+            return Finding::Unchanged;
+        }
         let changes = match [self.decide(self.old, before), self.decide(self.new, after)] {
             [Ok(old), Ok(new)] => self.changes(&old, &new, rows),
-            [Ok(_), Err(why)] if why.kind() == ErrorKind::AgentUnreachable => {
+            [_, Err(why)] | [Err(why), Ok(_)] if why.kind() == ErrorKind::AgentUnreachable => {
                 Err((Reason::NeedsAgent, why.to_string()))
             }
             [Ok(_), Err(why)] if why.kind() == ErrorKind::InvalidDecision => {
@@ -37,10 +41,21 @@ impl Comparison<'_> {
         Finding::of(changes, case, rows[1])
     }
 
+    /// Most rows are unchanged, and a table on its own can show that in half the time. `None` if it cannot.
+    fn is_same_by_tables(&self, [before, after]: [&[u8]; 2]) -> Option<bool> {
+        let outputs = |indexed: &Indexed, row| {
+            let table = indexed.policy.lone_table()?;
+            let case = self.read(indexed, row).ok()?;
+            let outcome = indexed.evaluator(0).outcome(&case.values).ok()?;
+            Some(json::written(|out| table.write_outputs(&outcome.outputs, out)))
+        };
+        Some(outputs(self.old, before)? == outputs(self.new, after)?)
+    }
+
     /// It fails only if the row does not fit. Any other error is an outcome to compare.
     fn decide<'a>(&self, indexed: &'a Indexed, row: Result<&[u8], Error>) -> Result<Decided<'a>, Error> {
         let decided = evaluate::decide(indexed, self.read(indexed, row?)?);
-        match decided.error() {
+        match decided.evaluation.error() {
             Some(error) if matches!(error.kind(), ErrorKind::InvalidFacts | ErrorKind::InvalidDecision) => {
                 Err(error.clone())
             }
@@ -64,14 +79,7 @@ impl Comparison<'_> {
             return Err(another_question(node, before.as_deref(), &now));
         }
         let changes = changes();
-        // Both wait for the same person, so the results above have not been compared.
-        if changes.is_empty()
-            && let Some(change) = self.changes_if_accepted(rows).into_iter().flatten().find(|change| change.is_result)
-        {
-            let why = format!("`{node}`: the row has no answer, and `{}` changes if its person accepts", change.node);
-            return Err((Reason::NeedsPerson, why));
-        }
-        Ok(changes)
+        if changes.is_empty() { unless_results_await(node, self.changes_if_accepted(rows)) } else { Ok(changes) }
     }
 
     fn changes_if_accepted(&self, [before, after]: [&[u8]; 2]) -> Option<Vec<Change>> {

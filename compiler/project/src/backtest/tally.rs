@@ -63,8 +63,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn new(old: String, new: String, examples: usize, listed: usize) -> Self {
-        Self { result: Backtest { old, new, ..Backtest::default() }, moves: HashMap::new(), examples, listed }
+    pub fn new(empty: Backtest, examples: usize, listed: usize) -> Self {
+        Self { result: empty, moves: HashMap::new(), examples, listed }
     }
 
     pub fn add(&mut self, finding: Finding) {

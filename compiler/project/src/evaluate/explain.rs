@@ -16,7 +16,7 @@ impl Decided<'_> {
         let budget = Budget::in_language(self.policy.language);
         // The rules of one table are few enough. Those of a list's every item may not be.
         let end = if self.policy.lone_table().is_some() { usize::MAX } else { out.len() + limits::RECORD };
-        let failed_at = self.error().and_then(|error| self.policy.position(error.node()?));
+        let failed_at = self.evaluation.error().and_then(|error| self.policy.position(error.node()?));
         for (place, _, decision) in self.policy.decisions() {
             let has_outcome = self.explain_node(place, decision, &budget, end, out);
             budget.shared.clear();

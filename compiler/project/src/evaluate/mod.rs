@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use spine_core::error::Error;
 use spine_core::partial::{ChainInterview, Interview};
-use spine_core::policy::{Ending, Evaluation, Indexed, Policy};
+use spine_core::policy::{Evaluation, Indexed, Policy};
 
 use crate::case::Decisions;
 use crate::rows::Facts;
@@ -27,12 +27,6 @@ pub fn decide(indexed: &Indexed, Case { values, decisions }: Case) -> Decided<'_
     let policy = &*indexed.policy;
     let evaluation = indexed.evaluate(values, decisions.people(policy));
     Decided { policy, evaluation, indexed, decisions }
-}
-
-impl Decided<'_> {
-    pub fn error(&self) -> Option<&Error> {
-        if let Ending::Failed(error) = &self.evaluation.ending { Some(error) } else { None }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

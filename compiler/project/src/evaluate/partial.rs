@@ -4,11 +4,11 @@ use spine_core::error::Error;
 use spine_core::json::{self, Json, ObjectWriter};
 use spine_core::partial::{ChainAnswer, ChainInterview, Interview, NodeAnswer, Standing};
 use spine_core::policy::{Decision, Policy};
-use spine_core::read;
+use spine_core::{read, text};
 
 use super::write::write_question;
 use crate::Given;
-use crate::case::{Parts, rejected_at};
+use crate::case::{Parts, reply, through_gate};
 
 /// Calls `answer` with the parts of a case, once the facts that are there have been validated.
 fn with_parts<T>(
@@ -44,17 +44,25 @@ pub fn of_chain(
     out: &mut String,
 ) -> Result<(), Error> {
     let answer = with_parts(policy, json, given, |parts| {
-        let mut known: Vec<Option<Json<'_>>> = policy.facts.names().map(|name| parts.input.get(name)).collect();
+        let mut replies = Vec::new();
         for (node, _) in policy.edges() {
             let answer = parts.edge(&node.id);
-            if let Some(json) = answer {
-                let checked = read::from_json(json, |json, faults| {
+            if let Some(answer) = answer {
+                through_gate(node, answer, |json, faults| {
                     faults.leniently(|faults| node.read_answer(json, faults));
                     Some(())
-                });
-                checked.map_err(|faults| rejected_at(node, faults))?;
+                })?;
             }
-            known.push(answer);
+            replies
+                .push(answer.and_then(|answer| Some(text::decode(reply(node, answer)?.as_bytes()).ok()?.into_owned())));
+        }
+        let tapes: Vec<_> = replies.iter().map(|reply| json::parse(reply.as_ref()?).ok()).collect();
+        let mut known: Vec<Option<Json<'_>>> = policy.facts.names().map(|name| parts.input.get(name)).collect();
+        for ((node, _), tape) in policy.edges().zip(&tapes) {
+            known.push(match tape {
+                Some(tape) => Some(tape.root()),
+                None => parts.edge(&node.id),
+            });
         }
         interview.answer(known, parts.decisions.people(policy))
     })?;

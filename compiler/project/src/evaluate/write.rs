@@ -12,7 +12,7 @@ use super::Decided;
 impl Decided<'_> {
     /// A table's verdict, or `{"status", "verdicts"}` for a workflow. It fails if the case did.
     pub fn write(&self, out: &mut String) -> Result<(), Error> {
-        if let Some(error) = self.error() {
+        if let Some(error) = self.evaluation.error() {
             return Err(error.clone());
         }
         let reached = self.policy.decisions();

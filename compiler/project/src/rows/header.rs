@@ -1,6 +1,6 @@
 //! Matching a CSV header to facts. A name is a path such as `order.grams`, or a column's name.
 
-use spine_core::policy::Policy;
+use spine_core::policy::{self, Policy};
 use spine_core::shape::{Field, Form, Shape};
 use spine_core::text::{self, fold};
 
@@ -22,33 +22,52 @@ pub enum Source {
 /// A fact, or an object of facts, that a header can name.
 struct Fact {
     path: Vec<String>,
-    /// Its dotted path, and the columns that are just this fact.
-    names: Vec<String>,
+    /// Its dotted path, and in a whole case the same without `input.`.
+    paths: Vec<String>,
+    /// The tables' columns that are just this fact.
+    columns: Vec<String>,
     field: Field,
     /// Whether neither it nor any parent is optional.
     is_needed: bool,
     has_fields: bool,
+    /// An agent's whole answer. Empty cells mean that it gave none, and never that it gave `{}`.
+    is_answer: bool,
 }
 
-pub struct Facts(Vec<Fact>);
+impl Fact {
+    fn names(&self) -> impl Iterator<Item = &String> + Clone {
+        self.paths.iter().chain(&self.columns)
+    }
+}
+
+pub struct Facts {
+    all: Vec<Fact>,
+    given: Given,
+    /// The paths that another version of the policy reads from the same file.
+    elsewhere: Vec<String>,
+}
 
 impl Facts {
     pub fn of(policy: &Policy, given: Given) -> Self {
-        let mut facts = Self(Vec::new());
-        // In a whole case the facts are under `input`, which a header may leave out.
-        let skipped = usize::from(given == Given::Cases);
+        let mut facts = Self { all: Vec::new(), given, elsewhere: Vec::new() };
         match given {
             Given::Facts => facts.gather(&policy.facts.fields, &[], true),
             Given::Cases => facts.gather(&case::shape(policy).fields, &[], true),
         }
-        let columns = policy.lone_table().into_iter().flat_map(|table| &table.columns);
-        let plain: Vec<_> = columns.filter_map(|column| Some((&column.name, column.formula.expr.as_path()?))).collect();
-        for fact in facts.0.iter_mut().filter(|fact| given == Given::Facts || fact.path[0] == "input") {
-            let own = &fact.path[skipped..];
-            let named = plain.iter().filter(|(_, path)| path.names().eq(own)).map(|(name, _)| (*name).clone());
-            for name in [own.join(".")].into_iter().chain(named) {
-                if !name.is_empty() && !fact.names.contains(&name) {
-                    fact.names.push(name);
+        let columns = plain_columns(policy, given);
+        for fact in &mut facts.all {
+            match &fact.path[..] {
+                _ if given == Given::Facts => {}
+                [first, own @ ..] if first == "input" && !own.is_empty() => fact.paths.push(own.join(".")),
+                [first, _] if first == "edges" => {
+                    fact.is_answer = true;
+                    fact.is_needed = true;
+                }
+                _ => {}
+            }
+            for (name, _) in columns.iter().filter(|(_, path)| *path == fact.path) {
+                if fact.names().all(|known| known != name) {
+                    fact.columns.push((*name).to_owned());
                 }
             }
         }
@@ -57,16 +76,16 @@ impl Facts {
 
     /// Where two policies read one file, a fact of the other is never a column's name for something else.
     pub fn beside(mut self, other: &Self) -> Self {
-        for fact in &mut self.0 {
-            let own = fact.names[0].clone();
-            fact.names.retain(|name| *name == own || other.0.iter().all(|theirs| theirs.names[0] != *name));
+        self.elsewhere = other.all.iter().flat_map(|fact| fact.paths.clone()).collect();
+        for fact in &mut self.all {
+            fact.columns.retain(|name| !self.elsewhere.contains(name));
         }
         self
     }
 
     /// For facts that are still being gathered, where no column has to be there.
     pub fn all_optional(mut self) -> Self {
-        self.0.iter_mut().for_each(|fact| fact.is_needed = false);
+        self.all.iter_mut().for_each(|fact| fact.is_needed = false);
         self
     }
 
@@ -85,12 +104,14 @@ impl Facts {
                 _ => Vec::new(),
             };
             let is_needed = is_parent_needed && !may_be_blank(field);
-            self.0.push(Fact {
-                names: vec![path.join(".")],
+            self.all.push(Fact {
+                paths: vec![path.join(".")],
+                columns: Vec::new(),
                 path: path.clone(),
                 field: field.clone(),
                 is_needed,
                 has_fields: !inner.is_empty(),
+                is_answer: false,
             });
             self.gather(&inner, &path, is_needed);
         }
@@ -101,16 +122,49 @@ impl Facts {
         let folded = Some(fold(header)).filter(|folded| !folded.is_empty());
         let loosely = || {
             let mut alike =
-                (0..self.0.len()).filter(|&at| self.0[at].names.iter().any(|name| Some(fold(name)) == folded));
+                (0..self.all.len()).filter(|&at| self.all[at].names().any(|name| Some(fold(name)) == folded));
             alike.next().filter(|_| alike.next().is_none())
         };
-        let by_column = || self.0.iter().position(|fact| fact.names.iter().any(|name| name == header));
-        self.0.iter().position(|fact| fact.names[0] == header).or_else(by_column).or_else(loosely)
+        let by_column = || self.all.iter().position(|fact| fact.columns.iter().any(|name| name == header));
+        self.with_path(header).or_else(by_column).or_else(loosely)
+    }
+
+    /// The fact that a cell of the header fills, if it fills one.
+    fn filled_by(&self, name: &str, header: &[String]) -> Result<Option<usize>, String> {
+        let has_column = |at: &usize| self.all[*at].columns.iter().any(|column| column == name);
+        let by_column: Vec<usize> = (0..self.all.len()).filter(has_column).collect();
+        if by_column.is_empty() || self.with_path(name).is_some() {
+            return Ok(self.named(name));
+        }
+        // A path wins over a column's name.
+        if by_column.iter().all(|&at| self.all[at].paths.iter().any(|path| header.contains(path))) {
+            return Ok(None);
+        }
+        if let [only] = by_column[..] {
+            return Ok(Some(only));
+        }
+        let paths = text::list(by_column.iter().map(|&at| format!("`{}`", self.all[at].paths[0])));
+        Err(format!("the header `{name}` is a column's name for each of {paths}: write the path"))
+    }
+
+    fn with_path(&self, name: &str) -> Option<usize> {
+        self.all.iter().position(|fact| fact.paths.iter().any(|path| path == name))
+    }
+
+    /// An answer that is passed over could be a person's override.
+    fn refuse_stray_answer(&self, name: &str) -> Result<(), String> {
+        let is_answer = name.split_once('.').is_some_and(|(first, _)| ["edges", "answers"].contains(&&*fold(first)));
+        if self.given == Given::Facts || !is_answer || self.elsewhere.iter().any(|path| fold(path) == fold(name)) {
+            return Ok(());
+        }
+        let answers = self.all.iter().filter(|fact| fact.path[0] != "input" && !fact.has_fields);
+        let help = text::suggest(name, answers.map(|fact| fact.paths[0].as_str()));
+        Err(format!("the header `{name}` is no part of an answer: {help}"))
     }
 
     /// How much a row looks like the header.
     pub(super) fn score(&self, row: &[String]) -> usize {
-        let names = || self.0.iter().flat_map(|fact| &fact.names).map(String::as_str);
+        let names = || self.all.iter().flat_map(Fact::names).map(String::as_str);
         row.iter()
             .take(1024)
             .map(
@@ -120,48 +174,57 @@ impl Facts {
     }
 
     pub(super) fn is_spelt_exactly(&self, row: &[String]) -> bool {
-        row.iter().all(|cell| self.named(cell).is_none_or(|fact| self.0[fact].names.contains(cell)))
+        row.iter().all(|cell| self.named(cell).is_none_or(|fact| self.all[fact].names().any(|name| name == cell)))
     }
 
     pub(super) fn members(&self, header: &[String]) -> Result<Vec<Member>, String> {
-        let (mut columns, mut unknown) = (vec![None; self.0.len()], Vec::new());
-        let named: Vec<_> = header.iter().map(|name| self.named(name)).collect();
-        for (column, (name, fact)) in header.iter().zip(&named).enumerate() {
-            match fact {
-                Some(fact) if self.0[*fact].names[1..].contains(name) && header.contains(&self.0[*fact].names[0]) => {}
+        let (mut columns, mut unknown) = (vec![None; self.all.len()], Vec::new());
+        for (column, name) in header.iter().enumerate() {
+            match self.filled_by(name, header)? {
                 Some(fact) => {
-                    if let Some(first) = columns[*fact].replace(column) {
-                        let (path, first) = (&self.0[*fact].names[0], &header[first]);
+                    if let Some(first) = columns[fact].replace(column) {
+                        let (path, first) = (&self.all[fact].paths[0], &header[first]);
                         return Err(format!("the header names `{path}` twice, as `{first}` and `{name}`: keep one"));
                     }
                 }
-                None => unknown.push(name.as_str()),
+                None if self.named(name).is_some() => {}
+                None => {
+                    self.refuse_stray_answer(name)?;
+                    unknown.push(name.as_str());
+                }
             }
         }
-        let given = || self.0.iter().zip(&columns).filter(|(_, column)| column.is_some()).map(|(fact, _)| fact);
+        let given = || self.all.iter().zip(&columns).filter(|(_, column)| column.is_some()).map(|(fact, _)| fact);
         if let Some(whole) = given()
             .find(|whole| given().any(|part| part.path.len() > whole.path.len() && part.path.starts_with(&whole.path)))
         {
-            return Err(format!("the header names both `{}` and a field inside it: keep one", whole.names[0]));
+            return Err(format!("the header names both `{}` and a field inside it: keep one", whole.paths[0]));
         }
         let absent =
-            self.0.iter().filter(|fact| !fact.has_fields && !given().any(|whole| fact.path.starts_with(&whole.path)));
+            self.all.iter().filter(|fact| !fact.has_fields && !given().any(|whole| fact.path.starts_with(&whole.path)));
         let faults = absent.clone().filter_map(|fact| {
             let tails: Vec<String> = (1..fact.path.len()).map(|skipped| fact.path[skipped..].join(".")).collect();
             let is_like = |name: &&&str| {
-                text::nearest(name, fact.names.iter().chain(&tails).map(String::as_str)).is_some()
-                    || name.strip_suffix(&fact.names[0]).is_some_and(|parent| parent.ends_with('.'))
+                text::nearest(name, fact.names().chain(&tails).map(String::as_str)).is_some()
+                    || fact.paths.iter().any(|path| name.strip_suffix(path).is_some_and(|parent| parent.ends_with('.')))
             };
             match unknown.iter().find(is_like) {
-                Some(typo) => Some(format!("the header `{typo}` is not a fact: did you mean `{}`?", fact.names[0])),
-                None => fact.is_needed.then(|| format!("the header has no column for `{}`", fact.names[0])),
+                Some(typo) => Some(format!("the header `{typo}` is not a fact: did you mean `{}`?", fact.paths[0])),
+                None => fact.is_needed.then(|| format!("the header has no column for `{}`", fact.paths[0])),
             }
         });
-        let faults: Vec<String> = faults.collect();
-        if given().next().is_none() && faults.is_empty() && !self.0.is_empty() {
+        let mut faults: Vec<String> = faults.collect();
+        let lacks_columns = |answer: &&Fact| {
+            !given().any(|fact| fact.path.starts_with(&answer.path) || answer.path.starts_with(&fact.path))
+        };
+        let mut answers = self.all.iter().filter(|fact| fact.is_answer && fact.is_needed);
+        if let Some(answer) = answers.find(lacks_columns).filter(|_| faults.is_empty()) {
+            faults.push(format!("the header has no column for `{}`", answer.paths[0]));
+        }
+        if given().next().is_none() && faults.is_empty() && !self.all.is_empty() {
             return Err(format!(
                 "no row is a header that names the facts: {}",
-                text::list(absent.map(|fact| &fact.names[0]))
+                text::list(absent.map(|fact| &fact.paths[0]))
             ));
         }
         if faults.is_empty() { Ok(self.below(&[], &columns)) } else { Err(faults.join("; ")) }
@@ -169,22 +232,42 @@ impl Facts {
 
     fn below(&self, parent: &[String], columns: &[Option<usize>]) -> Vec<Member> {
         let children = self
-            .0
+            .all
             .iter()
             .zip(columns)
             .filter(|(fact, _)| fact.path.len() == parent.len() + 1 && fact.path.starts_with(parent));
-        let member = |(Fact { path, field, has_fields, .. }, column): (&Fact, &Option<usize>)| {
-            let may_be_blank = may_be_blank(field);
+        let member = |(Fact { path, field, has_fields, is_answer, .. }, column): (&Fact, &Option<usize>)| {
+            let may_be_blank = may_be_blank(field) || *is_answer;
             let source = match *column {
                 Some(column) => Source::Cell { column, shape: field.shape.clone(), path: path.clone() },
                 None if *has_fields || may_be_blank => Source::Object(self.below(path, columns)),
                 None => return None,
             };
-            let required = field.required && field.default.is_none();
+            let required = field.required && field.default.is_none() && !is_answer;
             Some(Member { key: field.name.clone(), may_be_blank, required, source })
         };
         children.filter_map(member).collect()
     }
+}
+
+/// Each table's columns that are just a fact or part of an agent's answer, with its path in a row.
+fn plain_columns(policy: &Policy, given: Given) -> Vec<(&str, Vec<String>)> {
+    let mut columns = Vec::new();
+    for (_, _, decision) in policy.decisions() {
+        for column in &decision.table.columns {
+            let Some(path) = column.formula.expr.as_path() else { continue };
+            let Some(source) = decision.source(&path.steps[0].name) else { continue };
+            let parent = match (source, given) {
+                (policy::Source::Fact(_), Given::Facts) => None,
+                (policy::Source::Fact(_), Given::Cases) => Some("input"),
+                (_, Given::Cases) if policy.is_edge(source) => Some("edges"),
+                _ => continue,
+            };
+            let names = parent.into_iter().chain([policy.name_of(source)]).chain(path.names().skip(1));
+            columns.push((column.name.as_str(), names.map(str::to_owned).collect()));
+        }
+    }
+    columns
 }
 
 fn may_be_blank(field: &Field) -> bool {

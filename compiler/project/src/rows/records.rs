@@ -40,7 +40,7 @@ impl Cell {
     }
 
     pub fn text<'a>(&self, row: &'a [u8]) -> Option<Cow<'a, str>> {
-        let text = str::from_utf8(self.bytes(row)).ok()?.trim();
+        let text = str::from_utf8(self.bytes(row)).ok().filter(|text| text.bytes().all(|byte| byte != 0))?.trim();
         Some(if self.has_doubled_quotes { text.replace("\"\"", "\"").into() } else { text.into() })
     }
 }

@@ -1,8 +1,8 @@
 //! Nodes that run in another order. A run ends at the first that fails, so its error may change,
 //! and so may whether a person is asked before that.
 
-use spine_core::error::ErrorKind;
-use spine_core::policy::Policy;
+use spine_core::error::{Error, ErrorKind};
+use spine_core::policy::{Policy, Response};
 use spine_core::text;
 use spine_core::value::Value;
 
@@ -135,21 +135,14 @@ fn difference(versions: [&Policy; 2], example: &Example) -> Option<String> {
 
 fn course<'a>(workflow: &'a Policy, example: &Example) -> Option<Course<'a>> {
     let run = Subject(workflow).run(example).ok()?;
-    let mut course = Course { asked: Vec::new(), error: None };
-    for (_, node, decision) in workflow.decisions() {
-        let mut facts = workflow.facts_at(decision, run.values());
-        let items = facts.items().unwrap_or_else(|| vec![Value::Null].into());
-        match items.iter().map(|item| decision.table.scan(facts.with(item))).collect::<Result<Vec<_>, _>>() {
-            Ok(outcomes) if outcomes.iter().any(|one| decision.stops_for(&one.outputs)) => course.asked.push(&node.id),
-            Ok(_) => {}
-            Err(error) => {
-                course.error = Some(error.kind());
-                break;
-            }
-        }
-    }
-    course.asked.sort_unstable();
-    Some(course)
+    let given = run.values()[..workflow.facts.fields.len() + workflow.edges().count()].to_vec();
+    let mut asked = Vec::new();
+    let evaluation = workflow.evaluate(given, |place: usize, _: &[Value]| {
+        asked.push(workflow.nodes[place].id.as_str());
+        Ok(Some(Response::Accepts))
+    });
+    asked.sort_unstable();
+    Some(Course { asked, error: evaluation.error().map(Error::kind) })
 }
 
 impl std::fmt::Display for Course<'_> {

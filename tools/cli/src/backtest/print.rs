@@ -9,6 +9,7 @@ const MOVES: usize = 50;
 
 pub fn text(backtest: &Backtest) -> String {
     let mut lines = vec![format!("{} against {}", backtest.new, backtest.old), backtest.summary()];
+    lines.extend(backtest.what_counts());
     if backtest.changed > 0 {
         lines.extend([String::new(), "By output".to_owned()]);
         lines.extend(backtest.shifts.iter().flat_map(of_shift));

@@ -1,11 +1,10 @@
 //! `spine test --generate`.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use spine_core::text::{self, counted};
 use spine_project::test;
+use spine_runtime::files;
 
 use crate::exit::{self, Exit, Outcome};
 
@@ -37,13 +36,13 @@ fn generate(path: &Path, out: &Path, force: bool) -> Outcome {
     if out == Path::new("-") {
         return exit::print(&found.yaml);
     }
-    let file = if force { File::create(out) } else { File::create_new(out) };
-    file.and_then(|mut file| file.write_all(found.yaml.as_bytes())).map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => {
+    if !force && out.symlink_metadata().is_ok() {
+        return Err(
             Exit::Invalid.because(format_args!("{} is there already: add --force to replace it", out.display()))
-        }
-        _ => Exit::Failed.because(format_args!("cannot write {}: {error}", out.display())),
-    })?;
+        );
+    }
+    files::write(out, found.yaml.as_bytes())
+        .map_err(|error| Exit::Failed.because(format_args!("cannot write {}: {error}", out.display())))?;
     exit::tell(&format!("wrote {} to {}\n", counted(found.cases, "case"), text::printable(&out.to_string_lossy())));
     Ok(())
 }

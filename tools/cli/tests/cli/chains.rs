@@ -165,6 +165,69 @@ fn a_csv_file_gives_the_answers_of_the_same_json() {
     lacking.run("eval workflow.yaml --cases --input rows.csv").assert_fails(2, "no column for `edges.reading.late`");
 }
 
+fn eval_csv(folder: Folder, csv: &str) -> Run {
+    folder.with("rows.csv", csv).run("eval workflow.yaml --cases --input rows.csv")
+}
+
+#[test]
+fn a_header_may_name_a_column_of_any_table() {
+    let run = eval_csv(parcels(), "KG,zone,late\n1,abroad,true\n");
+    assert_eq!((run.exit, run.stdout), (0, eval("", &[case(1, "abroad", true)]).stdout));
+
+    let twice = || parcels().with("waiver.dmn.yaml", WAIVER.replace("name: late", "name: kg").replace("late:", "kg:"));
+    let why = "the header `kg` is a column's name for each of `input.order.kg`, `edges.reading.late`: write the path";
+    eval_csv(twice(), "kg,zone,edges.reading.late\n1,home,true\n").assert_fails(2, why);
+    assert_eq!(eval_csv(twice(), "kg,order.kg,zone,edges.reading.late\n99,1,home,false\n").exit, 0);
+}
+
+#[test]
+fn a_header_is_refused_if_part_of_a_case_would_be_lost() {
+    for (more, why) in [
+        ("answers.waiver.waive", "`answers.waiver.waive` is no part of an answer"),
+        ("Answers.manager.accept", "`Answers.manager.accept` is no part of an answer"),
+        ("edges.raeding.late", "did you mean `edges.reading.late`?"),
+        ("input.order.kg", "the header names `input.order.kg` twice"),
+    ] {
+        eval_csv(parcels(), &format!("order.kg,order.zone,edges.reading.late,{more}\n1,home,true,1\n"))
+            .assert_fails(2, why);
+    }
+}
+
+#[test]
+fn empty_cells_are_no_answer_even_where_the_gate_would_take_an_empty_one() {
+    let lax = r#"{"type": "object", "properties": {"late": {"type": "boolean", "default": false}}}"#;
+    for gate in [GATE, lax] {
+        let folder = || parcels().with("gate.json", gate);
+        let rows = eval_csv(folder(), "order.kg,order.zone,edges.reading.late\n1,home,\n1,home,false\n").lines();
+        assert_eq!((&rows[0]["error"]["code"], &rows[1]["status"]), (&json!("agent-unreachable"), &json!("completed")));
+        eval_csv(folder(), "order.kg,order.zone\n1,home\n").assert_fails(2, "no column for `edges.reading");
+    }
+}
+
+#[test]
+fn a_cell_that_holds_a_nul_is_not_text() {
+    let rows = eval_csv(parcels(), "kg,zone,late\n1,home\0,false\n1,home,false\n").lines();
+    let message = rows[0]["error"]["message"].as_str().unwrap();
+    assert!(message.starts_with("line 2: /input/order/zone: ") && message.contains("UTF-8"), "{message}");
+    assert_eq!(rows[1]["status"], "completed");
+}
+
+#[test]
+fn an_answer_may_be_the_text_that_the_agent_wrote() {
+    let mut written = case(1, "home", true);
+    written["edges"]["reading"] = json!(r#"{"late": true}"#);
+    for flags in ["", " --partial"] {
+        let run = eval(flags, std::slice::from_ref(&written));
+        assert_eq!((run.exit, run.stdout), (0, eval(flags, &[case(1, "home", true)]).stdout));
+    }
+}
+
+#[test]
+fn a_whole_case_is_not_taken_for_facts_that_are_all_missing() {
+    let run = parcels().pipe("eval workflow.yaml --partial --input -", &case(1, "home", true).to_string());
+    run.assert_fails(2, "/input: the facts are under `input`: pass `--cases`");
+}
+
 #[test]
 fn an_explanation_goes_as_far_as_the_case() {
     let headings = |row| {
@@ -239,9 +302,44 @@ fn a_row_that_waits_is_not_called_unchanged_if_the_results_above_would_change() 
     let rows = [case(1, "home", true)];
     let result = backtest(&[("bill.dmn.yaml", "then 0", "then 1")], &rows);
     assert_eq!(named(&result, "apart"), ["needs-person"]);
-    let why = "`waiver`: the row has no answer, and `bill` changes if its person accepts";
+    let why = "`waiver`: the case has no answer, and `bill` changes if its person accepts";
     assert_eq!(result["apart"][0]["listed"][0], json!({"case": "line 1", "why": why}));
     assert_eq!(backtest(&[("price.dmn.yaml", "fee: 5", "fee: 6")], &rows)["unchanged"], 1);
+}
+
+#[test]
+fn a_record_that_waits_is_treated_as_such_a_row() {
+    let row = case(1, "home", true);
+    let folder = parcels().with("facts", row["input"].to_string()).with("edge", row["edges"]["reading"].to_string());
+    assert_eq!(folder.run("run workflow.yaml --input facts --edge reading=edge --record runs/1.json").exit, 6);
+    let command = "backtest workflow.yaml --records runs --fail-on-change";
+    let same = folder.run(command);
+    assert!(same.exit == 0 && same.stdout.contains("`results` count: waiver.waive, bill.due\n"), "{same:?}");
+    let run = folder.with("bill.dmn.yaml", BILL.replace("then 0", "then 1")).run(command);
+    assert!(run.exit == 1 && run.stdout.contains("`bill` changes if its person accepts"), "{run:?}");
+}
+
+#[test]
+fn a_result_that_is_deleted_is_a_change() {
+    let edits = [
+        ("workflow.yaml", "  - {id: bill, decision: bill.dmn.yaml, inputs: [price, waiver]}\n", ""),
+        ("workflow.yaml", "nodes:", "results: [waiver]\nnodes:"),
+    ];
+    let result = backtest(&edits, &[case(1, "home", false)]);
+    assert_eq!((&result["changed"], named(&result, "moves")), (&json!(1), vec!["bill".to_owned()]));
+}
+
+#[test]
+fn a_case_that_fails_as_it_did_is_unchanged() {
+    let edits = [("rates.dmn.yaml", "30", "20"), ("workflow.yaml", "nodes:", "results: [rates, bill]\nnodes:")];
+    let result = backtest(&edits, &[case(31, "abroad", false), case(31, "home", false)]);
+    assert_eq!((&result["changed"], &result["unchanged"]), (&json!(1), &json!(1)));
+}
+
+#[test]
+fn a_row_with_no_answer_needs_an_agent() {
+    let row = json!({"input": case(1, "home", false)["input"]});
+    assert_eq!(named(&backtest(&[], &[row]), "apart"), ["needs-agent"]);
 }
 
 #[test]

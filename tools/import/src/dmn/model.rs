@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use spine_core::table::HitPolicy;
+
 use super::engine::Engine;
 use super::feel::Expr;
 use super::types::Type;
@@ -76,26 +78,13 @@ impl Naming {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
-    pub policy: Policy,
+    pub policy: HitPolicy,
     pub inputs: Vec<Column>,
     pub outputs: Vec<Output>,
     pub rules: Vec<Rule>,
     /// One for each output.
     pub default: Option<Vec<Expr>>,
     pub place: Place,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Policy {
-    Unique,
-    First,
-    Priority,
-    Any,
-    RuleOrder,
-    OutputOrder,
-    Collect,
-    /// With the FEEL function that gives the result.
-    Aggregate(&'static str),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -120,29 +109,6 @@ pub struct Rule {
     pub then: Vec<Expr>,
     pub annotation: Option<String>,
     pub place: Place,
-}
-
-impl Policy {
-    pub fn name(self) -> String {
-        match self {
-            Self::RuleOrder => "RULE ORDER".to_owned(),
-            Self::OutputOrder => "OUTPUT ORDER".to_owned(),
-            Self::Aggregate(function) => format!("COLLECT {}", function.to_uppercase()),
-            single_word => format!("{single_word:?}").to_uppercase(),
-        }
-    }
-
-    pub fn gives_list(self) -> bool {
-        matches!(self, Self::RuleOrder | Self::OutputOrder | Self::Collect)
-    }
-
-    pub fn is_ranked(self) -> bool {
-        matches!(self, Self::Priority | Self::OutputOrder)
-    }
-
-    pub fn is_single_hit(self) -> bool {
-        !self.gives_list() && !matches!(self, Self::Aggregate(_))
-    }
 }
 
 impl Table {

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use spine_core::feel::functions::Builtin;
+
 use super::feel::{Expr, Op};
 use crate::draft::Literal;
 
@@ -113,9 +115,11 @@ impl Type {
             Op::Literal(Literal::Number(_)) => only(Scalar::Number),
             Op::Literal(Literal::Text(_)) => only(Scalar::String),
             Op::Temporal(text) => Scalar::of_temporal(text).into(),
-            Op::Call(name, _) => match (name.as_str(), expr.args.first().and_then(Expr::text)) {
-                ("duration", Some(text)) => Scalar::of_temporal(text).into(),
-                ("date" | "time" | "date and time", _) => Scalar::named(name).map(Self::from).unwrap_or_default(),
+            Op::Call(name, _) => match (Builtin::named(name), expr.args.first().and_then(Expr::text)) {
+                (Some(Builtin::Duration), Some(text)) => Scalar::of_temporal(text).into(),
+                (Some(Builtin::Date), _) => Scalar::Date.into(),
+                (Some(Builtin::Time), _) => Scalar::Time.into(),
+                (Some(Builtin::DateAndTime), _) => Scalar::DateTime.into(),
                 _ => Self::default(),
             },
             _ => Self::default(),

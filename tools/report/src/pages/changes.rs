@@ -104,7 +104,8 @@ pub fn of_backtest(result: &Backtest) -> Page {
             }))
         }
     };
-    Page { title: format!("{} against {}", result.new, result.old), summary: html! { (result.summary()) }, body }
+    let summary = html! { (result.summary()) @if let Some(counted) = result.what_counts() { " · " (Text(&counted)) } };
+    Page { title: format!("{} against {}", result.new, result.old), summary, body }
 }
 
 fn moved(one: &Move) -> Markup {

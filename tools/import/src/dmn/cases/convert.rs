@@ -114,7 +114,7 @@ impl Converter<'_> {
         };
         let output = |name| match &expected.value {
             only if table.outputs.len() == 1 => Some(only.clone()),
-            Datum::List(rows) if table.policy.gives_list() && rows.iter().all(is_row) => {
+            Datum::List(rows) if table.policy.is_listing() && rows.iter().all(is_row) => {
                 Some(Datum::List(rows.iter().map(|row| row.field(name).clone()).collect()))
             }
             row => is_row(row).then(|| row.field(name).clone()),

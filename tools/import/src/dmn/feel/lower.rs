@@ -1,6 +1,7 @@
 //! What Spine's parser reads, as the tree that boxed expressions and planning share.
 
 use spine_core::diagnostic::Code;
+use spine_core::feel::functions::Builtin;
 use spine_core::feel::scan::Scanner;
 use spine_core::feel::syntax::{Ast, Comparison, Each, Name, Syntax, Test};
 use spine_core::feel::{Problem, parse};
@@ -155,5 +156,5 @@ fn joined_loops(item: &Name, list: Expr, inner: Expr) -> Expr {
     let each = || "each result".to_owned();
     let boxed = Op::Context(vec!["value".to_owned().into()]).of([Var::Free(each()).into()]);
     let inner = Op::Loop("for", each().into()).of([inner, boxed]);
-    Expr::call("flatten", [Op::Loop("for", item.text.clone().into()).of([list, inner])]).field("value")
+    Expr::call(Builtin::Flatten, [Op::Loop("for", item.text.clone().into()).of([list, inner])]).field("value")
 }

@@ -16,6 +16,9 @@ pub use lower::{expression, unary_tests};
 pub use names::Names;
 pub use print::Printer;
 
+use spine_core::feel::functions::Builtin;
+use spine_core::table::Aggregation;
+
 use super::model::Table;
 use super::types::Type;
 use super::xml::Place;
@@ -132,8 +135,19 @@ impl Expr {
         Literal::Number(value.into()).into()
     }
 
-    pub fn call(name: &str, args: impl IntoIterator<Item = Self>) -> Self {
-        Op::Call(name.to_owned(), Vec::new()).of(args)
+    pub fn call(builtin: Builtin, args: impl IntoIterator<Item = Self>) -> Self {
+        Op::Call(builtin.name().to_owned(), Vec::new()).of(args)
+    }
+
+    /// What a table that aggregates gives for this list of hits.
+    pub fn aggregated(self, aggregation: Aggregation) -> Self {
+        match aggregation {
+            Aggregation::Sum => Self::call(Builtin::Sum, [self]),
+            Aggregation::Min => Self::call(Builtin::Min, [self]),
+            Aggregation::Max => Self::call(Builtin::Max, [self]),
+            Aggregation::Count => Self::call(Builtin::Count, [self]),
+            Aggregation::CountDistinct => Self::call(Builtin::Count, [Self::call(Builtin::DistinctValues, [self])]),
+        }
     }
 
     pub fn all(conditions: impl IntoIterator<Item = Self>) -> Self {
@@ -170,7 +184,7 @@ impl Expr {
     }
 
     pub fn has_count(self, count: usize) -> Self {
-        Op::Binary("=").of([Self::call("count", [self]), Self::number(count)])
+        Op::Binary("=").of([Self::call(Builtin::Count, [self]), Self::number(count)])
     }
 
     /// The only item of a list, or else null.

@@ -77,7 +77,7 @@ impl<'m> Planner<'m> {
         self.refuse_counted_days(&value.ty, &wanted)?;
         match (wanted.scalar(), value.ty.scalar()) {
             (Some(Scalar::Date), Some(Scalar::DateTime)) => {
-                Ok(Value { expr: Expr::call("date", [value.expr]), ty: wanted })
+                Ok(Value { expr: Expr::call(Builtin::Date, [value.expr]), ty: wanted })
             }
             (Some(_), _) if value.ty.item().is_some() => self.coerce(value, &wanted),
             _ => {
@@ -101,7 +101,10 @@ impl<'m> Planner<'m> {
             inner = inner.with(&item.name, Binding::Value(Value { expr: item.read(), ty: ty.clone() }));
         }
         let body = self.uncertain(|planner| planner.walk(&body[0], &inner))?;
-        Ok(Value { expr: Expr::call("sort", [list, Op::Precedes(items).of([body.expr])]), ty: Type::list_of(ty) })
+        Ok(Value {
+            expr: Expr::call(Builtin::Sort, [list, Op::Precedes(items).of([body.expr])]),
+            ty: Type::list_of(ty),
+        })
     }
 
     fn builtin(&mut self, name: &str, names: &[String], args: &'m [Expr], scope: &Scope<'m>) -> Planned {
@@ -160,9 +163,9 @@ impl<'m> Planner<'m> {
         {
             let mut lets = Lets::default();
             let list = self.bind("terms", values.remove(0), &mut lets).expr;
-            let sum = Op::If.of([list.clone().has_count(0), Expr::null(), Expr::call(name, [list])]);
+            let sum = Op::If.of([list.clone().has_count(0), Expr::null(), Expr::call(builtin, [list])]);
             return Ok(Value { expr: lets.around(sum), ty });
         }
-        Ok(Value { expr: Expr::call(name, values.into_iter().map(|value| value.expr)), ty })
+        Ok(Value { expr: Expr::call(builtin, values.into_iter().map(|value| value.expr)), ty })
     }
 }

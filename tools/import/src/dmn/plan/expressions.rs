@@ -1,6 +1,7 @@
 //! Resolving the names in an expression, and finding its type on the way.
 
 use spine_core::feel::functions;
+use spine_core::feel::functions::Builtin;
 use spine_core::limits;
 
 use super::scope::{Binding, Lets, Scope};
@@ -119,7 +120,7 @@ impl<'m> Planner<'m> {
         let expr = match (&left.expr.op, &right.expr.op) {
             (Op::Var(Var::Node(node)), Op::Literal(Literal::Null))
             | (Op::Literal(Literal::Null), Op::Var(Var::Node(node)))
-                if is_equality && self.hints.keeps_null && self.plan.nodes[*node].table.policy.is_single_hit() =>
+                if is_equality && self.hints.keeps_null && !self.plan.nodes[*node].table.policy.is_collecting() =>
             {
                 self.has_no_match(*node, sign == "=")
             }
@@ -145,7 +146,7 @@ impl<'m> Planner<'m> {
         let outputs =
             self.plan.nodes[node].table.outputs.iter().map(|one| Expr::from(Var::Node(node)).field(&one.name));
         let all_null = Expr::all(outputs.map(|output| Op::Binary("=").of([output, Expr::null()])));
-        if is { all_null } else { Expr::call("not", [all_null]) }
+        if is { all_null } else { Expr::call(Builtin::Not, [all_null]) }
     }
 
     fn conditional(&mut self, args: &'m [Expr], scope: &Scope<'m>) -> Planned {

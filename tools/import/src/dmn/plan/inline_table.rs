@@ -1,10 +1,13 @@
 //! A table as an expression: the list of its hits, and what its hit policy makes of them.
 
+use spine_core::feel::functions::Builtin;
+use spine_core::table::{Aggregation, HitPolicy};
+
 use super::scope::Lets;
 use super::{Planned, Planner, Value};
 use crate::dmn::engine::Engine;
 use crate::dmn::feel::{Binder, Expr, Op};
-use crate::dmn::model::{Policy, Rule, Table};
+use crate::dmn::model::{Rule, Table};
 use crate::dmn::types::Type;
 
 impl Planner<'_> {
@@ -20,7 +23,7 @@ impl Planner<'_> {
                 guards.push(Op::Binary("or").of([is_null, conforms]));
             }
         }
-        let is_count = matches!(table.policy, Policy::Aggregate("count" | "count distinct"));
+        let is_count = matches!(table.policy, HitPolicy::Aggregate(Aggregation::Count | Aggregation::CountDistinct));
         if is_count {
             table.rules.retain(|rule| !rule.then[0].is_null());
         }
@@ -38,19 +41,18 @@ impl Planner<'_> {
             let none = if counts_none { Expr::number(0) } else { Expr::null() };
             return Ok(lets.around(default.unwrap_or(none)));
         }
-        let hits = Value { expr: Expr::call("concatenate", hits), ty: Type::default() };
+        let hits = Value { expr: Expr::call(Builtin::Concatenate, hits), ty: Type::default() };
         let hits = self.bind("hits", hits, &mut lets).expr;
         let result = match table.policy {
-            Policy::Unique => hits.clone().only_item(),
-            Policy::Any => Expr::call("distinct values", [hits.clone()]).only_item(),
-            Policy::First | Policy::Priority => Op::Filter.of([hits.clone(), Expr::number(1)]),
-            Policy::Aggregate("count distinct") => Expr::call("count", [Expr::call("distinct values", [hits.clone()])]),
-            Policy::Aggregate(function) => Expr::call(function, [hits.clone()]),
-            Policy::RuleOrder | Policy::OutputOrder | Policy::Collect => hits.clone(),
+            HitPolicy::Unique => hits.clone().only_item(),
+            HitPolicy::Any => Expr::call(Builtin::DistinctValues, [hits.clone()]).only_item(),
+            HitPolicy::First | HitPolicy::Priority => Op::Filter.of([hits.clone(), Expr::number(1)]),
+            HitPolicy::Aggregate(aggregation) => hits.clone().aggregated(aggregation),
+            HitPolicy::RuleOrder | HitPolicy::OutputOrder | HitPolicy::Collect => hits.clone(),
         };
         let result = match default {
-            None if table.policy.is_single_hit() || counts_none => result,
-            Some(row) if table.policy.gives_list() => Op::If.of([hits.has_count(0), Op::List.of([row]), result]),
+            None if !table.policy.is_collecting() || counts_none => result,
+            Some(row) if table.policy.is_listing() => Op::If.of([hits.has_count(0), Op::List.of([row]), result]),
             _ => Op::If.of([hits.has_count(0), default.unwrap_or_else(Expr::null), result]),
         };
         Ok(lets.around(if guards.is_empty() { result } else { Op::If.of([Expr::all(guards), result, Expr::null()]) }))
@@ -86,5 +88,5 @@ fn passes(subject: &Binder, cell: Expr) -> Expr {
     let others =
         others.into_iter().map(|mut test| if test.op == Op::Holds { test.args.remove(0) } else { is_in(vec![test]) });
     let any = Expr::chain("or", (!constants.is_empty()).then(|| is_in(constants)).into_iter().chain(others).collect());
-    if is_negated { Expr::call("not", [any]) } else { any }
+    if is_negated { Expr::call(Builtin::Not, [any]) } else { any }
 }

@@ -17,8 +17,10 @@ mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use spine_core::table::HitPolicy;
+
 use super::feel::{Expr, Op, Var};
-use super::model::{Decision, Model, Output, Policy, Rule, Table};
+use super::model::{Decision, Model, Output, Rule, Table};
 use super::types::Type;
 use super::xml::Place;
 use crate::Error;
@@ -186,7 +188,7 @@ impl<'m> Planner<'m> {
     fn calculation(&mut self, expr: Expr, ty: Type) -> Planned<Expr> {
         let place = self.place.clone();
         self.node(Table {
-            policy: Policy::Unique,
+            policy: HitPolicy::Unique,
             inputs: Vec::new(),
             outputs: vec![Output { name: Table::VALUE.to_owned(), ty, place: place.clone() }],
             rules: vec![Rule { cells: Vec::new(), then: vec![expr], annotation: None, place: place.clone() }],

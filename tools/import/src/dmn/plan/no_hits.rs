@@ -3,10 +3,12 @@
 //! Null needs a second node. It is kept where the user asks for it, and where it can arise and would
 //! bear on another decision.
 
+use spine_core::table::{Aggregation, HitPolicy};
+
 use super::{Planned, Planner};
 use crate::dmn::engine::Engine;
 use crate::dmn::feel::{Expr, Op, Var};
-use crate::dmn::model::{Policy, Table};
+use crate::dmn::model::Table;
 
 impl Planner<'_> {
     /// Gives the expression by which others read the table.
@@ -17,9 +19,9 @@ impl Planner<'_> {
             return self.node(table);
         }
         let empty = match policy {
-            Policy::Aggregate("sum") => "0 where DMN",
-            Policy::Aggregate("count") if self.model.engine == Engine::Camunda8 => "0 where Camunda 8",
-            _ if policy.gives_list() => "an empty list where DMN",
+            HitPolicy::Aggregate(Aggregation::Sum) => "0 where DMN",
+            HitPolicy::Aggregate(Aggregation::Count) if self.model.engine == Engine::Camunda8 => "0 where Camunda 8",
+            _ if policy.is_listing() => "an empty list where DMN",
             _ => return self.node(table),
         };
         let decision = self.decisions.len();
@@ -31,12 +33,12 @@ impl Planner<'_> {
             self.never_null.insert(self.plan.nodes.len() - 1, decision);
             return Ok(reading);
         }
-        if !policy.gives_list() {
-            table.policy = Policy::Collect;
+        if !policy.is_listing() {
+            table.policy = HitPolicy::Collect;
         }
         let hits = self.node(table)?;
         let result = match policy {
-            Policy::Aggregate(function) => Expr::call(function, [hits.clone()]),
+            HitPolicy::Aggregate(aggregation) => hits.clone().aggregated(aggregation),
             _ => hits.clone(),
         };
         Ok(Op::If.of([hits.has_count(0), Expr::null(), result]))
@@ -54,7 +56,7 @@ impl Planner<'_> {
         let reads: Vec<Var> = (0..self.plan.nodes.len()).flat_map(|node| self.plan.inputs(node)).collect();
         for var in reads {
             if let Var::Node(node) = var
-                && !self.plan.nodes[node].table.policy.gives_list()
+                && !self.plan.nodes[node].table.policy.is_listing()
             {
                 self.expect_null(node);
             }

@@ -1,10 +1,12 @@
 //! Decision tables.
 
+use spine_core::table::{Aggregation, HitPolicy};
+
 use super::scope::{Binding, Scope};
 use super::{Planned, Planner, Value};
 use crate::dmn::engine::Engine;
 use crate::dmn::feel::{Binder, Expr, Op, SUBJECT, Var};
-use crate::dmn::model::{Column, Output, Policy, Rule, Table};
+use crate::dmn::model::{Column, Output, Rule, Table};
 use crate::dmn::types::{Scalar, Type};
 
 impl<'m> Planner<'m> {
@@ -37,8 +39,10 @@ impl<'m> Planner<'m> {
         }
         let row = if fields.len() == 1 { fields.remove(0).1 } else { Type::object(fields) };
         let ty = match table.policy {
-            Policy::Aggregate("sum" | "count" | "count distinct") => Scalar::Number.into(),
-            policy if policy.gives_list() => Type::list_of(row),
+            HitPolicy::Aggregate(Aggregation::Sum | Aggregation::Count | Aggregation::CountDistinct) => {
+                Scalar::Number.into()
+            }
+            policy if policy.is_listing() => Type::list_of(row),
             _ => row,
         };
         let expr = self.at(&table.place, |planner| {
@@ -102,17 +106,17 @@ impl<'m> Planner<'m> {
         let values = table.results(index).map(|result| self.uncertain(|planner| planner.walk(result, scope)));
         let mut values = values.collect::<Planned<Vec<_>>>()?;
         let found = Type::join(values.iter().map(|value| &value.ty));
-        if self.model.engine == Engine::Camunda7 && !matches!(table.policy, Policy::Aggregate(_)) {
+        if self.model.engine == Engine::Camunda7 && !matches!(table.policy, HitPolicy::Aggregate(_)) {
             self.refuse_conversion_to_text(output, &values)?;
         }
-        let row = wanted.item().filter(|_| table.policy.gives_list()).unwrap_or(wanted);
+        let row = wanted.item().filter(|_| table.policy.is_listing()).unwrap_or(wanted);
         let wanted = if table.outputs.len() == 1 { row.clone() } else { row.field(&output.name) };
         let mut ty = match output.ty.item() {
-            Some(item) if table.policy.gives_list() && found.item().is_none() => item.clone(),
+            Some(item) if table.policy.is_listing() && found.item().is_none() => item.clone(),
             _ if self.is_overruled(&output.ty, &found) => Type::default(),
             _ => output.ty.clone(),
         };
-        if !matches!(table.policy, Policy::Aggregate(_)) && !wanted.conflicts_with(&found) {
+        if !matches!(table.policy, HitPolicy::Aggregate(_)) && !wanted.conflicts_with(&found) {
             ty.kind = ty.clone().or(wanted.unconstrained()).kind;
             if table.policy.is_ranked() && ty.allowed.is_empty() {
                 ty.allowed = wanted.allowed;
@@ -126,7 +130,7 @@ impl<'m> Planner<'m> {
         }
         let found = Type::join(values.iter().map(|value| &value.ty));
         let rows = planned.rules.iter_mut().map(|rule| &mut rule.then).chain(&mut planned.default);
-        let is_row = !self.is_certain && (table.outputs.len() > 1 || table.policy.gives_list());
+        let is_row = !self.is_certain && (table.outputs.len() > 1 || table.policy.is_listing());
         for (row, value) in rows.zip(values) {
             row.push(if is_row { super::expressions::stored(value) } else { value.expr });
         }
@@ -166,7 +170,7 @@ impl<'m> Planner<'m> {
     }
 
     fn check_policy(&mut self, table: &Table) -> Planned<()> {
-        if table.policy == Policy::Aggregate("count") && self.model.engine == Engine::Other {
+        if table.policy == HitPolicy::Aggregate(Aggregation::Count) && self.model.engine == Engine::Other {
             self.note(
                 "COUNT counts the rules that match and give an output; \
                  for an engine that counts distinct outputs, write COLLECT COUNT DISTINCT",

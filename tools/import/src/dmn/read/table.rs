@@ -1,11 +1,13 @@
 //! Decision tables.
 
+use spine_core::table::{Aggregation, HitPolicy};
+
 use super::Reader;
 use super::item_definitions::constrained;
 use crate::Error;
 use crate::dmn::engine::Engine;
 use crate::dmn::feel::{self, CELL_INPUT, Expr, Op, Var};
-use crate::dmn::model::{Column, Output, Policy, Rule, Table};
+use crate::dmn::model::{Column, Output, Rule, Table};
 use crate::dmn::types::Scalar;
 use crate::dmn::xml::{Element, collapse};
 use crate::draft::Literal;
@@ -18,7 +20,7 @@ impl<'a> Reader<'a> {
         let outputs = clauses.iter().map(|&one| self.output(one, clauses.len())).collect::<Result<Vec<_>, _>>()?;
         match policy {
             _ if outputs.is_empty() => return Err(element.error("it has no <output>")),
-            Policy::Aggregate(_) if outputs.len() > 1 => {
+            HitPolicy::Aggregate(_) if outputs.len() > 1 => {
                 return Err(element.error("a table with an `aggregation` can have only one <output>"));
             }
             _ => {}
@@ -35,8 +37,8 @@ impl<'a> Reader<'a> {
         let default = defaults.iter().any(Option::is_some).then(|| defaults.into_iter().map(or_null).collect());
         let mut table = Table { policy, inputs, outputs, rules, default, place: element.place() };
         match policy {
-            Policy::Aggregate("count") => self.count_as_engine(&mut table, element)?,
-            Policy::Aggregate(_) => {}
+            HitPolicy::Aggregate(Aggregation::Count) => self.count_as_engine(&mut table, element)?,
+            HitPolicy::Aggregate(_) => {}
             _ if self.engine == Engine::Camunda7 => convert_to_text(&mut table),
             _ => {}
         }
@@ -50,7 +52,7 @@ impl<'a> Reader<'a> {
             if let Some(rule) = table.rules.iter().find(|rule| rule.then[0].is_null()) {
                 return Err(rule.place.error("Drools counts a null output as a value: give the rule an output"));
             }
-            table.policy = Policy::Aggregate("count distinct");
+            table.policy = HitPolicy::Aggregate(Aggregation::CountDistinct);
         }
         let has_value = |rule: &Rule| rule.then[0].literal().is_some() && !rule.then[0].is_null();
         if !self.engine.is_camunda() || table.rules.iter().all(has_value) {
@@ -145,16 +147,13 @@ fn path_name(expr: &Expr) -> Option<String> {
     }
 }
 
-fn policy(table: Element<'_>) -> Result<Policy, Error> {
+fn policy(table: Element<'_>) -> Result<HitPolicy, Error> {
     let (name, aggregation) = (table.attribute("hitPolicy").unwrap_or("UNIQUE"), table.attribute("aggregation"));
     let written = aggregation.map_or(name.to_owned(), |aggregation| format!("{name} {aggregation}"));
     // `spine export` marks the kind of COUNT that DMN has no name for.
     if aggregation == Some("COUNT") && table.foreign_attribute("hitPolicy") == Some("COLLECT COUNT DISTINCT") {
-        return Ok(Policy::Aggregate("count distinct"));
+        return Ok(HitPolicy::Aggregate(Aggregation::CountDistinct));
     }
-    let plain = [Policy::Unique, Policy::First, Policy::Priority, Policy::Any, Policy::RuleOrder, Policy::OutputOrder];
-    let mut all =
-        plain.into_iter().chain([Policy::Collect]).chain(["sum", "min", "max", "count"].map(Policy::Aggregate));
-    let found = all.find(|policy| spine_core::text::fold(&policy.name()) == spine_core::text::fold(&written));
+    let found = HitPolicy::named(&written).filter(|policy| policy.aggregation() != Some(Aggregation::CountDistinct));
     found.ok_or_else(|| table.error(format!("DMN has no hit policy `{written}`")))
 }

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
+use spine_core::table::HitPolicy;
 use spine_core::{policy, text};
 use spine_project::{Checked, Loader, Sources, Style, check};
 
 use super::{Layout, WORKFLOW, schema, table};
-use crate::dmn::model::{Model, Policy};
+use crate::dmn::model::Model;
 use crate::dmn::plan::Plan;
 use crate::draft::{self, Literal, Part, Then};
 use crate::{Error, Folder, Imported};
@@ -25,7 +26,7 @@ impl Layout<'_> {
             let mut filled = Vec::new();
             for finding in &diagnostics {
                 let Some(node) = self.node_of(finding, &sources) else { continue };
-                let may_miss = may_be_gap(finding) && self.plan.nodes[node].table.policy.is_single_hit();
+                let may_miss = may_be_gap(finding) && !self.plan.nodes[node].table.policy.is_collecting();
                 if keeps_null && may_miss && drafts[node].default.is_none() {
                     drafts[node].outputs.iter_mut().for_each(|output| output.optional = true);
                     drafts[node].default = Some(vec![Then::Literal(Literal::Null); drafts[node].outputs.len()]);
@@ -134,7 +135,7 @@ pub fn decisions_that_need_null(model: &Model, plan: &Plan) -> Result<BTreeSet<u
     let mut decisions = BTreeMap::new();
     for (&node, &decision) in &plan.null_matters {
         let mut copy = plan.nodes[node].clone();
-        copy.table.policy = Policy::First;
+        copy.table.policy = HitPolicy::First;
         decisions.insert(probed.nodes.len(), decision);
         probed.nodes.push(copy);
     }

@@ -44,7 +44,7 @@ impl Layout<'_> {
             id: self.ids[index].clone(),
             name: Some(node.title.clone()),
             version: super::VERSION.to_owned(),
-            hit_policy: table.policy.name(),
+            hit_policy: table.policy.name().to_owned(),
             rules: rules.collect(),
             default: table.default.as_ref().map(|default| row(default, &mut printer)),
             inputs,

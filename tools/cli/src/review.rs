@@ -1,0 +1,30 @@
+//! `spine review`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use spine_core::text::printable;
+use spine_project::review::Reviewed;
+use spine_runtime::{Timestamp, files};
+
+use crate::exit::{self, Exit, Outcome};
+
+#[derive(Args)]
+pub struct Review {
+    /// The table, which is rewritten in place
+    table: PathBuf,
+    /// The person who has read it
+    #[arg(long, value_name = "NAME")]
+    by: String,
+}
+
+impl Review {
+    pub fn run(self) -> Outcome {
+        let name = self.by.trim();
+        let Reviewed { table, text, sha256 } = Reviewed::new(&self.table, name, Timestamp::now())?;
+        files::rewrite(&self.table, text.as_bytes())
+            .map_err(|error| Exit::Failed.because(format_args!("cannot write {}: {error}", self.table.display())))?;
+        let done = format!("`{}` version {} reviewed by {name}: sha256 {sha256}", table.id, table.version);
+        exit::print(&format!("{}\n", printable(&done)))
+    }
+}
