@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::manual::copy;
 use crate::support::{Folder, Run};
 
 const WORKFLOW: &str = "name: parcels
@@ -381,9 +382,15 @@ fn a_report_shows_the_results() {
 fn a_fault_in_an_agents_file_fails_a_check() {
     let run = parcels().with("agent.yaml", "name: reader\ncomand: [cat]\n").run("check workflow.yaml");
     run.assert_fails(2, "agent.yaml:2:1");
+}
 
-    let reviewed = WORKFLOW.replace("gate.json}", "gate.json}, work_unit: {reviewers: [absent.yaml]}");
-    let run = parcels().with("workflow.yaml", reviewed).run("check workflow.yaml");
+#[test]
+fn a_reviewer_whose_file_is_absent_fails_a_check() {
+    let folder = Folder::new();
+    copy(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/reviewed").as_ref(), &folder.path(""));
+    let workflow = std::fs::read_to_string(folder.path("workflow.yaml")).unwrap();
+    let workflow = workflow.replace("question:", "reviewers: [absent.yaml]\n      question:");
+    let run = folder.with("workflow.yaml", workflow).run("check workflow.yaml");
     run.assert_fails(2, "error[unreadable]: cannot read absent.yaml");
-    run.assert_fails(2, "workflow.yaml:5:97");
+    run.assert_fails(2, "workflow.yaml:10:19");
 }
