@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use spine_core::diagnostic::Diagnostics;
 use spine_core::document::Node;
+use spine_core::files::{FileKind, Files};
 use spine_core::partial::Interview;
 use spine_core::schema::SchemaFile;
-use spine_core::table::{self, Evaluator, Schemas, Table};
+use spine_core::table::{self, Evaluator, Table};
 use spine_core::{json, read};
 use spine_project::diff::Diff;
 use spine_project::{Loader, Style};
@@ -25,7 +26,11 @@ const FACTS: &str = include_str!("../../tests/generated/fixtures/structures.json
 /// Every path gives one schema, so that no input reads a file.
 struct OneSchema(Option<Arc<SchemaFile>>);
 
-impl Schemas for OneSchema {
+impl Files for OneSchema {
+    fn file(&mut self, _: FileKind, _: &str, _: &Node, _: &mut Diagnostics) -> Option<Node> {
+        None
+    }
+
     fn schema(&mut self, _: &str, _: &Node, _: &mut Diagnostics) -> Option<Arc<SchemaFile>> {
         self.0.clone()
     }
@@ -39,7 +44,7 @@ fn load(bytes: &[u8]) -> Option<Arc<Table>> {
     static FILE: std::sync::LazyLock<Option<Arc<SchemaFile>>> = std::sync::LazyLock::new(|| checked_schema(SCHEMA));
     let (mut loader, mut report) = (Loader::default(), Diagnostics::default());
     let document = loader.substitute(Path::new("t.dmn.yaml"), bytes, &mut report);
-    let table = document.and_then(|document| table::check(&document, None, &mut OneSchema(FILE.clone()), &mut report));
+    let table = document.and_then(|document| table::check(&document, &mut OneSchema(FILE.clone()), &mut report));
     loader.sources.render(&report.0, Style::Plain);
     table.filter(|_| !report.has_errors()).map(Arc::new)
 }

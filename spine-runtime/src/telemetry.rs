@@ -162,7 +162,7 @@ fn fill_node(span: &Span, entry: &Entry<'_>) {
             span.record("spine.decision.asked", human.is_asked);
             span.record("spine.decision.is_override", entry.decision().map(|made| made.is_override));
         }
-        EntryKind::Policy(_) => {}
+        EntryKind::Policy(_) | EntryKind::Skipped { .. } => {}
     }
 }
 
@@ -191,7 +191,7 @@ fn fill_personal(span: &Span, entry: &Entry<'_>) {
                 span.record("spine.decision.reason", made.reason.as_deref());
             }
         }
-        EntryKind::Policy(_) => {}
+        EntryKind::Policy(_) | EntryKind::Skipped { .. } => {}
     }
 }
 

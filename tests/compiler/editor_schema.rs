@@ -40,7 +40,7 @@ fn it_describes_exactly_the_keys_that_load() {
         ("/$defs/rule", keys::RULE),
         ("/$defs/invariant", spine_core::invariant::keys::INVARIANT),
         ("/$defs/invariant/properties/monotonic", spine_core::invariant::keys::MONOTONIC),
-        ("/properties/provenance", keys::PROVENANCE),
+        ("/properties/provenance", spine_core::provenance::KEYS),
     ];
     for (pointer, known) in maps {
         assert_describes(&schema, pointer, known);

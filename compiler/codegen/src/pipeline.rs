@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::TokenStream;
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
-use spine_core::document::report_duplicates;
+use spine_core::policy::report_shared_names;
 use spine_prove::prove;
 use spine_source::{Gathered, Loader, Sources, Untyped};
 
@@ -28,9 +28,8 @@ impl Compilation {
 
     pub(crate) fn new(mut loader: Loader, path: &Path, allow: &[Code], runtime: &Runtime) -> Self {
         let mut report = Diagnostics::default();
-        let Gathered { schemas, policies } = loader.gather(&[PathBuf::from(path)], Untyped::Refused, &mut report);
-        let names = policies.iter().map(|policy| (policy.name.as_str(), policy.name_span));
-        report_duplicates("table id or workflow name", names, &mut report);
+        let Gathered { schemas, policies, .. } = loader.gather(&[PathBuf::from(path)], Untyped::Refused, &mut report);
+        report_shared_names("table id or workflow name", policies.iter().map(|policy| &**policy), &mut report);
 
         let proved: Vec<_> = policies.into_iter().map(|policy| prove(policy, allow, &mut report)).collect();
         let tokens = emit::modules(&schemas, &proved, runtime);

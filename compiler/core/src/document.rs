@@ -117,6 +117,11 @@ impl Node {
         }
     }
 
+    /// The entries of a map whose order counts. A snapshot sorts keys, so it holds a list with a map for each.
+    pub fn entries_in_order(&self, report: &mut Diagnostics) -> Vec<&Entry> {
+        self.one_or_many().iter().filter_map(|map| report.keep(map.entries())).flatten().collect()
+    }
+
     /// Reads a map whose keys are known, reporting each key that is not.
     pub fn keys<'a>(&'a self, what: &'a str, known: &[&str], report: &mut Diagnostics) -> Option<Keys<'a>> {
         let entries = report.keep(self.entries())?;
@@ -153,6 +158,31 @@ impl Node {
                 json::write_object(entries.iter().map(|entry| (&*entry.key, &entry.value)), out, Self::write_json);
             }
         }
+    }
+
+    /// As canonical JSON in which every scalar keeps its text: `1.10` is a string, so as to keep its zero.
+    pub fn write_as_text(&self, out: &mut String) {
+        let is_canonical =
+            |text: &str| number::parse(text).is_ok_and(|value| json::written(|out| number::write(value, out)) == text);
+        match &self.content {
+            Content::Scalar { text, quoted: false, .. } if number::is_json(text) && !is_canonical(text) => {
+                json::write_string(text, out)
+            }
+            Content::Scalar { .. } => self.write_json(out),
+            Content::List(items) => json::write_array(items.iter(), out, Self::write_as_text),
+            Content::Map(entries) => {
+                json::write_sorted(entries.iter().map(|entry| (&entry.key, &entry.value)), out, Self::write_as_text)
+            }
+        }
+    }
+
+    /// The same for a map, with some of its members replaced or added, as JSON.
+    pub fn write_with(&self, changes: Vec<(&str, String)>, out: &mut String) {
+        let entries = self.entries().unwrap_or_default().iter();
+        let kept = entries.filter(|entry| changes.iter().all(|(key, _)| **key != *entry.key));
+        let kept: Vec<_> =
+            kept.map(|entry| (&*entry.key, json::written(|out| entry.value.write_as_text(out)))).collect();
+        json::write_sorted(kept.into_iter().chain(changes), out, |json, out| out.push_str(&json));
     }
 
     pub fn to_json(&self) -> String {

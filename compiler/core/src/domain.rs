@@ -261,6 +261,12 @@ pub enum Set {
 }
 
 impl Set {
+    /// That day, and all that follow it.
+    pub fn from_day(first: crate::Date) -> Self {
+        let low = Cut::before(crate::date::to_days(first).into());
+        Self::Ordered(Ordered::dates().restrict([Interval { low, ..Interval::ALL }]))
+    }
+
     pub fn booleans() -> Self {
         Self::Listed([false.into(), true.into()].into())
     }

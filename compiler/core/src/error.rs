@@ -209,6 +209,17 @@ pub fn broken_invariant(invariant: &str, name: &str, value: &Value, expected: &s
     new(ErrorKind::BrokenInvariant, &format!("the invariant \"{invariant}\" forbids {found}: it expects `{expected}`"))
 }
 
+/// For a FEEL condition. `truth` is null if it cannot be computed, and `read` is what it names.
+#[cold]
+pub fn broken_condition(invariant: &str, condition: &str, truth: &Value, read: &[(&str, Value)]) -> Error {
+    let found = if truth.is_null() { "cannot be computed" } else { "is false" };
+    let case = if read.is_empty() { String::new() } else { format!(" with {}", values(read)) };
+    new(
+        ErrorKind::BrokenInvariant,
+        &format!("the invariant \"{invariant}\" expects `{condition}`, which {found}{case}"),
+    )
+}
+
 #[cold]
 pub fn out_of_steps(table: &str) -> Error {
     new(ErrorKind::TooCostly, &format!("`{table}` cannot be evaluated: {}", Failure::TooCostly))
@@ -242,8 +253,7 @@ impl Site<'_> {
     #[cold]
     fn failed(self, failure: Failure) -> Error {
         let Self { table, name, expression } = self;
-        let kind = if failure == Failure::TooCostly { ErrorKind::TooCostly } else { ErrorKind::Arithmetic };
-        new(kind, &format!("`{name}` of `{table}` cannot be computed as `{expression}`: {failure}"))
+        new(failure.kind(), &format!("`{name}` of `{table}` cannot be computed as `{expression}`: {failure}"))
     }
 
     #[cold]

@@ -30,6 +30,10 @@ pub enum Meaning {
     Budget,
     /// A record holds the columns that do not read the item of a `for_each` once, and not with each item.
     SharedColumns,
+    /// Months times or over any number are whole months, and a fraction of one is no error.
+    WholeMonths,
+    /// A name that is both a column and another value among the facts cannot be read.
+    DistinctNames,
 }
 
 impl Language {
@@ -52,7 +56,9 @@ impl Language {
             | Meaning::ExactModulo
             | Meaning::StatedSees
             | Meaning::Budget
-            | Meaning::SharedColumns => Self::Second,
+            | Meaning::SharedColumns
+            | Meaning::WholeMonths
+            | Meaning::DistinctNames => Self::Second,
         };
         self >= since
     }

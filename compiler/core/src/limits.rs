@@ -12,6 +12,15 @@ pub const ALIASED_VALUES: usize = 2_000_000;
 pub const COLUMNS: usize = 256;
 /// Nodes in one workflow.
 pub const NODES: usize = 1_000;
+/// Constants and functions in one library, and values of one dated constant.
+pub const DEFINITIONS: usize = 10_000;
+/// Operators, names and values that the functions in one expression may expand to, and those in one policy.
+pub const EXPANDED: usize = 10_000;
+pub const EXPANDED_IN_A_POLICY: usize = 2_000_000;
+/// Levels of nesting in an expression, with its functions expanded.
+pub const EXPANDED_DEPTH: usize = 2 * DEPTH;
+/// Libraries that one table or workflow uses, with those that they use.
+pub const LIBRARIES: usize = 256;
 /// Subschemas in one schema, counting a `$ref` as what it points at.
 pub const SUBSCHEMAS: usize = 20_000;
 /// Bytes in a computed string, and values in a computed list or context.

@@ -145,6 +145,15 @@ pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + Clone
     }
 }
 
+/// As in "a calls b calls a". The middle of a long one is left out.
+pub fn chain(links: impl Iterator<Item = String>, verb: &str) -> String {
+    let mut links: Vec<String> = links.collect();
+    if links.len() > 16 {
+        links.splice(8..links.len() - 7, ["...".to_owned()]);
+    }
+    links.join(&format!(" {verb} "))
+}
+
 /// Joins items with commas, counting those past the first sixteen.
 pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     let mut items = items.into_iter();

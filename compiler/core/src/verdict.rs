@@ -46,3 +46,6 @@ pub fn write_collected(
     json::write_array(rules, out, |rule, out| number::write_integer(rule.into(), out));
     out.push_str(if is_default { r#","is_default":true}"# } else { r#","is_default":false}"# });
 }
+
+/// In place of the verdict of a node whose `only_if` is not true.
+pub const SKIPPED: &str = r#"{"outputs":null,"skipped":true}"#;

@@ -28,9 +28,9 @@ pub enum Given {
 }
 
 impl Given {
-    /// No agent is called, so facts alone cannot answer an edge node.
+    /// No agent is called, so facts alone cannot answer an edge node, unless they may skip it.
     pub(crate) fn suits(self, policy: &Policy) -> Result<(), Refusal> {
-        match policy.edges().next() {
+        match policy.edges().find(|(node, _)| node.only_if().is_none()) {
             Some((Node { id, .. }, _)) if self == Self::Facts => Err(Refusal::Invalid(format!(
                 "`{id}` needs an agent's answer, which rows of facts do not hold: \
                  pass `--cases`, and write each row as {{\"input\": FACTS, \"edges\": {{\"{id}\": ANSWER}}}}"
@@ -74,17 +74,20 @@ impl Case {
 
     pub(crate) fn with_answers<'a>(
         policy: &Policy,
-        mut values: Vec<Value>,
+        facts: Vec<Value>,
         answer: impl Fn(&Node) -> Option<Json<'a>>,
         decisions: Decisions,
     ) -> Result<Self, Error> {
-        for (node, _) in policy.edges() {
-            let Some(json) = answer(node) else {
+        let values = policy.with_answers(facts, |_, node| {
+            // A row of a CSV file has a null where it has no answer.
+            let is_answer =
+                |json: &Json<'_>| !json.is_null() || node.only_if().is_none() || node.shape_if_run().may_be_null();
+            let Some(json) = answer(node).filter(is_answer) else {
                 let error = error::new(ErrorKind::AgentUnreachable, "the case has no answer in `edges`");
                 return Err(error::at_node(error, ErrorKind::AgentUnreachable, &node.id, ""));
             };
-            values.push(through_gate(node, json, |json, faults| node.read_answer(json, faults))?);
-        }
+            through_gate(node, json, |json, faults| node.read_answer(json, faults))
+        })?;
         Ok(Self { values, decisions })
     }
 }
@@ -217,7 +220,10 @@ pub(crate) fn shape(policy: &Policy) -> Object {
     let edges = policy.edges().map(|(node, _)| Field::new(&node.id, node.shape()));
     let fields = vec![
         Field::new("input", Shape::new(Form::Object(policy.facts.clone()))),
-        Field::new("edges", Shape { nullable: policy.edges().next().is_none(), ..object(edges.collect()) }),
+        Field::new(
+            "edges",
+            Shape { nullable: policy.edges().all(|(node, _)| node.only_if().is_some()), ..object(edges.collect()) },
+        ),
         optional("answers", object(policy.nodes.iter().filter_map(answer).collect())),
     ];
     Object::new("case", fields)

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
+use spine_core::library::Library;
 use spine_core::policy::{self, Policy};
 use spine_prove::{Proved, ProvedPolicy, prove};
 use spine_source::{Loader, Style, Untyped};
@@ -13,6 +14,8 @@ pub struct Checked {
     pub loader: Loader,
     /// Everything that loaded, even with faults: the workflows, and then the tables that stand alone.
     pub policies: Vec<ProvedPolicy>,
+    /// Those among the paths.
+    pub libraries: Vec<Arc<Library>>,
     /// In the order of their files and lines.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -23,7 +26,7 @@ pub fn check(mut loader: Loader, paths: &[PathBuf], allow: &[Code]) -> Checked {
     let mut report = Diagnostics::default();
     let gathered = loader.gather(paths, Untyped::AsUsedNearby, &mut report);
     let policies = gathered.policies.into_iter().map(|policy| prove(policy, allow, &mut report)).collect();
-    Checked { loader, policies, diagnostics: report.sorted() }
+    Checked { loader, policies, libraries: gathered.libraries, diagnostics: report.sorted() }
 }
 
 /// The same for a workflow that has no files, such as the one in a record.

@@ -31,7 +31,7 @@ pub mod test;
 
 pub use case::{Case, Given};
 pub use check::{Checked, check, check_snapshot};
-pub use open::{Versions, open, open_reviewed, workflow_in};
+pub use open::{Versions, open, open_as_of, open_reviewed, workflow_in};
 pub use refusal::Refusal;
 pub use spine_prove::{Claims, Example, Proved, ProvedPolicy, Status, boundaries, diff};
 pub use spine_source::{Faulty, Loader, Sources, Style, is_workflow};

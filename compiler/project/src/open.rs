@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use spine_core::Date;
+use spine_core::diagnostic::Diagnostics;
+use spine_core::document::Node;
 use spine_core::policy::Policy;
 use spine_prove::diff::Diff;
 use spine_source::Loader;
@@ -16,17 +19,39 @@ pub fn workflow_in(path: &Path) -> PathBuf {
 
 /// A table or a workflow. It may be unreviewed, since its reviewer needs to try it.
 pub fn open(path: &Path) -> Result<Arc<Policy>, Refusal> {
-    Ok(Loader::default().one(&workflow_in(path), Loader::policy)?)
+    open_as_of(path, None)
+}
+
+/// The same with the values that dated constants have on one day, in place of each case's own.
+pub fn open_as_of(path: &Path, as_of: Option<Date>) -> Result<Arc<Policy>, Refusal> {
+    read_as_of(path, as_of, Loader::policy)
 }
 
 /// One that may decide real cases.
-pub fn open_reviewed(path: &Path) -> Result<Arc<Policy>, Refusal> {
-    let policy = Loader::default().one(&workflow_in(path), |loader, document, report| {
+pub fn open_reviewed(path: &Path, as_of: Option<Date>) -> Result<Arc<Policy>, Refusal> {
+    read_as_of(path, as_of, |loader, document, report| {
         let policy = loader.policy(document, report)?;
         report.0.extend(policy.unreviewed());
         Some(policy)
-    });
-    Ok(policy?)
+    })
+}
+
+fn read_as_of(
+    path: &Path,
+    as_of: Option<Date>,
+    read: impl FnOnce(&mut Loader, &Node, &mut Diagnostics) -> Option<Arc<Policy>>,
+) -> Result<Arc<Policy>, Refusal> {
+    let mut loader = Loader::default();
+    loader.as_of = as_of;
+    let policy = loader.one(&workflow_in(path), read)?;
+    // Otherwise the answer would pass for that of another date.
+    if as_of.is_some() && !policy.is_dated() {
+        return Err(Refusal::Invalid(format!(
+            "`--as-of` picks the values of dated constants, and `{}` reads none: give one its values under `from`",
+            policy.name
+        )));
+    }
+    Ok(policy)
 }
 
 /// Two tables, or two workflows.

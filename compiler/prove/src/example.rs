@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use spine_core::diagnostic::{Code, Diagnostic};
 use spine_core::index::{ClassSet, Dimension};
+use spine_core::table::Column;
 use spine_core::text;
 use spine_core::value::Value;
 
@@ -21,10 +22,14 @@ impl Analysis<'_> {
             .zip(region)
             .filter(|(dimension, classes)| **classes != dimension.classes.all());
         narrowed
-            .map(|(dimension, classes)| {
-                (self.table.columns[dimension.columns[0]].name.as_str(), dimension.classes.describe(classes))
-            })
+            .map(|(dimension, classes)| (self.column_of(dimension).name.as_str(), dimension.classes.describe(classes)))
             .collect()
+    }
+
+    /// The one that rules test, where a step has the same value.
+    fn column_of(&self, dimension: &Dimension) -> &Column {
+        let columns = dimension.columns.iter().map(|&column| &self.table.columns[column]);
+        columns.clone().find(|column| column.is_in_grid()).unwrap_or(&self.table.columns[dimension.columns[0]])
     }
 
     pub(super) fn describe(&self, region: &Region) -> String {
@@ -75,7 +80,7 @@ impl Analysis<'_> {
             .columns
             .iter()
             .zip(values)
-            .filter(|(column, _)| !column.is_hidden)
+            .filter(|(column, _)| column.is_in_grid())
             .map(|(column, value)| (column.name.clone(), value))
             .collect();
         diagnostic.facts = facts;
@@ -113,9 +118,9 @@ impl Analysis<'_> {
 
     /// Why there may be no facts that give the example.
     fn doubt(&self) -> String {
-        let column = |dimension: &Dimension| &self.table.columns[dimension.columns[0]];
-        let columns: Vec<_> =
-            self.index.dimensions.iter().map(column).map(|column| (column, column.formula.expr.paths())).collect();
+        let column = |dimension: &Dimension| self.column_of(dimension);
+        let tested = self.index.dimensions.iter().map(column).filter(|column| column.is_hidden || column.is_in_grid());
+        let columns: Vec<_> = tested.map(|column| (column, column.formula.expr.paths())).collect();
         let shares_facts = |at: &usize| {
             let mut others =
                 columns.iter().enumerate().filter(|(other, _)| other != at).flat_map(|(_, (_, paths))| paths);

@@ -1,19 +1,28 @@
 //! Inputs that no rule matches.
 
 use spine_core::diagnostic::{Code, Diagnostic};
-use spine_core::index::{ClassSet, Classes, Layout};
+use spine_core::feel::conditions::Requirement;
+use spine_core::feel::expr::Expr;
+use spine_core::index::{ClassSet, Classes, Dimension, Layout};
 use spine_core::json;
 
 use super::{Analysis, MOST_FINDINGS};
 use spine_core::index::cover::{Area, Cover, OutOfSteps, Region, cover};
 
 impl Analysis<'_> {
-    pub(super) fn gaps(&self, found: &mut Vec<Diagnostic>) -> Result<(), OutOfSteps> {
+    /// A case on which the node's `only_if` is not true never reaches the table.
+    pub(super) fn gaps(&self, only_if: Option<&Expr>, found: &mut Vec<Diagnostic>) -> Result<(), OutOfSteps> {
+        let ways = only_if.map(|condition| condition.ways(false)).unwrap_or_default();
+        let skipped: Vec<Region> = ways.iter().filter_map(|way| self.all_meeting(way)).collect();
         let (mut gaps, mut steps) = (Vec::<Region>::new(), self.steps());
         let classes: Vec<_> = self.index.dimensions.iter().map(|dimension| &dimension.classes).collect();
         let has_more = loop {
-            let areas: Vec<Area<'_>> =
-                self.areas.iter().cloned().chain(gaps.iter().map(|gap| gap.iter().collect())).collect();
+            let areas: Vec<Area<'_>> = self
+                .areas
+                .iter()
+                .cloned()
+                .chain(skipped.iter().chain(&gaps).map(|area| area.iter().collect()))
+                .collect();
             match cover(self.everything(), &areas, (0..areas.len()).collect(), &mut steps) {
                 Ok(Cover::Misses(region)) if gaps.len() < MOST_FINDINGS => {
                     gaps.push(widen(&region, &self.everything(), &areas, &classes))
@@ -29,6 +38,19 @@ impl Analysis<'_> {
             last.notes.push(format!("there are more gaps than these {MOST_FINDINGS}"));
         }
         has_more.map(|_| ())
+    }
+
+    /// The classes whose every member meets these requirements. `None` if one is of a value that is no column.
+    fn all_meeting(&self, requirements: &[Requirement]) -> Option<Region> {
+        let mut region = self.everything();
+        for Requirement { expr, cell, passes } in requirements {
+            let formula = |dimension: &Dimension| &self.table.columns[dimension.columns[0]].formula;
+            let place = self.index.dimensions.iter().position(|dimension| formula(dimension).expr.op == expr.op)?;
+            let dimension = &self.index.dimensions[place];
+            region[place] =
+                region[place].difference(&dimension.classes.meeting(&formula(dimension).set, cell, !passes));
+        }
+        Some(region).filter(|region| !region.iter().any(ClassSet::is_empty))
     }
 
     fn gap(&self, region: &Region) -> Diagnostic {

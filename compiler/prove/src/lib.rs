@@ -9,6 +9,7 @@
 #![allow(missing_docs)]
 
 pub mod boundaries;
+mod dated;
 mod dead;
 pub mod diff;
 mod example;
@@ -25,9 +26,10 @@ mod witness;
 use std::sync::Arc;
 
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
+use spine_core::feel::expr::Expr;
 use spine_core::index::Index;
 use spine_core::index::cover::{self, Area, OutOfSteps, Region};
-use spine_core::policy::Policy;
+use spine_core::policy::{Decision, Policy};
 use spine_core::table::Table;
 
 pub use network::Example;
@@ -49,7 +51,11 @@ struct Analysis<'a> {
 
 /// Each table is proved against the domains that reach it at its node.
 pub fn prove(policy: Arc<Policy>, allow: &[Code], report: &mut Diagnostics) -> ProvedPolicy {
-    let tables = policy.tables().map(|table| prove_table(table.clone(), allow, report)).collect();
+    let tables = policy.decisions().map(|(_, _, decision)| prove_table(decision, allow, report)).collect();
+    report.0.extend(policy.own_unreviewed());
+    report.0.extend(
+        policy.dated.as_ref().and_then(|dated| dated::gap(dated, None)).filter(|_| !allow.contains(&Code::Gap)),
+    );
     // Only a workflow without faults has a snapshot.
     let invariants = if policy.invariants.is_empty() || policy.snapshot.is_empty() {
         vec![Status::default(); policy.invariants.len()]
@@ -59,13 +65,16 @@ pub fn prove(policy: Arc<Policy>, allow: &[Code], report: &mut Diagnostics) -> P
     ProvedPolicy { policy, tables, invariants }
 }
 
-fn prove_table(table: Arc<Table>, allow: &[Code], report: &mut Diagnostics) -> Proved {
+fn prove_table(decision: &Decision, allow: &[Code], report: &mut Diagnostics) -> Proved {
+    let table = decision.table.clone();
+    // `decide` cannot fail, whatever its caller gives it.
+    let only_if = decision.only_if.as_ref().filter(|_| table.total.is_none()).map(|only_if| &only_if.formula.expr);
     let index = Index::new(&table);
-    let mut findings = Diagnostics(table.unreviewed().into_iter().collect());
+    let mut findings = Diagnostics(table.unreviewed().collect());
     let mut claims = Claims { invariants: vec![Status::default(); table.invariants.len()], ..Claims::default() };
     if !table.is_skeleton {
         let alone = Policy::of_table(table.clone());
-        (claims.complete, claims.unambiguous) = lint(Subject(&alone), &table, &index, allow, &mut findings);
+        (claims.complete, claims.unambiguous) = lint(Subject(&alone), &table, &index, only_if, allow, &mut findings);
         claims.invariants = invariants::check(Subject(&alone), &mut findings);
     }
     report.0.extend(findings.0.iter().cloned());
@@ -77,6 +86,7 @@ fn lint(
     subject: Subject<'_>,
     table: &Table,
     index: &Index,
+    only_if: Option<&Expr>,
     allow: &[Code],
     report: &mut Diagnostics,
 ) -> (Status, Status) {
@@ -111,7 +121,12 @@ fn lint(
         status
     };
     let may_have_gap = table.default.is_none() && !table.hit_policy.is_collecting();
-    let complete = if may_have_gap { run(Code::Gap, &|found| analysis.gaps(found)) } else { Status::Proved };
+    let undated = table.dated.as_ref().and_then(|dated| dated::gap(dated, only_if));
+    let gaps = |found: &mut Vec<Diagnostic>| {
+        found.extend(undated.clone().map(|gap| dated::with_facts(gap, table)));
+        if may_have_gap { analysis.gaps(only_if, found) } else { Ok(()) }
+    };
+    let complete = if may_have_gap || undated.is_some() { run(Code::Gap, &gaps) } else { Status::Proved };
     let unambiguous = if table.hit_policy.may_clash() {
         run(Code::Overlap, &|found| analysis.overlaps(found))
     } else {

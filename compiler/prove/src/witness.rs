@@ -26,8 +26,9 @@ pub fn facts(table: &Table, targets: &[Value]) -> Option<String> {
     let mut columns: Vec<_> = table
         .columns
         .iter()
-        .map(|column| &column.formula.expr)
         .zip(targets)
+        .filter(|(column, _)| !column.is_step || column.is_in_grid())
+        .map(|(column, target)| (&column.formula.expr, target))
         .filter(|(expr, _)| expr.ty.is_scalar())
         .collect();
     columns.sort_by_key(|(expr, _)| expr.as_path().is_none());

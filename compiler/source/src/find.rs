@@ -9,7 +9,7 @@ use super::Loader;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
-    /// Tables and workflows.
+    /// Tables, workflows and libraries.
     Policy,
     Test,
 }
@@ -18,7 +18,7 @@ impl Kind {
     fn includes(self, name: &str) -> bool {
         let Some(stem) = name.strip_suffix(".yaml").or(name.strip_suffix(".yml")) else { return false };
         match self {
-            Self::Policy => stem == "workflow" || stem.ends_with(".workflow") || stem.ends_with(".dmn"),
+            Self::Policy => stem == "workflow" || [".workflow", ".dmn", ".lib"].iter().any(|kind| stem.ends_with(kind)),
             Self::Test => stem.ends_with(".test"),
         }
     }

@@ -6,16 +6,20 @@ use std::sync::Arc;
 
 use spine_core::diagnostic::Diagnostics;
 use spine_core::document::Node;
-use spine_core::policy::{self, Files, Policy};
+use spine_core::files::{FileKind, Files};
+use spine_core::library::Library;
+use spine_core::policy::{self, Policy};
 use spine_core::schema::SchemaFile;
 
-use crate::{Kind, Loader, is_workflow};
+use crate::{Kind, Loader, is_library, is_workflow};
 
 /// Everything that loaded, even if some of it has faults.
 pub struct Gathered {
     pub schemas: Vec<Arc<SchemaFile>>,
     /// The workflows, and then the tables that stand alone.
     pub policies: Vec<Arc<Policy>>,
+    /// Those among the paths, whether or not a policy uses them.
+    pub libraries: Vec<Arc<Library>>,
 }
 
 /// What becomes of a table that cannot be typed on its own, if no workflow under the paths uses it.
@@ -30,7 +34,8 @@ impl Loader {
     pub fn gather(&mut self, paths: &[PathBuf], untyped: Untyped, report: &mut Diagnostics) -> Gathered {
         let files = self.find(paths, Kind::Policy, report);
         let documents = files.iter().filter_map(|path| self.document(path, None, report));
-        let (workflows, tables): (Vec<Node>, Vec<Node>) = documents.partition(is_workflow);
+        let (workflows, others): (Vec<Node>, Vec<Node>) = documents.partition(is_workflow);
+        let (libraries, tables): (Vec<Node>, Vec<Node>) = others.into_iter().partition(is_library);
 
         let mut policies = Vec::new();
         let mut used = HashSet::new();
@@ -45,6 +50,9 @@ impl Loader {
             }
         }
 
+        let libraries: Vec<_> = libraries.iter().filter_map(|document| self.library(document, report)).collect();
+        report.0.extend(libraries.iter().filter_map(|library| library.unreviewed()));
+
         let mut schemas = self.schema_files();
         let mut edges = policies.iter().flat_map(|policy| policy.edges());
         // Every review has the same gate, which is in no file.
@@ -52,7 +60,7 @@ impl Loader {
             schemas.push(review.gate.clone());
         }
         drop(edges);
-        Gathered { schemas, policies }
+        Gathered { schemas, policies, libraries }
     }
 
     fn lone_table(&mut self, document: &Node, untyped: Untyped, report: &mut Diagnostics) -> Option<Policy> {
@@ -76,6 +84,6 @@ impl Loader {
     fn tables_of(&mut self, workflow: &Node, report: &mut Diagnostics) -> Vec<u32> {
         let nodes = workflow.get("nodes").and_then(|nodes| nodes.items().ok()).unwrap_or_default();
         let paths = nodes.iter().filter_map(|node| node.get("decision"));
-        paths.filter_map(|path| Some(self.file(path.text().ok()?, path, report)?.span.file)).collect()
+        paths.filter_map(|path| Some(self.file(FileKind::Table, path.text().ok()?, path, report)?.span.file)).collect()
     }
 }

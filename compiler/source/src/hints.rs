@@ -39,6 +39,16 @@ pub fn cell_at(line: &str, at: usize) -> &str {
     if is_in_braces { rest.split([',', '}']).next().unwrap_or(rest) } else { rest }.trim_end()
 }
 
+/// The text from an offset to the first comma or brace that is outside its brackets.
+pub fn bracketed(text: &str, at: usize) -> &str {
+    let mut depth = 0;
+    let is_end = |letter: char| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        matches!(letter, '\n' | '\r' | '}') || letter == ',' && depth <= 0
+    };
+    text[at..].split(is_end).next().unwrap_or_default().trim_end()
+}
+
 fn cells(line: &str) -> impl Iterator<Item = (usize, &str)> {
     line.match_indices(": ").take(64).map(move |(colon, _)| {
         let at = line.len() - line[colon + 1..].trim_start().len();

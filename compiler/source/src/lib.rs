@@ -19,6 +19,6 @@ mod yaml;
 pub use find::Kind;
 pub use gather::{Gathered, Untyped};
 pub use loader::Loader;
-pub use policies::{Faulty, is_workflow};
+pub use policies::{Faulty, is_library, is_workflow};
 pub use render::Style;
 pub use sources::Sources;

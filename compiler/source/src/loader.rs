@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use spine_core::document::Node;
-use spine_core::policy::Files;
+use spine_core::files::{FileKind, Files};
 use spine_core::schema::SchemaFile;
-use spine_core::table::Schemas;
 use spine_core::text::{self, EncodingError};
-use spine_core::{json, limits};
+use spine_core::{Date, json, limits};
 
 use crate::store::{self, Store};
 use crate::{Sources, yaml};
@@ -18,6 +17,8 @@ use crate::{Sources, yaml};
 /// Reads each file once, so that a schema has one type however many tables use it.
 pub struct Loader {
     pub sources: Sources,
+    /// The date whose values every dated constant takes, in place of each case's own.
+    pub as_of: Option<Date>,
     pub(crate) store: Store,
     documents: HashMap<PathBuf, Option<Node>>,
     schemas: BTreeMap<u32, Option<Arc<SchemaFile>>>,
@@ -35,7 +36,7 @@ impl Loader {
     }
 
     fn of(store: Store) -> Self {
-        Self { sources: Sources::default(), store, documents: HashMap::new(), schemas: BTreeMap::new() }
+        Self { sources: Sources::default(), as_of: None, store, documents: HashMap::new(), schemas: BTreeMap::new() }
     }
 
     /// Every schema that has loaded, in the order of first use.
@@ -128,7 +129,11 @@ impl Default for Loader {
     }
 }
 
-impl Schemas for Loader {
+impl Files for Loader {
+    fn as_of(&self) -> Option<Date> {
+        self.as_of
+    }
+
     fn schema(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Arc<SchemaFile>> {
         let path = self.beside(at.span, path);
         let document = self.document(&path, Some(at.span), report)?;
@@ -136,10 +141,8 @@ impl Schemas for Loader {
         let check = || SchemaFile::check(name.strip_suffix(".schema").unwrap_or(&name), &document, report);
         self.schemas.entry(document.span.file).or_insert_with(check).clone()
     }
-}
 
-impl Files for Loader {
-    fn file(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Node> {
+    fn file(&mut self, _: FileKind, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Node> {
         self.document(&self.beside(at.span, path), Some(at.span), report)
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::document::Node;
+use spine_core::library::{self, Library};
 use spine_core::policy::{self, Policy};
 use spine_core::table::{self, Table};
 
@@ -14,7 +15,16 @@ use crate::{Loader, Sources};
 pub type Faulty = (Sources, Vec<Diagnostic>);
 
 pub fn is_workflow(document: &Node) -> bool {
-    document.get("nodes").is_some() && document.get("rules").is_none()
+    document.get("nodes").or(document.get("extends")).is_some() && !is_table(document)
+}
+
+fn is_table(document: &Node) -> bool {
+    document.get("rules").or(document.get("outputs")).is_some()
+}
+
+pub fn is_library(document: &Node) -> bool {
+    let has = |keys: &[&str]| keys.iter().any(|key| document.get(key).is_some());
+    has(&["constants", "functions", "uses"]) && !has(&["id", "name", "nodes", "extends"]) && !is_table(document)
 }
 
 impl Loader {
@@ -79,12 +89,23 @@ impl Loader {
             );
             return None;
         }
+        if is_library(document) {
+            let help = "name a table or a workflow that has it in `uses`";
+            report.add(Code::InvalidValue, document.span, "this is a library, which decides nothing itself", help);
+            return None;
+        }
         let mut own = Diagnostics::default();
-        let alone = table::check(document, None, self, &mut own).map(Arc::new);
+        let alone = table::check(document, self, &mut own).map(Arc::new);
         let in_workflow =
             (own.has_errors() && document.get("input_data").is_none()).then(|| self.as_used(document)).flatten();
         report.0.extend(own.0.into_iter().filter(|_| in_workflow.is_none()));
         in_workflow.or(alone)
+    }
+
+    /// It may be unreviewed.
+    pub fn library(&mut self, document: &Node, report: &mut Diagnostics) -> Option<Arc<Library>> {
+        let name = Path::new(&self.sources.file(document.span).name).file_name()?.to_string_lossy().into_owned();
+        library::check(&name, document, self, report)
     }
 
     pub(crate) fn as_used(&mut self, table: &Node) -> Option<Arc<Table>> {
@@ -101,7 +122,7 @@ impl Loader {
 
     /// Its tables may be unreviewed.
     pub fn workflow(&mut self, document: &Node, report: &mut Diagnostics) -> Option<Arc<Policy>> {
-        if document.get("rules").is_some() {
+        if is_table(document) {
             report.add(
                 Code::InvalidValue,
                 document.span,

@@ -180,6 +180,15 @@ impl Builder<'_> {
                     );
                     self.is_misread = true;
                 }
+                Content::Scalar { quoted: false, .. } if value.plain() == Some("") && ends_in_brackets(&entries) => {
+                    let start = entries.last().map_or(key.span, |entry| entry.value.span).start as usize;
+                    let call = hints::bracketed(self.text, start);
+                    let help = format!("put the expression in quotes: {}", hints::quoted(call));
+                    let span = Span::new(self.file, start, start + call.len());
+                    self.report.add(Code::Syntax, span, "between `{` and `}`, YAML ends a value at its comma", help);
+                    self.is_misread = true;
+                    return entries;
+                }
                 Content::Scalar { text, .. } => entries.push(Entry { key: text, key_span: key.span, value }),
                 _ => self.report.push(key.expected("a key", "put a value that starts with `{` or `[` in quotes")),
             }
@@ -243,6 +252,12 @@ impl Builder<'_> {
             None => diagnostic,
         }
     }
+}
+
+/// Whether the last value is the `max(x` of `{expression: max(x, 0)}`.
+fn ends_in_brackets(entries: &[Entry]) -> bool {
+    let last = entries.last().and_then(|entry| entry.value.plain());
+    last.is_some_and(|text| text.matches('(').count() > text.matches(')').count() && !text.contains(".."))
 }
 
 fn too_deep(span: Span) -> Diagnostic {

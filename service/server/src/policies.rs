@@ -9,7 +9,7 @@ use spine_agents::Agent;
 use spine_agents::file::{self, AgentFile};
 use spine_core::diagnostic::{Code, Diagnostics};
 use spine_core::document::report_duplicates;
-use spine_core::policy::{Indexed, Policy};
+use spine_core::policy::{Indexed, Policy, report_shared_names};
 use spine_core::table::Evaluator;
 use spine_core::text;
 use spine_project::{Loader, Style};
@@ -82,7 +82,7 @@ impl Policies {
         let mut report = Diagnostics(checked.diagnostics.clone());
         let workflows = checked.workflows().map(|proved| &proved.policy);
         let alone = checked.lone_tables().map(|proved| &proved.table);
-        report_duplicates("workflow name", workflows.clone().map(|it| (it.name.as_str(), it.name_span)), &mut report);
+        report_shared_names("workflow name", workflows.clone().map(|workflow| &**workflow), &mut report);
         report_duplicates("table id", alone.clone().map(|it| (it.id.as_str(), it.id_span)), &mut report);
         for workflow in workflows.clone() {
             if let Some(tier) = workflow.lifecycle.tier.as_ref().filter(|tier| !settings.tiers.contains_key(*tier)) {
@@ -183,7 +183,7 @@ impl Deployed {
                 log::warn(format_args!("`{}` can only take supplied answers for `{}`: {why}", workflow.name, node.id));
             }
         }
-        let folder = loader.beside(workflow.name_span, "workflow.yaml").with_file_name("");
+        let folder = loader.beside(workflow.span, "workflow.yaml").with_file_name("");
         Self { policy: PolicyVersion::new(workflow.clone()), folder, agents }
     }
 }

@@ -154,3 +154,18 @@ pub fn total_of(
     }
     site.computed(total.finish(is_integer))
 }
+
+/// A list or a context from a library. It is read on first use.
+pub struct Constant(&'static str, std::sync::OnceLock<Value>);
+
+impl Constant {
+    pub const fn new(json: &'static str) -> Self {
+        Self(json, std::sync::OnceLock::new())
+    }
+
+    #[inline]
+    pub fn get(&self) -> Value {
+        let read = || spine_core::library::value_from_json(self.0).expect("the compiler wrote it");
+        self.1.get_or_init(read).clone()
+    }
+}

@@ -20,7 +20,7 @@ pub use serde_bridge::{deserialize, serialize};
 pub use spine_core::budget::{Budget, Charge};
 pub use spine_core::date::to_days as day_number;
 pub use spine_core::domain::{Cut, Interval, within};
-pub use spine_core::error::{Site, broken_invariant, multiple_match, no_match};
+pub use spine_core::error::{Site, broken_condition, broken_invariant, multiple_match, no_match};
 pub use spine_core::feel::pattern::charge as charge_search;
 pub use spine_core::feel::{clocks, lists, ops};
 pub use spine_core::index::{bits, keys, words};

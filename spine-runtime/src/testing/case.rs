@@ -65,7 +65,8 @@ impl Case {
                 fault(Code::InvalidValue, "error", "this case expects both an error and a verdict", help)
             }
             (None, false) => {
-                let unanswered = policy.edges().map(|(node, _)| &node.id).find(|id| self.reply(id).is_none());
+                let always_called = policy.edges().filter(|(_, edge)| edge.only_if.is_none());
+                let unanswered = always_called.map(|(node, _)| &node.id).find(|id| self.reply(id).is_none());
                 unanswered.map_or(Ok(()), |id| {
                     let help = format!("a test calls no agent: add `edges: {{{id}: ...}}`");
                     fault(
@@ -119,7 +120,7 @@ pub(super) fn node_named<'a>(
 fn reply(entry: &Entry, workflow: &Policy) -> Result<(String, String), Diagnostic> {
     let node =
         node_named(entry, workflow, "has an agent", |node| node.agent().is_some() || node.work_unit().is_some())?;
-    let gate = node.decision().is_none().then(|| node.shape());
+    let gate = node.decision().is_none().then(|| node.shape_if_run());
     let reply = match entry.value.text() {
         Ok(prose) if node.takes_text_as_reply() => prose.to_owned(),
         _ => typed::value(&entry.value, gate.as_ref()),

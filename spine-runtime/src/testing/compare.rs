@@ -9,6 +9,13 @@ use crate::workflow::view::{EntryKind, VerdictView};
 
 impl Expectation {
     pub fn difference(&self, node: &EntryKind<'_>, tolerance: Option<Decimal>) -> Option<String> {
+        if let EntryKind::Skipped { only_if, .. } = node {
+            // The nodes above read each of its outputs as null.
+            let is_met = self.expected.is_null();
+            let expected = self.expected.to_json();
+            return (!is_met)
+                .then(|| format!("{}: expected {expected}, but `only_if: {only_if}` skipped it", self.label()));
+        }
         let actual = json::written(|out| match node.verdict() {
             Some(verdict) => self.aspect.write(verdict, out),
             None => json::write_array(node.verdicts(), out, |item, out| self.aspect.write(item, out)),
@@ -24,6 +31,7 @@ impl Expectation {
                 matches!(tape.root().items().collect::<Vec<_>>()[..], [only] if equal(&self.expected, only, None))
             }
             Aspect::Rule => equal(&self.expected, tape.root(), None),
+            Aspect::Skipped => false,
         });
         (!is_met).then(|| format!("{}: expected {}, got {actual}", self.label(), self.spelt(&actual)))
     }
@@ -33,7 +41,7 @@ impl Expectation {
             (None, Aspect::Output(name)) => name.clone(),
             (None, _) => "rule".to_owned(),
             (Some(node), Aspect::Output(name)) => format!("{node}.{name}"),
-            (Some(node), Aspect::Items) => node.clone(),
+            (Some(node), Aspect::Items | Aspect::Skipped) => node.clone(),
             (Some(node), Aspect::Rule) => format!("rule of {node}"),
         }
     }
@@ -50,7 +58,7 @@ impl Aspect {
     fn write(&self, verdict: VerdictView<'_>, out: &mut String) {
         let value = match self {
             Self::Output(name) => verdict.outputs().and_then(|outputs| outputs.get(name)),
-            Self::Items => verdict.outputs(),
+            Self::Items | Self::Skipped => verdict.outputs(),
             Self::Rule if verdict.is_default() => return json::write_string("default", out),
             Self::Rule => match (verdict.collected(), verdict.rule()) {
                 (None, Some(rule)) => return number::write_integer(rule.into(), out),

@@ -21,6 +21,8 @@ pub(super) enum Aspect {
     /// Some outputs of each item of a `for_each` node.
     Items,
     Rule,
+    /// The node's `only_if` does not hold.
+    Skipped,
 }
 
 pub(super) fn read(keys: &Keys<'_>, policy: &Policy, report: &mut Diagnostics) -> Vec<Expectation> {
@@ -45,7 +47,10 @@ pub(super) fn read(keys: &Keys<'_>, policy: &Policy, report: &mut Diagnostics) -
                 for entry in keys.entries(key, report) {
                     let node =
                         report.keep(node_named(entry, policy, "gives a verdict", |node| node.decision().is_some()));
-                    if let Some((node, decision)) = node.and_then(|node| Some((node, node.decision()?))) {
+                    let Some((node, decision)) = node.and_then(|node| Some((node, node.decision()?))) else { continue };
+                    if entry.value.is_null() && decision.only_if.is_some() {
+                        add(Some(&node.id), vec![(Aspect::Skipped, entry.value.clone())]);
+                    } else {
                         add(Some(&node.id), read(&entry.value, &decision.table, decision.for_each.is_some(), report));
                     }
                 }

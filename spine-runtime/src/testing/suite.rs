@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use spine_core::document::{Keys, Node};
-use spine_core::policy::{Files, Policy};
+use spine_core::files::{FileKind, Files};
+use spine_core::policy::Policy;
 use spine_core::{Decimal, number, test_keys, text};
 use spine_source::{Faulty, Loader, Sources};
 
@@ -57,7 +58,7 @@ fn tested(top: &Keys<'_>, loader: &mut Loader, report: &mut Diagnostics) -> Opti
         return None;
     };
     let before = report.count();
-    let document = loader.file(report.keep(path.text())?, path, report)?;
+    let document = loader.file(FileKind::Table, report.keep(path.text())?, path, report)?;
     let policy = match top.get("table") {
         Some(_) => loader.table(&document, report).map(|table| Arc::new(Policy::of_table(table))),
         None => loader.workflow(&document, report),

@@ -3,7 +3,8 @@
 //! Stored records are compared with what this writes, so it must not change within a format version.
 
 use spine_core::json::{self, ObjectWriter};
-use spine_core::number;
+use spine_core::library::AsOf;
+use spine_core::{date, number};
 
 use super::decision::Made;
 use super::pass::{Given, Ruling};
@@ -57,6 +58,29 @@ pub(super) fn edge(id: &str, answer: &Answer, out: &mut String) {
     out.push(',');
 }
 
+/// For a node of any kind whose `only_if` is not true.
+pub(super) fn skipped(plan: &Plan, node: usize, out: &mut String) {
+    let node = &plan.workflow.nodes[node];
+    let mut entry = ObjectWriter::new(out);
+    entry.string("id", &node.id);
+    entry.raw("kind", r#""skipped""#);
+    json::write_optional(node.only_if().map(|only_if| only_if.formula.text.as_str()), entry.key("only_if"));
+    if let Some(decision) = node.decision() {
+        entry.string("table_id", &decision.table.id);
+        entry.string("table_version", &decision.table.version);
+    }
+    entry.end();
+    out.push(',');
+}
+
+/// The value that each dated constant had, if the table reads any and these are the columns that hold its date.
+fn write_in_force(entry: &mut ObjectWriter<'_>, plan: &Plan, node: usize, columns: &str) -> Option<()> {
+    let dated = plan.decision(node).table.dated.as_ref()?;
+    let columns = json::parse(columns).ok()?;
+    dated.write_in_force(date::parse(&columns.root().get(AsOf::NAME)?.as_str()?)?, entry.key("in_force"));
+    Some(())
+}
+
 /// From `is_default` to the rules that matched.
 fn write_match(entry: &mut ObjectWriter<'_>, plan: &Plan, node: usize, kind: Option<&str>, ruling: &dyn Ruling) {
     let (rule, collected) = (ruling.rule(), ruling.collected());
@@ -91,6 +115,7 @@ pub(super) fn policy(plan: &Plan, node: usize, columns: &str, ruling: &dyn Rulin
     let mut entry = ObjectWriter::new(out);
     entry.raw("columns", columns);
     entry.string("id", plan.id(node));
+    write_in_force(&mut entry, plan, node, columns);
     write_match(&mut entry, plan, node, Some(r#""policy""#), ruling);
     ruling.write_outputs(entry.key("outputs"));
     finish(entry, plan, node, None);
@@ -100,6 +125,7 @@ pub(super) fn policy(plan: &Plan, node: usize, columns: &str, ruling: &dyn Rulin
 pub(super) fn item(plan: &Plan, node: usize, columns: &str, ruling: &dyn Ruling, out: &mut String) {
     let mut entry = ObjectWriter::new(out);
     entry.raw("columns", columns);
+    write_in_force(&mut entry, plan, node, columns);
     write_match(&mut entry, plan, node, None, ruling);
     ruling.write_outputs(entry.key("outputs"));
     entry.end();
@@ -113,6 +139,7 @@ pub(super) fn before_items(plan: &Plan, node: usize, shared: Option<&str>, out: 
         entry.raw("columns", if shared.is_empty() { "{}" } else { shared });
     }
     entry.string("id", plan.id(node));
+    write_in_force(&mut entry, plan, node, shared.unwrap_or_default());
     entry.key("items").push('[');
 }
 
@@ -148,6 +175,7 @@ pub(super) fn human(
         entry.key("from_model"),
     );
     entry.string("id", plan.id(node));
+    write_in_force(&mut entry, plan, node, columns);
     write_match(&mut entry, plan, node, Some(r#""human""#), ruling);
     match &given.decision {
         _ if *is_waiting => entry.raw("outputs", "null"),

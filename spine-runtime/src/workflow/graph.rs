@@ -1,5 +1,6 @@
 //! What the step function needs from a workflow, compiled or loaded.
 
+use spine_core::budget::Budget;
 use spine_core::json::Json;
 use spine_core::policy::Trial;
 use spine_core::read::Faults;
@@ -7,6 +8,7 @@ use spine_core::value::Value;
 
 use super::pass::{Pass, Stop};
 use super::plan::Plan;
+use crate::Error;
 
 /// A workflow that can be run: a generated `Graph`, or a [`Workflow`](super::Workflow).
 ///
@@ -33,6 +35,12 @@ pub trait Graph: Clone {
     /// Keeps an answer if it fits the node's gate, and otherwise adds its faults.
     #[doc(hidden)]
     fn gate(&self, node: usize, json: Json<'_>, answers: &mut Self::Answers, faults: &mut Faults);
+
+    /// Whether an edge node's `only_if` is true, if it has one.
+    #[doc(hidden)]
+    fn is_called(&self, _node: usize, _facts: &Self::Facts, _budget: &Budget) -> Result<bool, Error> {
+        Ok(true)
+    }
 
     /// A loaded workflow's trial. It is `None` for a compiled one, whose invariants the build has proved.
     #[doc(hidden)]

@@ -43,6 +43,12 @@ impl<G: Graph> Run<G> {
         Ok(())
     }
 
+    /// The facts as the interpreter holds them, even where the workflow is compiled.
+    pub fn fact_values(&self) -> Result<Vec<Value>, Error> {
+        let facts = json::written(|out| self.graph.write_facts(&self.facts, out));
+        read::from_bytes(facts.as_bytes(), |json, faults| self.graph.plan().workflow.facts.read(json, faults))
+    }
+
     fn decided(&self, node: usize) -> Option<&[Value]> {
         self.given[node].decision.as_ref().filter(|made| made.is_override).map(|made| &made.outputs[..])
     }
@@ -56,12 +62,10 @@ impl<G: Graph> Run<G> {
         if let Some(trial) = self.graph.unproved_trial(&self.facts, &self.answers, decided) {
             return Ok(trial);
         }
-        let facts = json::written(|out| self.graph.write_facts(&self.facts, out));
-        let mut values = read::from_bytes(facts.as_bytes(), |json, faults| workflow.facts.read(json, faults))?;
-        for ((node, _), given) in workflow.edges().zip(&self.given) {
-            let answer = given.answer.as_ref().map_or("", |answer| &answer.text);
-            values.push(read::from_bytes(answer.as_bytes(), |json, faults| node.shape().read(json, faults))?);
-        }
+        let values = workflow.with_answers(self.fact_values()?, |place, node| {
+            let answer = self.given[place].answer.as_ref().map_or("", |answer| &answer.text);
+            read::from_bytes(answer.as_bytes(), |json, faults| node.shape_if_run().read(json, faults))
+        })?;
         Ok(self.graph.plan().indexed().trial(values, decided))
     }
 }

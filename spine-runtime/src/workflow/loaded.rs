@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use spine_core::budget::Budget;
 use spine_core::feel::eval::Scope;
 use spine_core::json::{self, Json};
 use spine_core::policy::{self, Indexed, Trial};
@@ -13,7 +14,7 @@ use spine_core::{error, text};
 
 use super::decision::Decision;
 use super::graph::Graph;
-use super::pass::{self, Pass, Ruling, Stop};
+use super::pass::{Pass, Ruling, Stop};
 use super::plan::Plan;
 use super::run::{self, Step};
 use super::trace::{Trace, text_length};
@@ -49,6 +50,13 @@ pub struct Verdicts {
 }
 
 impl Verdicts {
+    /// Whether a node's `only_if` was not true. It then has no outputs.
+    #[must_use]
+    pub fn is_skipped(&self, node: &str) -> bool {
+        let place = self.workflow.position(node).filter(|&place| self.workflow.nodes[place].decision().is_some());
+        place.is_some_and(|place| self.at(place).is_null())
+    }
+
     /// A node's output. For a node that gives a list, use [`each`](Self::each).
     #[must_use]
     pub fn output(&self, node: &str, name: &str) -> Option<crate::Value<'_>> {
@@ -147,6 +155,12 @@ impl Workflow {
             .map_err(|why| error::invalid_decision(node, why))
     }
 
+    /// The facts, and then the answers. Tables run only when each edge node that has none is skipped.
+    fn given(&self, facts: &Facts, answers: &[Option<Value>]) -> Vec<Value> {
+        let answer = |node: usize| answers.get(node).cloned().flatten().unwrap_or(Value::Null);
+        facts.values.iter().cloned().chain((0..self.0.edges).map(answer)).collect()
+    }
+
     /// Starts a run. The caller supplies the time, and answers each step until it is done.
     ///
     /// # Errors
@@ -231,7 +245,11 @@ impl Graph for Workflow {
 
     fn gate(&self, node: usize, json: Json<'_>, answers: &mut Self::Answers, faults: &mut Faults) {
         answers.resize(self.0.edges, None);
-        answers[node] = self.0.workflow.nodes[node].shape().read(json, faults);
+        answers[node] = self.0.workflow.nodes[node].shape_if_run().read(json, faults);
+    }
+
+    fn is_called(&self, node: usize, facts: &Facts, budget: &Budget) -> Result<bool, Error> {
+        self.0.workflow.nodes[node].applies(&facts.values, budget)
     }
 
     fn unproved_trial<'a>(
@@ -240,17 +258,16 @@ impl Graph for Workflow {
         answers: &Self::Answers,
         decided: impl Fn(usize) -> Option<&'a [Value]>,
     ) -> Option<Trial> {
-        let values = facts.values.iter().chain(answers.iter().flatten()).cloned().collect();
-        Some(self.0.indexed().trial(values, decided))
+        Some(self.0.indexed().trial(self.given(facts, answers), decided))
     }
 
     fn evaluate(&self, facts: &Facts, answers: &Self::Answers, pass: &mut Pass<'_>) -> Result<Verdicts, Stop> {
-        let Plan { workflow, edges, .. } = &*self.0;
-        let mut given = facts.values.clone();
-        for node in 0..*edges {
-            given.push(pass::answered(answers.get(node).and_then(Option::as_ref))?.clone());
-        }
-        let values = workflow.walk(given, |place, node, facts| {
+        let workflow = &self.0.workflow;
+        let values = workflow.walk(self.given(facts, answers), |place, node, visit| {
+            if node.only_if.is_some() && !pass.runs(place, |budget| visit.applies(budget))? {
+                return Ok(Value::Null);
+            }
+            let facts = visit.facts();
             let evaluator = self.indexed().evaluator(place);
             let outputs = |Interpreted(_, outcome): Interpreted<'_>| outcome.outputs;
             if let Some(items) = facts.items() {

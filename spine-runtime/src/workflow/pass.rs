@@ -113,6 +113,8 @@ impl<O: TableOutputs, const WORDS: usize> Ruling for Aggregate<O, WORDS> {
 pub(super) struct Given {
     /// An edge node's answer, or a human node's draft.
     pub answer: Option<Answer>,
+    /// For an edge node: whether its `only_if` is not true, so that it takes no answer.
+    pub is_skipped: bool,
     pub is_draft_skipped: bool,
     pub decision: Option<Made>,
 }
@@ -199,6 +201,16 @@ impl<'a> Pass<'a> {
     #[cold]
     fn failed(&self, node: usize, error: Error) -> Stop {
         Stop::Failed(self.plan.workflow.error_at(node, error))
+    }
+
+    /// Whether a node's `only_if` is true. If not, the node is recorded as skipped.
+    #[inline]
+    pub fn runs(&mut self, node: usize, applies: impl FnOnce(&Budget) -> Result<bool, Error>) -> Result<bool, Stop> {
+        let runs = applies(&self.budget).map_err(|error| self.failed(node, error))?;
+        if !runs {
+            self.write(node, |plan, _, out| entries::skipped(plan, node, out))?;
+        }
+        Ok(runs)
     }
 
     #[inline]
@@ -320,7 +332,7 @@ impl<'a> Pass<'a> {
     }
 }
 
-/// Tables only run once every edge node has its answer.
+/// Tables only run once every edge node has its answer, or is skipped.
 #[inline]
 pub fn answered<T>(answer: Option<&T>) -> Result<&T, Stop> {
     answer.ok_or_else(|| Stop::Failed(error::new(crate::ErrorKind::GateRejected, "an edge node has no answer")))

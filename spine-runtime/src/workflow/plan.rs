@@ -45,6 +45,7 @@ impl Plan {
         let record_limit = if workflow.language.has(Meaning::Budget) { limits::RECORD } else { limits::BYTES };
         let heading = |(place, node, decision): (usize, &Node, &Decision)| {
             let names = node.id.len() + decision.table.id.len() + decision.table.version.len();
+            let names = names + node.only_if().map_or(0, |only_if| only_if.formula.text.len());
             provenance[place].0.len() as u64 + json::MOST_ESCAPED * names as u64 + HEADING_BYTES
         };
         let heading_bytes = workflow.decisions().map(heading).sum();

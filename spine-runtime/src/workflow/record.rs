@@ -81,6 +81,11 @@ impl<G: Graph> Run<G> {
         }
         self.graph.write_facts(&self.facts, body.key("facts"));
         body.string("format", FORMAT);
+        if let Some(dated) = &workflow.dated
+            && let Some(day) = self.fact_values().ok().and_then(|facts| dated.day_of(&facts))
+        {
+            dated.write_in_force(day, body.key("in_force"));
+        }
         let evaluated = self.write_nodes(body.key("nodes"));
         let digest = body.key("snapshot_sha256");
         let middle = digest.len() - r#""snapshot_sha256":"#.len();
@@ -107,7 +112,9 @@ impl<G: Graph> Run<G> {
         let plan = self.graph.plan();
         out.push('[');
         for (node, given) in self.given[..plan.edges].iter().enumerate() {
-            if let Some(answer) = &given.answer {
+            if given.is_skipped {
+                entries::skipped(plan, node, out);
+            } else if let Some(answer) = &given.answer {
                 let write = if plan.workflow.nodes[node].work_unit().is_some() { review::entry } else { entries::edge };
                 write(plan.id(node), answer, out);
             }

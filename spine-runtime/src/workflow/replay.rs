@@ -239,7 +239,7 @@ impl<G: Graph> Run<G> {
         let node = workflow.position(id).ok_or_else(|| damaged("the workflow has no such node"))?;
         let mut answer = None;
         if workflow.nodes[node].decision().is_none() {
-            answer = Some(entry.answer()?);
+            answer = self.takes_answer(node).then(|| entry.answer()).transpose()?;
         } else if workflow.nodes[node].agent().is_some() {
             answer = entry.draft()?;
             self.given[node].is_draft_skipped = entry.is_draft_skipped();

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use spine_core::budget::Budget;
 use spine_core::error;
 use spine_core::record::Record;
 
@@ -10,6 +11,7 @@ use super::graph::Graph;
 use super::loaded::Workflow;
 use super::pass::{Given, Pass, Stop};
 use super::person::AskPerson;
+use super::plan::Plan;
 use super::record::{Ending, Status};
 use crate::{Error, ErrorKind, Timestamp};
 
@@ -54,6 +56,8 @@ pub(super) struct Run<G: Graph> {
     pub answers: G::Answers,
     /// One for each node.
     pub given: Vec<Given>,
+    /// Set if the `only_if` of an edge node cannot be computed. No agent is then called.
+    pub refusal: Option<Error>,
     pub started_at: Timestamp,
     pub updated_at: Timestamp,
 }
@@ -69,15 +73,37 @@ pub fn start<G: Graph>(graph: G, facts: G::Facts, now: Timestamp) -> Result<Step
 impl<G: Graph> Run<G> {
     pub fn new(graph: G, facts: G::Facts, now: Timestamp) -> Box<Self> {
         let given = graph.plan().workflow.nodes.iter().map(|_| Given::default()).collect();
-        Box::new(Self { graph, facts, answers: G::Answers::default(), given, started_at: now, updated_at: now })
+        let answers = G::Answers::default();
+        let mut run = Box::new(Self { graph, facts, answers, given, refusal: None, started_at: now, updated_at: now });
+        run.refusal = run.skip_edges().err();
+        run
+    }
+
+    fn skip_edges(&mut self) -> Result<(), Error> {
+        let Plan { workflow, edges, .. } = self.graph.plan();
+        let budget = Budget::in_language(workflow.language);
+        for (node, given) in self.given[..*edges].iter_mut().enumerate() {
+            let is_called = self.graph.is_called(node, &self.facts, &budget);
+            given.is_skipped = !is_called.map_err(|error| workflow.error_at(node, error))?;
+        }
+        Ok(())
+    }
+
+    /// Whether an edge node's agent is asked at all.
+    pub fn takes_answer(&self, node: usize) -> bool {
+        self.refusal.is_none() && !self.given[node].is_skipped
     }
 
     pub fn unanswered(&self) -> impl Iterator<Item = usize> {
-        (0..self.graph.plan().edges).filter(|&node| self.given[node].answer.is_none() && self.is_ready(node))
+        let called = (0..self.graph.plan().edges).filter(|&node| self.takes_answer(node));
+        called.filter(|&node| self.given[node].answer.is_none() && self.is_ready(node))
     }
 
     /// Runs the tables, unless an edge node is unanswered. Their entries go to `entries`.
     pub fn evaluate(&self, entries: Option<&mut String>) -> Evaluated<G> {
+        if let Some(refusal) = &self.refusal {
+            return Some(Err(Stop::Failed(refusal.clone())));
+        }
         if self.unanswered().next().is_some() {
             return None;
         }

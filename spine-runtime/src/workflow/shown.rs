@@ -120,7 +120,7 @@ fn write_value(entry: Json<'_>, out: &mut String) {
         Some(EntryKind::Edge(answer) | EntryKind::Review(answer)) => Some(answer.value),
         Some(EntryKind::Policy(verdict)) => verdict.outputs(),
         Some(EntryKind::Human(human)) => human.verdict.outputs(),
-        None => None,
+        Some(EntryKind::Skipped { .. }) | None => None,
     };
     out.push_str(value.map_or("null", Json::source));
 }

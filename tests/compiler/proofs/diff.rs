@@ -31,7 +31,9 @@ fn differs(versions: &[Arc<Policy>; 2], example: &Example) -> bool {
 fn holds(change: &Change, table: &Table, facts: &[Value]) -> Option<bool> {
     change.region.iter().try_fold(true, |all, (name, cell)| {
         let column = table.columns.iter().find(|column| column.name == *name).unwrap();
-        let cell = Cell::parse(cell, &Subject { ty: &column.ty, words: None, language: Language::CURRENT }).unwrap();
+        let cell =
+            Cell::parse(cell, &Subject { ty: &column.ty, words: None, language: Language::CURRENT, definitions: None })
+                .unwrap();
         Some(cell.accepts(&Scope::of_facts(facts).value(&column.formula.expr)?) && all)
     })
 }

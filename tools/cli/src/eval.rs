@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::Args;
+use spine_core::Date;
 use spine_core::text::counted;
 use spine_project::evaluate::{Answerer, Mode};
 use spine_project::files::is_stdin;
@@ -22,6 +23,9 @@ pub struct Eval {
     input: PathBuf,
     #[command(flatten)]
     rows: Rows,
+    /// Give dated constants their values on this date, in place of each row's
+    #[arg(long, value_name = "DATE", value_parser = crate::rows::date)]
+    as_of: Option<Date>,
     /// Take absent facts as not known yet: decide if they cannot matter, and otherwise list those that can
     #[arg(long)]
     partial: bool,
@@ -40,7 +44,7 @@ impl Eval {
             (_, true) => Mode::Explain,
             _ => Mode::Verdict,
         };
-        let answerer = Answerer::new(spine_project::open_reviewed(&self.policy)?, mode, self.rows.given())?;
+        let answerer = Answerer::new(spine_project::open_reviewed(&self.policy, self.as_of)?, mode, self.rows.given())?;
         match rows::open(&self.input, self.rows.options(), &answerer.facts())? {
             Input::One(case) => one(&answerer, &case),
             Input::Many(rows) => many(&answerer, *rows),

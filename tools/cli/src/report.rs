@@ -26,8 +26,8 @@ pub struct Report {
     /// Show what has changed since this version or, with --input, whom that affects
     #[arg(long, value_name = "OLD")]
     against: Option<PathBuf>,
-    /// With --against: backtest on these rows, as JSON Lines or CSV
-    #[arg(long, short, value_name = "ROWS", requires = "against", conflicts_with = "records")]
+    /// With --against or --as-of: backtest on these rows, as JSON Lines or CSV
+    #[arg(long, short, value_name = "ROWS", conflicts_with = "records")]
     input: Option<PathBuf>,
     /// Backtest on the records in this folder
     #[arg(long, value_name = "DIR")]
@@ -68,7 +68,10 @@ impl Report {
     fn page(&self) -> Outcome<Page> {
         let past = match (&self.records, &self.against, &self.input) {
             (Some(records), ..) => Past::Records(records),
-            (_, Some(old), Some(rows)) => Past::Rows { old, rows, given: self.backtest.rows.given() },
+            (_, old, Some(rows)) => self.backtest.past_rows(old.as_deref(), &self.path, rows)?,
+            _ if self.backtest.as_of.is_some() => {
+                return Err(Exit::Invalid.because("`--as-of` is for a backtest: add `--input` or `--records`"));
+            }
             (_, Some(old), None) => {
                 let versions = diff::open(old, &self.path)?;
                 return Ok(pages::of_diff(&versions.diff(), [&versions.old, &versions.new]));

@@ -11,8 +11,8 @@ use crate::exit::{self, Exit, Outcome};
 
 #[derive(Args)]
 pub struct Review {
-    /// The table, which is rewritten in place
-    table: PathBuf,
+    /// The table, library or workflow, which is rewritten in place
+    file: PathBuf,
     /// The person who has read it
     #[arg(long, value_name = "NAME")]
     by: String,
@@ -21,10 +21,10 @@ pub struct Review {
 impl Review {
     pub fn run(self) -> Outcome {
         let name = self.by.trim();
-        let Reviewed { table, text, sha256 } = Reviewed::new(&self.table, name, Timestamp::now())?;
-        files::rewrite(&self.table, text.as_bytes())
-            .map_err(|error| Exit::Failed.because(format_args!("cannot write {}: {error}", self.table.display())))?;
-        let done = format!("`{}` version {} reviewed by {name}: sha256 {sha256}", table.id, table.version);
+        let Reviewed { title, text, sha256 } = Reviewed::new(&self.file, name, Timestamp::now())?;
+        files::rewrite(&self.file, text.as_bytes())
+            .map_err(|error| Exit::Failed.because(format_args!("cannot write {}: {error}", self.file.display())))?;
+        let done = format!("{title} reviewed by {name}: sha256 {sha256}");
         exit::print(&format!("{}\n", printable(&done)))
     }
 }

@@ -32,3 +32,8 @@ impl Rows {
         Options { format: self.input_format, decimal: self.decimal, jobs: self.jobs }
     }
 }
+
+/// The value of `--as-of`.
+pub fn date(text: &str) -> Result<spine_core::Date, String> {
+    spine_core::date::parse(text.trim()).ok_or_else(|| spine_core::date::refusal(text))
+}

@@ -9,6 +9,7 @@ use spine_core::table::{Column, Reasons, Standing, Table, Then};
 use spine_core::value::Value;
 use spine_runtime::workflow::view::{EntryKind, VerdictView};
 
+use crate::worksheet::Worksheet;
 use crate::{Text, value, with_parsed};
 
 /// A browser lays out only the parts that are open, so a long table is cut into parts of this many rules.
@@ -83,6 +84,7 @@ impl<'a> Grid<'a> {
         }
         let first = self.matched.rules.first().copied().unwrap_or(if self.matched.is_default { count } else { 1 });
         html! {
+            (self.worksheet())
             @for start in (1..=count).step_by(PART) {
                 @let part = start..(start + PART).min(count + 1);
                 @let flags = self.flags.range(part.clone()).flat_map(|(_, flags)| flags).collect::<BTreeSet<_>>();
@@ -98,8 +100,12 @@ impl<'a> Grid<'a> {
         }
     }
 
+    fn worksheet(&self) -> Worksheet<'a> {
+        Worksheet { table: self.table, columns: self.columns }
+    }
+
     fn inputs(&self) -> impl Iterator<Item = (usize, &'a Column)> {
-        self.table.columns.iter().enumerate().filter(|(_, column)| !column.is_hidden)
+        self.table.columns.iter().enumerate().filter(|(_, column)| column.is_in_grid())
     }
 
     fn has_notes(&self) -> bool {
@@ -117,7 +123,7 @@ impl<'a> Grid<'a> {
                 @for (_, column) in self.inputs() {
                     th scope="col" {
                         small { "when" } (Text(&column.name))
-                        @if column.formula.text != column.name { code { (Text(&column.formula.text)) } }
+                        @if column.formula.text != column.name && !column.is_step { code { (Text(&column.formula.text)) } }
                     }
                 }
                 @for output in &self.table.outputs {
@@ -224,6 +230,9 @@ fn outputs(then: &[Then]) -> Markup {
 
 impl Render for Grid<'_> {
     fn render(&self) -> Markup {
-        self.part(1..self.table.rules.len() + 1)
+        html! {
+            (self.worksheet())
+            @if !self.table.is_calculation { (self.part(1..self.table.rules.len() + 1)) }
+        }
     }
 }

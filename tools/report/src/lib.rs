@@ -16,6 +16,7 @@ pub mod pages;
 pub mod record;
 mod text;
 mod values;
+mod worksheet;
 
 pub use bars::Bars;
 pub use graph::Graph;

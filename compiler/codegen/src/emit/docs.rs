@@ -47,6 +47,8 @@ pub fn table(table: &Table) -> TokenStream {
     let source = table.source.iter().map(|source| format!("Source: {}", prose(source)));
     let provenance = table.provenance.entries().map(|(key, value)| format!("{}: {}", code(key), prose(value)));
     let paragraphs = table.name.iter().map(|name| prose(name)).chain([about]).chain(source).chain(provenance);
+    let steps = table.columns.iter().filter(|column| column.is_step);
+    let steps = steps.map(|step| format!("- Let {}.", code(&format!("{} = {}", step.name, step.formula.text))));
     let is_short = table.rules.len() <= MOST_LISTED;
     let listed = (1..).zip(&table.rules).filter(|(_, rule)| is_short || rule.annotation.is_some());
     let rules = listed.map(|(number, rule)| {
@@ -54,7 +56,7 @@ pub fn table(table: &Table) -> TokenStream {
         format!("- Rule {number}:{logic} {}", prose(rule.annotation.as_deref().unwrap_or_default()))
     });
     let default = table.default.iter().map(|then| format!("- Otherwise {}.", gives(table, then)));
-    lines(paragraphs.flat_map(|paragraph| [paragraph, String::new()]).chain(rules).chain(default))
+    lines(paragraphs.flat_map(|paragraph| [paragraph, String::new()]).chain(steps).chain(rules).chain(default))
 }
 
 fn logic(table: &Table, rule: &Rule) -> String {

@@ -10,6 +10,7 @@ use spine_core::feel::expr::{Each, Expr, Op, Type};
 use spine_core::feel::functions::ListOperation;
 use spine_core::feel::path::Path;
 use spine_core::feel::plan::Mark;
+use spine_core::{json, library};
 
 use super::expression::{self, Emitter, local};
 use super::marks::Given;
@@ -54,6 +55,14 @@ impl Emitter<'_> {
             _ if expr.ty.is_scalar() => {
                 let value = self.value(expr);
                 quote!(rt::Value::from(#value))
+            }
+            Op::Literal(value) => {
+                let json = json::written(|out| library::write_value(value, &expr.ty, out));
+                quote!(({ static CONSTANT: rt::Constant = rt::Constant::new(#json); CONSTANT.get() }))
+            }
+            Op::Column(index) => {
+                let column = &self.columns[*index].operand;
+                quote!(#column.clone())
             }
             Op::Fact(path) => self.fact(path),
             Op::Local(number) => {

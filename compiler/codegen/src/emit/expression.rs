@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use spine_core::error::Site;
 use spine_core::feel::expr::{Expr, Op, Type};
 use spine_core::feel::functions::Parameter;
 use spine_core::feel::path::Path;
@@ -17,6 +18,7 @@ use super::types::Types;
 use super::{dynamic, literals};
 
 /// A column's value, as later code reads it.
+#[derive(Clone)]
 pub struct Local {
     pub operand: TokenStream,
     pub nullable: bool,
@@ -252,6 +254,11 @@ impl Emitter<'_> {
         });
         quote!(({ let subject = #subject; #(#tests)||* }))
     }
+}
+
+/// The constant that names a formula in errors.
+pub fn site(constant: &Ident, Site { table, name, expression }: Site<'_>) -> TokenStream {
+    quote!(const #constant: rt::Site<'static> = rt::Site { table: #table, name: #name, expression: #expression };)
 }
 
 pub fn operator(comparison: Comparison) -> TokenStream {

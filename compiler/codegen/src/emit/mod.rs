@@ -16,6 +16,7 @@ mod literals;
 mod marks;
 mod names;
 mod node;
+mod only_if;
 mod outputs;
 mod partial;
 mod paths;

@@ -5,18 +5,18 @@
 use std::sync::Arc;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use spine_core::policy::{Decision, Node, Source};
 use spine_core::shape::{Field, Form, Object, Shape};
 use spine_prove::Proved;
 
-use super::docs;
 use super::literals::integer;
 use super::names::{Case, Scope};
 use super::paths::{self, Access, Input};
 use super::table::{self, Entries, Evaluation};
 use super::types::{Strings, Types};
 use super::workflow::Context;
+use super::{docs, only_if};
 
 pub fn items(
     node: &Node,
@@ -29,7 +29,8 @@ pub fn items(
     let is_read = |name: &str| {
         facts.position(name).is_some() || decision.for_each.as_ref().is_some_and(|each| each.path.steps[0].name == name)
     };
-    let read: Vec<&(String, Source)> = decision.inputs.iter().filter(|(name, _)| is_read(name)).collect();
+    let read: Vec<&(String, Source)> =
+        decision.inputs.iter().chain(&decision.for_date).filter(|(name, _)| is_read(name)).collect();
     let owned = Arc::new(Object::new(
         "input",
         read.iter().map(|(name, _)| Field::new(name, Shape::new(Form::Opaque))).collect(),
@@ -49,9 +50,17 @@ pub fn items(
     let input = Input { fields: fields.clone().into(), is_borrowed: true };
     let Evaluation { attributes, body, shared } = table::evaluation(proved, &input, &decision.outputs, types);
 
+    // `Deref` does not reach inside the `Option` of a node that may be skipped.
+    let is_optional = |place: &usize| context.may_be_skipped(read[*place].1);
+    let opened = |place: usize| format_ident!("opened_{}", owned_fields[place]);
+    let openings = (0..read.len()).filter(is_optional).map(|place| {
+        let (variable, field) = (opened(place), &owned_fields[place]);
+        quote!(let #variable = input.#field.as_deref().map(Clone::clone);)
+    });
     let lend = |name: &str| {
-        let field = owned.position(name).map(|place| &owned_fields[place]);
-        Access::Place(quote!(input.#field))
+        let place = owned.position(name).unwrap_or_default();
+        let field = &owned_fields[place];
+        Access::Place(if is_optional(&place) { opened(place).into_token_stream() } else { quote!(input.#field) })
     };
     let reads = reads(decision, &quote!(), &lend);
     let spends = table::spends(&decision.table);
@@ -61,6 +70,7 @@ pub fn items(
         Some(list) => (quote!(Vec<Verdict>), quote!(#list.map(|item| #run).collect())),
         None => (quote!(Verdict), run),
     };
+    let evaluate = quote!(#(#openings)* #evaluate);
     let Entries { body: evaluate, decide, within } =
         table::entries(&decision.table, &result, &quote!(#[allow(unused_variables)]), evaluate);
     let budget = spends.then(|| quote!(let budget = trace.budget();));
@@ -71,7 +81,7 @@ pub fn items(
     }]);
     let fields_in_order = types.get(&decision.outputs).members.clone();
     let values = fields_in_order.iter().map(|field| quote!(rt::ToValue::to_value(&self.#field)));
-    let (errors, decided) = (table::errors(), decided(node));
+    let (errors, decided, only_if) = (table::errors(), decided(node), only_if::items(node, types));
     quote! {
         #about
         #errors
@@ -91,6 +101,7 @@ pub fn items(
             #body
         }
 
+        #only_if
         #decided
         #shared
 
@@ -104,7 +115,7 @@ pub fn items(
 
 /// `Outputs` has public fields, so the proofs of the nodes above rest on this wrapper.
 fn decided(node: &Node) -> TokenStream {
-    let (inner, reader) = match node.shape().form {
+    let (inner, reader) = match node.shape_if_run().form {
         Form::List(list) => {
             let (min, max) = (integer(list.min), list.max.map_or(quote!(usize::MAX), integer));
             (quote!(Vec<Outputs>), quote!(rt::counted(rt::list(rt::FromJson::read), #min, #max)))

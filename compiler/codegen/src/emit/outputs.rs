@@ -9,7 +9,7 @@ use spine_core::shape::{Object, Scalar};
 use spine_core::table::{Formula, Output, Table, Then};
 use spine_core::value::Value;
 
-use super::expression::{Emitter, Local};
+use super::expression::{self, Emitter, Local};
 use super::literals::{self, integer};
 use super::paths::Input;
 use super::types::{self, Named, Types};
@@ -160,14 +160,9 @@ impl Sites {
     fn of(&mut self, table: &Table, name: &str, formula: &Arc<Formula>) -> Ident {
         let constant = format_ident!("FORMULA_{}", self.known.len() + 1);
         let declare = || {
-            self.items.extend(site(&constant, table, name, formula));
+            self.items.extend(expression::site(&constant, table.site(name, formula)));
             constant
         };
         self.known.entry(Arc::as_ptr(formula)).or_insert_with(declare).clone()
     }
-}
-
-pub fn site(constant: &Ident, table: &Table, name: &str, formula: &Formula) -> TokenStream {
-    let (table, expression) = (&table.id, &formula.text);
-    quote!(const #constant: rt::Site<'static> = rt::Site { table: #table, name: #name, expression: #expression };)
 }

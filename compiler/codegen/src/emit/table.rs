@@ -15,7 +15,7 @@ use super::classes::{self, Held, Kind};
 use super::expression::{self, Emitter, Local};
 use super::literals::integer;
 use super::names::{Case, Scope};
-use super::outputs::{self, Outputs};
+use super::outputs::Outputs;
 use super::paths::Input;
 use super::types::{Strings, Types};
 use super::{bitsets, collecting, docs, exhaustive, invariants, partial};
@@ -108,7 +108,7 @@ pub fn entries(table: &Table, result: &TokenStream, attributes: &TokenStream, bo
 
 /// Whether the cost of any formula depends on the facts.
 pub fn spends(table: &Table) -> bool {
-    formulas(table).any(|formula| formula.plan.is_some())
+    formulas(table).any(Formula::spends) || invariants::conditions(table).any(|computed| computed.plan.has_marks())
 }
 
 /// The function that evaluates a table, and what it needs, in a workflow or on its own.
@@ -159,12 +159,9 @@ fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) 
     let mut items = TokenStream::new();
     let held = hold(proved, types);
     let locals: Vec<Local> = held.iter().map(local).collect();
-    let columns: Vec<_> = table
-        .columns
-        .iter()
-        .zip(held.iter().zip(&locals))
-        .map(|(column, (held, local))| bind(table, column, held, local, input, types, &mut items))
-        .collect();
+    let of_column = |place: usize| Emitter { types, input, columns: &locals[..place], site: &held[place].constant };
+    let columns: Vec<_> =
+        (0..held.len()).map(|at| bind(table, at, &held[at], &locals[at], &of_column(at), &mut items)).collect();
 
     let (class_names, class_values): (Vec<_>, Vec<_>) = proved
         .index
@@ -303,26 +300,25 @@ fn local(Held { variable, kind, nullable, .. }: &Held) -> Local {
     }
 }
 
-/// Computes a column and holds it to its domain.
+/// Computes a column and holds it to its domain. The emitter has the columns before it.
 fn bind(
     table: &Table,
-    column: &Column,
+    place: usize,
     held: &Held,
     local: &Local,
-    input: &Input,
-    types: &Types,
+    emitter: &Emitter<'_>,
     items: &mut TokenStream,
 ) -> TokenStream {
-    let (Held { variable, constant, .. }, formula) = (held, &column.formula);
-    let emitter = Emitter { types, input, columns: &[], site: constant };
+    let (Held { variable, constant, .. }, column) = (held, &table.columns[place]);
+    let formula = &column.formula;
     let value = match (&held.kind, formula.expr.as_path()) {
         _ if column.is_read_in_place() => return TokenStream::new(),
         (Kind::Integer | Kind::Enum(_), Some(path)) => emitter.access(path, held.nullable).copied(),
         _ => emitter.value(formula.planned()),
     };
     let check = emitter.check(formula, &local.operand, &quote!(InvalidFacts));
-    if check.is_some() || formula.expr.as_path().is_none() {
-        items.extend(outputs::site(constant, table, &column.name, formula));
+    if check.is_some() || formula.expr.as_path().is_none() || formula.expr.is_narrowed() {
+        items.extend(expression::site(constant, table.site(&column.name, formula)));
     }
     quote!(let #variable = #value; #check)
 }

@@ -7,7 +7,7 @@ use spine_prove::ProvedPolicy;
 
 use super::names::{Case, Scope};
 use super::types::{Strings, Types};
-use super::{docs, graph, node};
+use super::{docs, graph, node, only_if};
 
 /// What every part of a workflow's module needs to know.
 pub struct Context<'a> {
@@ -56,13 +56,18 @@ impl Context<'_> {
             Source::Fact(place) => self.types.rust_type(&self.workflow.facts.fields[place].shape, Strings::Owned),
             Source::Node(place) => {
                 let module = &self.modules[place];
-                if self.workflow.is_edge(source) {
-                    quote!(super::#module::Gated)
+                let name = if self.workflow.is_edge(source) { quote!(Gated) } else { quote!(Decided) };
+                if self.may_be_skipped(source) {
+                    quote!(Option<super::#module::#name>)
                 } else {
-                    quote!(super::#module::Decided)
+                    quote!(super::#module::#name)
                 }
             }
         }
+    }
+
+    pub fn may_be_skipped(&self, source: Source) -> bool {
+        matches!(source, Source::Node(place) if self.workflow.nodes[place].only_if().is_some())
     }
 }
 
@@ -70,7 +75,7 @@ fn gated(node: &Node, edge: &Edge, name: &Ident, types: &Types) -> TokenStream {
     let what = if edge.work_unit.is_some() { "the result of a review" } else { "an agent's answer" };
     let about = format!("The edge node {}, where {what} comes in.", docs::code(&node.id));
     let docs = docs::lines(std::iter::once(about).chain(docs::source(node.source.as_ref())));
-    let inner = &types.get(&edge.gate).path;
+    let (inner, only_if) = (&types.get(&edge.gate).path, only_if::items(node, types));
     quote! {
         #docs
         pub mod #name {
@@ -81,6 +86,8 @@ fn gated(node: &Node, edge: &Edge, name: &Ident, types: &Types) -> TokenStream {
             pub struct Gated(#inner);
 
             rt::sealed!(Gated, #inner, rt::FromJson::read);
+
+            #only_if
         }
     }
 }

@@ -19,6 +19,8 @@ pub struct Budget {
     left: Cell<u64>,
     /// What computed outputs have been charged, which bounds their size in a record.
     outputs: Cell<u64>,
+    /// Invariants have steps of their own, since code that has proved one does not check it.
+    left_for_invariants: Cell<u64>,
     /// What the items of the current `for_each` node have in common.
     pub shared: Slots,
     /// What the interpreter's loops keep between their turns. Generated code has variables for it.
@@ -28,7 +30,16 @@ pub struct Budget {
 impl Budget {
     #[inline]
     pub fn of(steps: u64) -> Self {
-        Self { left: Cell::new(steps), outputs: Cell::new(0), shared: Slots::default(), kept: Slots::default() }
+        let (shared, kept) = Default::default();
+        Self { left: Cell::new(steps), outputs: Cell::new(0), left_for_invariants: Cell::new(steps), shared, kept }
+    }
+
+    /// Runs the plan of an invariant's condition.
+    pub fn for_invariant<T>(&self, run: impl FnOnce(&Self) -> T) -> T {
+        let budget = Self::of(self.left_for_invariants.get());
+        let result = run(&budget);
+        self.left_for_invariants.set(budget.left());
+        result
     }
 
     #[inline]

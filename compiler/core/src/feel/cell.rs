@@ -1,13 +1,14 @@
 //! Cells: unary tests against constants.
 
 use super::check::Context;
-use super::expr::Type;
+use super::expr::{Expr, Type};
 use super::functions::Builtin;
 use super::syntax::{Ast, Comparison, Syntax, Test};
 use super::{Problem, check, parse, scan};
 use crate::diagnostic::Code;
 use crate::domain::{self, Cut, Interval, Ordered, Set};
 use crate::language::{Language, Meaning};
+use crate::library::Definitions;
 use crate::shape::Object;
 use crate::temporal::{Clock, Unit};
 use crate::value::Value;
@@ -26,16 +27,29 @@ pub struct Subject<'a> {
     /// Its closed set of strings, if it has one.
     pub words: Option<&'a [Value]>,
     pub language: Language,
+    /// A constant that has one value can stand where a literal does.
+    pub definitions: Option<&'a Definitions>,
 }
 
 impl Cell {
+    /// One that nobody wrote.
+    pub fn of(tests: Vec<Test<Value>>) -> Self {
+        Self { text: String::new(), negated: false, tests }
+    }
+
     pub fn parse(text: &str, subject: &Subject<'_>) -> Result<Self, Problem> {
         let parsed = parse::unary_tests(text, &|word| subject.bare_word(word), None);
         let (negated, tests) = parsed.map_err(|problem| subject.unquoted(text, &(0..text.len())).unwrap_or(problem))?;
         refuse_separators(text, &tests)?;
         let constant = |comparison, end: &Ast| subject.constant(text, comparison, end);
-        let tests = tests.iter().map(|test| test.try_map(constant)).collect::<Result<_, _>>()?;
-        Ok(Self { text: text.trim().to_owned(), negated, tests })
+        let mut constants = Vec::new();
+        for test in &tests {
+            match subject.items_of_constant(text, test) {
+                Some(items) => constants.extend(items?.into_iter().map(|item| Test::Compare(Comparison::Equal, item))),
+                None => constants.push(test.try_map(constant)?),
+            }
+        }
+        Ok(Self { text: text.trim().to_owned(), negated, tests: constants })
     }
 
     /// A cell outside the rules, or `None` if it accepts anything. It only watches the value `name`,
@@ -149,6 +163,27 @@ impl Subject<'_> {
         })
     }
 
+    fn checked(&self, cell: &str, end: &Ast) -> Result<Expr, Problem> {
+        let no_facts = Object::new("", Vec::new());
+        let context = Context { definitions: self.definitions, ..Context::of_facts(&no_facts, self.language) };
+        let expr = check::converted(check::expression(cell, end, context)?, self.ty);
+        Ok(if self.definitions.is_some_and(|all| all.is_used_in(end)) { expr.folded() } else { expr })
+    }
+
+    /// A constant that is a list stands for its items, as alternatives.
+    fn items_of_constant(&self, cell: &str, test: &Test<Ast>) -> Option<Result<Vec<Value>, Problem>> {
+        let Test::Compare(Comparison::Equal, end @ Ast { syntax: Syntax::Path(_), .. }) = test else { return None };
+        let list = self.definitions.filter(|_| self.ty.is_scalar()).and_then(|_| self.checked(cell, end).ok())?;
+        let (Some(Value::List(items)), Some(item)) = (list.as_literal(), list.ty.item()) else { return None };
+        self.ty.join(item)?;
+        let mut strays =
+            items.iter().filter(|item| !item.is_null() && self.words.is_some_and(|all| !all.contains(item)));
+        Some(match strays.next().zip(self.words) {
+            Some((stray, words)) => Err(check::unknown_value(stray, words, end)),
+            None => Ok(items.to_vec()),
+        })
+    }
+
     pub(crate) fn constant(&self, cell: &str, comparison: Comparison, end: &Ast) -> Result<Value, Problem> {
         let source = text::clip(&cell[end.at.clone()]);
         let (ty, value) = match &end.syntax {
@@ -178,13 +213,16 @@ impl Subject<'_> {
                 ));
             }
             _ => {
-                let no_facts = Object::new("", Vec::new());
-                let checked = check::expression(cell, end, Context::of_facts(&no_facts, self.language));
-                let checked = checked.map(|expr| check::converted(expr, self.ty));
+                let checked = self.checked(cell, end);
                 match checked.as_ref().map(|expr| (expr, expr.as_literal())) {
                     Ok((expr, Some(value))) => (expr.ty.clone(), value.clone()),
                     Err(problem) if matches!(problem.code, Code::InvalidValue | Code::Unsupported) => {
                         return Err(problem.clone());
+                    }
+                    _ if self.definitions.is_some_and(|all| !all.dated_in([end]).is_empty()) => {
+                        let message = format!("`{source}` changes with the date, and here a value must not");
+                        let help = "compare them in a rule of a table, and test what that gives";
+                        return Err(Problem::new(Code::Unsupported, &end.at, message, help));
                     }
                     _ => return Err(self.unquoted(cell, &end.at).unwrap_or_else(|| self.not_constant(&source, end))),
                 }
@@ -252,8 +290,9 @@ pub(crate) fn refuse_separators(cell: &str, tests: &[Test<Ast>]) -> Result<(), P
 }
 
 /// A `range:` key: the part of `all` that a cell accepts.
-pub fn range(text: &str, ty: &Type, all: &Ordered, language: Language) -> Result<Set, Problem> {
-    let cell = Cell::parse(text, &Subject { ty, words: None, language })?;
+pub fn range(text: &str, ty: &Type, all: &Ordered, definitions: &Definitions) -> Result<Set, Problem> {
+    let language = definitions.language;
+    let cell = Cell::parse(text, &Subject { ty, words: None, language, definitions: Some(definitions) })?;
     let clock = if language.has(Meaning::SeparateClocks) { cell.clock(None)? } else { None };
     Ok(Set::Ordered(all.restrict(cell.intervals())).on_clock(clock))
 }

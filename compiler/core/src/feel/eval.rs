@@ -74,7 +74,7 @@ impl<'a> Scope<'a> {
     pub fn eval(self, expr: &'a Expr) -> Evaluated<'a> {
         match &expr.op {
             Op::Literal(value) => Ok(Cow::Borrowed(value)),
-            Op::Fact(path) if expr.ty.is_scalar() => Ok(path.below(self.root(path)?)),
+            Op::Fact(path) if expr.ty.is_scalar() => as_typed(expr, path.below(self.root(path)?)),
             Op::Column(index) => Ok(Cow::Borrowed(&*self.columns[*index])),
             Op::Call(function, arguments) => self.call_with(function, arguments).map(Cow::Owned),
             Op::Marked(mark, part) => self.marked(mark, part),
@@ -90,7 +90,7 @@ impl<'a> Scope<'a> {
     fn compute(self, expr: &'a Expr) -> Evaluated<'a> {
         Ok(Cow::Owned(match &expr.op {
             Op::Literal(_) | Op::Column(_) | Op::Call(..) | Op::Marked(..) => return self.eval(expr),
-            Op::Fact(path) => path.named(&path.below(self.root(path)?)),
+            Op::Fact(path) => path.named(&*as_typed(expr, path.below(self.root(path)?))?),
             Op::Local(number) => return self.local(*number).map(Cow::Borrowed),
             Op::Let(number, value, body) => self.with(*number, &*self.eval(value)?, self.turns(), body)?,
             Op::Required(value) => {
@@ -200,7 +200,7 @@ impl<'a> Scope<'a> {
     /// For uses that want only its length, or whether it is null, so that a fact need not be copied.
     fn unconverted(self, expr: &'a Expr) -> Evaluated<'a> {
         match expr.as_path() {
-            Some(path) => Ok(path.outer(self.root(path)?)),
+            Some(path) => as_typed(expr, path.outer(self.root(path)?)),
             None => self.eval(expr),
         }
     }
@@ -270,4 +270,10 @@ impl<'a> Scope<'a> {
         }
         Ok(false)
     }
+}
+
+/// A node's `only_if` can show that a fact is not null. On its own, the node's table may be given one that is.
+#[inline]
+pub(crate) fn as_typed<'a>(fact: &Expr, value: Cow<'a, Value>) -> Evaluated<'a> {
+    if value.is_null() && fact.is_narrowed() { Err(Failure::Null) } else { Ok(value) }
 }

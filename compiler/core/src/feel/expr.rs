@@ -145,6 +145,20 @@ impl Expr {
         self.as_path().is_some_and(|path| matches!(path.leaf().shape.inner(), Form::Scalar(Scalar::String, _)))
     }
 
+    /// Whether it is an optional fact that a condition has shown to be there.
+    pub fn is_narrowed(&self) -> bool {
+        !self.nullable && self.as_path().is_some_and(|path| path.nullable_prefix().is_some())
+    }
+
+    /// How many operators, names and values it has.
+    pub fn size(&self) -> usize {
+        1 + self.children().into_iter().map(Self::size).sum::<usize>()
+    }
+
+    pub fn height(&self) -> usize {
+        1 + self.children().into_iter().map(Self::height).max().unwrap_or(0)
+    }
+
     pub fn as_literal(&self) -> Option<&Value> {
         match &self.op {
             Op::Literal(value) => Some(value),

@@ -6,6 +6,7 @@
 use super::expr::Type;
 use super::functions::{Builtin, Function, Operation};
 use super::syntax::{Ast, Each, Name, Syntax};
+use crate::library::{Definitions, Takes};
 use crate::value::Value;
 
 /// An expression and the type that it must have.
@@ -27,8 +28,18 @@ pub struct Fact {
 }
 
 /// Every fact that the uses read, in the order of first mention.
-pub fn facts(uses: &[Use<'_>], columns: &[(&str, Type)]) -> Vec<Fact> {
-    let mut solver = Solver { columns: &[], facts: Vec::new(), locals: Vec::new(), guessing: false, changed: false };
+///
+/// The uses include each of the `steps`, whose type is worked out as a fact's is.
+pub fn facts(
+    uses: &[Use<'_>],
+    columns: &[(&str, Type)],
+    steps: &[(&str, &Ast)],
+    definitions: &Definitions,
+) -> Vec<Fact> {
+    let (facts, locals) = Default::default();
+    let mut solver = Solver { columns: &[], definitions, facts, locals, guessing: false, changed: false };
+    let named: Vec<Ast> = steps.iter().map(|(name, _)| Ast::from_name(name)).collect();
+    named.iter().for_each(|name| solver.gather(name, 0));
     let visible = |one: &Use<'_>| if one.sees_columns { columns } else { &[] };
     for (index, one) in uses.iter().enumerate() {
         solver.columns = visible(one);
@@ -37,19 +48,27 @@ pub fn facts(uses: &[Use<'_>], columns: &[(&str, Type)]) -> Vec<Fact> {
     // A column that is just a fact states its type outright, so it goes first. Guesses go last.
     let (direct, computed): (Vec<_>, Vec<_>) = uses.iter().partition(|one| matches!(one.ast.syntax, Syntax::Path(_)));
     loop {
+        solver.columns = &[];
+        for (name, (_, ast)) in named.iter().zip(steps) {
+            let declared = uses.iter().find(|one| std::ptr::eq(one.ast, *ast)).map(|one| &one.ty);
+            solver.push_alike(vec![*ast, name], declared.filter(|ty| **ty != Type::Other));
+        }
         for one in direct.iter().chain(&computed) {
             solver.columns = visible(one);
             solver.push(one.ast, Some(&one.ty).filter(|ty| **ty != Type::Other));
         }
         match (std::mem::take(&mut solver.changed), solver.guessing) {
-            (false, true) => return solver.facts,
+            (false, true) => break,
             (changed, _) => solver.guessing = !changed,
         }
     }
+    solver.facts.retain(|fact| steps.iter().all(|(step, _)| *step != fact.names[0].text));
+    solver.facts
 }
 
 struct Solver<'a> {
     columns: &'a [(&'a str, Type)],
+    definitions: &'a Definitions,
     facts: Vec<Fact>,
     /// While facts are gathered: the names that the expression itself has bound.
     locals: Vec<String>,
@@ -66,6 +85,15 @@ impl Solver<'_> {
         self.columns.iter().find(|(name, _)| is_named(name)).map(|(_, ty)| ty)
     }
 
+    fn constant(&self, names: &[Name]) -> Option<Type> {
+        let field = |of: Type, name: &Name| match of.split().0.item() {
+            Some(item) => Some(Type::List(item.split().0.field(&name.text)?.clone().into())),
+            None => of.split().0.field(&name.text).cloned(),
+        };
+        let whole = self.definitions.constant(&names[0].text)?.ty.clone();
+        names[1..].iter().try_fold(whole, field).map(|ty| ty.split().0.clone())
+    }
+
     fn fact(&self, ast: &Ast) -> Option<usize> {
         let Syntax::Path(names) = &ast.syntax else { return None };
         let is_same = |fact: &Fact| fact.names.iter().map(|name| &name.text).eq(names.iter().map(|name| &name.text));
@@ -77,6 +105,7 @@ impl Solver<'_> {
             && self.column(names).is_none()
             && self.fact(ast).is_none()
             && !self.locals.contains(&names[0].text)
+            && self.definitions.constant(&names[0].text).is_none()
         {
             self.facts.push(Fact { names: names.clone(), first_use, ty: None, is_tested_for_null: false });
         }
@@ -95,11 +124,14 @@ impl Solver<'_> {
             self.gather(child, first_use);
         }
         self.locals.truncate(outer);
-        if matches!(ast.syntax, Syntax::Passes(..)) && children.iter().any(|child| child.is_null()) {
-            for child in children {
-                if let Some(fact) = self.fact(child) {
-                    self.facts[fact].is_tested_for_null = true;
-                }
+        let tested = match &ast.syntax {
+            Syntax::Passes(..) if children.iter().any(|child| child.is_null()) => &children[..],
+            Syntax::Call(name, _) if name.text == Builtin::GetOrElse.name() => children.get(..1).unwrap_or_default(),
+            _ => &[],
+        };
+        for child in tested {
+            if let Some(fact) = self.fact(child) {
+                self.facts[fact].is_tested_for_null = true;
             }
         }
     }
@@ -112,7 +144,10 @@ impl Solver<'_> {
             Syntax::Filter(list, inner) if self.peek(inner) == Some(Type::Number) => self.peek(list)?.item().cloned(),
             Syntax::Filter(list, _) => self.peek(list),
             Syntax::Literal(value) => Some(Type::of_literal(value)),
-            Syntax::Path(names) => self.column(names).cloned().or_else(|| self.facts[self.fact(ast)?].ty.clone()),
+            Syntax::Path(names) => {
+                let declared = self.column(names).cloned().or_else(|| self.constant(names));
+                declared.or_else(|| self.facts[self.fact(ast)?].ty.clone())
+            }
             Syntax::List(items) => items.iter().find_map(|item| self.peek(item)).map(|item| Type::List(item.into())),
             Syntax::And(..) | Syntax::Or(..) | Syntax::Passes(..) => Some(Type::Boolean),
             Syntax::If(_, then, otherwise) => self.peek(then).or_else(|| self.peek(otherwise)),
@@ -121,6 +156,7 @@ impl Solver<'_> {
                     builtin @ (Builtin::Duration | Builtin::At),
                     [Ast { syntax: Syntax::Literal(Value::String(text)), at, .. }],
                 ) => super::check::temporal_literal(builtin, text, at).ok().map(|literal| literal.ty),
+                (Builtin::GetOrElse, either) => either.iter().find_map(|one| self.peek(one)),
                 (Builtin::String, _) => Some(Type::String),
                 (Builtin::Split, _) => Some(Type::List(Type::String.into())),
                 (Builtin::Sort, [list, _]) => self.peek(list),
@@ -165,7 +201,10 @@ impl Solver<'_> {
             }
             Syntax::Filter(list, inner) => {
                 self.push(list, expected.filter(|ty| ty.item().is_some()));
-                self.push(inner, None);
+                // A constant's items have no fields that a name could be.
+                let has_scalars = self.peek(list).is_some_and(|list| list.item().is_some_and(Type::is_scalar));
+                let is_position = has_scalars && self.definitions.is_used_in(list) && self.peek(inner).is_none();
+                self.push(inner, is_position.then_some(&Type::Number));
             }
             Syntax::Path(_) => {
                 let Some((fact, ty)) = self.fact(ast).zip(expected) else { return };
@@ -197,12 +236,19 @@ impl Solver<'_> {
     }
 
     fn push_call(&mut self, name: &str, arguments: &[Ast], expected: Option<&Type>) {
+        if let Some(function) = self.definitions.function(name) {
+            for (parameter, argument) in function.parameters.iter().zip(arguments) {
+                self.push(argument, if let Takes::Just(ty) = &parameter.takes { Some(ty) } else { None });
+            }
+            return;
+        }
         let Some(builtin) = Builtin::named(name) else {
             // The checker reports the function. Its arguments need not be reported too.
             let guess = (self.guessing && name.starts_with(char::is_alphabetic)).then_some(&Type::Number);
             return arguments.iter().for_each(|argument| self.push(argument, guess));
         };
         match (builtin, arguments) {
+            (Builtin::GetOrElse, either) => return self.push_alike(either.iter().collect(), expected),
             (Builtin::Count, [list]) => return self.push(list, Some(&Type::List(Type::Other.into()))),
             (Builtin::Append, [list, more @ ..]) => {
                 let item = item_of(expected).cloned().or_else(|| more.iter().find_map(|item| self.peek(item)));

@@ -5,6 +5,7 @@
 pub mod cell;
 pub mod check;
 pub mod clocks;
+pub mod conditions;
 pub mod dialect;
 pub mod eval;
 pub mod expr;
@@ -24,7 +25,7 @@ mod types;
 
 use std::ops::Range;
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::document::Node;
 
 /// A fault at a place in a FEEL text.
@@ -34,15 +35,24 @@ pub struct Problem {
     pub at: Range<usize>,
     pub message: String,
     pub help: String,
+    /// Other places that have a part in it, such as the body of a function.
+    pub related: Vec<(Span, String)>,
 }
 
 impl Problem {
     pub fn new(code: Code, at: &Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { code, at: at.clone(), message: message.into(), help: help.into() }
+        Self { code, at: at.clone(), message: message.into(), help: help.into(), related: Vec::new() }
+    }
+
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
+        self.related.push((span, label.into()));
+        self
     }
 
     /// Places the fault in the scalar that holds the text.
     pub fn within(self, node: &Node) -> Diagnostic {
-        Diagnostic::new(self.code, node.span_of(self.at), self.message, self.help)
+        let mut diagnostic = Diagnostic::new(self.code, node.span_of(self.at), self.message, self.help);
+        diagnostic.related = self.related;
+        diagnostic
     }
 }

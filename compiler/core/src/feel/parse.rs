@@ -7,9 +7,9 @@ use super::Problem;
 use super::dialect::{Bound, Dialect, Role, Spine};
 use super::scan::Scanner;
 use super::syntax::{Ast, Comparison, Each, Name, Syntax, Test};
-use crate::diagnostic::Code;
-use crate::limits;
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::value::Value;
+use crate::{limits, text};
 
 type Parsed<T = Ast> = Result<T, Problem>;
 
@@ -18,6 +18,21 @@ pub type Words<'a> = &'a dyn Fn(&str) -> Option<Value>;
 
 pub fn expression(text: &str) -> Parsed {
     Parser::new(Scanner::new(text), &mut Spine).whole_expression()
+}
+
+/// Refuses a name for a `let`, a constant or a function that an expression would read as something else.
+/// `after` is what follows the name where it is used.
+pub fn plain_name(name: &str, after: &str, span: Span) -> Result<(), Diagnostic> {
+    let is_read_whole = |ast: Ast| match &ast.syntax {
+        Syntax::Call(called, arguments) if !after.is_empty() => called.text == name && arguments.is_empty(),
+        _ => ast.is_name(name),
+    };
+    if expression(&format!("{name}{after}")).is_ok_and(is_read_whole) && !name.contains('`') {
+        return Ok(());
+    }
+    let message = format!("an expression cannot read `{}` as a name", text::clip(name));
+    let help = "start with a letter, and use only letters, digits and `_`";
+    Err(Diagnostic::new(Code::InvalidValue, span, message, help))
 }
 
 /// An expression of the standard's FEEL.
@@ -38,7 +53,14 @@ pub fn unary_tests(text: &str, words: Words<'_>, subject: Option<&str>) -> Parse
     let mut dialect = Spine;
     let mut parser = Parser { words, subject, ..Parser::new(Scanner::new(text), &mut dialect) };
     let negated = parser.scan.peek_word() == "not" && parser.scan.rest()[3..].trim_start().starts_with('(');
-    Ok((negated, parser.whole_cell(negated)?))
+    match parser.whole_cell(negated) {
+        // In `not(? = 1) and ? < 5`, the `not` is only part of a condition.
+        Err(problem) if negated && subject.is_some() => {
+            parser.scan = Scanner::new(text);
+            parser.whole_cell(false).map(|tests| (false, tests)).map_err(|_| problem)
+        }
+        tests => Ok((negated, tests?)),
+    }
 }
 
 struct Parser<'a> {
@@ -186,14 +208,30 @@ impl<'a> Parser<'a> {
             }
             Test::Compare(comparison, end)
         } else if may_open && let Some(open) = ["[", "(", "]"].into_iter().find(|open| self.scan.eat(open)) {
-            return self.nested(|parser| parser.range_or_group(open, tests));
-        } else if may_be_condition {
-            Test::Compare(Comparison::Equal, self.expression()?)
+            let before = tests.len();
+            let bracketed = self.nested(|parser| parser.range_or_group(open, tests));
+            let is_whole =
+                bracketed.is_ok() && (self.scan.rest().is_empty() || self.scan.rest().starts_with([',', ')']));
+            if is_whole || is_standard || self.depth > 0 {
+                return bracketed;
+            }
+            // The bracket may only start a value, as in `(? + 1) > 3`.
+            let after = std::mem::replace(&mut self.scan.at, start);
+            let Ok(value) = self.value(may_be_condition) else {
+                self.scan.at = after;
+                return bracketed;
+            };
+            tests.truncate(before);
+            Test::Compare(Comparison::Equal, value)
         } else {
-            Test::Compare(Comparison::Equal, self.sum()?)
+            Test::Compare(Comparison::Equal, self.value(may_be_condition)?)
         };
         tests.push(test);
         Ok(())
+    }
+
+    fn value(&mut self, may_be_condition: bool) -> Parsed {
+        if may_be_condition { self.expression() } else { self.sum() }
     }
 
     fn range_or_group(&mut self, open: &str, tests: &mut Vec<Test<Ast>>) -> Parsed<()> {
@@ -245,6 +283,9 @@ impl<'a> Parser<'a> {
     }
 
     fn operator(&mut self, signs: &[&str]) -> Option<Name> {
+        if !self.scan.is_standard && ["//", "/*"].iter().any(|comment| self.scan.rest().starts_with(comment)) {
+            return None;
+        }
         let sign = signs.iter().find(|sign| self.scan.eat(sign))?;
         Some(Name { text: (*sign).to_owned(), at: self.scan.at - sign.len()..self.scan.at })
     }

@@ -41,6 +41,11 @@ impl Expr {
         })
     }
 
+    /// The same for an expression that is to be evaluated, where what its conditions have shown still holds.
+    pub fn renamed<'a>(&self, scope: &Object, root: &dyn Fn(&str) -> Option<&'a str>) -> Self {
+        self.replaced(&mut |part| part.as_path().map(|_| Self { nullable: part.nullable, ..part.rebased(scope, root) }))
+    }
+
     pub fn contains(&self, part: &Self) -> bool {
         self.op == part.op || self.children().into_iter().any(|child| child.contains(part))
     }
@@ -84,7 +89,7 @@ impl Expr {
         }
     }
 
-    pub(super) fn with_children(&self, map: &mut dyn FnMut(&Self) -> Self) -> Self {
+    pub(crate) fn with_children(&self, map: &mut dyn FnMut(&Self) -> Self) -> Self {
         let mut boxed = |child: &Self| Box::new(map(child));
         let op = match &self.op {
             Op::Literal(_) | Op::Fact(_) | Op::Column(_) | Op::Local(_) => self.op.clone(),

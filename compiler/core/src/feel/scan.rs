@@ -17,7 +17,7 @@ const KEYWORDS: [&str; 11] =
 pub struct Scanner<'a> {
     pub text: &'a str,
     pub at: usize,
-    /// Whether the text is the standard's FEEL, which has comments, rather than Spine's.
+    /// Whether the text is the standard's FEEL, rather than Spine's.
     pub is_standard: bool,
 }
 
@@ -49,12 +49,17 @@ impl<'a> Scanner<'a> {
     /// The text from the next character that is not white space or in a comment.
     pub fn rest(&self) -> &'a str {
         let mut rest = self.text[self.at..].trim_start();
-        while self.is_standard
-            && let Some(after) = after_comment(rest)
-        {
+        while let Some(after) = after_comment(rest).filter(|_| self.may_be_comment(rest)) {
             rest = after.trim_start();
         }
         rest
+    }
+
+    /// In Spine's FEEL, `//` must start its line. YAML joins most lines, so one that followed a
+    /// value would swallow the rest of the expression; and `a // 2` may be meant as a division.
+    fn may_be_comment(&self, rest: &str) -> bool {
+        let before = self.text[..self.text.len() - rest.len()].trim_end_matches([' ', '\t']);
+        self.is_standard || !rest.starts_with("//") || before.is_empty() || before.ends_with('\n')
     }
 
     pub fn next_at(&self) -> usize {
@@ -101,7 +106,7 @@ impl<'a> Scanner<'a> {
         }
         let is_called =
             |name: &&str| self.rest().strip_prefix(name).is_some_and(|after| after.trim_start().starts_with('('));
-        if let Some(text) = ["date and time", "years and months duration"].into_iter().find(is_called) {
+        if let Some(text) = ["date and time", "years and months duration", "get or else"].into_iter().find(is_called) {
             self.advance(text.len());
             return Ok(Name { text: text.to_owned(), at: start..self.at });
         }
@@ -213,10 +218,16 @@ impl<'a> Scanner<'a> {
 
     pub fn unexpected(&self, expected: &str) -> Problem {
         let (start, rest) = (self.next_at(), self.rest());
-        let symbol = ["==", "&&", "||", "<>", "=>", "=<"].into_iter().find(|symbol| rest.starts_with(symbol));
+        let symbol =
+            ["//", "/*", "==", "&&", "||", "<>", "=>", "=<"].into_iter().find(|symbol| rest.starts_with(symbol));
         let character = &rest[..rest.chars().next().map_or(0, char::len_utf8)];
         let found = symbol.or(Some(self.peek_word()).filter(|word| !word.is_empty())).unwrap_or(character);
         let help = match found {
+            "//" => "a `//` comment needs a line of its own, in a `|` block; or write `/* ... */`",
+            "/*" => "end the comment with `*/`",
+            "" if self.text.trim_start().starts_with("//") => {
+                "a `//` comment runs to the end of its line: start the expression with `|`, which keeps its lines apart"
+            }
             "==" => "write `=`",
             "&&" => "write `and`",
             "||" => "write `or`",

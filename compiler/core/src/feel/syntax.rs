@@ -94,6 +94,45 @@ impl Ast {
         }
     }
 
+    /// The names that it reads and does not bind itself. In a filter, some may be fields of the item.
+    pub fn free_names(&self) -> Vec<&Name> {
+        self.names(true)
+    }
+
+    /// Those of them that cannot be fields of an item.
+    pub fn names_outside_filters(&self) -> Vec<&Name> {
+        self.names(false)
+    }
+
+    fn names(&self, in_filters: bool) -> Vec<&Name> {
+        let mut names = Vec::new();
+        for (place, child) in self.syntax.children().into_iter().enumerate() {
+            let is_bound = |name: &&Name| match &self.syntax {
+                Syntax::Context(entries) => entries[..place].iter().any(|(key, _)| key.text == name.text),
+                Syntax::Each(_, item, ..) => place == 1 && item.text == name.text,
+                Syntax::Filter(..) => place == 1 && (name.text == "item" || !in_filters),
+                Syntax::Function(parameters, _) => parameters.iter().any(|own| own.text == name.text),
+                _ => false,
+            };
+            names.extend(child.names(in_filters).into_iter().filter(|name| !is_bound(name)));
+        }
+        if let Syntax::Path(path) = &self.syntax {
+            names.push(&path[0]);
+        }
+        names
+    }
+
+    /// The functions and operators that it calls.
+    pub fn calls(&self) -> Vec<&Name> {
+        let own = if let Syntax::Call(name, _) = &self.syntax { Some(name) } else { None };
+        own.into_iter().chain(self.syntax.children().into_iter().flat_map(Self::calls)).collect()
+    }
+
+    /// Whether it is just this name.
+    pub fn is_name(&self, name: &str) -> bool {
+        matches!(&self.syntax, Syntax::Path(path) if matches!(&path[..], [only] if only.text == name))
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self.syntax, Syntax::Literal(Value::Null))
     }

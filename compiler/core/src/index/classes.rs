@@ -168,6 +168,21 @@ impl Classes {
         touched.into_iter().chain(null).map(|class| class..class + 1).collect()
     }
 
+    /// The classes with a member of `domain` that may pass any cell or, if not `passes`, fail it.
+    pub fn meeting(&self, domain: &Set, cell: &Cell, passes: bool) -> ClassSet {
+        let wanted = Cell { negated: cell.negated == passes, ..cell.clone() };
+        let listed = |test: &Test<Value>| match test {
+            Test::Compare(Comparison::Equal, value) if !wanted.negated => Some(value.clone()),
+            _ => None,
+        };
+        let members = match domain {
+            Set::Ordered(domain) => Set::Ordered(domain.restrict(wanted.intervals())),
+            Set::Listed(values) => Set::Listed(values.iter().filter(|value| wanted.accepts(value)).cloned().collect()),
+            Set::Open => wanted.tests.iter().map(listed).collect::<Option<_>>().map_or(Set::Open, Set::Listed),
+        };
+        self.touching(&members, cell.accepts(&Value::Null) == passes)
+    }
+
     /// The members, other than null, of some classes of an ordered domain.
     pub fn members(&self, classes: &ClassSet) -> Option<Ordered> {
         let Layout::Ordered { set, cuts, .. } = &self.layout else { return None };

@@ -1,10 +1,14 @@
 //! What a table or a workflow promises of all its verdicts. The compiler proves it.
 
+mod formula;
 mod names;
 mod read;
 
+pub use formula::Computed;
 pub use names::{Names, OUTPUTS};
-pub(crate) use read::read;
+pub(crate) use read::{conditions, read};
+
+use std::sync::Arc;
 
 use crate::diagnostic::Span;
 use crate::error::{self, Error};
@@ -52,7 +56,7 @@ pub struct Condition {
     pub cell: Cell,
 }
 
-/// A single value that an invariant names.
+/// A single value that an invariant names, or a FEEL condition.
 #[derive(Clone, Debug)]
 pub struct Term {
     pub name: String,
@@ -63,6 +67,8 @@ pub struct Term {
     pub words: Option<Vec<Value>>,
     /// For a time, the clock that it is known to be on.
     pub clock: Option<Clock>,
+    /// For a condition. Its value is true, false, or null where it cannot be computed.
+    pub computed: Option<Arc<Computed>>,
 }
 
 impl Term {
@@ -73,10 +79,16 @@ impl Term {
 
     /// In a table: its value, if it has one.
     pub fn in_table(&self, scope: Scope<'_>, outputs: &[Value]) -> Option<Value> {
-        match self.output() {
-            Some(place) => outputs.get(place).cloned(),
-            None => scope.value(&self.expr),
+        match (&self.computed, self.output()) {
+            (Some(computed), _) => computed.in_table(scope, outputs),
+            (_, Some(place)) => outputs.get(place).cloned(),
+            _ => scope.value(&self.expr),
         }
+    }
+
+    /// Its value, given what its expression came to. A condition that fails must not pass for met.
+    pub fn or_failed(&self, value: Option<Value>) -> Option<Value> {
+        value.or(self.computed.as_ref().map(|_| Value::Null))
     }
 
     /// A value's place in the order of this term. Null has none, and nor has an open string.
@@ -117,8 +129,10 @@ impl Invariant {
     }
 
     pub fn check(&self, value: impl Fn(&Term) -> Option<Value>) -> Result<(), Error> {
-        self.broken_by(value).map_or(Ok(()), |(Condition { term, cell }, value)| {
-            Err(error::broken_invariant(&self.name, &term.name, &value, &cell.text))
+        let Some((Condition { term, cell }, found)) = self.broken_by(&value) else { return Ok(()) };
+        Err(match &term.computed {
+            Some(computed) => error::broken_condition(&self.name, &term.name, &found, &computed.values(value)),
+            None => error::broken_invariant(&self.name, &term.name, &found, &cell.text),
         })
     }
 }

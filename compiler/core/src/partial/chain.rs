@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use super::condition::{Condition as OnlyIf, Runs};
 use super::facts::Questions;
 use super::node::{Asking, Missing, NodeAnswer, NodeInterview, Slot, Slots};
 use super::{Interview, Possible};
@@ -14,10 +15,13 @@ use crate::error::{self, Error, ErrorKind};
 use crate::feel::eval::Scope;
 use crate::invariant::{Condition, Invariant, Term};
 use crate::json::Json;
-use crate::policy::{Counted, Decision, Indexed, People, Policy, Response, Source};
+use crate::policy::{Counted, Decision, Indexed, Node, People, Policy, Response, Source};
+use crate::value::Value;
 
 pub struct ChainInterview {
     indexed: Arc<Indexed>,
+    /// The `only_if` of each edge node.
+    edges: Vec<Option<OnlyIf>>,
     /// One for each node that has a table.
     nodes: Vec<NodeInterview>,
     results: Vec<Counted>,
@@ -68,6 +72,7 @@ impl ChainInterview {
         let policy = &*indexed.policy;
         let conditions = checked_invariants(policy).flat_map(Invariant::conditions);
         Self {
+            edges: policy.edges().map(|(_, edge)| edge.only_if.clone().map(OnlyIf::new)).collect(),
             nodes: policy.decisions().map(|(_, _, decision)| NodeInterview::new(policy, decision)).collect(),
             results: policy.results(),
             checked: Questions::new(policy.scope().into(), conditions.flat_map(|one| one.term.expr.paths())),
@@ -91,13 +96,14 @@ impl ChainInterview {
         let mut slots = Slots { policy, slots: given.into_iter().map(Slot::Given).collect() };
         let mut progress = Progress::default();
         let budget = Budget::in_language(policy.language);
-        for ((place, _, decision), node) in policy.decisions().zip(&self.nodes) {
+        self.skip_edges(&mut slots, &mut progress)?;
+        for ((place, Node { id, .. }, decision), node) in policy.decisions().zip(&self.nodes) {
             if decision.reads().any(|source| matches!(slots.get(source), Slot::Failed)) {
                 slots.slots.push(Slot::Failed);
                 continue;
             }
             let evaluator = self.indexed.evaluator(place);
-            let answer = Asking { node, decision, evaluator, slots: &slots, budget: &budget }.answer();
+            let answer = Asking { node, decision, evaluator, slots: &slots, budget: &budget }.answer(id);
             budget.shared.clear();
             let slot = match answer {
                 Ok(answer) => self.follow(place, decision, answer, &mut people, &mut progress)?,
@@ -116,6 +122,29 @@ impl ChainInterview {
             None => Standing::Decided,
         };
         Ok(ChainAnswer { standing, missing: progress.missing.into_iter().collect(), nodes: progress.nodes })
+    }
+
+    /// The answer of an edge node counts only where its `only_if` is true.
+    fn skip_edges(&self, slots: &mut Slots<'_>, progress: &mut Progress) -> Result<(), Error> {
+        let policy = slots.policy;
+        let budget = Budget::in_language(policy.language);
+        for (place, only_if) in self.edges.iter().enumerate().filter_map(|(place, own)| Some((place, own.as_ref()?))) {
+            let runs = only_if.runs(&policy.nodes[place].id, slots, &budget);
+            let slot = &mut slots.slots[policy.slot_of(Source::Node(place))];
+            match runs.map_err(|error| policy.error_at(place, error))? {
+                Runs::Yes => {}
+                Runs::No => *slot = Slot::Decided(Value::Null),
+                Runs::Unknown { missing, may_fail } => {
+                    if may_fail {
+                        progress.hangs_on(&missing);
+                    }
+                    if let Slot::Given(answer) = *slot {
+                        *slot = Slot::MayBeSkipped(missing, answer);
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Notes what a node's answer means for the run, and gives what the nodes above know of it.
@@ -142,6 +171,9 @@ impl ChainInterview {
             }
             return Ok(Slot::Open(answer));
         };
+        if answer.is_skipped {
+            return Ok(Slot::Decided(Value::Null));
+        }
         if may_stop && progress.end.is_none() {
             match people(place, &verdicts[0]) {
                 Ok(Some(Response::Accepts)) => {}
@@ -169,7 +201,8 @@ impl ChainInterview {
         };
         let value = |term: &Term| {
             let is_known = read(term).into_iter().all(|question| known.has(question));
-            is_known.then(|| Scope::of_facts(&known.facts).in_language(policy.language).value(&term.expr)).flatten()
+            let scope = Scope::of_facts(&known.facts).in_language(policy.language);
+            is_known.then(|| term.or_failed(scope.value(&term.expr))).flatten()
         };
         // Whether a case may pass the condition or, if not `passes`, fail it.
         let may_be = |Condition { term, cell }: &Condition, passes: bool| match read(term)[..] {
@@ -213,9 +246,13 @@ fn checked_invariants(policy: &Policy) -> impl Iterator<Item = &Invariant> {
 fn may_stop(decision: &Decision, answer: &NodeAnswer) -> bool {
     let Some(human) = &decision.human else { return false };
     match &answer.decided {
-        Some(verdicts) => decision.stops_for(&verdicts[0]),
+        Some(verdicts) => verdicts.first().is_some_and(|outputs| decision.stops_for(outputs)),
         None => human.when.iter().all(|(output, cell)| {
-            answer.outputs[*output].as_ref().is_none_or(|values| values.iter().any(|value| cell.accepts(value)))
+            answer
+                .outputs
+                .get(*output)
+                .and_then(Option::as_ref)
+                .is_none_or(|values| values.iter().any(|value| cell.accepts(value)))
         }),
     }
 }

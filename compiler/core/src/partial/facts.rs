@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::Interview;
 use crate::error::{self, Error};
+use crate::feel::eval::Scope;
+use crate::feel::expr::Expr;
 use crate::feel::path::{Path, Step};
 use crate::invariant::Invariant;
 use crate::json::{self, Json};
@@ -113,7 +115,7 @@ impl Questions {
         let whole = |path: &Path| {
             let is_object = |step: &&Step| matches!(step.shape.inner(), Form::Object(_));
             let names = path.names().take(path.steps.iter().take_while(is_object).count() + 1);
-            crate::feel::expr::Expr::at(&facts, names)?.as_path().cloned()
+            Expr::at(&facts, names)?.as_path().cloned()
         };
         let mut inner_paths: Vec<Path> = read.cloned().collect();
         inner_paths.sort_by(|a, b| a.names().cmp(b.names()));
@@ -145,6 +147,17 @@ impl Questions {
 
     pub fn missing(&self, known: &Known) -> impl Iterator<Item = usize> {
         (0..self.asked.len()).filter(|&question| !known.has(question))
+    }
+
+    /// What is left of an expression once the known facts are put in.
+    pub fn remainder(&self, expr: &Expr, known: &Known) -> Expr {
+        let is_known = |part: &Expr| self.read_by(&part.paths()).into_iter().all(|place| known.has(place));
+        // A condition that is not settled yet may be all that keeps a null from being read.
+        let value = |part: &Expr| Scope::of_facts(&known.facts).value(&Expr::of_path(part.as_path()?.clone()));
+        expr.replaced(&mut |part| {
+            Some(part.fixed_at(part.as_path().filter(|_| is_known(part)).and_then(|_| value(part))?))
+        })
+        .folded()
     }
 
     fn nothing_known(&self) -> Known {

@@ -7,12 +7,8 @@ use std::borrow::Cow;
 
 use super::outcomes::Outcomes;
 use super::{Interview, Known, Open, Possible, search};
-use crate::domain::Set;
 use crate::error::{Error, ErrorKind};
-use crate::feel::cell::Cell;
 use crate::feel::eval::Scope;
-use crate::feel::syntax::{Comparison, Test};
-use crate::index::{ClassSet, Classes};
 use crate::invariant::{Condition, Invariant, Term};
 use crate::value::Value;
 
@@ -72,7 +68,7 @@ impl<'a> SoFar<'a> {
                 let dimension = &index.dimensions[open.dimension];
                 let formula = &table.columns[dimension.columns[0]].formula;
                 if formula.expr.op == expr.op {
-                    open.classes = open.classes.intersection(&meeting(&dimension.classes, &formula.set, cell, passes));
+                    open.classes = open.classes.intersection(&dimension.classes.meeting(&formula.set, cell, passes));
                 }
             }
         }
@@ -81,31 +77,16 @@ impl<'a> SoFar<'a> {
         }
         let mut outcomes = Outcomes::new(self.interview, self.known, self.columns);
         search::explore(self.interview, &open, self.columns, &mut outcomes);
-        outcomes.possible.iter().any(|outcome| requirements.iter().all(|one| may_give(outcome, *one)))
+        outcomes.possible.iter().any(|outcome| requirements.iter().all(|one| self.may_give(outcome, *one)))
     }
-}
 
-/// The classes with a member that may pass the cell or, if not `passes`, fail it.
-fn meeting(classes: &Classes, domain: &Set, cell: &Cell, passes: bool) -> ClassSet {
-    let wanted = Cell { negated: cell.negated == passes, ..cell.clone() };
-    let listed = |test: &Test<Value>| match test {
-        Test::Compare(Comparison::Equal, value) if !wanted.negated => Some(value.clone()),
-        _ => None,
-    };
-    let members = match domain {
-        Set::Ordered(domain) => Set::Ordered(domain.restrict(wanted.intervals())),
-        Set::Listed(values) => Set::Listed(values.iter().filter(|value| wanted.accepts(value)).cloned().collect()),
-        Set::Open => wanted.tests.iter().map(listed).collect::<Option<_>>().map_or(Set::Open, Set::Listed),
-    };
-    classes.touching(&members, cell.accepts(&Value::Null) == passes)
-}
-
-fn may_give(outcome: &Possible, (Condition { term, cell }, passes): Requirement<'_>) -> bool {
-    let value = match (outcome, term.output()) {
-        (Possible::Error(_), _) => return false,
-        (_, None) => None,
-        (Possible::Outputs(outputs), Some(place)) => Some(&outputs[place]),
-        (Possible::Computed(outputs), Some(place)) => outputs[place].as_ref().ok(),
-    };
-    value.is_none_or(|value| cell.accepts(value) == passes)
+    fn may_give(self, outcome: &Possible, (Condition { term, cell }, passes): Requirement<'_>) -> bool {
+        let value = match (outcome, term.output()) {
+            (Possible::Error(_), _) => return false,
+            (Possible::Outputs(outputs), _) => self.value(term, outputs),
+            (Possible::Computed(outputs), Some(place)) => outputs[place].clone().ok(),
+            (Possible::Computed(_), None) => None,
+        };
+        value.is_none_or(|value| cell.accepts(&value) == passes)
+    }
 }

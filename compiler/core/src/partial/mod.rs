@@ -5,6 +5,7 @@
 //! unknown answer may list more than can really happen, and never less.
 
 mod chain;
+mod condition;
 mod facts;
 mod invariants;
 mod node;
@@ -23,6 +24,7 @@ use crate::domain::{Ordered, Set};
 use crate::error::{Error, ErrorKind};
 use crate::feel::eval::Scope;
 use crate::feel::expr::{Expr, Type};
+use crate::feel::ops::Failure;
 use crate::feel::path::Path;
 use crate::feel::survey::survey_given;
 use crate::index::cover::Region;
@@ -134,23 +136,17 @@ impl Interview {
         sets.into_iter().filter_map(ordered).collect()
     }
 
-    /// What is left of an expression once the known facts are put in.
-    fn remainder(&self, expr: &Expr, known: &Known) -> Expr {
-        let is_known = |part: &Expr| self.read_by(part).into_iter().all(|place| known.has(place));
-        let value = |part: &Expr| Scope::of_facts(&known.facts).value(part).map(|value| part.fixed_at(value));
-        expr.replaced(&mut |part| (part.as_path().is_some() && is_known(part)).then(|| value(part)).flatten()).folded()
-    }
-
     /// It is an error only if every way of filling in the facts is.
     pub fn answer(&self, known: &Known) -> Result<Answer, Error> {
         let (table, mut open, mut may_fail) = (&*self.table, Vec::new(), Vec::<usize>::new());
+        let mut faults = Vec::new();
         let mut columns = vec![Cow::Borrowed(&Value::Null); table.columns.len()];
         for (place, dimension) in self.index.dimensions.iter().enumerate() {
             let (first, classes) = (dimension.columns[0], &dimension.classes);
             let (expr, read) = (&table.columns[first].formula.expr, &self.read_by_column[first]);
             if read.iter().all(|&question| known.has(question)) {
                 for &column in &dimension.columns {
-                    columns[column] = table.column_value(column, Scope::of_facts(&known.facts))?;
+                    columns[column] = table.column_alone(column, &known.facts)?;
                 }
                 continue;
             }
@@ -166,7 +162,7 @@ impl Interview {
                 open.push(Open { dimension: place, classes, missing: read.into() });
                 continue;
             }
-            let rest = self.remainder(expr, known);
+            let rest = self.questions.remainder(expr, known);
             if rest.paths().is_empty() {
                 let Column { name, formula, .. } = &table.columns[first];
                 let value = table.site(name, formula).computed(Scope::of_facts(&[]).eval(&rest))?.into_owned();
@@ -180,6 +176,7 @@ impl Interview {
             let (surveyed, missing) = (survey_given(&rest, &self.ranges(&rest, known)), self.read_by(&rest));
             if surveyed.fault.is_some() || !surveyed.doubtful_clocks.is_empty() {
                 may_fail.extend(&missing);
+                faults.push(surveyed.fault.map_or(ErrorKind::Arithmetic, Failure::kind));
             }
             let reached = classes.touching(&surveyed.set, rest.nullable);
             open.push(Open {
@@ -190,10 +187,10 @@ impl Interview {
         }
 
         let mut outcomes = Outcomes::new(self, known, &columns);
-        if !may_fail.is_empty() {
-            outcomes.add(Possible::Error(ErrorKind::Arithmetic));
-            outcomes.missing.extend(may_fail);
+        for kind in faults {
+            outcomes.add(Possible::Error(kind));
         }
+        outcomes.missing.extend(may_fail);
         search::explore(self, &open, &columns, &mut outcomes);
         SoFar { interview: self, known, columns: &columns }.add_refusals(&open, &mut outcomes);
         outcomes.answer()

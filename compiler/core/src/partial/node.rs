@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::condition::{Condition, Runs};
 use super::facts::{Known, Questions, Root};
 use super::{Answer, Interview, Possible};
 use crate::budget::Budget;
@@ -25,6 +26,8 @@ pub(super) type Missing = BTreeSet<String>;
 pub struct NodeAnswer {
     /// The outputs of its verdict, or of each item's, once all are known.
     pub decided: Option<Vec<Vec<Value>>>,
+    /// Whether its `only_if` is known not to be true. It is then decided, with no verdicts.
+    pub is_skipped: bool,
     /// What its table may give. It is empty once that is decided, and for a `for_each`.
     pub possible: Vec<Possible>,
     /// For each output, the values that it can have, if those are known.
@@ -58,6 +61,8 @@ pub(super) enum Slot<'a> {
     Given(Option<Json<'a>>),
     Decided(Value),
     Open(NodeAnswer),
+    /// An edge node that may be skipped, with the facts that decide whether it is, and its answer so far.
+    MayBeSkipped(Missing, Option<Json<'a>>),
     /// It fails, or is above a node that does.
     Failed,
 }
@@ -78,18 +83,21 @@ impl Slots<'_> {
             Slot::Given(json) => Root::Json(*json),
             Slot::Decided(value) => Root::Value(value),
             Slot::Open(node) => Root::Outputs(&node.outputs),
-            Slot::Failed => Root::Outputs(&[]),
+            Slot::MayBeSkipped(..) | Slot::Failed => Root::Outputs(&[]),
         }
     }
 
     /// What must be given before a path that starts at `source` is known.
     pub fn lacking(&self, source: Source, path: &Path) -> Missing {
+        let names: Vec<&str> = [self.policy.name_of(source)].into_iter().chain(path.names().skip(1)).collect();
         match self.get(source) {
             Slot::Open(node) => node.missing.clone(),
-            _ => {
-                let names: Vec<&str> = [self.policy.name_of(source)].into_iter().chain(path.names().skip(1)).collect();
-                Missing::from([names.join(".")])
+            Slot::MayBeSkipped(missing, answer) => {
+                let given = answer.and_then(|answer| names[1..].iter().try_fold(answer, |of, name| of.get(name)));
+                let is_whole = given.is_some() && path.ty.is_scalar();
+                missing.iter().cloned().chain((!is_whole).then(|| names.join("."))).collect()
             }
+            _ => Missing::from([names.join(".")]),
         }
     }
 }
@@ -98,6 +106,7 @@ pub(super) struct NodeInterview {
     pub interview: Interview,
     /// Asks for the list of a `for_each`.
     list: Option<Questions>,
+    pub only_if: Option<Condition>,
     /// Whether an output can be without a value, other than by being too large.
     may_fail_to_compute: bool,
 }
@@ -130,6 +139,7 @@ impl NodeInterview {
         let list = decision.for_each.as_ref();
         Self {
             list: list.map(|each| Questions::new(policy.inputs_of(&decision.inputs).into(), [&each.path].into_iter())),
+            only_if: decision.only_if.clone().map(Condition::new),
             may_fail_to_compute: may_not_combine
                 || table.results().flat_map(|row| row.iter().zip(&table.outputs)).any(may_fail),
             interview: Interview::new(table.clone()),
@@ -139,7 +149,22 @@ impl NodeInterview {
 
 impl Asking<'_> {
     /// It is an error only if every way of filling in the facts is.
-    pub fn answer(&self) -> Result<NodeAnswer, Error> {
+    pub fn answer(&self, id: &str) -> Result<NodeAnswer, Error> {
+        let runs =
+            self.node.only_if.as_ref().map_or(Ok(Runs::Yes), |only_if| only_if.runs(id, self.slots, self.budget))?;
+        match runs {
+            Runs::Yes => self.if_run(),
+            Runs::No => Ok(NodeAnswer { is_skipped: true, ..NodeAnswer::of_verdicts(Vec::new()) }),
+            Runs::Unknown { mut missing, may_fail } => {
+                // What it would fail on may be just what its condition rules out.
+                let answer = self.if_run().unwrap_or(NodeAnswer { may_fail: true, ..NodeAnswer::default() });
+                missing.extend(answer.missing);
+                Ok(NodeAnswer { missing, may_fail: may_fail || answer.may_fail, ..NodeAnswer::default() })
+            }
+        }
+    }
+
+    fn if_run(&self) -> Result<NodeAnswer, Error> {
         let (Some(list), Some(each)) = (&self.node.list, &self.decision.for_each) else {
             return self.once(Some(&Value::Null), &Missing::new());
         };
@@ -227,6 +252,7 @@ impl Asking<'_> {
         let missing = answer.missing.iter().flat_map(|&at| self.lacking(interview.questions.path(at), for_item));
         Ok(NodeAnswer {
             decided: None,
+            is_skipped: false,
             outputs: (0..outputs).map(|output| values_of(output, &answer.possible)).collect(),
             missing: missing.collect(),
             may_fail,

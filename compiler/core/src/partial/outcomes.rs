@@ -177,7 +177,7 @@ impl<'a> Outcomes<'a> {
         let Some(formula) = then.formula().filter(|formula| !self.lacking(&formula.expr).is_empty()) else {
             return table.output_value(output, then, self.scope).map(Ok);
         };
-        let rest = self.interview.remainder(&table.without_columns(&formula.expr), self.known);
+        let rest = self.interview.questions.remainder(&table.without_columns(&formula.expr), self.known);
         match rest.as_literal().filter(|_| !output.is_conformed()).map(Cow::Borrowed) {
             Some(value) => {
                 Ok(Ok(table.within_domain(&output.name, formula, value, ErrorKind::InvalidOutput)?.into_owned()))

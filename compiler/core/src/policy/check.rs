@@ -3,35 +3,53 @@
 use std::sync::Arc;
 
 use super::declared::{Declared, Input};
+use super::extends::Layers;
+use super::only_if::Reach;
 use super::snapshot::Recorder;
 use super::{
-    Decision, ForEach, Human, Node, Policy, Role, Wiring, edge, human, keys, lifecycle, order, results, review,
+    AgentPath, Decision, Edge, ForEach, Human, Node, Policy, Role, Source, Wiring, edge, human, keys, lifecycle, order,
+    results, review, reviewed,
 };
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use crate::document::{self, report_duplicates};
 use crate::domain::Set;
+use crate::feel::check::Ambiguity;
 use crate::feel::parse;
 use crate::feel::path::Path;
 use crate::feel::syntax::Syntax;
+use crate::files::{FileKind, Files};
+use crate::library::{AsOf, Dated, Day, Definitions, Shelf};
+use crate::provenance::Provenance;
 use crate::shape::{Field, Form, Object};
-use crate::table::{self, Schemas, Table, Then};
+use crate::table::{self, Expression, Setting, Table, Then};
 use crate::value::Value;
 use crate::{digest, invariant, limits, text};
 
-/// Finds the files that a workflow names, on disk or in a snapshot.
-pub trait Files: Schemas {
-    /// `path` is relative to the file that holds `at`. A failure has been reported.
-    fn file(&mut self, path: &str, at: &document::Node, report: &mut Diagnostics) -> Option<document::Node>;
+/// What the nodes of one workflow are checked with.
+struct Shared<'a> {
+    files: Recorder<'a>,
+    shelf: Shelf,
+    /// Those of the workflow's own `uses`, with no date.
+    definitions: Definitions,
+    /// The workflow's date, over its facts.
+    day: Option<Day>,
+    /// Where each fact is declared.
+    facts: Vec<(&'a str, Span)>,
+    is_reviewed: bool,
 }
 
 /// If there are faults, the result has the nodes that could be typed, and no snapshot.
 pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diagnostics) -> Option<Policy> {
     let before = report.count();
-    let files = &mut Recorder::new(files, document);
-    let top = document.keys("the workflow", keys::WORKFLOW, report)?;
+    let (mut files, mut shelf) = (Recorder::new(files, document), Shelf::default());
+    let layers = Layers::read(document, &mut shelf, &mut files, report)?;
+    let top = layers.merged.keys("the workflow", keys::WORKFLOW, report)?;
     let (name, version, source) =
         (top.required_text("name", report), top.required_text("version", report), top.text("source", report));
-    let facts = table::input_data(&top, files, report);
+    let facts = table::input_data(&top, &mut files, report);
+    let uses = top.get("uses").map(document::Node::one_or_many).unwrap_or_default();
+    let definitions = shelf.definitions(uses, &mut files, report);
+    let as_of = AsOf::read(&top, report);
 
     let written = top.require("nodes", report).and_then(|nodes| report.keep(nodes.items()))?;
     if written.len() > limits::NODES {
@@ -48,9 +66,9 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
     let count =
         written.len() + declared.iter().filter(|node| node.is_edge && node.keys.get("work_unit").is_some()).count();
     declared.extend(reviews);
-    let fact_names =
-        top.entries("input_data", &mut Diagnostics::default()).iter().map(|entry| (&*entry.key, entry.key_span));
-    let names: Vec<_> = fact_names.chain(declared.iter().map(|node| (node.id.as_str(), node.span))).collect();
+    let fact_names = table::fact_places(&top);
+    let node_names = declared.iter().map(|node| (node.id.as_str(), node.span));
+    let names: Vec<_> = fact_names.iter().copied().chain(node_names).collect();
     report_duplicates("name", names.iter().copied(), report);
     if declared.len() == count {
         unknown_inputs(&declared, &names.iter().map(|(name, _)| *name).collect::<Vec<_>>(), report);
@@ -60,28 +78,27 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
     }
 
     let order = order::of(&declared, report);
-    let (name, name_span, facts) = (name?, top.get("name")?.span, Arc::new(facts?));
-    let (snapshot, snapshot_sha256) = Default::default();
-    let mut workflow = Policy {
-        name,
-        name_span,
-        version: version.unwrap_or_default(),
-        source,
-        language: files.language(),
-        facts,
-        nodes: Vec::new(),
-        lifecycle: Default::default(),
-        invariants: Vec::new(),
-        snapshot,
-        snapshot_sha256,
-        results: None,
-        is_lone_table: false,
+    let (name, name_span, facts, definitions) = (name?, top.get("name")?.span, Arc::new(facts?), definitions?);
+    for (place, &(name, span)) in names.iter().enumerate() {
+        let what = if place < fact_names.len() { "a fact" } else { "a node" };
+        let meanings = definitions.constant(name).map(|constant| [(what, span), ("a constant", constant.span)]);
+        report.0.extend(meanings.map(|meanings| Ambiguity { name: name.to_owned(), meanings }.declared()));
+    }
+    let day = match top.get(AsOf::NAME) {
+        Some(_) => Some(Day::Computed(report.keep(as_of?.check(&facts, &definitions))?.into())),
+        None => None,
     };
+    let day = files.as_of().map(Day::Fixed).or(day);
+    let workflow = Policy::new(name, name_span, files.language(), facts);
+    let mut workflow = Policy { span: document.span, version: version.unwrap_or_default(), source, ..workflow };
+    let is_reviewed = top.get("provenance").is_some();
+    let mut shared = Shared { files, shelf, definitions, day, facts: fact_names, is_reviewed };
+
     for node in order.into_iter().map(|place| &declared[place]) {
         let role = match &node.reviews {
             Some(reviewed) => review::edge(&node.keys, reviewed, &workflow, report).map(Role::Edge),
-            None if node.is_edge => edge::read(node, &workflow.facts, files, report).map(Role::Edge),
-            None => decision(node, &workflow, files, report).map(|decision| Role::Table(Box::new(decision))),
+            None if node.is_edge => edge(node, &workflow, &mut shared, report).map(Role::Edge),
+            None => decision(node, &workflow, &mut shared, report).map(|decision| Role::Table(Box::new(decision))),
         };
         workflow.nodes.extend(role.map(|role| Node {
             id: node.id.clone(),
@@ -90,23 +107,46 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
             role,
         }));
     }
+    workflow.nodes.iter_mut().flat_map(agents).for_each(|agent| layers.rebase(agent));
+    let Shared { files, shelf, definitions, day, .. } = shared;
     if let Some(block) = top.get("lifecycle") {
         let ids: Vec<_> = declared.iter().map(|node| node.id.as_str()).collect();
-        workflow.lifecycle = lifecycle::read(block, &workflow, &ids, report);
+        workflow.lifecycle = lifecycle::read(block, &workflow, &ids, &definitions, report);
     }
     if workflow.nodes.len() == count {
+        shelf.check_replacements(report);
         workflow.results = top.get("results").map(|written| results::read(written, &workflow, report));
-        workflow.invariants =
-            invariant::read(&top, workflow.language, || invariant::Names::of_workflow(&workflow), report);
+        let (written, dated) = (top.items("invariants", report), definitions.on(day.as_ref(), false));
+        workflow.invariants = invariant::read(written, &dated, || invariant::Names::of_workflow(&workflow), report);
+
+        let conditions = declared.iter().filter_map(|node| Expression::parse(node.keys.get("only_if")?).ok());
+        let asts: Vec<_> = conditions.map(|condition| condition.ast).chain(invariant::conditions(written)).collect();
+        (workflow.constants, workflow.functions) = definitions.read_in(&asts);
+        workflow.dated = Dated::of(definitions.dated_in(&asts), day);
+        workflow.provenance =
+            Provenance::read(&top, report, || reviewed::logic(&workflow, &layers, &shelf, &definitions));
+        workflow.libraries = definitions.libraries;
+        workflow.changes_reviewed = reviewed::change(&workflow, &layers, &shelf);
     }
     if report.count() == before {
         review::report_unread(&workflow, report);
     }
     if report.count() == before && workflow.nodes.len() == count {
-        workflow.snapshot = files.snapshot(document);
+        workflow.snapshot = files.snapshot("workflow", &layers.written);
         workflow.snapshot_sha256 = digest::sha256(&workflow.snapshot);
     }
     Some(workflow)
+}
+
+fn agents(node: &mut Node) -> Vec<&mut AgentPath> {
+    match &mut node.role {
+        Role::Edge(Edge { agent, work_unit, .. }) => {
+            [agent].into_iter().chain(work_unit.iter_mut().flat_map(|unit| &mut unit.reviewers)).collect()
+        }
+        Role::Table(decision) => {
+            decision.human.iter_mut().flat_map(|human| &mut human.draft).map(|draft| &mut draft.agent).collect()
+        }
+    }
 }
 
 fn unknown_inputs(nodes: &[Declared<'_>], names: &[&str], report: &mut Diagnostics) {
@@ -120,17 +160,38 @@ fn unknown_inputs(nodes: &[Declared<'_>], names: &[&str], report: &mut Diagnosti
     }
 }
 
+fn edge(node: &Declared<'_>, workflow: &Policy, shared: &mut Shared<'_>, report: &mut Diagnostics) -> Option<Edge> {
+    let edge = edge::read(node, &workflow.facts, &mut shared.files, report);
+    let Some(written) = node.keys.get("only_if") else { return edge };
+    let facts: Vec<_> = workflow.facts.names().map(str::to_owned).zip((0..).map(Source::Fact)).collect();
+    let only_if =
+        Reach::new(workflow, &facts, shared.day.as_ref()).condition(written, &shared.facts, &shared.definitions);
+    let only_if = report.keep(only_if.map_err(|fault| match fault.code {
+        Code::UnknownName => fault.note("every agent is called before any table runs, so this can read only facts"),
+        _ => fault,
+    }))?;
+    Some(Edge { only_if: Some(Arc::new(only_if)), ..edge? })
+}
+
 fn decision(
     node: &Declared<'_>,
     workflow: &Policy,
-    files: &mut Recorder<'_>,
+    shared: &mut Shared<'_>,
     report: &mut Diagnostics,
 ) -> Option<Decision> {
     let path = node.keys.require("decision", report)?;
-    let document = files.file(report.keep(path.text())?, path, report)?;
+    let document = shared.files.file(FileKind::Table, report.keep(path.text())?, path, report)?;
     // An input that is not there has been reported, as unknown or for a fault of its own.
     let resolved = |input: &Input<'_>| Some((input.name.to_owned(), workflow.source_named(input.target)?));
     let inputs: Vec<_> = node.inputs.iter().map(resolved).collect::<Option<_>>()?;
+    let mut places: Vec<_> = node.inputs.iter().map(|input| (input.name, input.span)).collect();
+    let given_here = (node.keys.span("inputs"), format!("the node `{}` gives the table these inputs", node.id));
+    let reach = Reach::new(workflow, &inputs, shared.day.as_ref());
+    let only_if = node.keys.get("only_if").map(|written| reach.condition(written, &places, &shared.definitions));
+    let only_if = report.keep(only_if.transpose().map_err(|fault| match fault.code {
+        Code::UnknownName => fault.related(given_here.0, "it can read only these inputs"),
+        _ => fault,
+    }))?;
     let mut scope = workflow.inputs_of(&inputs);
     let for_each = match node.keys.get("for_each") {
         Some(clause) => Some(report.keep(for_each(clause, &scope, |name| {
@@ -140,22 +201,28 @@ fn decision(
     };
     scope.fields.extend(for_each.as_ref().map(|each| Field::new(&each.name, each.list.item.clone())));
 
+    places.extend(for_each.as_ref().map(|each| (each.name.as_str(), node.keys.span("for_each"))));
+
     let before = report.count();
-    let table = table::check(&document, Some(&scope), files, report);
-    for diagnostic in report.0[before..]
-        .iter_mut()
-        .filter(|diagnostic| matches!(diagnostic.code, Code::UnknownName | Code::TypeMismatch))
-    {
-        diagnostic
-            .related
-            .push((node.keys.span("inputs"), format!("the node `{}` gives the table these inputs", node.id)));
-    }
+    let of_date = workflow.inputs_of(&reach.of_date);
+    let setting = Setting {
+        facts: &scope,
+        places,
+        day: reach.day.as_ref().map(|day| (day, &of_date)),
+        present: &only_if.as_ref().map(|only_if| reach.present(only_if)).unwrap_or_default(),
+        is_reviewed: shared.is_reviewed,
+    };
+    let table = table::check_in(&document, Some(&setting), &mut shared.shelf, &mut shared.files, report);
+    let is_about_inputs = |fault: &&mut Diagnostic| {
+        matches!(fault.code, Code::UnknownName | Code::TypeMismatch) && fault.span.file == document.span.file
+    };
+    report.0[before..].iter_mut().filter(is_about_inputs).for_each(|fault| fault.related.push(given_here.clone()));
     let mut table = table?;
     if let Some(each) = &for_each {
         table.plan(Some(&each.name));
     }
     let table = Arc::new(table);
-    files.table(path, &document, &table);
+    shared.files.table(path, &document, &table);
     if let Some(stated) = node
         .keys
         .get("hit_policy")
@@ -175,9 +242,11 @@ fn decision(
             "give each item one result, with a policy such as FIRST or COLLECT SUM",
         );
     }
-    let human = human::read(&node.keys, &table, report);
-    let wiring = Wiring::new(&table, &inputs, for_each.as_ref());
-    Some(Decision { outputs: Arc::new(reaching(&table, human.as_ref())), table, inputs, for_each, human, wiring })
+    let human = human::read(&node.keys, &table, &shared.definitions, report);
+    let all = reach.all();
+    let wiring = Wiring::new(&table, &all, for_each.as_ref(), only_if.as_ref());
+    let (for_date, outputs) = (all[inputs.len()..].to_vec(), Arc::new(reaching(&table, human.as_ref())));
+    Some(Decision { outputs, table, inputs, for_date, only_if: only_if.map(Arc::new), for_each, human, wiring })
 }
 
 fn for_each(clause: &document::Node, inputs: &Object, is_edge: impl Fn(&str) -> bool) -> Result<ForEach, Diagnostic> {

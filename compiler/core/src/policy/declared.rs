@@ -63,5 +63,5 @@ fn read_inputs<'a>(node: &'a Node, report: &mut Diagnostics) -> Vec<Input<'a>> {
 }
 
 pub(super) fn agent_path(keys: &Keys<'_>, report: &mut Diagnostics) -> Option<AgentPath> {
-    Some(AgentPath { path: keys.required_text("agent", report)?, span: keys.get("agent")?.span })
+    Some(AgentPath::new(&keys.required_text("agent", report)?, keys.get("agent")?.span))
 }

@@ -4,15 +4,15 @@ use super::declared::{Declared, agent_path};
 use super::{Edge, keys};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use crate::document::Node;
+use crate::files::Files;
 use crate::language::Meaning;
 use crate::shape::Object;
-use crate::table::Schemas;
 use crate::{json, text};
 
 pub(super) fn read(
     node: &Declared<'_>,
     facts: &Object,
-    schemas: &mut dyn Schemas,
+    schemas: &mut dyn Files,
     report: &mut Diagnostics,
 ) -> Option<Edge> {
     let gate = node.keys.require("gate", report);
@@ -28,7 +28,7 @@ pub(super) fn read(
             facts.names().map(str::to_owned).collect()
         }
     };
-    Some(Edge { agent: agent_path(&edge, report)?, sees, gate: gate?, work_unit: None })
+    Some(Edge { agent: agent_path(&edge, report)?, sees, gate: gate?, work_unit: None, only_if: None })
 }
 
 fn fact(node: &Node, facts: &Object) -> Result<String, Diagnostic> {

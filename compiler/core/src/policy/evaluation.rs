@@ -36,9 +36,13 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
-    /// A verdict, or one for each item. `None` at an edge, and from where the run stopped.
+    /// A verdict, or one for each item, or none where the node is skipped. `None` at an edge, and from where the run stopped.
     pub fn verdict(&self, place: usize) -> Option<&[Outcome]> {
         self.outcomes(place).filter(|_| place < self.reached)
+    }
+
+    pub fn is_skipped(&self, place: usize) -> bool {
+        self.trial.is_skipped(place)
     }
 
     pub fn error(&self) -> Option<&Error> {

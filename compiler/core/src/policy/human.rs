@@ -7,12 +7,18 @@ use crate::document::{Entry, Keys, Node};
 use crate::domain::Set;
 use crate::feel::cell::{Cell, Subject};
 use crate::feel::expr::Type;
+use crate::library::Definitions;
 use crate::table::{Table, Then, cell_text};
 use crate::text;
 
-pub(super) fn read(keys: &Keys<'_>, table: &Table, report: &mut Diagnostics) -> Option<Human> {
+pub(super) fn read(
+    keys: &Keys<'_>,
+    table: &Table,
+    definitions: &Definitions,
+    report: &mut Diagnostics,
+) -> Option<Human> {
     let when = match keys.get("requires_human") {
-        Some(node) if node.entries().is_ok() => Some(conditions(node, table, report)),
+        Some(node) if node.entries().is_ok() => Some(conditions(node, table, definitions, report)),
         _ => keys.flag("requires_human", report).then(Vec::new),
     };
     let Some(when) = when else {
@@ -52,15 +58,16 @@ fn output(table: &Table, name: &str, span: Span) -> Result<usize, Diagnostic> {
     })
 }
 
-fn conditions(node: &Node, table: &Table, report: &mut Diagnostics) -> Vec<(usize, Cell)> {
+fn conditions(node: &Node, table: &Table, definitions: &Definitions, report: &mut Diagnostics) -> Vec<(usize, Cell)> {
     let when = node.keys("`requires_human`", &["when"], report).and_then(|keys| keys.require("when", report));
-    when.map(|when| cells(when, table, false, report)).unwrap_or_default()
+    when.map(|when| cells(when, table, definitions, false, report)).unwrap_or_default()
 }
 
 /// A cell for each of some outputs, with the output's place.
 pub(super) fn cells(
     when: &Node,
     table: &Table,
+    definitions: &Definitions,
     may_be_overridden: bool,
     report: &mut Diagnostics,
 ) -> Vec<(usize, Cell)> {
@@ -80,7 +87,8 @@ pub(super) fn cells(
             )?;
         let words = if let (Type::String, Set::Listed(words)) = (&ty, set) { Some(&words[..]) } else { None };
         let text = cell_text(value, ty == Type::String)?;
-        let cell = Cell::watching(&text, &Subject { ty: &ty, words, language: table.language }, key, set.clock());
+        let subject = Subject { ty: &ty, words, language: table.language, definitions: Some(definitions) };
+        let cell = Cell::watching(&text, &subject, key, set.clock());
         let Some(cell) = cell.map_err(|problem| problem.within(value))? else { return Ok(None) };
         if ty == Type::String && words.is_none() && !may_be_overridden {
             refuse_unreachable(&cell, value.span, table, place)?;

@@ -22,11 +22,11 @@ impl Policy {
             if !decision.table.invariants.iter().any(applies) {
                 continue;
             }
-            let Some(Ok(verdict)) = &trial.verdicts[place] else { continue };
+            let Some(Ok([verdict])) = trial.verdicts[place].as_ref().map(Result::as_deref) else { continue };
             let facts = self.facts_at(decision, &trial.values);
             let facts = facts.without_item();
             let columns = decision.table.column_values(facts)?;
-            let checked = decision.table.check_invariants(Scope::new(facts, &columns), &verdict[0].outputs, applies);
+            let checked = decision.table.check_invariants(Scope::new(facts, &columns), &verdict.outputs, applies);
             checked.map_err(|why| error::at_node(why, error::ErrorKind::BrokenInvariant, &node.id, ""))?;
         }
         let terms = TermValues::new(self, trial);
@@ -88,7 +88,7 @@ fn is_unproved(invariant: &Invariant) -> bool {
 
 /// The terms of invariants in one trial.
 ///
-/// Only a column costs steps, and each is computed once. So they run out only if the run does too.
+/// Only a column or a condition costs steps, and each is computed once. A condition that runs out of them is not met.
 struct TermValues<'a> {
     workflow: &'a Policy,
     trial: &'a Trial,
@@ -108,10 +108,13 @@ impl<'a> TermValues<'a> {
             return None;
         }
         let scope = Scope::of_facts(&trial.values).in_language(workflow.language).within(budget);
-        if term.expr.as_path().is_some() {
+        if term.expr.as_path().is_some() && term.computed.is_none() {
             return scope.value(&term.expr);
         }
-        let compute = || scope.value(&plan::of(&term.expr, workflow.language));
+        let compute = || match &term.computed {
+            Some(computed) => term.or_failed(scope.value(&computed.plan)),
+            None => scope.value(&plan::of(&term.expr, workflow.language)),
+        };
         columns.borrow_mut().entry(term.name.clone()).or_insert_with(compute).clone()
     }
 }

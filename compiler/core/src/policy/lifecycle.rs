@@ -9,6 +9,7 @@ use crate::feel::parse;
 use crate::feel::path::Path;
 use crate::feel::syntax::Syntax;
 use crate::json::{self, Json};
+use crate::library::Definitions;
 use crate::{read, text};
 
 pub const KEYS: &[&str] = &["tier", "key", "outcomes"];
@@ -49,12 +50,21 @@ const DISPOSALS: [(&str, Disposal); 4] = [
 ];
 
 /// `ids` has every declared node, including those that have faults of their own.
-pub(super) fn read(block: &Node, workflow: &Policy, ids: &[&str], report: &mut Diagnostics) -> Lifecycle {
+pub(super) fn read(
+    block: &Node,
+    workflow: &Policy,
+    ids: &[&str],
+    definitions: &Definitions,
+    report: &mut Diagnostics,
+) -> Lifecycle {
     let Some(keys) = block.keys("`lifecycle`", KEYS, report) else { return Lifecycle::default() };
     let parts = keys.get("key").map(Node::one_or_many).unwrap_or_default();
     let key = parts.iter().filter_map(|part| report.keep(key_part(part, workflow))).collect();
-    let outcomes =
-        keys.items("outcomes", report).iter().filter_map(|row| mapping(row, workflow, ids, report)).collect();
+    let outcomes = keys
+        .items("outcomes", report)
+        .iter()
+        .filter_map(|row| mapping(row, workflow, ids, definitions, report))
+        .collect();
     Lifecycle { tier: keys.text("tier", report), key, outcomes }
 }
 
@@ -69,7 +79,13 @@ fn key_part(node: &Node, workflow: &Policy) -> Result<Path, Diagnostic> {
     if is_single { Ok(path) } else { Err(unfit()) }
 }
 
-fn mapping(row: &Node, workflow: &Policy, ids: &[&str], report: &mut Diagnostics) -> Option<Mapping> {
+fn mapping(
+    row: &Node,
+    workflow: &Policy,
+    ids: &[&str],
+    definitions: &Definitions,
+    report: &mut Diagnostics,
+) -> Option<Mapping> {
     let keys = row.keys("an outcome", OUTCOME_KEYS, report)?;
     let then = keys.require("then", report).and_then(|then| report.keep(disposal(then)));
     let (id, span) = (keys.required_text("node", report)?, keys.get("node")?.span);
@@ -88,7 +104,8 @@ fn mapping(row: &Node, workflow: &Policy, ids: &[&str], report: &mut Diagnostics
         report.add(Code::Unsupported, span, format!("`{id}` gathers several verdicts"), help);
         return None;
     }
-    let when = human::cells(keys.require("when", report)?, &decision.table, decision.human.is_some(), report);
+    let when =
+        human::cells(keys.require("when", report)?, &decision.table, definitions, decision.human.is_some(), report);
     Some(Mapping { node, when, then: then?, reason: keys.text("reason", report) })
 }
 
@@ -102,11 +119,16 @@ fn disposal(node: &Node) -> Result<Disposal, Diagnostic> {
 
 impl Policy {
     /// The first mapping that fits a completed run. `outputs_of` finds a node's outputs by its id.
+    ///
+    /// A node that was skipped has none, and fits no mapping.
     pub fn mapping_for<'a>(&self, outputs_of: impl Fn(&str) -> Option<Json<'a>>) -> Result<Option<&Mapping>, Error> {
         for mapping in &self.lifecycle.outcomes {
             let node = &self.nodes[mapping.node];
             let missing = || error::new(ErrorKind::DamagedRecord, &format!("`{}` has no verdict", node.id));
-            let outputs = outputs_of(&node.id).ok_or_else(missing)?;
+            let outputs = match outputs_of(&node.id) {
+                None if node.only_if().is_some() => continue,
+                outputs => outputs.ok_or_else(missing)?,
+            };
             let outputs = read::from_json(outputs, |outputs, faults| node.decision()?.outputs.read(outputs, faults))?;
             if mapping.when.iter().all(|(output, cell)| cell.accepts(&outputs[*output])) {
                 return Ok(Some(mapping));

@@ -12,29 +12,19 @@ impl Policy {
         let facts = table.facts.names().enumerate();
         let inputs: Vec<_> = facts.map(|(place, name)| (name.to_owned(), Source::Fact(place))).collect();
         let decision = Decision {
-            wiring: Wiring::new(&table, &inputs, None),
+            wiring: Wiring::new(&table, &inputs, None, None),
             inputs,
             outputs: Arc::new(Object::of_outputs(table.verdict.iter().map(Output::field).collect())),
             table: table.clone(),
+            for_date: Vec::new(),
+            only_if: None,
             for_each: None,
             human: None,
         };
         let role = Role::Table(Box::new(decision));
-        Self {
-            name: table.id.clone(),
-            name_span: table.id_span,
-            version: table.version.clone(),
-            source: table.source.clone(),
-            language: table.language,
-            facts: table.facts.clone(),
-            nodes: vec![Node { id: table.id.clone(), span: table.id_span, source: None, role }],
-            lifecycle: Default::default(),
-            invariants: Vec::new(),
-            snapshot: String::new(),
-            snapshot_sha256: String::new(),
-            results: None,
-            is_lone_table: true,
-        }
+        let mut policy = Self::new(table.id.clone(), table.id_span, table.language, table.facts.clone());
+        policy.nodes.push(Node { id: table.id.clone(), span: table.id_span, source: None, role });
+        Self { version: table.version.clone(), source: table.source.clone(), is_lone_table: true, ..policy }
     }
 
     /// The table, if no workflow is written around it. Its verdicts, errors and invariants name no node.

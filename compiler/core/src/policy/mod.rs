@@ -6,14 +6,17 @@ mod check;
 mod declared;
 mod edge;
 mod evaluation;
+mod extends;
 mod human;
 mod invariants;
 pub mod lifecycle;
 mod lone;
 mod model_verdict;
+mod only_if;
 mod order;
 mod results;
 mod review;
+mod reviewed;
 mod snapshot;
 mod terms;
 mod trial;
@@ -21,22 +24,26 @@ mod walk;
 
 use std::sync::Arc;
 
-pub use check::{Files, check};
+pub use check::check;
 pub use evaluation::{Ending, Evaluation, Indexed, People, Response};
+pub use extends::report_shared_names;
 pub use model_verdict::check_model_verdicts;
+pub use only_if::OnlyIf;
 pub use results::Counted;
 pub use review::WorkUnit;
 pub use snapshot::{table_from_snapshot, table_with_snapshot};
 pub use terms::{InvalidTerms, Terms};
 pub use trial::Trial;
-pub use walk::NodeFacts;
 use walk::Wiring;
+pub use walk::{NodeFacts, Visit};
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Span;
 use crate::feel::cell::Cell;
 use crate::feel::path::Path;
 use crate::json::Json;
 use crate::language::Language;
+use crate::library::{Constant, Dated, Function, Library};
+use crate::provenance::Provenance;
 use crate::read::Faults;
 use crate::schema::SchemaFile;
 use crate::shape::{Form, List, Object, Shape};
@@ -45,9 +52,22 @@ use crate::value::Value;
 
 /// The keys of each map in a workflow file. A test holds the published JSON Schema to them.
 pub mod keys {
-    pub const WORKFLOW: &[&str] =
-        &["name", "version", "source", "input_data", "nodes", "results", "invariants", "lifecycle"];
-    pub const EDGE_NODE: &[&str] = &["id", "source", "edge", "gate", "work_unit"];
+    pub const WORKFLOW: &[&str] = &[
+        "extends",
+        "name",
+        "version",
+        "source",
+        "uses",
+        "constants",
+        "input_data",
+        "as_of",
+        "nodes",
+        "results",
+        "invariants",
+        "lifecycle",
+        "provenance",
+    ];
+    pub const EDGE_NODE: &[&str] = &["id", "source", "only_if", "edge", "gate", "work_unit"];
     pub const EDGE: &[&str] = &["agent", "sees"];
     pub const WORK_UNIT: &[&str] = &[
         "id",
@@ -64,6 +84,7 @@ pub mod keys {
         "source",
         "decision",
         "inputs",
+        "only_if",
         "hit_policy",
         "for_each",
         "requires_human",
@@ -78,6 +99,8 @@ pub mod keys {
 pub struct Policy {
     pub name: String,
     pub name_span: Span,
+    /// In its own file. Its name may be in one that it extends.
+    pub span: Span,
     pub version: String,
     pub source: Option<String>,
     pub language: Language,
@@ -86,11 +109,20 @@ pub struct Policy {
     pub nodes: Vec<Node>,
     pub lifecycle: lifecycle::Lifecycle,
     pub invariants: Vec<crate::invariant::Invariant>,
+    pub provenance: Provenance,
+    /// The libraries that the workflow itself uses, and what its conditions and invariants read of those.
+    pub libraries: Vec<Arc<Library>>,
+    pub constants: Vec<Arc<Constant>>,
+    pub functions: Vec<Arc<Function>>,
+    /// If some of those constants are dated. The date reads the facts.
+    pub dated: Option<Dated>,
     /// The policy as written, as canonical JSON.
     pub snapshot: String,
     pub snapshot_sha256: String,
     /// `None` unless the workflow declares them.
     results: Option<Vec<Counted>>,
+    /// Where it changes what a review rests on, and how.
+    changes_reviewed: Option<(Span, String)>,
     /// Whether it is written as a table, with no workflow around it.
     is_lone_table: bool,
 }
@@ -117,13 +149,23 @@ pub struct Edge {
     pub gate: Arc<SchemaFile>,
     /// If the node gives the result of a review. `agent` and `sees` are then the producer's.
     pub work_unit: Option<WorkUnit>,
+    /// A review has that of the node which it reviews.
+    pub only_if: Option<Arc<OnlyIf>>,
 }
 
-/// As it is written: relative to the workflow's file.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct AgentPath {
+    /// Relative to the workflow's file.
     pub path: String,
+    /// Relative to the file that holds it, which may be one that the workflow extends.
+    pub written: String,
     pub span: Span,
+}
+
+impl AgentPath {
+    fn new(written: &str, span: Span) -> Self {
+        Self { path: written.to_owned(), written: written.to_owned(), span }
+    }
 }
 
 /// A node that evaluates a table.
@@ -132,6 +174,9 @@ pub struct Decision {
     pub table: Arc<Table>,
     /// The node's `inputs`, by the names that its table knows them by.
     pub inputs: Vec<(String, Source)>,
+    /// The facts that only the workflow's date reads here. Nobody is shown them as inputs.
+    pub for_date: Vec<(String, Source)>,
+    pub only_if: Option<Arc<OnlyIf>>,
     pub for_each: Option<ForEach>,
     pub human: Option<Human>,
     /// One verdict's outputs, with the values that can really reach the nodes above.
@@ -174,6 +219,32 @@ pub struct Draft {
 }
 
 impl Policy {
+    /// It has no nodes yet.
+    fn new(name: String, name_span: Span, language: Language, facts: Arc<Object>) -> Self {
+        Self {
+            name,
+            name_span,
+            span: name_span,
+            version: String::new(),
+            source: None,
+            language,
+            facts,
+            nodes: Vec::new(),
+            lifecycle: Default::default(),
+            invariants: Vec::new(),
+            provenance: Provenance::default(),
+            libraries: Vec::new(),
+            constants: Vec::new(),
+            functions: Vec::new(),
+            dated: None,
+            snapshot: String::new(),
+            snapshot_sha256: String::new(),
+            results: None,
+            changes_reviewed: None,
+            is_lone_table: false,
+        }
+    }
+
     pub fn position(&self, id: &str) -> Option<usize> {
         self.nodes.iter().position(|node| node.id == id)
     }
@@ -192,9 +263,9 @@ impl Policy {
         self.decisions().map(|(_, _, decision)| &decision.table)
     }
 
-    /// An error for each table that needs a review before it may run.
-    pub fn unreviewed(&self) -> impl Iterator<Item = Diagnostic> {
-        self.tables().filter_map(|table| table.unreviewed())
+    /// Whether anything in it reads a constant that changes with the date.
+    pub fn is_dated(&self) -> bool {
+        self.dated.is_some() || self.tables().any(|table| table.dated.is_some())
     }
 
     pub fn is_edge(&self, source: Source) -> bool {
@@ -211,6 +282,13 @@ impl Node {
         self.decision()?.human.as_ref()
     }
 
+    pub fn only_if(&self) -> Option<&OnlyIf> {
+        match &self.role {
+            Role::Edge(edge) => edge.only_if.as_deref(),
+            Role::Table(decision) => decision.only_if.as_deref(),
+        }
+    }
+
     pub fn work_unit(&self) -> Option<&WorkUnit> {
         if let Role::Edge(edge) = &self.role { edge.work_unit.as_ref() } else { None }
     }
@@ -225,7 +303,7 @@ impl Node {
 
     /// An agent's answer, or a review's result, if it crosses this edge node's gate.
     pub fn read_answer(&self, json: Json<'_>, faults: &mut Faults) -> Option<Value> {
-        let answer = self.shape().read(json, faults);
+        let answer = self.shape_if_run().read(json, faults);
         if let Some(unit) = self.work_unit() {
             unit.check(json, faults)?;
         }
@@ -238,8 +316,12 @@ impl Node {
         self.decision().is_some() || !matches!(self.shape().inner(), Form::Scalar(..))
     }
 
-    /// What the nodes above see.
+    /// What the nodes above see. It is null where the node is skipped.
     pub fn shape(&self) -> Shape {
+        Shape { nullable: self.only_if().is_some(), ..self.shape_if_run() }
+    }
+
+    pub fn shape_if_run(&self) -> Shape {
         let decision = match &self.role {
             Role::Edge(edge) => return Shape::checked(edge.gate.clone()),
             Role::Table(decision) => decision,
@@ -262,7 +344,7 @@ impl Node {
 impl Decision {
     /// Where one of the table's facts comes from. It is `None` for the item of a `for_each`.
     pub fn source(&self, name: &str) -> Option<Source> {
-        self.inputs.iter().find(|(known, _)| known == name).map(|(_, source)| *source)
+        self.inputs.iter().chain(&self.for_date).find(|(known, _)| known == name).map(|(_, source)| *source)
     }
 
     /// The input that holds a fact, or that holds the list which the fact is an item of.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::declared::Declared;
 use crate::diagnostic::{Code, Diagnostics};
+use crate::text;
 
 /// Edge nodes first. After them, always the earliest node whose inputs have all run.
 ///
@@ -28,14 +29,13 @@ pub(super) fn of(nodes: &[Declared<'_>], report: &mut Diagnostics) -> Vec<usize>
     let mut trail: Vec<usize> = has_run.iter().position(|has_run| !has_run).into_iter().collect();
     while let Some(&next) = trail.last().and_then(|&last| needs[last].iter().find(|&&need| !has_run[need])) {
         if let Some(start) = trail.iter().position(|&place| place == next) {
-            let names: Vec<String> =
-                trail[start..].iter().chain([&next]).map(|&place| format!("`{}`", nodes[place].id)).collect();
+            let names = trail[start..].iter().chain([&next]).map(|&place| format!("`{}`", nodes[place].id));
             let closing = nodes[trail[trail.len() - 1]].inputs.iter().find(|input| input.target == nodes[next].id);
             let help = "remove one of these inputs: a verdict only ever flows upwards";
             report.add(
                 Code::Cycle,
                 closing.map_or(nodes[next].span, |input| input.span),
-                format!("the nodes form a cycle: {}", names.join(" reads ")),
+                format!("the nodes form a cycle: {}", text::chain(names, "reads")),
                 help,
             );
             break;

@@ -6,15 +6,15 @@
 use std::sync::{Arc, LazyLock};
 
 use super::declared::Declared;
-use super::{AgentPath, Edge, InvalidTerms, Policy, Role, Source, Terms, keys, snapshot};
+use super::{AgentPath, Edge, InvalidTerms, Policy, Role, Source, Terms, keys};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::document::{Keys, Node, report_duplicates};
 use crate::feel::syntax::Comparison;
 use crate::json::{self, Json};
-use crate::number;
 use crate::read::Faults;
 use crate::schema::SchemaFile;
 use crate::value::Value;
+use crate::{files, number};
 
 /// Snapshots do not hold this schema, so it is part of the language and must not change.
 const RESULT: &str = r#"{
@@ -94,21 +94,22 @@ pub(super) fn declared<'a>(node: &Declared<'a>, report: &mut Diagnostics) -> Opt
 /// Reviewers see what the producer saw.
 pub(super) fn edge(keys: &Keys<'_>, reviewed: &str, workflow: &Policy, report: &mut Diagnostics) -> Option<Edge> {
     let (terms, question) = (terms(keys, report), keys.text("question", report));
-    let path = |node: &Node| Some(AgentPath { path: report.keep(node.text())?.to_owned(), span: node.span });
+    let path = |node: &Node| Some(AgentPath::new(report.keep(node.text())?, node.span));
     let reviewers: Vec<_> = keys.get("reviewers").into_iter().flat_map(Node::one_or_many).filter_map(path).collect();
-    let files: Vec<_> = reviewers.iter().map(|agent| (snapshot::key("", &agent.path), agent.span)).collect();
-    report_duplicates("reviewer", files.iter().map(|(file, span)| (file.as_str(), *span)), report);
+    let paths: Vec<_> = reviewers.iter().map(|agent| (files::key("", &agent.path), agent.span)).collect();
+    report_duplicates("reviewer", paths.iter().map(|(file, span)| (file.as_str(), *span)), report);
 
     let of = workflow.position(reviewed)?;
-    let Role::Edge(Edge { agent: producer, sees, .. }) = &workflow.nodes[of].role else { return None };
+    let Role::Edge(Edge { agent: producer, sees, only_if, .. }) = &workflow.nodes[of].role else { return None };
     if let Some(own) =
-        reviewers.iter().find(|reviewer| snapshot::key("", &reviewer.path) == snapshot::key("", &producer.path))
+        reviewers.iter().find(|reviewer| files::key("", &reviewer.path) == files::key("", &producer.path))
     {
         let message = format!("`{}` would review its own work", own.path);
         report.add(Code::InvalidValue, own.span, message, "name another agent, or none so that people review it");
     }
     Some(Edge {
-        agent: AgentPath { path: producer.path.clone(), span: producer.span },
+        agent: producer.clone(),
+        only_if: only_if.clone(),
         sees: sees.clone(),
         gate: GATE.clone(),
         work_unit: Some(WorkUnit { of, terms: terms?, question, reviewers }),
@@ -146,9 +147,8 @@ fn terms(keys: &Keys<'_>, report: &mut Diagnostics) -> Option<Terms> {
 pub(super) fn report_unread(workflow: &Policy, report: &mut Diagnostics) {
     for (place, node) in workflow.nodes.iter().enumerate() {
         let Some(unit) = node.work_unit().filter(|unit| unit.terms.maximum_reviews() > 0) else { continue };
-        let is_read = workflow.decisions().any(|(_, _, decision)| {
-            decision.table.facts.names().any(|name| decision.source(name) == Some(Source::Node(place)))
-        });
+        let is_read =
+            workflow.decisions().any(|(_, _, decision)| decision.reads().any(|read| read == Source::Node(place)));
         if !is_read {
             let (id, reviewed) = (&node.id, &workflow.nodes[unit.of].id);
             let message = format!("no table reads the review of `{reviewed}`, so a no would change nothing");

@@ -1,4 +1,4 @@
-//! A snapshot: the workflow, its tables and its schemas as written, in one canonical JSON value.
+//! A snapshot: the workflow and every file that it rests on as written, in one canonical JSON value.
 //!
 //! Files are keyed by their paths from the workflow's folder, so a snapshot does not depend on
 //! where the policy was checked out.
@@ -6,46 +6,39 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::{Files, Policy};
+use super::Policy;
 use crate::diagnostic::{Code, Diagnostics};
-use crate::document::{Content, Node};
-use crate::json::{self, Json, ObjectWriter};
+use crate::document::{Entry, Node};
+use crate::files::{FileKind, Files, key};
+use crate::json::{self, Json};
 use crate::language::Language;
 use crate::schema::SchemaFile;
-use crate::table::{Output, Rule, Schemas, Table};
-use crate::{limits, number};
+use crate::table::{Output, Rule, Table};
+use crate::{Date, limits};
 
-/// The key of `path`, as written in the file whose key is `from`.
-pub(super) fn key(from: &str, path: &str) -> String {
-    let mut parts: Vec<&str> = from.split('/').collect();
-    parts.pop();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
-            _ => parts.push(part),
-        }
+const SCHEMAS: &str = "schemas";
+
+fn section(kind: FileKind) -> &'static str {
+    match kind {
+        FileKind::Table => "tables",
+        FileKind::Library => "libraries",
+        FileKind::Extended => "extended",
     }
-    parts.join("/")
 }
 
 /// Keeps a copy of each file that the checker reads.
 pub(super) struct Recorder<'a> {
     files: &'a mut dyn Files,
     keys: HashMap<u32, String>,
-    /// Canonical JSON, by key.
-    schemas: BTreeMap<String, String>,
-    tables: BTreeMap<String, String>,
+    /// Canonical JSON, by section and then by key.
+    sections: BTreeMap<&'static str, BTreeMap<String, String>>,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(files: &'a mut dyn Files, workflow: &Node) -> Self {
-        Self {
-            files,
-            keys: HashMap::from([(workflow.span.file, String::new())]),
-            schemas: BTreeMap::new(),
-            tables: BTreeMap::new(),
-        }
+        // Every snapshot has these two, and any other only if it holds a file.
+        let sections = [SCHEMAS, section(FileKind::Table)].map(|section| (section, BTreeMap::new())).into();
+        Self { files, keys: HashMap::from([(workflow.span.file, String::new())]), sections }
     }
 
     fn key(&self, path: &str, at: &Node) -> String {
@@ -53,23 +46,16 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn table(&mut self, path: &Node, document: &Node, table: &Table) {
-        let key = self.key(path.text().unwrap_or_default(), path);
-        self.tables.insert(key, json::written(|out| write_table(document, table, out)));
+        self.keep(FileKind::Table, path, &json::written(|out| write_table(document, table, out)));
     }
 
-    pub fn snapshot(&self, workflow: &Node) -> String {
-        self.snapshot_of("workflow", |out| write_untyped(workflow, out))
-    }
-
-    fn snapshot_of(&self, key: &str, write: impl FnOnce(&mut String)) -> String {
-        json::written(|out| {
-            let mut snapshot = ObjectWriter::new(out);
-            snapshot.raw("language", &self.language().number().to_string());
-            json::write_object(&self.schemas, snapshot.key("schemas"), |text, out| out.push_str(text));
-            json::write_object(&self.tables, snapshot.key("tables"), |text, out| out.push_str(text));
-            write(snapshot.key(key));
-            snapshot.end();
-        })
+    /// `root` is the JSON of the workflow or the table, which goes under `key`.
+    pub fn snapshot(&self, key: &str, root: &str) -> String {
+        let write =
+            |files| json::written(|out| json::write_object(files, out, |text: &String, out| out.push_str(text)));
+        let sections = self.sections.iter().map(|(section, files)| (*section, write(files)));
+        let members = sections.chain([("language", self.language().number().to_string()), (key, root.to_owned())]);
+        json::written(|out| json::write_sorted(members, out, |json, out| out.push_str(&json)))
     }
 }
 
@@ -80,61 +66,45 @@ pub fn table_with_snapshot(
     report: &mut Diagnostics,
 ) -> Option<(Table, String)> {
     let mut recorder = Recorder::new(files, document);
-    let table = crate::table::check(document, None, &mut recorder, report)?;
-    let snapshot = recorder.snapshot_of("table", |out| write_table(document, &table, out));
+    let table = crate::table::check(document, &mut recorder, report)?;
+    let snapshot = recorder.snapshot("table", &json::written(|out| write_table(document, &table, out)));
     Some((table, snapshot))
 }
 
 pub fn table_from_snapshot(snapshot: Json<'_>) -> Option<Table> {
     let (document, mut report) = (Node::from_json(snapshot.get("table")?, 0), Diagnostics::default());
     let mut files = Stored::new(snapshot).ok()?;
-    crate::table::check(&document, None, &mut files, &mut report).filter(|_| !report.has_errors())
+    crate::table::check(&document, &mut files, &mut report).filter(|_| !report.has_errors())
 }
 
-impl Schemas for Recorder<'_> {
+impl Files for Recorder<'_> {
     fn language(&self) -> Language {
         self.files.language()
+    }
+
+    fn as_of(&self) -> Option<Date> {
+        self.files.as_of()
     }
 
     fn schema(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Arc<SchemaFile>> {
         let file = self.files.schema(path, at, report)?;
         let canonical =
             || json::parse_to_depth(&file.text, limits::DEPTH).map(|tape| tape.root().canonical()).unwrap_or_default();
-        self.schemas.entry(self.key(path, at)).or_insert_with(canonical);
+        let key = self.key(path, at);
+        self.sections.entry(SCHEMAS).or_default().entry(key).or_insert_with(canonical);
         Some(file)
     }
-}
 
-impl Files for Recorder<'_> {
-    fn file(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Node> {
-        let document = self.files.file(path, at, report)?;
+    fn file(&mut self, kind: FileKind, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Node> {
+        let document = self.files.file(kind, path, at, report)?;
         self.keys.insert(document.span.file, self.key(path, at));
         Some(document)
     }
-}
 
-/// A table's scalars mean what their text says, so `1.10` must stay a string to keep its zero.
-fn write_untyped(node: &Node, out: &mut String) {
-    let is_canonical =
-        |text: &str| number::parse(text).is_ok_and(|value| json::written(|out| number::write(value, out)) == text);
-    match &node.content {
-        Content::Scalar { text, quoted: false, .. } if number::is_json(text) && !is_canonical(text) => {
-            json::write_string(text, out)
-        }
-        Content::Scalar { .. } => node.write_json(out),
-        Content::List(items) => json::write_array(items.iter(), out, write_untyped),
-        Content::Map(entries) => {
-            json::write_sorted(entries.iter().map(|entry| (&entry.key, &entry.value)), out, write_untyped)
-        }
+    fn keep(&mut self, kind: FileKind, path: &Node, json: &str) {
+        let key = self.key(path.text().unwrap_or_default(), path);
+        self.sections.entry(section(kind)).or_default().insert(key, json.to_owned());
     }
-}
-
-/// Writes a map with some of its members replaced or added, as JSON.
-fn write_with(node: &Node, changes: Vec<(&str, String)>, out: &mut String) {
-    let kept =
-        node.entries().unwrap_or_default().iter().filter(|entry| changes.iter().all(|(key, _)| **key != *entry.key));
-    let kept: Vec<_> = kept.map(|entry| (&*entry.key, json::written(|out| write_untyped(&entry.value, out)))).collect();
-    json::write_sorted(kept.into_iter().chain(changes), out, |json, out| out.push_str(&json));
 }
 
 /// Cells are written as FEEL text, however YAML held them. A type that was inferred from how
@@ -145,7 +115,7 @@ fn write_table(document: &Node, table: &Table, out: &mut String) {
         let written = table.columns.iter().enumerate().filter(|(_, column)| !column.is_hidden);
         let cells = written.filter_map(|(place, column)| Some((&column.name, table.cell(rule, place)?)));
         let when = json::written(|out| json::write_sorted(cells, out, |cell, out| json::write_string(&cell.text, out)));
-        write_with(node, node.get("when").map(|_| ("when", when)).into_iter().collect(), out);
+        node.write_with(node.get("when").map(|_| ("when", when)).into_iter().collect(), out);
     };
     let output = |(node, output): (&Node, &Output), out: &mut String| {
         let inferred =
@@ -153,11 +123,19 @@ fn write_table(document: &Node, table: &Table, out: &mut String) {
         let spelt = inferred.map(|(scalar, _)| {
             vec![("type", json::quoted(scalar.name())), ("optional", output.shape.nullable.to_string())]
         });
-        write_with(node, spelt.unwrap_or_default(), out);
+        node.write_with(spelt.unwrap_or_default(), out);
     };
     let rules = json::written(|out| json::write_array(items("rules").zip(&table.rules), out, rule));
     let outputs = json::written(|out| json::write_array(items("outputs").zip(&table.outputs), out, output));
-    write_with(document, vec![("rules", rules), ("outputs", outputs)], out);
+    let mut changes = vec![("rules", rules), ("outputs", outputs)];
+    if let Some(steps) = document.get("let").filter(|steps| !steps.is_null()) {
+        let step = |entry: &Entry, out: &mut String| {
+            json::write_object([(&entry.key, &entry.value)], out, Node::write_as_text)
+        };
+        let steps = steps.entries_in_order(&mut Diagnostics::default());
+        changes.push(("let", json::written(|out| json::write_array(steps, out, step))));
+    }
+    document.write_with(changes, out);
 }
 
 /// The files of a snapshot. A file's number is its place in `keys`.
@@ -165,6 +143,7 @@ struct Stored<'a> {
     snapshot: Json<'a>,
     language: Language,
     keys: Vec<String>,
+    documents: HashMap<(FileKind, String), Node>,
     schemas: HashMap<String, Option<Arc<SchemaFile>>>,
 }
 
@@ -178,7 +157,7 @@ impl<'a> Stored<'a> {
                 Language::CURRENT.number()
             ));
         };
-        Ok(Self { snapshot, language, keys: vec![String::new()], schemas: HashMap::new() })
+        Ok(Self { snapshot, language, keys: vec![String::new()], documents: HashMap::new(), schemas: HashMap::new() })
     }
 
     fn read(&mut self, section: &str, key: String, at: &Node, report: &mut Diagnostics) -> Option<Node> {
@@ -191,7 +170,7 @@ impl<'a> Stored<'a> {
     }
 }
 
-impl Schemas for Stored<'_> {
+impl Files for Stored<'_> {
     fn language(&self) -> Language {
         self.language
     }
@@ -200,17 +179,20 @@ impl Schemas for Stored<'_> {
         let key = key(&self.keys[at.span.file as usize], path);
         if !self.schemas.contains_key(&key) {
             let file = self
-                .read("schemas", key.clone(), at, report)
+                .read(SCHEMAS, key.clone(), at, report)
                 .and_then(|document| SchemaFile::check_in(self.language, &key, &document, report));
             self.schemas.insert(key.clone(), file);
         }
         self.schemas[&key].clone()
     }
-}
 
-impl Files for Stored<'_> {
-    fn file(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Node> {
-        self.read("tables", key(&self.keys[at.span.file as usize], path), at, report)
+    fn file(&mut self, kind: FileKind, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Node> {
+        let key = (kind, key(&self.keys[at.span.file as usize], path));
+        if !self.documents.contains_key(&key) {
+            let document = self.read(section(kind), key.1.clone(), at, report)?;
+            self.documents.insert(key.clone(), document);
+        }
+        self.documents.get(&key).cloned()
     }
 }
 

@@ -14,8 +14,17 @@ use crate::value::Value;
 pub struct Trial {
     /// One for each field of the policy's `scope`. It is null where a node has no verdict.
     pub values: Vec<Value>,
-    /// For each node, a verdict or one for each item. `None` for an edge, and above a node that failed.
+    /// For each node, a verdict, one for each item, or none if it is skipped. `None` for an edge, and above a
+    /// node that failed.
     pub verdicts: Vec<Option<Result<Vec<Outcome>, Error>>>,
+}
+
+impl Trial {
+    /// Whether the table node at this place was reached, and its `only_if` was not true.
+    pub fn is_skipped(&self, place: usize) -> bool {
+        let slot = self.values.len() - self.verdicts.len() + place;
+        matches!(self.verdicts[place], Some(Ok(_))) && self.values[slot].is_null()
+    }
 }
 
 impl Policy {
@@ -38,7 +47,7 @@ impl Policy {
         let mut verdicts: Vec<Option<Result<Vec<Outcome>, Error>>> = Vec::with_capacity(self.nodes.len());
         verdicts.extend(self.edges().map(|_| None));
         let budget = Budget::in_language(self.language);
-        let Ok(values) = self.walk(values, |place, decision, facts| {
+        let Ok(values) = self.walk(values, |place, decision, visit| {
             let table = &*decision.table;
             let is_ready = |source| match source {
                 Source::Node(below) => matches!(verdicts[below], Some(Ok(_))) || self.is_edge(source),
@@ -52,11 +61,18 @@ impl Policy {
                 }
                 Ok(outcome)
             };
-            let mut verdict: Option<Result<Vec<Outcome>, Error>> =
-                decision.reads().all(is_ready).then(|| match facts.items() {
+            let applies = decision.reads().all(is_ready).then(|| visit.applies(&budget));
+            if let Some(Ok(false)) = applies {
+                verdicts.push(Some(Ok(Vec::new())));
+                return Ok(Value::Null);
+            }
+            let facts = visit.facts();
+            let mut verdict: Option<Result<Vec<Outcome>, Error>> = applies.map(|applies| {
+                applies.and_then(|_| match facts.items() {
                     Some(items) => items.iter().map(|item| once(facts.with(item))).collect(),
                     None => once(facts.without_item()).map(|outcome| vec![outcome]),
-                });
+                })
+            });
             budget.shared.clear();
 
             let value = match &mut verdict {

@@ -5,7 +5,9 @@
 use std::borrow::Cow;
 use std::mem;
 
-use super::{Decision, ForEach, Policy, Source};
+use super::{Decision, ForEach, Node, OnlyIf, Policy, Source};
+use crate::budget::Budget;
+use crate::error::Error;
 use crate::feel::lists;
 use crate::shape::{Field, Object};
 use crate::table::Table;
@@ -18,6 +20,8 @@ pub(super) struct Wiring {
     feeds: Vec<Feed>,
     /// The input that holds the list of a `for_each`.
     list: Option<Source>,
+    /// The inputs that its `only_if` reads.
+    tested: Vec<Source>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,14 +33,43 @@ enum Feed {
 }
 
 impl Wiring {
-    pub fn new(table: &Table, inputs: &[(String, Source)], for_each: Option<&ForEach>) -> Self {
+    pub fn new(
+        table: &Table,
+        inputs: &[(String, Source)],
+        for_each: Option<&ForEach>,
+        only_if: Option<&OnlyIf>,
+    ) -> Self {
         let source = |name: &str| inputs.iter().find(|(known, _)| known == name).map(|(_, source)| *source);
         let mut feeds: Vec<Feed> = Vec::new();
         for name in table.facts.names() {
             let feed = source(name).map_or(Feed::Item, Feed::From);
             feeds.push(feeds.iter().position(|earlier| *earlier == feed).map_or(feed, Feed::SameAs));
         }
-        Self { feeds, list: for_each.and_then(|each| source(&each.path.steps[0].name)) }
+        let tested = only_if.map(|only_if| only_if.sources.clone()).unwrap_or_default();
+        Self { feeds, list: for_each.and_then(|each| source(&each.path.steps[0].name)), tested }
+    }
+}
+
+/// A node that a walk has reached.
+pub struct Visit<'a> {
+    policy: &'a Policy,
+    node: &'a Node,
+    decision: &'a Decision,
+    values: &'a mut [Value],
+    facts: &'a mut NodeFacts,
+}
+
+impl<'a> Visit<'a> {
+    /// Whether the node runs. If not, its value is null.
+    #[inline]
+    pub fn applies(&self, budget: &Budget) -> Result<bool, Error> {
+        self.node.applies(self.values, budget)
+    }
+
+    #[inline]
+    pub fn facts(self) -> &'a mut NodeFacts {
+        self.policy.lend(self.decision, self.values, self.facts);
+        self.facts
     }
 }
 
@@ -115,13 +148,13 @@ impl Policy {
     pub fn walk<'a, Stop>(
         &'a self,
         mut values: Vec<Value>,
-        mut visit: impl FnMut(usize, &'a Decision, &mut NodeFacts) -> Result<Value, Stop>,
+        mut visit: impl FnMut(usize, &'a Decision, Visit<'_>) -> Result<Value, Stop>,
     ) -> Result<Vec<Value>, Stop> {
         values.reserve(self.nodes.len());
         let mut facts = NodeFacts { values: Vec::new(), item: None, items: None };
-        for (place, _, decision) in self.decisions() {
-            self.lend(decision, &mut values, &mut facts);
-            let value = visit(place, decision, &mut facts)?;
+        for (place, node, decision) in self.decisions() {
+            let value =
+                visit(place, decision, Visit { policy: self, node, decision, values: &mut values, facts: &mut facts })?;
             for (feed, lent) in decision.wiring.feeds.iter().zip(facts.values.drain(..)) {
                 if let Feed::From(source) = feed {
                     values[self.slot_of(*source)] = lent;
@@ -171,7 +204,7 @@ impl Decision {
     /// The inputs that the node really reads.
     pub fn reads(&self) -> impl Iterator<Item = Source> {
         let source = |feed: &Feed| if let Feed::From(source) = feed { Some(*source) } else { None };
-        self.wiring.feeds.iter().filter_map(source).chain(self.wiring.list)
+        self.wiring.feeds.iter().filter_map(source).chain(self.wiring.list).chain(self.wiring.tested.iter().copied())
     }
 
     /// If the list is null, there are no items.

@@ -17,7 +17,8 @@ use crate::feel::expr::{Expr, Type};
 use crate::feel::functions::Builtin;
 use crate::feel::syntax::{Ast, Comparison, Name, Syntax, Test};
 use crate::feel::{Problem, parse};
-use crate::language::{Language, Meaning};
+use crate::language::Meaning;
+use crate::library::Definitions;
 use crate::limits;
 use crate::temporal::Clock;
 use crate::value::Value;
@@ -30,7 +31,7 @@ pub(super) struct CellReader<'a> {
     name: &'a str,
     ty: Type,
     words: Option<&'a [Value]>,
-    language: Language,
+    definitions: &'a Definitions,
     /// The clock that a column of times is on, by its facts or else by the cells so far.
     pub clock: Option<Clock>,
     pub cells: Vec<Cell>,
@@ -41,7 +42,7 @@ pub(super) struct CellReader<'a> {
 type Hidden = (Expr, String, Cell);
 
 impl<'a> CellReader<'a> {
-    pub fn new(input: &'a Declared<'_>, column: Option<&'a Column>, language: Language) -> Option<Self> {
+    pub fn new(input: &'a Declared<'_>, column: Option<&'a Column>, definitions: &'a Definitions) -> Option<Self> {
         let domain = input.domain()?;
         let ty = domain.ty();
         let words = match (
@@ -54,7 +55,7 @@ impl<'a> CellReader<'a> {
             _ => None,
         };
         let clock = column.and_then(|column| column.formula.set.clock());
-        Some(Self { name: &input.name, ty, words, language, clock, cells: Vec::new(), known: HashMap::new() })
+        Some(Self { name: &input.name, ty, words, definitions, clock, cells: Vec::new(), known: HashMap::new() })
     }
 
     pub fn read(
@@ -75,7 +76,7 @@ impl<'a> CellReader<'a> {
         }
         if !self.known.contains_key(&text) {
             let (cell, tests) = report.keep(self.parse(&text, context).map_err(|problem| problem.within(node)))?;
-            if self.language.has(Meaning::SeparateClocks) {
+            if self.definitions.language.has(Meaning::SeparateClocks) {
                 let own = report.keep(cell.clock(self.clock).map_err(|problem| problem.within(node)))?;
                 self.clock = self.clock.or(own);
             }
@@ -89,7 +90,8 @@ impl<'a> CellReader<'a> {
     }
 
     fn parse(&self, text: &str, context: Option<Context<'_>>) -> Result<(Cell, Vec<Hidden>), Problem> {
-        let subject = Subject { ty: &self.ty, words: self.words, language: self.language };
+        let (language, definitions) = (self.definitions.language, Some(self.definitions));
+        let subject = Subject { ty: &self.ty, words: self.words, language, definitions };
         let as_constant = match Cell::parse(text, &subject) {
             Ok(cell) if self.ty.is_scalar() => return Ok((cell, Vec::new())),
             other => other.err(),
@@ -98,15 +100,31 @@ impl<'a> CellReader<'a> {
         let parsed = parse::unary_tests(text, &|word| subject.bare_word(word), Some(self.name));
         let (negated, tests) =
             parsed.map_err(|problem| as_constant.clone().filter(|_| !has_subject).unwrap_or(problem))?;
-        let reads_values = tests.iter().flat_map(Test::ends).any(|(_, end)| !end.paths().is_empty());
+        let reads_values = tests.iter().flat_map(Test::ends).any(|(_, end)| self.reads_values(end));
         let Some(context) = context.filter(|_| reads_values || !self.ty.is_scalar()) else {
             return as_constant.filter(|_| !has_subject).map_or_else(|| Ok((Cell::any(text), Vec::new())), Err);
         };
         cell::refuse_separators(text, &tests)?;
+        if let Some(problem) = as_constant.as_ref().filter(|problem| problem.code == Code::UnknownValue)
+            && tests.iter().flat_map(Test::ends).all(|(_, end)| self.is_constant(end))
+        {
+            return Err(problem.clone());
+        }
         // A name that nothing has is more likely a word that lacks its quotes.
         let is_word = |problem: &Problem| problem.code == Code::UnknownName && !names_new_facts(text, &tests, &self.ty);
         self.reading(text, negated, &tests, &subject, context)
             .map_err(|problem| as_constant.filter(|_| is_word(&problem)).unwrap_or(problem))
+    }
+
+    fn reads_values(&self, end: &Ast) -> bool {
+        !end.paths().is_empty() || self.definitions.is_used_in(end)
+    }
+
+    /// Whether it is the same in every case.
+    fn is_constant(&self, end: &Ast) -> bool {
+        let names_constants = end.free_names().iter().all(|name| self.definitions.constant(&name.text).is_some());
+        !self.reads_values(end)
+            || self.definitions.is_used_in(end) && names_constants && self.definitions.dated_in([end]).is_empty()
     }
 
     fn reading(
@@ -133,7 +151,7 @@ impl<'a> CellReader<'a> {
         {
             let (mut own, mut hidden) = (Cell::any(text), Vec::new());
             for (comparison, end) in test.ends() {
-                if end.paths().is_empty() {
+                if self.is_constant(end) {
                     own = against(comparison, subject.constant(text, comparison, end)?, false);
                     continue;
                 }
@@ -207,7 +225,7 @@ fn place(
     if column == hidden.len() {
         let ty = expr.ty.clone();
         let formula = columns::formula(&name, &cell.text, node.span, expr, &Domain::of_type(&ty, &name), context)?;
-        hidden.push(Column { name, ty, formula, values: None, cells: Vec::new(), is_hidden: true, is_shared: false });
+        hidden.push(Column { is_hidden: true, ..Column::new(name, ty, formula) });
     }
     hidden[column].cells.push(cell);
     Ok((column, hidden[column].cells.len() as u32 - 1))
@@ -242,5 +260,10 @@ pub(super) fn operands(text: &str, input: &Declared<'_>) -> Vec<(Ast, Type, bool
         let is_condition = comparison == Comparison::Equal && has_subject(&text[end.at.clone()]);
         (end.clone(), if is_condition { Type::Boolean } else { ty.clone() }, is_plain)
     };
-    tests.iter().flat_map(Test::ends).filter(|(_, end)| !end.paths().is_empty()).map(operand).collect()
+    tests
+        .iter()
+        .flat_map(Test::ends)
+        .filter(|(_, end)| !end.paths().is_empty() || !end.calls().is_empty())
+        .map(operand)
+        .collect()
 }

@@ -9,35 +9,57 @@ use crate::feel::clocks;
 use crate::feel::expr::{Expr, Op, Type};
 use crate::feel::survey::survey;
 use crate::language::Meaning;
+use crate::shape::Form;
 use crate::temporal::Clock;
 use crate::text;
 
-/// Each input's column, as yet without cells, or `None` where a fault has been reported.
+/// The column of each step and input, as yet without cells, or `None` where a fault has been reported.
 pub(super) fn check(
     inputs: &mut [Declared<'_>],
     context: Option<Context<'_>>,
     report: &mut Diagnostics,
 ) -> Vec<Option<Column>> {
-    let column = |input: &mut Declared<'_>| {
-        let expression = input.expression.as_ref()?;
-        let context = context?;
-        let expr = typed(expression, context, report)?;
-        if matches!(input.typing, Typing::Inferred) {
-            input.typing = Typing::Known(Domain::of_type(&expr.ty, &input.name));
+    let mut columns: Vec<Option<Column>> = Vec::new();
+    let mut steps = 0;
+    for input in inputs {
+        // After a fault in a step, whatever reads it would be reported too.
+        let named = named(&columns[..steps], true);
+        let context = context.zip(named.as_deref()).map(|(context, columns)| Context { columns, ..context });
+        let column = context.and_then(|context| column(input, context, report));
+        columns.push(column);
+        steps += usize::from(input.is_step);
+    }
+    columns
+}
+
+fn column(input: &mut Declared<'_>, context: Context<'_>, report: &mut Diagnostics) -> Option<Column> {
+    let expression = input.expression.as_ref()?;
+    let expr = typed(expression, context, report)?;
+    if matches!(input.typing, Typing::Inferred) {
+        input.typing = Typing::Known(Domain::of_type(&expr.ty, &input.name));
+    }
+    let domain = input.domain()?;
+    let formula = report.keep(formula(&input.name, expression.text, expression.node.span, expr, domain, context))?;
+    let column = Column::new(input.name.clone(), domain.ty(), formula);
+    Some(Column { span: input.span, values: domain.values.clone(), is_step: input.is_step, ..column })
+}
+
+impl Formula {
+    /// For a single value that must be in a set.
+    pub(crate) fn within(
+        name: &str,
+        text: &str,
+        span: Span,
+        expr: Expr,
+        set: Set,
+        context: Context<'_>,
+    ) -> Result<Self, Diagnostic> {
+        let mut domain = Domain::of_type(&expr.ty, name);
+        if let Form::Scalar(_, all) = &mut domain.form {
+            *all = set;
         }
-        let (domain, name) = (input.domain()?, input.name.clone());
-        let formula = report.keep(formula(&name, expression.text, expression.node.span, expr, domain, context))?;
-        Some(Column {
-            name,
-            ty: domain.ty(),
-            formula,
-            values: domain.values.clone(),
-            cells: Vec::new(),
-            is_hidden: false,
-            is_shared: false,
-        })
-    };
-    inputs.iter_mut().map(column).collect()
+        formula(name, text, span, expr, &domain, context)
+    }
 }
 
 pub(super) fn typed(expression: &Expression<'_>, context: Context<'_>, report: &mut Diagnostics) -> Option<Expr> {
@@ -73,7 +95,7 @@ pub(super) fn formula(
         ));
     }
     let expr = if expr.ty == Type::Null { Expr { ty: ty.clone(), ..expr } } else { expr };
-    let surveyed = survey(&expr, &context.columns.iter().map(|column| column.set).collect::<Vec<_>>());
+    let surveyed = survey(&expr, &context.sets());
     if context.language.has(Meaning::SeparateClocks) {
         if surveyed.doubtful_clocks.iter().any(|known| clocks::are_mixed(known.iter().copied())) {
             let problem = clocks::mixed(&(0..text.len()));
@@ -101,7 +123,8 @@ pub(super) fn formula(
     }
     let check = (!reached.is_subset(declared)).then(|| declared.clone());
     let set = if set.is_empty() { declared.clone() } else { set };
-    Ok(Formula { text: text.trim().to_owned(), span, expr, set, check, failure: surveyed.failure, plan: None })
+    let text = text.trim().to_owned();
+    Ok(Formula { text, span, expr, stepwise: None, set, check, failure: surveyed.failure, plan: None })
 }
 
 /// Holds a column of times to the clock of its cells.
@@ -117,16 +140,19 @@ pub(super) fn hold_to(formula: &mut Formula, clock: Option<Clock>) {
     }
 }
 
-/// The columns as other expressions see them. A list or a context is never held in a variable.
+/// The columns as other expressions see them. A step is always read as it was computed. So is an
+/// input that is a single value, where the inputs `are_computed`; any other is its expression again.
 pub(super) fn named(columns: &[Option<Column>], are_computed: bool) -> Option<Vec<Named<'_>>> {
-    let each = columns.iter().enumerate().map(|(index, column)| {
-        let Column { name, ty, formula, .. } = column.as_ref()?;
-        let expr = match ty.is_scalar() {
-            true if are_computed => Expr { ty: ty.clone(), nullable: formula.expr.nullable, op: Op::Column(index) },
-            true => Expr { ty: ty.clone(), ..formula.expr.clone() },
-            false => formula.expr.clone(),
-        };
-        Some(Named { name, expr, set: &formula.set })
-    });
-    each.collect()
+    columns.iter().enumerate().map(|(index, column)| Some(column.as_ref()?.named(index, are_computed))).collect()
+}
+
+impl Column {
+    pub(crate) fn named(&self, index: usize, are_computed: bool) -> Named<'_> {
+        let Self { name, ty, formula, is_step, .. } = self;
+        let is_held = if *is_step { !self.is_read_in_place() } else { are_computed && ty.is_scalar() };
+        let ty = if ty.is_scalar() { ty.clone() } else { formula.expr.ty.clone() };
+        let op = if is_held { Op::Column(index) } else { formula.expr.op.clone() };
+        let expr = Expr { ty, nullable: formula.expr.nullable, op };
+        Named { name: name.into(), expr, set: &formula.set, step: is_step.then_some(self.span) }
+    }
 }

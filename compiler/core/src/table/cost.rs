@@ -10,6 +10,7 @@ use crate::feel::expr::{Expr, Op, Type};
 use crate::feel::plan::{Mark, Planner, weight};
 use crate::json::MOST_ESCAPED;
 use crate::language::Meaning;
+use crate::library::Dated;
 
 /// Starting an evaluation, and holding its verdict.
 const VERDICT: u64 = 4 * VALUE;
@@ -46,7 +47,8 @@ impl Table {
         for (column, is_varying) in self.columns.iter_mut().zip(&varying) {
             column.is_shared = shares_columns && !is_varying;
             if !column.is_read_in_place() {
-                column.formula.set_plan(planner.plan(&column.formula.expr));
+                let formula = &mut column.formula;
+                formula.set_plan(planner.plan(formula.stepwise.as_ref().unwrap_or(&formula.expr)));
             }
         }
 
@@ -87,10 +89,11 @@ impl Table {
         let schemas = self.outputs.iter().filter_map(|output| output.schema.as_ref());
         let has_defaults = schemas.into_iter().any(|(file, _)| file.text.contains(r#""default""#));
         let unknown = if has_defaults { crate::limits::BYTES as u64 } else { 0 };
+        let in_force = self.dated.as_ref().map_or(0, Dated::most_bytes);
         Cost {
             steps: VERDICT + VALUE * outputs + columns + matching + rows,
             steps_for_a_hit: row + held_for_a_hit,
-            bytes: ENTRY_BYTES + named + annotation + row_bytes + unknown,
+            bytes: ENTRY_BYTES + named + annotation + row_bytes + unknown + in_force,
             bytes_for_a_hit: SCALAR_BYTES + row_bytes,
         }
     }

@@ -2,32 +2,42 @@
 
 use std::sync::Arc;
 
-use super::{Schemas, keys, rules};
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::document::{Keys, Node, report_duplicates};
-use crate::domain::Set;
+use super::{keys, rules};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
+use crate::document::{Entry, Keys, Node, report_duplicates};
+use crate::domain::{Ordered, Set};
 use crate::feel::expr::Type;
 use crate::feel::syntax::Ast;
 use crate::feel::{cell, clocks, parse};
+use crate::files::Files;
 use crate::language::{Language, Meaning};
+use crate::library::Definitions;
 use crate::schema::SchemaFile;
 use crate::shape::{Enum, Form, List, Naming, Scalar, Shape};
 use crate::temporal::Unit;
-use crate::text;
 use crate::value::Value;
+use crate::{Decimal, text};
 
 pub(super) struct Declared<'a> {
     pub name: String,
-    pub name_node: &'a Node,
+    pub span: Span,
     /// `None` if it has a fault, which has been reported.
     pub expression: Option<Expression<'a>>,
     pub typing: Typing,
     pub optional: bool,
     pub from_model: bool,
+    pub is_step: bool,
     pub node: &'a Node,
 }
 
-pub(super) struct Expression<'a> {
+/// What a declaration may name.
+pub(super) struct Reader<'a> {
+    pub files: &'a mut dyn Files,
+    pub definitions: &'a Definitions,
+}
+
+#[derive(Clone)]
+pub(crate) struct Expression<'a> {
     pub node: &'a Node,
     pub text: &'a str,
     pub ast: Ast,
@@ -67,7 +77,7 @@ impl<'a> Declared<'a> {
         node: &'a Node,
         what: &'a str,
         known: &[&str],
-        schemas: &mut dyn Schemas,
+        reader: &mut Reader<'_>,
         report: &mut Diagnostics,
     ) -> Option<Self> {
         let keys = node.keys(what, known, report)?;
@@ -77,20 +87,51 @@ impl<'a> Declared<'a> {
             Some(node) => report.keep(Expression::parse(node)),
             None => Some(Expression { node: name_node, text: name_node.text().ok()?, ast: Ast::from_name(&name) }),
         };
-        let typing = Typing::read(&keys, &name, schemas, report).unwrap_or(Typing::Faulty);
+        let typing = Typing::read(&keys, &name, reader, report).unwrap_or(Typing::Faulty);
         Some(Self {
             name,
-            name_node,
+            span: name_node.span,
             expression,
             typing,
             optional: keys.flag("optional", report),
             from_model: keys.flag("from_model", report),
+            is_step: false,
             node,
         })
     }
+
+    /// An entry of `let`: an expression, or that with the keys of a column.
+    pub fn step(Entry { key, key_span, value }: &'a Entry, reader: &mut Reader<'_>, report: &mut Diagnostics) -> Self {
+        report.keep(parse::plain_name(key, "", *key_span));
+        let keys = value.entries().ok().and_then(|_| value.keys("a `let`", keys::STEP, report));
+        let (expression, typing) = match &keys {
+            Some(keys) => (keys.require("expression", report), Typing::read(keys, key, reader, report)),
+            None => (Some(value), Some(Typing::Inferred)),
+        };
+        Self {
+            name: key.to_string(),
+            span: *key_span,
+            expression: expression.and_then(|node| report.keep(Expression::parse(node))),
+            typing: typing.unwrap_or(Typing::Faulty),
+            optional: false,
+            from_model: false,
+            is_step: true,
+            node: value,
+        }
+    }
 }
 
-impl Declared<'_> {
+impl<'a> Declared<'a> {
+    /// An output's own `expression`, which stands wherever a rule gives it no value.
+    pub fn own_expression(&self) -> Option<&'a Node> {
+        self.node.get("expression").filter(|node| !node.is_null())
+    }
+
+    /// Whether it only reads whatever else has its name.
+    pub fn is_just_its_name(&self) -> bool {
+        self.expression.as_ref().is_some_and(|expression| expression.ast.is_name(&self.name))
+    }
+
     pub fn domain(&self) -> Option<&Domain> {
         if let Typing::Known(domain) = &self.typing { Some(domain) } else { None }
     }
@@ -111,16 +152,19 @@ impl Domain {
 }
 
 impl Typing {
-    fn read(keys: &Keys<'_>, name: &str, schemas: &mut dyn Schemas, report: &mut Diagnostics) -> Option<Self> {
-        let stated = keys.text("type", report).map(|name| text::fold(&name));
+    fn read(keys: &Keys<'_>, name: &str, reader: &mut Reader<'_>, report: &mut Diagnostics) -> Option<Self> {
+        let implied = keys.get("decimals").map(|_| "number".to_owned());
+        let stated = keys.text("type", report).map(|name| text::fold(&name)).or(implied);
         let (allowed, why): (&[&str], _) = match (keys.get("schema"), stated.as_deref()) {
             (Some(_), _) => (&[], "beside `schema`"),
             (_, None) => (&[], "without a `type`"),
             (_, Some("list")) => (&["type", "items"], "for a list"),
             (_, Some("context")) => (&["type"], "for a context"),
+            (_, Some("number")) => (&["type", "range", "decimals", "values"], "for a single value"),
+            _ if keys.get("decimals").is_some() => (&["type", "range", "values"], "unless the type is `number`"),
             _ => (&["type", "range", "values"], "for a single value"),
         };
-        if let Some(key) = ["type", "items", "range", "values"]
+        if let Some(key) = ["type", "items", "range", "decimals", "values"]
             .into_iter()
             .find(|key| keys.get(key).is_some() && !allowed.contains(key))
         {
@@ -134,7 +178,7 @@ impl Typing {
         }
         Some(Self::Known(match (keys.get("schema"), stated.as_deref(), keys.get("items")) {
             (Some(target), ..) => {
-                let (file, pointer) = pointed_at(target, schemas, report)?;
+                let (file, pointer) = pointed_at(target, reader.files, report)?;
                 let Some(Shape { form, .. }) = file.shape_at(pointer).cloned() else {
                     let help = text::suggest(pointer, file.shapes.iter().map(|(pointer, _)| pointer.as_str()));
                     report.add(
@@ -153,7 +197,7 @@ impl Typing {
                 Domain { form: Form::List(Arc::new(List { item, min: 0, max: None })), values: None, schema: None }
             }
             (_, None | Some("list" | "context"), _) => return Some(Self::Inferred),
-            _ => Values::read(keys, name, schemas, report).map(|Values { scalar, set, values }| Domain {
+            _ => Values::read(keys, name, reader, report).map(|Values { scalar, set, values }| Domain {
                 form: Form::Scalar(scalar, set),
                 values,
                 schema: None,
@@ -165,7 +209,7 @@ impl Typing {
 /// The file and the pointer of `file.json#/pointer`.
 fn pointed_at<'a>(
     target: &'a Node,
-    schemas: &mut dyn Schemas,
+    schemas: &mut dyn Files,
     report: &mut Diagnostics,
 ) -> Option<(Arc<SchemaFile>, &'a str)> {
     let text = report.keep(target.text())?;
@@ -174,22 +218,24 @@ fn pointed_at<'a>(
 }
 
 impl Values {
-    fn read(keys: &Keys<'_>, name: &str, schemas: &mut dyn Schemas, report: &mut Diagnostics) -> Option<Self> {
-        let type_node = keys.require("type", report)?;
-        let scalar = report.keep(scalar(type_node))?;
+    fn read(keys: &Keys<'_>, name: &str, reader: &mut Reader<'_>, report: &mut Diagnostics) -> Option<Self> {
+        let scalar = report.keep(keys.get("type").map_or(Ok(Scalar::Number), scalar))?;
         let mut domain = Self { set: scalar.full_set(), scalar, values: None };
+        if let Some(node) = keys.get("decimals") {
+            domain.set = report.keep(decimals(node))?;
+        }
         if let Some(node) = keys.get("range") {
-            domain.set = report.keep(domain.range(node, schemas.language()))?;
+            domain.set = report.keep(domain.range(node, reader.definitions))?;
         }
         match keys.get("values") {
-            Some(node) if node.entries().is_ok() => domain.share(node, schemas, report)?,
-            Some(node) => domain.list(node, name, schemas.language(), report)?,
+            Some(node) if node.entries().is_ok() => domain.share(node, reader.files, report)?,
+            Some(node) => domain.list(node, name, reader.definitions.language, report)?,
             None => {}
         }
         Some(domain)
     }
 
-    fn range(&self, node: &Node, language: Language) -> Result<Set, Diagnostic> {
+    fn range(&self, node: &Node, definitions: &Definitions) -> Result<Set, Diagnostic> {
         let Set::Ordered(all) = &self.set else {
             return Err(Diagnostic::new(
                 Code::InvalidValue,
@@ -202,7 +248,7 @@ impl Values {
         if text.trim() == "-" {
             return Ok(self.set.clone());
         }
-        let range = cell::range(&text, &Type::of_scalar(&self.scalar), all, language)
+        let range = cell::range(&text, &Type::of_scalar(&self.scalar), all, definitions)
             .map_err(|problem| problem.within(node))?;
         if range.is_empty() {
             return Err(Diagnostic::new(
@@ -252,7 +298,7 @@ impl Values {
     }
 
     /// `values: {schema: "file.json#/pointer"}`.
-    fn share(&mut self, node: &Node, schemas: &mut dyn Schemas, report: &mut Diagnostics) -> Option<()> {
+    fn share(&mut self, node: &Node, schemas: &mut dyn Files, report: &mut Diagnostics) -> Option<()> {
         let target = node.keys("`values`", &["schema"], report)?.require("schema", report)?;
         let (file, pointer) = pointed_at(target, schemas, report)?;
         match file.shape_at(pointer).map(|shape| &shape.form) {
@@ -284,7 +330,14 @@ impl Values {
     }
 }
 
-fn scalar(node: &Node) -> Result<Scalar, Diagnostic> {
+/// The numbers that have no more than so many decimal places.
+fn decimals(node: &Node) -> Result<Set, Diagnostic> {
+    let step = node.text().ok().and_then(|text| Decimal::try_new(1, text.trim().parse().ok()?).ok());
+    let step = step.ok_or_else(|| node.expected("a number of decimal places", "write a whole number from 0 to 28"))?;
+    Ok(Set::Ordered(Ordered { step: Some(step), ..Ordered::numbers() }))
+}
+
+pub(crate) fn scalar(node: &Node) -> Result<Scalar, Diagnostic> {
     let name = node.text()?;
     Ok(match name.trim().to_ascii_lowercase().as_str() {
         "number" => Scalar::Number,

@@ -7,7 +7,7 @@ use super::prepared::{self, Fixed, PlainColumns};
 use super::{Column, Formula, HitPolicy, Output, Table, Then, Total};
 use crate::budget::Budget;
 use crate::error::{self, Error, ErrorKind};
-use crate::feel::eval::Scope;
+use crate::feel::eval::{Scope, as_typed};
 use crate::index::{Index, Matcher};
 use crate::json;
 use crate::language::Meaning;
@@ -101,19 +101,40 @@ impl Table {
     pub fn columns_within<'a>(&'a self, facts: &'a [Value], budget: &'a Budget) -> Result<Vec<Cow<'a, Value>>, Error> {
         let mut values = Vec::with_capacity(self.columns.len());
         for column in 0..self.columns.len() {
-            values.push(self.column_value(column, Scope::of_facts(facts).within(budget))?);
+            let formula = &self.columns[column].formula;
+            let value = match formula.stepwise {
+                None => self.column_value(column, Scope::of_facts(facts).within(budget))?,
+                Some(_) => {
+                    let scope = Scope::new(facts, &values).within(budget);
+                    Cow::Owned(self.column_value(column, scope)?.into_owned())
+                }
+            };
+            values.push(value);
         }
         Ok(values)
     }
 
+    /// The scope has the steps that it reads.
     #[inline]
-    pub(crate) fn column_value<'a>(&'a self, column: usize, scope: Scope<'a>) -> Result<Cow<'a, Value>, Error> {
-        let column = &self.columns[column];
-        match column.formula.expr.as_path() {
-            Some(path) if column.is_read_in_place() => Ok(path.outer(path.root(scope.facts))),
-            Some(path) if column.formula.is_just_read() => Ok(path.get(scope.facts)),
-            _ => self.compute(&column.name, &column.formula, scope, ErrorKind::InvalidFacts),
+    fn column_value<'a>(&'a self, column: usize, scope: Scope<'a>) -> Result<Cow<'a, Value>, Error> {
+        let Column { name, formula, .. } = &self.columns[column];
+        let read = match formula.expr.as_path() {
+            Some(path) if self.columns[column].is_read_in_place() => path.outer(path.root(scope.facts)),
+            Some(path) if formula.is_just_read() => path.get(scope.facts),
+            _ => return self.compute(name, formula, scope, ErrorKind::InvalidFacts),
+        };
+        self.site(name, formula).computed(as_typed(&formula.expr, read))
+    }
+
+    /// One column, whether or not the others can be computed.
+    pub(crate) fn column_alone<'a>(&'a self, column: usize, facts: &'a [Value]) -> Result<Cow<'a, Value>, Error> {
+        let Column { name, formula, .. } = &self.columns[column];
+        let scope = Scope::of_facts(facts).in_language(self.language);
+        if formula.stepwise.is_none() {
+            return self.column_value(column, scope);
         }
+        let value = self.site(name, formula).computed(scope.eval(&formula.expr))?;
+        self.within_domain(name, formula, value, ErrorKind::InvalidFacts)
     }
 
     #[inline]

@@ -42,7 +42,9 @@ pub(super) fn object(
 fn leaf_shape(fact: &Fact, names: &[&str], span: Span, inputs: &[Declared<'_>]) -> Result<Shape, Diagnostic> {
     let is_just_the_fact = |input: &&Declared<'_>| matches!(input.expression.as_ref().map(|expression| &expression.ast.syntax), Some(Syntax::Path(path)) if path.iter().map(|name| &name.text).eq(names));
     let path = names.join(".");
-    let mut direct = inputs.iter().filter(is_just_the_fact);
+    // A step that is just a fact declares it only if it says how.
+    let declares = |input: &&Declared<'_>| !input.is_step || input.domain().is_some();
+    let mut direct = inputs.iter().filter(is_just_the_fact).filter(declares);
     let Some(column) = direct.next() else {
         let form = fact.ty.as_ref().and_then(form).ok_or_else(|| {
             let help = format!("declare it: add a column such as `- {{name: {path}, type: number}}`, or give `{}` a schema under `input_data`", names[0]);
@@ -52,13 +54,9 @@ fn leaf_shape(fact: &Fact, names: &[&str], span: Span, inputs: &[Declared<'_>]) 
     };
     if let Some(other) = direct.find(|other| other.optional != column.optional) {
         let message = format!("`{path}` is optional in one column and required in another");
-        let diagnostic = Diagnostic::new(
-            Code::AmbiguousType,
-            other.name_node.span,
-            message,
-            "write `optional: true` on both, or on neither",
-        );
-        return Err(diagnostic.related(column.name_node.span, "the other column"));
+        let diagnostic =
+            Diagnostic::new(Code::AmbiguousType, other.span, message, "write `optional: true` on both, or on neither");
+        return Err(diagnostic.related(column.span, "the other column"));
     }
     let form = match &column.typing {
         Typing::Known(Domain { form: Form::Scalar(scalar, _), .. }) => Shape::scalar(scalar.clone()).form,
@@ -66,12 +64,7 @@ fn leaf_shape(fact: &Fact, names: &[&str], span: Span, inputs: &[Declared<'_>]) 
         Typing::Faulty => Form::Opaque,
         Typing::Inferred => fact.ty.as_ref().and_then(form).ok_or_else(|| {
             let help = "add `type:` (and `items:` for a list), or give the fact a schema under `input_data`";
-            Diagnostic::new(
-                Code::AmbiguousType,
-                column.name_node.span,
-                format!("the type of `{path}` is not declared"),
-                help,
-            )
+            Diagnostic::new(Code::AmbiguousType, column.span, format!("the type of `{path}` is not declared"), help)
         })?,
     };
     Ok(Shape { form, nullable: column.optional })

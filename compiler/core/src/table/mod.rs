@@ -9,30 +9,36 @@ mod evaluate;
 mod facts;
 mod hit_policy;
 mod inferred;
+mod logic;
+mod names;
 mod outputs;
 mod prepared;
-mod provenance;
 mod reasons;
 mod rules;
+mod steps;
 mod written;
 
 use std::sync::Arc;
 
-pub use check::{Schemas, check, input_data};
+pub(crate) use check::{Setting, check_in, fact_places};
+pub use check::{check, input_data};
 pub use cost::Cost;
+pub(crate) use declared::{Expression, scalar};
 pub use evaluate::{Evaluator, Hit, Outcome};
 pub use hit_policy::{Aggregation, HitPolicy, Total};
-pub use provenance::Provenance;
 pub use reasons::{Reasons, Standing};
+pub(crate) use rules::refuse_split_number;
 pub use rules::{cell_text, literal};
 
-use crate::diagnostic::{Code, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::domain::Set;
 use crate::error::Site;
 use crate::feel::cell::Cell;
 use crate::feel::expr::{Expr, Type};
 use crate::feel::ops::Failure;
 use crate::language::Language;
+use crate::library::{Constant, Dated, Function, Library};
+use crate::provenance::Provenance;
 use crate::schema::SchemaFile;
 use crate::shape::{Field, Object, Shape};
 use crate::value::Value;
@@ -45,7 +51,10 @@ pub mod keys {
         "version",
         "hit_policy",
         "source",
+        "uses",
         "input_data",
+        "as_of",
+        "let",
         "inputs",
         "outputs",
         "rules",
@@ -56,11 +65,11 @@ pub mod keys {
         "invariants",
         "provenance",
     ];
-    pub const INPUT: &[&str] = &["name", "expression", "type", "items", "range", "values", "optional"];
-    pub const OUTPUT: &[&str] = &["name", "type", "items", "schema", "range", "values", "optional", "from_model"];
+    pub const STEP: &[&str] = &["expression", "type", "items", "range", "decimals", "values"];
+    pub const INPUT: &[&str] = &["name", "expression", "type", "items", "range", "decimals", "values", "optional"];
+    pub const OUTPUT: &[&str] =
+        &["name", "expression", "type", "items", "schema", "range", "decimals", "values", "optional", "from_model"];
     pub const RULE: &[&str] = &["when", "then", "annotation"];
-    pub const PROVENANCE: &[&str] =
-        &["generated_by", "source", "source_doc", "source_sha256", "reviewed_by", "reviewed_at", "reviewed_sha256"];
     pub const TYPES: &[&str] = &[
         "number",
         "integer",
@@ -99,6 +108,15 @@ pub struct Table {
     /// Where the table says `total: true`, if it does.
     pub total: Option<Span>,
     pub provenance: Provenance,
+    /// The libraries that it uses, and those that they use.
+    pub libraries: Vec<Arc<Library>>,
+    /// What it reads of those, with the values that its workflow gives them.
+    pub constants: Vec<Arc<Constant>>,
+    pub functions: Vec<Arc<Function>>,
+    /// If some of the constants are dated.
+    pub dated: Option<Dated>,
+    /// Whether it has no rules as it is written. Its outputs are then those of one rule that always matches.
+    pub is_calculation: bool,
     pub id_span: Span,
     pub rules_span: Span,
     /// Whether faults were reported and the rules left out. Such a table has only its types.
@@ -112,7 +130,10 @@ pub struct Table {
 pub struct Formula {
     pub text: String,
     pub span: Span,
+    /// In a column, it reads only facts: the steps that it names are spelt out.
     pub expr: Expr,
+    /// In a column that names steps, the expression that reads them as columns.
+    pub stepwise: Option<Expr>,
     /// The values, other than null, that it can give without an error.
     pub set: Set,
     /// The declared domain, unless the result is certain to be in it.
@@ -126,14 +147,20 @@ pub struct Formula {
 #[derive(Debug)]
 pub struct Column {
     pub name: String,
+    /// Where its name is.
+    pub span: Span,
     pub ty: Type,
     pub formula: Formula,
     /// Its `values`, in the order in which they are written.
     pub values: Option<Vec<Value>>,
     /// The distinct cells of the column.
     pub cells: Vec<Cell>,
-    /// Whether it only serves cells that read other values. Such columns come last.
+    /// Whether it only serves cells that read other values. Such columns come after those that are written.
     pub is_hidden: bool,
+    /// Whether it is declared under `let`. Such columns come first, and later ones can read them.
+    pub is_step: bool,
+    /// Whether it is the date that picks the values of constants. That is the last column.
+    pub is_date: bool,
     /// Whether a record holds it once for all the items of a `for_each`.
     pub is_shared: bool,
 }
@@ -173,11 +200,28 @@ impl Formula {
     }
 
     fn set_plan(&mut self, plan: Expr) {
-        self.plan = Some(plan).filter(Expr::has_marks);
+        self.plan = Some(plan).filter(|plan| plan.has_marks() || self.stepwise.is_some());
+    }
+
+    /// Whether its cost depends on the facts.
+    pub fn spends(&self) -> bool {
+        self.plan.as_ref().is_some_and(Expr::has_marks)
     }
 }
 
 impl Column {
+    /// It has no cells yet, and is an input as the table declares it.
+    fn new(name: String, ty: Type, formula: Formula) -> Self {
+        let (is_hidden, is_step, is_date, is_shared) = Default::default();
+        let span = formula.span;
+        Self { name, span, ty, formula, values: None, cells: Vec::new(), is_hidden, is_step, is_date, is_shared }
+    }
+
+    /// Whether a grid of the rules has it. A step that no rule tests is shown above the grid, and so is the date.
+    pub fn is_in_grid(&self) -> bool {
+        !self.is_hidden && !self.is_date && (!self.is_step || !self.cells.is_empty())
+    }
+
     /// Whether it is a list or an object among the facts. Cells read that where it is, so it is never computed.
     #[inline]
     pub fn is_read_in_place(&self) -> bool {
@@ -246,6 +290,17 @@ impl Table {
             _ => None,
         };
         self.outputs.iter().zip(&rule.then).filter(|_| self.hit_policy.is_ranked()).filter_map(place).collect()
+    }
+
+    /// Why it must not decide anything yet, for itself and for each library that it uses.
+    pub fn unreviewed(&self) -> impl Iterator<Item = Diagnostic> {
+        let own = self.provenance.unreviewed(&self.id, "table").map(|mut finding| {
+            if !self.libraries.is_empty() && self.provenance.has_reviewer() {
+                finding.notes.push("its review covers the libraries that it uses too".to_owned());
+            }
+            finding
+        });
+        own.into_iter().chain(self.libraries.iter().filter_map(|library| library.unreviewed()))
     }
 
     pub fn site<'a>(&'a self, name: &'a str, formula: &'a Formula) -> Site<'a> {

@@ -26,9 +26,9 @@ pub(super) fn infer<'a>(
     for slot in exprs.iter().map(|expr| expr.slot()).chain(literals.map(of_literal)) {
         let (other, is_optional) = slot.split();
         let message = || format!("the output `{}` is {ty} in one rule and {other} in another", output.name);
-        let unified = ty.unify(other).ok_or_else(|| {
-            Diagnostic::new(Code::AmbiguousType, output.name_node.span, message(), "give it a `type`")
-        })?;
+        let unified = ty
+            .unify(other)
+            .ok_or_else(|| Diagnostic::new(Code::AmbiguousType, output.span, message(), "give it a `type`"))?;
         (ty, nullable) = (unified, nullable || is_optional);
     }
     let ty = if ty == Type::Null { Type::String } else { ty };
@@ -51,7 +51,7 @@ pub(super) fn declared(declared: &Declared<'_>) -> Option<Output> {
     let shape = Shape { form, nullable: declared.optional };
     Some(Output {
         name: declared.name.clone(),
-        span: declared.name_node.span,
+        span: declared.span,
         shape,
         schema,
         values,

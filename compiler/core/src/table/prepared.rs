@@ -42,7 +42,8 @@ pub(super) struct PlainColumns {
 impl PlainColumns {
     pub fn of(table: &Table) -> Option<Self> {
         let place = |column: &Column| {
-            let path = column.formula.expr.as_path().filter(|_| column.formula.expr.ty.is_scalar())?;
+            let expr = &column.formula.expr;
+            let path = expr.as_path().filter(|_| expr.ty.is_scalar() && !expr.is_narrowed())?;
             let is_through_objects = path.steps[..path.steps.len() - 1]
                 .iter()
                 .all(|step| matches!(step.shape.inner(), crate::shape::Form::Object(_)));

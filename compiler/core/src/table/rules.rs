@@ -10,7 +10,7 @@ use super::{Column, Formula, Rule, Then, columns, keys};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use crate::document::{Content, Entry, Keys, Node};
 use crate::domain::Set;
-use crate::feel::check::Context;
+use crate::feel::check::{Ambiguity, Context};
 use crate::feel::expr::{Expr, Type};
 use crate::number::{self, ParseError};
 use crate::shape::{Form, Scalar};
@@ -24,6 +24,7 @@ pub(super) struct Written<'a> {
     /// Each distinct computed output, with the place of its output.
     expressions: Vec<(usize, Expression<'a>)>,
     known: HashMap<(usize, &'a str), usize>,
+    pub is_calculation: bool,
 }
 
 pub(super) struct WrittenRule<'a> {
@@ -41,9 +42,23 @@ pub(super) enum Slot<'a> {
 }
 
 impl<'a> Written<'a> {
-    pub fn read(top: &Keys<'a>, inputs: &[Declared<'_>], outputs: &[Declared<'_>], report: &mut Diagnostics) -> Self {
-        let mut written = Self { rules: Vec::new(), default: None, expressions: Vec::new(), known: HashMap::new() };
+    pub fn read(top: &Keys<'a>, inputs: &[Declared<'_>], outputs: &[Declared<'a>], report: &mut Diagnostics) -> Self {
+        let has_rules =
+            top.get("default").is_some() || top.get("rules").is_some_and(|rules| !rules.one_or_many().is_empty());
+        let is_calculation = !has_rules && outputs.iter().any(|output| output.own_expression().is_some());
+        let mut written =
+            Self { rules: Vec::new(), default: None, expressions: Vec::new(), known: HashMap::new(), is_calculation };
+        if is_calculation {
+            let then = written.calculated(outputs, report);
+            let cells = vec![None; inputs.len()];
+            written.rules.push(WrittenRule { span: top.span("outputs"), cells, then, annotation: None });
+            return written;
+        }
+        let before = report.count();
         top.require("rules", report);
+        if let Some(missing) = report.0.get_mut(before) {
+            missing.help = "add `rules:`, or give each output an `expression`".to_owned();
+        }
         for node in top.items("rules", report) {
             let Some(rule) = node.keys("a rule", keys::RULE, report) else { continue };
             let cells = by_column(rule.entries("when", report), inputs, "input", report);
@@ -60,11 +75,38 @@ impl<'a> Written<'a> {
         written
     }
 
+    fn calculated(&mut self, outputs: &[Declared<'a>], report: &mut Diagnostics) -> Vec<Slot<'a>> {
+        let mut slots = Vec::new();
+        for (place, output) in outputs.iter().enumerate() {
+            if output.own_expression().is_none() {
+                let message = format!("there is no value for the output `{}`", output.name);
+                report.add(Code::MissingKey, output.span, message, "give it an `expression`, since there are no rules");
+            }
+            slots.push(self.own(place, output));
+        }
+        slots
+    }
+
+    /// What an output's own `expression` gives it.
+    fn own(&mut self, place: usize, output: &Declared<'a>) -> Slot<'a> {
+        let Some(expression) = output.own_expression().and(output.expression.as_ref()) else { return Slot::Absent };
+        Slot::Computed(*self.known.entry((place, expression.text)).or_insert_with(|| {
+            self.expressions.push((place, expression.clone()));
+            self.expressions.len() - 1
+        }))
+    }
+
+    /// Whether an output is always just the value of this name.
+    pub fn gives_only(&self, output: usize, name: &str) -> bool {
+        let is_name = |slot: &Slot<'_>| matches!(slot, Slot::Computed(at) if self.expressions[*at].1.ast.is_name(name));
+        self.slots().all(|slots| slots.get(output).is_none_or(is_name))
+    }
+
     fn then(
         &mut self,
         node: &'a Node,
         span: Span,
-        outputs: &[Declared<'_>],
+        outputs: &[Declared<'a>],
         report: &mut Diagnostics,
     ) -> Vec<Slot<'a>> {
         let before = report.count();
@@ -75,6 +117,7 @@ impl<'a> Written<'a> {
                 self.computed(index, node, report).map_or(Slot::Absent, Slot::Computed)
             }
             Some(node) => Slot::Literal(node),
+            None if outputs[index].own_expression().is_some() => self.own(index, &outputs[index]),
             None if outputs[index].optional || is_faulty => Slot::Absent,
             None => {
                 let name = &outputs[index].name;
@@ -114,11 +157,17 @@ impl<'a> Written<'a> {
         &self,
         outputs: &mut [Declared<'_>],
         context: Option<Context<'_>>,
+        hidden_outputs: &[Ambiguity],
         is_ranked: bool,
         report: &mut Diagnostics,
     ) -> Vec<Option<Arc<Formula>>> {
-        let exprs: Vec<_> =
-            self.expressions().map(|(_, expression)| columns::typed(expression, context?, report)).collect();
+        let typed = |(output, expression): (usize, &Expression<'_>)| {
+            // In its own expression, as in `price: price * 0.9`, an output's name can only mean the other.
+            let others = hidden_outputs.iter().filter(|hidden| hidden.name != outputs[output].name);
+            let ambiguous: Vec<_> = context?.ambiguous.iter().chain(others).cloned().collect();
+            columns::typed(expression, Context { ambiguous: &ambiguous, ..context? }, report)
+        };
+        let exprs: Vec<_> = self.expressions().map(typed).collect();
         for (place, output) in
             outputs.iter_mut().enumerate().filter(|(_, output)| matches!(output.typing, Typing::Inferred))
         {
@@ -184,15 +233,8 @@ impl<'a> Written<'a> {
                         ((first..hidden.len()).find(is_free), hidden[first].cells[cell as usize].clone());
                     let at = free.unwrap_or_else(|| {
                         let Column { name, ty, formula, .. } = &hidden[first];
-                        hidden.push(Column {
-                            name: format!("{name} ({})", hidden.len()),
-                            ty: ty.clone(),
-                            formula: formula.clone(),
-                            values: None,
-                            cells: Vec::new(),
-                            is_hidden: true,
-                            is_shared: false,
-                        });
+                        let copy = Column::new(format!("{name} ({})", hidden.len()), ty.clone(), formula.clone());
+                        hidden.push(Column { is_hidden: true, ..copy });
                         cells.push(None);
                         hidden.len() - 1
                     });
@@ -314,7 +356,7 @@ pub fn cell_text(node: &Node, holds_strings: bool) -> Result<Cow<'_, str>, Diagn
 }
 
 /// YAML splits an unquoted `[1,000]` into two items, and the cell would accept 1 and 0.
-fn refuse_split_number(items: &[Node]) -> Result<(), Diagnostic> {
+pub(crate) fn refuse_split_number(items: &[Node]) -> Result<(), Diagnostic> {
     let is_group = |text: &str| text.starts_with('0') && text.get(..3).is_some_and(number::is_digits);
     let is_split = |pair: &&[Node]| pair[0].span.end + 1 == pair[1].span.start && pair[1].plain().is_some_and(is_group);
     items.windows(2).find(is_split).map_or(Ok(()), |pair| {

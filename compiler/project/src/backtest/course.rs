@@ -61,7 +61,12 @@ impl<'a> Course<'a> {
     pub fn of(policy: &'a Policy, evaluation: &Evaluation) -> Self {
         let side = |(place, _, decision)| {
             let is_override = evaluation.overridden(place).is_some();
-            Some((place, decided(decision, evaluation.verdict(place)?, is_override)))
+            let outcomes = evaluation.verdict(place)?;
+            let is_skipped = evaluation.is_skipped(place);
+            Some((
+                place,
+                if is_skipped { Side::without_verdict(By::Skipped) } else { decided(decision, outcomes, is_override) },
+            ))
         };
         let mut sides: Vec<_> = policy.decisions().map_while(side).collect();
         match &evaluation.ending {
@@ -170,6 +175,9 @@ fn decided(decision: &Decision, outcomes: &[Outcome], is_override: bool) -> Side
 }
 
 fn recorded(policy: &Policy, entry: &Entry<'_>) -> Option<Side> {
+    if let EntryKind::Skipped { is_edge, .. } = entry.kind {
+        return (!is_edge).then(|| Side::without_verdict(By::Skipped));
+    }
     if let EntryKind::ForEach(items) = entry.kind {
         let table = &policy.nodes[policy.position(&entry.id)?].decision()?.table;
         // A record with no items does not name the outputs.

@@ -15,7 +15,7 @@ pub use result::{Apart, Backtest, By, Example, Move, Pair, Reason, Shift, cases}
 use rows::Comparison;
 use spine_core::policy::{Indexed, Node, Policy};
 use spine_core::value::Value;
-use spine_core::{read, text};
+use spine_core::{Date, read, text};
 use tally::{Change, Finding, Tally};
 
 use crate::rows::{Batch, Facts, Input, Progress, Row, Scratch};
@@ -35,6 +35,8 @@ pub enum Past<'a> {
 #[derive(Clone, Copy)]
 pub struct Options {
     pub rows: crate::rows::Options,
+    /// The day whose values the new policy's dated constants take, in place of each case's own.
+    pub as_of: Option<Date>,
     /// How many examples to keep for each move between rules.
     pub examples: usize,
     /// How many of the cases that are set apart to list for each reason.
@@ -47,12 +49,13 @@ pub fn run(new: &Path, past: Past<'_>, options: Options, progress: impl FnMut(Pr
     {
         return Err(Refusal::invalid("only one file can come from standard input"));
     }
-    let new = Indexed::new(crate::open(new)?);
+    let new = Indexed::new(crate::open_as_of(new, options.as_of)?);
     let title = |policy: &Policy| format!("{} {}", policy.name, policy.version);
     let tally = |old_title, old: &Policy| {
         let is_workflow = new.policy.lone_table().is_none();
         let results = if is_workflow { Results::of(old, &new.policy).names() } else { Vec::new() };
-        let empty = Backtest { old: old_title, new: title(&new.policy), results, ..Backtest::default() };
+        let as_of = options.as_of.map(|day| format!(" as of {day}")).unwrap_or_default();
+        let empty = Backtest { old: old_title, new: title(&new.policy) + &as_of, results, ..Backtest::default() };
         Tally::new(empty, options.examples, options.listed)
     };
     match past {

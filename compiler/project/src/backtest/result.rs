@@ -64,6 +64,8 @@ pub enum By {
     Waiting,
     /// The error's code, such as `no-match`.
     Error(String),
+    /// Its `only_if` did not hold.
+    Skipped,
     /// The workflow has no such node.
     Absent,
     /// The run stopped before it.
@@ -172,6 +174,7 @@ impl By {
             Self::Override => "override",
             Self::Waiting => "waiting",
             Self::Error(_) => "error",
+            Self::Skipped => "skipped",
             Self::Absent => "absent",
             Self::Unreached => "unreached",
             Self::Other => "other",
@@ -191,6 +194,7 @@ impl std::fmt::Display for By {
             Self::Override => f.write_str("a person's override"),
             Self::Waiting => f.write_str("undecided"),
             Self::Error(code) => write!(f, "error {code}"),
+            Self::Skipped => f.write_str("skipped"),
             Self::Absent => f.write_str("no such node"),
             Self::Unreached => f.write_str("not reached"),
             Self::Other => f.write_str("other rules"),

@@ -1,7 +1,10 @@
 //! An explanation: a line for each rule, with the cell that ruled it out.
 
+use std::sync::Arc;
+
 use spine_core::budget::Budget;
 use spine_core::error::Error;
+use spine_core::library::Constant;
 use spine_core::policy::Decision;
 use spine_core::table::{Reasons, Standing, Table};
 use spine_core::text::{clip, printable};
@@ -32,10 +35,24 @@ impl Decided<'_> {
     /// Says whether the table gave a verdict, or one for each item.
     fn explain_node(&self, place: usize, decision: &Decision, budget: &Budget, end: usize, out: &mut String) -> bool {
         let (table, id) = (&*decision.table, &self.policy.nodes[place].id);
+        if let Some(only_if) = &decision.only_if {
+            let values = self.evaluation.values();
+            match self.policy.nodes[place].applies(values, budget) {
+                Ok(true) => {}
+                Ok(false) => {
+                    out.extend([
+                        &*printable(&format!("{id}: skipped, since `{}` is not true", only_if.formula.text)),
+                        "\n",
+                    ]);
+                    return true;
+                }
+                Err(_) => return false,
+            }
+        }
         let mut facts = self.policy.facts_at(decision, self.evaluation.values());
         let mut explain = |name: &str, facts: &[Value]| {
             let Ok(reasons) = table.reasons(facts, budget) else { return false };
-            for line in lines(name, table, &reasons) {
+            for line in lines(name, table, facts, &reasons) {
                 out.extend([&*printable(&line), "\n"]);
             }
             reasons.outcome.is_ok() && out.len() <= end
@@ -49,8 +66,18 @@ impl Decided<'_> {
     }
 }
 
-fn lines<'a>(name: &str, table: &'a Table, reasons: &'a Reasons) -> impl Iterator<Item = String> + use<'a> {
-    let case = value::describe(table.shown(&reasons.columns));
+fn lines<'a>(
+    name: &str,
+    table: &'a Table,
+    facts: &[Value],
+    reasons: &'a Reasons,
+) -> impl Iterator<Item = String> + use<'a> {
+    let columns = || table.columns.iter().zip(&reasons.columns);
+    let inputs = columns().filter(|(column, _)| column.is_shown() && !column.is_step);
+    let case = value::describe(inputs.map(|(column, value)| (column.name.as_str(), value)));
+    let steps = columns()
+        .filter(|(column, _)| column.is_step)
+        .map(|(step, value)| format!("  let {} = {}", step.name, clip(&json::written(|out| value.write_json(out)))));
     let rules = (1..).zip(table.rules.iter().zip(&reasons.standings)).map(|(number, (rule, standing))| {
         let why = match *standing {
             Standing::Counts => "matched".to_owned(),
@@ -66,6 +93,23 @@ fn lines<'a>(name: &str, table: &'a Table, reasons: &'a Reasons) -> impl Iterato
         format!("  rule {number}{note}: {why}")
     });
     let is_default = reasons.outcome.as_ref().is_ok_and(|outcome| outcome.is_default);
-    let heading = format!("{name} ({}): {case}", table.hit_policy.name());
-    [heading].into_iter().chain(rules).chain(is_default.then(|| "  the default applies".to_owned()))
+    let kind = if table.is_calculation { "a calculation" } else { table.hit_policy.name() };
+    let heading = format!("{name} ({kind}): {case}");
+    let heading = if table.is_calculation && case.is_empty() { format!("{name} ({kind})") } else { heading };
+    let rules = rules.filter(|_| !table.is_calculation).chain(is_default.then(|| "  the default applies".to_owned()));
+    [heading].into_iter().chain(in_force(table, facts)).chain(steps).chain(rules)
+}
+
+/// A line for each dated constant that the table reads.
+fn in_force(table: &Table, facts: &[Value]) -> Vec<String> {
+    let Some((dated, day)) = table.dated.as_ref().and_then(|dated| Some((dated, dated.day_of(facts)?))) else {
+        return Vec::new();
+    };
+    let line = |constant: &Arc<Constant>| {
+        let period = constant.on(day)?;
+        let source = constant.source_of(period).map(|source| format!(" ({})", source.trim())).unwrap_or_default();
+        let value = json::written(|out| period.value.write_json(out));
+        Some(format!("  {} = {} from {}{source}", constant.name, clip(&value), period.from?))
+    };
+    dated.constants.iter().filter_map(line).collect()
 }

@@ -4,7 +4,7 @@ use spine_core::error::Error;
 use spine_core::json::{self, Json, ObjectWriter};
 use spine_core::partial::{ChainAnswer, ChainInterview, Interview, NodeAnswer, Standing};
 use spine_core::policy::{Decision, Policy};
-use spine_core::{read, text};
+use spine_core::{read, text, verdict};
 
 use super::write::write_question;
 use crate::Given;
@@ -93,6 +93,10 @@ fn write_chain(policy: &Policy, interview: &ChainInterview, answer: &ChainAnswer
         if let Some(decision) = policy.nodes[*place].decision()
             && (node.decided.is_some() || interview.is_result(*place))
         {
+            if node.is_skipped {
+                verdicts.raw(&policy.nodes[*place].id, verdict::SKIPPED);
+                continue;
+            }
             let mut verdict = ObjectWriter::new(verdicts.key(&policy.nodes[*place].id));
             write_outputs(decision, node, verdict.key("outputs"));
             verdict.end();

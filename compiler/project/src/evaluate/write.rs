@@ -2,10 +2,10 @@
 
 use spine_core::error::{self, Error, ErrorKind};
 use spine_core::json::{self, ObjectWriter};
-use spine_core::limits;
 use spine_core::policy::{Decision, Ending, Policy};
 use spine_core::table::{Outcome, Table};
 use spine_core::value::Value;
+use spine_core::{limits, verdict};
 
 use super::Decided;
 
@@ -30,6 +30,7 @@ impl Decided<'_> {
         for (place, decision, outcomes) in reached {
             let out = verdicts.key(&self.policy.nodes[place].id);
             match (&decision.for_each, &decision.human) {
+                _ if self.evaluation.is_skipped(place) => out.push_str(verdict::SKIPPED),
                 (Some(_), _) => write_items(&decision.table, outcomes, end, out),
                 (_, Some(_)) => self.write_human(place, decision, &outcomes[0], out),
                 _ => self.indexed.evaluator(place).write_outcome(&outcomes[0], out),

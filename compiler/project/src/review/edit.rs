@@ -16,13 +16,16 @@ pub(super) fn set_provenance(text: &str, document: &Node, values: &[(&str, &str)
     let mut splices = Vec::new();
     match root.entry("provenance") {
         None => {
-            let version = root.entry("version")?;
+            let version = root.entry("version");
             let mut lines = vec![format!("{}:", root.key("provenance"))];
             match root.is_flow {
                 true => lines[0] += &format!(" {}", root.flow_map(values)),
                 false => lines.extend(values.iter().map(|value| format!("  {}", root.pair(value)))),
             }
-            splices.push(root.insert_after(version, &lines)?);
+            splices.push(match version {
+                Some(version) => root.insert_after(version, &lines)?,
+                None => root.insert_first(&lines)?,
+            });
         }
         Some(entry) if entry.value.entries().is_ok_and(|entries| !entries.is_empty()) => {
             let (block, mut added) = (Map::new(text, &entry.value)?, Vec::new());
@@ -111,6 +114,14 @@ impl<'a> Map<'a> {
             }
         };
         Some((at..at, lines.iter().flat_map(|line| [&separator, line]).map(String::as_str).collect()))
+    }
+
+    /// In a library, which has no `version` to follow.
+    fn insert_first(&self, lines: &[String]) -> Option<Splice> {
+        let at = self.entries.first()?.key_span.start as usize;
+        let indent = self.text.get(..at)?.rsplit(LINE_ENDS).next()?;
+        let separator = if self.is_flow { ", ".to_owned() } else { format!("{}{indent}", self.line_ending()) };
+        Some((at..at, lines.iter().flat_map(|line| [line, &separator]).map(String::as_str).collect()))
     }
 
     fn line_ending(&self) -> &'static str {

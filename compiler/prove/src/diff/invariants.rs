@@ -2,7 +2,7 @@
 
 use spine_core::diagnostic::Diagnostics;
 use spine_core::feel::expr::Expr;
-use spine_core::invariant::{Invariant, Term};
+use spine_core::invariant::{Condition, Invariant};
 use spine_core::value::Value;
 
 use super::Diff;
@@ -45,10 +45,15 @@ fn only_in<'a>(own: Subject<'a>, other: Subject<'_>) -> Vec<(&'a str, Status)> {
         .collect()
 }
 
+/// The same in two versions if it is computed alike. A fact means the same wherever it is declared.
+pub fn meaning(expr: &Expr) -> Expr {
+    expr.replaced(&mut |part| Some(Expr::literal(Value::Opaque(part.as_path()?.text().into()))))
+}
+
 fn spelt(subject: Subject<'_>, invariant: &Invariant) -> String {
-    // A column may keep its name and change its meaning. A fact means the same wherever it is declared.
-    let by_name = |part: &Expr| Some(Expr::literal(Value::Opaque(part.as_path()?.text().into())));
-    let meaning = |term: &Term| subject.term(&term.expr).replaced(&mut |part| by_name(part));
-    let conditions: Vec<_> = invariant.conditions().map(|one| (meaning(&one.term), &one.cell.text)).collect();
+    // A column or a constant may keep its name and change its meaning.
+    let spelt =
+        |Condition { term, cell }: &Condition| (meaning(&subject.term(&term.expr)), cell.negated, cell.tests.clone());
+    let conditions: Vec<_> = invariant.conditions().map(spelt).collect();
     format!("{} {conditions:?}", invariant.given.len())
 }

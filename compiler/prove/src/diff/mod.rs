@@ -13,10 +13,10 @@ mod sums;
 mod world;
 
 use spine_core::error::Error;
-use spine_core::json;
 use spine_core::policy::Policy;
 use spine_core::table::{Outcome, Table};
 use spine_core::value::Value;
+use spine_core::{json, verdict};
 
 use super::network::{Example, Run, Subject};
 
@@ -144,9 +144,10 @@ fn verdicts_json(subject: Subject<'_>, run: &Result<Run<'_>, Error>) -> String {
             let reached = subject
                 .0
                 .decisions()
-                .filter_map(|(_, node, decision)| Some((&node.id, (decision, run.verdict(&node.id)?))));
-            json::write_object(reached, out, |(decision, verdict), out| {
-                write_verdict(&decision.table, verdict, decision.for_each.is_some(), out)
+                .filter_map(|(_, node, decision)| Some((&node.id, (node, decision, run.verdict(&node.id)?))));
+            json::write_object(reached, out, |(node, decision, verdict), out| match run.is_skipped(&node.id) {
+                true => out.push_str(verdict::SKIPPED),
+                false => write_verdict(&decision.table, verdict, decision.for_each.is_some(), out),
             });
         }
     })

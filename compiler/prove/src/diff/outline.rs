@@ -11,7 +11,7 @@ use spine_core::table::Table;
 use spine_core::text;
 
 use super::Diff;
-use super::invariants::{enforced, unproved};
+use super::invariants::{enforced, meaning, unproved};
 use crate::network::Subject;
 
 pub fn compare(old: Subject<'_>, new: Subject<'_>, diff: &mut Diff) {
@@ -47,7 +47,7 @@ fn tables(old: &Arc<Table>, new: &Arc<Table>, place: &str, diff: &mut Diff) {
     let [ours, theirs] = [old, new].map(|table| table.verdict.iter().map(|output| output.name.as_str()).collect());
     diff.differences.extend(added_and_removed(&format!("{place}the output"), ours, theirs));
     let [ours, theirs] = [old, new]
-        .map(|table| table.columns.iter().filter(|one| !one.is_hidden).map(|one| one.name.as_str()).collect());
+        .map(|table| table.columns.iter().filter(|one| one.is_in_grid()).map(|one| one.name.as_str()).collect());
     diff.notes.extend(added_and_removed(&format!("{place}the column"), ours, theirs));
     let [old, new] = [old, new].map(|table| Policy::of_table(table.clone()));
     if enforced(Subject(&old), false) != enforced(Subject(&new), false) {
@@ -82,12 +82,15 @@ fn workflows(old: &Policy, new: &Policy, diff: &mut Diff) {
 
 /// What a node does besides its rules.
 fn traits(workflow: &Policy, node: &Node) -> Vec<(&'static str, String)> {
+    let only_if = node.only_if().map(|only_if| meaning(&only_if.in_scope));
+    let only_if = ("when it is skipped", format!("{only_if:?}"));
     let decision = match &node.role {
         Role::Edge(edge) => {
             let mut sees = edge.sees.clone();
             sees.sort();
             return vec![
                 ("the kind of node", "edge".to_owned()),
+                only_if,
                 ("the gate", keywords(&edge.gate.text, has_effect)),
                 ("what the agent sees", sees.join("\n")),
                 ("the review", format!("{:?}", edge.work_unit.as_ref().map(|unit| (&unit.terms, &unit.question)))),
@@ -105,7 +108,7 @@ fn traits(workflow: &Policy, node: &Node) -> Vec<(&'static str, String)> {
             human
                 .when
                 .iter()
-                .map(|(output, cell)| format!("{}: {}", outputs[*output].name, cell.text))
+                .map(|(output, cell)| format!("{}: {} {:?}", outputs[*output].name, cell.negated, cell.tests))
                 .chain([String::new()]),
         );
         for (output, _) in outputs.iter().zip(&human.may_override).filter(|(_, may)| **may) {
@@ -129,6 +132,7 @@ fn traits(workflow: &Policy, node: &Node) -> Vec<(&'static str, String)> {
     choices.sort();
     vec![
         ("the kind of node", "table".to_owned()),
+        only_if,
         ("the list of `for_each`", list.unwrap_or_default()),
         ("when a person is asked", format!("{when:?}")),
         ("what a person may choose", choices.join("\n")),

@@ -130,7 +130,7 @@ impl<'a> Comparison<'a> {
     /// Everything, with the cases of the two versions that `keeps` chooses.
     fn start(&self, search: &Search<'a>, keeps: impl Fn(usize, &Case) -> bool) -> State<'a> {
         search.start(|at, case| match at {
-            0 | 1 => !matches!(case.ending, Ending::Overridden | Ending::NoItems) && keeps(at, case),
+            0 | 1 => !matches!(case.ending, Ending::Overridden | Ending::NoItems | Ending::Skipped) && keeps(at, case),
             _ => case.is_verdict(&self.network.stages[at]) || case.ending == Ending::Overridden,
         })
     }
@@ -346,10 +346,13 @@ impl Question for Differs<'_> {
             if !is_typical && self.shown.is_some() {
                 continue;
             }
+            let words = [0, 1].map(|side| in_words(network.stages[side].part.table, ends[side].0));
             let side = |given: Given, side: usize| {
-                let (way, rules) = ends[side].clone();
+                let (_, rules) = ends[side].clone();
                 let outputs = given.into_iter().flatten().flatten().map(|(name, json)| format!("{name} = {json}"));
-                let result = in_words(network.stages[side].part.table, way).unwrap_or_else(|| text::list(outputs));
+                // Where a step or a constant has changed, the rules read the same.
+                let result =
+                    words[side].clone().filter(|_| words[0] != words[1]).unwrap_or_else(|| text::list(outputs));
                 Side { result, rules, json: verdicts_json(subjects[side], &runs[side]) }
             };
             let mut columns: Vec<(String, Value)> = Vec::new();

@@ -31,6 +31,8 @@ impl<'a> World<'a> {
         for part in old.parts().iter().chain(&new.parts()) {
             let formulas = part.table.columns.iter().map(|column| &column.formula);
             let formulas = formulas.chain(part.table.results().flatten().filter_map(|then| then.formula()));
+            let only_if = part.decision.and_then(|decision| decision.only_if.as_ref());
+            let formulas = formulas.chain(only_if.map(|only_if| &only_if.formula));
             for path in formulas.flat_map(|formula| formula.expr.paths()) {
                 let names = part.root(&path.steps[0].name).into_iter().chain(path.names().skip(1));
                 if spine_core::feel::expr::Expr::at(&object, names)

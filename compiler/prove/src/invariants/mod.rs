@@ -5,16 +5,17 @@
 mod monotonic;
 mod slope;
 
-use std::borrow::Cow;
-
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::error::ErrorKind;
+use spine_core::feel::survey::survey;
 use spine_core::index::ClassSet;
 use spine_core::invariant::{Claim, Condition, Invariant, Term};
 use spine_core::{json, text, value};
 
 use super::Status;
-use super::network::{Builder, Case, Ending, Example, Found, Need, Network, Part, Run, Search, State, Subject, Tried};
+use super::network::{
+    Builder, Case, Ending, Example, Found, Need, Network, Part, Run, Search, State, Subject, Tried, Ways, narrowed,
+};
 
 /// The status of each invariant, in order.
 pub fn check(subject: Subject<'_>, report: &mut Diagnostics) -> Vec<Status> {
@@ -27,6 +28,8 @@ pub fn prove(subject: Subject<'_>, invariant: &Invariant, report: &mut Diagnosti
         Claim::Expect(_) => proof.expectations(),
         Claim::Monotonic(claim) => proof.monotonic(claim),
     };
+    // The search does not look for cases in which a condition cannot be computed, and those break it.
+    let result = result.map(|found| if found == Found::No && proof.may_fail() { Found::Doubt } else { found });
     let (status, finding) = match result {
         Ok(Found::No) => match proof.never_applies() {
             Some(dead) => (Status::NeverApplies, Some(dead)),
@@ -52,24 +55,32 @@ impl<'a> Proof<'a> {
         self.subject.parts_below(terms.flat_map(|term| term.expr.paths()).map(|path| path.steps[0].name.as_str()))
     }
 
-    /// The tables that the conditions depend on, and the dimension of each condition.
-    fn network(self, conditions: impl Iterator<Item = &'a Condition> + Clone) -> (Network<'a>, Vec<usize>) {
+    fn may_fail(self) -> bool {
+        let mut conditions = self.invariant.terms().filter(|term| term.computed.is_some());
+        conditions.any(|term| {
+            let surveyed = survey(&self.subject.term(&term.expr), &[]);
+            surveyed.fault.is_some() || !surveyed.doubtful_clocks.is_empty()
+        })
+    }
+
+    /// The tables that the conditions depend on, and how each condition may come out.
+    fn network(self, conditions: impl Iterator<Item = &'a Condition> + Clone) -> (Network<'a>, Vec<Ways>) {
         let mut builder: Builder<'a> = self.subject.builder();
         for part in self.parts_for(conditions.clone().map(|one| &one.term)) {
             builder.add(&part, &|expr| expr);
         }
-        let test = |Condition { term, cell }: &'a Condition| {
-            builder.test(&self.subject.term(&term.expr), &term.name, [Cow::Borrowed(cell)])
+        let test = |Condition { term, cell }: &'a Condition| match term.computed {
+            Some(_) => builder.condition(&self.subject.term(&term.expr), &term.name),
+            None => builder.cell(&self.subject.term(&term.expr), &term.name, cell),
         };
-        let dimensions = conditions.map(test).collect();
-        (builder.finish(), dimensions)
+        let ways = conditions.map(test).collect();
+        (builder.finish(), ways)
     }
 
-    fn given<'n>(self, mut state: State<'n>, network: &Network<'_>, dimensions: &[usize]) -> State<'n> {
-        for (given, &at) in self.invariant.given.iter().zip(dimensions) {
-            state.region[at] = state.region[at].intersection(&network.dimensions[at].classes.accepted_by(&given.cell));
-        }
-        state
+    fn given<'n>(self, state: State<'n>, network: &Network<'_>, ways: &[Ways]) -> State<'n> {
+        let given = ways[..self.invariant.given.len()].iter();
+        let region = given.fold(state.region, |region, ways| narrowed(region, &ways.if_true, &network.dimensions));
+        State { region, ..state }
     }
 
     fn is_given(self, run: &Run<'_>) -> bool {
@@ -78,7 +89,7 @@ impl<'a> Proof<'a> {
 
     /// An error is a finding that the invariant is false.
     fn expectations(self) -> Result<Found, Diagnostic> {
-        let (network, dimensions) = self.network(self.invariant.conditions());
+        let (network, ways) = self.network(self.invariant.conditions());
         let (mut search, mut worst) = (Search::new(&network), Found::No);
         let mut note = |found: Found, shown: Option<Diagnostic>| {
             worst = if found == Found::No { worst } else { found };
@@ -91,17 +102,28 @@ impl<'a> Proof<'a> {
         };
         let given = || self.invariant.given.iter().map(|one| &one.term);
 
-        for (expected, &at) in self.invariant.expected().iter().zip(&dimensions[self.invariant.given.len()..]) {
-            let mut state =
-                self.given(search.start(|at, case| case.is_verdict(&network.stages[at])), &network, &dimensions);
-            state.region[at] = state.region[at].difference(&network.dimensions[at].classes.accepted_by(&expected.cell));
+        let expectations = self.invariant.expected().iter().zip(&ways[self.invariant.given.len()..]);
+        for (expected, way) in expectations.flat_map(|(one, ways)| ways.if_not.iter().map(move |way| (one, way))) {
+            let mut state = self.given(search.start(|at, case| case.is_verdict(&network.stages[at])), &network, &ways);
+            state.region = narrowed(state.region, way, &network.dimensions);
             let shows = |example: &Example, run: &Run<'_>| {
                 let (broken, value) = self.invariant.broken_by(|term| run.value(term))?;
-                let label = format!(
-                    "{} here, and `{}` is expected",
-                    value::describe([(broken.term.name.as_str(), &value)]),
-                    broken.cell.text
-                );
+                let label = match &broken.term.computed {
+                    Some(computed) => {
+                        let found = if value.is_null() { "cannot be computed" } else { "is false" };
+                        let read = computed.values(|term| run.value(term));
+                        let read = value::describe(read.iter().map(|(name, value)| (*name, value)));
+                        if computed.shown.is_empty() {
+                            format!("this {found}")
+                        } else {
+                            format!("this {found} with {read}")
+                        }
+                    }
+                    None => {
+                        let found = value::describe([(broken.term.name.as_str(), &value)]);
+                        format!("{found} here, and `{}` is expected", broken.cell.text)
+                    }
+                };
                 Some(self.broken(broken.term.span, label, example, run))
             };
             let mut question = Tried { subject: self.subject, shows: &shows, shown: None };
@@ -131,7 +153,7 @@ impl<'a> Proof<'a> {
             };
             let mut question = Tried { subject: self.subject, shows: &shows, shown: None };
             let stages = [stages_for(&self.subject.parts_below([stage.part.field.as_str()])), known.clone()].concat();
-            let found = search.find(self.given(state, &network, &dimensions), &stages, &mut question);
+            let found = search.find(self.given(state, &network, &ways), &stages, &mut question);
             note(found, question.shown)?;
         }
         Ok(worst)
@@ -139,17 +161,16 @@ impl<'a> Proof<'a> {
 
     fn never_applies(self) -> Option<Diagnostic> {
         let span = self.invariant.given.first()?.term.span;
-        let (network, dimensions) = self.network(self.invariant.given.iter());
+        let (network, ways) = self.network(self.invariant.given.iter());
         let mut search = Search::new(&network);
-        let mut state = self.given(search.start(|_, case| case.ending.error().is_none()), &network, &dimensions);
+        let mut state = self.given(search.start(|_, case| case.ending.error().is_none()), &network, &ways);
         // Facts that a column refuses are no case at all.
         if let Some(table) = self.subject.0.lone_table() {
-            for (column, at) in table.columns.iter().flat_map(|column| dimensions.iter().map(move |&at| (column, at))) {
-                let dimension = &network.dimensions[at];
-                let valid: ClassSet = dimension.classes.touching(&column.formula.set, true);
-                if self.subject.term(&column.formula.expr).op == dimension.expr.op {
-                    state.region[at] = state.region[at].intersection(&valid);
-                }
+            for column in &table.columns {
+                let expr = self.subject.term(&column.formula.expr);
+                let Some(at) = network.dimensions.iter().position(|one| one.expr.op == expr.op) else { continue };
+                let valid: ClassSet = network.dimensions[at].classes.touching(&column.formula.set, true);
+                state.region[at] = state.region[at].intersection(&valid);
             }
         }
         let mut question = Tried { subject: self.subject, shows: &|_, _| Some(()), shown: None };

@@ -11,6 +11,7 @@ use spine_core::feel::survey::survey;
 use spine_core::index::cover::Region;
 use spine_core::index::{ClassSet, Layout};
 use spine_core::invariant::{Monotonic, Term};
+use spine_core::policy::Node;
 use spine_core::shape::{Field, Form, Object, Shape};
 use spine_core::table::{Aggregation, HitPolicy};
 use spine_core::value::{self, Value};
@@ -109,7 +110,16 @@ impl<'a> Proof<'a> {
             shown: None,
         };
         let found = search.find(state, &(0..network.stages.len()).collect::<Vec<_>>(), &mut pair);
-        let is_tangled = pair.is_tangled();
+        // The second case has the same answers as the first, which it would not if the input had an agent called.
+        let moves =
+            |path: &Path| input.paths().iter().any(|own| own.starts_with(&path.steps) || path.starts_with(&own.steps));
+        let is_read = |node: &Node| {
+            let mut roots = parts.iter().flat_map(|part| &part.roots).map(|(_, field)| field);
+            let mut terms = self.invariant.terms().flat_map(|term| term.expr.paths()).map(|path| &path.steps[0].name);
+            roots.any(|root| *root == node.id) || terms.any(|root| *root == node.id)
+        };
+        let mut edges = subject.conditional_edges().filter(|(node, _)| is_read(node));
+        let is_tangled = pair.is_tangled() || edges.any(|(_, only_if)| only_if.in_scope.paths().into_iter().any(moves));
         pair.shown.map_or(Ok(if is_tangled { Found::Doubt } else { found }), Err)
     }
 }

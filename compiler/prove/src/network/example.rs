@@ -9,7 +9,7 @@ use spine_core::feel::survey::survey;
 use spine_core::index::cover::Region;
 use spine_core::invariant::Term;
 use spine_core::policy::{Policy, Trial};
-use spine_core::shape::Object;
+use spine_core::shape::{Field, Object, Shape};
 use spine_core::table::Outcome;
 use spine_core::value::Value;
 use spine_core::{Decimal, json, read};
@@ -74,7 +74,11 @@ impl Reading<'_> {
             .iter()
             .enumerate()
             .filter_map(|(at, group)| Some((group, self.pick(group, region, &bounds, is_high(at, &group.expr))?)));
-        let (direct, computed): (Vec<_>, Vec<_>) = targets.partition(|(group, _)| group.expr.as_path().is_some());
+        let (direct, mut computed): (Vec<_>, Vec<_>) = targets.partition(|(group, _)| group.expr.as_path().is_some());
+        // What nothing tests, such as most steps, must not take the facts that a tested value needs.
+        computed.sort_by_key(|(group, _)| {
+            group.dimensions.iter().all(|&at| self.network.dimensions[at].classes.count() == 1)
+        });
         for (path, value) in direct.into_iter().filter_map(|(group, value)| Some((group.expr.as_path()?, value))) {
             draft.preset(path, value);
         }
@@ -112,11 +116,12 @@ impl Reading<'_> {
 
     pub fn example(&self, values: &[Value]) -> Option<Example> {
         let (fields, (facts, inputs)) = (&self.network.world.fields, self.network.inputs);
-        let valid = |range: std::ops::Range<usize>| {
-            witness::valid_json(&Object::new("input", fields[range.clone()].to_vec()), values[range].to_vec())
-        };
         let edge = |at: usize| {
-            let whole = valid(at..at + 1)?;
+            // An edge node that is skipped takes no notice of its answer, and one that is not needs one.
+            let answer = Field { shape: Shape { nullable: false, ..fields[at].shape.clone() }, ..fields[at].clone() };
+            let is_lacking = values[at].is_null() && !answer.shape.may_be_null();
+            let value = if is_lacking { witness::present(&answer.shape) } else { values[at].clone() };
+            let whole = witness::valid_json(&Object::new("input", vec![answer]), vec![value])?;
             let answer = json::parse(&whole)
                 .ok()?
                 .root()
@@ -139,7 +144,7 @@ impl Reading<'_> {
             ))
         });
         Some(Example {
-            facts: valid(0..facts)?,
+            facts: witness::valid_json(&Object::new("input", fields[..facts].to_vec()), values[..facts].to_vec())?,
             edges: (facts..inputs).map(edge).collect::<Option<_>>()?,
             overrides: overridden.collect(),
         })
@@ -204,18 +209,23 @@ impl<'a> Subject<'a> {
 impl Example {
     /// By the row scan. It fails if the facts or an edge's answer are refused.
     pub fn trial(&self, policy: &Policy) -> Result<Trial, Error> {
-        let mut values = read::from_bytes(self.facts.as_bytes(), |json, faults| policy.facts.read(json, faults))?;
-        for (node, _) in policy.edges() {
+        let facts = read::from_bytes(self.facts.as_bytes(), |json, faults| policy.facts.read(json, faults))?;
+        let values = policy.with_answers(facts, |_, node| {
             let answer = self.edges.iter().find(|(id, _)| *id == node.id).map_or("null", |(_, answer)| answer);
-            values.push(read::from_bytes(answer.as_bytes(), |json, faults| node.read_answer(json, faults))?);
-        }
+            read::from_bytes(answer.as_bytes(), |json, faults| node.read_answer(json, faults))
+        })?;
         let mut decided: Vec<Option<Vec<Value>>> = vec![None; policy.nodes.len()];
         loop {
             let trial = policy.trial(values.clone(), |node| decided[node].as_deref());
             let mut undecided = policy.decisions().filter(|(place, ..)| decided[*place].is_none());
             let next = undecided.find_map(|(place, node, decision)| {
                 let changes = &self.overrides.iter().find(|(id, _)| *id == node.id)?.1;
-                Some((place, decision, changes, trial.verdicts[place].as_ref()?.as_ref().ok()?[0].outputs.clone()))
+                Some((
+                    place,
+                    decision,
+                    changes,
+                    trial.verdicts[place].as_ref()?.as_ref().ok()?.first()?.outputs.clone(),
+                ))
             });
             let Some((place, decision, changes, mut outputs)) = next else { return Ok(trial) };
             read::from_bytes(changes.as_bytes(), |json, faults| {
@@ -242,10 +252,11 @@ impl Run<'_> {
         match self.subject.0.lone_table() {
             None => self.subject.0.value_in(&self.trial, term),
             Some(table) => {
-                let is_output =
-                    term.expr.as_path().is_some_and(|path| path.steps[0].slots[0] == Some(table.facts.fields.len()));
-                let is_there = !is_output || matches!(self.trial.verdicts[0], Some(Ok(_)));
-                Scope::of_facts(&self.trial.values).value(&table.without_columns(&term.expr)).filter(|_| is_there)
+                let is_output = |path: &&Path| path.steps[0].slots[0] == Some(table.facts.fields.len());
+                if term.expr.paths().iter().any(is_output) && !matches!(self.trial.verdicts[0], Some(Ok(_))) {
+                    return None;
+                }
+                term.or_failed(Scope::of_facts(&self.trial.values).value(&table.without_columns(&term.expr)))
             }
         }
     }
@@ -263,7 +274,9 @@ impl Run<'_> {
     /// The values of a part's columns, where they can be computed.
     pub fn columns(&self, name: &str) -> Vec<(String, Value)> {
         let (world, parts) = (self.subject.world(), self.subject.parts());
-        let Some(part) = parts.iter().find(|part| part.name == name) else { return Vec::new() };
+        let Some(part) = parts.iter().find(|part| part.name == name && !self.is_skipped(name)) else {
+            return Vec::new();
+        };
         let mut values = self.trial.values.clone();
         values.resize(world.fields.len(), Value::Null);
         if let Some((list, item)) = part.each(&world)
@@ -284,6 +297,10 @@ impl Run<'_> {
         self.trial.verdicts[self.subject.0.position(name)?].as_ref()
     }
 
+    pub fn is_skipped(&self, name: &str) -> bool {
+        self.subject.0.position(name).is_some_and(|place| self.trial.is_skipped(place))
+    }
+
     /// What happened at a part, in a few words.
     pub fn tell(&self, name: &str) -> Option<String> {
         let fired = |outcome: &Outcome| match (outcome.rule, outcome.matched.as_deref()) {
@@ -293,6 +310,7 @@ impl Run<'_> {
             (_, Some(rules)) => format!("rules {}", spine_core::text::list(rules)),
         };
         Some(match self.verdict(name)? {
+            Ok(_) if self.is_skipped(name) => "being skipped".to_owned(),
             Ok(outcomes) if outcomes.is_empty() => "no items".to_owned(),
             Ok(outcomes) => outcomes.iter().map(fired).collect::<Vec<_>>().join(", then "),
             Err(error) => format!("the error `{}`", error.code()),

@@ -10,6 +10,7 @@
 mod bends;
 mod example;
 mod reading;
+mod requirement;
 mod rule_order;
 mod search;
 mod stage;
@@ -20,17 +21,19 @@ use std::borrow::Cow;
 
 pub use example::{CORNERS, Example, Run};
 pub use reading::Reading;
+pub use requirement::{Required, Ways, narrowed};
 pub use rule_order::{is_order_free, may_round};
 pub use search::{Choice, Found, Question, Search, State, Tried};
 use spine_core::domain::Set;
 use spine_core::feel::cell::Cell;
 use spine_core::feel::clocks;
-use spine_core::feel::expr::Expr;
+use spine_core::feel::conditions::Requirement;
+use spine_core::feel::expr::{Expr, Op};
 use spine_core::feel::survey::survey;
 use spine_core::feel::syntax::Test;
 use spine_core::index::cover::Region;
 use spine_core::index::{ClassSet, Classes, impossible};
-use spine_core::policy::WorkUnit;
+use spine_core::policy::{Node, OnlyIf, WorkUnit};
 use spine_core::shape::Object;
 use spine_core::temporal::Clock;
 pub use stage::{Case, Ending, Need, Stage};
@@ -64,8 +67,8 @@ pub struct Builder<'a> {
     inputs: (usize, usize),
     tested: Vec<(Expr, String, Vec<Cow<'a, Cell>>)>,
     stages: Vec<Stage<'a>>,
-    /// Cells, by dimension, that nothing passes all of.
-    impossible: Vec<Vec<(usize, Cell)>>,
+    /// Lists of requirements that nothing meets all of.
+    impossible: Vec<Vec<Required>>,
 }
 
 impl<'a> Builder<'a> {
@@ -79,6 +82,7 @@ impl<'a> Builder<'a> {
         if place == self.tested.len() {
             self.tested.push((expr.clone(), name.to_owned(), Vec::new()));
         }
+        self.tested[place].0.nullable |= expr.nullable;
         self.tested[place].2.extend(cells);
         place
     }
@@ -87,12 +91,29 @@ impl<'a> Builder<'a> {
     pub fn review(&mut self, node: &str, unit: &WorkUnit) {
         for tests in unit.impossible() {
             let cells = tests.into_iter().map(|(field, comparison, value)| {
-                let (expr, tests) = (Expr::at(&self.world, [node, field])?, vec![Test::Compare(comparison, value)]);
-                let cell = Cell { text: String::new(), negated: false, tests };
-                Some((self.test(&expr, &format!("{node}.{field}"), [Cow::Owned(cell.clone())]), cell))
+                let (expr, cell) =
+                    (Expr::at(&self.world, [node, field])?, Cell::of(vec![Test::Compare(comparison, value)]));
+                Some(self.require(Requirement { expr, cell, passes: true }, node))
             });
             let cells: Option<Vec<_>> = cells.collect();
             self.impossible.extend(cells);
+        }
+    }
+
+    /// The edge node is null where its condition is not true and, unless its gate lets a null through, only there.
+    pub fn conditional_edge(&mut self, node: &Node, only_if: &OnlyIf) {
+        let Some(answer) = Expr::at(&self.world, [node.id.as_str()]) else { return };
+        let condition = only_if.in_scope.rebased(&self.world, &|_| None);
+        // A run whose condition fails has no answer, and a network no case for that.
+        if survey(&condition, &[]).fault.is_some() {
+            return;
+        }
+        self.condition(&condition, "only_if");
+        let is_called = [false].into_iter().chain((!node.shape_if_run().may_be_null()).then_some(true));
+        for is_called in is_called {
+            let both = [Requirement::equal(&condition, true.into(), is_called), Requirement::null(&answer, is_called)];
+            let both = both.map(|one| self.require(one, &format!("{} = null", node.id)));
+            self.impossible.push(both.into());
         }
     }
 
@@ -123,14 +144,38 @@ impl<'a> Builder<'a> {
         let dimensions: Vec<Dimension> = self.tested.into_iter().map(dimension).collect();
         let mut impossible =
             impossible::regions(&dimensions.iter().map(|one| (&one.expr, &one.classes)).collect::<Vec<_>>());
-        impossible.extend(self.impossible.iter().map(|cells| {
-            let mut area = everything(&dimensions);
-            cells.iter().for_each(|(at, cell)| area[*at] = dimensions[*at].classes.accepted_by(cell));
-            area
-        }));
+        impossible.extend(self.impossible.iter().map(|all| narrowed(everything(&dimensions), all, &dimensions)));
+        impossible.extend(null_together(&dimensions));
         let stages = self.stages.into_iter().map(|stage| stage.with_cases(&dimensions)).collect();
         Network { world: self.world, inputs: self.inputs, dimensions, stages, impossible }
     }
+}
+
+/// What is ruled out between a test of an object or a list for null, and the values inside that.
+fn null_together(dimensions: &[Dimension]) -> Vec<Region> {
+    let mut regions = Vec::new();
+    for (test, tester) in dimensions.iter().enumerate() {
+        let Op::IsNull(tested) = &tester.expr.op else { continue };
+        let Some(outer) = tested.as_path() else { continue };
+        for (place, Dimension { expr, classes, .. }) in dimensions.iter().enumerate() {
+            let Some((inner, null)) =
+                expr.as_path().filter(|inner| inner.starts_with(&outer.steps)).zip(classes.null())
+            else {
+                continue;
+            };
+            let mut rule_out = |is_null: bool, inside: ClassSet| {
+                let Some(class) = tester.classes.find(&is_null.into()) else { return };
+                let mut region = everything(dimensions);
+                (region[test], region[place]) = (ClassSet::only(class), inside);
+                regions.push(region);
+            };
+            rule_out(true, classes.all().difference(&ClassSet::only(null)));
+            if inner.nullable_prefix().is_some_and(|prefix| outer.starts_with(prefix)) {
+                rule_out(false, ClassSet::only(null));
+            }
+        }
+    }
+    regions
 }
 
 pub fn everything(dimensions: &[Dimension]) -> Region {

@@ -11,7 +11,7 @@ use spine_core::index::cover::Region;
 use spine_core::value::Value;
 
 use super::stage::Duty;
-use super::{Choice, Ending, Need, Network, everything};
+use super::{Choice, Ending, Need, Network, Stage, everything};
 
 /// Outputs are followed down through at most this many parts of expressions. The rest stay unknown.
 const MOST_PARTS: usize = 2_000;
@@ -74,7 +74,10 @@ impl<'a> Reading<'a> {
     pub(super) fn duties_met(&self) -> impl Iterator<Item = &'a Duty> {
         let chosen =
             self.network.stages.iter().zip(self.chosen).filter_map(|(stage, choice)| Some((stage, choice.as_ref()?)));
-        chosen.filter(|(_, choice)| choice.case.ending != Ending::NoItems).flat_map(|(stage, choice)| {
+        let is_evaluated = |(stage, choice): &(&Stage<'_>, &Choice<'_>)| {
+            choice.case.ending != Ending::NoItems && !stage.ends_at_its_condition(&choice.case.ending)
+        };
+        chosen.filter(is_evaluated).flat_map(|(stage, choice)| {
             let failed = if let Ending::Fails(duty) = &choice.case.ending { Some(duty) } else { None };
             let rows = choice.rules.iter().copied().chain(choice.case.row);
             let of_rows = rows.flat_map(|row| &stage.rows[row].duties).take_while(move |duty| Some(*duty) != failed);

@@ -5,14 +5,17 @@ use std::borrow::Cow;
 use spine_core::domain::Set;
 use spine_core::error::ErrorKind;
 use spine_core::feel::cell::Cell;
+use spine_core::feel::conditions::Requirement;
 use spine_core::feel::expr::{Expr, Op, Type};
 use spine_core::feel::survey::survey;
 use spine_core::feel::syntax::{Comparison, Test};
 use spine_core::index::cover::{Area, Region, Steps};
 use spine_core::index::{ClassSet, Classes};
+use spine_core::library::Dated;
 use spine_core::table::{Formula, HitPolicy, Output, Then};
 use spine_core::value::Value;
 
+use super::requirement::{Ways, narrowed, unguarded};
 use super::{Builder, Dimension, Part, everything, intersection};
 use crate::neighbours::Neighbours;
 
@@ -30,6 +33,10 @@ pub struct Stage<'a> {
     /// The dimension of each output that something tests.
     pub outputs: Vec<Option<usize>>,
     pub cases: Vec<Case>,
+    /// Where its node runs, and where it is skipped. Without an `only_if`, it always runs.
+    runs: Ways,
+    /// That its `only_if` can be computed, if that is in doubt.
+    condition: Option<Duty>,
     /// Whether each pair of rules that can clash has a case of its own.
     pub lists_every_clash: bool,
 }
@@ -73,6 +80,8 @@ pub enum Ending {
     Collected,
     /// The list of a `for_each` is empty.
     NoItems,
+    /// The node's `only_if` is not true.
+    Skipped,
     NoMatch,
     Clash(usize, usize),
     Fails(Duty),
@@ -82,8 +91,8 @@ impl Case {
     /// Whether the table gives this verdict with no person's help. Any verdict of a `for_each` is as good as none.
     pub fn is_verdict(&self, stage: &Stage<'_>) -> bool {
         match self.ending {
-            Ending::Decided | Ending::Collected => stage.cases[0].ending != Ending::NoItems,
-            _ => self.ending == Ending::NoItems,
+            Ending::Decided | Ending::Collected => stage.part.decision.is_none_or(|node| node.for_each.is_none()),
+            _ => matches!(self.ending, Ending::NoItems | Ending::Skipped),
         }
     }
 }
@@ -91,7 +100,7 @@ impl Case {
 impl Ending {
     pub fn error(&self) -> Option<ErrorKind> {
         match self {
-            Self::Decided | Self::Overridden | Self::Collected | Self::NoItems => None,
+            Self::Decided | Self::Overridden | Self::Collected | Self::NoItems | Self::Skipped => None,
             Self::NoMatch => Some(ErrorKind::NoMatch),
             Self::Clash(..) => Some(ErrorKind::MultipleMatch),
             Self::Fails(duty) => Some(duty.error),
@@ -150,10 +159,36 @@ impl<'a> Stage<'a> {
         };
         let rows = table.results().map(row).collect();
 
-        let columns = table.columns.iter().zip(&exprs).map(|(column, expr)| {
-            column.ty.is_scalar().then(|| builder.test(expr, &column.name, column.cells.iter().map(Cow::Borrowed)))
-        });
-        let columns = columns.collect();
+        let only_if = part.decision.and_then(|decision| decision.only_if.as_deref());
+        let condition = only_if.map(|only_if| (only_if, lift(&only_if.formula.expr)));
+        let present = only_if.iter().flat_map(|only_if| &only_if.present);
+        let present: Vec<Expr> = present.map(|fact| rewrite(fact.rebased(world, &|_| None))).collect();
+
+        let mut columns = Vec::new();
+        for (column, expr) in table.columns.iter().zip(&exprs) {
+            // With a class for each period, the value of every dated constant is known.
+            let changes = table.dated.iter().filter(|_| column.is_date).flat_map(Dated::changes);
+            let periods = changes.map(|day| Cow::Owned(Cell::of(vec![Test::Compare(Comparison::AtLeast, day.into())])));
+            let cells = column.cells.iter().map(Cow::Borrowed).chain(periods);
+            let expr = if only_if.is_some() { unguarded(expr.clone()) } else { expr.clone() };
+            columns.push(column.ty.is_scalar().then(|| builder.test(&expr, &column.name, cells)));
+        }
+        let mut runs = Ways { if_true: Vec::new(), if_not: Vec::new() };
+        if let Some((_, condition)) = &condition {
+            runs = builder.condition(condition, "only_if");
+            let definite =
+                table.columns.iter().zip(&exprs).filter(|(own, _)| own.ty.is_scalar() && !own.formula.expr.nullable);
+            let definite = definite.map(|(_, expr)| expr).chain(&present);
+            runs.if_true.extend(definite.map(|expr| builder.require(Requirement::null(expr, false), "only_if")));
+            if let Some(verdict) = Expr::at(&builder.world, [part.field.as_str()]) {
+                let name = format!("{} = null", part.name);
+                let [ran, skipped] = [false, true].map(|is| builder.require(Requirement::null(&verdict, is), &name));
+                runs.if_true.push(ran);
+                runs.if_not.iter_mut().for_each(|way| way.push(skipped.clone()));
+            }
+        }
+        let condition =
+            condition.and_then(|(only_if, expr)| duties_of(&only_if.formula, &expr, ErrorKind::Arithmetic).pop());
         for Duty { expr, need, .. } in
             duties.iter().filter(|duty| duty.need != Need::Computable && duty.expr.ty.is_scalar())
         {
@@ -170,6 +205,8 @@ impl<'a> Stage<'a> {
             areas,
             outputs,
             cases,
+            runs,
+            condition,
             lists_every_clash: true,
         }
     }
@@ -194,7 +231,9 @@ impl<'a> Stage<'a> {
             }
         }
 
-        let (mut valid, mut failures) = (all.clone(), Vec::new());
+        let runs = narrowed(all.clone(), &self.runs.if_true, dimensions);
+        let fails = |duty: &Duty| Case { area: all.clone(), row: None, ending: Ending::Fails(duty.clone()) };
+        let (mut valid, mut failures) = (runs.clone(), Vec::from_iter(self.condition.as_ref().map(fails)));
         for duty in &self.duties {
             let mut area = valid.clone();
             if let Some(at) = find(&|expr| expr.op == duty.expr.op).filter(|_| duty.need != Need::Computable) {
@@ -204,7 +243,7 @@ impl<'a> Stage<'a> {
             failures.push(Case { area, row: None, ending: Ending::Fails(duty.clone()) });
         }
         let each = self.part.decision.and_then(|decision| decision.for_each.as_ref());
-        let mut cases = Vec::from_iter(each.map(|_| Case { area: all.clone(), row: None, ending: Ending::NoItems }));
+        let mut cases = Vec::from_iter(each.map(|_| Case { area: runs, row: None, ending: Ending::NoItems }));
         for row in self.precedence.iter().map(|&rule| rule as usize).chain(table.rules.len()..self.rows.len()) {
             let area = intersection(self.areas.get(row).unwrap_or(&all), &valid);
             let case = |area, ending| Case { area, row: Some(row), ending };
@@ -223,6 +262,9 @@ impl<'a> Stage<'a> {
             table.default.is_none().then_some(Ending::NoMatch)
         };
         cases.extend(ending.map(|ending| Case { area: valid.clone(), row: None, ending }));
+        for way in &self.runs.if_not {
+            cases.push(Case { area: narrowed(all.clone(), way, dimensions), row: None, ending: Ending::Skipped });
+        }
         let clashes = self.clashes(&valid, dimensions);
         self.lists_every_clash = clashes.len() <= MOST_CLASHES;
         cases.extend(clashes);
@@ -252,6 +294,14 @@ impl<'a> Stage<'a> {
             area[at] = area[at].intersection(&reached);
         }
         area
+    }
+
+    /// Whether the node has got no further than its `only_if`, where it ends in this way.
+    pub(super) fn ends_at_its_condition(&self, ending: &Ending) -> bool {
+        match ending {
+            Ending::Fails(duty) => self.condition.as_ref() == Some(duty),
+            other => *other == Ending::Skipped,
+        }
     }
 
     /// What a person may change, if one may be asked about this row.
@@ -317,7 +367,7 @@ impl<'a> Stage<'a> {
 const MOST_CLASHES: usize = 20_000;
 
 fn duties_of(formula: &Formula, expr: &Expr, outside: ErrorKind) -> Vec<Duty> {
-    let computable = survey(expr, &[]).fault.map(|_| (Need::Computable, ErrorKind::Arithmetic));
+    let computable = survey(expr, &[]).fault.map(|fault| (Need::Computable, fault.kind()));
     let within = formula.check.clone().map(|set| (Need::Within(set), outside));
     computable.into_iter().chain(within).map(|(need, error)| Duty { expr: expr.clone(), need, error }).collect()
 }
@@ -360,7 +410,7 @@ fn cutting_at(set: &Set) -> Cell {
         }
         other => other.members().into_iter().flatten().map(|value| Test::Compare(Comparison::Equal, value)).collect(),
     };
-    Cell { text: String::new(), negated: false, tests }
+    Cell::of(tests)
 }
 
 /// The classes that may meet a need, and those that may not. One can be in both.

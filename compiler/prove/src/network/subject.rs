@@ -2,7 +2,7 @@
 
 use spine_core::feel::expr::Expr;
 use spine_core::invariant::{Invariant, OUTPUTS};
-use spine_core::policy::{Decision, Node, Policy, WorkUnit};
+use spine_core::policy::{Decision, Node, OnlyIf, Policy, WorkUnit};
 use spine_core::shape::{Field, Object};
 use spine_core::table::Table;
 
@@ -56,12 +56,17 @@ impl<'a> Subject<'a> {
     pub fn builder(self) -> Builder<'a> {
         let mut builder = Builder::new(self.world(), self.inputs());
         self.reviews().for_each(|(node, unit)| builder.review(node, unit));
+        self.conditional_edges().for_each(|(node, only_if)| builder.conditional_edge(node, only_if));
         builder
     }
 
     /// The nodes that give the result of a review.
     pub fn reviews(self) -> impl Iterator<Item = (&'a str, &'a WorkUnit)> {
         self.0.nodes.iter().filter_map(|node| Some((node.id.as_str(), node.work_unit()?)))
+    }
+
+    pub fn conditional_edges(self) -> impl Iterator<Item = (&'a Node, &'a OnlyIf)> {
+        self.0.edges().filter_map(|(node, _)| Some((node, node.only_if()?)))
     }
 
     /// Each comes after those that it reads.
@@ -75,7 +80,8 @@ impl<'a> Subject<'a> {
             None => format!("{}{ITEM}", node.id),
         };
         let list = decision.for_each.iter().map(|each| each.path.steps[0].name.as_str());
-        let roots = decision.table.facts.names().chain(list).map(|name| (name, root(name))).collect();
+        let tested = decision.only_if.iter().flat_map(|only_if| only_if.facts.names());
+        let roots = decision.table.facts.names().chain(list).chain(tested).map(|name| (name, root(name))).collect();
         let is_alone = self.0.lone_table().is_some();
         Part {
             table: &decision.table,

@@ -80,7 +80,7 @@ pub fn of_policy(loader: &mut Loader, policy: &Policy, report: &mut Diagnostics)
 }
 
 fn named(loader: &mut Loader, agent: &AgentPath, report: &mut Diagnostics) -> Option<AgentFile> {
-    read(loader, &loader.beside(agent.span, &agent.path), Some(agent.span), report)
+    read(loader, &loader.beside(agent.span, &agent.written), Some(agent.span), report)
 }
 
 pub fn read(loader: &mut Loader, path: &Path, asked_at: Option<Span>, report: &mut Diagnostics) -> Option<AgentFile> {

@@ -89,8 +89,10 @@ impl Schemas {
             edges["properties"][&node.id] = if node.decision().is_some() {
                 json!({"description": "A draft for a person. It changes no verdict"})
             } else {
-                required.push(&node.id);
-                self.shape("edge", &node.id, &node.shape())
+                if node.only_if().is_none() {
+                    required.push(&node.id);
+                }
+                self.shape("edge", &node.id, &node.shape_if_run())
             };
         }
         edges["required"] = json!(required);
@@ -133,7 +135,12 @@ impl Schemas {
         }
         let text = json!({"type": "string"});
         verdict.extend(properties([("table_id", text.clone()), ("table_version", text)]));
-        self.add("verdict", Some(id), |_| closed(verdict).to_string())
+        let mut verdict = closed(verdict);
+        if decision.only_if.is_some() {
+            let skipped = properties([("outputs", json!({"type": "null"})), ("skipped", json!({"const": true}))]);
+            verdict = json!({"oneOf": [verdict, closed(skipped)]});
+        }
+        self.add("verdict", Some(id), |_| verdict.to_string())
     }
 }
 

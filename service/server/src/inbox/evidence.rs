@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use spine_core::policy::Policy;
-use spine_report::record::{attribution, source};
+use spine_report::record::{attribution, in_force, source};
 use spine_report::{Grid, panel, values, with_parsed};
 use spine_runtime::workflow::view::RecordView;
 use spine_runtime::workflow::{AskPerson, Origin};
@@ -44,7 +44,10 @@ pub fn given(ask: &AskPerson, record: RecordView<'_>) -> Markup {
 pub fn reasoning(ask: &AskPerson, workflow: &Policy, record: RecordView<'_>) -> Markup {
     let grid = |id: &str| {
         let table = &workflow.nodes[workflow.position(id)?].decision()?.table;
-        Some(Grid { most_rules: MOST_RULES, ..Grid::of_entry(table, &record.entry(id)?.kind) })
+        let entry = record.entry(id)?;
+        Some(
+            html! { (Grid { most_rules: MOST_RULES, ..Grid::of_entry(table, &entry.kind) }) (in_force(&entry.in_force())) },
+        )
     };
     let mut verdicts = ask.inputs();
     verdicts.retain(|input| GIVEN.iter().all(|(origin, _)| input.origin != *origin));

@@ -20,6 +20,11 @@ pub enum EntryKind<'a> {
     Policy(VerdictView<'a>),
     ForEach(ItemsView<'a>),
     Human(Box<HumanView<'a>>),
+    /// A node of any kind whose condition was not true.
+    Skipped {
+        only_if: Cow<'a, str>,
+        is_edge: bool,
+    },
 }
 
 /// An agent's answer, a review's result or a draft.
@@ -50,6 +55,24 @@ pub struct DecisionView<'a> {
     pub is_override: bool,
 }
 
+/// The value of a dated constant in one run.
+pub struct InForceView<'a> {
+    pub name: Cow<'a, str>,
+    pub value: Json<'a>,
+    pub from: Cow<'a, str>,
+    pub source: Option<Cow<'a, str>>,
+}
+
+impl<'a> InForceView<'a> {
+    pub(super) fn all(constants: Option<Json<'a>>) -> Vec<Self> {
+        let read = |(name, constant): (Json<'a>, Json<'a>)| {
+            let (value, from) = (constant.get("value")?, optional_text(constant, "from")?);
+            Some(Self { name: name.string(), value, from, source: optional_text(constant, "source") })
+        };
+        constants.into_iter().flat_map(Json::members).filter_map(read).collect()
+    }
+}
+
 /// The table of a node that gives a verdict.
 pub struct TableView<'a> {
     pub id: Cow<'a, str>,
@@ -74,6 +97,9 @@ impl<'a> Entry<'a> {
                 draft: raw.draft().ok()?,
                 decision: raw.decision().ok()?,
             })),
+            "skipped" => {
+                EntryKind::Skipped { only_if: optional_text(json, "only_if")?, is_edge: json.get("table_id").is_none() }
+            }
             _ => return None,
         };
         Some(Self { id: raw.id().ok()?, kind, json })
@@ -88,18 +114,29 @@ impl<'a> Entry<'a> {
         })
     }
 
+    /// The value that each dated constant had. Where items have dates of their own, it is that for the first.
+    pub fn in_force(&self) -> Vec<InForceView<'a>> {
+        let of_item = || self.json.get("items")?.items().next()?.get("in_force");
+        InForceView::all(self.json.get("in_force").or_else(of_item))
+    }
+
     pub fn decision(&self) -> Option<&DecisionView<'a>> {
         self.kind.human()?.decision.as_ref()
     }
 
-    /// The entry as it is written. A `for_each` gains `outputs`, as the nodes above read them.
+    /// The entry as it is written. A `for_each` and a skipped node gain `outputs`, as the nodes above read them.
     pub(super) fn write_with_outputs(&self, out: &mut String) {
         let mut object = ObjectWriter::new(out);
         for (key, value) in self.json.members() {
             object.raw(&key.string(), value.source());
         }
-        if let EntryKind::ForEach(items) = self.kind {
-            items.write_outputs_by_name(object.key("outputs"));
+        match self.kind {
+            EntryKind::ForEach(items) => items.write_outputs_by_name(object.key("outputs")),
+            EntryKind::Skipped { .. } => {
+                object.raw("outputs", "null");
+                object.raw("skipped", "true");
+            }
+            _ => {}
         }
         object.end();
     }
@@ -114,7 +151,13 @@ impl<'a> EntryKind<'a> {
             Self::Policy(_) => "policy",
             Self::ForEach(_) => "for_each",
             Self::Human(_) => "human",
+            Self::Skipped { .. } => "skipped",
         }
+    }
+
+    /// Whether it is of a node that has a table.
+    pub fn has_table(&self) -> bool {
+        !matches!(self, Self::Edge(_) | Self::Review(_) | Self::Skipped { is_edge: true, .. })
     }
 
     pub fn answer(&self) -> Option<&AnswerView<'a>> {

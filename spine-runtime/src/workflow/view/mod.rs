@@ -15,7 +15,7 @@ use spine_core::json::{self, Json, Tape};
 use spine_core::{digest, error, limits, read, text};
 
 pub(super) use entry::RawEntry;
-pub use entry::{AnswerView, DecisionView, Entry, EntryKind, HumanView, TableView};
+pub use entry::{AnswerView, DecisionView, Entry, EntryKind, HumanView, InForceView, TableView};
 pub use verdict::{ItemsView, VerdictView};
 
 use super::record::{FORMAT, Status};
@@ -84,6 +84,11 @@ impl<'a> RecordView<'a> {
         member(self.0, "facts")
     }
 
+    /// The dated constants that the workflow's own conditions and invariants read.
+    pub fn in_force(self) -> Vec<InForceView<'a>> {
+        InForceView::all(self.0.get("in_force"))
+    }
+
     pub fn snapshot(self) -> Result<Json<'a>, Error> {
         member(self.0, "snapshot")
     }
@@ -123,7 +128,7 @@ impl<'a> RecordView<'a> {
     /// completed.
     pub fn write_verdicts(self, out: &mut String) {
         let is_final = self.status().is_ok_and(|status| status == Status::Completed);
-        let verdicts = self.entries().filter(|entry| is_final && entry.kind.answer().is_none());
+        let verdicts = self.entries().filter(|entry| is_final && entry.kind.has_table());
         let verdicts = verdicts.map(|entry| (entry.id.clone(), entry));
         json::write_object(verdicts, out, |entry, out| entry.write_with_outputs(out));
     }

@@ -5,6 +5,7 @@ mod print;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
+use spine_core::Date;
 use spine_core::text::counted;
 use spine_project::backtest::{self, Past, Reason};
 
@@ -14,15 +15,15 @@ use crate::progress;
 use crate::rows::Rows;
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("past").required(true).args(["records", "against"])))]
+#[command(group(ArgGroup::new("past").required(true).args(["records", "input"])))]
 pub struct Backtest {
     /// The new table or workflow
     new: PathBuf,
     /// A folder to search for the records of a workflow's past runs
     #[arg(long, value_name = "DIR")]
     records: Option<PathBuf>,
-    /// The old table or workflow, to decide the same rows with
-    #[arg(long, value_name = "OLD", requires = "input")]
+    /// The old table or workflow, to decide the same rows with; with `--as-of`, the new one if this is left out
+    #[arg(long, value_name = "OLD", requires = "input", conflicts_with = "records")]
     against: Option<PathBuf>,
     /// The rows of facts, as JSON Lines or CSV; `-` is standard input
     #[arg(long, short, value_name = "ROWS", conflicts_with = "records")]
@@ -42,6 +43,9 @@ pub struct Backtest {
 pub struct Options {
     #[command(flatten)]
     pub rows: Rows,
+    /// Give the new policy's dated constants their values on this date, in place of each case's
+    #[arg(long, value_name = "DATE", value_parser = crate::rows::date)]
+    pub as_of: Option<Date>,
     /// How many examples a backtest gives for each move between rules
     #[arg(long, value_name = "N", default_value_t = 3)]
     examples: usize,
@@ -52,10 +56,10 @@ pub struct Options {
 
 impl Backtest {
     pub fn run(self) -> Outcome {
-        let past = match (&self.records, self.against.as_ref().zip(self.input.as_ref())) {
+        let past = match (&self.records, &self.input) {
             (Some(folder), _) => Past::Records(folder),
-            (_, Some((old, rows))) => Past::Rows { old, rows, given: self.options.rows.given() },
-            _ => return Err(Exit::Invalid.because("give `--records`, or `--against` and `--input`")),
+            (_, Some(rows)) => self.options.past_rows(self.against.as_deref(), &self.new, rows)?,
+            (None, None) => return Err(Exit::Invalid.because("give the past cases in `--records` or `--input`")),
         };
         let result = self.options.decide_again(&self.new, past)?;
         exit::print(&if self.format == Format::Json { result.json() } else { print::text(&result) })?;
@@ -77,8 +81,23 @@ impl Backtest {
 }
 
 impl Options {
+    /// With `--as-of` and no `old`, the policy is compared with itself on each row's own date.
+    pub fn past_rows<'a>(&'a self, old: Option<&'a Path>, new: &'a Path, rows: &'a Path) -> Outcome<Past<'a>> {
+        match old.or(self.as_of.map(|_| new)) {
+            Some(old) => Ok(Past::Rows { old, rows, given: self.rows.given() }),
+            None => {
+                Err(Exit::Invalid.because("with `--input`, give the old policy in `--against`, or a date in `--as-of`"))
+            }
+        }
+    }
+
     pub fn decide_again(&self, new: &Path, past: Past<'_>) -> Outcome<backtest::Backtest> {
-        let options = backtest::Options { rows: self.rows.options(), examples: self.examples, listed: self.list };
+        let options = backtest::Options {
+            rows: self.rows.options(),
+            as_of: self.as_of,
+            examples: self.examples,
+            listed: self.list,
+        };
         Ok(backtest::run(new, past, options, progress::bar())?)
     }
 }

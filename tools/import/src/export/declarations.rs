@@ -41,7 +41,7 @@ impl Declarations {
         }
         let mut alone = Diagnostics::default();
         if document.get("input_data").is_none() {
-            table::check(document, None, loader, &mut alone);
+            table::check(document, loader, &mut alone);
         }
         if alone.has_errors() {
             all.declare_facts(table);

@@ -5,7 +5,7 @@ mod layout;
 use layout::{HEIGHT, Layout, Stretch, WIDTH};
 use maud::{Markup, Render, html};
 use spine_core::policy::{Node, Policy, Role, Source};
-use spine_runtime::workflow::view::{EntryKind, RecordView};
+use spine_runtime::workflow::view::{Entry, EntryKind, RecordView};
 
 use crate::Text;
 
@@ -42,11 +42,15 @@ impl Graph<'_> {
 
     /// Its classes, and the words under its name.
     fn describe(&self, node: &Node) -> (String, String) {
+        let is_calculation = node.decision().is_some_and(|decision| {
+            decision.table.is_calculation && decision.human.is_none() && decision.for_each.is_none()
+        });
         let (class, kind) = match &node.role {
             Role::Edge(edge) if edge.work_unit.is_some() => ("model", "review"),
             Role::Edge(_) => ("model", "model, through a gate"),
             Role::Table(decision) if decision.human.is_some() => ("person", "table, then a person"),
             Role::Table(decision) if decision.for_each.is_some() => ("table", "table, for each item"),
+            Role::Table(_) if is_calculation => ("table", "calculation"),
             Role::Table(_) => ("table", "table"),
         };
         let Some(record) = self.record else { return (class.to_owned(), kind.to_owned()) };
@@ -54,6 +58,8 @@ impl Graph<'_> {
         let (state, words) = match (stopped, record.entry(&node.id)) {
             (Some(error), _) => ("failed", error.code.into_owned()),
             (None, None) => ("unreached", "not reached".to_owned()),
+            (None, Some(Entry { kind: EntryKind::Skipped { .. }, .. })) => ("skipped", "skipped".to_owned()),
+            (None, Some(_)) if is_calculation => ("taken", kind.to_owned()),
             (None, Some(entry)) => ("taken", outcome(&entry.kind).unwrap_or_else(|| kind.to_owned())),
         };
         (format!("{class} {state}"), words)

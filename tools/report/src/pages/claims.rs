@@ -56,7 +56,8 @@ fn claim(invariant: &Invariant) -> Markup {
         html! {
             @for (place, Condition { term, cell }) in conditions.iter().enumerate() {
                 @if place > 0 { " and " }
-                (Text(&term.name)) " is " code { (Text(&cell.text)) }
+                @if term.computed.is_some() { code { (Text(&term.name)) } }
+                @else { (Text(&term.name)) " is " code { (Text(&cell.text)) } }
             }
         }
     };

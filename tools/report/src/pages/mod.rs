@@ -3,6 +3,7 @@
 mod changes;
 mod claims;
 mod coverage;
+mod definitions;
 mod findings;
 mod policy;
 mod record;

@@ -9,6 +9,7 @@ use spine_core::text::{counted, list};
 use spine_project::{Checked, Proved, ProvedPolicy, Sources, test};
 
 use super::coverage::Tests;
+use super::definitions::{definitions, review};
 use super::findings::Findings;
 use super::{Page, claims, details, section, table};
 use crate::{Graph, Text};
@@ -72,7 +73,12 @@ impl Drawn<'_> {
         let anchor = |place: usize| format!("{id}-{place}");
         html! {
             (Graph { workflow, record: None, anchor: &anchor })
-            (details([("source", workflow.source.as_deref()), ("results", Some(&*list(workflow.result_names())))]))
+            (details([
+                ("source", workflow.source.as_deref()),
+                ("results", Some(&*list(workflow.result_names()))),
+                ("review", review(&workflow.provenance)),
+            ]))
+            (definitions(&workflow.libraries, &workflow.constants, &workflow.functions))
             (claims::invariants(&workflow.invariants, &proved.invariants))
             @for (place, node) in workflow.nodes.iter().enumerate() {
                 (section(&anchor(place), &node.id, html! {

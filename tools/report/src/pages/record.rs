@@ -12,7 +12,7 @@ use spine_runtime::workflow::{Origin, Replayed, Status};
 
 use super::findings::Findings;
 use super::{Page, claims, details, section, table};
-use crate::record::{attribution, source};
+use crate::record::{attribution, in_force, source};
 use crate::{Graph, Grid, Text, panel, values};
 
 /// The most rows that are drawn for the items of one `for_each` node. The first item's always are.
@@ -64,6 +64,7 @@ pub fn of_record(replayed: &Replayed) -> Result<Page, Error> {
                 }
             }
         }))
+        (in_force(&record.in_force()))
         @for (place, node) in workflow.nodes.iter().enumerate() {
             (section(&anchor(place), &node.id, case.node(node, proved.table_at(place))))
         }
@@ -99,6 +100,7 @@ impl Case<'_> {
             let each = kind.verdicts().filter_map(|verdict| verdict.outputs()?.get(output));
             let json = match kind {
                 EntryKind::ForEach(_) => json::written(|out| json::write_array(each, out, Json::write_canonical)),
+                EntryKind::Skipped { .. } => "null".to_owned(),
                 _ => each.map(Json::source).collect(),
             };
             Some((format!("{node}.{output}"), json))
@@ -111,14 +113,15 @@ impl Case<'_> {
     fn node(&self, node: &Node, proved: Option<&Proved>) -> Markup {
         let entry = self.record.entry(&node.id);
         let has_failed = self.record.error().is_some_and(|error| error.node == node.id);
+        let has_run = entry.as_ref().is_some_and(|entry| !matches!(entry.kind, EntryKind::Skipped { .. }));
         html! {
             @match &entry {
-                Some(entry) => div.panels { (result(entry)) },
+                Some(entry) => { div.panels { (result(entry)) } (in_force(&entry.in_force())) },
                 None if has_failed => p.notice.bad { "The run stopped here." },
                 None => p.quiet { "The run did not reach this node." },
             }
             @if let Some((decision, proved)) = node.decision().zip(proved) {
-                @if (entry.is_some() || has_failed) && !self.scope.is_empty() { (self.grids(decision, proved)) }
+                @if (has_run || has_failed) && !self.scope.is_empty() { (self.grids(decision, proved)) }
                 @else { (table::grid(proved, &[]).in_parts()) }
             }
             (table::role(self.workflow, node))
@@ -170,6 +173,9 @@ fn result(entry: &Entry<'_>) -> Markup {
             @if let Some(made) = &human.decision {
                 (panel("Decided", Origin::Verdict, html! { (values(made.outputs)) (attribution(entry)) }))
             }
+        },
+        EntryKind::Skipped { only_if, .. } => html! {
+            p.quiet { "Skipped, because this is not true: " code { (Text(only_if)) } }
         },
         EntryKind::Policy(_) | EntryKind::Human(_) => {
             let outputs = entry.kind.verdict().and_then(|verdict| verdict.outputs());

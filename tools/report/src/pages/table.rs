@@ -9,6 +9,7 @@ use spine_core::table::{Aggregation, HitPolicy};
 use spine_core::text::list;
 use spine_project::Proved;
 
+use super::definitions::{definitions, review};
 use super::{claims, details};
 use crate::Grid;
 
@@ -18,21 +19,20 @@ pub fn about(proved: &Proved) -> Markup {
     let gaps = (!table.hit_policy.is_collecting()).then(|| claims::faults(proved.claims.complete));
     let clashes = table.hit_policy.may_clash().then(|| claims::faults(proved.claims.unambiguous));
     let allowed = (!table.allow.is_empty()).then(|| list(table.allow.iter().map(|code| code.name())));
-    let review = match (table.unreviewed(), table.provenance.is_bound()) {
-        (Some(_), _) => Some("needed: the table decides nothing until then"),
-        (None, Some(true)) => Some("bound to this logic by its digest"),
-        (None, Some(false)) => Some("not bound to the logic, so an edit would go unnoticed"),
-        (None, None) => None,
-    };
     let provenance: Vec<_> = table.provenance.entries().map(|(key, value)| (key.replace('_', " "), value)).collect();
-    let rows = [("decides by", Some(in_words(table.hit_policy))), ("source", table.source.as_deref())].into_iter();
+    let decides_by = if table.is_calculation { "its formulas" } else { in_words(table.hit_policy) };
+    let rows = [("decides by", Some(decides_by)), ("source", table.source.as_deref())].into_iter();
     let rows = (rows.chain(provenance.iter().map(|(key, value)| (key.as_str(), Some(*value))))).chain([
-        ("review", review),
+        ("review", review(&table.provenance)),
         ("gaps", gaps),
         ("rules that clash", clashes),
         ("not checked for", allowed.as_deref()),
     ]);
-    html! { (details(rows)) (claims::invariants(&table.invariants, &proved.claims.invariants)) }
+    html! {
+        (details(rows))
+        (definitions(&table.libraries, &table.constants, &table.functions))
+        (claims::invariants(&table.invariants, &proved.claims.invariants))
+    }
 }
 
 fn in_words(policy: HitPolicy) -> &'static str {
@@ -72,6 +72,7 @@ pub fn grid<'a>(proved: &'a Proved, reached: &[bool]) -> Grid<'a> {
 /// What a node reads, and who answers at it.
 pub fn role(workflow: &Policy, node: &Node) -> Markup {
     let mut rows: Vec<(&str, String)> = node.source.iter().map(|source| ("source", source.clone())).collect();
+    rows.extend(node.only_if().map(|only_if| ("only if", only_if.formula.text.clone())));
     match &node.role {
         Role::Edge(edge) => match &edge.work_unit {
             Some(unit) => {
@@ -97,7 +98,7 @@ pub fn role(workflow: &Policy, node: &Node) -> Markup {
         }
     }
     if let Role::Edge(_) = node.role
-        && let spine_core::shape::Form::Object(answer) = node.shape().inner()
+        && let spine_core::shape::Form::Object(answer) = node.shape_if_run().inner()
     {
         rows.push(("its answer holds", list(answer.names())));
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Checked, Checker};
+use super::{Checked, Checker, Local};
 use crate::diagnostic::Code;
 use crate::feel::expr::{Each, Expr, Op, Type};
 use crate::feel::functions::{self, Builtin, Function, Operation};
@@ -15,8 +15,9 @@ use crate::{Decimal, number, text};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, ast: &Ast, name: &Name, asts: &[Ast]) -> Checked {
-        let Some(builtin) = Builtin::named(&name.text) else { return Err(unknown(name)) };
+        let Some(builtin) = Builtin::named(&name.text) else { return self.call_defined(ast, name, asts) };
         match (builtin, asts) {
+            (Builtin::GetOrElse, [value, otherwise]) => return self.get_or_else(value, otherwise),
             (
                 Builtin::Date | Builtin::Time | Builtin::DateAndTime | Builtin::Duration | Builtin::At,
                 [Ast { syntax: Syntax::Literal(Value::String(text)), at, .. }],
@@ -84,6 +85,14 @@ impl Checker<'_> {
     pub(super) fn resolved(&self, builtin: Builtin, arguments: Vec<Expr>, at: &Range<usize>) -> Checked {
         let language = self.context.language;
         let mut function = overload(builtin, &arguments).ok_or_else(|| no_overload(builtin, &arguments, at))?;
+        if function.result == Type::Months && !language.has(Meaning::WholeMonths) {
+            function = match builtin {
+                Builtin::Times => overload(Builtin::TimesOfLanguage1, &arguments),
+                Builtin::DividedBy => overload(Builtin::DividedByOfLanguage1, &arguments),
+                _ => None,
+            }
+            .unwrap_or(function);
+        }
         if language.has(Meaning::NoProductOfDurations) && multiplies_durations(function, &arguments) {
             let message = format!("`{builtin}` takes a number here, and is given a duration in days");
             let help = "to make days a plain number, divide them by one day: `(end - start) / duration(\"P1D\")`";
@@ -100,20 +109,39 @@ impl Checker<'_> {
         Ok(applied(function, arguments.map(|(argument, parameter)| as_parameter(argument, parameter)).collect()))
     }
 
+    fn get_or_else(&mut self, value_ast: &Ast, otherwise_ast: &Ast) -> Checked {
+        let value = self.check(value_ast)?;
+        let number = self.locals.len();
+        self.locals.push(Local { name: String::new(), ty: value.slot(), is_open: false });
+        let otherwise = self.check(otherwise_ast);
+        self.locals.pop();
+        let otherwise = otherwise?;
+        let ty = value.ty.unify(&otherwise.ty).ok_or_else(|| self.mismatch(otherwise_ast, &otherwise.ty, &value.ty))?;
+        if value.ty == Type::Null {
+            return Ok(otherwise);
+        }
+        let (value, otherwise) = (converted(value, &ty), converted(otherwise, &ty));
+        if !value.nullable {
+            return Ok(value);
+        }
+        let choose = |tested: Expr, present: Expr| {
+            let is_null = Expr::new(Type::Boolean, Op::IsNull(tested.into()));
+            Expr { ty, nullable: otherwise.nullable, op: Op::If(is_null.into(), otherwise.into(), present.into()) }
+        };
+        // A name is written twice, so that proofs see what they would in an `if`.
+        if matches!(value.op, Op::Fact(_) | Op::Column(_)) {
+            return Ok(choose(value.clone(), Expr { nullable: false, ..value }));
+        }
+        let local = Expr::of(&value.slot(), Op::Local(number));
+        Ok(Expr::with_local(number, value, choose(local.clone(), local.required())))
+    }
+
     /// A list that fails if any of its items is null.
     fn without_nulls(&self, list: Expr) -> Expr {
         let Some(slot @ Type::Optional(_)) = list.ty.item() else { return list };
         let (number, item) = (self.locals.len(), Expr::of(slot, Op::Local(self.locals.len())).required());
         Expr::new(Type::List(item.ty.clone().into()), Op::Each(Each::For, number, list.into(), item.into()))
     }
-}
-
-fn unknown(Name { text: name, at }: &Name) -> Problem {
-    let help = text::nearest(name, functions::names()).map_or_else(
-        || "compute the value before the table, and pass it in as a fact".to_owned(),
-        |near| format!("did you mean `{near}`?"),
-    );
-    Problem::new(Code::Unsupported, at, format!("Spine's FEEL has no function `{name}`"), help)
 }
 
 /// All that follows the text must be literal, so that a fact is never read as a pattern.
@@ -176,9 +204,13 @@ fn multiplies_durations(function: &Function, arguments: &[Expr]) -> bool {
     let is_duration =
         |argument: &Expr| matches!(argument.ty, Type::Days | Type::Duration | Type::Months) && !is_growth(argument);
     match function.operation {
-        Operation::Multiply | Operation::Times | Operation::Scaled | Operation::Divided => {
-            arguments.iter().all(is_duration)
-        }
+        Operation::Multiply
+        | Operation::Times
+        | Operation::Scaled
+        | Operation::Divided
+        | Operation::TimesMonths
+        | Operation::MonthsScaled
+        | Operation::MonthsDivided => arguments.iter().all(is_duration),
         Operation::Power => is_duration(&arguments[0]),
         Operation::Product => arguments[0].ty.item() == Some(&Type::Days),
         _ => false,
@@ -205,7 +237,7 @@ fn as_parameter(argument: Expr, parameter: &functions::Parameter) -> Expr {
 }
 
 /// A failure is left for run time, where a condition may guard it.
-fn applied(function: &'static Function, arguments: Vec<Expr>) -> Expr {
+pub(super) fn applied(function: &'static Function, arguments: Vec<Expr>) -> Expr {
     let constants: Option<Vec<&Value>> = arguments.iter().map(Expr::as_literal).collect();
     let folded = constants.and_then(|constants| (function.apply)(&constants).ok());
     Expr::new(function.result.clone(), folded.map_or(Op::Call(function, arguments), Op::Literal))
@@ -266,6 +298,7 @@ fn no_overload(builtin: Builtin, arguments: &[Expr], at: &Range<usize>) -> Probl
             "give the number a unit: `n * duration(\"P1D\")` or `n * duration(\"P1M\")`".to_owned()
         }
         (Builtin::Duration, ..) => "it takes one literal, such as \"P30D\"; multiply that by a number".to_owned(),
+        (Builtin::GetOrElse, ..) => "it takes a value, and what to give if that is null".to_owned(),
         (Builtin::Count, ..) => "it takes one list".to_owned(),
         (Builtin::ListContains, ..) => "it takes a list and a value".to_owned(),
         (Builtin::Compare, ..) => "compare values of one type".to_owned(),

@@ -2,19 +2,25 @@
 
 mod calls;
 mod comparisons;
+mod defined;
 mod structures;
 
 pub(crate) use calls::{converted, temporal_literal};
 pub(super) use comparisons::unknown_value;
+use defined::Call;
+pub(crate) use defined::function;
+
+use std::borrow::Cow;
 
 use super::Problem;
 use super::expr::{Expr, Op, Type};
 use super::functions::{self, Operation};
 use super::path::Path;
 use super::syntax::{Ast, Comparison, Name, Syntax, Test};
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::domain::Set;
 use crate::language::Language;
+use crate::library::Definitions;
 use crate::shape::Object;
 use crate::value::Value;
 use crate::{limits, text};
@@ -23,13 +29,42 @@ type Checked<T = Expr> = Result<T, Problem>;
 
 /// A column, as the outputs and cells of its table see it.
 pub struct Named<'a> {
-    pub name: &'a str,
+    pub name: Cow<'a, str>,
     /// Its value: the column itself, or else its expression again.
     pub expr: Expr,
     pub set: &'a Set,
+    /// Where it is declared, if that is under `let`.
+    pub step: Option<Span>,
 }
 
-/// What an expression can read. A column hides a fact of the same name.
+/// A name that has two meanings, and so cannot be read.
+#[derive(Clone)]
+pub struct Ambiguity {
+    pub name: String,
+    /// Each as a noun with its article, and where it is declared.
+    pub meanings: [(&'static str, Span); 2],
+}
+
+impl Ambiguity {
+    pub fn problem(&self, at: &std::ops::Range<usize>) -> Problem {
+        let [(first, here), (second, there)] = self.meanings;
+        let other = if first == second { "another" } else { second };
+        let message = format!("`{}` could mean {first} or {other}", self.name);
+        let problem = Problem::new(Code::Duplicate, at, message, "rename one of them");
+        problem.related(here, format!("{first} here")).related(there, format!("{second} here"))
+    }
+
+    /// As a fault in the first of the two declarations.
+    pub fn declared(&self) -> Diagnostic {
+        let Problem { code, message, help, mut related, .. } = self.problem(&(0..0));
+        let (span, label) = related.remove(0);
+        let mut diagnostic = Diagnostic::new(code, span, message, help).label(label);
+        diagnostic.related = related;
+        diagnostic
+    }
+}
+
+/// What an expression can read. A column hides a fact of the same name, unless that is `ambiguous`.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub facts: &'a Object,
@@ -39,11 +74,24 @@ pub struct Context<'a> {
     /// The table's outputs. It cannot read them, and an error says so.
     pub outputs: &'a [String],
     pub language: Language,
+    pub definitions: Option<&'a Definitions>,
+    pub ambiguous: &'a [Ambiguity],
+    /// What the node's `only_if` has shown not to be null.
+    pub present: &'a [Op],
 }
 
 impl<'a> Context<'a> {
     pub fn of_facts(facts: &'a Object, language: Language) -> Self {
-        Self { facts, columns: &[], null_fails: false, outputs: &[], language }
+        let (definitions, null_fails) = (None, false);
+        Self { facts, columns: &[], null_fails, outputs: &[], language, definitions, ambiguous: &[], present: &[] }
+    }
+
+    pub fn with(self, definitions: &'a Definitions) -> Self {
+        Self { definitions: Some(definitions), ..self }
+    }
+
+    pub fn sets(&self) -> Vec<&'a Set> {
+        self.columns.iter().map(|column| column.set).collect()
     }
 }
 
@@ -54,6 +102,17 @@ struct Checker<'a> {
     locals: Vec<Local>,
     /// What the enclosing conditions have shown not to be null.
     present: Vec<Op>,
+    /// Those conditions, and how each came out. They are kept only where there are definitions.
+    conditions: Vec<(Expr, bool)>,
+    /// The function whose body `text` is.
+    call: Option<Call>,
+    /// What each local that holds an argument may be.
+    arguments: Vec<(usize, Set)>,
+    /// Whether a function is checked with no call.
+    is_on_its_own: bool,
+    /// How many parts the calls so far have expanded to.
+    expanded: usize,
+    depth: usize,
 }
 
 struct Local {
@@ -65,15 +124,52 @@ struct Local {
 
 /// Checks the parse of `text`.
 pub fn expression(text: &str, ast: &Ast, context: Context<'_>) -> Checked {
-    Checker { text, context, locals: Vec::new(), present: Vec::new() }.check(ast)
+    Checker::new(text, context).check(ast)
 }
 
-impl Checker<'_> {
+/// The same for one that must be true or false. A null is not true, so the result is never null.
+pub fn condition(text: &str, ast: &Ast, context: Context<'_>) -> Checked {
+    Checker::new(text, context).condition(ast).map(Expr::is_true)
+}
+
+/// What cannot be null where a condition is true.
+pub fn shown_present(condition: &Expr) -> Vec<Op> {
+    let mut present = Vec::new();
+    note_present(condition.as_written(), true, &mut present);
+    present
+}
+
+impl<'a> Checker<'a> {
+    fn new(text: &'a str, context: Context<'a>) -> Self {
+        Self {
+            text,
+            context,
+            locals: Vec::new(),
+            present: context.present.to_vec(),
+            conditions: Vec::new(),
+            call: None,
+            arguments: Vec::new(),
+            is_on_its_own: false,
+            expanded: 0,
+            depth: 0,
+        }
+    }
+
     fn source(&self, ast: &Ast) -> String {
         text::clip(&self.text[ast.at.clone()]).into_owned()
     }
 
     fn check(&mut self, ast: &Ast) -> Checked {
+        if self.call.is_some() {
+            self.expand(1, &ast.at)?;
+        }
+        self.depth += 1;
+        let expr = self.typed(ast);
+        self.depth -= 1;
+        expr
+    }
+
+    fn typed(&mut self, ast: &Ast) -> Checked {
         let expr = match &ast.syntax {
             Syntax::Literal(value) => Expr::literal(value.clone()),
             Syntax::Path(names) => self.path(names)?,
@@ -84,8 +180,9 @@ impl Checker<'_> {
             Syntax::Each(each, name, list, body) => self.each(*each, name, list, body)?,
             Syntax::Call(name, arguments) => self.call(ast, name, arguments)?,
             Syntax::Function(..) => {
-                let message = "Spine's FEEL does not have functions of your own, except as the order of `sort`";
-                return Err(Problem::new(Code::Unsupported, &ast.at, message, "write its body where it is called"));
+                let message = "an expression cannot define a function, except as the order of `sort`";
+                let help = "put it under `functions` in a library, and name that in `uses`";
+                return Err(Problem::new(Code::Unsupported, &ast.at, message, help));
             }
             Syntax::And(left, right) => self.connective(left, right, true, Op::And)?,
             Syntax::Or(left, right) => self.connective(left, right, false, Op::Or)?,
@@ -103,31 +200,55 @@ impl Checker<'_> {
         Ok(expr)
     }
 
-    fn path(&self, names: &[Name]) -> Checked {
-        let written = names.iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(".");
-        let column = |name: &str| {
-            self.context.columns.iter().find(|column| column.name == name).map(|column| column.expr.clone())
-        };
-        // A column `order` of the fact `order.total` leaves the rest of that fact in scope.
-        let parent = || column(&names[0].text).filter(|_| self.context.facts.position(&names[0].text).is_none());
-        // `?` is read as the name of its column, which nothing can then hide.
-        let subject = column(&names[0].text).filter(|_| self.text.get(names[0].at.clone()) == Some("?"));
-        let (start, read) = match (subject.or_else(|| self.local(&names[0].text)), column(&written)) {
-            (Some(local), _) => (local, 1),
-            (_, Some(column)) => (column, names.len()),
-            _ => parent().map_or_else(|| self.fact(names, &written), |column| Ok((column, 1)))?,
-        };
+    fn path(&mut self, names: &[Name]) -> Checked {
+        let (start, read) = self.start_of(names)?;
         names[read..].iter().try_fold(self.narrowed(start), |of, name| self.field(of, name))
     }
 
-    fn local(&self, name: &str) -> Option<Expr> {
-        self.locals.iter().enumerate().rev().find_map(|(number, local)| {
+    /// What a path starts at, and how many of its names that takes.
+    fn start_of(&mut self, names: &[Name]) -> Checked<(Expr, usize)> {
+        let (root, columns) = (&names[0], self.context.columns);
+        let column = |name: &str| columns.iter().find(|column| column.name == name).map(|column| column.expr.clone());
+        // `?` is read as the name of its column, which nothing can then hide. So is a name that nobody wrote.
+        let is_subject = self.call.is_none() && matches!(self.text.get(root.at.clone()), Some("?" | ""));
+        if let Some(subject) = column(&root.text).filter(|_| is_subject) {
+            return Ok((subject, 1));
+        }
+        if let Some(local) = self.local(root)? {
+            return Ok((local, 1));
+        }
+        if let Some(defined) = self.defined(root)? {
+            return Ok((defined, 1));
+        }
+        let written = names.iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(".");
+        let is_meant = |name: &String| *name == written || *name == root.text;
+        if let Some(ambiguity) = self.context.ambiguous.iter().find(|one| is_meant(&one.name)) {
+            return Err(ambiguity.problem(&(root.at.start..names[names.len() - 1].at.end)));
+        }
+        if let Some(column) = column(&written) {
+            return Ok((column, names.len()));
+        }
+        // A column `order` of the fact `order.total` leaves the rest of that fact in scope.
+        match column(&root.text).filter(|_| self.context.facts.position(&root.text).is_none()) {
+            Some(parent) => Ok((parent, 1)),
+            None => self.fact(names, &written),
+        }
+    }
+
+    fn local(&self, name: &Name) -> Checked<Option<Expr>> {
+        let first = self.call.as_ref().map_or(0, |call| call.first_local);
+        for (number, local) in self.locals.iter().enumerate().skip(first).rev() {
             let whole = Expr::of(&local.ty, Op::Local(number));
-            match whole.ty.field(name).filter(|_| local.is_open) {
-                Some(field) => Some(Expr::of(&field.or_null(whole.nullable), Op::Field(whole.into(), name.into()))),
-                None => (local.name == name).then_some(whole),
+            if let Some(field) = whole.ty.field(&name.text).filter(|_| local.is_open) {
+                self.refuse_hiding(name)?;
+                let ty = field.or_null(whole.nullable);
+                return Ok(Some(Expr::of(&ty, Op::Field(whole.into(), name.text.as_str().into()))));
             }
-        })
+            if local.name == name.text {
+                return Ok(Some(whole));
+            }
+        }
+        Ok(None)
     }
 
     /// The fact, and how many of the names lead to it. Any more are properties, such as `.year`.
@@ -138,7 +259,7 @@ impl Checker<'_> {
             && let Some(output) = self.context.outputs.iter().find(is_named)
         {
             let message = format!("`{output}` is an output, and a table cannot read its own outputs");
-            let help = "compute it in an input column, which outputs can read; a fact of that name needs a column too";
+            let help = "name the value under `let`, which outputs can read; a fact of that name needs a column";
             return Err(Problem::new(Code::UnknownName, &root.at, message, help));
         }
         let resolve = |count: usize| Path::resolve(self.context.facts, &names[..count]).map(|path| (path, count));
@@ -149,8 +270,10 @@ impl Checker<'_> {
             _ => Err(problem),
         };
         let (path, read) = resolve(names.len()).or_else(with_property).map_err(|mut problem| {
-            if let Some(column) = text::nearest(written, self.context.columns.iter().map(|column| column.name)) {
+            if let Some(column) = text::nearest(written, self.context.columns.iter().map(|column| &*column.name)) {
                 problem.help = format!("did you mean the column `{column}`?");
+            } else if let Some(constant) = self.context.definitions.and_then(|all| all.nearest_constant(&root.text)) {
+                problem.help = format!("did you mean the constant `{constant}`?");
             }
             problem
         })?;
@@ -182,7 +305,7 @@ impl Checker<'_> {
 
     fn may_be_null(&self, ast: &Ast) -> Problem {
         let source = self.source(ast);
-        let help = format!("guard it: `if {source} = null then ... else ...`");
+        let help = format!("guard it: `if {source} = null then ... else ...`, or `get or else({source}, ...)`");
         Problem::new(Code::TypeMismatch, &ast.at, format!("`{source}` may be null here"), help)
     }
 
@@ -209,7 +332,12 @@ impl Checker<'_> {
     fn assuming(&mut self, condition: &Expr, is: bool, check: impl FnOnce(&mut Self) -> Checked) -> Checked {
         let before = self.present.len();
         note_present(condition, is, &mut self.present);
+        let conditions = self.conditions.len();
+        if self.context.definitions.is_some_and(|definitions| !definitions.is_empty()) {
+            self.conditions.push((condition.clone(), is));
+        }
         let checked = check(self);
+        self.conditions.truncate(conditions);
         self.present.truncate(before);
         checked
     }

@@ -82,7 +82,9 @@ impl Checker<'_> {
             }
             None => of.ty.field(&name.text).ok_or_else(|| no_field(&of.ty, name))?.clone(),
         };
-        Ok(self.narrowed(Expr::of(&ty.or_null(of.nullable), Op::Field(of.into(), name.text.as_str().into()))))
+        let slot = ty.or_null(of.nullable);
+        let field = of.field_of_constant(&name.text, &slot);
+        Ok(self.narrowed(field.unwrap_or_else(|| Expr::of(&slot, Op::Field(of.into(), name.text.as_str().into())))))
     }
 
     /// A list, and the type of its items.
@@ -108,11 +110,10 @@ impl Checker<'_> {
             Type::Boolean => {
                 Ok(Expr::new(list.ty.clone(), Op::Each(Each::Filter, self.locals.len(), list.into(), condition.into())))
             }
-            Type::Number if !reads_item => super::calls::list_call(
-                Builtin::ItemAt,
-                vec![list, self.made_definite(condition, condition_ast)?],
-                &condition_ast.at,
-            ),
+            Type::Number if !reads_item => {
+                let arguments = vec![list, self.made_definite(condition, condition_ast)?];
+                super::calls::list_call(Builtin::ItemAt, arguments, &condition_ast.at).map(|item| self.if_within(item))
+            }
             other => Err(self.mismatch(condition_ast, other, "a condition or a position")),
         }
     }

@@ -35,9 +35,13 @@ builtins! {
     Abs "abs", Floor "floor", Ceiling "ceiling", Decimal "decimal", RoundUp "round up",
     RoundDown "round down", RoundHalfUp "round half up", RoundHalfDown "round half down",
     Modulo "modulo", Sqrt "sqrt", Odd "odd", Even "even", Number "number",
+    FormatNumber "format number",
 
     // Booleans.
     Not "not", Any "any", All "all",
+
+    // Any value.
+    GetOrElse "get or else",
 
     // Strings.
     String "string", StringLength "string length", Contains "contains", StartsWith "starts with",
@@ -62,7 +66,8 @@ builtins! {
     Years ".years", Months ".months",
 
     // What only the checker writes. `<=>` gives -1, 0 or 1, for cells that read other values.
-    Compare "<=>", DaysAsDuration "(days)", ModuloOfLanguage1 "(modulo)",
+    Compare "<=>", DaysAsDuration "(days)", InForce "(in force)", Integer "(integer)",
+    ModuloOfLanguage1 "(modulo)", TimesOfLanguage1 "(*)", DividedByOfLanguage1 "(/)",
 }
 
 impl Builtin {

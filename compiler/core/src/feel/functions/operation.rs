@@ -47,6 +47,8 @@ operations! {
     DayOfWeek day_of_week, DayOfYear day_of_year, WeekOfYear week_of_year,
     MonthOfYear month_of_year, Year year, Month month, Day day, Weekday weekday, Hours hours,
     Minutes minutes, Seconds seconds, Days days, Years years, Months months,
+    TimesMonths times_months, MonthsScaled months_scaled, MonthsDivided months_divided,
+    FormatNumber format_number, FormatGrouped format_grouped, InForce in_force, Integer integer,
 }
 
 operations! {

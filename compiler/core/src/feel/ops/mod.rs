@@ -10,6 +10,7 @@ pub use numbers::*;
 pub use strings::*;
 pub use times::*;
 
+use crate::error::ErrorKind;
 use crate::temporal::Temporal;
 use crate::{Date, Decimal, date, number};
 
@@ -31,11 +32,25 @@ pub enum Failure {
     /// Only in language 1, which has no budget.
     TooManyTurns,
     MixedClocks,
+    /// With the day of the constant's first value.
+    NotYetInForce(Date),
+    /// The argument for a parameter of type `integer`.
+    NotAnInteger,
     /// The checker rules this out. It is an error, not a panic, in case the checker is wrong.
     Mistyped,
 }
 
 type Computed<T = Decimal> = Result<T, Failure>;
+
+impl Failure {
+    pub fn kind(self) -> ErrorKind {
+        match self {
+            Self::TooCostly => ErrorKind::TooCostly,
+            Self::NotYetInForce(_) => ErrorKind::NoMatch,
+            _ => ErrorKind::Arithmetic,
+        }
+    }
+}
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -64,6 +79,10 @@ impl fmt::Display for Failure {
                     super::clocks::HELP
                 );
             }
+            Self::NotYetInForce(first) => {
+                return write!(f, "a constant that it reads has no value before {first}");
+            }
+            Self::NotAnInteger => "a function that takes an integer is given a fraction",
             Self::Mistyped => "a value does not have the type that was checked, which is a bug in Spine",
         })
     }

@@ -45,6 +45,30 @@ pub fn ceiling_to(value: Decimal, places: Decimal) -> Computed {
     floor_to(negate(value), places).map(negate)
 }
 
+pub fn integer(value: Decimal) -> Computed {
+    if value.is_integer() { Ok(value) } else { Err(Failure::NotAnInteger) }
+}
+
+/// With just so many decimal places. Halves round away from zero, as they do on a bill.
+pub fn format_number(value: Decimal, places: Decimal) -> Computed<String> {
+    format_grouped(value, places, "", ".")
+}
+
+/// The same with `grouping` between thousands, and `point` before the decimal places.
+pub fn format_grouped(value: Decimal, places: Decimal, grouping: &str, point: &str) -> Computed<String> {
+    let width = usize::try_from(whole(places)?).ok().filter(|width| *width <= 28).ok_or(Failure::OutOfRange)?;
+    let rounded = round_half_up(value, places)?;
+    let digits = rounded.abs().normalize().to_string();
+    let (units, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
+    let groups = units.as_bytes().rchunks(3).rev().filter_map(|group| str::from_utf8(group).ok());
+    let sign = if rounded < Decimal::ZERO { "-" } else { "" };
+    let units = super::join_with(groups, grouping)?;
+    if width == 0 {
+        return super::join([sign, &units]);
+    }
+    super::join([sign, &units, point, &format!("{fraction:0<width$}")])
+}
+
 /// The result has the sign of the divisor.
 pub fn modulo(value: Decimal, divisor: Decimal) -> Computed {
     if divisor.is_zero() {

@@ -57,6 +57,29 @@ pub fn divided(duration: Temporal, divisor: Decimal) -> Timed {
     make(duration.unit, divide(duration.amount, divisor)?.round_dp(9), None)
 }
 
+/// What is left of a month is dropped.
+fn whole_months(amount: Decimal) -> Timed {
+    // A third of twelve months is four, though a third has only so many digits.
+    make(Unit::Months, amount.round_dp(9).trunc(), None)
+}
+
+pub fn months_scaled(months: Temporal, factor: Decimal) -> Timed {
+    whole_months(multiply(months.amount, factor)?)
+}
+
+pub fn times_months(factor: Decimal, months: Temporal) -> Timed {
+    months_scaled(months, factor)
+}
+
+pub fn months_divided(months: Temporal, divisor: Decimal) -> Timed {
+    whole_months(divide(months.amount, divisor)?)
+}
+
+/// The day on which a dated constant is read, unless its `first` value is later.
+pub fn in_force(day: Date, first: Date) -> Computed<Date> {
+    if day < first { Err(Failure::NotYetInForce(first)) } else { Ok(day) }
+}
+
 pub fn ratio(a: Temporal, b: Temporal) -> Computed {
     divide(a.amount, b.amount)
 }

@@ -11,9 +11,9 @@ use crate::feel::functions::{ListOperation, Operation};
 use crate::feel::syntax::Test;
 use crate::value::Value;
 
-/// Whether nothing in the policy bounds its size.
+/// Whether its size is not part of what the expression weighs. A constant may be a long list.
 pub(super) fn is_unbounded(expr: &Expr) -> bool {
-    (expr.ty == Type::String || !expr.ty.is_scalar()) && expr.as_literal().is_none()
+    !expr.ty.is_scalar() || (expr.ty == Type::String && expr.as_literal().is_none())
 }
 
 fn holds_scalars(list: &Expr) -> bool {

@@ -53,6 +53,20 @@ impl<'a> Surveyor<'a> {
                 Set::Ordered(Ordered::integers())
             }
             Matches | MatchesWith => Set::booleans(),
+            Integer => {
+                if !is_whole(&sets[0]) {
+                    self.may_fail(Failure::NotAnInteger);
+                }
+                sets[0].intersect(&Set::Ordered(Ordered { step: Some(1.into()), ..Ordered::numbers() }))
+            }
+            InForce => {
+                let Some(&Value::Date(first)) = arguments[1].as_literal() else { return None };
+                let in_force = Set::from_day(first);
+                if !sets[0].is_subset(&in_force) {
+                    self.may_fail(Failure::NotYetInForce(first));
+                }
+                sets[0].intersect(&in_force)
+            }
             _ => return self.arithmetic(operation, arguments, sets),
         })
     }
@@ -171,6 +185,9 @@ pub(super) fn is_safe(operation: Operation, arguments: &[Expr], sets: &[Set]) ->
         DaysAfter => is_whole(&sets[0]),
         Times => arguments[1].ty != Type::Months || is_whole(&sets[0]),
         Scaled => arguments[0].ty != Type::Months || is_whole(&sets[1]),
+        TimesMonths | MonthsScaled => true,
+        MonthsDivided => sets[1] != Set::Open && !sets[1].contains(&0.into()),
+        FormatNumber | FormatGrouped => within(1, whole([Interval::closed(0.into(), 28.into())])),
         Product => !length(&arguments[0]).0.is_zero(),
         Modulo => sets[1] != Set::Open && !sets[1].contains(&0.into()),
         Add | Subtract | Multiply | Sum | Concatenate | Join | JoinWith | Replace | ReplaceWith => true,
@@ -220,6 +237,6 @@ fn is_power_of_2_and_5(divisor: Decimal) -> bool {
     rest == 1
 }
 
-fn is_whole(set: &Set) -> bool {
+pub fn is_whole(set: &Set) -> bool {
     matches!(set, Set::Ordered(set) if places(set) == Some(0))
 }

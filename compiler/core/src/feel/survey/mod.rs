@@ -4,9 +4,12 @@
 //! Bounds are computed with the real operators, which round monotonically.
 
 mod calls;
+mod constants;
 mod times;
 
+pub use calls::is_whole;
 use calls::{is_safe, list_failure};
+pub use constants::has_item_at;
 
 use super::cell;
 use super::expr::{Each, Expr, Op, Type};
@@ -33,6 +36,15 @@ pub fn survey(expr: &Expr, columns: &[&Set]) -> Survey {
     Surveyor { columns, ..Surveyor::default() }.survey(expr)
 }
 
+/// The same inside an expression: each of some conditions has come out true or not, and some locals are bound.
+pub fn survey_assuming(expr: &Expr, columns: &[&Set], conditions: &[(Expr, bool)], locals: &[(usize, Set)]) -> Survey {
+    let mut surveyor = Surveyor { columns, locals: locals.to_vec(), ..Surveyor::default() };
+    for (condition, is) in conditions {
+        surveyor.narrow(condition, *is);
+    }
+    surveyor.survey(expr)
+}
+
 /// The same for an expression that reads no columns, where some of its parts are known to be in smaller sets.
 pub fn survey_given(expr: &Expr, known: &[(&Expr, Ordered)]) -> Survey {
     let narrowed = known.iter().filter(|(part, _)| part.op != expr.op).map(|(part, set)| (&part.op, set.clone()));
@@ -47,7 +59,7 @@ pub fn survey_given(expr: &Expr, known: &[(&Expr, Ordered)]) -> Survey {
 #[derive(Default)]
 struct Surveyor<'a> {
     columns: &'a [&'a Set],
-    /// What the enclosing conditions have shown about facts and columns.
+    /// What the enclosing conditions have shown about facts, columns and locals.
     narrowed: Vec<(&'a Op, Ordered)>,
     present: Vec<&'a Expr>,
     locals: Vec<(usize, Set)>,
@@ -75,8 +87,12 @@ impl<'a> Surveyor<'a> {
         if let Some((_, known)) = self.narrowed.iter().rfind(|(op, _)| **op == expr.op) {
             return Set::Ordered(known.clone());
         }
+        if let Some(set) = self.of_constant_list(expr) {
+            return set;
+        }
         match &expr.op {
             Op::Literal(Value::Null) => everything(&expr.ty),
+            Op::Literal(_) if !expr.ty.is_scalar() => Set::Open,
             Op::Literal(value) => everything(&expr.ty).only(std::slice::from_ref(value)),
             Op::Fact(path) => path.set().cloned().unwrap_or(Set::Open),
             Op::Marked(_, part) => self.set(part),
@@ -134,10 +150,11 @@ impl<'a> Surveyor<'a> {
                 let item = value.ty.item().map_or(Set::Open, |item| everything(item.split().0));
                 self.locals.push((*number, if is_let { set } else { item }));
                 // What is known of an outer local with this number is not known of this one.
-                let outer = self.present.clone();
+                let (outer, narrowed) = (self.present.clone(), self.narrowed.clone());
+                self.narrowed.retain(|(known, _)| **known != Op::Local(*number));
                 self.present.retain(|known| known.leaves().iter().all(|leaf| leaf.op != Op::Local(*number)));
                 let set = self.set(body);
-                self.present = outer;
+                (self.present, self.narrowed) = (outer, narrowed);
                 self.locals.pop();
                 if is_let { set } else { self.unknown(expr) }
             }
@@ -225,7 +242,7 @@ impl<'a> Surveyor<'a> {
                 self.narrow(left, is);
                 self.narrow(right, is);
             }
-            (Op::Passes(value, tests), _) if matches!(value.op, Op::Fact(_) | Op::Column(_)) => {
+            (Op::Passes(value, tests), _) if matches!(value.op, Op::Fact(_) | Op::Column(_) | Op::Local(_)) => {
                 if let (Some(cell), Set::Ordered(before)) = (constant_cell(value, tests, !is), self.set(value)) {
                     self.narrowed.push((&value.op, before.restrict(cell.intervals())));
                 }
@@ -261,6 +278,11 @@ fn length(list: &Expr) -> (Decimal, Decimal) {
     let (fewest, most) = match &list.op {
         Op::List(items) => (items.len(), Some(items.len())),
         Op::Fact(path) => path.length(),
+        _ if list.constant_lists().is_some() => {
+            let lists = list.constant_lists().unwrap_or_default();
+            let lengths = lists.iter().map(|items| items.len());
+            (lengths.clone().min().unwrap_or(0), lengths.max())
+        }
         _ => (0, None),
     };
     (fewest.into(), most.map_or(i64::MAX.into(), Decimal::from))

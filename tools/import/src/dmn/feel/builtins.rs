@@ -80,6 +80,8 @@ fn parameter_names(builtin: Builtin) -> &'static [&'static [&'static str]] {
         Modulo => &[&["dividend", "divisor"]],
         Sqrt | Odd | Even => &[&["number"]],
         Number => &[&["from"], &["from", "grouping separator", "decimal separator"]],
+        FormatNumber => &[&["n", "scale"], &["n", "scale", "grouping separator", "decimal separator"]],
+        GetOrElse => &[&["value", "default"]],
         StringLength | UpperCase | LowerCase | Trim => &[&["string"]],
         Substring => &[&["string", "start position"], &["string", "start position", "length"]],
         SubstringBefore | SubstringAfter | Contains | StartsWith | EndsWith => &[&["string", "match"]],
@@ -99,6 +101,7 @@ fn parameter_names(builtin: Builtin) -> &'static [&'static [&'static str]] {
         Plus | Minus | Times | DividedBy | Power | Range | ItemAt | At => &[],
         Year | Month | Day | Weekday | Hour | Minute | Second => &[],
         Years | Months | Days | Hours | Minutes | Seconds => &[],
-        Compare | DaysAsDuration | ModuloOfLanguage1 => &[],
+        Compare | DaysAsDuration | InForce | Integer => &[],
+        ModuloOfLanguage1 | TimesOfLanguage1 | DividedByOfLanguage1 => &[],
     }
 }

@@ -37,7 +37,7 @@ pub fn unary_tests(text: &str, names: &mut Names, subjects: &[&str]) -> Lowered<
     cell(true).or_else(|_| cell(false)).map(Some).map_err(|why| unreadable(text, &why))
 }
 
-fn cause(text: &str, Problem { code, at, message, help }: Problem) -> String {
+fn cause(text: &str, Problem { code, at, message, help, .. }: Problem) -> String {
     match text.as_bytes()[at.start..] {
         [b'$' | b'#', b'{', ..] => "it is JUEL, and only FEEL is read".to_owned(),
         // The help for what is unsupported is for the authors of Spine's tables.
