@@ -1,0 +1,33 @@
+name: food_benefit
+version: FY2026
+input_data:
+  household: {schema: schemas/household.json}
+  pay_stub: {schema: schemas/pay_stub.json}
+as_of: {expression: household.benefit_month, range: "[2023-10-01..2026-10-01)"}
+results: [determination, reasons.code]
+nodes:
+  - id: reading
+    only_if: pay_stub != null
+    edge: {agent: agents/reader.yaml, sees: [pay_stub]}
+    gate: {schema: schemas/reading.json}
+  - id: wages
+    only_if: reading != null
+    decision: tables/wages.dmn.yaml
+    inputs: [reading]
+    requires_human: true
+    decided_by: Caseworker
+  - id: people
+    decision: tables/person.dmn.yaml
+    inputs: [household, pay_stub, wages]
+    for_each: {member: household.members}
+  - {id: state, decision: tables/state.dmn.yaml, inputs: [household]}
+  - {id: budget, decision: tables/budget.dmn.yaml, inputs: [household, people, state]}
+  - {id: reasons, decision: tables/reasons.dmn.yaml, inputs: [household, people, state, budget]}
+  - id: determination
+    decision: tables/determination.dmn.yaml
+    inputs: [reasons, budget]
+    requires_human: {when: {action: deny}}
+    decided_by: Caseworker
+invariants:
+  - {name: A denial pays nothing, given: determination.action = "deny", expect: determination.benefit = 0}
+  - {name: A denial has a reason, given: determination.action = "deny", expect: count(reasons.code) > 0}
