@@ -1,0 +1,31 @@
+id: eligibility
+version: "2027"
+hit_policy: COLLECT
+let:
+  youngest: min(profile.age)
+  oldest: max(profile.age)
+  claims: max(profile.fault_claims)
+  points: max(profile.points)
+  drink_drive: any(profile.drink_drive)
+  group: car.group
+  value: vehicle.value
+  mileage: quote.annual_mileage
+  use: quote.use
+  telematics: quote.telematics
+  band: area.band
+outputs:
+  - {name: reason, type: string, values: [unknown_vehicle, too_young, too_old, young_powerful, young_no_box, claims,
+      points, drink_drive, value, mileage, use, area]}
+rules:
+  - {when: {youngest: "< 17"}, then: {reason: too_young}, annotation: Every driver must be 17 or over}
+  - {when: {oldest: "> 85"}, then: {reason: too_old}, annotation: Every driver must be 85 or under}
+  - {when: {youngest: "< 25", group: "> 30"}, then: {reason: young_powerful}, annotation: Under 25s up to group 30}
+  - {when: {youngest: "< 21", telematics: false}, then: {reason: young_no_box}, annotation: Under 21s need telematics}
+  - {when: {claims: "> 3"}, then: {reason: claims}, annotation: At most three fault claims in five years}
+  - {when: {points: "> 9"}, then: {reason: points}, annotation: At most nine points}
+  - {when: {drink_drive: true}, then: {reason: drink_drive}, annotation: No drink-driving conviction in five years}
+  - {when: {value: "> 150000"}, then: {reason: value}, annotation: Cars up to 150000}
+  - {when: {mileage: "> 40000"}, then: {reason: mileage}, annotation: Up to 40000 miles}
+  - {when: {use: hire_reward}, then: {reason: use}, annotation: No hire and reward}
+  - {when: {band: excluded}, then: {reason: area}, annotation: Mainland UK and NI only}
+  - {when: {group: "null"}, then: {reason: unknown_vehicle}, annotation: We do not know this vehicle}
