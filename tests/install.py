@@ -4,7 +4,7 @@
 Usage: install.py WORK_DIR
 
 Each way, with no C compiler, a new crate compiles a table by the macro and by build.rs, and the
-installed command evaluates it. WORK_DIR must be outside the checkout.
+installed command evaluates it. Then the tutorial's service is built by its own commands. WORK_DIR must be outside the checkout.
 """
 
 import json
@@ -57,6 +57,18 @@ def try_out(folder: Path, dependency: str, patch: list[str], install: list[str])
     print(f"{folder.name}: three verdicts agree, and the service builds {len(crates)} crates")
 
 
+def build_tutorial(folder: Path, url: str) -> None:
+    """The tests of the examples run this service. Only here is it set up as the page says."""
+    page = (ROOT / "docs/tutorial.md").read_text()
+    commands, source = (page.split(f"```{language}\n")[1].split("```")[0] for language in ("sh", "rust"))
+    shutil.copytree(ROOT / "examples/tutorial/discount", folder / "discount")
+    for command in commands.splitlines():
+        run(folder, *(url if word == "URL" else word for word in command.split()), "--quiet")
+    (folder / "src/main.rs").write_text(source)
+    run(folder, "cargo", "build", "--quiet")
+    print("tutorial: its service builds")
+
+
 def unpacked(work: Path) -> dict[str, Path]:
     """The folder of each package that can be published, from its archive."""
     clone = work / "clone"
@@ -78,6 +90,7 @@ def main(work: Path) -> None:
     packages = unpacked(work)
     url = (work / "clone").as_uri()
     try_out(work / "by-git", f"{{git = '{url}'}}", [], ["--locked", "--git", url, "spine-dmn-cli"])
+    build_tutorial(work / "tutorial", url)
     patch = [f"--config=patch.crates-io.{name}.path='{folder}'" for name, folder in packages.items()]
     try_out(work / "packaged", "'*'", patch, ["--path", str(packages["spine-dmn-cli"])])
 

@@ -3,7 +3,7 @@
 use std::panic::catch_unwind;
 
 use spine_dmn::policy;
-use spine_dmn::samples::{loan_hardship, monthly_points, tcf_compliance};
+use spine_dmn::samples::{food_benefit, food_benefit_proposal, loan_hardship, monthly_points, motor, tcf_compliance};
 use spine_runtime::workflow::{Graph, Reply, Status, Workflow};
 use spine_runtime::{Record, Step, Timestamp, from_json, replay, testing};
 
@@ -21,9 +21,18 @@ fn the_tables_pass_their_tests_which_reach_every_rule() {
 fn the_samples_pass_their_tests_which_reach_every_rule() {
     testing::workflow("sample/tcf-compliance/tests/workflow.test.yaml", tcf_compliance::start).assert_complete();
     testing::workflow("sample/monthly-points/tests/workflow.test.yaml", monthly_points::start).assert_complete();
+    testing::workflow("sample/food-benefit/tests/workflow.test.yaml", food_benefit::start).assert_complete();
     testing::workflow("sample/loan-hardship/tests/workflow.test.yaml", loan_hardship::start)
         .merge(testing::table("sample/loan-hardship/tests/capacity.test.yaml", loan_hardship::capacity::evaluate))
         .assert_complete();
+}
+
+#[test]
+fn the_samples_that_are_tested_in_part_pass_their_tests() {
+    testing::workflow("sample/food-benefit/tests/proposal.test.yaml", food_benefit_proposal::start);
+    let unreached = testing::workflow("sample/motor/tests/workflow.test.yaml", motor::start).to_string();
+    let (listed, rest): (Vec<_>, Vec<_>) = unreached.lines().partition(|line| line.contains("`vehicle_groups`"));
+    assert_eq!((listed.len(), rest), (20, vec!["and 2975 more of that table", "reached 51 of 3046 rules"]));
 }
 
 fn stored(sample: &str, name: &str) -> String {

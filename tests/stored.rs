@@ -26,7 +26,7 @@ fn a_reviewed_table_keeps_its_digest_and_its_verdicts() {
 
 /// A record for each meaning that language 2 changed: its name, a part of the verdicts that it holds,
 /// and a part of what the same policy and case give today.
-const LANGUAGE_1: [(&str, &str, &str); 14] = [
+const LANGUAGE_1: [(&str, &str, &str); 15] = [
     ("table-invariant", r#""offer":"large""#, "\"No loan to a minor\" forbids offer"),
     ("workflow-invariant", r#""offer":"large""#, "\"No loan to a minor\" forbids loan.offer"),
     ("default", r#""rate":2"#, r#""rate":1"#),
@@ -40,6 +40,7 @@ const LANGUAGE_1: [(&str, &str, &str); 14] = [
     ("unstated-sees", r#""rate":1"#, "does not say which facts its agent is sent"),
     ("many-steps", r#""v":60000"#, "more than 50 million steps"),
     ("many-absent", r#""v":10001"#, "leave out more than 1000000 properties"),
+    ("column-hides-fact", r#""v":0.6"#, "`n` could mean a column or a fact"),
     ("shared-columns", r#""columns":{"coupon":"SALE","price":5}"#, r#""columns":{"coupon":"SALE"},"id":"t""#),
 ];
 
@@ -97,6 +98,22 @@ fn a_run_whose_loops_took_too_many_turns_in_language_1_still_fails_so() {
     assert!(record.contains("more than ten million turns"));
     assert_eq!(replay(&record).unwrap().record().as_json(), record);
     assert!(run_today(&record).unwrap().contains(r#""v":16000000"#));
+}
+
+#[test]
+fn a_run_that_met_a_fraction_of_a_month_in_language_1_still_fails_so() {
+    let record = of_language_1("fraction-of-months");
+    assert!(record.contains(r#""code":"arithmetic""#));
+    assert_eq!(replay(&record).unwrap().record().as_json(), record);
+    assert!(run_today(&record).unwrap().contains(r#""v":"P3M""#));
+}
+
+#[test]
+fn a_record_with_libraries_a_variant_and_skipped_nodes_replays() {
+    let record = include_str!("stored/libraries.record.json");
+    let replayed = replay(record).unwrap();
+    assert_eq!(replayed.record().as_json(), record.trim_end());
+    assert!(replayed.verdicts_json().contains(r#""notice":"You get $169.88""#));
 }
 
 #[test]

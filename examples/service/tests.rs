@@ -1,35 +1,26 @@
 //! The service, called over loopback.
 
-use std::io::{Read, Write};
-use std::net::{SocketAddr, TcpStream};
+use std::net::SocketAddr;
 
 use serde_json::{Value, json};
 use spine_runtime::workflow::Workflow;
 
 use super::*;
 
+#[path = "../http.rs"]
+mod http;
+
 fn case(name: &str) -> String {
     std::fs::read_to_string(format!("{SAMPLE}/case/{name}.json")).unwrap()
 }
 
 async fn serve(folder: &Path) -> SocketAddr {
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let address = listener.local_addr().unwrap();
-    tokio::spawn(axum::serve(listener, router(folder.to_owned(), false)).into_future());
-    address
+    http::serve(router(folder.to_owned(), false)).await
 }
 
 async fn post(address: SocketAddr, path: &str, body: &str) -> (u16, Value) {
-    let head =
-        format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: {}", body.len());
-    let request = format!("{head}\r\n\r\n{body}");
-    let exchange = move || {
-        let (mut stream, mut response) = (TcpStream::connect(address)?, String::new());
-        stream.write_all(request.as_bytes())?;
-        stream.read_to_string(&mut response).map(|_| response)
-    };
-    let response = spawn_blocking(exchange).await.unwrap().unwrap();
-    (response[9..12].parse().unwrap(), serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap())
+    let (status, body) = http::post(address, path, body).await;
+    (status, serde_json::from_str(&body).unwrap())
 }
 
 #[tokio::test]

@@ -1,8 +1,7 @@
 name: food_benefit
 version: FY2026
-input_data:
-  household: {schema: schemas/household.json}
-  pay_stub: {schema: schemas/pay_stub.json}
+uses: [figures.lib.yaml]
+input_data: {household: {schema: schemas/household.json}, pay_stub: {schema: schemas/pay_stub.json}}
 as_of: {expression: household.benefit_month, range: "[2023-10-01..2026-10-01)"}
 results: [determination, reasons.code]
 nodes:
@@ -31,3 +30,8 @@ nodes:
 invariants:
   - {name: A denial pays nothing, given: determination.action = "deny", expect: determination.benefit = 0}
   - {name: A denial has a reason, given: determination.action = "deny", expect: count(reasons.code) > 0}
+  - {name: Nobody gets more than the maximum, expect: determination.benefit <= budget.maximum, check: run_time}
+  - name: One or two people get the minimum benefit
+    given: determination.action = "approve" and budget.size in [1..2]
+    expect: determination.benefit >= minimum_benefit
+    check: run_time

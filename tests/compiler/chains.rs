@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use spine_project::Given;
 use spine_project::evaluate::{Answerer, Mode};
-use spine_random::{CHAIN_INPUTS, Rng, chain_case, chain_choices, write_chain};
+use spine_random::{CHAIN_INPUTS, Forms, Rng, chain_case, chain_choices, write_chain};
 
 fn answer(answerer: &Answerer, choice: [usize; 5], known: [bool; 5], answers: &str) -> Value {
     let (facts, edge) = chain_case(choice, known);
@@ -35,10 +35,10 @@ fn shown(folder: &Path) -> String {
 #[test]
 fn a_partial_answer_holds_however_the_rest_is_filled_in() {
     let (choices, mut seen) = (chain_choices(), BTreeMap::<String, usize>::new());
-    // In the last, rules that compute their outputs may fail to combine.
-    for seed in (0..80).chain([493]) {
+    // In 493, rules that compute their outputs may fail to combine.
+    for seed in (0..80).chain([493]).chain((Forms::FIRST_SEED..).take(60)) {
         let (rng, folder) = (&mut Rng(seed), tempfile::tempdir().unwrap());
-        let path = write_chain(rng, folder.path(), "w");
+        let path = write_chain(rng, Forms::of_seed(seed), folder.path(), "w");
         let Ok(policy) = spine_project::open(&path) else { continue };
         let results = policy.result_names();
         let accepting = policy.nodes.iter().filter(|node| node.human().is_some() && seed % 2 == 0);

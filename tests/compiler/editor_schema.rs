@@ -35,6 +35,8 @@ fn it_describes_exactly_the_keys_that_load() {
     let schema = schema();
     let maps = [
         ("", keys::TABLE),
+        ("/$defs/step", keys::STEP),
+        ("/properties/as_of", spine_core::library::keys::AS_OF),
         ("/$defs/input", keys::INPUT),
         ("/$defs/output", keys::OUTPUT),
         ("/$defs/rule", keys::RULE),

@@ -1,11 +1,11 @@
-//! `schemas/workflow.schema.json` and `schemas/test.schema.json` say what the loaders do.
+//! The editors' schemas for workflows, libraries and tests say what the loaders do.
 
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use spine_core::diagnostic::Diagnostics;
 use spine_core::policy::keys;
-use spine_core::test_keys;
+use spine_core::{library, provenance, test_keys};
 use spine_project::Loader;
 
 use crate::editor_schema::{as_json, assert_describes};
@@ -47,15 +47,56 @@ fn they_describe_exactly_the_keys_that_load() {
 }
 
 #[test]
+fn that_of_a_library_describes_exactly_the_keys_that_load() {
+    let (library, workflow) = (schema("library"), schema("workflow"));
+    assert_describes(&library, "", library::keys::LIBRARY);
+    assert_describes(&library, "/$defs/sourced", library::keys::CONSTANT);
+    assert_describes(&library, "/$defs/period", library::keys::PERIOD);
+    assert_describes(&library, "/$defs/function", library::keys::FUNCTION);
+    assert_describes(&library, "/$defs/parameter", library::keys::PARAMETER);
+    for schema in [&library, &workflow] {
+        assert_describes(schema, "/properties/provenance", provenance::KEYS);
+    }
+    for shared in ["constant", "sourced", "period"] {
+        assert_eq!(workflow["$defs"][shared], library["$defs"][shared]);
+    }
+    assert_eq!(library["$defs"]["type"], schema("table")["$defs"]["type"]);
+    assert_eq!(workflow["properties"]["as_of"], schema("table")["properties"]["as_of"]);
+}
+
+#[test]
 fn the_samples_are_valid() {
     let kinds = [
         (
             "workflow",
             "workflow.yaml",
-            &["sample/tcf-compliance", "sample/loan-hardship", "tests/claims", "tests/reviewed"][..],
+            &[
+                "sample/tcf-compliance",
+                "sample/loan-hardship",
+                "sample/motor",
+                "sample/food-benefit",
+                "tests/claims",
+                "tests/reviewed",
+                "tests/allowance",
+                "tests/allowance/next",
+            ][..],
         ),
-        ("test", ".test.yaml", &["sample/tcf-compliance/tests", "sample/loan-hardship/tests", "tables"]),
-        ("table", ".dmn.yaml", &["sample/tcf-compliance/tables", "sample/loan-hardship/tables"]),
+        (
+            "test",
+            ".test.yaml",
+            &["sample/tcf-compliance/tests", "sample/loan-hardship/tests", "sample/food-benefit/tests", "tables"],
+        ),
+        (
+            "table",
+            ".dmn.yaml",
+            &[
+                "sample/tcf-compliance/tables",
+                "sample/loan-hardship/tables",
+                "sample/food-benefit/tables",
+                "tests/allowance",
+            ],
+        ),
+        ("library", ".lib.yaml", &["tests/allowance/lib", "examples/tutorial/discount"]),
     ];
     for (kind, ending, folders) in kinds {
         let validator = jsonschema::validator_for(&schema(kind)).unwrap();

@@ -6,8 +6,7 @@ use spine_core::feel::parse;
 #[test]
 fn what_only_the_standard_has_is_refused() {
     let cases = [
-        ("1 // one", Code::FeelSyntax, "/"),
-        ("1 /* one */", Code::FeelSyntax, "*"),
+        ("1 // one", Code::FeelSyntax, "//"),
         ("abs(n: 1)", Code::FeelSyntax, ":"),
         ("function(a: number) a", Code::FeelSyntax, ":"),
         ("{a-b: 1}", Code::FeelSyntax, "-"),

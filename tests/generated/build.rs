@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::value::RawValue;
 use spine_compiler::{Build, Compilation};
-use spine_random::{Rng, Size, Table};
+use spine_random::{Forms, Rng, Size, Table};
 
 const CELLS: &str = "../cases/cells.jsonl";
 
@@ -32,14 +32,15 @@ fn chains(out: &Path) {
     _ = fs::remove_dir_all(&folder);
     let write = |seed: u64| {
         let name = format!("chain{seed}");
-        let path = spine_random::write_chain(&mut Rng(seed), &folder.join(&name), &name);
+        let path = spine_random::write_chain(&mut Rng(seed), Forms::of_seed(seed), &folder.join(&name), &name);
         let compiles = Compilation::of(&path, &[]).diagnostics.is_empty();
         if !compiles {
             fs::remove_dir_all(folder.join(&name)).unwrap();
         }
         compiles.then_some(name)
     };
-    let names: Vec<String> = (0..100).filter_map(write).take(10).collect();
+    let from = |first: u64| (first..first + 100).filter_map(write).take(10);
+    let names: Vec<String> = from(0).chain(from(Forms::FIRST_SEED)).collect();
     Build::new(&folder).name("chains").compile();
     fs::write(out.join("chains_runners.rs"), format!("runners!({})", names.join(" "))).unwrap();
     names.iter().for_each(|name| backdate(&folder.join(name)));

@@ -97,6 +97,13 @@ pub struct Ordered {
 }
 
 impl Ordered {
+    /// The most decimal places that a member has.
+    pub fn places(&self) -> Option<u32> {
+        let of_point = |part: &Interval| (part.low.at == part.high.at).then(|| part.low.at.normalize().scale());
+        let of_points = self.intervals.iter().try_fold(0, |most, part| Some(of_point(part)?.max(most)));
+        of_points.or(self.step.map(|step| step.normalize().scale()))
+    }
+
     pub fn numbers() -> Self {
         Self { intervals: vec![Interval::ALL], step: None, is_date: false, unit: None, clock: None }
     }
@@ -335,7 +342,8 @@ impl Set {
         match (self, other) {
             (Self::Ordered(a), Self::Ordered(b)) => {
                 let whole = (a.is_whole() && b.is_whole()).then_some(Decimal::ONE);
-                let step = if a.step == b.step { a.step.or(whole) } else { whole };
+                let finest = || Decimal::try_new(1, a.places()?.max(b.places()?)).ok().filter(|_| a.unit.is_none());
+                let step = if a.step == b.step { a.step.or(whole) } else { whole.or_else(finest) };
                 let with_members = [a, b].into_iter().filter(|set| !set.intervals.is_empty());
                 let clock = crate::feel::clocks::shared(with_members.map(|set| set.clock));
                 let intervals = merge(a.intervals.iter().chain(&b.intervals).copied());
@@ -354,7 +362,9 @@ impl Set {
         match (self, other) {
             (Self::Ordered(a), Self::Ordered(b)) => {
                 let on_step = |step| {
-                    a.step.is_some_and(|own| number::is_multiple(own, step)) || (step == Decimal::ONE && a.is_whole())
+                    let is_multiple = |own| number::is_multiple(own, step);
+                    let is_on_it = |part: &Interval| part.low.at == part.high.at && is_multiple(part.low.at);
+                    a.step.is_some_and(is_multiple) || a.intervals.iter().all(is_on_it)
                 };
                 let edges =
                     std::iter::once(Interval::ALL.low).chain(b.intervals.iter().flat_map(|part| [part.low, part.high]));

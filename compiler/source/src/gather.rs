@@ -1,6 +1,7 @@
 //! Every policy under some paths.
 
 use std::collections::HashSet;
+use std::iter::successors;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,8 +9,10 @@ use spine_core::diagnostic::Diagnostics;
 use spine_core::document::Node;
 use spine_core::files::{FileKind, Files};
 use spine_core::library::Library;
+use spine_core::limits;
 use spine_core::policy::{self, Policy};
 use spine_core::schema::SchemaFile;
+use spine_core::table::Table;
 
 use crate::{Kind, Loader, is_library, is_workflow};
 
@@ -40,12 +43,16 @@ impl Loader {
         let mut policies = Vec::new();
         let mut used = HashSet::new();
         for document in &workflows {
-            used.extend(self.tables_of(document, report));
+            used.extend(self.tables_of(document));
             policies.extend(self.workflow(document, report));
         }
         for document in &tables {
             // A table that a workflow uses has its types from there, unless it declares its own.
-            if !used.contains(&document.span.file) || document.get("input_data").is_some() {
+            let mut in_use = policies.iter().flat_map(|policy| policy.tables());
+            let rests_on_it = document.get("input_data").is_none()
+                || in_use.any(|table| table.id_span.file == document.span.file && rests_on_workflow(document, table));
+            drop(in_use);
+            if !used.contains(&document.span.file) || !rests_on_it {
                 policies.extend(self.lone_table(document, untyped, report).map(Arc::new));
             }
         }
@@ -66,8 +73,7 @@ impl Loader {
     fn lone_table(&mut self, document: &Node, untyped: Untyped, report: &mut Diagnostics) -> Option<Policy> {
         let mut own = Diagnostics::default();
         let alone = policy::table_with_snapshot(document, self, &mut own);
-        let lacks_types = own.has_errors() && document.get("input_data").is_none();
-        if lacks_types
+        if own.has_errors()
             && untyped == Untyped::AsUsedNearby
             && let Some(table) = self.as_used(document)
         {
@@ -80,10 +86,17 @@ impl Loader {
         Some(policy)
     }
 
-    /// The files of the tables that a workflow names, even if its nodes have faults.
-    fn tables_of(&mut self, workflow: &Node, report: &mut Diagnostics) -> Vec<u32> {
-        let nodes = workflow.get("nodes").and_then(|nodes| nodes.items().ok()).unwrap_or_default();
-        let paths = nodes.iter().filter_map(|node| node.get("decision"));
-        paths.filter_map(|path| Some(self.file(FileKind::Table, path.text().ok()?, path, report)?.span.file)).collect()
+    /// The files of the tables that a workflow and those that it extends name, even if their nodes have faults.
+    fn tables_of(&mut self, workflow: &Node) -> Vec<u32> {
+        let mut named = |kind, path: &Node| self.file(kind, path.text().ok()?, path, &mut Diagnostics::default());
+        let extended = |layer: &Node| named(FileKind::Extended, layer.get("extends")?);
+        let layers: Vec<Node> = successors(Some(workflow.clone()), extended).take(limits::DEPTH + 1).collect();
+        let nodes = layers.iter().filter_map(|layer| layer.get("nodes")?.items().ok()).flatten();
+        nodes.filter_map(|node| Some(named(FileKind::Table, node.get("decision")?)?.span.file)).collect()
     }
+}
+
+/// Whether a table, as a workflow has checked it, says nothing itself of its facts' types or of the date that it needs.
+pub(crate) fn rests_on_workflow(document: &Node, used: &Table) -> bool {
+    document.get("input_data").is_none() || document.get("as_of").is_none() && used.dated.is_some()
 }

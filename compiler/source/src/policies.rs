@@ -9,6 +9,7 @@ use spine_core::library::{self, Library};
 use spine_core::policy::{self, Policy};
 use spine_core::table::{self, Table};
 
+use crate::gather::rests_on_workflow;
 use crate::{Loader, Sources};
 
 /// Diagnostics, with the files that they point into.
@@ -96,8 +97,7 @@ impl Loader {
         }
         let mut own = Diagnostics::default();
         let alone = table::check(document, self, &mut own).map(Arc::new);
-        let in_workflow =
-            (own.has_errors() && document.get("input_data").is_none()).then(|| self.as_used(document)).flatten();
+        let in_workflow = own.has_errors().then(|| self.as_used(document)).flatten();
         report.0.extend(own.0.into_iter().filter(|_| in_workflow.is_none()));
         in_workflow.or(alone)
     }
@@ -117,7 +117,7 @@ impl Loader {
         let document = self.document(&path, None, &mut report)?;
         let workflow = policy::check(&document, self, &mut report).filter(|_| !report.has_errors())?;
         let mut tables = workflow.decisions().map(|(_, _, decision)| &decision.table);
-        tables.find(|used| used.id_span.file == table.span.file).cloned()
+        tables.find(|used| used.id_span.file == table.span.file && rests_on_workflow(table, used)).cloned()
     }
 
     /// Its tables may be unreviewed.

@@ -8,11 +8,12 @@ let:
   special: some p in people satisfies p.status = "eligible" and p.special
   earned: sum(for p in people return counted(p.earned, p.status, size, sharing))
   unearned: sum(for p in people return counted(p.unearned, p.status, size, sharing))
+  gross: earned + unearned
   medical_costs: sum(people[status = "eligible" and item.special].medical)
   medical: if medical_costs > 35 then max(medical_costs - 35, state.medical) else 0
   standard: standard_deduction[min(max(size, 1), 6)]
   deductions: earned * 0.2 + standard + medical + household.dependent_care + household.child_support_paid
-  adjusted: max(0, earned + unearned - deductions)
+  adjusted: max(0, gross - deductions)
   utilities: if household.utilities = "heating" then state.heating
     else if household.utilities = "limited" then state.limited else 0
   excess_shelter: max(0, household.shelter_cost + utilities - adjusted / 2)
@@ -20,14 +21,5 @@ let:
   shelter: max(least_shelter, if special then excess_shelter else min(excess_shelter, shelter_cap))
   net: round half up(max(0, adjusted - shelter), 0)
   maximum: if size = 0 then 0 else maximum_allotment[min(max(size, 1), 8)] + max(size - 8, 0) * further_allotment
-outputs:
-  - {name: size, expression: size}
-  - {name: special, expression: special}
-  - {name: gross, expression: earned + unearned}
-  - {name: net, expression: net}
-  - name: allotment
-    expression: max(maximum - ceiling(net * 0.3), if size in [1..2] then minimum_benefit else 0)
-    type: integer
-    range: ">= 0"
-invariants:
-  - {name: One or two people always have an allotment, given: "size in [1..2]", expect: allotment > 0}
+  allotment: max(maximum - ceiling(net * 0.3), if size in [1..2] then minimum_benefit else 0)
+outputs: [size, special, gross, net, maximum, allotment]

@@ -7,18 +7,15 @@ let:
   age: age_on(member.birth_date, household.benefit_month)
   young_child: some m in household.members satisfies age_on(m.birth_date, household.benefit_month) < 6
   exempt: member.disabled or member.work_hours >= 20 or young_child
-  school: member.school
-  disqualified: member.disqualified
-  immigration: member.immigration
   pay: if pay_stub.member = member.name then get or else(wages.monthly, member.earned) else member.earned
 outputs:
-  - {name: status, type: string, values: [eligible, student, noncitizen, disqualified]}
+  - {name: status, values: [eligible, student, noncitizen, disqualified]}
   - {name: special, expression: age >= 60 or member.disabled}
-  - {name: earned, expression: if age < 18 and school = "k12" then 0 else pay}
+  - {name: earned, expression: if age < 18 and member.school = "k12" then 0 else pay}
   - {name: unearned, expression: member.unearned}
   - {name: medical, expression: member.medical}
 rules:
-  - {when: {school: college, age: "[18..49]", exempt: false}, then: {status: student, earned: 0, unearned: 0}}
-  - {when: {disqualified: true}, then: {status: disqualified}, annotation: Their income counts in full}
-  - {when: {immigration: ineligible}, then: {status: noncitizen}, annotation: Their income is prorated}
+  - {when: {member.school: college, age: "[18..49]", exempt: false}, then: {status: student, earned: 0, unearned: 0}}
+  - {when: {member.disqualified: true}, then: {status: disqualified}, annotation: Their income counts in full}
+  - {when: {member.immigration: ineligible}, then: {status: noncitizen}, annotation: Their income is prorated}
 default: {status: eligible}

@@ -116,7 +116,7 @@ cases:
     answers:
       determination: {decided_by: Duty caseworker, outputs: {action: approve, benefit: 298}, reason: A burial fund.}
     expect: {determination: {action: approve, benefit: 298}}
-  - name: but not for more than the allotment
+  - name: but not for more than the maximum
     input: *savings
     answers:
       determination: {decided_by: Duty caseworker, outputs: {action: approve, benefit: 99999}, reason: A slip.}

@@ -3,11 +3,9 @@ version: "2027"
 hit_policy: FIRST
 let:
   letters: replace(quote.postcode, "[0-9].*", "")
-outputs:
-  - {name: band, type: string, values: [A, B, C, D, excluded]}
-  - {name: factor, type: number, optional: true}
+outputs: [{name: band, values: [A, B, C, D, excluded]}, factor]
 rules:
-  - {when: {letters: '"JE", "GY", "IM"'}, then: {band: excluded}, annotation: Crown dependencies}
+  - {when: {letters: '"JE", "GY", "IM"'}, then: {band: excluded, factor: null}, annotation: Crown dependencies}
   - {when: {letters: '"TR", "IV"'}, then: {band: A, factor: 0.80}}
   - {when: {letters: '"B", "M"'}, then: {band: C, factor: 1.35}}
   - {when: {letters: '"BD"'}, then: {band: D, factor: 1.70}}

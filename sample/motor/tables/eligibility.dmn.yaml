@@ -7,25 +7,17 @@ let:
   claims: max(profile.fault_claims)
   points: max(profile.points)
   drink_drive: any(profile.drink_drive)
-  group: car.group
-  value: vehicle.value
-  mileage: quote.annual_mileage
-  use: quote.use
-  telematics: quote.telematics
-  band: area.band
-outputs:
-  - {name: reason, type: string, values: [unknown_vehicle, too_young, too_old, young_powerful, young_no_box, claims,
-      points, drink_drive, value, mileage, use, area]}
+outputs: [reason]
 rules:
   - {when: {youngest: "< 17"}, then: {reason: too_young}, annotation: Every driver must be 17 or over}
   - {when: {oldest: "> 85"}, then: {reason: too_old}, annotation: Every driver must be 85 or under}
-  - {when: {youngest: "< 25", group: "> 30"}, then: {reason: young_powerful}, annotation: Under 25s up to group 30}
-  - {when: {youngest: "< 21", telematics: false}, then: {reason: young_no_box}, annotation: Under 21s need telematics}
+  - {when: {youngest: "< 25", car.group: "> 30"}, then: {reason: young_powerful}, annotation: Under 25s up to group 30}
+  - {when: {youngest: "< 21", quote.telematics: false}, then: {reason: young_no_box}, annotation: Under 21s need a box}
   - {when: {claims: "> 3"}, then: {reason: claims}, annotation: At most three fault claims in five years}
   - {when: {points: "> 9"}, then: {reason: points}, annotation: At most nine points}
   - {when: {drink_drive: true}, then: {reason: drink_drive}, annotation: No drink-driving conviction in five years}
-  - {when: {value: "> 150000"}, then: {reason: value}, annotation: Cars up to 150000}
-  - {when: {mileage: "> 40000"}, then: {reason: mileage}, annotation: Up to 40000 miles}
-  - {when: {use: hire_reward}, then: {reason: use}, annotation: No hire and reward}
-  - {when: {band: excluded}, then: {reason: area}, annotation: Mainland UK and NI only}
-  - {when: {group: "null"}, then: {reason: unknown_vehicle}, annotation: We do not know this vehicle}
+  - {when: {vehicle.value: "> 150000"}, then: {reason: value}, annotation: Cars up to 150000}
+  - {when: {quote.annual_mileage: "> 40000"}, then: {reason: mileage}, annotation: Up to 40000 miles}
+  - {when: {quote.use: hire_reward}, then: {reason: use}, annotation: No hire and reward}
+  - {when: {area.band: excluded}, then: {reason: area}, annotation: Mainland UK and NI only}
+  - {when: {car.group: "null"}, then: {reason: unknown_vehicle}, annotation: We do not know this vehicle}

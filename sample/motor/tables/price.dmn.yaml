@@ -9,6 +9,6 @@ let:
   ipt: round half up(premium * ipt_rate, 2)
 outputs:
   - {name: rated_drivers, expression: "for i in index of(risk.factor, driver_factor) return drivers[i].name"}
-  - {name: premium, expression: premium, decimals: 2}
-  - {name: ipt, expression: ipt, decimals: 2}
+  - {name: premium, decimals: 2}
+  - {name: ipt, decimals: 2}
   - {name: total, expression: premium + ipt, decimals: 2}

@@ -2,10 +2,9 @@ id: profile
 version: "2027"
 uses: [../rates.lib.yaml]
 let:
+  age: whole_years(driver.born, quote.cover_start)
+  fault_claims: count(recent(driver.claims, quote.cover_start)[at_fault])
   convictions: recent(driver.convictions, quote.cover_start)
-outputs:
-  - {name: age, expression: "whole_years(driver.born, quote.cover_start)"}
-  - {name: years_licensed, expression: "whole_years(driver.licensed, quote.cover_start)"}
-  - {name: fault_claims, expression: "count(recent(driver.claims, quote.cover_start)[at_fault])"}
-  - {name: points, expression: sum(convictions.points), type: integer, range: ">= 0"}
-  - {name: drink_drive, expression: 'some c in convictions satisfies starts with(c.code, "DR")'}
+  points: {expression: sum(convictions.points), range: ">= 0"}
+  drink_drive: some c in convictions satisfies starts with(c.code, "DR")
+outputs: [age, fault_claims, points, drink_drive]

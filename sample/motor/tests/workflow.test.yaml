@@ -59,7 +59,7 @@ cases:
             - {on: 2026-01-01, at_fault: false, amount: 500}
           convictions: [{on: 2022-03-01, code: DR10, points: 10}]
     expect:
-      profile: [{age: 70, years_licensed: 46, fault_claims: 1, points: 0, drink_drive: false}]
+      profile: [{age: 70, fault_claims: 1, points: 0, drink_drive: false}]
       price: {premium: 691.25} # 410 * 1.30 * 1.25 + 25
       underwriting: {outcome: accept}
   - name: tax is at the rate of the day on which cover starts

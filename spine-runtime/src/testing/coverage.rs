@@ -11,6 +11,9 @@ use spine_source::Sources;
 use super::suite::position;
 use crate::workflow::view::VerdictView;
 
+/// Of the rules of one table that no case reached.
+const MOST_LISTED: usize = 20;
+
 /// The rules that decided some case. It displays as those that did not, and a count.
 #[derive(Clone, Debug, Default)]
 pub struct Coverage(Vec<TableCoverage>);
@@ -107,8 +110,13 @@ impl TableCoverage {
 
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for rule in self.rules().filter(|rule| !rule.is_reached) {
-            writeln!(f, "{}", rule.if_unreached)?;
+        for table in &self.0 {
+            let mut unreached = table.rules.iter().filter(|rule| !rule.is_reached);
+            unreached.by_ref().take(MOST_LISTED).try_for_each(|rule| writeln!(f, "{}", rule.if_unreached))?;
+            match unreached.count() {
+                0 => {}
+                more => writeln!(f, "and {more} more of that table")?,
+            }
         }
         write!(f, "reached {} of {} rules", self.rules().filter(|rule| rule.is_reached).count(), self.rules().count())
     }

@@ -113,6 +113,15 @@ impl Workflow {
         self.0.indexed()
     }
 
+    /// The edge nodes whose `only_if` is not true of these facts.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn skipped_edges(&self, facts: &Facts) -> Vec<&str> {
+        let workflow = &self.0.workflow;
+        let called = workflow.edges_called(&facts.values).unwrap_or_default();
+        workflow.edges().zip(called).filter(|(_, is_called)| !is_called).map(|((node, _), _)| &*node.id).collect()
+    }
+
     /// The workflow's `name`.
     #[must_use]
     pub fn name(&self) -> &str {

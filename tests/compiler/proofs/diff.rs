@@ -10,16 +10,18 @@ use spine_core::policy::Policy;
 use spine_core::table::{Outcome, Table};
 use spine_core::value::Value;
 use spine_project::Example;
-use spine_random::{Policy as RandomPolicy, Rng, Size, TRAPS};
+use spine_random::{Forms, Policy as RandomPolicy, Rng, Size, TRAPS};
 
-use super::{all_choices, example, load, scanned, shown};
+use super::{all_choices, example, load, scanned, seeds, shown};
 
 /// Outputs are compared as they are written, since `==` overlooks offsets and units.
 fn differs(versions: &[Arc<Policy>; 2], example: &Example) -> bool {
     let [old, new] = versions.each_ref().map(|policy| {
         let verdicts = scanned(policy, example, &[]).0;
         let run_error = verdicts.iter().flatten().find_map(|verdict| verdict.as_ref().err().copied());
-        let written = |outcome: Outcome| Value::list(outcome.outputs).to_string();
+        let written = |outcomes: Vec<Outcome>| {
+            Value::list(outcomes.into_iter().map(|it| Value::list(it.outputs)).collect()).to_string()
+        };
         let verdicts = verdicts.into_iter().map(|verdict| verdict.map(|verdict| verdict.map(written)));
         let nodes = policy.decisions().map(|(_, node, _)| node.id.as_str());
         (run_error, nodes.zip(verdicts).collect::<BTreeMap<_, _>>())
@@ -40,10 +42,10 @@ fn holds(change: &Change, table: &Table, facts: &[Value]) -> Option<bool> {
 
 #[test]
 fn diffs_agree_with_brute_force_and_examples_are_real() {
-    let (folder, mut seen) = (tempfile::tempdir().unwrap(), [0; 3]);
-    for seed in 0..250 {
+    let (folder, mut seen) = (tempfile::tempdir().unwrap(), [[0; 3]; 2]);
+    for seed in seeds(250) {
         let (rng, is_workflow) = (&mut Rng(seed), seed % 3 == 0);
-        let old = RandomPolicy::new(rng, is_workflow);
+        let old = RandomPolicy::new(rng, is_workflow, Forms::of_seed(seed));
         let paths = [(&old, "old"), (&old.edited(rng), "new")]
             .map(|(policy, side)| policy.write(&folder.path().join(format!("{seed}{side}")), ""));
         let versions = paths.each_ref().map(|path| load(path));
@@ -59,7 +61,7 @@ fn diffs_agree_with_brute_force_and_examples_are_real() {
         );
         assert!(!(is_changed && diff.is_equivalent()), "{}", context());
         assert!(old.computes || is_shown == is_changed && diff.is_equivalent() != is_changed, "{}", context());
-        seen[if is_shown { 0 } else { 1 + usize::from(!diff.is_equivalent()) }] += 1;
+        seen[Forms::of_seed(seed) as usize][if is_shown { 0 } else { 1 + usize::from(!diff.is_equivalent()) }] += 1;
 
         let Some(table) = versions[0].lone_table() else { continue };
         for example in &examples {
@@ -72,7 +74,9 @@ fn diffs_agree_with_brute_force_and_examples_are_real() {
         }
     }
     println!("changed, equivalent, unproven: {seen:?}");
-    assert!(seen[0] > 100 && seen[1] > 60 && seen[2] < 10);
+    let [plain, all] = seen;
+    assert!(plain[0] > 100 && plain[1] > 60 && plain[2] < 10);
+    assert!(all[0] > 40 && all[1] > 15);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use spine_core::policy::Policy;
 use spine_core::value::Value;
 use spine_core::{Decimal, json};
 use spine_project::{Example, Style};
-use spine_random::{Policy as RandomPolicy, Rng, TRAPS};
+use spine_random::{Forms, Policy as RandomPolicy, Rng, TRAPS};
 
 use super::{all_choices, example, example_of, load, scanned, shown};
 use crate::support;
@@ -129,7 +129,7 @@ fn proofs_agree_with_brute_force_and_examples_are_real() {
     let (folder, mut seen) = (tempfile::tempdir().unwrap(), BTreeMap::new());
     for seed in 0..400 {
         let (rng, is_workflow) = (&mut Rng(seed), seed % 3 == 0);
-        let random = RandomPolicy::new(rng, is_workflow);
+        let random = RandomPolicy::new(rng, is_workflow, Forms::Plain);
         let Some(yaml) = random_invariant(rng, &random, is_workflow) else { continue };
         let found = try_one(&random, &yaml, is_workflow, &folder.path().join(seed.to_string()));
         *seen.entry(found).or_insert(0) += 1;
@@ -139,4 +139,37 @@ fn proofs_agree_with_brute_force_and_examples_are_real() {
     assert!(
         seen.iter().filter(|((_, found), _)| *found == "unproven-invariant").map(|(_, count)| count).sum::<u32>() < 15
     );
+}
+
+/// Its `expect` is one FEEL condition, and its `given` may be.
+fn random_condition(rng: &mut Rng, policy: &RandomPolicy, is_workflow: bool) -> Option<String> {
+    let mut numbers = policy.values(is_workflow);
+    numbers.retain(|(name, _)| name.ends_with('n'));
+    numbers.first()?;
+    let (one, other) = (rng.pick(&numbers).0, rng.pick(&numbers).0);
+    let bound = rng.pick(&["two", "rate", "f.a", "twice(f.a)", "rate + 9", "scale[f.a + 1]"]);
+    let expect = match rng.below(5) {
+        0 => format!("{one} = null or {one} <= {bound}"),
+        1 => format!("{one} != null and {one} >= 0 - {bound}"),
+        2 => format!("{one} = {other} or not(f.a > rate)"),
+        3 => format!("{one} in (null, [-9..12]) or f.b = \"x\""),
+        _ => format!("{one} = null or (every band in bands satisfies {one} + band >= {bound} - 9)"),
+    };
+    let given = rng.pick(&["{}", "{f.a: '< two'}", "f.a > rate", "f.c = true or f.a = 0"]);
+    Some(format!("invariants:\n  - {{name: i, given: {given}, expect: '{expect}'}}\n"))
+}
+
+#[test]
+fn so_do_those_about_steps_dated_values_skipped_nodes_and_conditions() {
+    let (folder, mut seen) = (tempfile::tempdir().unwrap(), BTreeMap::new());
+    for seed in 0..300 {
+        let (rng, is_workflow) = (&mut Rng(seed), seed % 3 != 0);
+        let random = RandomPolicy::new(rng, is_workflow, Forms::All);
+        let write = if seed % 2 == 0 { random_condition } else { random_invariant };
+        let Some(yaml) = write(rng, &random, is_workflow) else { continue };
+        let (_, found) = try_one(&random, &yaml, is_workflow, &folder.path().join(seed.to_string()));
+        *seen.entry((seed % 2 == 0, found)).or_insert(0) += 1;
+    }
+    println!("by whether it is a condition: {seen:?}");
+    assert!([false, true].iter().all(|kind| ["proved", "invariant"].iter().all(|found| seen[&(*kind, *found)] > 15)));
 }

@@ -8,17 +8,23 @@ mod partial;
 use std::path::Path;
 use std::sync::Arc;
 
+use spine_core::error::Error;
 use spine_core::feel::eval::Scope;
 use spine_core::invariant::Term;
-use spine_core::policy::Policy;
+use spine_core::policy::{Node, Policy};
 use spine_core::table::Outcome;
 use spine_core::value::Value;
 use spine_core::{json, read};
 use spine_project::{Example, Loader, Style};
-use spine_random::FIELDS;
+use spine_random::{FIELDS, Forms};
 
-/// What each table gave, or the code of its error. `None` above one that failed.
-type Verdicts = Vec<Option<Result<Outcome, &'static str>>>;
+/// What each table gave, which is nothing if it was skipped, or the code of its error. `None` above one that failed.
+type Verdicts = Vec<Option<Result<Vec<Outcome>, &'static str>>>;
+
+/// This many seeds of plain policies, and half as many of those with all the forms.
+fn seeds(count: u64) -> impl Iterator<Item = u64> {
+    (0..count).chain(Forms::FIRST_SEED..Forms::FIRST_SEED + count / 2)
+}
 
 fn load(path: &Path) -> Arc<Policy> {
     Loader::default()
@@ -53,8 +59,8 @@ fn example(choice: [usize; 4]) -> Example {
 
 /// An example as a diagnostic writes it.
 fn example_of(facts: &str, edges: Option<&str>) -> Example {
-    let edge =
-        edges.map(|edges| ("e".to_owned(), json::parse(edges).unwrap().root().get("e").unwrap().source().to_owned()));
+    let answer = |edges| Some(("e".to_owned(), json::parse(edges).unwrap().root().get("e")?.source().to_owned()));
+    let edge = edges.and_then(answer);
     Example { facts: facts.to_owned(), edges: edge.into_iter().collect(), overrides: Vec::new() }
 }
 
@@ -70,17 +76,15 @@ fn scanned(policy: &Policy, example: &Example, terms: &[&Term]) -> (Verdicts, Ve
                 Scope::of_facts(&values).value(&term.expr).filter(|_| verdict.is_ok() || term.name.starts_with("f."))
             };
             let terms = terms.iter().map(value).collect();
-            (vec![Some(verdict)], terms)
+            (vec![Some(verdict.map(|outcome| vec![outcome]))], terms)
         }
         None => {
-            let gate = policy.nodes[0].shape();
-            values
-                .push(read::from_bytes(example.edges[0].1.as_bytes(), |json, faults| gate.read(json, faults)).unwrap());
-            let trial = policy.trial(values, |_| None);
-            let verdict = |verdict: &Option<Result<Vec<Outcome>, _>>| {
-                verdict
-                    .clone()
-                    .map(|all| all.map(|mut all| all.remove(0)).map_err(|error: spine_core::error::Error| error.code()))
+            let answer = |_, node: &Node| {
+                read::from_bytes(example.edges[0].1.as_bytes(), |json, faults| node.read_answer(json, faults))
+            };
+            let trial = policy.trial(policy.with_answers(values, answer).unwrap(), |_| None);
+            let verdict = |verdict: &Option<Result<Vec<Outcome>, Error>>| {
+                verdict.clone().map(|all| all.map_err(|error| error.code()))
             };
             (
                 trial.verdicts[1..].iter().map(verdict).collect(),

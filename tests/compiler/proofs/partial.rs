@@ -2,17 +2,20 @@ use std::collections::BTreeSet;
 
 use spine_core::json;
 use spine_core::partial::{Interview, Possible};
-use spine_random::{FIELDS, Policy, Rng, TRAPS};
+use spine_random::{FIELDS, Forms, Policy, Rng, TRAPS};
 
-use super::{all_choices, facts, load, shown};
+use super::{all_choices, facts, load, seeds, shown};
 
 #[test]
 fn answers_agree_with_filling_in_every_missing_fact() {
     let (folder, mut seen) = (tempfile::tempdir().unwrap(), [0; 2]);
-    for seed in 0..380 {
+    for seed in seeds(380) {
         let rng = &mut Rng(seed);
         let trap = TRAPS[seed as usize % TRAPS.len()];
-        let random = if seed < 300 { Policy::new(rng, false) } else { Policy::with_trap(rng, false, trap) };
+        let random = match seed {
+            300..380 => Policy::with_trap(rng, false, trap),
+            _ => Policy::new(rng, false, Forms::of_seed(seed)),
+        };
         let path = random.write(&folder.path().join(seed.to_string()), "");
         let table = load(&path).lone_table().unwrap().clone();
         let (interview, choices) = (Interview::new(table.clone()), all_choices(false));

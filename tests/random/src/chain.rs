@@ -4,10 +4,26 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::policy::NUMBERS;
-use crate::{FIELDS, Policy, Rng};
+use crate::{FIELDS, Forms, Policy, Rng};
 
 const LIST: &str = r#"{"type": "array", "maxItems": 2, "items": {"type": "integer", "minimum": 0, "maximum": 2}}"#;
 const LISTS: [&str; 4] = ["[]", "[0]", "[2,1]", "[1,1]"];
+
+/// A calculation, and the ways in which its node may be written.
+const BILL: &str = r#"{id: bill, version: 1, uses: all.lib.yaml, let: {net: 'get or else(t0.n, two) + count(l)', gross: net * rate / 4},
+    outputs: [{name: n, expression: gross, decimals: 2}, {name: text, expression: 'format number(gross, 2)'}]}"#;
+const BILLS: &[&str] = &[
+    "inputs: [l, t0]",
+    "inputs: [l, t0], only_if: count(l) > rate",
+    "inputs: [l, t0], only_if: t0 != null, for_each: {item: l}",
+];
+/// Invariants over several values. A person's override can break the first two.
+const CONDITIONS: &[&str] = &[
+    "get or else(t0.n, 0) + get or else(t1.n, 0) <= 6 + rate",
+    "t2 = null or t2.n != twice(two) or f.a != rate",
+    "every n in each.n satisfies n = null or n <= sum(l) + limits.most",
+];
+const REPLACEMENTS: &[&str] = &["two: 1", "rate: 2", "rate: {from: {2026-01-01: 3, 2027-01-04: 1}}, bands: [2, 2, 0]"];
 
 /// What can be given or left out: the fields of `f`, the list, and the edge's field.
 pub const CHAIN_INPUTS: [(&str, &[&str]); 5] =
@@ -15,8 +31,8 @@ pub const CHAIN_INPUTS: [(&str, &[&str]); 5] =
 
 /// Writes a workflow named `name` into a new folder: the edge `e`, the tables `t0` to `t2`, a
 /// `for_each` over the fact `l`, and `total` above them.
-pub fn write_chain(rng: &mut Rng, folder: &Path, name: &str) -> PathBuf {
-    let policy = Policy::new(rng, true);
+pub fn write_chain(rng: &mut Rng, forms: Forms, folder: &Path, name: &str) -> PathBuf {
+    let policy = Policy::new(rng, true, forms);
     let path = policy.write(folder, "");
     let mut yaml = fs::read_to_string(&path).unwrap().replace("name: w", &format!("name: {name}"));
     yaml = yaml.replace("{f: {schema: f.json}}", "{f: {schema: f.json}, l: {schema: l.json}}");
@@ -30,6 +46,10 @@ pub fn write_chain(rng: &mut Rng, folder: &Path, name: &str) -> PathBuf {
         }
     }
     yaml += "  - {id: each, decision: each.dmn.yaml, inputs: [l, f, t0], for_each: {item: l}}\n";
+    if forms == Forms::All {
+        yaml += &format!("  - {{id: bill, decision: bill.dmn.yaml, {}}}\n", rng.pick(BILLS));
+        fs::write(folder.join("bill.dmn.yaml"), BILL).unwrap();
+    }
     // Two names for one input must each be given it.
     yaml += "  - {id: total, decision: total.dmn.yaml, inputs: [each, t1, {again: t1}, t2]}\n";
     yaml += rng.pick(&["", "", "results: [total]\n", "results: [t2.n]\n", "results: [t1, each.n]\n"]);
@@ -43,6 +63,12 @@ pub fn write_chain(rng: &mut Rng, folder: &Path, name: &str) -> PathBuf {
             expected.0,
             rng.pick(expected.1)
         );
+    } else if forms == Forms::All && rng.one_in(2) {
+        yaml += &format!("invariants:\n  - {{name: i, expect: '{}', check: run_time}}\n", rng.pick(CONDITIONS));
+    }
+    if forms == Forms::All && rng.one_in(2) {
+        fs::write(folder.join("base.yaml"), yaml).unwrap();
+        yaml = format!("extends: base.yaml\nname: {name}\nconstants: {{{}}}\n", rng.pick(REPLACEMENTS));
     }
     fs::write(folder.join("l.json"), LIST).unwrap();
     fs::write(folder.join("each.dmn.yaml"), each(rng)).unwrap();

@@ -2,6 +2,7 @@
 
 mod chain;
 mod column;
+mod forms;
 mod loops;
 mod policy;
 mod rng;
@@ -9,6 +10,7 @@ mod table;
 mod trap;
 
 pub use chain::{CHAIN_INPUTS, chain_case, chain_choices, write_chain};
+pub use forms::Forms;
 pub use loops::write_loops;
 pub use policy::{FIELDS, Policy, Testable};
 pub use rng::Rng;

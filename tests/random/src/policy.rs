@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Rng, Trap};
+use crate::forms::{self, Library};
+use crate::{Forms, Rng, Trap};
 
 const FACTS: &str = r#"{"type": "object", "required": ["a", "b"], "properties": {
     "a": {"type": "integer", "minimum": 0, "maximum": 4}, "b": {"enum": ["x", "y", "z"]}, "c": {"type": ["boolean", "null"]}}}"#;
@@ -28,21 +29,34 @@ pub struct Policy {
     pub computes: bool,
     /// The order in which the nodes are written.
     order: [usize; 3],
+    library: Option<Library>,
+    /// The `only_if` of each table, and then of the edge node.
+    conditions: [Option<String>; 4],
 }
 
 #[derive(Clone)]
 struct Table {
     hit_policy: &'static str,
     trap: Option<&'static Trap>,
+    forms: Forms,
     columns: Vec<Testable>,
     rules: Vec<(Vec<&'static str>, String)>,
     default: Option<String>,
 }
 
 impl Policy {
+    fn empty(computes: bool) -> Self {
+        Self { tables: Vec::new(), computes, order: [0, 1, 2], library: None, conditions: Default::default() }
+    }
+
     /// The same seed always gives the same policy.
-    pub fn new(rng: &mut Rng, is_workflow: bool) -> Self {
-        let mut policy = Self { tables: Vec::new(), computes: rng.one_in(3), order: [0, 1, 2] };
+    pub fn new(rng: &mut Rng, is_workflow: bool, forms: Forms) -> Self {
+        let mut policy = Self::empty(rng.one_in(3) || forms == Forms::All);
+        if forms == Forms::All {
+            policy.library = Some(Library::new(rng));
+            let below = [Some(0), Some(1), Some(2), None];
+            policy.conditions = below.map(|below| rng.one_in(2).then(|| forms::only_if(rng, below)));
+        }
         for _ in 0..if is_workflow { 3 } else { 1 } {
             let single =
                 ["FIRST", "FIRST", "FIRST", "PRIORITY", "UNIQUE", "ANY", "COLLECT SUM", "COLLECT MAX", "COLLECT COUNT"];
@@ -52,13 +66,15 @@ impl Policy {
                 rng.pick(&single)
             };
             let mut columns = policy.values(is_workflow);
-            columns.extend(
-                policy.computes.then(|| (rng.pick(&["f.a * 2 - 1", "12 / f.a", "4 - f.a"]).to_owned(), NUMBERS)),
-            );
+            if forms == Forms::All {
+                columns.push((rng.pick(forms::EXPRESSIONS).to_owned(), forms::CELLS));
+            } else if policy.computes {
+                columns.push((rng.pick(&["f.a * 2 - 1", "12 / f.a", "4 - f.a"]).to_owned(), NUMBERS));
+            }
             while columns.len() > 3 {
                 columns.remove(rng.below(columns.len().min(4)));
             }
-            let mut table = Table { hit_policy, trap: None, columns, rules: Vec::new(), default: None };
+            let mut table = Table { hit_policy, trap: None, forms, columns, rules: Vec::new(), default: None };
             let most = if matches!(hit_policy, "UNIQUE" | "ANY") { 2 } else { 5 };
             table.rules = (0..=rng.below(most)).map(|_| table.rule(rng, policy.computes)).collect();
             let has_default = hit_policy != "COLLECT COUNT" && rng.one_in(8) == hit_policy.starts_with("COLLECT");
@@ -70,12 +86,13 @@ impl Policy {
 
     /// One whose outputs are a trap. Its rules overlap a lot, and its first two nodes do not read each other.
     pub fn with_trap(rng: &mut Rng, is_workflow: bool, trap: &'static Trap) -> Self {
-        let mut policy = Self { tables: Vec::new(), computes: true, order: [0, 1, 2] };
+        let mut policy = Self::empty(true);
         let facts = policy.values(is_workflow);
         for at in 0..if is_workflow { 3 } else { 1 } {
             let columns = vec![if at == 2 { rng.pick(&policy.values(true)) } else { rng.pick(&facts) }];
             let hit_policy = rng.pick(trap.hit_policies);
-            let mut table = Table { hit_policy, trap: Some(trap), columns, rules: Vec::new(), default: None };
+            let mut table =
+                Table { hit_policy, trap: Some(trap), forms: Forms::Plain, columns, rules: Vec::new(), default: None };
             table.rules = (0..2 + rng.below(3)).map(|_| table.rule(rng, true)).collect();
             if rng.one_in(2) {
                 let cell = rng.pick(table.columns[0].1);
@@ -120,6 +137,17 @@ impl Policy {
     /// The same with one edit, which may change nothing.
     pub fn edited(&self, rng: &mut Rng) -> Self {
         let mut edited = self.clone();
+        if let Some(library) = &mut edited.library
+            && !rng.one_in(3)
+        {
+            let node = rng.below(4);
+            if self.tables.len() == 1 || rng.one_in(2) {
+                library.edit(rng);
+            } else {
+                edited.conditions[node] = (!rng.one_in(4)).then(|| forms::only_if(rng, (node < 3).then_some(node)));
+            }
+            return edited;
+        }
         let table = &mut edited.tables[rng.below(self.tables.len())];
         let (rule, other, column) =
             (rng.below(table.rules.len()), rng.below(table.rules.len()), rng.below(table.columns.len()));
@@ -147,21 +175,28 @@ impl Policy {
             folder.join(name)
         };
         write("f.json", FACTS.to_owned());
-        let facts = "input_data: {f: {schema: f.json}}\n";
+        let mut facts = "input_data: {f: {schema: f.json}}\n".to_owned();
+        let mut uses = "";
+        if let Some(library) = &self.library {
+            write("all.lib.yaml", library.yaml());
+            facts += &library.keys();
+            uses = "uses: all.lib.yaml\n";
+        }
         if let [only] = &self.tables[..] {
             return write("t.dmn.yaml", format!("{}{facts}{more}", only.yaml("t")));
         }
         write("e.json", GATE.to_owned());
         write("agent.yaml", "name: agent\ninstructions: {inline: Read.}\ncommand: [cat]\n".to_owned());
-        let mut yaml = format!(
-            "name: w\nversion: 1\n{facts}nodes:\n  - {{id: e, edge: {{agent: agent.yaml}}, gate: {{schema: e.json}}}}\n"
-        );
+        let only_if =
+            |at: usize| self.conditions[at].as_ref().map(|it| format!(", only_if: '{it}'")).unwrap_or_default();
+        let mut yaml = format!("name: w\nversion: 1\n{facts}nodes:\n");
+        yaml += &format!("  - {{id: e, edge: {{agent: agent.yaml}}, gate: {{schema: e.json}}{}}}\n", only_if(3));
         for at in self.order {
             let table = &self.tables[at];
-            write(&format!("t{at}.dmn.yaml"), table.yaml(&format!("t{at}")));
+            write(&format!("t{at}.dmn.yaml"), table.yaml(&format!("t{at}")) + uses);
             let read = if table.trap.is_some() && at == 1 { 0 } else { at };
             let below: String = (0..read).map(|below| format!(", t{below}")).collect();
-            yaml += &format!("  - {{id: t{at}, decision: t{at}.dmn.yaml, inputs: [f, e{below}]}}\n");
+            yaml += &format!("  - {{id: t{at}, decision: t{at}.dmn.yaml, inputs: [f, e{below}]{}}}\n", only_if(at));
         }
         write("workflow.yaml", yaml + more)
     }
@@ -186,6 +221,7 @@ impl Table {
             return computed(rng.pick(trap.expressions));
         }
         let n = match computes && rng.one_in(3) {
+            true if self.forms == Forms::All => format!("{{expression: '{}'}}", rng.pick(forms::EXPRESSIONS)),
             true => format!("{{expression: '{}'}}", rng.pick(&["f.a", "f.a + 1", "1 + f.a", "4 - f.a", "min(f.a, 2)"])),
             false => rng.below(4).to_string(),
         };
@@ -209,6 +245,9 @@ impl Table {
         for (cells, then) in &self.rules {
             let when: Vec<String> = cells.iter().enumerate().map(|(at, cell)| format!("c{at}: '{cell}'")).collect();
             yaml += &format!("  - {{when: {{{}}}, then: {then}}}\n", when.join(", "));
+        }
+        if self.forms == Forms::All {
+            yaml += forms::STEPS;
         }
         yaml + &self.default.as_ref().map(|then| format!("default: {then}\n")).unwrap_or_default()
     }

@@ -51,7 +51,9 @@ impl Export {
         files::write(&self.out, &exported.bytes)
             .map_err(|error| Exit::Failed.because(WriteError::Io(self.out.clone(), error)))?;
         exported.notes.iter().for_each(|note| exit::tell(&format!("note: {}\n", printable(note))));
-        exit::tell(&format!("wrote {} to {out}\n", counted(source.table().rules.len(), "rule")));
+        let table = source.table();
+        let what = if table.is_calculation { "a calculation".to_owned() } else { counted(table.rules.len(), "rule") };
+        exit::tell(&format!("wrote {what} to {out}\n"));
         Ok(())
     }
 }

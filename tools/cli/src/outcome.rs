@@ -63,6 +63,9 @@ fn lines(entry: &Entry<'_>) -> Vec<String> {
         }
         return lines;
     }
+    if let EntryKind::Skipped { only_if, .. } = &entry.kind {
+        return vec![format!("{id}: skipped, since `{only_if}` is not true")];
+    }
     let Some(verdict) = entry.kind.verdict() else { return Vec::new() };
     let mut lines = vec![format!("{id}: {}", values(verdict.outputs()))];
     let rule = rule(verdict);

@@ -124,8 +124,18 @@ impl Expr {
 
     /// The literals, facts and columns in the expression, from left to right.
     pub fn leaves(&self) -> Vec<&Self> {
-        let children = self.children();
-        if children.is_empty() { vec![self] } else { children.into_iter().flat_map(Self::leaves).collect() }
+        let (mut leaves, mut pending) = (Vec::new(), vec![self]);
+        while let Some(part) = pending.pop() {
+            match part.children() {
+                children if children.is_empty() => leaves.push(part),
+                children => pending.extend(children.into_iter().rev()),
+            }
+        }
+        leaves
+    }
+
+    pub fn reads_facts(&self) -> bool {
+        self.as_path().is_some() || self.children().into_iter().any(Self::reads_facts)
     }
 
     /// The facts that the expression reads directly.

@@ -60,13 +60,13 @@ impl Expr {
                 let taken = if truth(condition) == Some(true) { then } else { otherwise };
                 Self { ty: expr.ty.clone(), ..(**taken).clone() }
             }
-            Op::And(left, right) | Op::Or(left, right) if !expr.paths().is_empty() => {
+            Op::And(left, right) | Op::Or(left, right) if expr.reads_facts() => {
                 let decisive = Value::Boolean(matches!(expr.op, Op::Or(..)));
                 let is_decided = left.as_literal() == Some(&decisive)
                     || right.as_literal() == Some(&decisive) && survey(left, &[]).fault.is_none();
                 if is_decided { expr.fixed_at(decisive) } else { expr }
             }
-            _ if !expr.paths().is_empty() => expr,
+            _ if expr.reads_facts() => expr,
             _ => match Scope::of_facts(&[]).eval(&expr).map(std::borrow::Cow::into_owned) {
                 Ok(value) => expr.fixed_at(value),
                 Err(_) => expr,

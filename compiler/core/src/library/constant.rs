@@ -13,6 +13,7 @@ use crate::{Date, date, limits};
 pub struct Constant {
     pub name: String,
     pub span: Span,
+    /// Its own, or else that of its library.
     pub source: Option<String>,
     /// It is optional if some value is null.
     pub ty: Type,

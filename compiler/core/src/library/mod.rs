@@ -21,6 +21,7 @@ pub use shelf::{Shelf, check};
 pub use value::{value_from_json, write as write_value};
 
 use crate::diagnostic::{Diagnostic, Span};
+use crate::document::Node;
 use crate::provenance::Provenance;
 
 /// The keys of each map in a library's file. A test holds the published JSON Schemas to them.
@@ -39,6 +40,8 @@ pub struct Library {
     pub name: String,
     pub span: Span,
     pub source: Option<String>,
+    /// The paths that it names.
+    pub uses: Vec<Node>,
     /// As they are written, whatever a workflow replaces them with.
     pub constants: Vec<Arc<Constant>>,
     pub functions: Vec<Arc<Function>>,

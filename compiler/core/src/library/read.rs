@@ -45,10 +45,16 @@ pub(super) fn library(
         }
         library.end();
     });
+    let source = top.text("source", report);
+    let with_source = |constant: &Arc<Constant>| {
+        Arc::new(Constant { source: constant.source.clone().or_else(|| source.clone()), ..Constant::clone(constant) })
+    };
+    let constants = constants.iter().map(with_source).collect();
     let library = Arc::new(Library {
         name: name.to_owned(),
         span: document.span,
-        source: top.text("source", report),
+        source,
+        uses: top.get("uses").map(Node::one_or_many).unwrap_or_default().to_vec(),
         provenance: Provenance::read(top, report, || logic.clone()),
         logic_sha256: digest::sha256(&logic),
         constants,

@@ -110,6 +110,7 @@ impl Files for Recorder<'_> {
 /// Cells are written as FEEL text, however YAML held them. A type that was inferred from how
 /// literals are quoted is spelt out.
 fn write_table(document: &Node, table: &Table, out: &mut String) {
+    let document = &table.written_out(document);
     let items = |key| document.get(key).and_then(|list| list.items().ok()).unwrap_or_default().iter();
     let rule = |(node, rule): (&Node, &Rule), out: &mut String| {
         let written = table.columns.iter().enumerate().filter(|(_, column)| !column.is_hidden);

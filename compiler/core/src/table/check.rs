@@ -7,7 +7,7 @@ use super::declared::{Declared, Reader};
 use super::facts::Expressions;
 use super::names::Names;
 use super::rules::Written;
-use super::{Column, HitPolicy, Table, columns, facts, keys, logic, outputs, steps};
+use super::{Column, HitPolicy, Table, columns, facts, keys, logic, outputs, shorthand, steps};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use crate::document::{Keys, Node, report_duplicates};
 use crate::feel::check::Context;
@@ -48,6 +48,11 @@ pub(crate) fn check_in(
 ) -> Option<Table> {
     let before = report.count();
     let language = files.language();
+    let is_fact = |name: &str| match setting {
+        Some(setting) => setting.facts.position(name).is_some(),
+        None => document.get("input_data").is_some_and(|facts| facts.get(name).is_some()),
+    };
+    let document = &shorthand::written_out(document, &is_fact);
     let top = document.keys("the table", keys::TABLE, report)?;
     let (id, version) = (top.required_text("id", report), top.required_text("version", report));
     let hit_policy = top.get("hit_policy").map_or(Some(HitPolicy::Unique), |node| report.keep(hit_policy(node)));
@@ -177,6 +182,7 @@ pub(crate) fn check_in(
         functions,
         dated: Dated::of(dated, day),
         is_calculation: written.is_calculation,
+        is_guarded: !present.is_empty(),
         id_span: top.get("id")?.span,
         rules_span: top.span(if written.is_calculation { "outputs" } else { "rules" }),
         is_skeleton,

@@ -15,6 +15,7 @@ mod outputs;
 mod prepared;
 mod reasons;
 mod rules;
+mod shorthand;
 mod steps;
 mod written;
 
@@ -31,6 +32,7 @@ pub(crate) use rules::refuse_split_number;
 pub use rules::{cell_text, literal};
 
 use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::document::Node;
 use crate::domain::Set;
 use crate::error::Site;
 use crate::feel::cell::Cell;
@@ -117,6 +119,8 @@ pub struct Table {
     pub dated: Option<Dated>,
     /// Whether it has no rules as it is written. Its outputs are then those of one rule that always matches.
     pub is_calculation: bool,
+    /// Whether its node's `only_if` shows that some optional fact is not null here.
+    pub is_guarded: bool,
     pub id_span: Span,
     pub rules_span: Span,
     /// Whether faults were reported and the rules left out. Such a table has only its types.
@@ -262,6 +266,11 @@ impl Output {
 impl Table {
     pub fn cell(&self, rule: &Rule, column: usize) -> Option<&Cell> {
         rule.cells[column].map(|cell| &self.columns[column].cells[cell as usize])
+    }
+
+    /// The document that it was checked from, with its shorthand written out.
+    pub fn written_out(&self, document: &Node) -> Node {
+        shorthand::written_out(document, &|name| self.facts.position(name).is_some())
     }
 
     /// What each rule gives, and then the default.

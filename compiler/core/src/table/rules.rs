@@ -322,6 +322,9 @@ fn by_column<'a>(
                 "inside `{...}` a comma starts a new key: quote the whole value, and write decimals with a point"
                     .to_owned()
             }
+            _ if what == "input" && columns.is_empty() => {
+                "add it to `inputs`, or declare its fact in `input_data` or in the node's `inputs`".to_owned()
+            }
             _ => text::suggest(&entry.key, columns.iter().map(|column| column.name.as_str())),
         };
         report.add(Code::UnknownName, entry.key_span, format!("the table has no {what} `{}`", entry.key), help);

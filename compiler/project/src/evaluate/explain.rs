@@ -94,8 +94,7 @@ fn lines<'a>(
     });
     let is_default = reasons.outcome.as_ref().is_ok_and(|outcome| outcome.is_default);
     let kind = if table.is_calculation { "a calculation" } else { table.hit_policy.name() };
-    let heading = format!("{name} ({kind}): {case}");
-    let heading = if table.is_calculation && case.is_empty() { format!("{name} ({kind})") } else { heading };
+    let heading = if case.is_empty() { format!("{name} ({kind})") } else { format!("{name} ({kind}): {case}") };
     let rules = rules.filter(|_| !table.is_calculation).chain(is_default.then(|| "  the default applies".to_owned()));
     [heading].into_iter().chain(in_force(table, facts)).chain(steps).chain(rules)
 }

@@ -14,7 +14,8 @@ use spine_core::{json, text, value};
 
 use super::Status;
 use super::network::{
-    Builder, Case, Ending, Example, Found, Need, Network, Part, Run, Search, State, Subject, Tried, Ways, narrowed,
+    Builder, Case, Duty, Ending, Example, Found, Need, Network, Part, Run, Search, State, Subject, Tried, Ways,
+    narrowed,
 };
 
 /// The status of each invariant, in order.
@@ -74,7 +75,8 @@ impl<'a> Proof<'a> {
             None => builder.cell(&self.subject.term(&term.expr), &term.name, cell),
         };
         let ways = conditions.map(test).collect();
-        (builder.finish(), ways)
+        // Any other invariant that is in doubt fails the build. One that is checked at run time would slow every build.
+        (Network { is_brief: self.invariant.is_checked_at_run_time, ..builder.finish() }, ways)
     }
 
     fn given<'n>(self, state: State<'n>, network: &Network<'_>, ways: &[Ways]) -> State<'n> {
@@ -92,7 +94,7 @@ impl<'a> Proof<'a> {
         let (network, ways) = self.network(self.invariant.conditions());
         let (mut search, mut worst) = (Search::new(&network), Found::No);
         let mut note = |found: Found, shown: Option<Diagnostic>| {
-            worst = if found == Found::No { worst } else { found };
+            worst = if found == Found::No || worst == Found::Doubt { worst } else { found };
             shown.map_or(Ok(()), Err)
         };
         let stages_for = |parts: &[Part<'_>]| -> Vec<usize> {
@@ -146,8 +148,10 @@ impl<'a> Proof<'a> {
                 .start(|at, case| if at == failing { is_failure(case) } else { case.is_verdict(&network.stages[at]) });
             let shows = |example: &Example, run: &Run<'_>| {
                 let error = run.verdict(stage.part.name)?.as_ref().err().filter(|_| self.is_given(run))?;
+                let on_facts = |duty: &Duty| network.reads_only_facts(&duty.expr);
+                let refuses = |duty: &Duty| on_facts(duty) && duty.refuses(run.values());
                 let is_refusal = error.kind() == ErrorKind::InvalidFacts
-                    && stage.duties.iter().all(|duty| network.reads_only_facts(&duty.expr));
+                    && (stage.duties.iter().all(on_facts) || stage.duties.iter().any(refuses));
                 (!is_refusal)
                     .then(|| self.broken(self.invariant.span, format!("there is no verdict: {error}"), example, run))
             };

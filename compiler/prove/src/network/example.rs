@@ -75,7 +75,7 @@ impl Reading<'_> {
             .enumerate()
             .filter_map(|(at, group)| Some((group, self.pick(group, region, &bounds, is_high(at, &group.expr))?)));
         let (direct, mut computed): (Vec<_>, Vec<_>) = targets.partition(|(group, _)| group.expr.as_path().is_some());
-        // What nothing tests, such as most steps, must not take the facts that a tested value needs.
+        // What nothing tests must not take the facts that a tested value needs.
         computed.sort_by_key(|(group, _)| {
             group.dimensions.iter().all(|&at| self.network.dimensions[at].classes.count() == 1)
         });
@@ -109,7 +109,8 @@ impl Reading<'_> {
     /// One from each corner of the region, and then those around each bend in an output.
     pub fn examples(&self, region: &Region) -> impl Iterator<Item = Example> {
         let corners = CORNERS.into_iter().map(|corner| self.draft(region, &|at, _| corner >> (at % 64) & 1 == 1));
-        let aims = std::iter::once_with(|| bends(&self.outputs())).flatten();
+        let is_brief = self.network.is_brief && self.excess() > 0;
+        let aims = std::iter::once_with(move || if is_brief { Vec::new() } else { bends(&self.outputs()) }).flatten();
         let bent = aims.map(|aim| self.aimed(region, &|_, _| true, Some(&aim)));
         corners.chain(bent).filter_map(|values| self.example(&values))
     }

@@ -36,7 +36,7 @@ use spine_core::index::{ClassSet, Classes, impossible};
 use spine_core::policy::{Node, OnlyIf, WorkUnit};
 use spine_core::shape::Object;
 use spine_core::temporal::Clock;
-pub use stage::{Case, Ending, Need, Stage};
+pub use stage::{Case, Duty, Ending, Need, Stage};
 pub use subject::{Part, SECOND, Subject};
 pub use wander::wander;
 
@@ -49,6 +49,8 @@ pub struct Network<'a> {
     pub stages: Vec<Stage<'a>>,
     /// Combinations that cannot occur.
     pub impossible: Vec<Region>,
+    /// Whether to make only a quick search for examples of large formulas.
+    pub is_brief: bool,
 }
 
 pub struct Dimension {
@@ -147,7 +149,7 @@ impl<'a> Builder<'a> {
         impossible.extend(self.impossible.iter().map(|all| narrowed(everything(&dimensions), all, &dimensions)));
         impossible.extend(null_together(&dimensions));
         let stages = self.stages.into_iter().map(|stage| stage.with_cases(&dimensions)).collect();
-        Network { world: self.world, inputs: self.inputs, dimensions, stages, impossible }
+        Network { world: self.world, inputs: self.inputs, dimensions, stages, impossible, is_brief: false }
     }
 }
 

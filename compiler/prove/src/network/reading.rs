@@ -15,6 +15,7 @@ use super::{Choice, Ending, Need, Network, Stage, everything};
 
 /// Outputs are followed down through at most this many parts of expressions. The rest stay unknown.
 const MOST_PARTS: usize = 2_000;
+const SMALL: usize = 200;
 
 pub struct Reading<'a> {
     pub network: &'a Network<'a>,
@@ -45,6 +46,11 @@ impl<'a> Reading<'a> {
             }
         }
         reading
+    }
+
+    /// How many more operators and values its dimensions have than a small reading's do.
+    pub fn excess(&self) -> usize {
+        self.groups.iter().map(|group| group.expr.size()).sum::<usize>().saturating_sub(SMALL)
     }
 
     /// An expression with each output that it reads replaced by what that is.

@@ -17,6 +17,8 @@ use super::{Case, Ending, Example, Network, Reading, Run, Stage, Subject, everyt
 const MOST_DOUBTS: usize = 12;
 const STEPS_FOR_A_READING: usize = 400;
 const STEPS_FOR_AN_EXAMPLE: usize = 20_000;
+/// A try that fails has solved every formula many times over.
+const STEPS_FOR_A_PART: usize = 4_000;
 
 #[derive(Clone)]
 pub struct Choice<'a> {
@@ -279,6 +281,8 @@ impl<'a> Search<'a> {
             if *doubts >= MOST_DOUBTS {
                 return Err(OutOfSteps);
             }
+            let weight = if self.network.is_brief { 8 } else { 1 };
+            self.steps.spend(reading.excess() * STEPS_FOR_A_PART * weight)?;
         }
         Ok(false)
     }

@@ -6,13 +6,14 @@ use spine_core::domain::Set;
 use spine_core::error::ErrorKind;
 use spine_core::feel::cell::Cell;
 use spine_core::feel::conditions::Requirement;
+use spine_core::feel::eval::Scope;
 use spine_core::feel::expr::{Expr, Op, Type};
 use spine_core::feel::survey::survey;
 use spine_core::feel::syntax::{Comparison, Test};
 use spine_core::index::cover::{Area, Region, Steps};
 use spine_core::index::{ClassSet, Classes};
 use spine_core::library::Dated;
-use spine_core::table::{Formula, HitPolicy, Output, Then};
+use spine_core::table::{Column, Formula, HitPolicy, Output, Then};
 use spine_core::value::Value;
 
 use super::requirement::{Ways, narrowed, unguarded};
@@ -21,7 +22,7 @@ use crate::neighbours::Neighbours;
 
 pub struct Stage<'a> {
     pub part: Part<'a>,
-    /// The dimension of each column that is a single value.
+    /// The dimension of each column that has one.
     pub columns: Vec<Option<usize>>,
     /// What must hold of the facts and the columns, in the order in which evaluation finds out.
     pub duties: Vec<Duty>,
@@ -94,6 +95,14 @@ impl Case {
             Ending::Decided | Ending::Collected => stage.part.decision.is_none_or(|node| node.for_each.is_none()),
             _ => matches!(self.ending, Ending::NoItems | Ending::Skipped),
         }
+    }
+}
+
+impl Duty {
+    /// Whether its value, with these values of the world, is outside the set that it must be in.
+    pub fn refuses(&self, values: &[Value]) -> bool {
+        let Need::Within(set) = &self.need else { return false };
+        Scope::of_facts(values).value(&self.expr).is_some_and(|value| !value.is_null() && !set.contains(&value))
     }
 }
 
@@ -171,13 +180,13 @@ impl<'a> Stage<'a> {
             let periods = changes.map(|day| Cow::Owned(Cell::of(vec![Test::Compare(Comparison::AtLeast, day.into())])));
             let cells = column.cells.iter().map(Cow::Borrowed).chain(periods);
             let expr = if only_if.is_some() { unguarded(expr.clone()) } else { expr.clone() };
-            columns.push(column.ty.is_scalar().then(|| builder.test(&expr, &column.name, cells)));
+            columns.push(has_dimension(column).then(|| builder.test(&expr, &column.name, cells)));
         }
         let mut runs = Ways { if_true: Vec::new(), if_not: Vec::new() };
         if let Some((_, condition)) = &condition {
             runs = builder.condition(condition, "only_if");
             let definite =
-                table.columns.iter().zip(&exprs).filter(|(own, _)| own.ty.is_scalar() && !own.formula.expr.nullable);
+                table.columns.iter().zip(&exprs).filter(|(own, _)| has_dimension(own) && !own.formula.expr.nullable);
             let definite = definite.map(|(_, expr)| expr).chain(&present);
             runs.if_true.extend(definite.map(|expr| builder.require(Requirement::null(expr, false), "only_if")));
             if let Some(verdict) = Expr::at(&builder.world, [part.field.as_str()]) {
@@ -365,6 +374,11 @@ impl<'a> Stage<'a> {
 }
 
 const MOST_CLASHES: usize = 20_000;
+
+/// A step that no rule tests is spelt out in whatever reads it, so a dimension would only add work.
+fn has_dimension(column: &Column) -> bool {
+    column.ty.is_scalar() && (!column.is_step || column.is_in_grid())
+}
 
 fn duties_of(formula: &Formula, expr: &Expr, outside: ErrorKind) -> Vec<Duty> {
     let computable = survey(expr, &[]).fault.map(|fault| (Need::Computable, fault.kind()));

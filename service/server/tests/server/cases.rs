@@ -335,3 +335,14 @@ fn a_table_is_evaluated_without_a_case() {
     assert!(server.admin().post("/api/v1/tables/outcom/evaluate", &body).problem(404, "").contains("`outcome`"));
     assert_eq!(server.database.number("SELECT COUNT(*) FROM cases"), 0);
 }
+
+#[test]
+fn a_skipped_node_calls_no_agent_and_holds_up_nobody() {
+    // Its agent cannot be run.
+    let server = Setup::new().workflows("../../tests/allowance").start();
+    let input = json!({"claim": {"month": "2026-01-01", "born": ["1990-01-01"], "income": 100}, "stub": null});
+    let id = server.admin().submit(&json!({"workflow": "allowance_next", "idempotency_key": "1", "input": input}));
+    assert_eq!(server.ending(&id), "emit");
+    let verdicts = &server.case(&id)["verdicts"];
+    assert_eq!((&verdicts["wages"]["skipped"], &verdicts["award"]["outputs"]["benefit"]), (&json!(true), &json!(85)));
+}

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use decisions::workflow::Workflow;
 use decisions::{Decision, Record};
 use serde_json::{Value, json};
-use spine_core::policy::{Ending, Evaluation, Indexed, Policy};
+use spine_core::policy::{Ending, Evaluation, Indexed, Node, Policy};
 use spine_core::{error, json, read, value};
 use spine_generated::chains::{COMPILED, NOW, Runner, drive};
-use spine_random::{Rng, chain_case, chain_choices, write_chain};
+use spine_random::{Forms, Rng, chain_case, chain_choices, write_chain};
 use spine_source::Loader;
 
 /// How a case ends, and the outputs and rules of each node that has a verdict.
@@ -22,6 +22,10 @@ fn of_evaluation(policy: &Policy, evaluation: &Evaluation) -> Value {
     };
     let mut verdicts = serde_json::Map::new();
     for (place, node, decision) in policy.decisions() {
+        if evaluation.is_skipped(place) {
+            verdicts.insert(node.id.clone(), json!("skipped"));
+            continue;
+        }
         let Some(outcomes) = evaluation.verdict(place) else { break };
         let written = outcomes.iter().map(|outcome| json::written(|out| decision.table.write_verdict(outcome, out)));
         verdicts.insert(node.id.clone(), written.map(|text| essence(&serde_json::from_str(&text).unwrap())).collect());
@@ -38,6 +42,7 @@ fn of_record(record: &Record) -> Value {
     let verdict = |entry: &Value| {
         let each: Value = match entry["items"].as_array() {
             Some(items) => items.iter().map(essence).collect(),
+            None if entry["kind"] == "skipped" && entry["table_id"].is_string() => json!("skipped"),
             None if entry["outputs"].is_null() => return None,
             None => json!([essence(entry)]),
         };
@@ -67,9 +72,9 @@ fn compare(policy: &Arc<Policy>, compiled: Option<Runner>, rng: &mut Rng, ending
             let response = people(&node.id).map(|decision| decision.respond(node.decision().unwrap(), outputs));
             response.transpose().map_err(|fault| error::invalid_decision(&node.id, fault))
         };
-        let mut values = read::from_bytes(facts.as_bytes(), |json, faults| policy.facts.read(json, faults)).unwrap();
-        values
-            .push(read::from_bytes(edge.as_bytes(), |json, faults| policy.nodes[0].read_answer(json, faults)).unwrap());
+        let values = read::from_bytes(facts.as_bytes(), |json, faults| policy.facts.read(json, faults)).unwrap();
+        let answer = |_, node: &Node| read::from_bytes(edge.as_bytes(), |json, faults| node.read_answer(json, faults));
+        let values = policy.with_answers(values, answer).unwrap();
 
         let evaluation = policy.evaluate(values.clone(), respond);
         let reference = of_evaluation(policy, &evaluation);
@@ -82,6 +87,9 @@ fn compare(policy: &Arc<Policy>, compiled: Option<Runner>, rng: &mut Rng, ending
         }
 
         let ending = reference[0][1].as_str().or(reference[0][0].as_str()).unwrap();
+        if (0..policy.nodes.len()).any(|place| evaluation.is_skipped(place)) {
+            *endings.entry("skipped".into()).or_default() += 1;
+        }
         let is_overridden = (0..policy.nodes.len()).any(|place| evaluation.overridden(place).is_some());
         *endings
             .entry(if is_overridden && ending == "completed" { "overridden" } else { ending }.into())
@@ -91,15 +99,20 @@ fn compare(policy: &Arc<Policy>, compiled: Option<Runner>, rng: &mut Rng, ending
 
 #[test]
 fn the_index_and_a_loaded_run_agree_with_the_reference() {
-    let mut endings = BTreeMap::new();
-    for seed in 0..150 {
-        let (rng, folder) = (&mut Rng(seed), tempfile::tempdir().unwrap());
-        if let Ok(policy) = Loader::runnable_workflow(&write_chain(rng, folder.path(), &format!("chain{seed}"))) {
-            compare(&policy, None, rng, &mut endings);
+    for seeds in [0..150, Forms::FIRST_SEED..Forms::FIRST_SEED + 150] {
+        let (mut endings, forms) = (BTreeMap::new(), Forms::of_seed(seeds.start));
+        for seed in seeds {
+            let (rng, folder) = (&mut Rng(seed), tempfile::tempdir().unwrap());
+            let path = write_chain(rng, forms, folder.path(), &format!("chain{seed}"));
+            if let Ok(policy) = Loader::runnable_workflow(&path) {
+                compare(&policy, None, rng, &mut endings);
+            }
         }
+        let own = if forms == Forms::All { "skipped" } else { "arithmetic" };
+        let all = ["completed", "overridden", "waiting", "no-match", own, "broken-invariant", "invalid-decision"];
+        println!("{endings:?}");
+        assert!(all.iter().all(|ending| endings.get(*ending) >= Some(&10)));
     }
-    let all = ["completed", "overridden", "waiting", "no-match", "arithmetic", "broken-invariant", "invalid-decision"];
-    assert!(all.iter().all(|ending| endings.get(*ending) >= Some(&10)), "{endings:?}");
 }
 
 #[test]
@@ -109,6 +122,6 @@ fn compiled_chains_agree_with_it_too() {
         let path = Path::new(env!("OUT_DIR")).join("chains").join(name).join("workflow.yaml");
         compare(&Loader::runnable_workflow(&path).unwrap(), Some(*run), &mut Rng(1), &mut endings);
     }
-    let all = ["completed", "overridden", "waiting", "no-match"];
-    assert!(COMPILED.len() == 10 && all.iter().all(|ending| endings.contains_key(*ending)), "{endings:?}");
+    let all = ["completed", "overridden", "waiting", "no-match", "skipped"];
+    assert!(COMPILED.len() == 20 && all.iter().all(|ending| endings.contains_key(*ending)), "{endings:?}");
 }

@@ -17,11 +17,12 @@ macro_rules! editor_schema {
 
 /// Stands for the table's id in the names and texts below.
 const ID: &str = "__id__";
-const FILES: [(&str, &str); 7] = [
+const FILES: [(&str, &str); 8] = [
     ("__id__.dmn.yaml", include_str!("table.yaml.in")),
     ("__id__.test.yaml", include_str!("test.yaml.in")),
     ("facts.json", include_str!("facts.json")),
     ("schemas/order.json", include_str!("order.json")),
+    editor_schema!("library.schema.json"),
     editor_schema!("table.schema.json"),
     editor_schema!("test.schema.json"),
     editor_schema!("workflow.schema.json"),

@@ -34,10 +34,10 @@ impl Prepared {
         }
         let path = spine_project::workflow_in(path);
         let overwritten = arguments.record.as_ref().and_then(|record| record.canonicalize().ok());
-        let (checked, agents, read) = Loader::default().one(&path, |loader, document, report| {
+        let (checked, mut agents, read) = Loader::default().one(&path, |loader, document, report| {
             let workflow = loader.reviewed_workflow(document, report)?;
             let called = workflow.nodes.iter().filter(|node| edge.iter().all(|(supplied, _)| *supplied != node.id));
-            let agents = called
+            let agents: BTreeMap<_, _> = called
                 .filter_map(|node| {
                     Some((node.id.clone(), Agent::from_file(spine_agents::file::of_node(loader, node, report)?)))
                 })
@@ -54,11 +54,6 @@ impl Prepared {
             checked.nodes.iter().filter(|node| has(node)).map(|node| node.id.as_str()).collect::<Vec<_>>()
         };
         let supplied = by_node("--edge", edge, &named(|node| node.agent().is_some() || node.work_unit().is_some()))?;
-        if let Some(id) = named(|node| node.work_unit().is_some()).into_iter().find(|id| !supplied.contains_key(*id)) {
-            return Err(Exit::Invalid.because(format_args!(
-                "`{id}` is a review, and only `spine-server` keeps reviewers' scores: pass `--edge {id}=FILE`, with a result such as {{\"answer\": \"yes\", \"confidence\": 1, \"status\": \"resolved\"}}"
-            )));
-        }
         let answers = by_node("--answer", answer, &named(|node| node.human().is_some()))?;
 
         let workflow = Workflow::from_checked(checked.clone());
@@ -72,6 +67,14 @@ impl Prepared {
                 )));
             }
         };
+        let skipped = workflow.skipped_edges(&facts);
+        agents.retain(|node, _| !skipped.contains(&node.as_str()));
+        let is_lacking = |id: &&str| !supplied.contains_key(*id) && !skipped.contains(id);
+        if let Some(id) = named(|node| node.work_unit().is_some()).into_iter().find(is_lacking) {
+            return Err(Exit::Invalid.because(format_args!(
+                "`{id}` is a review, and only `spine-server` keeps reviewers' scores: pass `--edge {id}=FILE`, with a result such as {{\"answer\": \"yes\", \"confidence\": 1, \"status\": \"resolved\"}}"
+            )));
+        }
         for name in facts.dropped() {
             exit::tell(&format!(
                 "warning: the workflow does not declare the fact `{}`, so it is dropped\n",

@@ -33,7 +33,7 @@ fn import(folder: &Folder, file: &str) -> PathBuf {
     tables_in(&folder.path("back")).remove(0)
 }
 
-fn tables_in(folder: &Path) -> Vec<PathBuf> {
+pub fn tables_in(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let found = paths.flat_map(|path| if path.is_dir() { tables_in(&path) } else { vec![path] });
     found.filter(|path| path.to_string_lossy().ends_with(".dmn.yaml")).collect()

@@ -54,7 +54,7 @@ fn what_could_mean_two_things_is_refused_where_it_stands() {
         ("sort([1], function(a, b) a + 1 < b)", "sort", "compares the same thing"),
         ("sort([1], function(a, b) a - b < b - a)", "sort", "compares the same thing"),
         ("sort([true], function(a, b) a < b)", "a <", "a value that has an order"),
-        ("count(function(a) a)", "function", "functions of your own"),
+        ("count(function(a) a)", "function", "cannot define a function"),
     ] {
         let run = evaluated(expression);
         run.assert_fails(2, message);

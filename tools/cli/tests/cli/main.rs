@@ -15,6 +15,8 @@ mod eval;
 mod export;
 mod functions;
 mod generated;
+mod language;
+mod language_faults;
 mod limits;
 mod manual;
 mod meanings;

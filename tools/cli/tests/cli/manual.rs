@@ -133,3 +133,53 @@ fn the_manual_shows_real_proofs() {
         assert_eq!(folder.pipe(command, &stdin).stdout, printed);
     }
 }
+
+/// Follows a page as its reader would. A block after "`NAME`:" is that file, and each `console` block is run.
+#[cfg(unix)]
+fn follow(page: &str) -> Folder {
+    let (text, folder) = (read(page), Folder::empty());
+    let programs = Path::new(env!("CARGO_BIN_EXE_spine")).parent().unwrap();
+    let search_path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
+    let (parts, mut here) = (text.split("```").collect::<Vec<_>>(), folder.path(""));
+    for pair in parts.chunks_exact(2) {
+        let (language, block) = pair[1].split_once('\n').unwrap();
+        if let Some(name) = pair[0].strip_suffix("`:\n\n").and_then(|before| before.rsplit('`').next()) {
+            fs::create_dir_all(here.join(name).parent().unwrap()).unwrap();
+            fs::write(here.join(name), block).unwrap();
+        }
+        let session = format!("\n{block}");
+        for step in session.split("\n$ ").skip(1).filter(|_| language == "console") {
+            let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+            if let Some(inner) = command.strip_prefix("cd ") {
+                here.push(inner);
+                continue;
+            }
+            let mut shell = std::process::Command::new("sh");
+            let ran = shell.args(["-c", command]).env("PATH", &search_path).current_dir(&here).output().unwrap();
+            let printed = String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap();
+            match shown.trim_end().strip_suffix('…') {
+                Some(start) => assert!(printed.starts_with(start), "{command}: {printed}"),
+                None => assert_eq!(printed.trim_end(), shown.trim_end(), "{command}"),
+            }
+        }
+    }
+    folder
+}
+
+#[test]
+#[cfg(unix)]
+fn the_page_on_writing_a_policy_shows_real_runs() {
+    assert!(follow("docs/policies.md").path("north/workflow.yaml").is_file());
+}
+
+#[test]
+#[cfg(unix)]
+fn the_tutorial_shows_real_runs_and_ends_with_the_example() {
+    let folder = follow("docs/tutorial.md");
+    let written = |name: &str| fs::read_to_string(folder.path(name)).unwrap();
+    for name in ["workflow.yaml", "discount.dmn.yaml", "figures.lib.yaml", "facts.json", "schemas/order.json"] {
+        assert_eq!(written(&format!("discount/{name}")), read(&format!("examples/tutorial/discount/{name}")));
+    }
+    let example = read("examples/tutorial/main.rs").replace("tutorial/discount", "discount");
+    assert!(example.ends_with(&written("discount/src/main.rs")));
+}

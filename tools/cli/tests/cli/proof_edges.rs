@@ -204,7 +204,7 @@ fn a_column_that_may_fail_leaves_a_case_undecided() {
     let failing = [
         "product(a.ns)",
         "[10, 20][a.n]",
-        r#"a.n * duration("P1M")"#,
+        r#"duration("P1M") / a.n"#,
         "a.p > {b: a.q, c: abs(b)}.c",
         "a.p > sum(a.maybes)",
     ];

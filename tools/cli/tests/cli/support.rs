@@ -46,9 +46,13 @@ pub struct Run {
 }
 
 impl Folder {
+    pub fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
     /// Holds `t.dmn.yaml`, `order.json` and `facts.json`.
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap()).table(TABLE).with("order.json", SCHEMA).with("facts.json", FACTS)
+        Self::empty().table(TABLE).with("order.json", SCHEMA).with("facts.json", FACTS)
     }
 
     pub fn table(self, yaml: impl AsRef<[u8]>) -> Self {
@@ -56,7 +60,8 @@ impl Folder {
     }
 
     pub fn with(self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
-        std::fs::write(self.0.path().join(name), bytes).unwrap();
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
         self
     }
 

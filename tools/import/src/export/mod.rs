@@ -20,7 +20,8 @@ use declarations::Declarations;
 pub struct Source {
     table: Arc<Table>,
     document: Node,
-    declarations: Declarations,
+    /// Only a workbook needs them.
+    declarations: Result<Declarations, Error>,
 }
 
 /// What an export made. Nothing has been written yet.
@@ -33,8 +34,9 @@ pub struct Exported {
 impl Source {
     pub fn load(loader: &mut Loader, document: &Node, report: &mut Diagnostics) -> Option<Self> {
         let table = loader.table(document, report).filter(|_| !report.has_errors())?;
-        let declarations = Declarations::read(loader, document, &table);
-        Some(Self { table, document: document.clone(), declarations })
+        let document = table.written_out(document);
+        let declarations = Declarations::read(loader, &document, &table);
+        Some(Self { table, document, declarations })
     }
 
     pub fn table(&self) -> &Table {

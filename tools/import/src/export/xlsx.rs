@@ -3,10 +3,12 @@
 //! Text goes only into string cells, which are marked so that editing one does not make a formula of it.
 
 use rust_xlsxwriter::{Color, DocProperties, ExcelDateTime, Format, FormatBorder, Workbook, Worksheet, XlsxError};
-use spine_core::table::{Table, Then};
+use spine_core::document::Node;
+use spine_core::table::{Column, Table, Then};
 use spine_core::value::Value;
 use spine_core::{Decimal, json};
 
+use super::declarations::Declarations;
 use super::{Exported, Source};
 use crate::Error;
 use crate::sheet::layout;
@@ -19,9 +21,11 @@ const PIECE: usize = 16_000;
 const DIGITS: u32 = 15;
 const GUIDE: &str =
     "Conditions are FEEL, and an empty one accepts anything. A computed output starts with FEEL and a colon.";
+const GUIDE_TO_A_CALCULATION: &str = "This is a calculation: its steps and outputs are on the next sheet.";
 
 pub fn write(source: &Source) -> Result<Exported, Error> {
     let failed = |error: XlsxError| Error::in_file(format!("cannot make the workbook: {error}"));
+    let declarations = source.declarations.as_ref().map_err(Error::clone)?;
     let mut workbook = Workbook::new();
     // With a fixed date, the same table always gives the same bytes.
     let created = ExcelDateTime::from_ymd(2000, 1, 1).map_err(failed)?;
@@ -30,14 +34,20 @@ pub fn write(source: &Source) -> Result<Exported, Error> {
     let mut sheet = Sheet::new(workbook.add_worksheet(), layout::RULES_SHEET).map_err(failed)?;
     let table = &*source.table;
     sheet.header(table).map_err(failed)?;
-    for (row, index) in (HEADER + 1..).zip(0..table.results().count()) {
+    let rows = if table.is_calculation { 0 } else { table.results().count() };
+    for (row, index) in (HEADER + 1..).zip(0..rows) {
         let place = if index < table.rules.len() { format!("rule {}", index + 1) } else { "the default".to_owned() };
-        sheet.rule(row, table, index).map_err(|error| Error::new(place, error.to_string()))?;
+        sheet.rule(row, source, index).map_err(|error| Error::new(place, error.to_string()))?;
     }
     Sheet::new(workbook.add_worksheet(), layout::DECLARATIONS_SHEET)
-        .and_then(|mut sheet| sheet.declarations(source))
+        .and_then(|mut sheet| sheet.declarations(declarations))
         .map_err(failed)?;
-    Ok(Exported { bytes: workbook.save_to_buffer().map_err(failed)?, notes: source.declarations.notes.clone() })
+    Ok(Exported { bytes: workbook.save_to_buffer().map_err(failed)?, notes: declarations.notes.clone() })
+}
+
+/// The columns that rules can be seen to test, with their places.
+fn inputs(table: &Table) -> impl Iterator<Item = (usize, &Column)> {
+    table.columns.iter().enumerate().filter(|(_, column)| column.is_in_grid())
 }
 
 type Written = Result<(), XlsxError>;
@@ -68,10 +78,10 @@ impl<'a> Sheet<'a> {
         self.cells.write_string_with_format(0, 0, title, &bold.clone().set_font_size(14))?;
         self.text(1, 0, layout::HIT_POLICY)?;
         self.text(1, 1, table.hit_policy.name())?;
-        self.text(2, 0, &format!("{} {GUIDE}", layout::MARK))?;
+        let guide = if table.is_calculation { GUIDE_TO_A_CALCULATION } else { GUIDE };
+        self.text(2, 0, &format!("{} {guide}", layout::MARK))?;
 
-        let inputs = table.columns.iter().filter(|column| !column.is_hidden);
-        let inputs = inputs.map(|column| (layout::INPUT, &*column.name, 0xDDEBF7));
+        let inputs = inputs(table).map(|(_, column)| (layout::INPUT, &*column.name, 0xDDEBF7));
         let outputs = table.outputs.iter().map(|output| (layout::OUTPUT, &*output.name, 0xE2EFDA));
         let columns = [("", layout::RULE, 0xEDEDED)].into_iter().chain(inputs).chain(outputs);
         for (column, (role, name, colour)) in (0..).zip(columns.chain([(layout::ANNOTATION, "Note", 0xEDEDED)])) {
@@ -86,13 +96,14 @@ impl<'a> Sheet<'a> {
     }
 
     /// The index past the last rule is the default.
-    fn rule(&mut self, row: u32, table: &Table, index: usize) -> Written {
-        let (rule, inputs) = (table.rules.get(index), table.columns.iter().filter(|column| !column.is_hidden).count());
+    fn rule(&mut self, row: u32, source: &Source, index: usize) -> Written {
+        let table = &*source.table;
+        let rule = table.rules.get(index);
         match rule {
             Some(_) => self.number(row, 0, (index + 1).into())?,
             None => self.text(row, 0, layout::DEFAULT)?,
         }
-        for (column, cell) in (1..).zip((0..inputs).map(|input| table.cell(rule?, input))) {
+        for (column, cell) in (1..).zip(inputs(table).map(|(input, _)| table.cell(rule?, input))) {
             match cell.map(|cell| cell.text.as_str()) {
                 Some(feel) if layout::is_tight_pair(feel) => self.text(row, column, &feel.replace(',', ", "))?,
                 Some(feel) if layout::needs_marking(feel) => {
@@ -103,8 +114,16 @@ impl<'a> Sheet<'a> {
             }
         }
         let results = rule.map(|rule| &rule.then).or(table.default.as_ref()).into_iter().flatten();
-        let first = inputs as u16 + 1;
-        (first..).zip(results).try_for_each(|(column, then)| self.result(row, column, then))?;
+        let first = inputs(table).count() as u16 + 1;
+        let outputs = source.document.get("outputs").map(Node::one_or_many).unwrap_or_default();
+        for (column, (then, output)) in (first..).zip(results.zip(outputs)) {
+            // An empty cell stands for the output's own expression, so that an edit of that holds for them all.
+            match (output.get("expression"), then) {
+                (Some(own), Then::Computed(formula)) if own.span == formula.span => {}
+                (Some(_), Then::Literal(Value::Null)) => self.text(row, column, &format!("{} null", layout::FEEL))?,
+                _ => self.result(row, column, then)?,
+            }
+        }
         let annotation = rule.and_then(|rule| rule.annotation.as_ref());
         annotation.map_or(Ok(()), |text| self.text(row, first + table.outputs.len() as u16, &layout::spelt(text)))
     }
@@ -142,10 +161,10 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    fn declarations(&mut self, source: &Source) -> Written {
+    fn declarations(&mut self, declarations: &Declarations) -> Written {
         self.cells.set_column_width(0, 24)?.set_column_width(1, 80)?;
-        let keys = source.declarations.keys.iter().map(|(key, line)| (vec![key.as_str()], line.as_str()));
-        let files = source.declarations.files.iter().map(|file| (vec![layout::FILE, &file.path], file.text.as_str()));
+        let keys = declarations.keys.iter().map(|(key, line)| (vec![key.as_str()], line.as_str()));
+        let files = declarations.files.iter().map(|file| (vec![layout::FILE, &file.path], file.text.as_str()));
         let version = [(vec![layout::VERSION_KEY], layout::VERSION)].into_iter();
         for (row, (labels, text)) in (0..).zip(version.chain(keys).chain(files)) {
             let letters: Vec<char> = text.chars().collect();

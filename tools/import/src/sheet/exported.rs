@@ -32,7 +32,7 @@ pub fn import(grid: &Grid, declarations: &Grid, options: &Options) -> Result<Imp
     if *options != (Options { sheet: options.sheet.clone(), ..Options::default() }) {
         return Err(Error::in_file("an exported workbook states all that the options would: leave them out").into());
     }
-    let Declarations { id, mut table, mut folder } = Declarations::read(declarations)?;
+    let Declarations { id, is_calculation, mut table, mut folder } = Declarations::read(declarations)?;
     let sheet = Sheet::read(grid)?;
     let above = grid
         .rows
@@ -48,7 +48,12 @@ pub fn import(grid: &Grid, declarations: &Grid, options: &Options) -> Result<Imp
     }
     policy::refuse_if_shuffled(hit_policy, grid, &rules, 0)?;
 
-    table += &format!("hit_policy: {}\nrules:{}\n", hit_policy.name(), if rules.is_empty() { " []" } else { "" });
+    table += &format!("hit_policy: {}\n", hit_policy.name());
+    table += match rules[..] {
+        [] if is_calculation => "",
+        [] => "rules: []\n",
+        _ => "rules:\n",
+    };
     let mut errors = Vec::new();
     let rows = rules.iter().map(|row| sheet.rule(row)).chain(defaults.iter().map(|row| sheet.default(row)));
     table.extend(rows.filter_map(|row| row.map_err(|error| errors.push(error)).ok()));
@@ -79,10 +84,11 @@ fn is_default(row: &Row) -> bool {
     row.text(0).is_some_and(|label| label.eq_ignore_ascii_case(layout::DEFAULT))
 }
 
-/// Every key of the table but its hit policy and rules, as YAML, and the schemas that they name.
+/// Every key of the table but its hit policy and rules, as YAML, and the files that they name.
 #[derive(Default)]
 struct Declarations {
     id: String,
+    is_calculation: bool,
     table: String,
     folder: Folder,
 }
@@ -106,9 +112,10 @@ impl Declarations {
                         || grid.fault(row.number, 1, "expected a path within the folder, such as `schemas/order.json`");
                     read.folder.add(path.ok_or_else(refusal)?, joined(grid, row, 2)?);
                 }
-                "inputs" | "outputs" => {
+                layout::CALCULATION => read.is_calculation = true,
+                "let" | "inputs" | "outputs" => {
                     read.table.extend((key != previous).then(|| format!("{key}:\n")));
-                    read.table += &format!("  - {}\n", joined(grid, row, 1)?);
+                    read.table += &format!("  {}{}\n", if key == "let" { "" } else { "- " }, joined(grid, row, 1)?);
                 }
                 _ => read.table += &format!("{}: {}\n", yaml::text(key), joined(grid, row, 1)?),
             }

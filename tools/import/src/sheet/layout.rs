@@ -18,7 +18,9 @@ pub const DEFAULT: &str = "Default";
 pub const INPUT: &str = "Input";
 pub const OUTPUT: &str = "Output";
 pub const ANNOTATION: &str = "Annotation";
-/// The key of a row that holds a schema's path, and then its text.
+/// The key of a row that says that the table has no rules.
+pub const CALCULATION: &str = "calculation";
+/// The key of a row that holds the path of a schema or a library, and then its text.
 pub const FILE: &str = "file";
 pub const FEEL: &str = "FEEL:";
 

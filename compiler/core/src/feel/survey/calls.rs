@@ -75,12 +75,12 @@ impl<'a> Surveyor<'a> {
         let ordered = |index: usize| if let Set::Ordered(ordered) = sets.get(index)? { Some(ordered) } else { None };
         let a = ordered(0)?;
         let constant = arguments.get(1).and_then(Expr::as_literal).and_then(Value::ordinal);
-        let sum_places = || Some(places(a)?.max(places(ordered(1)?)?));
+        let sum_places = || Some(a.places()?.max(ordered(1)?.places()?));
         Some(match operation {
             Operation::Add => self.corners(a, ordered(1)?, sum_places(), ops::add),
             Operation::Subtract | Operation::DaysBetween => self.corners(a, ordered(1)?, sum_places(), ops::subtract),
             Operation::Multiply => {
-                self.corners(a, ordered(1)?, places(a).zip(places(ordered(1)?)).map(|(a, b)| a + b), ops::multiply)
+                self.corners(a, ordered(1)?, a.places().zip(ordered(1)?.places()).map(|(a, b)| a + b), ops::multiply)
             }
             Operation::Divide => {
                 let reciprocal =
@@ -88,11 +88,11 @@ impl<'a> Surveyor<'a> {
                 let is_exact =
                     |reciprocal: &Decimal| reciprocal.scale() < 10 && constant.is_some_and(is_power_of_2_and_5);
                 let places =
-                    places(a).zip(reciprocal.filter(is_exact)).map(|(places, reciprocal)| places + reciprocal.scale());
+                    a.places().zip(reciprocal.filter(is_exact)).map(|(places, reciprocal)| places + reciprocal.scale());
                 self.corners(a, ordered(1)?, places, ops::divide)
             }
-            Operation::Negate => self.corners(a, a, places(a), |a, _| Ok(ops::negate(a))),
-            Operation::Abs => self.corners(a, a, places(a), |a, _| Ok(ops::abs(a))),
+            Operation::Negate => self.corners(a, a, a.places(), |a, _| Ok(ops::negate(a))),
+            Operation::Abs => self.corners(a, a, a.places(), |a, _| Ok(ops::abs(a))),
             Operation::Floor => self.corners(a, a, Some(0), |a, _| Ok(ops::floor(a))),
             Operation::Ceiling => self.corners(a, a, Some(0), |a, _| Ok(ops::ceiling(a))),
             Operation::Sum => {
@@ -105,7 +105,7 @@ impl<'a> Surveyor<'a> {
                 else {
                     return None;
                 };
-                numbers(total.hull(), places(a))
+                numbers(total.hull(), a.places())
             }
             Operation::Min | Operation::Max => {
                 if length(&arguments[0]).0.is_zero() {
@@ -132,7 +132,9 @@ impl<'a> Surveyor<'a> {
             let (Set::Ordered(a), Set::Ordered(b)) = (&all, &item) else { return everything(&items[0].ty) };
             let [ours, theirs] = [a, b].map(|set| set.hull().unwrap_or(Interval::ALL));
             let reach = match operation {
-                Operation::Sum => return self.corners(a, b, places(a).zip(places(b)).map(|(a, b)| a.max(b)), ops::add),
+                Operation::Sum => {
+                    return self.corners(a, b, a.places().zip(b.places()).map(|(a, b)| a.max(b)), ops::add);
+                }
                 Operation::Max => Interval { low: ours.low.max(theirs.low), ..Interval::ALL },
                 _ => Interval { high: ours.high.min(theirs.high), ..Interval::ALL },
             };
@@ -218,14 +220,6 @@ fn pieces(set: &Ordered) -> Vec<[Decimal; 2]> {
     signs.into_iter().filter_map(|sign| set.restrict([sign]).hull()).map(|hull| [hull.low.at, hull.high.at]).collect()
 }
 
-/// The most decimal places that a member has.
-fn places(set: &Ordered) -> Option<u32> {
-    let of_point =
-        |interval: &Interval| (interval.low.at == interval.high.at).then(|| interval.low.at.normalize().scale());
-    let of_points = set.intervals.iter().try_fold(0, |most, interval| Some(of_point(interval)?.max(most)));
-    of_points.or(set.step.map(|step| step.normalize().scale()))
-}
-
 /// Whether dividing by it always gives a decimal that ends.
 fn is_power_of_2_and_5(divisor: Decimal) -> bool {
     let mut rest = divisor.mantissa().unsigned_abs();
@@ -238,5 +232,5 @@ fn is_power_of_2_and_5(divisor: Decimal) -> bool {
 }
 
 pub fn is_whole(set: &Set) -> bool {
-    matches!(set, Set::Ordered(set) if places(set) == Some(0))
+    matches!(set, Set::Ordered(set) if set.places() == Some(0))
 }

@@ -43,7 +43,10 @@ impl<'a> Surveyor<'a> {
         if !is_whole(&positions) {
             self.may_fail(Failure::NotWhole);
         }
-        if is_required && !has_item_at(&lists, &positions) && self.present.iter().all(|known| known.op != item.op) {
+        if is_required
+            && !has_item_at(&lists, &positions)
+            && self.present.iter().chain(&self.given).all(|known| known.op != item.op)
+        {
             self.may_fail(Failure::Null);
         }
         // A position below zero counts from the end.

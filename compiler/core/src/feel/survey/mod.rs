@@ -50,7 +50,7 @@ pub fn survey_given(expr: &Expr, known: &[(&Expr, Ordered)]) -> Survey {
     let narrowed = known.iter().filter(|(part, _)| part.op != expr.op).map(|(part, set)| (&part.op, set.clone()));
     Surveyor {
         narrowed: narrowed.collect(),
-        present: known.iter().map(|(part, _)| *part).collect(),
+        given: known.iter().map(|(part, _)| *part).collect(),
         ..Surveyor::default()
     }
     .survey(expr)
@@ -62,6 +62,8 @@ struct Surveyor<'a> {
     /// What the enclosing conditions have shown about facts, columns and locals.
     narrowed: Vec<(&'a Op, Ordered)>,
     present: Vec<&'a Expr>,
+    /// Whole expressions that are not null. They read no outer local, so they hold under any.
+    given: Vec<&'a Expr>,
     locals: Vec<(usize, Set)>,
     failure: Option<Failure>,
     fault: Option<Failure>,
@@ -159,7 +161,7 @@ impl<'a> Surveyor<'a> {
                 if is_let { set } else { self.unknown(expr) }
             }
             Op::Required(value) => {
-                if self.present.iter().all(|known| known.op != value.op) {
+                if self.present.iter().chain(&self.given).all(|known| known.op != value.op) {
                     self.may_fail(Failure::Null);
                 }
                 if value.ty == expr.ty { self.set(value) } else { everything(&expr.ty) }

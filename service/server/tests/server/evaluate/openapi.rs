@@ -205,3 +205,13 @@ fn only_those_who_can_run_or_read_a_workflow_see_its_schemas() {
     let token = json!({"name": "press", "kind": "service", "roles": ["review", "read"], "project": project["uuid"]});
     assert!(!sees(server.issue(&token)));
 }
+
+#[test]
+fn a_node_that_may_be_skipped_needs_no_answer_and_has_a_verdict_of_either_kind() {
+    let server = Setup::new().workflows("../../tests/allowance").start();
+    let operation = Operation::of(&server, "allowance");
+    let claim =
+        |born| json!({"input": {"claim": {"month": "2026-01-01", "born": [born], "income": 100}, "stub": null}});
+    assert_eq!(operation.call(&claim("1990-01-01"))["verdicts"]["award"]["outputs"]["benefit"], 80);
+    assert_eq!(operation.call(&claim("2020-01-01"))["verdicts"]["award"], json!({"outputs": null, "skipped": true}));
+}

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use spine_core::feel::expr::{Each, Expr, Op, Type};
 use spine_core::feel::functions::{Builtin, Function, Operation};
@@ -70,6 +71,7 @@ pub struct Printer<'a> {
     table: &'a Table,
     pub names: Names,
     pub later_functions: BTreeSet<&'static str>,
+    pub has_format_number: bool,
     /// Names that an enclosing filter or context has given another meaning.
     hidden: Vec<String>,
     filters: usize,
@@ -80,7 +82,7 @@ pub struct Printer<'a> {
 impl<'a> Printer<'a> {
     pub fn new(table: &'a Table) -> Self {
         let (names, later_functions, hidden) = Default::default();
-        Self { table, names, later_functions, hidden, filters: 0, variables: 0, depth: 0 }
+        Self { table, names, later_functions, has_format_number: false, hidden, filters: 0, variables: 0, depth: 0 }
     }
 
     pub fn print(&mut self, expr: &'a Expr, least: Level) -> Printed {
@@ -234,8 +236,10 @@ impl<'a> Printer<'a> {
     ) -> Printed<(Level, String)> {
         use Level::{Atom, Open, Power, Product, Sum};
         self.later_functions.extend(LATER_FUNCTIONS.contains(&function.operation).then_some(function.builtin.name()));
+        self.has_format_number |= function.builtin == Builtin::FormatNumber;
         let mut at = |least, expr| self.at(least, expr, scope);
         Ok(match (function.operation, function.builtin, arguments) {
+            (Operation::InForce | Operation::Integer, _, [checked, ..]) => self.leveled(checked, scope)?,
             (Operation::DaysBetween, _, [to, from]) => {
                 (Atom, format!("({} - {}).days", at(Sum, to)?, at(Product, from)?))
             }
@@ -321,6 +325,11 @@ pub fn literal(value: &Value) -> String {
             Unit::Duration | Unit::Months => format!("duration(\"{temporal}\")"),
         },
         Value::List(items) => format!("[{}]", items.iter().map(literal).collect::<Vec<_>>().join(", ")),
+        Value::Context(entries) => {
+            let entry =
+                |(name, value): &(Arc<str>, Value)| format!("{}: {}", super::names::legal(name), literal(value));
+            format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+        }
         _ => value.to_string(),
     }
 }

@@ -8,8 +8,11 @@ mod notes;
 mod types;
 mod xml;
 
-use cells::{Entries, domain};
+use cells::Entries;
+pub use cells::domain;
 use feel::{Level, Printed, Printer, literal};
+use spine_core::date;
+use spine_core::domain::{Cut, Interval, Set};
 use spine_core::table::{Aggregation, Column, Output, Rule, Table, Then};
 use xml::Element;
 
@@ -122,10 +125,20 @@ impl<'a> Writer<'a> {
         let (formula, shape) = (&column.formula, column.ty.shape(&column.name));
         let expression = Element::of_feel("inputExpression", self.printer.print(&formula.expr, Level::Open)?)
             .with_some("typeRef", shape.as_scalar().map(|(scalar, _)| types::type_ref(scalar)));
-        let values = formula.check.as_ref().and_then(domain);
+        let in_force = self.days_in_force().filter(|_| column.is_date);
+        let values = in_force.as_ref().or(formula.check.as_ref()).and_then(domain);
         let values = values.map(|tests| if formula.expr.nullable { tests + ", null" } else { tests });
         let values = values.map(|tests| Element::of_feel("inputValues", tests));
         Ok(Element::new("input").with("label", &column.name).holding([expression]).holding(values))
+    }
+
+    /// The dates on which every constant has a value. The formulas take that for granted.
+    fn days_in_force(&self) -> Option<Set> {
+        let dated = self.table.dated.as_ref()?;
+        let first = dated.constants.iter().filter_map(|constant| constant.first_day()).max()?;
+        let Set::Ordered(days) = &dated.day.formula()?.set else { return None };
+        let low = Cut::before(date::to_days(first).into());
+        Some(Set::Ordered(days.restrict([Interval { low, ..Interval::ALL }])))
     }
 
     fn output(&mut self, output: &Output, default: Option<&'a Then>) -> Printed<Element> {

@@ -3,14 +3,27 @@
 use spine_core::domain::Set;
 use spine_core::shape::Form;
 use spine_core::table::Aggregation;
-use spine_core::text;
+use spine_core::{Decimal, text};
 
 use super::feel::Printer;
 use crate::export::Source;
 
 /// Any other key is named as left out, so a key that tables gain later is never dropped in silence.
-const CARRIED: &[&str] =
-    &["id", "name", "version", "hit_policy", "source", "input_data", "inputs", "outputs", "rules", "default"];
+const CARRIED: &[&str] = &[
+    "id",
+    "name",
+    "version",
+    "hit_policy",
+    "source",
+    "uses",
+    "input_data",
+    "as_of",
+    "let",
+    "inputs",
+    "outputs",
+    "rules",
+    "default",
+];
 
 pub fn of(source: &Source, printer: &Printer<'_>) -> Vec<String> {
     let (table, policy) = (&source.table, source.table.hit_policy);
@@ -26,15 +39,26 @@ pub fn of(source: &Source, printer: &Printer<'_>) -> Vec<String> {
     let has_ranges = table.outputs.iter().any(|output| {
         output.values.is_none() && output.shape.as_scalar().is_some_and(|(_, set)| super::domain(set).is_some())
     });
-    let is_whole =
-        |set: &Set| matches!(set, Set::Ordered(all) if all.step.is_some() && !all.is_date && all.unit.is_none());
-    let has_integers = table.columns.iter().any(|column| !column.is_hidden && is_whole(&column.formula.set))
-        || table.outputs.iter().any(|output| output.shape.as_scalar().is_some_and(|(_, set)| is_whole(set)));
+    let columns = table.columns.iter().filter(|column| !column.is_hidden).map(|column| &column.formula.set);
+    let sets = columns.chain(table.outputs.iter().filter_map(|output| Some(output.shape.as_scalar()?.1)));
+    let step = |set: &Set| match set {
+        Set::Ordered(all) if !all.is_date && all.unit.is_none() => all.step,
+        _ => None,
+    };
+    let (whole, fractions): (Vec<_>, Vec<_>) = sets.filter_map(step).partition(Decimal::is_integer);
+    let takes_integers = table.functions.iter().flat_map(|function| &function.parameters).any(|it| it.is_integer);
+    let has_integers = takes_integers || !whole.is_empty();
     let notes = [
         (!left_out.is_empty(), format!("DMN has no place for {left_out}: left out")),
         (!renamed.is_empty(), format!("some names are not FEEL names, so {renamed}")),
         (!later.is_empty(), format!("an engine for DMN 1.3 may lack {later}")),
         (has_integers, "DMN has no integers, so another engine lets fractions through".to_owned()),
+        (!fractions.is_empty(), "DMN has no `decimals`, so another engine lets more places through".to_owned()),
+        (printer.has_format_number, "`format number` is Spine's own, so another engine will lack it".to_owned()),
+        (
+            !table.libraries.is_empty(),
+            "constants and functions are written out where they are used, without their sources".to_owned(),
+        ),
         (has_schemas, "of the schemas, only types, closed sets and bounds are kept".to_owned()),
         (
             super::defaults::any_is_lost(&table.facts),

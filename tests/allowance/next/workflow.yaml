@@ -1,0 +1,3 @@
+extends: ../workflow.yaml
+name: allowance_next
+constants: {taper: 0.25}
