@@ -53,9 +53,8 @@ struct Analysis<'a> {
 pub fn prove(policy: Arc<Policy>, allow: &[Code], report: &mut Diagnostics) -> ProvedPolicy {
     let tables = policy.decisions().map(|(_, _, decision)| prove_table(decision, allow, report)).collect();
     report.0.extend(policy.own_unreviewed());
-    report.0.extend(
-        policy.dated.as_ref().and_then(|dated| dated::gap(dated, None)).filter(|_| !allow.contains(&Code::Gap)),
-    );
+    let undated = dated::of_workflow(&policy);
+    report.0.extend(undated.filter(|gap| !allow.contains(&Code::Gap) && !allow.contains(&gap.code)));
     // Only a workflow without faults has a snapshot.
     let invariants = if policy.invariants.is_empty() || policy.snapshot.is_empty() {
         vec![Status::default(); policy.invariants.len()]
@@ -121,9 +120,9 @@ fn lint(
         status
     };
     let may_have_gap = table.default.is_none() && !table.hit_policy.is_collecting();
-    let undated = table.dated.as_ref().and_then(|dated| dated::gap(dated, only_if));
+    let undated = dated::of_table(table, only_if);
     let gaps = |found: &mut Vec<Diagnostic>| {
-        found.extend(undated.clone().map(|gap| dated::with_facts(gap, table)));
+        found.extend(undated.clone());
         if may_have_gap { analysis.gaps(only_if, found) } else { Ok(()) }
     };
     let complete = if may_have_gap || undated.is_some() { run(Code::Gap, &gaps) } else { Status::Proved };

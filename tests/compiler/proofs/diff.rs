@@ -30,9 +30,14 @@ fn differs(versions: &[Arc<Policy>; 2], example: &Example) -> bool {
 }
 
 /// A column that cannot be computed may be taken for any value.
-fn holds(change: &Change, table: &Table, facts: &[Value]) -> Option<bool> {
+fn holds(change: &Change, [old, new]: [&Table; 2], facts: &[Value]) -> Option<bool> {
     change.region.iter().try_fold(true, |all, (name, cell)| {
-        let column = table.columns.iter().find(|column| column.name == *name).unwrap();
+        let (name, versions) = match name.strip_suffix(" (new)") {
+            Some(name) => (name, [new, old]),
+            None => (name.trim_end_matches(" (old)"), [old, new]),
+        };
+        let mut columns = versions.into_iter().flat_map(|table| &table.columns);
+        let column = columns.find(|column| column.name == name).unwrap();
         let cell =
             Cell::parse(cell, &Subject { ty: &column.ty, words: None, language: Language::CURRENT, definitions: None })
                 .unwrap();
@@ -66,7 +71,8 @@ fn diffs_agree_with_brute_force_and_examples_are_real() {
         let Some(table) = versions[0].lone_table() else { continue };
         for example in &examples {
             let facts = table.read_facts(example.facts.as_bytes()).unwrap();
-            let is_in = |change: &&Change| holds(change, table, &facts) != Some(false);
+            let is_in =
+                |change: &&Change| holds(change, [table, versions[1].lone_table().unwrap()], &facts) != Some(false);
             let is_listed = diff.changes.iter().any(|change| is_in(&change));
             let is_claimed = diff.changes.iter().filter(is_in).any(|change| !change.is_partial && !old.computes);
             let is_right = if differs(&versions, example) { is_listed } else { !is_claimed };

@@ -63,7 +63,7 @@ impl Library {
 
     /// The keys of a workflow, or of a table on its own.
     pub fn keys(&self) -> String {
-        format!("uses: [all.lib.yaml]\nas_of: '{}'\n", self.date)
+        format!("uses: [all.lib.yaml]\nas_of: {{expression: '{}', range: '>= 2027-01-01'}}\n", self.date)
     }
 
     pub fn yaml(&self) -> String {

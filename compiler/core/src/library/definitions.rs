@@ -63,7 +63,9 @@ impl Definitions {
         };
         for constant in &library.constants {
             let mut earlier = self.libraries.iter().flat_map(|library| &library.constants);
-            let effective = replacements.get(&constant.name).unwrap_or(constant);
+            // One of another type is reported where it is written, and not again wherever it is read.
+            let replacement = replacements.get(&constant.name).filter(|new| constant.ty.join(&new.ty).is_some());
+            let effective = replacement.unwrap_or(constant);
             if self.constants.insert(constant.name.clone(), effective.clone()).is_some()
                 && let Some(first) = earlier.find(|first| first.name == constant.name)
             {

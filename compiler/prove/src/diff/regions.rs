@@ -39,7 +39,8 @@ pub fn compare(world: &World<'_>, pair: &[Part<'_>; 2], diff: &mut Diff) {
     for part in pair.iter().chain(&world.parts_below(pair)) {
         builder.add(part, &|expr| expr);
     }
-    let network = builder.finish();
+    let mut network = builder.finish();
+    name_by_version(&mut network);
     if is_unchanged([&network.stages[0], &network.stages[1]]) {
         return;
     }
@@ -244,6 +245,18 @@ impl<'a> Comparison<'a> {
         let narrowed =
             self.network.dimensions.iter().zip(region).filter(|(one, classes)| **classes != one.classes.all());
         narrowed.map(|(one, classes)| (one.name.clone(), one.classes.describe_on(one.clock, classes))).collect()
+    }
+}
+
+/// A column that the versions compute differently, as from another constant, is two values under one name.
+fn name_by_version(network: &mut Network<'_>) {
+    let [old, new] = [0, 1].map(|side| network.stages[side].columns.iter().flatten().copied().collect::<Vec<_>>());
+    for &was in old.iter().filter(|at| !new.contains(at)) {
+        let name = network.dimensions[was].name.clone();
+        if let Some(&is) = new.iter().find(|&&at| !old.contains(&at) && network.dimensions[at].name == name) {
+            network.dimensions[was].name = format!("{name} (old)");
+            network.dimensions[is].name = format!("{name} (new)");
+        }
     }
 }
 

@@ -22,11 +22,11 @@ fn of_evaluation(policy: &Policy, evaluation: &Evaluation) -> Value {
     };
     let mut verdicts = serde_json::Map::new();
     for (place, node, decision) in policy.decisions() {
+        let Some(outcomes) = evaluation.verdict(place) else { break };
         if evaluation.is_skipped(place) {
             verdicts.insert(node.id.clone(), json!("skipped"));
             continue;
         }
-        let Some(outcomes) = evaluation.verdict(place) else { break };
         let written = outcomes.iter().map(|outcome| json::written(|out| decision.table.write_verdict(outcome, out)));
         verdicts.insert(node.id.clone(), written.map(|text| essence(&serde_json::from_str(&text).unwrap())).collect());
     }

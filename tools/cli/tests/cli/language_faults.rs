@@ -38,7 +38,7 @@ fn recursion_and_cycles_name_their_path() {
     assert_fault(&folder, "cycle", (FLOW, "next/workflow.yaml"), &["workflows form a cycle", "remove `extends`"]);
 
     let folder = allowance().edited(NEED, "size: count(claim.born)", "size: count(claim.born) + adults");
-    assert_fault(&folder, "unknown-name", (NEED, "adults"), &["above"]);
+    assert_fault(&folder, "cycle", (NEED, "adults"), &["move that step above"]);
 }
 
 #[test]
@@ -49,8 +49,16 @@ fn dates_must_be_in_order_and_cover_every_case() {
     let folder = allowance().edited(RATES, "2026-01-01", "2026-02-30");
     assert_fault(&folder, "invalid-value", (RATES, "2026-02-30"), &["YYYY-MM-DD"]);
 
-    let folder = allowance().edited(FLOW, ">= 2025-01-01", ">= 2024-06-01");
+    let folder = allowance().edited(FLOW, ">= 2025-01-01", ">= 2024-06-01").edited(FLOW, "  - {name: Never", "# ");
     assert_fault(&folder, "gap", (FLOW, "claim.month"), &["no value before 2025-01-01", "2024-12-31"]);
+
+    // It is not known that this is never earlier.
+    let folder = folder.edited(
+        FLOW,
+        "claim.month, range: \">= 2024-06-01\"",
+        r#"date("2025-01-01") + count(claim.born) * duration("P1M")"#,
+    );
+    assert_fault(&folder, "unproven", (FLOW, "date("), &["no value before 2025-01-01"]);
 
     let folder = allowance().edited(FLOW, "expression: claim.month", "expression: claim.income");
     assert_fault(&folder, "type-mismatch", (FLOW, "claim.income"), &["must be a date"]);
@@ -79,7 +87,7 @@ fn a_variant_replaces_only_what_is_there() {
 #[test]
 fn a_name_that_could_mean_two_things_shows_both() {
     let with_step = |name: &str| allowance().edited(NEED, "let:\n", &format!("let:\n  {name}: 1\n"));
-    for (name, other) in [("taper", "rates.lib.yaml"), ("wages", "workflow.yaml"), ("most", "{name: most")] {
+    for (name, other) in [("adult", "rates.lib.yaml"), ("wages", "workflow.yaml"), ("most", "{name: most")] {
         assert_fault(&with_step(name), "duplicate", (NEED, name), &["could mean", other]);
     }
     let folder = allowance().edited(RATES, "  adult: 18", "  adult: 18\n  size: 2");
