@@ -1,10 +1,14 @@
-//! A policy with libraries, dated values and nodes that may be skipped, compiled as a service would have it.
+//! Policies with libraries, dated values and nodes that may be skipped, compiled as a service would have them.
 
 use spine_runtime::workflow::{Graph, Reply, Resumed, Workflow};
 use spine_runtime::{Decimal, Decision, Record, Step, Timestamp, from_json, replay};
 
 mod policy {
     spine_runtime::include_tables!("tests/allowance");
+}
+
+mod kinds {
+    spine_runtime::include_tables!("tests/optional");
 }
 
 const NOW: Timestamp = Timestamp::UNIX_EPOCH;
@@ -20,7 +24,8 @@ fn finish<G: Graph>(mut step: Step<G>) -> (Record, Vec<String>) {
         step = match step {
             Step::Agent(ask) => {
                 asked.push(ask.node().to_owned());
-                ask.answer(Reply::supplied(r#"{"weekly": 10}"#), NOW).unwrap()
+                let reply = if ask.node() == "tone" { r#""angry""# } else { r#"{"weekly": 10}"# };
+                ask.answer(Reply::supplied(reply), NOW).unwrap()
             }
             Step::Person(ask) => {
                 asked.push(ask.node().to_owned());
@@ -72,4 +77,30 @@ fn a_run_that_is_parked_past_a_skipped_node_is_still_held_to_its_invariant() {
         refusal.code() == "invalid-decision" && refusal.to_string().contains("Never above the maximum"),
         "{refusal}"
     );
+}
+
+#[test]
+fn every_kind_of_node_can_be_skipped_and_every_kind_of_value_dated() {
+    let loaded = Workflow::load("tests/optional/workflow.yaml").unwrap();
+    for (order, bill) in [
+        (r#""day": "2026-06-01", "lines": [5]"#, r#"{"fees":0,"flagged":[],"text":"none"}"#),
+        (
+            r#""day": "2026-12-25", "lines": [5, 60], "note": "No!""#,
+            r#"{"fees":7.5,"flagged":["holiday","large","angry"],"text":"No!"}"#,
+        ),
+        (
+            r#""day": "2027-02-01", "lines": [5, 6], "note": "No!", "gift": {"to": "Ada"}"#,
+            r#"{"fees":4,"flagged":[],"text":"Say \"hi\" {x} Ada"}"#,
+        ),
+    ] {
+        let facts = format!(r#"{{"order": {{{order}}}}}"#);
+        let (record, _) = finish(kinds::optional::start(from_json(&facts).unwrap(), NOW).unwrap());
+        assert!(record.as_json().contains(bill), "{}", record.as_json());
+        assert_eq!(finish(loaded.start(loaded.read_facts(&facts).unwrap(), NOW).unwrap()).0, record);
+        assert_eq!(replay(&record).unwrap().record(), &record);
+    }
+    let lapsed = from_json(r#"{"order": {"day": "2028-01-01", "lines": [], "note": "No!"}}"#).unwrap();
+    let error = kinds::optional::start(lapsed, NOW).unwrap_err();
+    assert_eq!(error.code(), "invalid-facts");
+    assert_eq!(Some(replay(error.record().unwrap()).unwrap().record()), error.record());
 }

@@ -207,6 +207,11 @@ impl<'a> Keys<'a> {
         self.entry(key).map(|entry| &entry.value)
     }
 
+    /// For a guard, which must not go missing because nothing was written after its key.
+    pub fn even_if_empty(&self, key: &str) -> Option<&'a Node> {
+        self.entries.iter().find(|entry| &*entry.key == key).map(|entry| &entry.value)
+    }
+
     /// The place of a key, or of the map's first key if it is absent.
     pub fn span(&self, key: &str) -> Span {
         self.entry(key).or(self.entries.first()).map_or(self.span, |entry| entry.key_span)

@@ -62,6 +62,7 @@ impl Case {
     pub(crate) fn read_among(policy: &Policy, versions: &[&Policy], json: &[u8], given: Given) -> Result<Self, Error> {
         if given == Given::Facts && policy.edges().next().is_none() {
             let values = read::from_bytes(json, |json, faults| policy.facts.read(json, faults))?;
+            policy.check_date(&values)?;
             return Ok(Self { values, decisions: Decisions::default() });
         }
         // An error at a node is no fault of the JSON's, and so leaves the reader as a value.

@@ -1,13 +1,16 @@
-//! Cases at the edges of every rule that can win.
+//! Cases at the edges of every rule that can win, in each period of its dated values, and where a node is skipped.
 
+use spine_core::index::ClassSet;
 use spine_core::index::cover::Region;
 use spine_core::json;
 use spine_core::policy::Policy;
-use spine_core::table::Outcome;
 
 use super::network::{
     Case, Ending, Example, Found, Part, Question, Reading, Run, Search, Subject, intersection, wander,
 };
+
+/// The latest ones of a table each get a case for every rule.
+const MOST_PERIODS: usize = 12;
 
 #[derive(Debug, Default)]
 pub struct Boundaries {
@@ -50,12 +53,36 @@ pub fn of(policy: &Policy) -> Boundaries {
             }
             let what = rule.map_or_else(|| "the default".to_owned(), |rule| format!("rule {rule}"));
             let name = if part.decision.is_some() { format!("{what} of {}", part.name) } else { what };
-            let mut question = Reaches { subject, part, rule, name, found: Vec::new() };
+            let goal = rule.map_or(Goal::Default, Goal::Rule);
+            let mut question = Reaches { subject, part, goal, name: name.clone(), found: Vec::new() };
             search.steps = Search::steps_for_one_rule();
-            match search.find(state, &stages, &mut question) {
+            match search.find(state.clone(), &stages, &mut question) {
                 Found::Yes | Found::No => boundaries.cases.append(&mut question.found),
                 Found::Doubt | Found::OutOfSteps => unreached.push(question),
             }
+            let Some(date) = stage.date() else { continue };
+            let periods: Vec<u32> = state.region[date].classes().skip(1).collect();
+            for &period in &periods[periods.len().saturating_sub(MOST_PERIODS)..] {
+                let mut state = state.clone();
+                state.region[date] = ClassSet::only(period);
+                let name = format!("{name}, as of {}", network.dimensions[date].classes.describe(&state.region[date]));
+                let mut question = Reaches { subject, part, goal, name, found: Vec::new() };
+                search.steps = Search::steps_for_one_rule();
+                search.find(state, &stages, &mut question);
+                let is_new = |case: &Boundary| {
+                    boundaries.cases.iter().all(|known| known.example != case.example || known.part != case.part)
+                };
+                boundaries.cases.extend(question.found.into_iter().find(is_new));
+            }
+        }
+        let mut state = start.clone();
+        state.cases[place].retain(|case| case.ending == Ending::Skipped);
+        let name = format!("{} is skipped", part.name);
+        let mut question = Reaches { subject, part, goal: Goal::Skipped, name, found: Vec::new() };
+        search.steps = Search::steps_for_one_rule();
+        match search.find(state, &stages, &mut question) {
+            Found::Yes | Found::No => boundaries.cases.append(&mut question.found),
+            Found::Doubt | Found::OutOfSteps => unreached.push(question),
         }
     }
     let (seeds, mut more): (Vec<_>, _) = (boundaries.cases.iter().map(|case| &case.example).collect(), Vec::new());
@@ -70,10 +97,17 @@ pub fn of(policy: &Policy) -> Boundaries {
     boundaries
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    Rule(u32),
+    Default,
+    Skipped,
+}
+
 struct Reaches<'a> {
     subject: Subject<'a>,
     part: &'a Part<'a>,
-    rule: Option<u32>,
+    goal: Goal,
     name: String,
     found: Vec<Boundary>,
 }
@@ -83,11 +117,14 @@ impl Reaches<'_> {
         let table = self.part.table;
         let verdict = |part: &Part<'_>| run.verdict(part.name)?.as_ref().ok();
         let outcomes = verdict(self.part)?;
-        let is_reached = |outcome: &Outcome| match self.rule {
-            Some(rule) => outcome.rule == Some(rule) || outcome.matched.iter().flatten().any(|&hit| hit == rule),
-            None => outcome.is_default,
+        let is_reached = match self.goal {
+            Goal::Rule(rule) => {
+                outcomes.iter().any(|it| it.rule == Some(rule) || it.matched.iter().flatten().any(|&hit| hit == rule))
+            }
+            Goal::Default => outcomes.iter().any(|outcome| outcome.is_default),
+            Goal::Skipped => run.is_skipped(self.part.name),
         };
-        let parts = outcomes.iter().any(is_reached).then(|| self.subject.parts())?;
+        let parts = is_reached.then(|| self.subject.parts())?;
         if parts.iter().any(|part| verdict(part).is_none()) || !run.keeps_invariants() {
             return None;
         }
@@ -105,10 +142,11 @@ impl Reaches<'_> {
         let asked = parts.iter().filter(stops).map(|part| (part.name.to_owned(), confirmed(part))).collect();
         let is_each = self.part.decision.is_some_and(|node| node.for_each.is_some());
         let outputs = json::written(|out| match is_each {
+            _ if self.goal == Goal::Skipped => out.push_str("null"),
             true => table.write_outputs_by_name(outcomes.iter().map(|outcome| &outcome.outputs[..]), out),
             false => table.write_outputs(&outcomes[0].outputs, out),
         });
-        let rule = outcomes[0].rule.filter(|_| self.part.decision.is_none());
+        let rule = outcomes.first().and_then(|outcome| outcome.rule).filter(|_| self.part.decision.is_none());
         Some(Boundary {
             name: format!("{}, {end}", self.name),
             example: example.clone(),

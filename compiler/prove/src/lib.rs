@@ -29,6 +29,7 @@ use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::feel::expr::Expr;
 use spine_core::index::Index;
 use spine_core::index::cover::{self, Area, OutOfSteps, Region};
+use spine_core::invariant::OUTPUTS;
 use spine_core::policy::{Decision, Policy};
 use spine_core::table::Table;
 
@@ -75,9 +76,24 @@ fn prove_table(decision: &Decision, allow: &[Code], report: &mut Diagnostics) ->
         let alone = Policy::of_table(table.clone());
         (claims.complete, claims.unambiguous) = lint(Subject(&alone), &table, &index, only_if, allow, &mut findings);
         claims.invariants = invariants::check(Subject(&alone), &mut findings);
+        if decision.human.is_some() {
+            spare_guards(&table, &mut claims.invariants, &mut findings);
+        }
     }
     report.0.extend(findings.0.iter().cloned());
     Proved { table, index, claims, findings: findings.0 }
+}
+
+/// A table on its own has no person. At a human node, an override may meet a `given` on the outputs that no rule does.
+fn spare_guards(table: &Table, statuses: &mut [Status], findings: &mut Diagnostics) {
+    for (invariant, status) in table.invariants.iter().zip(statuses) {
+        let mut read = invariant.given.iter().flat_map(|one| one.term.expr.paths());
+        let is_guard = !invariant.expected().is_empty() && read.any(|path| path.steps[0].name == OUTPUTS);
+        if is_guard && *status == Status::NeverApplies {
+            *status = Status::Proved;
+            findings.0.retain(|found| found.code != Code::DeadInvariant || found.span != invariant.given[0].term.span);
+        }
+    }
 }
 
 /// Whether the table has no gap, and whether its rules never overlap or, in an ANY table, disagree.

@@ -30,7 +30,7 @@ pub fn parse(text: &str, file: u32, report: &mut Diagnostics) -> Option<Node> {
             Code::Syntax,
             Span::new(file, 0, 0),
             "the file is empty",
-            "write its keys, starting with `id:` for a table",
+            "write its keys, starting with `id:` for a table, or `constants:` for a library",
         );
     }
     builder.root.filter(|_| !builder.is_misread)

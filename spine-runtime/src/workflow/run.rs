@@ -56,7 +56,7 @@ pub(super) struct Run<G: Graph> {
     pub answers: G::Answers,
     /// One for each node.
     pub given: Vec<Given>,
-    /// Set if the `only_if` of an edge node cannot be computed. No agent is then called.
+    /// Set if the date is out of range, or the `only_if` of an edge node cannot be computed. No agent is then called.
     pub refusal: Option<Error>,
     pub started_at: Timestamp,
     pub updated_at: Timestamp,
@@ -81,6 +81,10 @@ impl<G: Graph> Run<G> {
 
     fn skip_edges(&mut self) -> Result<(), Error> {
         let Plan { workflow, edges, .. } = self.graph.plan();
+        if workflow.bounded_date().is_some() {
+            // A record says at which node its run stopped, and this one gets no further than the first.
+            workflow.check_date(&self.fact_values()?).map_err(|error| workflow.error_at(0, error))?;
+        }
         let budget = Budget::in_language(workflow.language);
         for (node, given) in self.given[..*edges].iter_mut().enumerate() {
             let is_called = self.graph.is_called(node, &self.facts, &budget);

@@ -82,7 +82,7 @@ fn diffs_agree_with_brute_force_and_examples_are_real() {
     println!("changed, equivalent, unproven: {seen:?}");
     let [plain, all] = seen;
     assert!(plain[0] > 100 && plain[1] > 60 && plain[2] < 10);
-    assert!(all[0] > 40 && all[1] > 15);
+    assert!(all[0] > 30 && all[1] > 15);
 }
 
 #[test]

@@ -152,7 +152,7 @@ fn random_condition(rng: &mut Rng, policy: &RandomPolicy, is_workflow: bool) -> 
         0 => format!("{one} = null or {one} <= {bound}"),
         1 => format!("{one} != null and {one} >= 0 - {bound}"),
         2 => format!("{one} = {other} or not(f.a > rate)"),
-        3 => format!("{one} in (null, [-9..12]) or f.b = \"x\""),
+        3 => format!("get or else({one}, 0) in [-9..12] or f.b = \"x\""),
         _ => format!("{one} = null or (every band in bands satisfies {one} + band >= {bound} - 9)"),
     };
     let given = rng.pick(&["{}", "{f.a: '< two'}", "f.a > rate", "f.c = true or f.a = 0"]);

@@ -28,7 +28,7 @@ pub fn items(context: &Context<'_>) -> TokenStream {
     let answers = workflow.edges().zip(edges).enumerate().map(|(place, ((node, _), edge))| {
         let variable = local(place);
         match node.only_if() {
-            Some(_) => quote!(let #variable = &answers.#edge.as_deref().map(Clone::clone);),
+            Some(_) => quote!(#[allow(clippy::map_clone)] let #variable = &answers.#edge.as_deref().map(Clone::clone);),
             None => quote!(let #variable = rt::answered(answers.#edge.as_ref())?;),
         }
     });

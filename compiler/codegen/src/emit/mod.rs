@@ -89,6 +89,7 @@ fn module(docs: &TokenStream, name: &TokenStream, import: &TokenStream, items: &
             clippy::doc_markdown,
             clippy::enum_variant_names,
             clippy::large_enum_variant,
+            clippy::large_stack_arrays,
             clippy::match_same_arms,
             clippy::module_inception,
             clippy::similar_names,

@@ -55,7 +55,7 @@ pub fn items(
     let opened = |place: usize| format_ident!("opened_{}", owned_fields[place]);
     let openings = (0..read.len()).filter(is_optional).map(|place| {
         let (variable, field) = (opened(place), &owned_fields[place]);
-        quote!(let #variable = input.#field.as_deref().map(Clone::clone);)
+        quote!(#[allow(clippy::map_clone)] let #variable = input.#field.as_deref().map(Clone::clone);)
     });
     let lend = |name: &str| {
         let place = owned.position(name).unwrap_or_default();

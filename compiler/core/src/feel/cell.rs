@@ -63,6 +63,7 @@ impl Cell {
         if text.trim() == "-" {
             return Ok(None);
         }
+        subject.refuse_named_words(text, &[])?;
         let cell = Self::parse(text, subject)?;
         if subject.language.has(Meaning::SeparateClocks)
             && let Some(own) = cell.clock(clock)?
@@ -135,6 +136,25 @@ impl Subject<'_> {
             _ if word == "null" || word.starts_with('"') => None,
             _ => self.words?.iter().find(|value| value.as_str() == Some(word)).cloned(),
         }
+    }
+
+    /// A bare word of the closed set could as well mean a constant or a step of that name, if that holds strings.
+    pub(crate) fn refuse_named_words(&self, cell: &str, columns: &[check::Named<'_>]) -> Result<(), Problem> {
+        let holds_strings = |ty: &Type| *ty.item().unwrap_or(ty).split().0 == Type::String;
+        let Ok((_, tests)) = parse::unary_tests(cell, &|word| self.bare_word(word), None) else { return Ok(()) };
+        for (_, end) in tests.iter().flat_map(Test::ends) {
+            let word = cell[end.at.clone()].trim();
+            let constant =
+                self.definitions.and_then(|all| all.constant(word)).filter(|it| holds_strings(it.ty.split().0));
+            let step = columns.iter().find(|column| column.name == word && holds_strings(&column.expr.ty));
+            let named = constant.map(|it| ("a constant", it.span)).or(step.and_then(|it| Some(("a `let`", it.step?))));
+            if let Some((what, span)) = named.filter(|_| self.bare_word(word).is_some()) {
+                let message = format!("`{word}` could mean that word or {what}");
+                let help = format!("write '{}' for the word, or rename the other", json::quoted(word));
+                return Err(Problem::new(Code::Duplicate, &end.at, message, help).related(span, format!("{what} here")));
+            }
+        }
+        Ok(())
     }
 
     /// The error for text that was likely meant as a string.

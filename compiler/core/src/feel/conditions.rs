@@ -33,7 +33,7 @@ impl Requirement {
 
 impl Expr {
     /// False in place of null.
-    pub(super) fn is_true(self) -> Self {
+    pub(super) fn or_false(self) -> Self {
         if !self.nullable {
             return self;
         }
@@ -41,7 +41,7 @@ impl Expr {
         Self::new(Type::Boolean, Op::If(self.into(), yes, no))
     }
 
-    /// The condition that `is_true` was given.
+    /// The condition that `or_false` was given.
     pub(super) fn as_written(&self) -> &Self {
         let is = |branch: &Self, truth: bool| branch.as_literal() == Some(&truth.into());
         match &self.op {
@@ -67,7 +67,7 @@ impl Expr {
         }
     }
 
-    /// The ways in which it can be true or, if not `is_true`, false or null. It is so exactly if
+    /// The ways in which it can be true or, if not `or_false`, false or null. It is so exactly if
     /// all the requirements of some way are met.
     ///
     /// A case in which it has been computed meets a way whose values were all computed too.

@@ -66,7 +66,13 @@ impl<'a> Names<'a> {
             ambiguous: ambiguous_in(table, places),
             present,
             outputs: table.verdict.iter().filter_map(output).collect(),
-            columns: table.columns.iter().enumerate().filter(|(_, column)| !column.is_hidden).map(column).collect(),
+            columns: table
+                .columns
+                .iter()
+                .enumerate()
+                .filter(|(_, column)| has_own_name(table, column))
+                .map(column)
+                .collect(),
             clocks: table.columns.iter().filter_map(|column| held(&column.formula.expr, column)).collect(),
             scope,
         }
@@ -80,8 +86,11 @@ impl<'a> Names<'a> {
             let output = |own| Some(path_term(&name(own), Expr::at(&scope, [node.id.as_str(), own])?));
             outputs.extend(decision.outputs.names().filter_map(output));
             // A `for_each` node has its columns once for each item.
-            for column in
-                decision.table.columns.iter().filter(|column| !column.is_hidden && decision.for_each.is_none())
+            for column in decision
+                .table
+                .columns
+                .iter()
+                .filter(|column| has_own_name(&decision.table, column) && decision.for_each.is_none())
             {
                 let expr = column.formula.expr.rebased(&scope, &|fact| Some(workflow.name_of(decision.source(fact)?)));
                 clocks.extend(held(&expr, column));
@@ -142,6 +151,12 @@ impl<'a> Names<'a> {
             Diagnostic::new(Code::UnknownName, span, message, text::suggest(name, known.iter().map(String::as_str)))
         })
     }
+}
+
+/// A step that is an output too goes by the output, since that is what a person may change.
+fn has_own_name(table: &Table, column: &Column) -> bool {
+    let is_output = !table.hit_policy.is_collecting() && table.verdict.iter().any(|output| output.name == column.name);
+    !(column.is_hidden || column.is_step && is_output)
 }
 
 /// A node that is skipped has no columns.

@@ -98,15 +98,12 @@ impl Day {
 }
 
 impl Definitions {
-    /// With the values of that day. `is_held` says whether its range is enforced wherever those count.
-    pub(crate) fn on(&self, day: Option<&Day>, is_held: bool) -> Self {
+    /// With the values of that day. Its range must be enforced wherever those count.
+    pub(crate) fn on(&self, day: Option<&Day>) -> Self {
         let calendar = match day {
             None => Calendar::Absent,
             Some(Day::Fixed(day)) => Calendar::Fixed(*day),
-            Some(Day::Computed(date)) if is_held || date.check.is_none() => {
-                Calendar::Computed(date.expr.clone(), date.set.clone())
-            }
-            Some(Day::Computed(date)) => Calendar::Computed(date.expr.clone(), Set::Ordered(Ordered::dates())),
+            Some(Day::Computed(date)) => Calendar::Computed(date.expr.clone(), date.set.clone()),
         };
         let mut definitions = self.clone();
         definitions.calendar = calendar;

@@ -42,6 +42,8 @@ pub struct Library {
     pub source: Option<String>,
     /// The paths that it names.
     pub uses: Vec<Node>,
+    /// Those, and the ones that they use.
+    pub used: Vec<Arc<Library>>,
     /// As they are written, whatever a workflow replaces them with.
     pub constants: Vec<Arc<Constant>>,
     pub functions: Vec<Arc<Function>>,

@@ -54,6 +54,7 @@ pub(super) fn library(
         name: name.to_owned(),
         span: document.span,
         source,
+        used: used.libraries.clone(),
         uses: top.get("uses").map(Node::one_or_many).unwrap_or_default().to_vec(),
         provenance: Provenance::read(top, report, || logic.clone()),
         logic_sha256: digest::sha256(&logic),
@@ -64,6 +65,7 @@ pub(super) fn library(
     if report.count() == before {
         used.add(&library, &HashMap::new(), report);
         check_functions(&library, &used, report);
+        top.get("constants").inspect(|constants| refuse_names(constants, &used, report));
     }
     (report.count() == before).then_some(library)
 }
@@ -91,6 +93,19 @@ fn definitions<'a>(top: &Keys<'a>, key: &str, after: &str, report: &mut Diagnost
         report.keep(parse::plain_name(&entry.key, after, entry.key_span));
     }
     entries
+}
+
+/// A constant is a value and never FEEL, so the bare name of another would quietly be a string.
+fn refuse_names(value: &Node, definitions: &Definitions, report: &mut Diagnostics) {
+    if let Some(other) = value.plain().and_then(|word| definitions.constant(word)) {
+        let message = format!("`{}` could mean that word or a constant", other.name);
+        let help = "put the word in quotes; for a value that is computed from constants, write a function";
+        report.push(Diagnostic::new(Code::Duplicate, value.span, message, help).related(other.span, "a constant here"));
+    }
+    let entries = value.entries().unwrap_or_default().iter().filter(|entry| &*entry.key != "source");
+    for inner in entries.map(|entry| &entry.value).chain(value.items().unwrap_or_default()) {
+        refuse_names(inner, definitions, report);
+    }
 }
 
 /// Each is checked after those that it calls, so that one fault is reported once.

@@ -22,6 +22,8 @@ pub struct ChainInterview {
     indexed: Arc<Indexed>,
     /// The `only_if` of each edge node.
     edges: Vec<Option<OnlyIf>>,
+    /// What the date reads, if the workflow holds that to a range.
+    date: Option<Questions>,
     /// One for each node that has a table.
     nodes: Vec<NodeInterview>,
     results: Vec<Counted>,
@@ -73,6 +75,9 @@ impl ChainInterview {
         let conditions = checked_invariants(policy).flat_map(Invariant::conditions);
         Self {
             edges: policy.edges().map(|(_, edge)| edge.only_if.clone().map(OnlyIf::new)).collect(),
+            date: policy
+                .bounded_date()
+                .map(|(date, _)| Questions::new(policy.facts.clone(), date.expr.paths().into_iter())),
             nodes: policy.decisions().map(|(_, _, decision)| NodeInterview::new(policy, decision)).collect(),
             results: policy.results(),
             checked: Questions::new(policy.scope().into(), conditions.flat_map(|one| one.term.expr.paths())),
@@ -96,6 +101,7 @@ impl ChainInterview {
         let mut slots = Slots { policy, slots: given.into_iter().map(Slot::Given).collect() };
         let mut progress = Progress::default();
         let budget = Budget::in_language(policy.language);
+        self.check_date(&slots)?;
         self.skip_edges(&mut slots, &mut progress)?;
         for ((place, Node { id, .. }, decision), node) in policy.decisions().zip(&self.nodes) {
             if decision.reads().any(|source| matches!(slots.get(source), Slot::Failed)) {
@@ -122,6 +128,13 @@ impl ChainInterview {
             None => Standing::Decided,
         };
         Ok(ChainAnswer { standing, missing: progress.missing.into_iter().collect(), nodes: progress.nodes })
+    }
+
+    /// A date that is missing is taken to be in its range, as any missing fact is taken to be valid.
+    fn check_date(&self, slots: &Slots<'_>) -> Result<(), Error> {
+        let (Some(questions), policy) = (&self.date, slots.policy) else { return Ok(()) };
+        let known = questions.know(|name| slots.root(Source::Fact(policy.facts.position(name).unwrap_or_default())));
+        if questions.missing(&known).next().is_none() { policy.check_date(&known.facts) } else { Ok(()) }
     }
 
     /// The answer of an edge node counts only where its `only_if` is true.

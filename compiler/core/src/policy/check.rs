@@ -96,8 +96,8 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
 
     for node in order.into_iter().map(|place| &declared[place]) {
         let role = match &node.reviews {
-            Some(reviewed) => review::edge(&node.keys, reviewed, &workflow, report).map(Role::Edge),
-            None if node.is_edge => edge(node, &workflow, &mut shared, report).map(Role::Edge),
+            Some(reviewed) => review::edge(&node.keys, reviewed, &workflow, report).map(Box::new).map(Role::Edge),
+            None if node.is_edge => edge(node, &workflow, &mut shared, report).map(Box::new).map(Role::Edge),
             None => decision(node, &workflow, &mut shared, report).map(|decision| Role::Table(Box::new(decision))),
         };
         workflow.nodes.extend(role.map(|role| Node {
@@ -116,7 +116,7 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
     if workflow.nodes.len() == count {
         shelf.check_replacements(report);
         workflow.results = top.get("results").map(|written| results::read(written, &workflow, report));
-        let (written, dated) = (top.items("invariants", report), definitions.on(day.as_ref(), false));
+        let (written, dated) = (top.items("invariants", report), definitions.on(day.as_ref()));
         workflow.invariants = invariant::read(written, &dated, || invariant::Names::of_workflow(&workflow), report);
 
         let conditions = declared.iter().filter_map(|node| Expression::parse(node.keys.get("only_if")?).ok());
@@ -140,7 +140,8 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
 
 fn agents(node: &mut Node) -> Vec<&mut AgentPath> {
     match &mut node.role {
-        Role::Edge(Edge { agent, work_unit, .. }) => {
+        Role::Edge(edge) => {
+            let Edge { agent, work_unit, .. } = &mut **edge;
             [agent].into_iter().chain(work_unit.iter_mut().flat_map(|unit| &mut unit.reviewers)).collect()
         }
         Role::Table(decision) => {
@@ -162,7 +163,7 @@ fn unknown_inputs(nodes: &[Declared<'_>], names: &[&str], report: &mut Diagnosti
 
 fn edge(node: &Declared<'_>, workflow: &Policy, shared: &mut Shared<'_>, report: &mut Diagnostics) -> Option<Edge> {
     let edge = edge::read(node, &workflow.facts, &mut shared.files, report);
-    let Some(written) = node.keys.get("only_if") else { return edge };
+    let Some(written) = node.keys.even_if_empty("only_if") else { return edge };
     let facts: Vec<_> = workflow.facts.names().map(str::to_owned).zip((0..).map(Source::Fact)).collect();
     let only_if =
         Reach::new(workflow, &facts, shared.day.as_ref()).condition(written, &shared.facts, &shared.definitions);
@@ -187,9 +188,10 @@ fn decision(
     let mut places: Vec<_> = node.inputs.iter().map(|input| (input.name, input.span)).collect();
     let given_here = (node.keys.span("inputs"), format!("the node `{}` gives the table these inputs", node.id));
     let reach = Reach::new(workflow, &inputs, shared.day.as_ref());
-    let only_if = node.keys.get("only_if").map(|written| reach.condition(written, &places, &shared.definitions));
+    let only_if =
+        node.keys.even_if_empty("only_if").map(|written| reach.condition(written, &places, &shared.definitions));
     let only_if = report.keep(only_if.transpose().map_err(|fault| match fault.code {
-        Code::UnknownName => fault.related(given_here.0, "it can read only these inputs"),
+        Code::UnknownName => fault.related(given_here.0, "it can read only these inputs: add what it needs"),
         _ => fault,
     }))?;
     let mut scope = workflow.inputs_of(&inputs);

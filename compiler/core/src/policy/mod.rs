@@ -137,7 +137,7 @@ pub struct Node {
 
 #[derive(Debug)]
 pub enum Role {
-    Edge(Edge),
+    Edge(Box<Edge>),
     Table(Box<Decision>),
 }
 
@@ -251,7 +251,7 @@ impl Policy {
 
     /// The edge nodes, which come first.
     pub fn edges(&self) -> impl Iterator<Item = (&Node, &Edge)> + Clone {
-        self.nodes.iter().map_while(|node| if let Role::Edge(edge) = &node.role { Some((node, edge)) } else { None })
+        self.nodes.iter().map_while(|node| if let Role::Edge(edge) = &node.role { Some((node, &**edge)) } else { None })
     }
 
     /// The other nodes, with their places.

@@ -7,12 +7,12 @@ use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::document;
 use crate::domain::Set;
-use crate::error::{Error, Site};
+use crate::error::{Error, ErrorKind, Site};
 use crate::feel::check::{self, Ambiguity, Context};
 use crate::feel::eval::Scope;
 use crate::feel::expr::{Expr, Op};
 use crate::feel::plan;
-use crate::library::{Day, Definitions};
+use crate::library::{AsOf, Day, Definitions};
 use crate::shape::Object;
 use crate::table::{Expression, Formula};
 use crate::value::Value;
@@ -71,6 +71,9 @@ impl<'a> Reach<'a> {
         places: &[(&str, Span)],
         definitions: &Definitions,
     ) -> Result<OnlyIf, Diagnostic> {
+        if written.is_null() {
+            return Err(written.expected("a condition", "write one after `only_if:`, or remove the key"));
+        }
         let Expression { node, text, ast } = Expression::parse(written)?;
         let (workflow, all) = (self.workflow, self.all());
         let readable = workflow.inputs_of(&all);
@@ -80,7 +83,7 @@ impl<'a> Reach<'a> {
                 return Err(Ambiguity { name: (*name).to_owned(), meanings }.declared());
             }
         }
-        let definitions = definitions.on(self.day.as_ref().map(|day| day.over(&readable, &|_| None)).as_ref(), false);
+        let definitions = definitions.on(self.day.as_ref().map(|day| day.over(&readable, &|_| None)).as_ref());
         let context = Context::of_facts(&readable, workflow.language).with(&definitions);
         let expr = check::condition(text, &ast, context).map_err(|problem| problem.within(node))?;
 
@@ -161,8 +164,22 @@ impl Node {
 }
 
 impl Policy {
+    /// The date and its range, if the workflow's own conditions or invariants rest on that. A table checks its own.
+    pub fn bounded_date(&self) -> Option<(&Formula, &Set)> {
+        let date = self.dated.as_ref()?.day.formula()?;
+        Some((date, date.check.as_ref()?))
+    }
+
+    pub fn check_date(&self, facts: &[Value]) -> Result<(), Error> {
+        let Some((date, range)) = self.bounded_date() else { return Ok(()) };
+        let site = Site { table: &self.name, name: AsOf::NAME, expression: &date.text };
+        let day = site.computed(Scope::of_facts(facts).eval(&date.expr))?;
+        if range.contains(&day) { Ok(()) } else { Err(site.outside(ErrorKind::InvalidFacts, &day, &range.to_string())) }
+    }
+
     /// For each edge node, whether its agent is called. That rests on the facts alone.
     pub fn edges_called(&self, facts: &[Value]) -> Result<Vec<bool>, Error> {
+        self.check_date(facts)?;
         let budget = Budget::in_language(self.language);
         let is_called = |(place, (node, _)): (usize, (&Node, _))| {
             node.applies(facts, &budget).map_err(|error| self.error_at(place, error))

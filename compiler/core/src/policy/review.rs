@@ -100,7 +100,8 @@ pub(super) fn edge(keys: &Keys<'_>, reviewed: &str, workflow: &Policy, report: &
     report_duplicates("reviewer", paths.iter().map(|(file, span)| (file.as_str(), *span)), report);
 
     let of = workflow.position(reviewed)?;
-    let Role::Edge(Edge { agent: producer, sees, only_if, .. }) = &workflow.nodes[of].role else { return None };
+    let Role::Edge(reviewed) = &workflow.nodes[of].role else { return None };
+    let Edge { agent: producer, sees, only_if, .. } = &**reviewed;
     if let Some(own) =
         reviewers.iter().find(|reviewer| files::key("", &reviewer.path) == files::key("", &producer.path))
     {

@@ -31,9 +31,11 @@ pub(super) fn change(workflow: &Policy, layers: &Layers, shelf: &Shelf) -> Optio
         return Some((span, "this extends a workflow that has a review, or needs one".to_owned()));
     }
     for constant in shelf.replacements() {
-        let defines = |library: &&Arc<Library>| library.constants.iter().any(|own| own.name == constant.name);
+        let defines = |library: &Arc<Library>| library.constants.iter().any(|own| own.name == constant.name);
         let mut libraries = workflow.tables().flat_map(|table| &table.libraries).chain(&workflow.libraries);
-        let library = libraries.find(|library| defines(library) && library.provenance.calls_for_review());
+        let library = libraries.find(|library| {
+            library.provenance.calls_for_review() && (defines(library) || library.used.iter().any(defines))
+        });
         let mut tables = workflow.tables().filter(|table| table.provenance.calls_for_review());
         let table = tables.find(|table| table.constants.iter().any(|read| read.name == constant.name));
         if let Some(reviewed) = library.map(|library| &library.name).or(table.map(|table| &table.id)) {

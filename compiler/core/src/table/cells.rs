@@ -92,6 +92,11 @@ impl<'a> CellReader<'a> {
     fn parse(&self, text: &str, context: Option<Context<'_>>) -> Result<(Cell, Vec<Hidden>), Problem> {
         let (language, definitions) = (self.definitions.language, Some(self.definitions));
         let subject = Subject { ty: &self.ty, words: self.words, language, definitions };
+        let columns = context.map_or(&[][..], |context| context.columns);
+        if self.words.is_some() && (!self.definitions.is_empty() || columns.iter().any(|column| column.step.is_some()))
+        {
+            subject.refuse_named_words(text, columns)?;
+        }
         let as_constant = match Cell::parse(text, &subject) {
             Ok(cell) if self.ty.is_scalar() => return Ok((cell, Vec::new())),
             other => other.err(),

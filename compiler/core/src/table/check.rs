@@ -98,7 +98,7 @@ pub(crate) fn check_in(
         (None, None) if dated.is_empty() => None,
         (None, None) => facts.as_mut().zip(setting.and_then(|setting| setting.day)).map(inherit),
     };
-    let definitions = undated.on(day.as_ref(), true);
+    let definitions = undated.on(day.as_ref());
     let date = day.as_ref().and_then(Day::formula).cloned();
     date.iter().for_each(|date| names.check_date(date.span, report));
 

@@ -5,6 +5,7 @@
 use super::declared::Declared;
 use super::rules::Written;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
+use crate::document::Node;
 use crate::feel::check::Ambiguity;
 use crate::feel::expr::Type;
 use crate::feel::syntax::{Ast, Syntax};
@@ -40,6 +41,23 @@ impl Names<'_> {
                 report.push(ambiguity(name, own, constant).declared());
             }
         }
+        for (output, result) in self.written.literals() {
+            report.keep(self.is_no_name(result, &self.outputs[output]));
+        }
+    }
+
+    /// A result is a value and never FEEL, so the bare name of a step or a constant would quietly be a string.
+    fn is_no_name(&self, result: &Node, output: &Declared<'_>) -> Result<(), Diagnostic> {
+        let is_listed = output.domain().is_some_and(|domain| domain.values.is_some());
+        let Some(word) = result.plain().filter(|_| !is_listed) else { return Ok(()) };
+        let step = self.columns.iter().find(|column| column.is_step && column.name == root(word));
+        let Some((what, span)) = step.map(|step| ("a `let`", step.span)).or(self.constant(root(word))) else {
+            return Ok(());
+        };
+        let help = format!("write `{{expression: {word}}}` for its value, or put the word in quotes");
+        let fault =
+            Diagnostic::new(Code::Duplicate, result.span, format!("`{word}` could mean that word or {what}"), help);
+        Err(fault.related(span, format!("{what} here")))
     }
 
     /// The date is shown as a column, so no other can have its name.

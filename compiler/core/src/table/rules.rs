@@ -96,6 +96,14 @@ impl<'a> Written<'a> {
         }))
     }
 
+    /// Each result that is written as a plain value, with the place of its output.
+    pub fn literals(&self) -> impl Iterator<Item = (usize, &'a Node)> {
+        let literal = |(output, slot): (usize, &Slot<'a>)| {
+            if let Slot::Literal(node) = slot { Some((output, *node)) } else { None }
+        };
+        self.slots().flat_map(move |slots| slots.iter().enumerate().filter_map(literal))
+    }
+
     /// Whether an output is always just the value of this name.
     pub fn gives_only(&self, output: usize, name: &str) -> bool {
         let is_name = |slot: &Slot<'_>| matches!(slot, Slot::Computed(at) if self.expressions[*at].1.ast.is_name(name));

@@ -7,6 +7,7 @@
 
 use std::collections::BTreeMap;
 
+use super::keys;
 use super::outputs::type_of_plain;
 use super::rules::cell_text;
 use crate::date;
@@ -24,11 +25,12 @@ pub fn written_out(table: &Node, is_fact: &dyn Fn(&str) -> bool) -> Node {
 
     let mut whole = table.clone();
     if let Some(outputs) = declared("outputs") {
-        let of_step = |output: Node| match output.get("name") {
-            Some(name) if name.text().is_ok_and(is_step) && lacks(&output, "expression") => {
-                with(&output, "expression", name.clone())
+        let of_step = |output: Node| {
+            let name = output.get("name").and_then(|name| name.text().ok());
+            match steps.iter().find(|step| Some(&*step.key) == name) {
+                Some(step) => as_step(output, &typed(&step.value)),
+                None => output,
             }
-            _ => output,
         };
         whole = with_list(&whole, "outputs", outputs.into_iter().map(of_step).collect());
     }
@@ -60,6 +62,20 @@ fn tested(table: &Node) -> BTreeMap<&str, Span> {
         tested.entry(&*cell.key).or_insert(cell.key_span);
     }
     tested
+}
+
+/// An output has the value of its step and, unless it has another, the domain. That binds a person's override too.
+fn as_step(mut output: Node, step: &Node) -> Node {
+    if let Some(name) = output.get("name").filter(|_| lacks(&output, "expression")) {
+        output = with(&output, "expression", name.clone());
+    }
+    let domain = step.entries().unwrap_or_default().iter().filter(|entry| keys::STEP.contains(&&*entry.key));
+    for Entry { key, value, .. } in domain {
+        if lacks(&output, key) && lacks(&output, "schema") {
+            output = with(&output, key, value.clone());
+        }
+    }
+    output
 }
 
 fn named(declared: &Node) -> Node {

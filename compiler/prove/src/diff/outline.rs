@@ -73,6 +73,11 @@ fn workflows(old: &Policy, new: &Policy, diff: &mut Diff) {
         let [ours, theirs] = [&ours, &theirs].map(|names| names.iter().map(String::as_str).collect());
         diff.notes.extend(added_and_removed("the result", ours, theirs));
     }
+    let [ours, theirs] =
+        [old, new].map(|workflow| workflow.bounded_date().map(|(date, range)| (meaning(&date.expr), range)));
+    if ours != theirs {
+        diff.differences.push("the workflow's `as_of` refuses other dates".to_owned());
+    }
     let has_person = new.nodes.iter().any(|node| node.human().is_some());
     if enforced(Subject(old), has_person) != enforced(Subject(new), has_person) {
         diff.differences.push("other invariants bind a run or an override".to_owned());

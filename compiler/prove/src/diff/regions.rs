@@ -13,7 +13,7 @@ use super::world::World;
 use super::{Change, Diff, MOST_CHANGES, Side, verdicts_json};
 use crate::gaps::widen;
 use crate::network::{
-    Case, Choice, Ending, Found, Network, Part, Question, Reading, Run, Search, State, Subject, intersection,
+    Case, Choice, Ending, Found, Network, Part, Question, Reading, Run, Search, Stage, State, Subject, intersection,
 };
 
 /// A pair of rules that wins in more pieces than this is described by its cells alone.
@@ -200,7 +200,8 @@ impl<'a> Comparison<'a> {
             pieces.push(widen(&part, &state.region, &areas, &classes));
         }
         let is_partial = pieces.len() > MOST_PIECES;
-        for region in if is_partial { vec![state.region.clone()] } else { pieces } {
+        let pieces = if is_partial { vec![state.region.clone()] } else { pieces };
+        for region in pieces.into_iter().flat_map(|piece| self.by_period(piece)) {
             let mut question = Differs { comparison: self, shown: None, is_below: false };
             let stages: Vec<usize> = (0..self.network.stages.len()).collect();
             let change = match search.find(State { region: region.clone(), ..state.clone() }, &stages, &mut question) {
@@ -212,6 +213,25 @@ impl<'a> Comparison<'a> {
             found.push((region, Change { is_partial, ..change }));
         }
         Ok(())
+    }
+
+    /// Cuts a region at each date on which a constant changes, if the versions have other values for some.
+    fn by_period(&self, region: Region) -> Vec<Region> {
+        let [old, new] = self.alignment.stages;
+        let values = |stage: &Stage<'_>| -> Vec<_> {
+            let periods = stage.part.table.constants.iter().flat_map(|constant| &constant.periods);
+            periods.map(|period| (period.from, period.value.clone())).collect()
+        };
+        let date = old.date().or(new.date()).filter(|_| values(old) != values(new));
+        let Some(date) = date.filter(|&date| region[date].classes().count() <= MOST_PIECES) else {
+            return vec![region];
+        };
+        let period = |class| {
+            let mut period = region.clone();
+            period[date] = ClassSet::only(class);
+            period
+        };
+        region[date].classes().map(period).collect()
     }
 
     fn node(&self) -> Option<String> {

@@ -57,9 +57,12 @@ impl<'a> Proof<'a> {
     }
 
     fn may_fail(self) -> bool {
-        let mut conditions = self.invariant.terms().filter(|term| term.computed.is_some());
-        conditions.any(|term| {
-            let surveyed = survey(&self.subject.term(&term.expr), &[]);
+        let own = self.invariant.terms().filter(|term| term.computed.is_some()).map(|term| &term.expr);
+        // A run in which one of these fails has no verdict at all, which matters only to an `expect`.
+        let of_edges = self.subject.conditional_edges().map(|(_, only_if)| &only_if.in_scope);
+        let mut conditions = own.chain(of_edges.filter(|_| !self.invariant.expected().is_empty()));
+        conditions.any(|condition| {
+            let surveyed = survey(&self.subject.term(condition), &[]);
             surveyed.fault.is_some() || !surveyed.doubtful_clocks.is_empty()
         })
     }

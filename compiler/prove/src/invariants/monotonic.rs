@@ -209,31 +209,32 @@ impl Pair<'_> {
     /// Whether the input also reaches something by a route that the second copy does not follow.
     fn is_tangled(&self) -> bool {
         let [input, risen] = &self.inputs;
-        let is_related = |expr: &Expr, is_column: bool| {
-            let rest = expr.replaced(&mut |part| {
-                let is_held = !is_column && self.network.dimensions.iter().any(|one| one.expr.op == part.op);
-                (part.op == input.op || is_held).then(|| risen.clone())
-            });
+        let stages = &self.network.stages;
+        // Only the columns of tables are held still. Whatever else reads the input's facts moves with them.
+        let columns: Vec<&Expr> = stages
+            .iter()
+            .flat_map(|stage| stage.columns.iter().flatten())
+            .map(|&at| &self.network.dimensions[at].expr)
+            .collect();
+        let is_column = |expr: &Expr| columns.iter().any(|column| column.op == expr.op);
+        let is_related = |expr: &Expr, is_held: bool| {
+            let rest =
+                expr.replaced(&mut |part| (part.op == input.op || !is_held && is_column(part)).then(|| risen.clone()));
             let touches = |path: &Path, own: &Path| match path.starts_with(&own.steps) {
-                true => !is_column,
+                true => !is_held,
                 false => own.starts_with(&path.steps) && reads_inside(&rest, path),
             };
             rest.paths().into_iter().any(|path| input.paths().into_iter().any(|own| touches(path, own)))
         };
-        let stages = &self.network.stages;
-        let mut outputs =
-            stages.iter().flat_map(|stage| &stage.rows).flat_map(|row| &row.outputs).filter(|expr| expr.ty.is_scalar());
-        let columns = stages.iter().flat_map(|stage| stage.columns.iter().flatten());
-        let others: Vec<Expr> = columns
-            .map(|&at| {
-                self.network.dimensions[at].expr.replaced(&mut |part| (part.op == input.op).then(|| risen.clone()))
-            })
-            .collect();
+        let results = stages.iter().flat_map(|stage| &stage.rows).flat_map(|row| &row.outputs);
+        let mut outputs = results.chain(&self.outputs).filter(|expr| expr.ty.is_scalar());
+        let without_input = |column: &&Expr| column.replaced(&mut |part| (part.op == input.op).then(|| risen.clone()));
+        let others: Vec<Expr> = columns.iter().map(without_input).collect();
         // If other columns hold every fact of the input, it may be unable to rise, and a proof would be of no case.
         let is_held = |own: &Path| others.iter().flat_map(Expr::paths).any(|path| path.starts_with(&own.steps));
         input.paths().into_iter().all(is_held)
             || outputs.any(|expr| is_related(expr, false))
-            || self.network.dimensions.iter().any(|one| is_related(&one.expr, true))
+            || self.network.dimensions.iter().any(|one| is_related(&one.expr, is_column(&one.expr)))
     }
 }
 

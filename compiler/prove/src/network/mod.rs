@@ -102,6 +102,13 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Rules out the values of an expression that no run gets past.
+    pub fn within(&mut self, expr: &Expr, name: &str, set: &Set) {
+        let outside =
+            self.require(Requirement { expr: expr.clone(), cell: stage::cutting_at(set), passes: false }, name);
+        self.impossible.push(vec![outside]);
+    }
+
     /// The edge node is null where its condition is not true and, unless its gate lets a null through, only there.
     pub fn conditional_edge(&mut self, node: &Node, only_if: &OnlyIf) {
         let Some(answer) = Expr::at(&self.world, [node.id.as_str()]) else { return };

@@ -305,6 +305,11 @@ impl<'a> Stage<'a> {
         area
     }
 
+    /// The dimension of the date that picks its constants. It has a class for each period.
+    pub fn date(&self) -> Option<usize> {
+        self.columns[self.part.table.columns.iter().position(|column| column.is_date)?]
+    }
+
     /// Whether the node has got no further than its `only_if`, where it ends in this way.
     pub(super) fn ends_at_its_condition(&self, ending: &Ending) -> bool {
         match ending {
@@ -410,16 +415,17 @@ fn has_integers(output: &Output) -> bool {
     matches!(&output.shape.form, Form::List(list) if matches!(list.item.form, Form::Scalar(Scalar::Integer, _)))
 }
 
-/// A cell whose only use is to cut a dimension where a set ends.
-fn cutting_at(set: &Set) -> Cell {
+/// A cell that cuts a dimension where a set ends, and accepts what lies between its members too.
+pub(super) fn cutting_at(set: &Set) -> Cell {
     let tests = match set {
         Set::Ordered(set) => {
             let cuts = set.intervals.iter().flat_map(|part| [part.low, part.high]);
             let side = |low: spine_core::domain::Cut| if low.after { Comparison::Greater } else { Comparison::AtLeast };
             let top = |high: spine_core::domain::Cut| if high.after { Comparison::AtMost } else { Comparison::Less };
+            let end = |at| if set.is_date { set.value(at) } else { Value::Number(at) };
             let cuts: Vec<_> = cuts.collect();
             cuts.chunks(2)
-                .map(|pair| Test::Range([(side(pair[0]), pair[0].at.into()), (top(pair[1]), pair[1].at.into())]))
+                .map(|pair| Test::Range([(side(pair[0]), end(pair[0].at)), (top(pair[1]), end(pair[1].at))]))
                 .collect()
         }
         other => other.members().into_iter().flatten().map(|value| Test::Compare(Comparison::Equal, value)).collect(),

@@ -2,6 +2,7 @@
 
 use spine_core::feel::expr::Expr;
 use spine_core::invariant::{Invariant, OUTPUTS};
+use spine_core::library::AsOf;
 use spine_core::policy::{Decision, Node, OnlyIf, Policy, WorkUnit};
 use spine_core::shape::{Field, Object};
 use spine_core::table::Table;
@@ -57,6 +58,9 @@ impl<'a> Subject<'a> {
         let mut builder = Builder::new(self.world(), self.inputs());
         self.reviews().for_each(|(node, unit)| builder.review(node, unit));
         self.conditional_edges().for_each(|(node, only_if)| builder.conditional_edge(node, only_if));
+        if let Some((date, range)) = self.0.bounded_date() {
+            builder.within(&date.expr.rebased(&builder.world, &|_| None), AsOf::NAME, range);
+        }
         builder
     }
 

@@ -278,3 +278,49 @@ fn a_table_is_not_checked_alone_if_it_needs_its_workflow() {
     assert_eq!(folder.run("review next/workflow.yaml --by Ada").exit, 0);
     assert_eq!(folder.run("check .").stderr, "checked 3 tables: 0 errors, 0 warnings\n");
 }
+
+#[test]
+fn an_output_that_is_a_step_holds_an_override_to_what_is_said_of_the_step() {
+    let workflow = "{name: w, version: 1, input_data: {order: {schema: order.json}}, invariants: [],
+        nodes: [{id: t, decision: t.dmn.yaml, inputs: order, requires_human: true}]}";
+    let table = "{id: t, version: 1, invariants: [], outputs: [benefit, {name: audit, expression: 'false'}],
+        let: {benefit: {expression: 'floor(min(order.kg, 200))', decimals: 2, range: '[0..1000]'}}}";
+    let audited =
+        |node| format!("invariants: [{{name: i, given: {{{node}benefit: '> 500'}}, expect: {{{node}audit: true}}}}]");
+    let plain = || Folder::new().table(table).with("workflow.yaml", workflow);
+    let is_allowed = |folder: &Folder, benefit: &str| {
+        let decision = format!(r#"{{"decided_by": "Ada", "outputs": {{"benefit": {benefit}}}, "reason": "Hardship"}}"#);
+        folder.pipe("run workflow.yaml --input facts.json --answer t=- --record r.json", &decision).exit == 0
+    };
+    assert_eq!(["600", "600.001", "1001"].map(|benefit| is_allowed(&plain(), benefit)), [true, false, false]);
+    for (file, node) in [("t.dmn.yaml", ""), ("workflow.yaml", "t.")] {
+        let folder = plain().edited(file, "invariants: []", &audited(node));
+        assert_eq!(["500", "600"].map(|benefit| is_allowed(&folder, benefit)), [true, false], "{file}");
+        assert_eq!(folder.run("check workflow.yaml").stderr, "checked 1 table: 0 errors, 0 warnings\n");
+    }
+}
+
+#[test]
+fn a_variant_needs_a_review_to_replace_what_a_reviewed_library_uses() {
+    let folder = allowance().edited("lib/rates.lib.yaml", "  adult: 18\n", "").edited(
+        "next/workflow.yaml",
+        "taper: 0.25",
+        "adult: 16",
+    );
+    let folder = folder.edited("lib/age.lib.yaml", "functions:", "constants: {adult: 18}\nfunctions:");
+    assert_eq!(folder.run("review lib/rates.lib.yaml --by Ada").exit, 0);
+    folder.run("check next/workflow.yaml").assert_fails(2, "the review of `rates.lib.yaml` rests on another `adult`");
+}
+
+#[test]
+fn generated_cases_and_a_diff_show_a_change_in_one_period() {
+    let (old, new) = (allowance(), allowance().edited("lib/rates.lib.yaml", "[110, 195, 270]", "[111, 195, 270]"));
+    assert_eq!(old.run("test --generate workflow.yaml --out g.test.yaml").exit, 0);
+    assert!(old.run("test g.test.yaml").exit == 0 && old.read("g.test.yaml").contains(r#"expect: {"award":null}"#));
+    let new = new.with("g.test.yaml", old.read("g.test.yaml"));
+    assert!(new.run("test g.test.yaml").stdout.contains("need.most: expected 110, got 111"));
+
+    let changes = new.run(&format!("diff {} workflow.yaml --format json", old.path("workflow.yaml").display())).lines();
+    let dates: Vec<_> = changes.iter().map(|change| &change["region"]["as_of"]).collect();
+    assert_eq!(dates, [r#">= date("2026-01-01")"#], "{changes:#?}");
+}

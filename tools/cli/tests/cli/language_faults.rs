@@ -136,3 +136,37 @@ fn functions_that_double_are_refused_and_steps_that_double_are_not() {
     assert_eq!(folder.findings(), [""; 0]);
     assert!(folder.pipe("eval t.dmn.yaml --input -", r#"{"n": 6}"#).stdout.contains(r#"{"y":7}"#));
 }
+
+#[test]
+fn a_bare_word_is_never_quietly_taken_for_text_or_for_a_name() {
+    let award = "award.dmn.yaml";
+    let folder = allowance().edited(award, "Nothing is due", "due");
+    assert_fault(&folder, "duplicate", (award, "due}"), &["`{expression: due}`", "in quotes"]);
+    let folder = folder.edited(award, "notice: due", "notice: 'due'");
+    for command in ["export award.dmn.yaml --out t.xlsx", "import t.xlsx --out back"] {
+        assert_eq!(folder.run(command).exit, 0, "{command}");
+    }
+
+    let folder = allowance().edited(RATES, "review: P6M", "review: P6M, age: adult");
+    assert_fault(&folder, "duplicate", (RATES, "adult,"), &["that word or a constant"]);
+
+    let folder = Folder::new().with("l.lib.yaml", "constants: {home: [abroad]}").edited(
+        "t.dmn.yaml",
+        "inputs:",
+        "uses: l.lib.yaml\ninputs:",
+    );
+    assert_eq!(folder.findings(), ["duplicate 13:35"]);
+    assert_eq!(folder.with("l.lib.yaml", "constants: {home: 4.5}").findings(), [""; 0]);
+}
+
+#[test]
+fn an_empty_condition_is_not_dropped() {
+    for guard in ["only_if: need.has_adult", "only_if: stub != null"] {
+        assert_fault(
+            &allowance().edited(FLOW, guard, "only_if: null"),
+            "invalid-value",
+            (FLOW, "null"),
+            &["a condition"],
+        );
+    }
+}

@@ -17,6 +17,7 @@ mod functions;
 mod generated;
 mod language;
 mod language_faults;
+mod language_proofs;
 mod limits;
 mod manual;
 mod meanings;

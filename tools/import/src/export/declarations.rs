@@ -122,7 +122,9 @@ impl Declarations {
             let Op::Fact(path) = &date.expr.op else {
                 return Err(Error::in_file("its workflow computes its date: give the table an `as_of` of its own"));
             };
-            let path: Vec<String> = path.names().map(|name| format!("`{name}`")).collect();
+            let is_word = |name: &str| name.chars().all(|letter| letter.is_alphabetic() || letter == '_');
+            let spelt = |name: &str| if is_word(name) { name.to_owned() } else { format!("`{name}`") };
+            let path: Vec<String> = path.names().map(spelt).collect();
             let range = domain(&date.set).map(|range| ("range", yaml::quoted(&range)));
             let as_of = [("expression", yaml::quoted(&path.join(".")))].into_iter().chain(range);
             self.keys.push(("as_of".to_owned(), yaml::map(as_of)));

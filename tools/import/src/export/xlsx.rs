@@ -50,6 +50,13 @@ fn inputs(table: &Table) -> impl Iterator<Item = (usize, &Column)> {
     table.columns.iter().enumerate().filter(|(_, column)| column.is_in_grid())
 }
 
+/// Whether a word starts with the name of a step or a constant, and so must keep its quotes.
+fn is_named(table: &Table, word: &str) -> bool {
+    let steps = table.columns.iter().filter(|column| column.is_step).map(|step| &step.name);
+    let constants = table.libraries.iter().flat_map(|library| &library.constants).map(|constant| &constant.name);
+    steps.chain(constants).any(|name| word.split('.').next() == Some(name))
+}
+
 type Written = Result<(), XlsxError>;
 
 struct Sheet<'a> {
@@ -121,6 +128,9 @@ impl<'a> Sheet<'a> {
             match (output.get("expression"), then) {
                 (Some(own), Then::Computed(formula)) if own.span == formula.span => {}
                 (Some(_), Then::Literal(Value::Null)) => self.text(row, column, &format!("{} null", layout::FEEL))?,
+                (_, Then::Literal(Value::String(word))) if is_named(table, word) => {
+                    self.text(row, column, &json::quoted(word))?
+                }
                 _ => self.result(row, column, then)?,
             }
         }

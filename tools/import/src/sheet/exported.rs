@@ -244,7 +244,7 @@ fn result(content: &Content) -> String {
     let text = content.to_string();
     match (feel_of(&text), words::unquoted(&text)) {
         (Some(feel), _) => yaml::map([("expression", yaml::text(feel))]),
-        (_, Some(string)) => yaml::text(&string),
+        (_, Some(string)) => yaml::quoted(&string),
         _ if layout::is_typed(&text) => text,
         _ => yaml::text(&text),
     }

@@ -129,7 +129,7 @@ pub fn expression(text: &str, ast: &Ast, context: Context<'_>) -> Checked {
 
 /// The same for one that must be true or false. A null is not true, so the result is never null.
 pub fn condition(text: &str, ast: &Ast, context: Context<'_>) -> Checked {
-    Checker::new(text, context).condition(ast).map(Expr::is_true)
+    Checker::new(text, context).condition(ast).map(Expr::or_false)
 }
 
 /// What cannot be null where a condition is true.

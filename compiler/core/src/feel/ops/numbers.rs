@@ -56,7 +56,7 @@ pub fn format_number(value: Decimal, places: Decimal) -> Computed<String> {
 
 /// The same with `grouping` between thousands, and `point` before the decimal places.
 pub fn format_grouped(value: Decimal, places: Decimal, grouping: &str, point: &str) -> Computed<String> {
-    let width = usize::try_from(whole(places)?).ok().filter(|width| *width <= 28).ok_or(Failure::OutOfRange)?;
+    let width = usize::try_from(whole(places)?).ok().filter(|width| *width <= 28).ok_or(Failure::Places)?;
     let rounded = round_half_up(value, places)?;
     let digits = rounded.abs().normalize().to_string();
     let (units, fraction) = digits.split_once('.').unwrap_or((&digits, ""));

@@ -1,0 +1,3 @@
+name: reader
+instructions: {inline: Read the note.}
+command: [cat]
