@@ -45,6 +45,8 @@ pub enum Claim {
 #[derive(Debug)]
 pub struct Monotonic {
     pub input: Term,
+    /// A list of numbers, if any one of them rises. The `input` is then their sum, which rises with it.
+    pub items: Option<Expr>,
     pub output: Term,
     /// Whether the output may only rise with the input, rather than only fall.
     pub never_falls: bool,
@@ -69,6 +71,14 @@ pub struct Term {
     pub clock: Option<Clock>,
     /// For a condition. Its value is true, false, or null where it cannot be computed.
     pub computed: Option<Arc<Computed>>,
+}
+
+impl Monotonic {
+    /// Whether the output goes the wrong way, from the case with the lower input to that with the higher.
+    pub fn is_broken_by(&self, first: &Value, second: &Value) -> bool {
+        let ranks = self.output.rank(first).zip(self.output.rank(second));
+        ranks.is_some_and(|(first, second)| if self.never_falls { second < first } else { second > first })
+    }
 }
 
 impl Term {

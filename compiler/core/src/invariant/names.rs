@@ -132,6 +132,14 @@ impl<'a> Names<'a> {
         Ok(Term { span, ..term })
     }
 
+    /// A path to a list of numbers, such as a field of a list's items. Neither it nor they may be null.
+    pub(super) fn numbers(&self, name: &str, span: Span) -> Option<Term> {
+        let is_named =
+            self.outputs.iter().chain(&self.columns).any(|term| term.name == name && term.expr.as_path().is_none());
+        let term = self.path(name, span).ok().filter(|term| !is_named && !term.expr.nullable)?;
+        (term.expr.ty.item() == Some(&Type::Number)).then_some(Term { span, ..term })
+    }
+
     fn path(&self, name: &str, span: Span) -> Result<Term, Diagnostic> {
         let path = match Ast::from_name(name).syntax {
             Syntax::Path(names) if names[0].text != OUTPUTS => Path::resolve(&self.scope, &names).ok(),

@@ -4,7 +4,8 @@ use super::{Claim, Condition, Invariant, Monotonic, Names, Term, keys};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::document::{Entry, Node, report_duplicates};
 use crate::feel::cell::{Cell, Subject};
-use crate::feel::expr::Type;
+use crate::feel::expr::{Expr, Op, Type};
+use crate::feel::functions::Operation;
 use crate::feel::parse;
 use crate::feel::syntax::{Ast, Comparison, Syntax, Test};
 use crate::language::Meaning;
@@ -137,10 +138,17 @@ impl Reader<'_> {
 
 fn monotonic(node: &Node, names: &Names<'_>, report: &mut Diagnostics) -> Option<Monotonic> {
     let keys = node.keys("`monotonic`", keys::MONOTONIC, report)?;
-    let [input, output] = ["input", "output"]
-        .map(|key| keys.require(key, report).and_then(|node| report.keep(ordered(node, names, key == "output"))));
+    let input = keys.require("input", report);
+    let in_items = input.and_then(|node| names.numbers(node.text().ok()?, node.span));
+    let items = in_items.as_ref().map(|list| list.expr.clone());
+    let input = in_items.map(summed).or_else(|| report.keep(ordered(input?, names, false)));
+    let output = keys.require("output", report).and_then(|node| report.keep(ordered(node, names, true)));
     let never = keys.require("never", report).and_then(|node| report.keep(choice(node, ["falls", "rises"])));
-    Some(Monotonic { input: input?, output: output?, never_falls: never? == 0 })
+    Some(Monotonic { input: input?, items, output: output?, never_falls: never? == 0 })
+}
+
+fn summed(list: Term) -> Term {
+    Term { expr: Expr::new(Type::Number, Op::Call(Operation::Sum.function(), vec![list.expr])), ..list }
 }
 
 fn ordered(node: &Node, names: &Names<'_>, is_result: bool) -> Result<Term, Diagnostic> {

@@ -2,6 +2,7 @@
 //!
 //! A proof is about what the tables give. A person's override is held to the invariant when it is made.
 
+mod items;
 mod monotonic;
 mod slope;
 

@@ -20,8 +20,8 @@ use spine_core::{Decimal, json};
 use super::Proof;
 use super::slope::{Slope, slope};
 use crate::network::{
-    CORNERS, Choice, Example, Found, Network, Part, Question, Reading, SECOND, Search, Stage, everything, intersects,
-    may_round,
+    CORNERS, Choice, Example, Found, Network, Part, Question, Reading, Run, SECOND, Search, Stage, everything,
+    intersects, may_round,
 };
 use crate::witness::Draft;
 
@@ -43,6 +43,11 @@ impl<'a> Proof<'a> {
             let message = format!("`{}` comes from a table, so it cannot be raised on its own", claim.input.name);
             let help = "name a fact or an edge's field, or state this in the table that reads it";
             return Err(Diagnostic::new(Code::Unsupported, claim.input.span, message, help));
+        }
+        if let Some(items) = claim.items.as_ref().map(|items| subject.term(items))
+            && let Some(broken) = items.as_path().and_then(|items| self.broken_by_an_item(claim, items))
+        {
+            return Err(broken);
         }
         let scalar = input.ty.shape("").as_scalar().map(|(scalar, _)| scalar.clone());
         let form = scalar.map_or(Form::Opaque, |scalar| Form::Scalar(scalar, survey(&input, &[]).set));
@@ -201,11 +206,6 @@ fn out_of_order(
 }
 
 impl Pair<'_> {
-    fn goes_wrong(&self, first: &Value, second: &Value) -> bool {
-        let ranks = self.claim.output.rank(first).zip(self.claim.output.rank(second));
-        ranks.is_some_and(|(first, second)| if self.claim.never_falls { second < first } else { second > first })
-    }
-
     /// Whether the input also reaches something by a route that the second copy does not follow.
     fn is_tangled(&self) -> bool {
         let [input, risen] = &self.inputs;
@@ -216,7 +216,8 @@ impl Pair<'_> {
             .flat_map(|stage| stage.columns.iter().flatten())
             .map(|&at| &self.network.dimensions[at].expr)
             .collect();
-        let is_column = |expr: &Expr| columns.iter().any(|column| column.op == expr.op);
+        // An item is a fact, so nothing that reads it is held.
+        let is_column = |expr: &Expr| self.claim.items.is_none() && columns.iter().any(|column| column.op == expr.op);
         let is_related = |expr: &Expr, is_held: bool| {
             let rest =
                 expr.replaced(&mut |part| (part.op == input.op || !is_held && is_column(part)).then(|| risen.clone()));
@@ -257,7 +258,7 @@ impl Question for Pair<'_> {
         };
         literal(&self.outputs[0])
             .zip(literal(&self.outputs[1]))
-            .is_none_or(|(first, second)| self.goes_wrong(first, second))
+            .is_none_or(|(first, second)| self.claim.is_broken_by(first, second))
     }
 
     fn settles(&self, reading: &Reading<'_>, region: &Region) -> Option<Vec<Expr>> {
@@ -301,6 +302,10 @@ impl Question for Pair<'_> {
     }
 
     fn confirm(&mut self, reading: &Reading<'_>, _: &Region, part: &Region) -> bool {
+        // Two lists with these sums may differ in more than one item.
+        if self.claim.items.is_some() {
+            return false;
+        }
         let [input, risen] = &self.inputs;
         // The input at the bottom and the top of its classes, then where they meet, and then at either end.
         let sides = [(false, true), (true, false), (false, false), (true, true)];
@@ -339,19 +344,32 @@ impl Pair<'_> {
             second.solve(input, &before(risen)?) && held.iter().all(|expr| second.value(expr) == before(expr));
         let examples = [reading.example(&values)?, reading.example(&second.values).filter(|_| is_raised)?];
         let runs = [proof.subject.run(&examples[0]).ok()?, proof.subject.run(&examples[1]).ok()?];
-        let both = |term| Some([runs[0].value(term)?, runs[1].value(term)?]);
+        let (from, to) = (runs[0].value(&claim.input)?, runs[1].value(&claim.input)?);
+        let cause = format!("{} rises to {to}", value::describe([(claim.input.name.as_str(), &from)]));
+        proof.broken_by_pair(claim, &cause, [(&examples[0], &runs[0]), (&examples[1], &runs[1])])
+    }
+}
+
+impl Proof<'_> {
+    /// The finding, if these two cases break the claim. `cause` says how the input differs.
+    pub(super) fn broken_by_pair(
+        self,
+        claim: &Monotonic,
+        cause: &str,
+        cases: [(&Example, &Run<'_>); 2],
+    ) -> Option<Diagnostic> {
+        let [(example, first), (then, second)] = cases;
+        let both = |term| Some([first.value(term)?, second.value(term)?]);
         let ([from, to], [was, is]) = (both(&claim.input)?, both(&claim.output)?);
-        let is_shown = claim.input.rank(&from)? < claim.input.rank(&to)?
-            && self.goes_wrong(&was, &is)
-            && runs.iter().all(|run| proof.is_given(run));
-        is_shown.then(|| {
-            let verb = if claim.never_falls { "falls" } else { "rises" };
-            let (input, output) = (value::describe([(claim.input.name.as_str(), &from)]), &claim.output.name);
-            let label = format!("`{output}` {verb} from {was} to {is} as {input} rises to {to}");
-            let mut diagnostic = proof.broken(claim.output.span, label, &examples[0], &runs[0]);
-            diagnostic.more.push(("then", as_json(&examples[1])));
-            diagnostic.note(format!("then {}", proof.path(&runs[1])))
-        })
+        let has_risen = claim.input.rank(&from)? < claim.input.rank(&to)?;
+        if !(has_risen && claim.is_broken_by(&was, &is) && self.is_given(first) && self.is_given(second)) {
+            return None;
+        }
+        let verb = if claim.never_falls { "falls" } else { "rises" };
+        let label = format!("`{}` {verb} from {was} to {is} as {cause}", claim.output.name);
+        let mut diagnostic = self.broken(claim.output.span, label, example, first);
+        diagnostic.more.push(("then", as_json(then)));
+        Some(diagnostic.note(format!("then {}", self.path(second))))
     }
 }
 

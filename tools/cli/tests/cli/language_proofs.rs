@@ -100,3 +100,30 @@ fn an_edge_node_whose_condition_may_fail_leaves_no_verdict_proved() {
         .with("a.yaml", "{name: a, instructions: {inline: Read.}, command: [cat]}");
     assert_not_proved(&folder, "workflow.yaml");
 }
+
+#[test]
+fn a_monotonic_input_may_be_a_field_of_any_one_item() {
+    let schema = r#"{"type": "array", "items": {"type": "object", "required": ["earned", "age"], "properties": {
+        "earned": {"type": "number", "minimum": 0}, "age": {"type": "integer"}}}}"#;
+    let with = |column: &str, amount: &str, never: &str| {
+        let claim = format!("[{{name: i, monotonic: {{input: o.earned, output: r, never: {never}}}}}]");
+        let outputs = format!("[{{name: r, expression: '{amount}'}}]");
+        let inputs = format!("[{{name: c, expression: '{column}'}}]");
+        folder()
+            .with("o.json", schema)
+            .table(format!("{{id: t, version: 1, {FACTS}, inputs: {inputs}, outputs: {outputs}, invariants: {claim}}}"))
+    };
+    let tapered = "max(0, 500 - c * 0.3)";
+    assert_eq!(codes(&with("sum(o.earned)", tapered, "rises"), "t.dmn.yaml"), [""; 0]);
+
+    let found =
+        with("sum(o[age >= 18].earned)", tapered, "falls").run("check t.dmn.yaml --format json").lines().remove(0);
+    let [first, second] = [&found["facts"]["o"], &found["then"]["facts"]["o"]].map(|items| items.as_array().unwrap());
+    assert!(first[1..] == second[1..] && first[0]["age"] == second[0]["age"], "{found}");
+    assert!(first[0]["earned"].as_f64() < second[0]["earned"].as_f64(), "{found}");
+
+    // No search comes upon this figure, and no column is held still while an item rises.
+    let rare = "count(o.earned[item = 98765.43])";
+    assert_not_proved(&with(rare, "c - sum(o.earned)", "rises"), "t.dmn.yaml");
+    assert_not_proved(&with("count(o[earned = 98765.43])", "c", "rises"), "t.dmn.yaml");
+}
