@@ -7,7 +7,7 @@ use crate::Rng;
 pub enum Forms {
     /// Tables alone. Most proofs about these are exact.
     Plain,
-    /// All that [`Library`] defines, steps, and nodes that may be skipped.
+    /// Libraries, dated values, steps, and nodes that may be skipped.
     All,
 }
 
