@@ -3,6 +3,8 @@
 
 Usage: oracle.py SPINE [HOUSEHOLDS]
 
+With `--facts` in place of SPINE, it prints the households' facts as JSON Lines.
+
 The calculation uses exact fractions and reads no Spine file. Its figures are illustrative.
 """
 
@@ -236,11 +238,14 @@ def as_json(value: date | Fraction) -> str | float:
     return value.isoformat() if isinstance(value, date) else float(value)
 
 
+def as_facts(household: Household) -> dict[str, object]:
+    return {"household": asdict(household), "pay_stub": None}
+
+
 def as_case(household: Household) -> str:
     """A row for `spine eval --cases`, in which the caseworker accepts any denial."""
-    facts = {"household": asdict(household), "pay_stub": None}
     answers = {"determination": {"decided_by": "Oracle", "accept": True}}
-    return json.dumps({"input": facts, "answers": answers}, default=as_json) + "\n"
+    return json.dumps({"input": as_facts(household), "answers": answers}, default=as_json) + "\n"
 
 
 def read_outcome(line: str) -> Outcome | None:
@@ -258,6 +263,9 @@ def main(arguments: list[str]) -> int:
     rng = random.Random(1)
     count = int(arguments[1]) if len(arguments) == 2 else 20000
     households = [make_household(rng, number) for number in range(count)]
+    if arguments[0] == "--facts":
+        sys.stdout.writelines(json.dumps(as_facts(household), default=as_json) + "\n" for household in households)
+        return 0
     workflow = Path(__file__).resolve().with_name("workflow.yaml")
     command = [arguments[0], "eval", str(workflow), "--cases", "--input", "-", "--input-format", "jsonl"]
     rows = "".join(as_case(household) for household in households)

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use spine_core::json::{self, Json};
-use spine_core::number;
+use spine_core::json::{self, Cursor, Json};
 use spine_core::read::{self, Faults};
+use spine_core::scaled::Number;
+use spine_core::{date, number};
 
 use crate::__private::Schema;
 use crate::{Date, Decimal, Error};
@@ -19,7 +20,14 @@ use crate::{Date, Decimal, Error};
 /// pointer in [`Error::faults`].
 #[inline]
 pub fn from_json<T: FromJson>(json: impl AsRef<[u8]>) -> Result<T, Error> {
-    read::from_bytes(json.as_ref(), read_alone)
+    let json = json.as_ref();
+    let scanned = if T::IS_PART { None } else { Cursor::whole(json, T::scan) };
+    scanned.map_or_else(|| by_tape(json), Ok)
+}
+
+#[inline(never)]
+fn by_tape<T: FromJson>(json: &[u8]) -> Result<T, Error> {
+    read::from_bytes(json, read_alone)
 }
 
 /// Writes a generated type or a verdict as JSON. Numbers have no exponent or trailing zeros.
@@ -37,8 +45,24 @@ pub trait FromJson: Sized {
     #[doc(hidden)]
     const SCHEMA: Option<(&'static Schema, &'static str)> = None;
 
+    /// Whether it is, or holds, a part of a schema's value. Only the whole has a generated test.
+    #[doc(hidden)]
+    const IS_PART: bool = Self::SCHEMA.is_some();
+
     #[doc(hidden)]
     fn read(json: Json<'_>, faults: &mut Faults) -> Option<Self>;
+
+    /// What `read` would give, or `None` to leave the text to it.
+    #[doc(hidden)]
+    #[inline]
+    fn scan(_cursor: &mut Cursor<'_>) -> Option<Self> {
+        None
+    }
+
+    /// Gives each field that was left as `None` its default.
+    #[doc(hidden)]
+    #[inline]
+    fn fill(&mut self) {}
 }
 
 /// A type that [`to_json`] can write. Generated code implements it; nothing else should.
@@ -70,11 +94,20 @@ impl RawJson {
 crate::__private::serde_through_json!(RawJson);
 
 macro_rules! scalars {
-    ($($ty:ty: |$json:ident, $faults:ident| $read:expr, |$value:ident, $out:ident| $write:expr;)*) => {$(
+    ($($ty:ty {
+        read: |$json:ident, $faults:ident| $read:expr,
+        scan: |$cursor:ident| $scan:expr,
+        write: |$value:ident, $out:ident| $write:expr,
+    })*) => {$(
         impl FromJson for $ty {
             #[inline]
             fn read($json: Json<'_>, $faults: &mut Faults) -> Option<Self> {
                 $read
+            }
+
+            #[inline]
+            fn scan($cursor: &mut Cursor<'_>) -> Option<Self> {
+                $scan
             }
         }
 
@@ -89,24 +122,87 @@ macro_rules! scalars {
 }
 
 scalars! {
-    bool: |json, faults| read::boolean(json, faults), |value, out| out.push_str(if *value { "true" } else { "false" });
-    i64: |json, faults| read::integer(json, faults), |value, out| number::write_integer(*value, out);
-    Decimal: |json, faults| read::number(json, faults), |value, out| number::write(*value, out);
-    Date: |json, faults| read::date(json, faults), |value, out| json::write_date(*value, out);
-    String: |json, faults| read::string(json, faults).map(Cow::into_owned), |value, out| json::write_string(value, out);
-    Cow<'static, str>: |json, faults| String::read(json, faults).map(Cow::Owned), |value, out| json::write_string(value, out);
-    RawJson: |json, _faults| Some(Self(json.canonical())), |value, out| out.push_str(&value.0);
+    bool {
+        read: |json, faults| read::boolean(json, faults),
+        scan: |cursor| cursor.boolean(),
+        write: |value, out| out.push_str(if *value { "true" } else { "false" }),
+    }
+    i64 {
+        read: |json, faults| read::integer(json, faults),
+        scan: |cursor| Number::of(cursor.number()?).to_integer(),
+        write: |value, out| number::write_integer(*value, out),
+    }
+    Decimal {
+        read: |json, faults| read::number(json, faults),
+        scan: |cursor| cursor.number(),
+        write: |value, out| number::write(*value, out),
+    }
+    Date {
+        read: |json, faults| read::date(json, faults),
+        scan: |cursor| date::parse_bytes(cursor.plain_bytes()?),
+        write: |value, out| json::write_date(*value, out),
+    }
+    String {
+        read: |json, faults| read::string(json, faults).map(Cow::into_owned),
+        scan: |cursor| cursor.string().map(Cow::into_owned),
+        write: |value, out| json::write_string(value, out),
+    }
+    Cow<'static, str> {
+        read: |json, faults| String::read(json, faults).map(Cow::Owned),
+        scan: |cursor| String::scan(cursor).map(Cow::Owned),
+        write: |value, out| json::write_string(value, out),
+    }
+    RawJson {
+        read: |json, _faults| Some(Self(json.canonical())),
+        scan: |_cursor| None,
+        write: |value, out| out.push_str(&value.0),
+    }
 }
 
 impl<T: FromJson> FromJson for Option<T> {
+    const IS_PART: bool = T::IS_PART;
+
     fn read(json: Json<'_>, faults: &mut Faults) -> Option<Self> {
         crate::__private::nullable(read_alone)(json, faults)
+    }
+
+    #[inline]
+    fn scan(cursor: &mut Cursor<'_>) -> Option<Self> {
+        if cursor.null() { Some(None) } else { T::scan(cursor).map(Some) }
+    }
+
+    #[inline]
+    fn fill(&mut self) {
+        self.iter_mut().for_each(T::fill);
     }
 }
 
 impl<T: FromJson> FromJson for Vec<T> {
+    const IS_PART: bool = T::IS_PART;
+
     fn read(json: Json<'_>, faults: &mut Faults) -> Option<Self> {
         read::list(json, faults, read_alone)
+    }
+
+    fn scan(cursor: &mut Cursor<'_>) -> Option<Self> {
+        let mut items = Vec::new();
+        let mut has_more = cursor.open(b'[', b']')?;
+        while has_more {
+            items.push(T::scan(cursor)?);
+            has_more = cursor.more(b']')?;
+        }
+        Some(read::without_spare_room(items))
+    }
+
+    #[inline]
+    fn fill(&mut self) {
+        self.iter_mut().for_each(T::fill);
+    }
+}
+
+impl ToJson for Number {
+    fn write(&self, out: &mut String) {
+        number::write(self.decimal(), out);
     }
 }
 

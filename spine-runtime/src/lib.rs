@@ -52,7 +52,7 @@ pub use temporal::{DateTime, Duration, Months, Time};
 pub use value::Value;
 pub use verdict::Verdict;
 #[doc(no_inline)]
-pub use workflow::{Decision, Record, Step, replay, resume};
+pub use workflow::{Decision, Outcome, Record, Step, replay, resume};
 
 /// Compiles decision tables into the module that calls it.
 ///

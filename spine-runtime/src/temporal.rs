@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use spine_core::feel::ops::Failure;
-use spine_core::json::{self, Json};
+use spine_core::json::{self, Cursor, Json};
 use spine_core::read::{self, Faults};
 use spine_core::temporal::{Temporal, Unit};
 use spine_core::value::Value;
@@ -63,6 +63,12 @@ macro_rules! temporals {
             fn read(json: Json<'_>, faults: &mut Faults) -> Option<Self> {
                 read::temporal(Unit::$name, json, faults).map(Self::__new)
             }
+
+            fn scan(cursor: &mut Cursor<'_>) -> Option<Self> {
+                // One value has many spellings.
+                cursor.lose();
+                Unit::$name.parse(&cursor.string()?).map(Self::__new)
+            }
         }
 
         impl ToJson for $name {
@@ -81,6 +87,7 @@ macro_rules! temporals {
         }
 
         impl FromOperand<Temporal> for $name {
+            #[inline]
             fn from_operand(operand: Temporal) -> Result<Self, Failure> {
                 Ok(Self::__new(operand))
             }

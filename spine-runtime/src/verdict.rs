@@ -25,7 +25,7 @@ impl<O: TableOutputs> Verdict<O> {
     /// The annotation of the rule that won.
     #[must_use]
     pub fn matched_rule_annotation(&self) -> Option<&'static str> {
-        O::ANNOTATIONS.binary_search_by_key(&self.rule, |&(rule, _)| rule).ok().map(|place| O::ANNOTATIONS[place].1)
+        O::ANNOTATIONS.of(self.rule)
     }
 
     /// Whether no rule matched, so that the table's default applied.

@@ -13,9 +13,14 @@ pub fn is_iso(text: &[u8]) -> bool {
 }
 
 /// Reads exactly `YYYY-MM-DD`. jiff's own parser would also take a date-time and drop its time.
+#[inline]
 pub fn parse(text: &str) -> Option<Date> {
+    parse_bytes(text.as_bytes())
+}
+
+pub fn parse_bytes(text: &[u8]) -> Option<Date> {
     let number = |digits: &[u8]| digits.iter().fold(0, |sum, digit| sum * 10 + i16::from(digit - b'0'));
-    let bytes = Some(text.as_bytes()).filter(|bytes| is_iso(bytes))?;
+    let bytes = Some(text).filter(|bytes| is_iso(bytes))?;
     Date::new(number(&bytes[..4]), number(&bytes[5..7]) as i8, number(&bytes[8..]) as i8).ok()
 }
 

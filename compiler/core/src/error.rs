@@ -250,6 +250,12 @@ impl Site<'_> {
         result.map_err(|failure| self.failed(failure))
     }
 
+    /// Computes its expression.
+    #[inline]
+    pub fn of<T>(self, compute: impl FnOnce() -> Result<T, Failure>) -> Result<T, Error> {
+        self.computed(compute())
+    }
+
     #[cold]
     fn failed(self, failure: Failure) -> Error {
         let Self { table, name, expression } = self;

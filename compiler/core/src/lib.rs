@@ -29,6 +29,7 @@ pub mod policy;
 pub mod provenance;
 pub mod read;
 pub mod record;
+pub mod scaled;
 pub mod schema;
 pub mod shape;
 mod short;

@@ -132,6 +132,33 @@ fn write_units(is_negative: bool, mut units: u64, places: usize, out: &mut Strin
     }
 }
 
+/// What `Decimal::from` gives, in a form that other crates can inline.
+#[inline]
+pub const fn of_integer(value: i64) -> Decimal {
+    let size = value.unsigned_abs();
+    Decimal::from_parts(size as u32, (size >> 32) as u32, 0, value < 0, 0)
+}
+
+/// A literal in generated code: an optional sign, and digits that fit, with perhaps a point or underscores.
+pub const fn literal(text: &str) -> Decimal {
+    let mut rest = text.as_bytes();
+    let (mut size, mut scale, mut is_negative, mut has_point) = (0u128, 0, false, false);
+    while let [first, others @ ..] = rest {
+        match *first {
+            b'-' => is_negative = true,
+            b'.' => has_point = true,
+            digit @ b'0'..=b'9' => {
+                size = size * 10 + (digit - b'0') as u128;
+                scale += has_point as u32;
+            }
+            _ => {}
+        }
+        rest = others;
+    }
+    Decimal::from_parts(size as u32, (size >> 32) as u32, (size >> 64) as u32, is_negative, scale)
+}
+
+#[inline]
 pub fn to_integer(value: Decimal) -> Option<i64> {
     let value = if value.scale() == 0 { value } else { value.normalize() };
     i64::try_from(value.mantissa()).ok().filter(|_| value.scale() == 0)

@@ -229,11 +229,16 @@ pub fn conformed<T>(
 #[inline]
 pub fn word(json: Json<'_>, words: &[impl AsRef<str>], faults: &mut Faults) -> Option<usize> {
     let given = string(json, faults)?;
+    place_of(given.as_bytes(), words)
+        .or_else(|| faults.refuse(json, || not_allowed(json, words.iter().map(AsRef::as_ref))))
+}
+
+#[inline]
+pub fn place_of(given: &[u8], words: &[impl AsRef<str>]) -> Option<usize> {
     // One branch rules out most words, where a test of the length and then the text would be two.
-    let mark = |word: &str| word.len() << 8 | usize::from(word.bytes().next().unwrap_or(0));
-    let (wanted, mut known) = (mark(&given), words.iter().map(AsRef::as_ref));
-    let place = known.position(|word| mark(word) == wanted && short::are_equal(word, &given));
-    place.or_else(|| faults.refuse(json, || not_allowed(json, words.iter().map(AsRef::as_ref))))
+    let mark = |word: &[u8]| word.len() << 8 | usize::from(word.first().copied().unwrap_or(0));
+    let (wanted, mut known) = (mark(given), words.iter().map(|word| word.as_ref().as_bytes()));
+    known.position(|word| mark(word) == wanted && short::are_equal(word, given))
 }
 
 pub(crate) fn not_allowed<'a>(json: Json<'_>, words: impl Iterator<Item = &'a str> + Clone) -> String {
@@ -251,10 +256,15 @@ pub fn list<T>(
         return faults.expected("a list", json);
     }
     let before = faults.count;
-    let mut items: Vec<T> = json.items().filter_map(|item| read(item, faults)).collect();
-    // A long list would otherwise keep up to twice the room that a budget counts for it.
-    items.shrink_to(SHORT_LIST);
+    let items = without_spare_room(json.items().filter_map(|item| read(item, faults)).collect());
     (faults.count == before && !(faults.lenient && items.len() < json.items().count())).then_some(items)
+}
+
+/// A long list would otherwise keep up to twice the room that a budget counts for it.
+#[inline]
+pub fn without_spare_room<T>(mut items: Vec<T>) -> Vec<T> {
+    items.shrink_to(SHORT_LIST);
+    items
 }
 
 /// Puts each member of an object in the slot of its name.

@@ -84,6 +84,8 @@ pub struct Field {
     pub shape: Shape,
     /// Whether the key is written even if the value is null.
     pub required: bool,
+    /// Whether JSON may give it as null, rather than only leave it out.
+    pub takes_null: bool,
     /// What it is when its key is absent, if that is not null.
     pub default: Option<DefaultValue>,
     /// For an output that is declared by a schema: the file, and the pointer that it must satisfy.
@@ -248,7 +250,8 @@ impl AsRef<str> for Field {
 impl Field {
     /// A field that may be left out exactly if it may be null.
     pub fn new(name: impl Into<String>, shape: Shape) -> Self {
-        Self { name: name.into(), doc: None, required: !shape.nullable, shape, default: None, schema: None }
+        let (required, takes_null) = (!shape.nullable, shape.nullable);
+        Self { name: name.into(), doc: None, required, takes_null, shape, default: None, schema: None }
     }
 
     /// Whether its key may be absent.

@@ -185,6 +185,12 @@ impl Temporal {
         is_valid.then_some(new)
     }
 
+    /// Whether its text can be read back. A computed one may have too many decimal places.
+    #[inline]
+    pub fn is_readable(self) -> bool {
+        self.amount.scale() as usize <= MOST_PLACES
+    }
+
     /// A duration has none.
     #[inline]
     pub fn clock(self) -> Option<Clock> {

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use spine_core::error::Site;
 use spine_core::feel::ops::Failure;
+use spine_core::index::keys::u32_at;
+use spine_core::scaled::Number;
 use spine_core::value::Value;
 
 use crate::{Date, Decimal, Error, ErrorKind, ToJson, Verdict};
@@ -14,12 +16,36 @@ pub trait TableOutputs: ToJson {
     const VERSION: &'static str;
     /// The JSON of a verdict, up to its outputs.
     const HEADING: &'static str;
-    /// Sorted by rule.
-    const ANNOTATIONS: &'static [(u32, &'static str)];
+    const ANNOTATIONS: Annotations;
 }
 
+impl<O: TableOutputs> TableOutputs for &O {
+    const ID: &'static str = O::ID;
+    const VERSION: &'static str = O::VERSION;
+    const HEADING: &'static str = O::HEADING;
+    const ANNOTATIONS: Annotations = O::ANNOTATIONS;
+}
+
+/// They are one string, since rustc compiles that at once however many rules there are.
+#[derive(Clone, Copy)]
+pub struct Annotations {
+    pub text: &'static str,
+    /// Three `u32`s for each rule that has one, in order: the rule, and where its text starts and ends.
+    pub places: &'static [u8],
+}
+
+impl Annotations {
+    #[inline]
+    pub fn of(self, rule: u32) -> Option<&'static str> {
+        let places = self.places.as_chunks::<12>().0;
+        let found = &places[places.binary_search_by_key(&(rule as usize), |place| u32_at(place, 0)).ok()?];
+        self.text.get(u32_at(found, 1)..u32_at(found, 2))
+    }
+}
+
+/// The rule is counted from 1, and is 0 for the default.
 #[inline]
-pub fn verdict<O>(outputs: O, rule: u32) -> Verdict<O> {
+pub fn by_rule<O>(rule: u32, outputs: O) -> Verdict<O> {
     Verdict { outputs, rule }
 }
 
@@ -30,20 +56,27 @@ pub fn total<T>(result: Result<T, Error>) -> T {
 }
 
 #[inline]
-pub const fn decimal(mantissa: i128, scale: u32) -> Decimal {
+pub const fn in_units(mantissa: i128, scale: u32) -> Decimal {
     let magnitude = mantissa.unsigned_abs();
     Decimal::from_parts(magnitude as u32, (magnitude >> 32) as u32, (magnitude >> 64) as u32, mantissa < 0, scale)
 }
 
-/// A computed number without the trailing zeros that arithmetic leaves.
 #[inline]
-pub fn trimmed(value: Decimal) -> Decimal {
-    value.normalize()
+pub fn unless_failed<T>(compute: impl FnOnce() -> Result<T, Failure>) -> Option<T> {
+    compute().ok()
 }
 
+/// Those that have a value, for an error to show.
+pub fn named<const N: usize>(terms: [(&str, Option<Value>); N]) -> Vec<(&str, Value)> {
+    terms.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}
+
+/// The start of a string that more will be added to.
 #[inline]
-pub fn trimmed_option(value: Option<Decimal>) -> Option<Decimal> {
-    value.map(trimmed)
+pub fn with_room(start: &str) -> String {
+    let mut text = String::with_capacity(start.len() + 64);
+    text.push_str(start);
+    text
 }
 
 /// Unwraps what the checker has shown to be there.
@@ -55,11 +88,6 @@ pub fn present<T>(value: Option<T>) -> Result<T, Failure> {
 #[inline]
 pub fn inside<T: std::ops::Deref>(wrapper: &T) -> &T::Target {
     wrapper
-}
-
-/// The two types differ at most in their lifetimes.
-pub fn holds<T: PartialEq<U>, U>(items: impl IntoIterator<Item = T>, wanted: Option<U>) -> bool {
-    wanted.is_some_and(|wanted| items.into_iter().any(|item| item == wanted))
 }
 
 /// Refuses a value outside its declared domain. Null has been dealt with by its type.
@@ -77,7 +105,7 @@ pub fn require<T: Copy + Into<Value>>(
     }
 }
 
-/// A field as expressions handle it: every number is a `Decimal`, and every string a `&str`.
+/// A field as expressions handle it: every number is a `Number`, and every string a `&str`.
 pub trait Operand {
     type As<'a>
     where
@@ -108,39 +136,21 @@ macro_rules! operands {
 operands! {
     bool => bool, |value| *value;
     Date => Date, |value| *value;
-    Decimal => Decimal, |value| *value;
-    i64 => Decimal, |value| (*value).into();
+    Decimal => Number, |value| (*value).into();
+    i64 => Number, |value| (*value).into();
     String => &'a str, |value| value;
     Cow<'static, str> => &'a str, |value| value;
 }
 
-/// The same for a column that is held as an integer or an enum.
-pub trait CopiedOperand {
-    type As;
-
-    fn copied_operand(self) -> Self::As;
-}
-
-#[inline]
-pub fn copied_operand<T: CopiedOperand>(column: T) -> T::As {
-    column.copied_operand()
-}
-
-impl CopiedOperand for i64 {
-    type As = Decimal;
+impl<T: Operand> Operand for Option<T> {
+    type As<'a>
+        = Option<T::As<'a>>
+    where
+        T: 'a;
 
     #[inline]
-    fn copied_operand(self) -> Decimal {
-        self.into()
-    }
-}
-
-impl<T: CopiedOperand> CopiedOperand for Option<T> {
-    type As = Option<T::As>;
-
-    #[inline]
-    fn copied_operand(self) -> Self::As {
-        self.map(T::copied_operand)
+    fn operand(&self) -> Self::As<'_> {
+        self.as_ref().map(T::operand)
     }
 }
 
@@ -149,17 +159,29 @@ pub trait FromOperand<T>: Sized {
     fn from_operand(operand: T) -> Result<Self, Failure>;
 }
 
-impl FromOperand<Decimal> for i64 {
-    #[inline]
-    fn from_operand(operand: Decimal) -> Result<Self, Failure> {
-        present(spine_core::number::to_integer(operand))
-    }
+#[inline]
+pub fn output<T, U: FromOperand<T>>(operand: T) -> Result<U, Failure> {
+    U::from_operand(operand)
 }
 
-impl FromOperand<&str> for Cow<'static, str> {
-    fn from_operand(operand: &str) -> Result<Self, Failure> {
-        Ok(Cow::Owned(operand.to_owned()))
-    }
+macro_rules! outputs {
+    ($($operand:ty => $output:ty, |$value:ident| $convert:expr;)*) => {$(
+        impl FromOperand<$operand> for $output {
+            #[inline]
+            fn from_operand($value: $operand) -> Result<Self, Failure> {
+                $convert
+            }
+        }
+    )*};
+}
+
+outputs! {
+    bool => bool, |value| Ok(value);
+    Date => Date, |value| Ok(value);
+    Number => Decimal, |value| Ok(value.trimmed());
+    Number => i64, |value| present(value.to_integer());
+    &str => String, |value| Ok(value.to_owned());
+    &str => Cow<'static, str>, |value| Ok(Cow::Owned(value.to_owned()));
 }
 
 impl<T, U: FromOperand<T>> FromOperand<Option<T>> for Option<U> {

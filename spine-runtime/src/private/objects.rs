@@ -1,6 +1,6 @@
 //! What generated structs and enums read and write their JSON with.
 
-use spine_core::json::{self, Json, ObjectWriter};
+use spine_core::json::{self, Cursor, Json, ObjectWriter};
 use spine_core::read::{self, Faults};
 use spine_core::text;
 
@@ -42,6 +42,11 @@ pub fn counted<T>(mut read: impl Reader<Vec<T>>, min: usize, max: usize) -> impl
 pub trait ClosedSet: Copy + 'static {
     const VALUES: &'static [Self];
     const NAMES: &'static [&'static str];
+
+    #[inline]
+    fn named(word: &[u8]) -> Option<Self> {
+        read::place_of(word, Self::NAMES).map(|place| Self::VALUES[place])
+    }
 }
 
 pub fn tag<T: ClosedSet>(json: Json<'_>, key: &str, faults: &mut Faults) -> Option<T> {
@@ -52,19 +57,19 @@ pub fn parse_word<T: FromJson>(word: &str) -> Result<T, Error> {
     crate::from_json(json::quoted(word))
 }
 
-/// The members of an object, each in the slot of its name.
+/// The members of an object. Each method takes the next, in the order of their names as given.
 pub struct Members<'a, const N: usize> {
     object: Json<'a>,
     names: &'static [&'static str; N],
     slots: [Option<Json<'a>>; N],
+    taken: usize,
 }
 
 impl<'a, const N: usize> Members<'a, N> {
-    #[inline(always)]
     pub fn new(object: Json<'a>, names: &'static [&'static str; N], faults: &mut Faults) -> Option<Self> {
         let mut slots = [None; N];
         read::members(object, names, false, &mut slots, faults)?;
-        Some(Self { object, names, slots })
+        Some(Self { object, names, slots, taken: 0 })
     }
 
     /// Any other key is a fault.
@@ -74,35 +79,122 @@ impl<'a, const N: usize> Members<'a, N> {
         for (key, _) in object.members().filter(|(key, _)| !names.contains(&&*key.string())) {
             faults.add(key, || format!("unknown key: {}", text::suggest(&key.string(), *names)));
         }
-        Some(Self { object, names, slots })
+        Some(Self { object, names, slots, taken: 0 })
     }
 
-    #[inline(always)]
-    pub fn required<T>(&self, slot: usize, mut read: impl Reader<T>, faults: &mut Faults) -> Option<T> {
-        match self.slots[slot] {
+    fn take(&mut self) -> Option<Json<'a>> {
+        self.taken += 1;
+        self.slots[self.taken - 1]
+    }
+
+    pub(crate) fn skip(&mut self) {
+        self.take();
+    }
+
+    pub fn required<T>(&mut self, mut read: impl Reader<T>, faults: &mut Faults) -> Option<T> {
+        match self.take() {
             Some(member) => read(member, faults),
-            None => faults.missing(self.object, self.names[slot]),
+            None => faults.missing(self.object, self.names[self.taken - 1]),
         }
     }
 
-    #[inline(always)]
-    pub fn optional<T>(&self, slot: usize, read: impl Reader<T>, faults: &mut Faults) -> Option<Option<T>> {
-        self.slots[slot].map_or(Some(None), |member| nullable(read)(member, faults))
+    pub fn optional<T>(&mut self, read: impl Reader<T>, faults: &mut Faults) -> Option<Option<T>> {
+        self.take().map_or(Some(None), |member| nullable(read)(member, faults))
+    }
+
+    /// Its schema has seen to it that the key is there.
+    pub fn or_null<T>(&mut self, read: impl Reader<T>, faults: &mut Faults) -> Option<Option<T>> {
+        self.optional(read, faults)
+    }
+
+    /// Its schema has seen to it that the value is not null.
+    pub fn or_absent<T>(&mut self, read: impl Reader<T>, faults: &mut Faults) -> Option<Option<T>> {
+        self.optional(read, faults)
     }
 
     /// `default` is JSON that the compiler has read as this field.
-    #[inline]
-    pub fn or_default<T>(
-        &self,
-        slot: usize,
-        default: &str,
-        mut read: impl Reader<T>,
-        faults: &mut Faults,
-    ) -> Option<T> {
-        match self.slots[slot] {
-            Some(member) => read(member, faults),
-            None => read(json::parse(default).ok()?.root(), faults),
+    pub fn or_default<T>(&mut self, default: &str, mut read: impl Reader<T>, faults: &mut Faults) -> Option<Option<T>> {
+        match self.take() {
+            Some(member) => read(member, faults).map(Some),
+            None => read(json::parse(default).ok()?.root(), faults).map(Some),
         }
+    }
+
+    pub fn or_null_or_default<T>(
+        &mut self,
+        default: &str,
+        read: impl Reader<T>,
+        faults: &mut Faults,
+    ) -> Option<Option<T>> {
+        self.or_default(default, nullable(read), faults)?
+    }
+}
+
+/// The same kinds of field for a cursor. Each takes what the key was given, if it was there.
+pub mod scanned {
+    use super::{Cursor, FromJson};
+
+    type Given<T> = Option<Option<T>>;
+
+    #[inline]
+    pub fn required<T>(given: Option<T>, _: &mut Cursor<'_>) -> Option<T> {
+        given
+    }
+
+    pub use required as or_null;
+
+    #[inline]
+    pub fn optional<T>(given: Given<T>, cursor: &mut Cursor<'_>) -> Option<Option<T>> {
+        if let Some(None) = given {
+            cursor.lose();
+            return Some(None);
+        }
+        or_absent(given, cursor)
+    }
+
+    #[inline]
+    pub fn or_absent<T>(given: Given<T>, cursor: &mut Cursor<'_>) -> Option<Option<T>> {
+        match given {
+            Some(value) => value.map(Some),
+            None => cursor.leave_out(1).map(|()| None),
+        }
+    }
+
+    #[inline]
+    pub fn or_default<T: FromJson>(
+        default: &'static str,
+        given: Given<T>,
+        cursor: &mut Cursor<'_>,
+    ) -> Option<Option<T>> {
+        or_null_or_default(default, given, cursor)?.map(Some)
+    }
+
+    #[inline]
+    pub fn or_null_or_default<T: FromJson>(
+        default: &'static str,
+        given: Given<T>,
+        cursor: &mut Cursor<'_>,
+    ) -> Option<Option<T>> {
+        given.or_else(|| cursor.default(default, FromJson::scan))
+    }
+}
+
+/// Reads a member's value, if its key is next and has not been given before. It says whether it did.
+#[inline(always)] // The key is then compared as a constant.
+pub fn scan_member<T: FromJson>(key: &str, slot: &mut Option<T>, cursor: &mut Cursor<'_>) -> Option<bool> {
+    if slot.is_some() || !cursor.word(key) {
+        return Some(false);
+    }
+    cursor.colon()?;
+    *slot = Some(T::scan(cursor)?);
+    Some(true)
+}
+
+/// Gives a field that was left as `None` its default. One that only a tape can read stays as it is.
+#[inline]
+pub fn fill<T: FromJson>(field: &mut Option<T>, default: &str) {
+    if field.is_none() {
+        *field = Cursor::whole(default.as_bytes(), T::scan);
     }
 }
 
@@ -127,7 +219,7 @@ impl<'a> Fields<'a> {
     }
 
     #[inline]
-    pub fn optional(self, key: &str, value: Option<&impl ToJson>) -> Self {
+    pub fn unless_none(self, key: &str, value: &Option<impl ToJson>) -> Self {
         match value {
             Some(value) => self.field(key, value),
             None => self,

@@ -1,16 +1,22 @@
-//! A schema that generated code carries as text, and the values that have passed it.
+//! The values that have passed a schema, and what generated code tests them with.
+//!
+//! Generated tests accept a value or pass it on. The schema's text then decides, and finds the faults.
 
 use std::fmt;
 use std::sync::OnceLock;
 
+use spine_core::budget::Charge;
 use spine_core::diagnostic::Diagnostics;
 use spine_core::document::Node;
-use spine_core::json::{self, Json};
+use spine_core::json::{self, Cursor, Json};
 use spine_core::read::{self, Faults};
 use spine_core::schema;
 
-use super::Reader;
-use crate::{Error, ToJson};
+use super::{Reader, ToValue};
+use crate::{Error, FromJson, ToJson};
+
+/// Longer lists are left to the validator, which hashes their items.
+const MOST_COMPARED: usize = 32;
 
 /// It is parsed on first use, by the code that checked it at compile time.
 pub struct Schema {
@@ -37,38 +43,91 @@ impl Schema {
         self.get(json, faults)?.validate_at(pointer, json, faults)
     }
 
-    pub fn read<T>(&self, json: Json<'_>, mut read: impl Reader<T>, faults: &mut Faults) -> Option<Validated<T>> {
-        self.get(json, faults)?.validate(json, faults)?;
-        Some(Validated { value: read(json, faults)?, source: json.source().into() })
-    }
-
-    /// The value is read back from its JSON, so that what is kept is what was validated.
-    pub fn check<T: ToJson>(&self, value: &T, read: impl Reader<T>) -> Result<Validated<T>, Error> {
-        read::from_bytes(crate::to_json(value).as_bytes(), |json, faults| self.read(json, read, faults))
+    pub fn reader<T>(&self, mut read: impl Reader<T>) -> impl Reader<Validated<T>> {
+        move |json: Json<'_>, faults: &mut Faults| {
+            self.get(json, faults)?.validate(json, faults)?;
+            Some(Validated { value: read(json, faults)?, source: Some(json.source().into()) })
+        }
     }
 }
 
-/// The JSON is kept, so that writing it again loses none of the keys that have no field.
+/// The type of a schema file, with its generated test.
+pub trait Tested<T> {
+    /// Whether the value is certain to be valid.
+    fn is_valid(value: &T) -> bool;
+}
+
+/// A value that was built by hand.
+#[inline]
+pub fn validated<S: Tested<T> + FromJson, T: ToJson>(value: T, seal: fn(Validated<T>) -> S) -> Result<S, Error> {
+    if S::is_valid(&value) { Ok(seal(Validated { value, source: None })) } else { by_its_json(value) }
+}
+
+/// It is read back from its JSON, so that what is kept is what was validated.
+#[cold]
+#[inline(never)]
+fn by_its_json<S: FromJson>(value: impl ToJson) -> Result<S, Error> {
+    read::from_bytes(crate::to_json(&value).as_bytes(), S::read)
+}
+
+#[inline]
+pub fn scan_valid<S: Tested<T>, T: FromJson>(cursor: &mut Cursor<'_>) -> Option<Validated<T>> {
+    let (value, source) = cursor.with_source(T::scan)?;
+    S::is_valid(&value).then(|| Validated { value, source: source.map(Box::from) })
+}
+
+#[inline]
+pub fn is_within_limits(value: &impl ToValue, most_steps: u64) -> bool {
+    value.steps(Charge::Whole) <= most_steps
+}
+
+#[inline]
+pub fn are_distinct<T: PartialEq>(items: &[T]) -> bool {
+    items.len() <= MOST_COMPARED && (1..items.len()).all(|at| !items[..at].contains(&items[at]))
+}
+
+/// A schema's `pattern`. It is compiled on first use.
+pub struct SchemaPattern(&'static str, OnceLock<Option<schema::Regex>>);
+
+impl SchemaPattern {
+    pub const fn new(source: &'static str) -> Self {
+        Self(source, OnceLock::new())
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        let regex = self.1.get_or_init(|| schema::regex(self.0).ok());
+        regex.as_ref().is_some_and(|regex| regex.is_match(text).unwrap_or(false))
+    }
+}
+
 #[derive(Clone)]
 pub struct Validated<T> {
     value: T,
-    source: Box<str>,
+    /// The JSON that it came from, if that may hold more, such as keys that have no field.
+    source: Option<Box<str>>,
 }
 
 impl<T> Validated<T> {
-    #[inline]
-    pub fn get(&self) -> &T {
-        &self.value
-    }
-
     pub fn into_inner(self) -> T {
         self.value
     }
 }
 
-impl<T> ToJson for Validated<T> {
+impl<T> std::ops::Deref for Validated<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: ToJson> ToJson for Validated<T> {
     fn write(&self, out: &mut String) {
-        json::write_canonical_text(&self.source, out);
+        match &self.source {
+            Some(source) => json::write_canonical_text(source, out),
+            None => self.value.write(out),
+        }
     }
 }
 

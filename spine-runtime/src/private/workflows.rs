@@ -1,78 +1,64 @@
 //! What the generated module of a workflow calls.
 
-pub use crate::workflow::pass::{Pass, Stop, Values, answered};
-pub use crate::workflow::plan::{Compiled, Plan};
+pub use spine_core::language::Language;
+pub use spine_core::policy::outline::{AgentOutline, DatedOutline, NodeOutline, Outline, TableOutline};
+pub use spine_core::table::Cost as TableCost;
+
+pub use crate::Timestamp;
+pub use crate::workflow::pass::{Halted, Pass, evaluated};
+pub use crate::workflow::plan::Plan;
 pub use crate::workflow::replay::resume_compiled as resume;
+pub use crate::workflow::ruling::Values;
 pub use crate::workflow::run::start;
 pub use crate::workflow::trace::{Trace, text_length};
-pub use crate::workflow::{Determination, Graph, Resumed, Step};
-pub use crate::{__compiled_graph as compiled_graph, __sealed as sealed, Timestamp};
-use crate::{Error, FromJson, ToJson};
+pub use crate::workflow::{Determination, Graph, Outcome, Recommendation, Resumed, Step};
+use crate::{Decimal, Error, ErrorKind, FromJson, ToJson};
+
+/// The reader of a review's result. `threshold` is the confidence that resolves it, if it has reviews.
+pub fn reviewed<T: FromJson>(threshold: Option<Decimal>) -> impl super::Reader<T> {
+    move |json: super::Json<'_>, faults: &mut super::Faults| {
+        let result = T::read(json, faults);
+        spine_core::policy::check_review(threshold, json, faults).and(result)
+    }
+}
 
 pub fn revalidated<T: ToJson, U: FromJson>(value: T) -> Result<U, Error> {
     crate::from_json(crate::to_json(&value))
 }
 
-/// The traits of a wrapper whose only way in is a reader that validates.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __sealed {
-    ($name:ident, $inner:ty, $reader:expr) => {
-        impl ::core::ops::Deref for $name {
-            type Target = $inner;
-
-            #[inline]
-            fn deref(&self) -> &$inner {
-                &self.0
-            }
-        }
-
-        impl $crate::FromJson for $name {
-            #[inline]
-            fn read(
-                json: $crate::__private::Json<'_>,
-                faults: &mut $crate::__private::Faults,
-            ) -> ::core::option::Option<Self> {
-                $reader(json, faults).map(Self)
-            }
-        }
-
-        impl $crate::__private::ToValue for $name {
-            fn to_value(&self) -> $crate::__private::Value {
-                $crate::__private::ToValue::to_value(&self.0)
-            }
-        }
-
-        impl $crate::ToJson for $name {
-            fn write(&self, out: &mut ::std::string::String) {
-                $crate::ToJson::write(&self.0, out);
-            }
-        }
-
-        $crate::__serde_through_json!($name);
-    };
+/// The answer that `evaluate` goes on with, for an edge node that has an `only_if`.
+#[inline]
+pub fn answer_if<'a, T>(
+    node: &NodeOutline,
+    is_called: Result<bool, Error>,
+    answer: Option<&'a T>,
+) -> Result<Option<&'a T>, Error> {
+    if is_called.map_err(|error| node.locate(error))? { answered(node, answer).map(Some) } else { Ok(None) }
 }
 
-/// The methods of `Graph` that are the same for every compiled workflow.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __compiled_graph {
-    ($plan:ident) => {
-        #[inline]
-        fn plan(&self) -> &$crate::__private::Plan {
-            $plan.plan()
-        }
+#[inline]
+pub fn answered<'a, T>(node: &NodeOutline, answer: Option<&'a T>) -> Result<&'a T, Error> {
+    let why = "there is no answer, and the node is not skipped";
+    answer.ok_or_else(|| node.locate(spine_core::error::new(ErrorKind::GateRejected, why)))
+}
 
-        fn read_facts(
-            &self,
-            json: $crate::__private::Json<'_>,
-            faults: &mut $crate::__private::Faults,
-        ) -> ::core::option::Option<Self::Facts> {
-            $crate::FromJson::read(json, faults)
-        }
+#[inline]
+pub fn recommendation<O>(determination: Determination<O>) -> Recommendation<O> {
+    Recommendation(determination.recommendation)
+}
 
-        fn write_facts(&self, facts: &Self::Facts, out: &mut ::std::string::String) {
-            $crate::ToJson::write(facts, out);
-        }
-    };
+#[inline]
+pub fn decided<Verdicts, Waiting>(outcome: Outcome<Verdicts, Waiting>) -> Result<Verdicts, Halted> {
+    if let Outcome::Decided(verdicts) = outcome { Ok(verdicts) } else { Err(Halted) }
+}
+
+/// A block in which `?` stops at a node that has no verdict.
+#[inline]
+pub fn attempt<T>(block: impl FnOnce() -> Result<T, Halted>) -> Result<T, Halted> {
+    block()
+}
+
+#[inline]
+pub fn reached<T>(node: &Result<T, Halted>) -> Result<&T, Halted> {
+    node.as_ref().map_err(|_| Halted)
 }

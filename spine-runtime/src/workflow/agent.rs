@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use spine_core::json::{self, Json, Kind};
-use spine_core::policy::Role;
 use spine_core::read::{self, Faults};
 use spine_core::record::Record;
 use spine_core::{error, text};
@@ -119,25 +118,26 @@ impl<G: Graph> AskAgent<G> {
     }
 
     fn request_of(&self, place: usize) -> Request {
-        let (run, plan) = (&self.run, self.run.graph.plan());
-        let node = &plan.workflow.nodes[place];
-        let facts = json::written(|out| match (&node.role, &self.draft_for) {
-            (Role::Edge(edge), _) => json::write_sorted(
-                run.facts_by_name().into_iter().filter(|(name, _)| edge.sees.contains(name)),
-                out,
-                |json, out| out.push_str(&json),
-            ),
-            (_, Some(question)) => run.write_for_drafter(question, out),
-            _ => {}
+        let node = self.run.graph.plan().node(place);
+        let agent = node.agent.as_ref().expect("only a node with an agent is waited for");
+        let facts = json::written(|out| {
+            if G::HAS_DRAFTS_OR_REVIEWS
+                && let Some(question) = &self.draft_for
+            {
+                self.run.write_for_drafter(question, out);
+            } else {
+                let mut seen = self.run.facts_by_name();
+                seen.retain(|(name, _)| agent.sees.iter().any(|fact| fact == name));
+                json::write_sorted(seen, out, |json, out| out.push_str(&json));
+            }
         });
-        let agent = node.agent().map(|agent| agent.path.clone()).unwrap_or_default();
         Request {
-            node: node.id.clone(),
-            agent,
+            node: node.id.to_string(),
+            agent: agent.path.to_string(),
             facts,
-            schema: plan.schemas[place].clone(),
+            schema: agent.schema.to_string(),
             is_draft: self.draft_for.is_some(),
-            work_unit: run.work_unit(place),
+            work_unit: if G::HAS_DRAFTS_OR_REVIEWS { self.run.work_unit(place) } else { None },
         }
     }
 
@@ -179,17 +179,15 @@ impl<G: Graph> AskAgent<G> {
     fn answer_at(mut self, node: usize, reply: Reply<'_>, now: Timestamp) -> Result<Step<G>, Error> {
         self.run.updated_at = now;
         // A driver that knows nothing of reviews must not let a model mark its own work.
-        if self.run.graph.plan().workflow.nodes[node].work_unit().is_some()
-            && !reply.is_supplied
-            && reply.family.is_none()
-        {
+        if self.run.graph.plan().node(node).review_of.is_some() && !reply.is_supplied && reply.family.is_none() {
             let why = "a review's result must come from its work unit, or be supplied";
             return Err(self.run.end_at(node, ErrorKind::GateRejected, why, now));
         }
         match read::from_bytes(&reply.bytes, |json, faults| self.run.gate(node, json, faults)) {
             Ok(text) => {
                 let Reply { model, prompt_sha256, is_supplied, family, .. } = reply;
-                self.run.given[node].answer = Some(Answer { text, at: now, model, prompt_sha256, is_supplied, family });
+                self.run.given_mut(node).answer =
+                    Some(Answer { text, at: now, model, prompt_sha256, is_supplied, family });
                 self.run.advance()
             }
             Err(faults) => Err(self.run.end(error::at_node(
@@ -209,7 +207,7 @@ impl<G: Graph> AskAgent<G> {
     /// As [`answer`](Self::answer).
     pub fn skip_draft(mut self) -> Result<Step<G>, Error> {
         if let Some(question) = &self.draft_for {
-            self.run.given[question.node].is_draft_skipped = true;
+            self.run.given_mut(question.node).is_draft_skipped = true;
         }
         self.run.advance()
     }
@@ -247,11 +245,16 @@ impl<G: Graph> AskAgent<G> {
 impl<G: Graph> Run<G> {
     /// The text to record, if the answer fits. Of a draft, only the permitted fields are kept.
     pub(super) fn gate(&mut self, node: usize, json: Json<'_>, faults: &mut Faults) -> Option<String> {
-        let Some(draft) = self.graph.plan().workflow.nodes[node].human().and_then(|human| human.draft.as_ref()) else {
-            self.graph.gate(node, json, &mut self.answers, faults);
-            self.check_review(node, json, faults)?;
-            return Some(json.source().to_owned());
-        };
+        if G::HAS_DRAFTS_OR_REVIEWS && node >= self.graph.plan().outline.edges {
+            return self.draft(node, json, faults);
+        }
+        self.graph.gate(node, json, &mut self.answers, faults);
+        self.check_review(node, json, faults)?;
+        Some(json.source().to_owned())
+    }
+
+    fn draft(&self, node: usize, json: Json<'_>, faults: &mut Faults) -> Option<String> {
+        let draft = self.graph.plan().policy().nodes[node].human()?.draft.as_ref()?;
         if json.kind() != Kind::Object {
             return faults.expected("an object", json);
         }

@@ -1,7 +1,7 @@
 //! A person's decision: as it is given, and as a node permits it.
 
 use spine_core::error::{Fault, fault};
-use spine_core::json::{Json, Kind, pointer_step};
+use spine_core::json::{self, Json, Kind, pointer_step};
 use spine_core::language::Meaning;
 use spine_core::read::{self, Faults};
 use spine_core::value::Value;
@@ -124,7 +124,8 @@ impl Decision {
         if is_override && self.reason.is_none() {
             return Err(fault("/reason", "an override needs a `reason`"));
         }
-        Ok(Made { decided_by: self.decided_by.clone(), reason: self.reason.clone(), at, is_override, outputs })
+        let json = json::written(|out| node.table.write_outputs(&outputs, out));
+        Ok(Made { decided_by: self.decided_by.clone(), reason: self.reason.clone(), at, is_override, outputs, json })
     }
 }
 
@@ -135,10 +136,12 @@ fn at_output(name: &str, why: String) -> Fault {
 impl FromJson for Decision {
     fn read(json: Json<'_>, faults: &mut Faults) -> Option<Self> {
         const KEYS: [&str; 5] = ["decided_by", "accept", "outputs", "reason", "confirm"];
-        let members = crate::__private::Members::closed(json, &KEYS, faults)?;
-        let name = members.required(0, String::read, faults);
-        let (accept, reason) = (members.optional(1, bool::read, faults), members.optional(3, String::read, faults));
-        let confirmed = members.optional(4, Vec::<String>::read, faults)?.unwrap_or_default();
+        let mut members = crate::__private::Members::closed(json, &KEYS, faults)?;
+        let name = members.required(String::read, faults);
+        let accept = members.optional(bool::read, faults);
+        members.skip();
+        let reason = members.optional(String::read, faults);
+        let confirmed = members.optional(Vec::<String>::read, faults)?.unwrap_or_default();
         let mut decision = Self { confirmed, ..Self::by(&name?).reason(&reason?.unwrap_or_default()) };
         match (accept?, json.get("outputs").filter(|outputs| !outputs.is_null())) {
             (Some(true), None) => {}
@@ -170,6 +173,8 @@ pub(super) struct Made {
     pub is_override: bool,
     /// Every output, in the table's order.
     pub outputs: Vec<Value>,
+    /// The same as a JSON object.
+    pub json: String,
 }
 
 /// The verdict of a human node.
@@ -185,6 +190,7 @@ pub struct Determination<O> {
 }
 
 impl<O> Determination<O> {
+    #[inline]
     pub(super) fn new(outputs: O, recommendation: Verdict<O>, made: Option<&Made>) -> Self {
         let (decided_by, reason) =
             (made.map(|made| made.decided_by.clone()), made.and_then(|made| made.reason.clone()));

@@ -4,13 +4,14 @@
 
 use spine_core::json::{self, ObjectWriter};
 use spine_core::library::AsOf;
+use spine_core::policy::outline::{DatedOutline, NodeOutline};
 use spine_core::{date, number};
 
 use super::decision::Made;
-use super::pass::{Given, Ruling};
-use super::plan::Plan;
+use super::given::Given;
 use super::record::write_time;
 use super::review::Family;
+use super::ruling::Ruling;
 use crate::Timestamp;
 
 /// An agent's answer that has crossed its gate.
@@ -34,10 +35,6 @@ fn flag(value: bool) -> &'static str {
     if value { "true" } else { "false" }
 }
 
-fn write_names<'a>(names: impl Iterator<Item = &'a String>, out: &mut String) {
-    json::write_array(names, out, |name, out| json::write_string(name, out));
-}
-
 /// With an `id` it is an edge node's entry, and without one a draft.
 fn write_answer(answer: &Answer, id: Option<&str>, out: &mut String) {
     let mut entry = ObjectWriter::new(out);
@@ -59,36 +56,36 @@ pub(super) fn edge(id: &str, answer: &Answer, out: &mut String) {
 }
 
 /// For a node of any kind whose `only_if` is not true.
-pub(super) fn skipped(plan: &Plan, node: usize, out: &mut String) {
-    let node = &plan.workflow.nodes[node];
+pub(super) fn skipped(node: &NodeOutline, is_edge: bool, out: &mut String) {
     let mut entry = ObjectWriter::new(out);
     entry.string("id", &node.id);
     entry.raw("kind", r#""skipped""#);
-    json::write_optional(node.only_if().map(|only_if| only_if.formula.text.as_str()), entry.key("only_if"));
-    if let Some(decision) = node.decision() {
-        entry.string("table_id", &decision.table.id);
-        entry.string("table_version", &decision.table.version);
+    json::write_optional(node.only_if.as_deref(), entry.key("only_if"));
+    if !is_edge {
+        entry.string("table_id", &node.table.id);
+        entry.string("table_version", &node.table.version);
     }
     entry.end();
     out.push(',');
 }
 
 /// The value that each dated constant had, if the table reads any and these are the columns that hold its date.
-fn write_in_force(entry: &mut ObjectWriter<'_>, plan: &Plan, node: usize, columns: &str) -> Option<()> {
-    let dated = plan.decision(node).table.dated.as_ref()?;
+fn write_in_force(entry: &mut ObjectWriter<'_>, node: &NodeOutline, columns: &str) -> Option<()> {
+    let dated = Some(&*node.table.dated).filter(|dated| !dated.is_empty())?;
     let columns = json::parse(columns).ok()?;
-    dated.write_in_force(date::parse(&columns.root().get(AsOf::NAME)?.as_str()?)?, entry.key("in_force"));
+    let day = date::parse(&columns.root().get(AsOf::NAME)?.as_str()?)?;
+    DatedOutline::write_in_force(dated, day, entry.key("in_force"));
     Some(())
 }
 
 /// From `is_default` to the rules that matched.
-fn write_match(entry: &mut ObjectWriter<'_>, plan: &Plan, node: usize, kind: Option<&str>, ruling: &dyn Ruling) {
+fn write_match(entry: &mut ObjectWriter<'_>, kind: Option<&str>, ruling: &dyn Ruling) {
     let (rule, collected) = (ruling.rule(), ruling.collected());
     entry.raw("is_default", flag(collected.as_ref().map_or(rule.is_none(), |(_, is_default)| *is_default)));
     if let Some(kind) = kind {
         entry.raw("kind", kind);
     }
-    json::write_optional(plan.decision(node).table.annotation(rule), entry.key("matched_rule_annotation"));
+    json::write_optional(ruling.annotation(), entry.key("matched_rule_annotation"));
     match rule {
         Some(rule) => number::write_integer(rule.into(), entry.key("matched_rule_index")),
         None => entry.raw("matched_rule_index", "null"),
@@ -99,66 +96,67 @@ fn write_match(entry: &mut ObjectWriter<'_>, plan: &Plan, node: usize, kind: Opt
 }
 
 /// From `provenance` to the end.
-fn finish(mut entry: ObjectWriter<'_>, plan: &Plan, node: usize, recommendation: Option<&dyn Ruling>) {
-    let ((provenance, review), table) = (&plan.provenance[node], &plan.decision(node).table);
-    entry.raw("provenance", provenance);
+fn finish(mut entry: ObjectWriter<'_>, node: &NodeOutline, recommendation: Option<&dyn Ruling>) {
+    let table = &node.table;
+    entry.raw("provenance", &table.provenance);
     if let Some(recommendation) = recommendation {
         recommendation.write_outputs(entry.key("recommendation"));
     }
-    entry.raw("review", review);
+    entry.raw("review", &table.review);
     entry.string("table_id", &table.id);
     entry.string("table_version", &table.version);
     entry.end();
 }
 
-pub(super) fn policy(plan: &Plan, node: usize, columns: &str, ruling: &dyn Ruling, out: &mut String) {
+pub(super) fn policy(node: &NodeOutline, columns: &str, ruling: &dyn Ruling, out: &mut String) {
     let mut entry = ObjectWriter::new(out);
     entry.raw("columns", columns);
-    entry.string("id", plan.id(node));
-    write_in_force(&mut entry, plan, node, columns);
-    write_match(&mut entry, plan, node, Some(r#""policy""#), ruling);
+    entry.string("id", &node.id);
+    write_in_force(&mut entry, node, columns);
+    write_match(&mut entry, Some(r#""policy""#), ruling);
     ruling.write_outputs(entry.key("outputs"));
-    finish(entry, plan, node, None);
+    finish(entry, node, None);
     out.push(',');
 }
 
-pub(super) fn item(plan: &Plan, node: usize, columns: &str, ruling: &dyn Ruling, out: &mut String) {
+pub(super) fn item(node: &NodeOutline, columns: &str, ruling: &dyn Ruling, out: &mut String) {
     let mut entry = ObjectWriter::new(out);
     entry.raw("columns", columns);
-    write_in_force(&mut entry, plan, node, columns);
-    write_match(&mut entry, plan, node, None, ruling);
+    write_in_force(&mut entry, node, columns);
+    write_match(&mut entry, None, ruling);
     ruling.write_outputs(entry.key("outputs"));
     entry.end();
     out.push(',');
 }
 
 /// The start of an entry whose items follow. `shared` is absent in a language whose items hold every column.
-pub(super) fn before_items(plan: &Plan, node: usize, shared: Option<&str>, out: &mut String) {
+pub(super) fn before_items(node: &NodeOutline, shared: Option<&str>, out: &mut String) {
     let mut entry = ObjectWriter::new(out);
     if let Some(shared) = shared {
         entry.raw("columns", if shared.is_empty() { "{}" } else { shared });
     }
-    entry.string("id", plan.id(node));
-    write_in_force(&mut entry, plan, node, shared.unwrap_or_default());
+    entry.string("id", &node.id);
+    write_in_force(&mut entry, node, shared.unwrap_or_default());
     entry.key("items").push('[');
 }
 
-pub(super) fn after_items(plan: &Plan, node: usize, out: &mut String) {
+pub(super) fn after_items(node: &NodeOutline, out: &mut String) {
+    if out.ends_with(',') {
+        out.pop();
+    }
     out.push(']');
     let mut entry = ObjectWriter::resume(out);
     entry.raw("kind", r#""for_each""#);
-    finish(entry, plan, node, None);
+    finish(entry, node, None);
     out.push(',');
 }
 
 pub(super) fn human(
-    plan: &Plan,
-    node: usize,
+    node: &NodeOutline,
     HumanEntry { columns, given, is_waiting }: &HumanEntry<'_>,
     ruling: &dyn Ruling,
     out: &mut String,
 ) {
-    let table = &plan.decision(node).table;
     let mut entry = ObjectWriter::new(out);
     entry.raw("asked", flag(*is_waiting || given.decision.is_some()));
     entry.raw("columns", columns);
@@ -170,19 +168,16 @@ pub(super) fn human(
         Some(draft) => write_answer(draft, None, entry.key("draft")),
         None => entry.raw("draft", if given.is_draft_skipped { r#""skipped""# } else { "null" }),
     }
-    write_names(
-        table.outputs.iter().filter(|output| output.from_model).map(|output| &output.name),
-        entry.key("from_model"),
-    );
-    entry.string("id", plan.id(node));
-    write_in_force(&mut entry, plan, node, columns);
-    write_match(&mut entry, plan, node, Some(r#""human""#), ruling);
+    entry.raw("from_model", &node.table.from_model);
+    entry.string("id", &node.id);
+    write_in_force(&mut entry, node, columns);
+    write_match(&mut entry, Some(r#""human""#), ruling);
     match &given.decision {
         _ if *is_waiting => entry.raw("outputs", "null"),
-        Some(made) if made.is_override => table.write_outputs(&made.outputs, entry.key("outputs")),
+        Some(made) if made.is_override => entry.raw("outputs", &made.json),
         _ => ruling.write_outputs(entry.key("outputs")),
     }
-    finish(entry, plan, node, Some(ruling));
+    finish(entry, node, Some(ruling));
     out.push(',');
 }
 

@@ -6,9 +6,9 @@ use spine_core::policy::Trial;
 use spine_core::read::Faults;
 use spine_core::value::Value;
 
-use super::pass::{Pass, Stop};
+use super::pass::{Halted, Pass};
 use super::plan::Plan;
-use crate::Error;
+use crate::{Date, Error};
 
 /// A workflow that can be run: a generated `Graph`, or a [`Workflow`](super::Workflow).
 ///
@@ -21,6 +21,10 @@ pub trait Graph: Clone {
     /// The answers that have crossed their gates so far.
     #[doc(hidden)]
     type Answers: Default;
+
+    /// If not, agents are asked and answered without the policy as it is written.
+    #[doc(hidden)]
+    const HAS_DRAFTS_OR_REVIEWS: bool = true;
 
     #[doc(hidden)]
     fn plan(&self) -> &Plan;
@@ -35,6 +39,19 @@ pub trait Graph: Clone {
     /// Keeps an answer if it fits the node's gate, and otherwise adds its faults.
     #[doc(hidden)]
     fn gate(&self, node: usize, json: Json<'_>, answers: &mut Self::Answers, faults: &mut Faults);
+
+    /// The date of a case, if the workflow's own conditions or invariants read dated constants.
+    #[doc(hidden)]
+    fn day(&self, _facts: &Self::Facts) -> Option<Date> {
+        None
+    }
+
+    /// Refuses such a date that is out of range.
+    #[doc(hidden)]
+    #[inline]
+    fn check_date(&self, _facts: &Self::Facts) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// Whether an edge node's `only_if` is true, if it has one.
     #[doc(hidden)]
@@ -53,12 +70,12 @@ pub trait Graph: Clone {
         None
     }
 
-    /// Evaluates every table in order. It is pure, so it is simply called again after each decision.
+    /// Evaluates every table in order, and checks what invariants it must. It is pure, so it is simply called again after each decision.
     #[doc(hidden)]
     fn evaluate(
         &self,
         facts: &Self::Facts,
         answers: &Self::Answers,
         pass: &mut Pass<'_>,
-    ) -> Result<Self::Verdicts, Stop>;
+    ) -> Result<Self::Verdicts, Halted>;
 }

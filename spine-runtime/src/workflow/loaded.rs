@@ -14,11 +14,12 @@ use spine_core::{error, text};
 
 use super::decision::Decision;
 use super::graph::Graph;
-use super::pass::{Pass, Ruling, Stop};
+use super::pass::{Halted, Pass};
 use super::plan::Plan;
+use super::ruling::{Ruling, Values};
 use super::run::{self, Step};
 use super::trace::{Trace, text_length};
-use crate::{Error, ErrorKind, Timestamp};
+use crate::{Date, Error, ErrorKind, Timestamp};
 
 /// A workflow that was not compiled into the program. Clones share it.
 #[derive(Clone)]
@@ -101,7 +102,7 @@ impl Workflow {
     #[doc(hidden)]
     #[must_use]
     pub fn from_checked(workflow: Arc<policy::Policy>) -> Self {
-        let plan = Plan::new(workflow);
+        let plan = Plan::loaded(workflow);
         // Indexed now, so that the first run does not wait for it.
         plan.indexed();
         Self(Arc::new(plan))
@@ -117,7 +118,7 @@ impl Workflow {
     #[doc(hidden)]
     #[must_use]
     pub fn skipped_edges(&self, facts: &Facts) -> Vec<&str> {
-        let workflow = &self.0.workflow;
+        let workflow = self.0.policy();
         let called = workflow.edges_called(&facts.values).unwrap_or_default();
         workflow.edges().zip(called).filter(|(_, is_called)| !is_called).map(|((node, _), _)| &*node.id).collect()
     }
@@ -125,13 +126,13 @@ impl Workflow {
     /// The workflow's `name`.
     #[must_use]
     pub fn name(&self) -> &str {
-        &self.0.workflow.name
+        &self.0.policy().name
     }
 
     /// The workflow's `version`.
     #[must_use]
     pub fn version(&self) -> &str {
-        &self.0.workflow.version
+        &self.0.policy().version
     }
 
     /// Reads the facts from JSON text or bytes, and enforces their schemas.
@@ -149,7 +150,7 @@ impl Workflow {
     ///
     /// [`ErrorKind::InvalidDecision`], saying what is wrong.
     pub fn check_decision(&self, node: &str, decision: &Decision) -> Result<(), Error> {
-        let mut humans = self.0.workflow.decisions().filter(|(_, _, declared)| declared.human.is_some());
+        let mut humans = self.0.policy().decisions().filter(|(_, _, declared)| declared.human.is_some());
         let unknown = format!(
             "it is not a human node: {}",
             text::suggest(node, humans.clone().map(|(_, human, _)| human.id.as_str()))
@@ -167,7 +168,7 @@ impl Workflow {
     /// The facts, and then the answers. Tables run only when each edge node that has none is skipped.
     fn given(&self, facts: &Facts, answers: &[Option<Value>]) -> Vec<Value> {
         let answer = |node: usize| answers.get(node).cloned().flatten().unwrap_or(Value::Null);
-        facts.values.iter().cloned().chain((0..self.0.edges).map(answer)).collect()
+        facts.values.iter().cloned().chain((0..self.0.outline.edges).map(answer)).collect()
     }
 
     /// Starts a run. The caller supplies the time, and answers each step until it is done.
@@ -176,7 +177,7 @@ impl Workflow {
     ///
     /// If the facts were read by another workflow, or a table fails before the run needs anything.
     pub fn start(&self, facts: Facts, now: Timestamp) -> Result<Step, Error> {
-        if facts.snapshot_sha256 != self.0.workflow.snapshot_sha256 {
+        if facts.snapshot_sha256 != self.0.policy().snapshot_sha256 {
             return Err(error::new(ErrorKind::InvalidFacts, "these facts were read by another workflow"));
         }
         run::start(self.clone(), facts, now)
@@ -190,6 +191,10 @@ impl Ruling for Interpreted<'_> {
         self.1.rule
     }
 
+    fn annotation(&self) -> Option<&str> {
+        self.0.annotation(self.1.rule)
+    }
+
     fn collected(&self) -> Option<(Vec<u32>, bool)> {
         Some((self.1.matched.clone()?, self.1.is_default))
     }
@@ -201,7 +206,9 @@ impl Ruling for Interpreted<'_> {
     fn write_outputs(&self, out: &mut String) {
         self.0.write_outputs(&self.1.outputs, out);
     }
+}
 
+impl Values for Interpreted<'_> {
     fn values(&self) -> Vec<Value> {
         self.1.outputs.clone()
     }
@@ -237,7 +244,7 @@ impl Graph for Workflow {
     }
 
     fn read_facts(&self, json: Json<'_>, faults: &mut Faults) -> Option<Facts> {
-        let workflow = &self.0.workflow;
+        let workflow = self.0.policy();
         let values = workflow.facts.read(json, faults)?;
         let (kept, dropped): (Vec<_>, Vec<_>) = json
             .members()
@@ -253,12 +260,20 @@ impl Graph for Workflow {
     }
 
     fn gate(&self, node: usize, json: Json<'_>, answers: &mut Self::Answers, faults: &mut Faults) {
-        answers.resize(self.0.edges, None);
-        answers[node] = self.0.workflow.nodes[node].shape_if_run().read(json, faults);
+        answers.resize(self.0.outline.edges, None);
+        answers[node] = self.0.policy().nodes[node].read_answer(json, faults);
+    }
+
+    fn day(&self, facts: &Facts) -> Option<Date> {
+        self.0.policy().dated.as_ref()?.day_of(&facts.values)
+    }
+
+    fn check_date(&self, facts: &Facts) -> Result<(), Error> {
+        self.0.policy().check_date(&facts.values)
     }
 
     fn is_called(&self, node: usize, facts: &Facts, budget: &Budget) -> Result<bool, Error> {
-        self.0.workflow.nodes[node].applies(&facts.values, budget)
+        self.0.policy().nodes[node].applies(&facts.values, budget)
     }
 
     fn unproved_trial<'a>(
@@ -270,10 +285,29 @@ impl Graph for Workflow {
         Some(self.0.indexed().trial(self.given(facts, answers), decided))
     }
 
-    fn evaluate(&self, facts: &Facts, answers: &Self::Answers, pass: &mut Pass<'_>) -> Result<Verdicts, Stop> {
-        let workflow = &self.0.workflow;
-        let values = workflow.walk(self.given(facts, answers), |place, node, visit| {
-            if node.only_if.is_some() && !pass.runs(place, |budget| visit.applies(budget))? {
+    fn evaluate(&self, facts: &Facts, answers: &Self::Answers, pass: &mut Pass<'_>) -> Result<Verdicts, Halted> {
+        let workflow = self.0.policy();
+        let values = self.walk(self.given(facts, answers), pass);
+        if workflow.has_unproved() {
+            let checked = match &values {
+                Ok(values) if !pass.has_failed() => workflow.check_unproved_in(values),
+                _ => {
+                    let trial = self.indexed().trial(self.given(facts, answers), |node| pass.overridden(node));
+                    workflow.check_unproved(&trial)
+                }
+            };
+            checked.unwrap_or_else(|broken| pass.break_invariant(broken));
+        }
+        Ok(Verdicts { workflow: workflow.clone(), values: values? })
+    }
+}
+
+impl Workflow {
+    /// Whoever has not decided yet is taken to accept.
+    fn walk(&self, given: Vec<Value>, pass: &mut Pass<'_>) -> Result<Vec<Value>, Halted> {
+        self.0.policy().walk(given, |place, decision, visit| {
+            let node = self.0.node(place);
+            if decision.only_if.is_some() && !pass.runs(node, |budget| visit.applies(budget))? {
                 return Ok(Value::Null);
             }
             let facts = visit.facts();
@@ -281,20 +315,24 @@ impl Graph for Workflow {
             let outputs = |Interpreted(_, outcome): Interpreted<'_>| outcome.outputs;
             if let Some(items) = facts.items() {
                 let each =
-                    pass.each(place, items.iter(), |item, trace| interpret(evaluator, facts.with(item), trace))?;
-                return Ok(node.seen_above(each.into_iter().map(outputs)));
+                    pass.each(node, items.iter(), |item, trace| interpret(evaluator, facts.with(item), trace))?;
+                return Ok(decision.seen_above(each.into_iter().map(outputs)));
             }
             let run = |trace: &mut Trace<'_>| interpret(evaluator, facts.without_item(), trace);
-            let verdict = match node.human {
-                None => outputs(pass.policy(place, run)?),
-                Some(_) => match pass.human(place, run)? {
+            let verdict = match decision.human {
+                None => outputs(pass.table(node, run)?),
+                Some(_) => match pass.human(
+                    node,
+                    false,
+                    |ruling: &Interpreted<'_>| decision.stops_for(&ruling.1.outputs),
+                    run,
+                )? {
                     (_, Some(made)) if made.is_override => made.outputs.clone(),
                     (recommendation, _) => outputs(recommendation),
                 },
             };
-            Ok(node.seen_above(std::iter::once(verdict)))
-        })?;
-        Ok(Verdicts { workflow: workflow.clone(), values })
+            Ok(decision.seen_above(std::iter::once(verdict)))
+        })
     }
 }
 

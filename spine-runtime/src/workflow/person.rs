@@ -36,7 +36,7 @@ impl<G: Graph> AskPerson<G> {
     /// Who should decide: the node's `decided_by`, such as "Duty manager".
     #[must_use]
     pub fn role(&self) -> Option<&str> {
-        self.declared().human.as_ref()?.role.as_deref()
+        self.run.graph.plan().node(self.question.node).role.as_deref()
     }
 
     /// What the node reads, and whatever those verdicts were reached from, each with its origin.
@@ -48,7 +48,7 @@ impl<G: Graph> AskPerson<G> {
     /// Each output, with its recommended value and what the person may make of it.
     #[must_use]
     pub fn outputs(&self) -> Vec<Choice> {
-        Choice::all(self.declared(), &self.question.outputs)
+        Choice::all(self.declared(), &self.run.recommended(&self.question))
     }
 
     /// The rule that made the recommendation, counted from 1, or `None` for the default.
@@ -60,13 +60,13 @@ impl<G: Graph> AskPerson<G> {
     /// The annotation of that rule.
     #[must_use]
     pub fn matched_rule_annotation(&self) -> Option<&str> {
-        self.declared().table.annotation(self.question.rule)
+        self.question.annotation.as_deref()
     }
 
     /// A model's draft, as a JSON object. It is advice: no table can read it.
     #[must_use]
     pub fn draft(&self) -> Option<&str> {
-        self.run.given[self.question.node].answer.as_ref().map(|draft| draft.text.as_str())
+        self.run.given(self.question.node).answer.as_ref().map(|draft| draft.text.as_str())
     }
 
     fn make(&self, decision: &Decision, at: Timestamp) -> Result<Made, Error> {
@@ -90,8 +90,8 @@ impl<G: Graph> AskPerson<G> {
     /// and holds its record.
     pub fn decide(mut self, decision: &Decision, now: Timestamp) -> Result<Step<G>, Error> {
         self.run.updated_at = now;
-        self.run.given[self.question.node].decision =
-            Some(self.make(decision, now).map_err(|error| self.run.end(error))?);
+        let made = self.make(decision, now).map_err(|error| self.run.end(error))?;
+        self.run.given_mut(self.question.node).decision = Some(made);
         self.run.advance()
     }
 

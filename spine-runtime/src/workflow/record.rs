@@ -7,6 +7,7 @@ use std::io;
 use std::path::Path;
 
 use spine_core::json::{self, ObjectWriter};
+use spine_core::policy::outline::DatedOutline;
 use spine_core::record::{self, Record};
 use spine_core::{digest, limits};
 
@@ -66,7 +67,7 @@ impl<G: Graph> Run<G> {
 
     /// The record, and what came of the tables while it was written.
     pub(super) fn record_and_result(&self, status: Status, ending: Option<&Ending<'_>>) -> (Record, Evaluated<G>) {
-        let workflow = &self.graph.plan().workflow;
+        let workflow = &self.graph.plan().outline;
         let mut json = String::with_capacity(workflow.snapshot.len() + SPARE_BYTES);
         let mut body = ObjectWriter::new(&mut json);
         match ending {
@@ -81,10 +82,8 @@ impl<G: Graph> Run<G> {
         }
         self.graph.write_facts(&self.facts, body.key("facts"));
         body.string("format", FORMAT);
-        if let Some(dated) = &workflow.dated
-            && let Some(day) = self.fact_values().ok().and_then(|facts| dated.day_of(&facts))
-        {
-            dated.write_in_force(day, body.key("in_force"));
+        if let Some(day) = self.graph.day(&self.facts) {
+            DatedOutline::write_in_force(&workflow.dated, day, body.key("in_force"));
         }
         let evaluated = self.write_nodes(body.key("nodes"));
         let digest = body.key("snapshot_sha256");
@@ -111,12 +110,13 @@ impl<G: Graph> Run<G> {
     pub(super) fn write_nodes(&self, out: &mut String) -> Evaluated<G> {
         let plan = self.graph.plan();
         out.push('[');
-        for (node, given) in self.given[..plan.edges].iter().enumerate() {
+        for node in &plan.outline.nodes[..plan.outline.edges] {
+            let given = self.given(node.place);
             if given.is_skipped {
-                entries::skipped(plan, node, out);
+                entries::skipped(node, true, out);
             } else if let Some(answer) = &given.answer {
-                let write = if plan.workflow.nodes[node].work_unit().is_some() { review::entry } else { entries::edge };
-                write(plan.id(node), answer, out);
+                let write = if node.review_of.is_some() { review::entry } else { entries::edge };
+                write(&node.id, answer, out);
             }
         }
         let evaluated = self.evaluate(Some(out));

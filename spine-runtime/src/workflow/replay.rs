@@ -66,7 +66,7 @@ pub fn resume(parked: impl AsRef<[u8]>) -> Result<Step, Error> {
 /// Resumes with the compiled graph if the run began under the same snapshot.
 pub fn resume_compiled<G: Graph>(graph: G, parked: &[u8]) -> Result<Resumed<G>, Error> {
     opened(parked, |stored| {
-        let (compiled, began_with) = (&graph.plan().workflow, stored.workflow()?);
+        let (compiled, began_with) = (&graph.plan().outline, stored.workflow()?);
         if began_with.name() != compiled.name {
             return Err(damaged(&format!("this is a run of `{}`, not of `{}`", began_with.name(), compiled.name)));
         }
@@ -134,9 +134,9 @@ impl Stored<'_> {
         static KNOWN: Mutex<Vec<Workflow>> = Mutex::new(Vec::new());
         let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         let (snapshot, sha256) = (self.0.snapshot()?, self.0.snapshot_sha256()?);
-        let cached = known().iter().find(|workflow| workflow.plan().workflow.snapshot_sha256 == sha256).cloned();
+        let cached = known().iter().find(|workflow| workflow.plan().outline.snapshot_sha256 == sha256).cloned();
         let is_same_text =
-            cached.as_ref().is_some_and(|workflow| workflow.plan().workflow.snapshot == snapshot.source());
+            cached.as_ref().is_some_and(|workflow| workflow.plan().outline.snapshot == snapshot.source());
         if !is_same_text && digest::sha256(snapshot.canonical()) != sha256 {
             return Err(damaged("the snapshot does not match `snapshot_sha256`"));
         }
@@ -184,7 +184,7 @@ impl Stored<'_> {
                 status.as_str()
             )));
         }
-        let policy = run.graph.plan().workflow.clone();
+        let policy = run.graph.plan().policy().clone();
         Ok((run, Replayed { status, record, policy }))
     }
 
@@ -235,19 +235,20 @@ fn difference<'a>(
 impl<G: Graph> Run<G> {
     /// Takes whatever one entry says that its node was given.
     fn give(&mut self, id: &str, entry: RawEntry<'_>) -> Result<(), Error> {
-        let workflow = &self.graph.plan().workflow;
+        let workflow = self.graph.plan().policy().clone();
         let node = workflow.position(id).ok_or_else(|| damaged("the workflow has no such node"))?;
         let mut answer = None;
         if workflow.nodes[node].decision().is_none() {
             answer = self.takes_answer(node).then(|| entry.answer()).transpose()?;
         } else if workflow.nodes[node].agent().is_some() {
             answer = entry.draft()?;
-            self.given[node].is_draft_skipped = entry.is_draft_skipped();
+            self.given_mut(node).is_draft_skipped = entry.is_draft_skipped();
         }
         if let Some(answer) = answer {
             let family = answer.work_unit_sha256.zip(answer.chain_head);
-            self.given[node].answer = Some(Answer {
-                text: read::from_json(answer.value, |json, faults| self.gate(node, json, faults))?,
+            let text = read::from_json(answer.value, |json, faults| self.gate(node, json, faults))?;
+            self.given_mut(node).answer = Some(Answer {
+                text,
                 at: answer.at,
                 model: answer.model.map(Cow::into_owned),
                 prompt_sha256: answer.prompt_sha256.map(Cow::into_owned),
@@ -259,7 +260,7 @@ impl<G: Graph> Run<G> {
         match self.evaluate(None) {
             Some(Err(Stop::Person(question))) if question.node == node => {
                 let made = self.permit(&Decision::recorded(&decision), &question, decision.at);
-                self.given[node].decision = Some(made.map_err(|why| {
+                self.given_mut(node).decision = Some(made.map_err(|why| {
                     damaged(&format!("the decision is not one that the node permits: {}", why.message))
                 })?);
                 Ok(())

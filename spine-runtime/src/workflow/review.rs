@@ -39,13 +39,13 @@ pub(super) struct Family {
 impl<G: Graph> Run<G> {
     /// A review waits for the answer that it is of.
     pub(super) fn is_ready(&self, node: usize) -> bool {
-        self.graph.plan().workflow.nodes[node].work_unit().is_none_or(|unit| self.given[unit.of].answer.is_some())
+        self.graph.plan().node(node).review_of.is_none_or(|of| self.given(of).answer.is_some())
     }
 
     pub(super) fn work_unit(&self, node: usize) -> Option<WorkUnit> {
-        let nodes = &self.graph.plan().workflow.nodes;
+        let nodes = &self.graph.plan().policy().nodes;
         let policy::WorkUnit { of, terms, question, reviewers } = nodes[node].work_unit()?;
-        let answer = self.given[*of].answer.as_ref()?;
+        let answer = self.given(*of).answer.as_ref()?;
         Some(WorkUnit {
             node: nodes[*of].id.clone(),
             producer: nodes[*of].agent()?.path.clone(),
@@ -57,11 +57,11 @@ impl<G: Graph> Run<G> {
     }
 
     pub(super) fn check_review(&self, node: usize, result: Json<'_>, faults: &mut Faults) -> Option<()> {
-        let Some(unit) = self.graph.plan().workflow.nodes[node].work_unit() else { return Some(()) };
-        if !self.is_ready(node) {
-            return faults.expected("the answer that was reviewed to come first", result);
+        if self.is_ready(node) {
+            Some(())
+        } else {
+            faults.expected("the answer that was reviewed to come first", result)
         }
-        unit.check(result, faults)
     }
 }
 

@@ -7,11 +7,11 @@ use spine_core::error;
 use spine_core::record::Record;
 
 use super::agent::AskAgent;
+use super::given::Given;
 use super::graph::Graph;
 use super::loaded::Workflow;
-use super::pass::{Given, Pass, Stop};
+use super::pass::{Halted, Pass, Stop};
 use super::person::AskPerson;
-use super::plan::Plan;
 use super::record::{Ending, Status};
 use crate::{Error, ErrorKind, Timestamp};
 
@@ -54,8 +54,7 @@ pub(super) struct Run<G: Graph> {
     pub graph: G,
     pub facts: G::Facts,
     pub answers: G::Answers,
-    /// One for each node.
-    pub given: Vec<Given>,
+    given: Vec<Given>,
     /// Set if the date is out of range, or the `only_if` of an edge node cannot be computed. No agent is then called.
     pub refusal: Option<Error>,
     pub started_at: Timestamp,
@@ -66,41 +65,48 @@ pub(super) struct Run<G: Graph> {
 pub(super) type Evaluated<G> = Option<Result<<G as Graph>::Verdicts, Stop>>;
 
 /// The first step of a run.
+#[inline]
 pub fn start<G: Graph>(graph: G, facts: G::Facts, now: Timestamp) -> Result<Step<G>, Error> {
     Run::new(graph, facts, now).advance()
 }
 
 impl<G: Graph> Run<G> {
     pub fn new(graph: G, facts: G::Facts, now: Timestamp) -> Box<Self> {
-        let given = graph.plan().workflow.nodes.iter().map(|_| Given::default()).collect();
-        let answers = G::Answers::default();
+        let (given, answers) = (Vec::new(), G::Answers::default());
         let mut run = Box::new(Self { graph, facts, answers, given, refusal: None, started_at: now, updated_at: now });
         run.refusal = run.skip_edges().err();
         run
     }
 
     fn skip_edges(&mut self) -> Result<(), Error> {
-        let Plan { workflow, edges, .. } = self.graph.plan();
-        if workflow.bounded_date().is_some() {
-            // A record says at which node its run stopped, and this one gets no further than the first.
-            workflow.check_date(&self.fact_values()?).map_err(|error| workflow.error_at(0, error))?;
-        }
-        let budget = Budget::in_language(workflow.language);
-        for (node, given) in self.given[..*edges].iter_mut().enumerate() {
-            let is_called = self.graph.is_called(node, &self.facts, &budget);
-            given.is_skipped = !is_called.map_err(|error| workflow.error_at(node, error))?;
+        let plan = self.graph.plan();
+        // A record says at which node its run stopped, and this one gets no further than the first.
+        self.graph.check_date(&self.facts).map_err(|error| plan.node(0).locate(error))?;
+        let budget = Budget::in_language(plan.outline.language);
+        for node in 0..plan.outline.edges {
+            if !self.graph.is_called(node, &self.facts, &budget).map_err(|error| plan.node(node).locate(error))? {
+                Given::at_mut(&mut self.given, node).is_skipped = true;
+            }
         }
         Ok(())
     }
 
+    pub fn given(&self, node: usize) -> &Given {
+        Given::at(&self.given, node)
+    }
+
+    pub fn given_mut(&mut self, node: usize) -> &mut Given {
+        Given::at_mut(&mut self.given, node)
+    }
+
     /// Whether an edge node's agent is asked at all.
     pub fn takes_answer(&self, node: usize) -> bool {
-        self.refusal.is_none() && !self.given[node].is_skipped
+        self.refusal.is_none() && !self.given(node).is_skipped
     }
 
     pub fn unanswered(&self) -> impl Iterator<Item = usize> {
-        let called = (0..self.graph.plan().edges).filter(|&node| self.takes_answer(node));
-        called.filter(|&node| self.given[node].answer.is_none() && self.is_ready(node))
+        let called = (0..self.graph.plan().outline.edges).filter(|&node| self.takes_answer(node));
+        called.filter(|&node| self.given(node).answer.is_none() && self.is_ready(node))
     }
 
     /// Runs the tables, unless an edge node is unanswered. Their entries go to `entries`.
@@ -111,24 +117,27 @@ impl<G: Graph> Run<G> {
         if self.unanswered().next().is_some() {
             return None;
         }
-        Some(self.check_at_run_time().map_err(Stop::Failed).and_then(|()| self.pass(entries)))
+        Some(self.pass(entries))
     }
 
     fn pass(&self, entries: Option<&mut String>) -> Result<G::Verdicts, Stop> {
-        let is_written = entries.is_some();
-        let mut pass = Pass::new(self.graph.plan(), &self.given, entries);
+        let (plan, is_written) = (self.graph.plan(), entries.is_some());
+        let mut pass = Pass::new(plan, &self.given, entries);
         let verdicts = self.graph.evaluate(&self.facts, &self.answers, &mut pass);
-        if is_written || !pass.must_be_measured() {
-            return verdicts;
+        if !is_written && pass.must_be_measured(plan) {
+            drop((verdicts, pass));
+            return self.pass(Some(&mut String::new()));
         }
-        drop((verdicts, pass));
-        self.pass(Some(&mut String::new()))
+        match pass.stop() {
+            Some(stop) => Err(stop),
+            None => verdicts.map_err(|Halted| unreachable!("a pass halts only once it has stopped")),
+        }
     }
 
     /// Whether a human node has a drafting agent that has not been heard from.
     pub fn needs_draft(&self, node: usize) -> bool {
-        let given = &self.given[node];
-        self.graph.plan().workflow.nodes[node].agent().is_some() && given.answer.is_none() && !given.is_draft_skipped
+        let given = self.given(node);
+        self.graph.plan().node(node).agent.is_some() && given.answer.is_none() && !given.is_draft_skipped
     }
 
     pub fn advance(self: Box<Self>) -> Result<Step<G>, Error> {

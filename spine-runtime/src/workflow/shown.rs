@@ -135,7 +135,7 @@ impl<G: Graph> Run<G> {
 
     /// A node's inputs and, if `all_below`, theirs in turn. Facts come first, then nodes in order.
     pub(super) fn shown(&self, node: usize, all_below: bool) -> Vec<Shown> {
-        let workflow = &self.graph.plan().workflow;
+        let workflow = self.graph.plan().policy();
         let inputs = |node: usize| {
             workflow.nodes[node].decision().into_iter().flat_map(|decision| &decision.inputs).map(|(_, source)| *source)
         };
@@ -184,7 +184,7 @@ impl<G: Graph> Run<G> {
         let mut message = ObjectWriter::new(out);
         let inputs = self.shown(question.node, false).into_iter().map(|shown| (shown.name, shown.json));
         json::write_sorted(inputs, message.key("inputs"), |json, out| out.push_str(&json));
-        table.write_outputs(&question.outputs, message.key("recommendation"));
+        table.write_outputs(&self.recommended(question), message.key("recommendation"));
         Value::from(table.annotation(question.rule)).write_json(message.key("rule"));
         message.end();
     }

@@ -4,16 +4,18 @@
 
 use spine_core::budget::Budget;
 
+use crate::Error;
+
 pub struct Trace<'a> {
     budget: &'a Budget,
-    /// Where the columns go, if a record is being written.
-    columns: Option<&'a mut Columns>,
+    /// If a record is being written: where the columns go, and how many bytes of strings it has room for.
+    columns: Option<(&'a mut Columns, usize)>,
     /// The bytes of the strings in them so far.
     pub(super) text_bytes: usize,
-    /// How many of those the record has room for.
-    room: usize,
     /// Shared columns count only once, with the first item.
     is_first: bool,
+    /// The first of the table's own invariants that its verdict breaks.
+    pub(super) broken: Option<Error>,
 }
 
 /// Each is a JSON object.
@@ -31,14 +33,22 @@ pub fn text_length<'a>(text: impl Into<Option<&'a str>>) -> usize {
 
 impl<'a> Trace<'a> {
     #[inline]
-    pub(super) fn new(budget: &'a Budget, columns: Option<&'a mut Columns>, room: usize, is_first: bool) -> Self {
-        Self { budget, columns, text_bytes: 0, room, is_first }
+    pub(super) fn new(budget: &'a Budget, columns: Option<(&'a mut Columns, usize)>, is_first: bool) -> Self {
+        Self { budget, columns, text_bytes: 0, is_first, broken: None }
     }
 
-    /// For a node that is evaluated outside any run.
+    /// Evaluates a node's table outside any pass.
     #[inline]
-    pub fn off(budget: &'a Budget) -> Self {
-        Self::new(budget, None, 0, false)
+    pub fn alone<T>(budget: &'a Budget, run: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        let mut trace = Self::new(budget, None, false);
+        let verdict = run(&mut trace);
+        trace.broken.map_or(verdict, Err)
+    }
+
+    /// The table still gives its verdict, which only the workflow's invariants see.
+    #[cold]
+    pub fn break_invariant(&mut self, error: Error) {
+        self.broken.get_or_insert(error);
     }
 
     #[inline]
@@ -68,6 +78,11 @@ impl<'a> Trace<'a> {
     #[inline]
     fn room_for(&mut self, lengths: &[usize]) -> Option<&mut Columns> {
         self.text_bytes += lengths.iter().sum::<usize>();
-        if self.text_bytes > self.room { None } else { self.columns.as_deref_mut() }
+        if self.is_over() { None } else { self.columns.as_mut().map(|(columns, _)| &mut **columns) }
+    }
+
+    #[inline]
+    pub(super) fn is_over(&self) -> bool {
+        self.columns.as_ref().is_some_and(|(_, room)| self.text_bytes > *room)
     }
 }

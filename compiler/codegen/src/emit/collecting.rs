@@ -9,9 +9,9 @@ use spine_core::shape::{Object, Scalar};
 use spine_core::table::{HitPolicy, Table};
 use spine_prove::Proved;
 
-use super::dynamic::operand_type;
+use super::computed::converted;
+use super::expression::{at_site, operand_type};
 use super::literals::integer;
-use super::outputs::converted;
 use super::paths::Access;
 use super::types::Types;
 
@@ -60,12 +60,9 @@ pub fn result(table: &Table, rows: &Arc<Object>, outputs: &Arc<Object>, types: &
     };
     let ty = operand_type(&Type::of_shape(&output.shape));
     let ty = if output.shape.nullable { quote!(Option<#ty>) } else { ty };
-    let total = converted(
-        output,
-        output.shape.nullable,
-        quote!(site.computed(rt::take::<#ty>(&total))?),
-        &format_ident!("site"),
-    );
+    let scalar = output.shape.as_scalar().map(|(scalar, _)| scalar);
+    let total = converted(scalar, output.shape.nullable, quote!(rt::take::<#ty>(&total)?));
+    let total = at_site(&format_ident!("site"), total);
     let (id, name, policy) = (&table.id, &output.name, table.hit_policy.name());
     quote! {
         let site = rt::Site { table: #id, name: #name, expression: #policy };
@@ -82,7 +79,6 @@ pub fn listing(table: &Table, outputs: &Arc<Object>, literal: &TokenStream, type
     let columns = columns.into_iter().map(|(name, field)| quote!(.column(#name, rows.clone().map(|row| &row.#field))));
     table.hit_policy.is_listing().then(|| {
         quote! {
-            #[allow(unused_variables)]
             impl rt::Listing for Outputs {
                 const POLICY: rt::bits::Policy<&'static [u8]> = POLICY;
 

@@ -1,56 +1,37 @@
-//! A workflow's graph as straight-line calls, for the runtime's step function to drive.
+//! The ways into a workflow: `evaluate` for the verdicts alone, and a `Graph` for the runtime's step function to drive.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
-use spine_core::policy::{Decision, Source};
+use quote::{format_ident, quote};
+use spine_core::error::Site;
+use spine_core::feel::plan;
+use spine_core::library::{AsOf, Day};
+use spine_core::policy::{Node, Source};
 
-use super::literals::integer;
-use super::paths::Access;
+use super::chain::Chain;
+use super::expression::{self, Emitter};
+use super::literals::{self, integer};
 use super::types::Strings;
 use super::workflow::Context;
-use super::{docs, node, only_if};
+use super::{columns, docs, only_if, outline};
 
 pub fn items(context: &Context<'_>) -> TokenStream {
-    let Context { workflow, modules, .. } = context;
     let mut types = context.types.fork();
-    types.declare_struct(
-        &workflow.facts,
-        &format_ident!("Facts"),
-        &docs::lines(["The facts of record. No agent can supply one."]),
-        Strings::Owned,
-    );
-    let facts = types.get(&workflow.facts).members.clone();
-    let facts_struct = std::mem::take(&mut types.items);
+    let docs = docs::lines(["The facts of record. No agent can supply one."]);
+    types.declare_struct(&context.workflow.facts, &format_ident!("Facts"), &docs, Strings::Owned);
+    let facts = types.get(&context.workflow.facts).members.clone();
+    let graph = Graph { context, chain: Chain::new(context, &facts) };
 
-    let edges = &modules[..workflow.edges().count()];
-    let edge_places = (0..edges.len()).map(integer);
-    let local = |place: usize| format_ident!("node_{}", modules[place]);
-    let answers = workflow.edges().zip(edges).enumerate().map(|(place, ((node, _), edge))| {
-        let variable = local(place);
-        match node.only_if() {
-            Some(_) => quote!(#[allow(clippy::map_clone)] let #variable = &answers.#edge.as_deref().map(Clone::clone);),
-            None => quote!(let #variable = rt::answered(answers.#edge.as_ref())?;),
-        }
-    });
-    let is_called = is_called(context, &facts);
-    let calls = workflow.decisions().map(|(place, _, decision)| call(context, place, decision, &facts, &local));
-    let decided = &modules[edges.len()..];
-    let decided_locals = (edges.len()..modules.len()).map(local);
-    let verdict_docs = workflow.decisions().map(|(_, node, _)| {
-        let only_if = node.only_if().map(|only_if| format!(", if {}", docs::code(&only_if.formula.text)));
-        docs::lines([docs::code(&node.id) + &only_if.unwrap_or_default()])
-    });
-    let verdict_types = workflow.decisions().map(|(place, _, decision)| {
-        let module = &modules[place];
-        let verdict = match (&decision.for_each, &decision.human) {
-            (Some(_), _) => quote!(Vec<super::#module::Verdict>),
-            (_, Some(_)) => quote!(rt::Determination<super::#module::Outputs>),
-            _ => quote!(super::#module::Verdict),
-        };
-        if decision.only_if.is_some() { quote!(Option<#verdict>) } else { verdict }
-    });
-    let (snapshot, sha256) = (&workflow.snapshot, &workflow.snapshot_sha256);
+    let (evaluate, body, result) = (graph.evaluate(), graph.chain.body(), graph.result());
+    let (answers, answer_types) = (graph.edges().map(|place| graph.chain.local(place)), graph.answer_types());
+    let (verdicts, waiting, date, driven) = (graph.verdicts(), graph.waiting(), graph.date(), graph.driven());
+    let (facts, outline) = (types.take_items(), outline::items(context.workflow));
     quote! {
+        #evaluate
+
+        fn decide(facts: &Facts, #(#answers: #answer_types,)* pass: &mut rt::Pass<'_>) -> Result<#result, rt::Halted> {
+            #body
+        }
+
         /// Starts a run. The caller supplies the time, and answers each step until it is done.
         ///
         /// # Errors
@@ -69,127 +50,222 @@ pub fn items(context: &Context<'_>) -> TokenStream {
             rt::resume(Graph, parked.as_ref())
         }
 
-        /// The verdict of each node.
-        #[derive(Clone, Debug, PartialEq, Eq)]
-        pub struct Verdicts { #(#verdict_docs pub #decided: #verdict_types),* }
-
-        /// This workflow, compiled.
-        #[derive(Clone, Copy, Debug)]
-        pub struct Graph;
-
-        #[derive(Default)]
-        pub struct Answers { #(#edges: Option<super::#edges::Gated>),* }
-
-        static PLAN: rt::Compiled = rt::Compiled::new(#sha256, #snapshot);
-
-        #[allow(unused_variables)]
-        impl rt::Graph for Graph {
-            type Facts = Facts;
-            type Answers = Answers;
-            type Verdicts = Verdicts;
-
-            fn evaluate(&self, facts: &Facts, answers: &Answers, pass: &mut rt::Pass<'_>) -> Result<Verdicts, rt::Stop> {
-                #(#answers)*
-                #(#calls)*
-                Ok(Verdicts { #(#decided: #decided_locals),* })
-            }
-
-            fn gate(&self, node: usize, json: rt::Json<'_>, answers: &mut Answers, faults: &mut rt::Faults) {
-                #(if node == #edge_places { answers.#edges = rt::FromJson::read(json, faults); })*
-            }
-
-            #is_called
-
-            rt::compiled_graph!(PLAN);
-        }
-
-        #facts_struct
+        #verdicts
+        #waiting
+        #facts
+        #date
+        #driven
+        #outline
     }
 }
 
-/// The method that says which agents are called, unless all always are.
-fn is_called(context: &Context<'_>, facts: &[Ident]) -> Option<TokenStream> {
-    let lend = |source: Source| {
-        let field = &facts[context.workflow.slot_of(source)];
-        Access::Place(quote!(facts.#field))
-    };
-    let edges = context.workflow.edges().zip(&context.modules).enumerate();
-    let tests = edges.filter_map(|(place, ((node, _), module))| {
-        let (place, applies) = (integer(place), only_if::call(node.only_if()?, module, &lend));
-        Some(quote!(if node == #place { return #applies; }))
-    });
-    let tests: Vec<TokenStream> = tests.collect();
-    (!tests.is_empty()).then(|| {
+struct Graph<'a> {
+    context: &'a Context<'a>,
+    chain: Chain<'a>,
+}
+
+impl Graph<'_> {
+    fn edges(&self) -> std::ops::Range<usize> {
+        0..self.context.workflow.edges().count()
+    }
+
+    fn result(&self) -> TokenStream {
+        if self.context.has_people() { quote!(rt::Outcome<Verdicts, Waiting>) } else { quote!(Verdicts) }
+    }
+
+    fn answer_types(&self) -> impl Iterator<Item = TokenStream> {
+        self.edges().map(|place| {
+            let module = &self.context.modules[place];
+            let answer = quote!(&super::#module::Gated);
+            if self.context.may_be_skipped(Source::Node(place)) { quote!(Option<#answer>) } else { answer }
+        })
+    }
+
+    /// The call of an edge node's `only_if`, if it has one.
+    fn is_called(&self, place: usize) -> Option<TokenStream> {
+        let only_if = self.context.workflow.nodes[place].only_if()?;
+        Some(only_if::call(only_if, &self.context.modules[place], &|source| self.chain.lend(source)))
+    }
+
+    fn evaluate(&self) -> TokenStream {
+        let answers: Vec<Ident> =
+            self.edges().map(|place| format_ident!("{}_answer", self.context.modules[place])).collect();
+        let skips = self.edges().zip(&answers).filter_map(|(place, answer)| {
+            let (number, is_called) = (integer(place), self.is_called(place)?);
+            Some(quote!(let #answer = rt::answer_if(&NODES[#number], #is_called, #answer)?;))
+        });
+        let skips: TokenStream = skips.collect();
+        let budget = (!skips.is_empty()).then(|| quote!(let budget = &rt::Budget::full();));
+        let date = self
+            .context
+            .workflow
+            .bounded_date()
+            .map(|_| quote!(rt::Graph::check_date(&Graph, facts).map_err(|error| NODES[0].locate(error))?;));
+        let (answer_types, result) = (self.answer_types(), self.result());
         quote! {
-            fn is_called(&self, node: usize, facts: &Facts, budget: &rt::Budget) -> Result<bool, rt::Error> {
-                #(#tests)*
-                Ok(true)
+            /// Decides a case, with no clock and no record.
+            ///
+            /// # Errors
+            ///
+            /// If a table fails, or the verdicts break an invariant that is checked at run time.
+            pub fn evaluate(facts: &Facts #(, #answers: #answer_types)*) -> Result<#result, rt::Error> {
+                #date
+                #budget
+                #skips
+                rt::evaluated(|pass| decide(facts, #(#answers,)* pass))
             }
         }
-    })
-}
+    }
 
-fn call(
-    context: &Context<'_>,
-    place: usize,
-    decision: &Decision,
-    facts: &[Ident],
-    local: &dyn Fn(usize) -> Ident,
-) -> TokenStream {
-    // The outputs of a node that gives a list are gathered before the call, and not again for each item.
-    let gathered = |below: usize| format_ident!("outputs_of_{}", context.modules[below]);
-    let mut gatherings = Vec::new();
-    for below in (0..place).filter(|&below| decision.reads().any(|source| source == Source::Node(below))) {
-        if let Some(outputs) = gathered_outputs(context, below, &local(below)) {
-            let variable = gathered(below);
-            gatherings.push(quote!(let #variable = #outputs;));
+    /// A field for each table node before this place.
+    fn verdict_fields(&self, end: usize, visibility: &TokenStream) -> TokenStream {
+        let nodes = self.context.workflow.decisions().take_while(|(place, ..)| *place < end);
+        let fields = nodes.map(|(place, node, decision)| {
+            let only_if = node.only_if().map(|only_if| format!(", if {}", docs::code(&only_if.formula.text)));
+            let docs = docs::lines([docs::code(&node.id) + &only_if.unwrap_or_default()]);
+            let module = &self.context.modules[place];
+            let verdict = match (&decision.for_each, &decision.human) {
+                (Some(_), _) => quote!(Vec<super::#module::Verdict>),
+                (_, Some(_)) => quote!(rt::Determination<super::#module::Outputs>),
+                _ => quote!(super::#module::Verdict),
+            };
+            let verdict = if decision.only_if.is_some() { quote!(Option<#verdict>) } else { verdict };
+            quote!(#docs #visibility #module: #verdict,)
+        });
+        fields.collect()
+    }
+
+    fn verdicts(&self) -> TokenStream {
+        let fields = self.verdict_fields(usize::MAX, &quote!(pub));
+        quote! {
+            /// The verdict of each node.
+            #[derive(Clone, Debug, PartialEq, Eq)]
+            pub struct Verdicts { #fields }
         }
     }
-    let lend_source = |source: Source| match source {
-        Source::Fact(fact) => {
-            let field = &facts[fact];
-            Access::Place(quote!(facts.#field))
-        }
-        Source::Node(below) => {
-            let variable = local(below);
-            match context.workflow.nodes[below].decision() {
-                None => Access::Reference(quote!(#variable)),
-                Some(_) if gathered_outputs(context, below, &variable).is_some() => {
-                    Access::Place(gathered(below).into_token_stream())
+
+    fn waiting(&self) -> Option<TokenStream> {
+        let humans = self.context.workflow.decisions().filter(|(_, _, decision)| decision.human.is_some());
+        let variants = humans.map(|(place, node, _)| {
+            let (variant, module) = (self.context.waiting_variant(place), &self.context.modules[place]);
+            let docs = docs::lines([format!("{} stops for its person.", docs::code(&node.id))]);
+            let before = self.verdict_fields(place, &quote!());
+            quote! {
+                #docs
+                #variant {
+                    #before
+                    /// What its table recommends.
+                    #module: rt::Recommendation<super::#module::Outputs>,
                 }
-                Some(_) => Access::Place(quote!(#variable.outputs)),
+            }
+        });
+        self.context.has_people().then(|| {
+            quote! {
+                /// The node at which a case stops, with the verdicts of those that come before it.
+                #[derive(Clone, Debug, PartialEq, Eq)]
+                pub enum Waiting { #(#variants),* }
+            }
+        })
+    }
+
+    /// The function that gives the date of a case, if the workflow's own expressions read dated constants.
+    fn date(&self) -> Option<TokenStream> {
+        let workflow = self.context.workflow;
+        let (site, scope) = (format_ident!("AS_OF"), self.chain.scope());
+        let (day, declared) = match &workflow.dated.as_ref()?.day {
+            Day::Fixed(day) => (literals::date(*day), None),
+            Day::Computed(date) => {
+                let day =
+                    Emitter::new(&self.context.types, &scope, &[]).value(&plan::of(&date.expr, workflow.language));
+                let named = Site { table: &workflow.name, name: AsOf::NAME, expression: &date.text };
+                (expression::at_site(&site, day), Some(expression::site(&site, named)))
+            }
+        };
+        let arena = expression::arena_for(&day);
+        let budget = expression::reads(&day, "budget").then(|| quote!(let budget = &rt::Budget::full();));
+        Some(quote! {
+            #[inline]
+            fn as_of(facts: &Facts) -> Result<rt::Date, rt::Error> {
+                #arena
+                #budget
+                Ok(#day)
+            }
+
+            #declared
+        })
+    }
+
+    /// The methods that read that function.
+    fn date_methods(&self) -> TokenStream {
+        let workflow = self.context.workflow;
+        let day = workflow.dated.as_ref().map(|_| {
+            quote!(
+                fn day(&self, facts: &Facts) -> Option<rt::Date> {
+                    as_of(facts).ok()
+                }
+            )
+        });
+        let check = workflow.bounded_date().map(|(date, _)| {
+            let check = columns::check(date, &quote!(as_of(facts)?), &format_ident!("AS_OF"), &quote!(InvalidFacts));
+            quote! {
+                #[inline]
+                fn check_date(&self, facts: &Facts) -> Result<(), rt::Error> { #check Ok(()) }
+            }
+        });
+        quote!(#day #check)
+    }
+
+    fn driven(&self) -> TokenStream {
+        let Context { workflow, modules, .. } = self.context;
+        let (edges, numbers) = (&modules[self.edges()], self.edges().map(integer));
+        let answers = self.edges().map(|place| {
+            let (edge, number) = (&modules[place], integer(place));
+            if self.context.may_be_skipped(Source::Node(place)) {
+                return quote!(answers.#edge.as_ref());
+            }
+            quote!(rt::answered(&NODES[#number], answers.#edge.as_ref()).map_err(|error| pass.fail(error))?)
+        });
+        let decided = quote!(decide(facts, #(#answers,)* pass));
+        let decided = if self.context.has_people() { quote!(rt::decided(#decided?)) } else { decided };
+        let tests = self.edges().filter_map(|place| {
+            let (number, is_called) = (integer(place), self.is_called(place)?);
+            Some(quote!(if node == #number { return #is_called; }))
+        });
+        let has_draft = |node: &Node| node.human().is_some_and(|human| human.draft.is_some());
+        let has_drafts_or_reviews = workflow.nodes.iter().any(|node| has_draft(node) || node.work_unit().is_some());
+        let date_methods = self.date_methods();
+        quote! {
+            /// This workflow, compiled.
+            #[derive(Clone, Copy, Debug)]
+            pub struct Graph;
+
+            #[derive(Default)]
+            pub struct Answers { #(#edges: Option<super::#edges::Gated>),* }
+
+            impl rt::Graph for Graph {
+                type Facts = Facts;
+                type Answers = Answers;
+                type Verdicts = Verdicts;
+
+                const HAS_DRAFTS_OR_REVIEWS: bool = #has_drafts_or_reviews;
+
+                #[inline]
+                fn evaluate(&self, facts: &Facts, answers: &Answers, pass: &mut rt::Pass<'_>) -> Result<Verdicts, rt::Halted> {
+                    #decided
+                }
+
+                fn gate(&self, node: usize, json: rt::Json<'_>, answers: &mut Answers, faults: &mut rt::Faults) {
+                    #(if node == #numbers { answers.#edges = rt::FromJson::read(json, faults); })*
+                }
+
+                fn is_called(&self, node: usize, facts: &Facts, budget: &rt::Budget) -> Result<bool, rt::Error> {
+                    #(#tests)*
+                    Ok(true)
+                }
+
+                #date_methods
+                rt::compiled_graph!(PLAN);
             }
         }
-    };
-    let lend = |name: &str| decision.source(name).map_or_else(|| Access::Reference(quote!(item)), lend_source);
-    let (module, variable, number) = (&context.modules[place], local(place), integer(place));
-    let reads = node::reads(decision, &quote!(super::#module::), &lend);
-    let run = quote!(super::#module::run(&#reads, trace));
-    let call = match (node::list(decision, &lend, &context.types), &decision.human) {
-        (Some(list), _) => quote!(pass.each(#number, #list, |item, trace| #run)),
-        (_, Some(_)) => quote!(pass.determination(#number, |trace| #run)),
-        _ => quote!(pass.policy(#number, |trace| #run)),
-    };
-    let call = match decision.only_if.as_ref().map(|only_if| only_if::call(only_if, module, &lend_source)) {
-        Some(applies) => quote!(if pass.runs(#number, |budget| #applies)? { Some(#call?) } else { None }),
-        None => quote!(#call?),
-    };
-    quote!(#(#gatherings)* let #variable = #call;)
-}
-
-/// A copy of the outputs in `variable`, if its node gives a list or may be skipped.
-fn gathered_outputs(context: &Context<'_>, node: usize, variable: &Ident) -> Option<TokenStream> {
-    let decision = context.workflow.nodes[node].decision()?;
-    let listed = |verdicts: TokenStream| {
-        if decision.for_each.is_some() {
-            return Some(quote!(#verdicts.iter().map(|verdict| Clone::clone(&verdict.outputs)).collect::<Vec<_>>()));
-        }
-        let hits = quote!(#verdicts.iter().map(|hit| Clone::clone(hit.outputs)).collect::<Vec<_>>());
-        decision.table.hit_policy.is_listing().then_some(hits)
-    };
-    if decision.only_if.is_none() {
-        return listed(quote!(#variable));
     }
-    let outputs = listed(quote!(decided)).unwrap_or_else(|| quote!(Clone::clone(&decided.outputs)));
-    Some(quote!(#variable.as_ref().map(|decided| #outputs)))
 }

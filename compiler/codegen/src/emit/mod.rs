@@ -4,23 +4,28 @@
 //! Generated code reaches everything else through one alias, `rt`.
 
 mod bitsets;
+mod chain;
+mod checks;
 mod classes;
 mod collecting;
+mod columns;
+mod computed;
 mod docs;
-mod dynamic;
-mod exhaustive;
 mod expression;
 mod graph;
+mod grid;
 mod invariants;
 mod literals;
-mod marks;
 mod names;
 mod node;
 mod only_if;
+mod outline;
 mod outputs;
 mod partial;
 mod paths;
+mod reads;
 mod schemas;
+mod small;
 mod table;
 mod types;
 mod workflow;
@@ -76,27 +81,14 @@ pub fn modules(schema_files: &[Arc<SchemaFile>], policies: &[ProvedPolicy], runt
             module(&docs::workflow(&proved.policy), &quote!(#name), &import, &quote!(#schemas_import #items))
         }
     });
-    quote!(#schemas #(#modules)*)
+    quote!(#(#modules)* #schemas)
 }
 
 fn module(docs: &TokenStream, name: &TokenStream, import: &TokenStream, items: &TokenStream) -> TokenStream {
-    // A crate need not use all of a policy, and the names and notes in it are its author's.
+    // A crate need not use all of a policy, and its names, notes and conditions are put as its author put them.
     quote! {
         #docs
-        #[allow(
-            dead_code,
-            rustdoc::bare_urls,
-            clippy::doc_markdown,
-            clippy::enum_variant_names,
-            clippy::large_enum_variant,
-            clippy::large_stack_arrays,
-            clippy::match_same_arms,
-            clippy::module_inception,
-            clippy::similar_names,
-            clippy::struct_excessive_bools,
-            clippy::struct_field_names,
-            clippy::too_many_lines
-        )]
+        #[allow(unused, non_snake_case, rustdoc::bare_urls, clippy::all, clippy::pedantic)]
         pub mod #name {
             #import
             #items

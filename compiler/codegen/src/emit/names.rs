@@ -22,7 +22,6 @@ pub const PRELUDE: &[&str] = &["Option", "Result", "Some", "None", "Ok", "Err", 
 pub enum Case {
     Snake,
     Camel,
-    Shouting,
 }
 
 pub struct Scope {
@@ -67,7 +66,6 @@ impl Case {
         let capital = |word: &String| word[..1].to_ascii_uppercase() + &word[1..];
         let name: String = match self {
             Self::Snake => words.join("_"),
-            Self::Shouting => words.join("_").to_ascii_uppercase(),
             Self::Camel => words.iter().map(capital).collect(),
         };
         match (NEVER_RAW.contains(&name.as_str()), self) {

@@ -4,19 +4,19 @@
 
 use std::sync::Arc;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 use spine_core::policy::{Decision, Node, Source};
 use spine_core::shape::{Field, Form, Object, Shape};
 use spine_prove::Proved;
 
 use super::literals::integer;
-use super::names::{Case, Scope};
-use super::paths::{self, Access, Input};
+use super::paths::{self, Access};
+use super::reads::{Reads, listed_outputs};
 use super::table::{self, Entries, Evaluation};
-use super::types::{Strings, Types};
+use super::types::Types;
 use super::workflow::Context;
-use super::{docs, only_if};
+use super::{docs, invariants, only_if};
 
 pub fn items(
     node: &Node,
@@ -25,92 +25,112 @@ pub fn items(
     context: &Context<'_>,
     types: &mut Types,
 ) -> TokenStream {
-    let facts = &decision.table.facts;
-    let is_read = |name: &str| {
-        facts.position(name).is_some() || decision.for_each.as_ref().is_some_and(|each| each.path.steps[0].name == name)
-    };
-    let read: Vec<&(String, Source)> =
-        decision.inputs.iter().chain(&decision.for_date).filter(|(name, _)| is_read(name)).collect();
-    let owned = Arc::new(Object::new(
-        "input",
-        read.iter().map(|(name, _)| Field::new(name, Shape::new(Form::Opaque))).collect(),
-    ));
-    let owned_types = read.iter().map(|(_, source)| context.input_type(*source)).collect();
-    types.declare_struct_of(
-        &owned,
-        owned_types,
-        &format_ident!("Input"),
-        &docs::lines(["The inputs that the node reads."]),
-    );
-    let owned_fields = types.forget(&owned).members;
-
-    let fields = read_fields(decision);
-    let field_types: Vec<_> = facts.fields.iter().map(|field| types.rust_type(&field.shape, Strings::Owned)).collect();
-    let (declared, elided) = if fields.is_empty() { Default::default() } else { (quote!(<'a>), quote!(<'_>)) };
-    let input = Input { fields: fields.clone().into(), is_borrowed: true };
-    let Evaluation { attributes, body, shared } = table::evaluation(proved, &input, &decision.outputs, types);
-
-    // `Deref` does not reach inside the `Option` of a node that may be skipped.
-    let is_optional = |place: &usize| context.may_be_skipped(read[*place].1);
-    let opened = |place: usize| format_ident!("opened_{}", owned_fields[place]);
-    let openings = (0..read.len()).filter(is_optional).map(|place| {
-        let (variable, field) = (opened(place), &owned_fields[place]);
-        quote!(#[allow(clippy::map_clone)] let #variable = input.#field.as_deref().map(Clone::clone);)
-    });
-    let lend = |name: &str| {
-        let place = owned.position(name).unwrap_or_default();
-        let field = &owned_fields[place];
-        Access::Place(if is_optional(&place) { opened(place).into_token_stream() } else { quote!(input.#field) })
-    };
-    let reads = reads(decision, &quote!(), &lend);
-    let spends = table::spends(&decision.table);
-    let budget = if spends { quote!(budget) } else { quote!(&rt::Budget::full()) };
-    let run = quote!(run(&#reads, &mut rt::Trace::off(#budget)));
-    let (result, evaluate) = match list(decision, &lend, types) {
-        Some(list) => (quote!(Vec<Verdict>), quote!(#list.map(|item| #run).collect())),
-        None => (quote!(Verdict), run),
-    };
-    let evaluate = quote!(#(#openings)* #evaluate);
-    let Entries { body: evaluate, decide, within } =
-        table::entries(&decision.table, &result, &quote!(#[allow(unused_variables)]), evaluate);
-    let budget = spends.then(|| quote!(let budget = trace.budget();));
-    let about = docs::lines([match (&decision.for_each, &decision.human) {
-        (Some(_), _) => "Finds the rule that decides each item.",
-        (_, Some(_)) => "Finds what the table recommends to the person.",
-        _ => "Finds the rule that decides the case.",
-    }]);
-    let fields_in_order = types.get(&decision.outputs).members.clone();
-    let values = fields_in_order.iter().map(|field| quote!(rt::ToValue::to_value(&self.#field)));
-    let (errors, decided, only_if) = (table::errors(), decided(node), only_if::items(node, types));
+    let reads = Reads::new(&decision.table.facts);
+    let (declaration, reads_type) = reads.declaration(&quote!(Reads), types);
+    let Evaluation { attributes, body } = table::evaluation(proved, &reads.input(), true, &decision.outputs, types);
+    let budget = table::spends(&decision.table).then(|| quote!(let budget = trace.budget();));
+    let (only_if, stops_for) = (only_if::items(node, types), stops_for(decision, types));
+    let alone = alone(decision, context, types);
+    let (decided, items) = (decided(node), types.take_items());
     quote! {
-        #about
-        #errors
-        #[allow(unused_variables)]
-        pub fn evaluate(input: &Input) -> Result<#result, rt::Error> {
-            #evaluate
-        }
-
-        #decide
-        #within
-
-        pub(super) struct Reads #declared { #(pub #fields: &'a #field_types),* }
-
         #attributes
-        pub(super) fn run(input: &Reads #elided, trace: &mut rt::Trace<'_>) -> Result<Verdict, rt::Error> {
+        pub(super) fn run(input: &#reads_type, trace: &mut rt::Trace<'_>) -> Result<Verdict, rt::Error> {
             #budget
             #body
         }
 
         #only_if
+        #stops_for
+        #declaration
+        #alone
         #decided
-        #shared
+        #items
+    }
+}
+
+/// `evaluate`, and the `Input` that it takes.
+fn alone(decision: &Decision, context: &Context<'_>, types: &mut Types) -> TokenStream {
+    let is_listed = |name: &str| decision.for_each.as_ref().is_some_and(|each| each.path.steps[0].name == name);
+    let is_read = |name: &str| decision.table.facts.position(name).is_some() || is_listed(name);
+    let read: Vec<&(String, Source)> =
+        decision.inputs.iter().chain(&decision.for_date).filter(|(name, _)| is_read(name)).collect();
+    let fields = read.iter().map(|(name, _)| Field::new(name, Shape::new(Form::Opaque)));
+    let owned = Arc::new(Object::new("input", fields.collect()));
+    let owned_types = read.iter().map(|(_, source)| context.input_type(*source)).collect();
+    let docs = docs::lines(["The inputs that the node reads."]);
+    types.declare_struct_of(&owned, owned_types, &format_ident!("Input"), &docs);
+    let fields = types.forget(&owned).members;
+
+    let (mut gatherings, mut lent) = (Vec::new(), Vec::new());
+    for ((_, source), field) in read.iter().zip(fields.iter()) {
+        let Source::Node(place) = *source else {
+            lent.push(Access::Place(quote!(input.#field)));
+            continue;
+        };
+        let (shape, list) = (context.workflow.nodes[place].shape(), format_ident!("outputs_of_{field}"));
+        lent.push(match (listed_outputs(&shape).is_some(), shape.nullable) {
+            (false, false) => Access::Place(quote!((*input.#field))),
+            (false, true) => Access::Maybe(quote!(input.#field.as_deref())),
+            (true, false) => {
+                gatherings.push(quote!(let #list = rt::gathered(input.#field.iter());));
+                Access::Place(quote!(#list[..]))
+            }
+            (true, true) => {
+                gatherings.push(quote!(let #list = input.#field.as_ref().map(|list| rt::gathered(list.iter()));));
+                Access::Maybe(quote!(#list.as_deref()))
+            }
+        });
+    }
+    let lend = |name: &str| lent[owned.position(name).unwrap_or_default()].clone();
+    let reads = lent_to(decision, &quote!(), &lend);
+    let budget = if table::spends(&decision.table) { quote!(budget) } else { quote!(&rt::Budget::full()) };
+    let run = quote!(rt::Trace::alone(#budget, |trace| run(&#reads, trace)));
+    let (result, evaluate) = match list(decision, &lend, types) {
+        Some(list) => (quote!(Vec<Verdict>), quote!(#list.map(|item| #run).collect())),
+        None => (quote!(Verdict), run),
+    };
+    let Entries { body, decide, within } =
+        table::entries(&decision.table, &result, &quote!(), quote!(#(#gatherings)* #evaluate));
+    let about = docs::lines([match (&decision.for_each, &decision.human) {
+        (Some(_), _) => "Finds the rule that decides each item.",
+        (_, Some(_)) => "Finds what the table recommends to the person.",
+        _ => "Finds the rule that decides the case.",
+    }]);
+    let errors = table::errors();
+    quote! {
+        #about
+        #errors
+        pub fn evaluate(input: &Input) -> Result<#result, rt::Error> {
+            #body
+        }
+
+        #decide
+        #within
+    }
+}
+
+/// At a human node: whether its person is asked, and what they are shown.
+fn stops_for(decision: &Decision, types: &Types) -> Option<TokenStream> {
+    let fields = &types.get(&decision.outputs).members;
+    let tests = decision.human.as_ref()?.when.iter().map(|(place, cell)| {
+        let (field, shape) = (&fields[*place], &decision.outputs.fields[*place].shape);
+        let value = Access::Place(quote!(verdict.outputs.#field)).opened(shape).operand(shape);
+        invariants::accepts(cell, &value, shape.may_be_null())
+    });
+    let stops = tests.reduce(|all, test| quote!(#all && #test)).unwrap_or_else(|| quote!(true));
+    let fields = fields.iter();
+    Some(quote! {
+        #[inline]
+        pub(super) fn stops_for(verdict: &Verdict) -> bool {
+            #stops
+        }
 
         impl rt::Values for Outputs {
             fn values(&self) -> Vec<rt::Value> {
-                Vec::from([#(#values),*])
+                Vec::from([#(rt::ToValue::to_value(&self.#fields)),*])
             }
         }
-    }
+    })
 }
 
 /// `Outputs` has public fields, so the proofs of the nodes above rest on this wrapper.
@@ -139,32 +159,19 @@ fn decided(node: &Node) -> TokenStream {
     }
 }
 
-fn read_fields(decision: &Decision) -> Vec<Ident> {
-    Scope::new(Case::Snake, &[]).all(decision.table.facts.names())
-}
-
 /// The node's `Reads`, where `lend` gives each input and `item` is the item of a `for_each`.
-pub fn reads(decision: &Decision, module: &TokenStream, lend: &dyn Fn(&str) -> Access) -> TokenStream {
-    let fields = read_fields(decision).into_iter().zip(decision.table.facts.names()).map(|(field, name)| {
-        let value = if decision.source(name).is_some() { lend(name).reference() } else { quote!(item) };
-        if field == value.to_string() { value } else { quote!(#field: #value) }
-    });
-    quote!(#module Reads { #(#fields),* })
+pub fn lent_to(decision: &Decision, module: &TokenStream, lend: &dyn Fn(&str) -> Access) -> TokenStream {
+    let facts = &decision.table.facts;
+    Reads::new(facts).value(&quote!(#module Reads), |place| {
+        let name = &facts.fields[place].name;
+        if decision.source(name).is_some() { lend(name) } else { Access::Reference(quote!(item)) }
+    })
 }
 
 /// An iterator over the items of a `for_each`.
 pub fn list(decision: &Decision, lend: &dyn Fn(&str) -> Access, types: &Types) -> Option<TokenStream> {
     let path = &decision.for_each.as_ref()?.path;
-    let root = lend(&path.steps[0].name);
-    // The coercion looks through `Gated`, which a generic function would not.
-    let root = match &path.steps[0].shape.form {
-        Form::Checked(file) if path.steps.len() == 1 || !matches!(file.root.form, Form::Object(_)) => {
-            let (reference, ty) = (root.reference(), &types.get(file).path);
-            Access::Reference(quote!(::core::convert::identity::<&#ty>(#reference)))
-        }
-        _ => root,
-    };
-    Some(match paths::outer(path, root, types) {
+    Some(match paths::outer(path, lend(&path.steps[0].name), types) {
         Access::Maybe(maybe) => quote!(#maybe.into_iter().flatten()),
         definite => {
             let list = definite.receiver();

@@ -5,44 +5,33 @@ use quote::{format_ident, quote};
 use spine_core::policy::{Node, OnlyIf, Source};
 
 use super::expression::{self, Emitter};
-use super::names::{Case, Scope};
-use super::paths::{Access, Input};
-use super::types::{Strings, Types};
+use super::paths::Access;
+use super::reads::Reads;
+use super::types::Types;
 
 pub fn items(node: &Node, types: &Types) -> Option<TokenStream> {
     let only_if = node.only_if()?;
-    let (fields, plan, site) = (fields(only_if), only_if.formula.planned(), format_ident!("ONLY_IF"));
-    let field_types = only_if.facts.fields.iter().map(|field| types.rust_type(&field.shape, Strings::Owned));
-    let (declared, elided) = if fields.is_empty() { Default::default() } else { (quote!(<'a>), quote!(<'_>)) };
-    let input = Input { fields: fields.clone().into(), is_borrowed: true };
-    let truth = Emitter { types, input: &input, columns: &[], site: &site }.value(plan);
-    let arena = expression::may_use_arena(plan).then(|| quote!(let arena = rt::Arena::default();));
-    let (allowances, declaration) =
-        (expression::allowances([plan].into_iter()), expression::site(&site, only_if.site(&node.id)));
+    let (reads, site) = (Reads::new(&only_if.facts), format_ident!("ONLY_IF"));
+    let (declaration, tested) = reads.declaration(&quote!(Tested), types);
+    let plan = only_if.formula.planned().shortened(&[]);
+    let truth = expression::at_site(&site, Emitter::new(types, &reads.input(), &[]).value(&plan));
+    let site = expression::may_fail(&truth).then(|| expression::site(&site, only_if.site(&node.id)));
+    let arena = expression::arena_for(&truth);
     Some(quote! {
-        pub(super) struct Tested #declared { #(pub #fields: &'a #field_types),* }
-
-        #declaration
-
-        #allowances
-        #[allow(unused_variables, clippy::unnecessary_wraps, clippy::needless_question_mark)]
-        pub(super) fn applies(input: &Tested #elided, budget: &rt::Budget) -> Result<bool, rt::Error> {
+        #[inline]
+        pub(super) fn applies(input: &#tested, budget: &rt::Budget) -> Result<bool, rt::Error> {
             #arena
             Ok(#truth)
         }
+
+        #declaration
+        #site
     })
 }
 
 /// A call of `applies` in `module`, with a `budget`.
 pub fn call(only_if: &OnlyIf, module: &Ident, lend: &dyn Fn(Source) -> Access) -> TokenStream {
-    let (fields, values) = (fields(only_if), only_if.sources.iter().map(|source| lend(*source).reference()));
-    let fields = fields
-        .iter()
-        .zip(values)
-        .map(|(field, value)| if *field == value.to_string() { value } else { quote!(#field: #value) });
-    quote!(super::#module::applies(&super::#module::Tested { #(#fields),* }, budget))
-}
-
-fn fields(only_if: &OnlyIf) -> Vec<Ident> {
-    Scope::new(Case::Snake, &[]).all(only_if.facts.names())
+    let tested =
+        Reads::new(&only_if.facts).value(&quote!(super::#module::Tested), |place| lend(only_if.sources[place]));
+    quote!(super::#module::applies(&#tested, budget))
 }

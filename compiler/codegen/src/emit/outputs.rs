@@ -1,76 +1,82 @@
-//! What each rule gives: a static array of outputs, and code for those that are computed.
+//! What each rule gives.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use spine_core::shape::{Object, Scalar};
 use spine_core::table::{Formula, Output, Table, Then};
 use spine_core::value::Value;
 
-use super::expression::{self, Emitter, Local};
+use super::columns;
+use super::computed::{Computed, optional};
+use super::expression::{self, Emitter, Local, bare};
 use super::literals::{self, integer};
 use super::paths::Input;
 use super::types::{self, Named, Types};
 
+/// In a longer table, numbers are written in the form that compiles soonest.
+const MOST_WRITTEN_PLAINLY: usize = 100;
+
 pub struct Outputs<'a> {
-    pub table: &'a Table,
-    pub shape: &'a Arc<Object>,
-    pub types: &'a Types,
-    pub input: &'a Input,
-    pub columns: &'a [Local],
+    table: &'a Table,
+    shape: &'a Arc<Object>,
+    types: &'a Types,
+    input: &'a Input,
+    columns: &'a [Local],
+    /// The code of each distinct formula.
+    formulas: HashMap<*const Formula, TokenStream>,
+    /// The constants and statics that the code needs.
+    pub items: TokenStream,
 }
 
-impl Outputs<'_> {
+impl<'a> Outputs<'a> {
+    pub fn new(
+        table: &'a Table,
+        shape: &'a Arc<Object>,
+        types: &'a Types,
+        input: &'a Input,
+        columns: &'a [Local],
+    ) -> Self {
+        Self { table, shape, types, input, columns, formulas: HashMap::new(), items: TokenStream::new() }
+    }
+
     /// Expressions for the outputs of `rule`, which is 0 for the default: the value itself, and a
     /// static reference to it if it is all literals.
-    pub fn of_rule(&self, items: &mut TokenStream) -> (TokenStream, TokenStream) {
-        let name = &self.types.get(self.shape).path;
-        let table = self.table;
-        let results: Vec<&[Then]> =
-            table.default.as_deref().into_iter().chain(table.rules.iter().map(|rule| &rule.then[..])).collect();
-        let (count, place) = (
-            integer(results.len()),
-            if table.default.is_some() { quote!(rule as usize) } else { quote!(rule as usize - 1) },
-        );
-        let docs = super::docs::lines([if table.default.is_some() {
-            "What the default gives, and then each rule."
-        } else {
-            "What each rule gives."
-        }]);
+    pub fn of_any_rule(&mut self) -> (TokenStream, TokenStream) {
+        let (table, name) = (self.table, self.types.get(self.shape).path.clone());
+        let results = table.default.as_deref().into_iter().chain(table.rules.iter().map(|rule| &rule.then[..]));
+        let (mut distinct, place) = self.distinct(results.collect());
         let is_copy = types::is_copy(self.shape);
-        let is_literal = |then: &[Then]| then.iter().all(|then| then.formula().is_none());
-        let mut sites = Sites::default();
-        if results.iter().all(|then| is_literal(then)) {
-            let rows = results.iter().map(|then| self.row(then, &mut sites));
-            items.extend(quote!(#docs static OUTPUTS: [#name; #count] = [#(#rows),*];));
-            return (
-                if is_copy { quote!(OUTPUTS[#place]) } else { quote!(OUTPUTS[#place].clone()) },
-                quote!(OUTPUTS.get(#place)),
-            );
+        let count = integer(distinct.len());
+        if distinct.iter().all(|then| is_literal(then)) {
+            let rows: Vec<_> = distinct.iter().map(|then| self.row(then)).collect();
+            self.items.extend(quote!(static OUTPUTS: [#name; #count] = [#(#rows),*];));
+            let clone = (!is_copy).then(|| quote!(.clone()));
+            return (quote!(OUTPUTS[#place] #clone), quote!(OUTPUTS.get(#place)));
         }
 
-        let (mut variants, mut rows, mut known) = (Vec::new(), Vec::new(), HashMap::new());
-        let mut entry = |then: &&[Then]| {
-            let row = self.row(then, &mut sites);
-            if is_literal(then) {
-                return quote!(Then::Literal(#row));
-            }
-            let variant = known.entry(row.to_string()).or_insert_with(|| {
-                rows.push(row);
-                variants.push(format_ident!("Formula{}", rows.len()));
-                variants.len() - 1
-            });
-            let variant = &variants[*variant];
-            quote!(Then::#variant)
-        };
-        let entries: Vec<TokenStream> = results.iter().map(&mut entry).collect();
-        let sites = sites.items;
-        items.extend(quote! {
-            #sites
+        let (mut variants, mut rows) = (Vec::new(), Vec::new());
+        let mut known = HashMap::new();
+        let entries: Vec<_> = distinct
+            .drain(..)
+            .map(|then| {
+                let row = self.row(then);
+                if is_literal(then) {
+                    return quote!(Then::Literal(#row));
+                }
+                let variant = known.entry(row_key(then)).or_insert_with(|| {
+                    rows.push(row);
+                    variants.push(format_ident!("Formula{}", rows.len()));
+                    variants.len() - 1
+                });
+                let variant = &variants[*variant];
+                quote!(Then::#variant)
+            })
+            .collect();
+        self.items.extend(quote! {
             enum Then { Literal(#name), #(#variants),* }
-            #docs
             static OUTPUTS: [Then; #count] = [#(#entries),*];
         });
         let literal = if is_copy { quote!(*outputs) } else { quote!(outputs.clone()) };
@@ -81,13 +87,35 @@ impl Outputs<'_> {
         )
     }
 
-    fn row(&self, then: &[Then], sites: &mut Sites) -> TokenStream {
+    /// The rows to hold, and the place of `rule` among them. Where many rules give the same, it is held once.
+    fn distinct(&mut self, results: Vec<&'a [Then]>) -> (Vec<&'a [Then]>, TokenStream) {
+        let place = if self.table.default.is_some() { quote!(rule as usize) } else { quote!(rule as usize - 1) };
+        let (mut distinct, mut known, mut places) = (Vec::new(), HashMap::new(), Vec::new());
+        for &then in &results {
+            let place = known.entry(row_key(then)).or_insert_with(|| {
+                distinct.push(then);
+                distinct.len() as u32 - 1
+            });
+            places.extend(place.to_le_bytes());
+        }
+        if results.len() <= MOST_WRITTEN_PLAINLY || 2 * distinct.len() > results.len() {
+            return (results, place);
+        }
+        let places = literals::bytes(&places);
+        self.items.extend(quote! {
+            /// For each rule, a `u32`: its place in `OUTPUTS`.
+            static PLACES: &[u8] = #places;
+        });
+        (distinct, quote!(rt::keys::u32_at(PLACES, #place)))
+    }
+
+    pub fn row(&mut self, then: &[Then]) -> TokenStream {
         let Named { path, members } = self.types.get(self.shape);
         let names = members.iter();
         let values = self.table.outputs.iter().zip(then).map(|(output, then)| match then {
             Then::Literal(Value::Null) => quote!(None),
             Then::Literal(value) => optional(self.literal(output, value), output.shape.nullable),
-            Then::Computed(formula) => self.computed(output, formula, &sites.of(self.table, &output.name, formula)),
+            Then::Computed(formula) => self.formula(output, formula),
         });
         quote!(#path { #(#names: #values),* })
     }
@@ -96,6 +124,8 @@ impl Outputs<'_> {
         let Some((scalar, _)) = output.shape.as_scalar() else { return quote!(None) };
         match (scalar, value) {
             (Scalar::Integer, Value::Number(number)) => integer(number.normalize().mantissa()),
+            (_, Value::Number(number)) if self.table.rules.len() <= MOST_WRITTEN_PLAINLY => literals::decimal(*number),
+            (_, Value::Number(number)) => literals::decimal_in_units(*number),
             (Scalar::Enum(closed), Value::String(word)) => {
                 let Named { path, members } = self.types.get(closed);
                 let variant = closed.words.iter().position(|known| known == word).map(|place| &members[place]);
@@ -109,60 +139,36 @@ impl Outputs<'_> {
                 let text = literals::operand(value);
                 quote!(rt::Cow::Borrowed(#text))
             }
-            _ => literals::operand(value),
+            _ => bare(literals::operand(value)),
         }
     }
 
-    fn computed(&self, output: &Output, formula: &Formula, site: &Ident) -> TokenStream {
-        let emitter = Emitter { types: self.types, input: self.input, columns: self.columns, site };
-        let value = emitter.value(formula.planned());
-        let checked = match emitter.check(formula, &quote!(computed), &quote!(InvalidOutput)) {
-            Some(check) => quote!({ let computed = #value; #check computed }),
-            None => value,
-        };
-        if !output.is_conformed() {
-            return optional(
-                converted(output, formula.expr.nullable, checked, site),
-                output.shape.nullable && !formula.expr.nullable,
-            );
+    fn formula(&mut self, output: &Output, formula: &Arc<Formula>) -> TokenStream {
+        if let Some(known) = self.formulas.get(&Arc::as_ptr(formula)) {
+            return known.clone();
         }
-        let value = if formula.expr.ty.is_scalar() { quote!(rt::Value::from(#checked)) } else { checked };
-        let reader = self.types.field_reader(&output.field(), true);
-        let reader = if output.shape.nullable { quote!(rt::nullable(#reader)) } else { reader };
-        quote!(rt::conformed(&#value, #site, budget, #reader)?)
-    }
-}
-
-/// From an operand, which is in its domain, to the type of a scalar output.
-pub fn converted(output: &Output, is_option: bool, operand: TokenStream, site: &Ident) -> TokenStream {
-    match output.shape.as_scalar() {
-        Some((Scalar::Boolean | Scalar::Date, _)) => operand,
-        Some((Scalar::Number | Scalar::NumberOrString | Scalar::Days, _)) if is_option => {
-            quote!(rt::trimmed_option(#operand))
+        let site = format_ident!("FORMULA_{}", self.formulas.len() + 1);
+        let emitter = Emitter::new(self.types, self.input, self.columns);
+        let plan = columns::shortened(self.table, self.columns.len(), formula);
+        let computed = Computed { output, formula, plan: &plan, site: &site, emitter: &emitter };
+        let code = computed.code();
+        if expression::may_fail(&code) {
+            self.items.extend(expression::site(&site, self.table.site(&output.name, formula)));
         }
-        Some((Scalar::Number | Scalar::NumberOrString | Scalar::Days, _)) => quote!(rt::trimmed(#operand)),
-        _ => quote!(#site.computed(rt::FromOperand::from_operand(#operand))?),
+        self.formulas.insert(Arc::as_ptr(formula), code.clone());
+        code
     }
 }
 
-fn optional(value: TokenStream, is_optional: bool) -> TokenStream {
-    if is_optional { quote!(Some(#value)) } else { value }
+fn is_literal(row: &[Then]) -> bool {
+    row.iter().all(|then| then.formula().is_none())
 }
 
-/// A constant that names each distinct formula in errors.
-#[derive(Default)]
-struct Sites {
-    known: HashMap<*const Formula, Ident>,
-    items: TokenStream,
-}
-
-impl Sites {
-    fn of(&mut self, table: &Table, name: &str, formula: &Arc<Formula>) -> Ident {
-        let constant = format_ident!("FORMULA_{}", self.known.len() + 1);
-        let declare = || {
-            self.items.extend(expression::site(&constant, table.site(name, formula)));
-            constant
-        };
-        self.known.entry(Arc::as_ptr(formula)).or_insert_with(declare).clone()
-    }
+/// It is the same for two rows just if their code is.
+fn row_key(row: &[Then]) -> String {
+    let key = |then: &Then| match then {
+        Then::Literal(value) => format!("{value:?},"),
+        Then::Computed(formula) => format!("{:p},", Arc::as_ptr(formula)),
+    };
+    row.iter().map(key).collect()
 }

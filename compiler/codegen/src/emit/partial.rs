@@ -10,7 +10,7 @@ use super::docs;
 use super::names::{Case, Scope};
 use super::types::{Strings, Types};
 
-pub fn items(table: &Table, snapshot: &str, types: &Types) -> TokenStream {
+pub fn items(table: &Table, snapshot: &str, types: &mut Types) -> TokenStream {
     let questions = spine_core::partial::questions(table);
     let names: Vec<String> = questions.iter().map(Path::text).collect();
     let fields = Scope::new(Case::Snake, &[]).all(names.iter().map(String::as_str));
@@ -30,15 +30,15 @@ pub fn items(table: &Table, snapshot: &str, types: &Types) -> TokenStream {
         ///
         /// If a known fact is invalid, or if the table fails whatever the others are.
     };
+    let field_types: Vec<_> = field_types.collect();
+    types.plumbing.extend(quote!(static SNAPSHOT: rt::Carried = rt::Carried::new(#snapshot);));
     quote! {
         /// The facts that are known so far. `None` is not known yet, and `Some(None)` is known to be null.
-        #[allow(clippy::option_option)]
         #[derive(Clone, Debug, Default, PartialEq, Eq)]
         pub struct PartialInput { #(#field_docs pub #fields: Option<#field_types>),* }
 
         /// Decides the case if the missing facts cannot change it, and otherwise says which can.
         #errors
-        #[allow(unused_variables)]
         pub fn evaluate_partial(known: &PartialInput) -> Result<rt::Partial<'static, #outputs>, rt::Error> {
             SNAPSHOT.partial([#(known.#fields.as_ref().map(#converters)),*])
         }
@@ -48,7 +48,5 @@ pub fn items(table: &Table, snapshot: &str, types: &Types) -> TokenStream {
         pub fn evaluate_partial_json(known: impl AsRef<[u8]>) -> Result<rt::Partial<'static, #outputs>, rt::Error> {
             SNAPSHOT.partial_json(known.as_ref())
         }
-
-        static SNAPSHOT: rt::Carried = rt::Carried::new(#snapshot);
     }
 }

@@ -11,6 +11,7 @@ use super::schemas::is_wrapped;
 use super::types::{Named, Types};
 
 /// Rust that leads to a value.
+#[derive(Clone)]
 pub enum Access {
     /// A place such as `input.order`.
     Place(TokenStream),
@@ -45,18 +46,21 @@ impl Access {
     /// The value as expressions handle it.
     pub fn operand(&self, shape: &Shape) -> TokenStream {
         match (self, shape.inner()) {
-            (
-                _,
-                Form::Scalar(
-                    Scalar::Number | Scalar::NumberOrString | Scalar::Days | Scalar::Boolean | Scalar::Date,
-                    _,
-                ),
-            ) => self.copied(),
+            (Self::Reference(reference), Form::Scalar(Scalar::Boolean | Scalar::Date, _)) => quote!((*#reference)),
+            (_, Form::Scalar(Scalar::Boolean | Scalar::Date, _)) => self.copied(),
             (Self::Maybe(maybe), _) => quote!(#maybe.map(rt::operand)),
             _ => {
                 let reference = self.reference();
                 quote!(rt::operand(#reference))
             }
+        }
+    }
+
+    /// Looks inside an `Option`, unless that has been done.
+    pub fn or_none(self, shape: &Shape) -> Self {
+        match &self {
+            Self::Place(option) | Self::Reference(option) if shape.nullable => Self::Maybe(quote!(#option.as_ref())),
+            _ => self,
         }
     }
 
@@ -74,8 +78,7 @@ impl Access {
 
     /// Looks inside an `Option`, and inside the wrapper of a schema file.
     pub fn opened(self, shape: &Shape) -> Self {
-        let receiver = self.receiver();
-        let access = if shape.nullable { Self::Maybe(quote!(#receiver.as_ref())) } else { self };
+        let access = self.or_none(shape);
         match &shape.form {
             // A field is found through `Deref` without help.
             Form::Checked(file)
@@ -91,21 +94,23 @@ impl Access {
     }
 }
 
-/// The struct named `input`, in which every path starts.
+/// Where paths start.
 pub struct Input {
-    pub fields: Arc<[Ident]>,
-    /// Whether its fields are references, as they are in a workflow.
-    pub is_borrowed: bool,
+    /// The way to each fact.
+    pub roots: Vec<Access>,
 }
 
 impl Input {
+    pub fn of_fields(owner: &TokenStream, fields: &[Ident]) -> Self {
+        Self { roots: fields.iter().map(|field| Access::Place(quote!(#owner.#field))).collect() }
+    }
+
     pub fn root(&self, path: &Path) -> Access {
         if let Some(number) = path.item {
             let item = super::expression::local(number);
             return Access::Reference(quote!(#item));
         }
-        let field = &self.fields[path.steps[0].slots[0].unwrap_or_default()];
-        if self.is_borrowed { Access::Reference(quote!(input.#field)) } else { Access::Place(quote!(input.#field)) }
+        self.roots[path.steps[0].slots[0].unwrap_or_default()].clone()
     }
 }
 
@@ -128,12 +133,13 @@ pub fn within_item<'a>(path: &'a Path, types: &Types) -> Option<(Access, &'a Sha
     Some((access, if path.leaf().in_list { &path.leaf().shape } else { &list.item }))
 }
 
+/// One step from an object or a union.
+pub fn below(parent: Access, shape: &Shape, step: &Step, types: &Types) -> Access {
+    parent.then(|parent| field(&parent, shape, step, types))
+}
+
 fn walk<'a>(start: Access, shape: &'a Shape, steps: impl Iterator<Item = &'a Step>, types: &Types) -> Access {
-    steps
-        .fold((start, shape), |(access, parent), step| {
-            (access.then(|access| field(&access, parent, step, types)), &step.shape)
-        })
-        .0
+    steps.fold((start, shape), |(access, parent), step| (below(access, parent, step, types), &step.shape)).0
 }
 
 fn field(parent: &Access, shape: &Shape, step: &Step, types: &Types) -> Access {

@@ -4,21 +4,18 @@ use std::sync::Arc;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use spine_core::feel::expr::Type;
-use spine_core::index::Dimension;
-use spine_core::shape::{Form, Object, Scalar};
-use spine_core::table::{Column, Formula, HitPolicy, Output, Table, Then};
-use spine_core::value::Value;
+use spine_core::shape::Object;
+use spine_core::table::{Formula, Hit, HitPolicy, Output, Table, Then};
 use spine_prove::Proved;
 
-use super::classes::{self, Held, Kind};
-use super::expression::{self, Emitter, Local};
-use super::literals::integer;
-use super::names::{Case, Scope};
+use super::classes::Tested;
+use super::columns::Columns;
+use super::literals::{bytes, integer};
 use super::outputs::Outputs;
 use super::paths::Input;
+use super::small::{self, Axis};
 use super::types::{Strings, Types};
-use super::{bitsets, collecting, docs, exhaustive, invariants, partial};
+use super::{bitsets, collecting, docs, expression, invariants, partial};
 
 pub fn items(proved: &Proved, snapshot: &str, types: &mut Types) -> TokenStream {
     let table = &*proved.table;
@@ -30,12 +27,15 @@ pub fn items(proved: &Proved, snapshot: &str, types: &mut Types) -> TokenStream 
         &docs::lines(["The facts that the table reads."]),
         Strings::Owned,
     );
-    let input = Input { fields: types.get(&table.facts).members.clone(), is_borrowed: false };
-    let Evaluation { attributes, body, shared } = evaluation(proved, &input, &outputs, types);
+    let input = Input::of_fields(&quote!(input), &types.get(&table.facts).members);
+    let Evaluation { attributes, body } = evaluation(proved, &input, false, &outputs, types);
     let Entries { body, decide, within } = entries(table, &quote!(Verdict), &attributes, body);
     let errors = errors();
     let partial = partial::items(table, snapshot, types);
+    let items = types.take_items();
     quote! {
+        #within
+
         /// Finds the rule that decides the case.
         #errors
         #attributes
@@ -50,9 +50,8 @@ pub fn items(proved: &Proved, snapshot: &str, types: &mut Types) -> TokenStream 
         }
 
         #decide
-        #within
-        #shared
         #partial
+        #items
     }
 }
 
@@ -108,217 +107,176 @@ pub fn entries(table: &Table, result: &TokenStream, attributes: &TokenStream, bo
 
 /// Whether the cost of any formula depends on the facts.
 pub fn spends(table: &Table) -> bool {
-    formulas(table).any(Formula::spends) || invariants::conditions(table).any(|computed| computed.plan.has_marks())
+    let formulas = table.results().flatten().filter_map(Then::formula);
+    table.columns.iter().map(|column| &column.formula).chain(formulas).any(Formula::spends)
+        || invariants::conditions(table).any(|computed| computed.plan.has_marks())
 }
 
-/// The function that evaluates a table, and what it needs, in a workflow or on its own.
+/// The function that evaluates a table, in a workflow or on its own. What it needs is among the module's types.
 pub struct Evaluation {
     pub attributes: TokenStream,
-    /// It reads `input`. If that is borrowed, it also shows its columns to `trace`.
+    /// It reads `input`. In a node, it also tells `trace` of its columns and its invariants.
     pub body: TokenStream,
-    /// The other items of the module.
-    pub shared: TokenStream,
 }
 
-pub fn evaluation(proved: &Proved, input: &Input, outputs: &Arc<Object>, types: &mut Types) -> Evaluation {
+pub fn evaluation(
+    proved: &Proved,
+    input: &Input,
+    is_node: bool,
+    outputs: &Arc<Object>,
+    types: &mut Types,
+) -> Evaluation {
     let table = &*proved.table;
-    types.declare_struct(
-        outputs,
-        &format_ident!("Outputs"),
-        &docs::lines(["What the table decides."]),
-        Strings::Shared,
-    );
-    let body = body(proved, input, outputs, types);
-    let (id, version, heading) = (&table.id, &table.version, spine_core::verdict::heading(&table.id, &table.version));
-    let annotations = (1..).zip(&table.rules).filter_map(|(number, rule)| {
-        let (number, annotation) = (integer(number), rule.annotation.as_ref()?);
-        Some(quote!((#number, #annotation)))
-    });
-    let allowances = expression::allowances(formulas(table).map(Formula::planned));
-    let declarations = std::mem::take(&mut types.items);
-    let verdict = collecting::verdict_type(table);
-    let shared = quote! {
-        #verdict
+    types.items.extend(collecting::verdict_type(table));
+    let docs = docs::lines(["What the table decides."]);
+    types.declare_struct(outputs, &format_ident!("Outputs"), &docs, Strings::Shared);
 
-        #declarations
+    let columns = Columns::of(table, input, types);
+    types.plumbing.extend(columns.sites.clone());
+    let decision = decision(proved, input, &columns, outputs, types);
+    let decision = invariants::of_table(table, decision, is_node, outputs, input, &columns.locals, types);
+    let (statements, traced) = (&columns.statements, is_node.then(|| columns.traced(table)));
+    let for_errors = expression::reads(&decision, "columns").then(|| columns.for_errors(table));
+    let body = quote!(#statements #traced #for_errors #decision);
+    let arena = expression::arena_for(&body);
 
-        impl rt::TableOutputs for Outputs {
-            const ID: &'static str = #id;
-            const VERSION: &'static str = #version;
-            const HEADING: &'static str = #heading;
-            const ANNOTATIONS: &'static [(u32, &'static str)] = &[#(#annotations),*];
-        }
-    };
+    types.plumbing.extend(identity(table));
     // Inlining a large table into another crate would copy its bitsets there.
-    let inline = exhaustive::is_small(proved).then(|| quote!(#[inline]));
-    Evaluation { attributes: quote!(#allowances #[allow(unused_variables)] #inline), body, shared }
+    let attributes = small::is_small(proved).then(|| quote!(#[inline])).unwrap_or_default();
+    Evaluation { attributes, body: quote!(#arena #body) }
 }
 
-fn body(proved: &Proved, input: &Input, shape: &Arc<Object>, types: &mut Types) -> TokenStream {
+fn identity(table: &Table) -> TokenStream {
+    let (id, version, heading) = (&table.id, &table.version, spine_core::verdict::heading(&table.id, &table.version));
+    let (mut text, mut places) = (String::new(), Vec::new());
+    for (number, rule) in (1u32..).zip(&table.rules) {
+        if let Some(annotation) = &rule.annotation {
+            let start = text.len() as u32;
+            text.push_str(annotation);
+            places.extend([number, start, text.len() as u32].map(u32::to_le_bytes).as_flattened());
+        }
+    }
+    let places = bytes(&places);
+    quote! {
+        impl rt::TableOutputs for Outputs {
+            const ID: &str = #id;
+            const VERSION: &str = #version;
+            const HEADING: &str = #heading;
+            const ANNOTATIONS: rt::Annotations = rt::Annotations { text: #text, places: #places };
+        }
+    }
+}
+
+/// Statements that find the rules, and an expression for the table's `Result`.
+fn decision(proved: &Proved, input: &Input, columns: &Columns, shape: &Arc<Object>, types: &mut Types) -> TokenStream {
     let table = &*proved.table;
-    let mut items = TokenStream::new();
-    let held = hold(proved, types);
-    let locals: Vec<Local> = held.iter().map(local).collect();
-    let of_column = |place: usize| Emitter { types, input, columns: &locals[..place], site: &held[place].constant };
-    let columns: Vec<_> =
-        (0..held.len()).map(|at| bind(table, at, &held[at], &locals[at], &of_column(at), &mut items)).collect();
-
-    let (class_names, class_values): (Vec<_>, Vec<_>) = proved
-        .index
-        .tested()
-        .map(|Dimension { columns, classes, .. }| {
-            let (held, name) = (
-                &held[columns[0]],
-                format_ident!("{}_class", held[columns[0]].constant.to_string().to_ascii_lowercase()),
-            );
-            (quote!(#name), if classes.count() == 1 { quote!(0) } else { classes::class(held, classes, &mut items) })
-        })
-        .unzip();
-    let hit = match exhaustive::is_small(proved) {
-        true => exhaustive::hit(proved, &held, &class_names, types),
-        false => bitsets::hit(proved, &class_names, &mut items),
-    };
-
-    let id = &table.id;
-    let shown = || table.columns.iter().zip(held.iter().zip(&locals)).filter(|(column, _)| column.is_shown());
-    let (names, operands) = (shown().map(|(column, _)| &column.name), shown().map(|(_, (_, local))| &local.operand));
-    let count = integer(shown().count());
-    let trace = input.is_borrowed.then(|| trace(table, &held, &locals));
-
     // The rules of an aggregate give something else than its verdict holds.
-    let rows = table.hit_policy.aggregation().map_or_else(
-        || shape.clone(),
-        |_| Arc::new(Object::of_outputs(table.outputs.iter().map(Output::field).collect())),
-    );
+    let rows = match table.hit_policy.aggregation() {
+        Some(_) => Arc::new(Object::of_outputs(table.outputs.iter().map(Output::field).collect())),
+        None => shape.clone(),
+    };
     if !types.has(&rows) {
         types.declare_struct(&rows, &format_ident!("Row"), &quote!(#[doc(hidden)]), Strings::Shared);
     }
-    let (row, literal) = Outputs { table, shape: &rows, types, input, columns: &locals }.of_rule(&mut items);
-    items.extend(collecting::listing(table, shape, &literal, types));
-    let row_type = &types.get(&rows).path;
-    let all = collecting::finds_all(proved)
-        .then(|| quote!(let matched = #hit; let row = |rule: u32| -> Result<#row_type, rt::Error> { Ok(#row) };));
-    let (hit, outputs) = if all.is_some() {
-        (quote!(rt::Hit::agreed(rt::rules(&matched, &POLICY), row)?), quote!(row(rule)?))
-    } else {
-        (hit, row)
-    };
-    let (nothing, is_any) = (
-        if table.default.is_some() { quote!(0) } else { quote!(return Err(rt::no_match(#id, &columns()))) },
-        table.hit_policy == HitPolicy::Any,
-    );
-    let ending = match table.results().next() {
-        _ if table.hit_policy.is_collecting() => collecting::result(table, &rows, shape, types),
-        None => quote!(Err(rt::no_match(#id, &columns()))),
-        Some(_) => quote! {
-            let rule = match #hit {
-                rt::Hit::Rule(rule) => rule,
-                rt::Hit::Nothing => #nothing,
-                rt::Hit::Clash(first, second) => return Err(rt::multiple_match(#id, #is_any, first, second, &columns())),
+    let (classes, rules) = classes(proved, columns, types);
+
+    let mut outputs = Outputs::new(table, &rows, types, input, &columns.locals);
+    let mut listing = None;
+    let result = match rules {
+        Rules::Matched(axes) => small::decision(proved, &axes, |hit| match (hit, &table.default) {
+            (Hit::Rule(rule), _) => verdict(&outputs.row(&table.rules[rule as usize - 1].then), &integer(rule)),
+            (Hit::Nothing, Some(default)) => verdict(&outputs.row(default), &quote!(0)),
+            (Hit::Nothing, None) => no_match(table),
+            (Hit::Clash(first, second), _) => clash(table, &integer(first), &integer(second)),
+        }),
+        Rules::One(_) if table.results().next().is_none() => no_match(table),
+        Rules::One(hit) => one_hit(table, &hit, &outputs.of_any_rule().0),
+        Rules::All(matched) => {
+            let (row, literal) = outputs.of_any_rule();
+            listing = collecting::listing(table, shape, &literal, types);
+            let result = match table.results().next() {
+                _ if table.hit_policy.is_collecting() => collecting::result(table, &rows, shape, types),
+                None => no_match(table),
+                Some(_) => {
+                    one_hit(table, &quote!(rt::Hit::agreed(rt::rules(&matched, &POLICY), row)?), &quote!(row(rule)?))
+                }
             };
-            Ok(rt::verdict(#outputs, rule))
-        },
+            let row_type = &types.get(&rows).path;
+            quote! {
+                let matched = #matched;
+                let row = |rule: u32| -> Result<#row_type, rt::Error> { Ok(#row) };
+                #result
+            }
+        }
     };
-    let emitter = Emitter { types, input, columns: &locals, site: &format_ident!("INVARIANT") };
-    let ending = invariants::checked(table, ending, types.get(shape), &emitter);
+    let items = outputs.items;
+    types.plumbing.extend(quote!(#items #listing));
     if !Arc::ptr_eq(&rows, shape) {
         types.forget(&rows);
     }
-    types.items.extend(items);
-    let arena = formulas(table)
-        .any(|formula| expression::may_use_arena(formula.planned()))
-        .then(|| quote!(let arena = rt::Arena::default();));
-    quote! {
-        #arena
-        #(#columns)*
-        #trace
-        let columns = move || -> [(&str, rt::Value); #count] { [#((#names, rt::Value::from(#operands))),*] };
-        #(let #class_names = #class_values;)*
-        #all
-        #ending
-    }
+    quote!(#classes #result)
 }
 
-/// Shows the columns to a workflow's record.
-fn trace(table: &Table, held: &[Held], locals: &[Local]) -> TokenStream {
-    let mut shown: Vec<_> = table.columns.iter().zip(held).zip(locals).collect();
-    shown.retain(|((column, _), _)| column.is_shown());
-    shown.sort_by_key(|((column, _), _)| &column.name);
-    let arguments = |are_shared: bool| {
-        let columns = shown.iter().filter(|((column, _), _)| column.is_shared == are_shared);
-        let strings = columns.clone().filter(|((column, _), _)| column.ty == Type::String);
-        let strings = strings.map(|(_, local)| &local.operand);
-        let fields = columns.map(|((Column { name, .. }, Held { variable, .. }), _)| quote!(.field(#name, &#variable)));
-        quote!(&[#(rt::text_length(#strings)),*], |out| { rt::Fields::new(out) #(#fields)* .end(); })
-    };
-    let own = arguments(false);
-    if !shown.iter().any(|((column, _), _)| column.is_shared) {
-        return quote!(trace.columns(#own););
-    }
-    let shared = arguments(true);
-    quote!(trace.columns(#own); trace.shared_columns(#shared);)
+/// How the rules that count are found from the classes.
+enum Rules {
+    /// By a `match`.
+    Matched(Vec<Axis>),
+    /// By an expression for the `rt::Hit`.
+    One(TokenStream),
+    /// By an expression for the bits of all that match.
+    All(TokenStream),
 }
 
-fn formulas(table: &Table) -> impl Iterator<Item = &Formula> {
-    table.columns.iter().map(|column| &column.formula).chain(table.results().flatten().filter_map(Then::formula))
-}
-
-fn hold(proved: &Proved, types: &Types) -> Vec<Held> {
-    let columns = &proved.table.columns;
-    let names: Vec<String> = columns.iter().map(|column| format!("{} column", column.name)).collect();
-    let constants = Scope::new(Case::Shouting, &[]).all(names.iter().map(String::as_str));
-    let held = columns.iter().zip(constants).enumerate().map(|(at, (column, constant))| {
-        let samples = proved
-            .index
-            .dimensions
-            .iter()
-            .find(|dimension| dimension.columns.contains(&at))
-            .map(|dimension| dimension.classes.definite());
-        let kind = match column.formula.expr.as_path().map(|path| path.leaf().shape.inner()) {
-            Some(Form::Scalar(Scalar::Integer, _)) => Kind::Integer,
-            Some(Form::Scalar(Scalar::Enum(closed), _))
-                if samples
-                    .into_iter()
-                    .flatten()
-                    .filter_map(Value::as_str)
-                    .eq(closed.words.iter().map(|word| &**word)) =>
-            {
-                Kind::Enum(types.get(closed).clone())
-            }
-            _ => Kind::Operand,
-        };
-        let variable = format_ident!("{}", constant.to_string().to_ascii_lowercase());
-        Held { variable, constant, kind, nullable: column.formula.expr.nullable }
+/// The statements that find the class of each column that is tested.
+fn classes(proved: &Proved, columns: &Columns, types: &mut Types) -> (TokenStream, Rules) {
+    let tested = proved.index.tested().map(|dimension| {
+        let first = dimension.columns[0];
+        let tested = Tested { local: &columns.locals[first], name: &columns.names[first], classes: &dimension.classes };
+        (tested, proved.table.columns[first].name.as_str())
     });
-    held.collect()
+    let (is_small, finds_all) = (small::is_small(proved), collecting::finds_all(proved));
+    if finds_all || !is_small {
+        types.plumbing.extend(bitsets::policy(proved));
+    }
+    if is_small {
+        let axes: Vec<Axis> = tested.map(|(tested, column)| Axis::new(&tested, column, types)).collect();
+        let statements = axes.iter().filter_map(|axis| axis.statement.clone()).collect();
+        return (statements, if finds_all { Rules::All(small::matched(proved, &axes)) } else { Rules::Matched(axes) });
+    }
+    let (mut statements, mut classes) = (TokenStream::new(), Vec::new());
+    for (tested, _) in tested {
+        let (variable, class) = (format_ident!("{}_class", tested.name), tested.number(&mut types.plumbing));
+        statements.extend(quote!(let #variable = #class;));
+        classes.push(quote!(#variable));
+    }
+    let found = bitsets::hit(proved, &classes, &mut types.plumbing);
+    (statements, if finds_all { Rules::All(found) } else { Rules::One(found) })
 }
 
-fn local(Held { variable, kind, nullable, .. }: &Held) -> Local {
-    Local {
-        operand: if matches!(kind, Kind::Operand) { quote!(#variable) } else { quote!(rt::copied_operand(#variable)) },
-        nullable: *nullable,
+fn one_hit(table: &Table, hit: &TokenStream, outputs: &TokenStream) -> TokenStream {
+    let (no_match, clash) = (no_match(table), clash(table, &quote!(first), &quote!(second)));
+    let nothing = if table.default.is_some() { quote!(0) } else { quote!(return #no_match) };
+    let verdict = verdict(outputs, &quote!(rule));
+    quote! {
+        let rule = match #hit {
+            rt::Hit::Rule(rule) => rule,
+            rt::Hit::Nothing => #nothing,
+            rt::Hit::Clash(first, second) => return #clash,
+        };
+        #verdict
     }
 }
 
-/// Computes a column and holds it to its domain. The emitter has the columns before it.
-fn bind(
-    table: &Table,
-    place: usize,
-    held: &Held,
-    local: &Local,
-    emitter: &Emitter<'_>,
-    items: &mut TokenStream,
-) -> TokenStream {
-    let (Held { variable, constant, .. }, column) = (held, &table.columns[place]);
-    let formula = &column.formula;
-    let value = match (&held.kind, formula.expr.as_path()) {
-        _ if column.is_read_in_place() => return TokenStream::new(),
-        (Kind::Integer | Kind::Enum(_), Some(path)) => emitter.access(path, held.nullable).copied(),
-        _ => emitter.value(formula.planned()),
-    };
-    let check = emitter.check(formula, &local.operand, &quote!(InvalidFacts));
-    if check.is_some() || formula.expr.as_path().is_none() || formula.expr.is_narrowed() {
-        items.extend(expression::site(constant, table.site(&column.name, formula)));
-    }
-    quote!(let #variable = #value; #check)
+fn verdict(outputs: &TokenStream, rule: &TokenStream) -> TokenStream {
+    quote!(Ok(rt::by_rule(#rule, #outputs)))
+}
+
+fn no_match(table: &Table) -> TokenStream {
+    let id = &table.id;
+    quote!(Err(rt::no_match(#id, &columns())))
+}
+
+fn clash(table: &Table, first: &TokenStream, second: &TokenStream) -> TokenStream {
+    let (id, is_any) = (&table.id, table.hit_policy == HitPolicy::Any);
+    quote!(Err(rt::multiple_match(#id, #is_any, #first, #second, &columns())))
 }

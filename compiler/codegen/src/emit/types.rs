@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use spine_core::shape::{Enum, Field, Form, Naming, Object, Scalar, Shape, Union};
+use spine_core::shape::{DefaultValue, Enum, Field, Form, Naming, Object, Scalar, Shape, Union};
 
 use super::names::{Case, PRELUDE, Scope};
 use super::{docs, literals};
@@ -16,6 +16,8 @@ pub struct Types {
     known: HashMap<usize, Named>,
     names: Scope,
     pub items: TokenStream,
+    /// Items that no reviewer needs, which go last.
+    pub plumbing: TokenStream,
     /// The static that holds the schema of the types being declared, and the start of their names.
     pub schema: Option<(Ident, String)>,
 }
@@ -42,11 +44,13 @@ fn address<T>(shared: &Arc<T>) -> usize {
 impl Default for Types {
     fn default() -> Self {
         let reserved =
-            [PRELUDE, &["Input", "Outputs", "Verdict", "Then", "Reads", "Decided", "Row", "PartialInput"]].concat();
+            [PRELUDE, &["Input", "Outputs", "Verdict", "Then", "Reads", "Decided", "Row", "PartialInput", "Tested"]]
+                .concat();
         Self {
             known: HashMap::new(),
             names: Scope::new(Case::Camel, &reserved),
             items: TokenStream::new(),
+            plumbing: TokenStream::new(),
             schema: None,
         }
     }
@@ -72,6 +76,11 @@ impl Types {
     /// Another module beside this one, which knows the same types by the same paths.
     pub fn fork(&self) -> Self {
         Self { known: self.known.clone(), ..Self::default() }
+    }
+
+    /// All that has been declared since it was last called.
+    pub fn take_items(&mut self) -> TokenStream {
+        [&mut self.items, &mut self.plumbing].into_iter().map(std::mem::take).collect()
     }
 
     pub fn fresh_name(&mut self, text: &str) -> Ident {
@@ -131,21 +140,8 @@ impl Types {
             #docs
             #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
             pub enum #name { #(#variant_docs #variants),* }
-
-            impl #name {
-                /// Every value, in the order of their declaration.
-                pub const ALL: [Self; #count] = [#(Self::#variants),*];
-                const WORDS: &[&str] = &[#(#words),*];
-
-                /// The value as tables and JSON write it.
-                #[must_use]
-                pub const fn as_str(self) -> &'static str {
-                    Self::WORDS[self as usize]
-                }
-            }
-
-            rt::closed_set!(#name);
         });
+        self.plumbing.extend(quote!(rt::closed_set!(#name, #count, [#(#variants = #words),*]);));
         self.insert(closed, quote!(#name), variants);
     }
 
@@ -181,47 +177,35 @@ impl Types {
         let field_docs = fields.iter().map(field_docs);
         let copy = (object.is_computed && is_copy(object)).then(|| quote!(Copy,));
 
-        let keys = object.names();
-        let places: Vec<_> = (0..fields.len()).map(literals::integer).collect();
-        let reads = fields.iter().zip(&places).map(|(field, place)| {
-            let reader = self.field_reader(field, object.is_computed);
-            match (field.default.as_ref().map(|default| &default.json), field.shape.nullable) {
-                (Some(default), true) => quote!(members.or_default(#place, #default, rt::nullable(#reader), faults)),
-                (Some(default), false) => quote!(members.or_default(#place, #default, #reader, faults).map(Some)),
-                (None, true) => quote!(members.optional(#place, #reader, faults)),
-                (None, false) => quote!(members.required(#place, #reader, faults)),
-            }
-        });
-        let members = quote!(rt::Members::new(json, &[#(#keys),*], faults));
-        let read = match fields.len() {
-            0 => quote!(#members.map(|_| Self {})),
-            _ => quote! {
-                let members = #members?;
-                let read = (#(#reads,)*);
-                Some(Self { #(#idents: read.#places?),* })
-            },
-        };
-        let mut sorted: Vec<_> = fields.iter().zip(&idents).collect();
-        sorted.sort_by_key(|(field, _)| &field.name);
-        let is_always_written = |field: &Field| field.required || !field.is_optional();
-        let writes = sorted.iter().map(|(field @ Field { name, .. }, ident)| match is_always_written(field) {
-            true => quote!(.field(#name, &self.#ident)),
-            false => quote!(.optional(#name, self.#ident.as_ref())),
-        });
-        let json = self.json_traits(name, &object.naming, &read, &quote!(rt::Fields::new(out) #(#writes)* .end();));
-        let entries = sorted.iter().map(|(field @ Field { name, .. }, ident)| match is_always_written(field) {
-            true => quote!((#name, Some(rt::ToValue::to_value(&self.#ident)))),
-            false => quote!((#name, rt::unless_null(&self.#ident))),
-        });
-        let value = to_value(name, &quote!(rt::context([#(#entries),*])));
-        let items = quote! {
+        self.items.extend(quote! {
             #docs
             #[derive(Clone, #copy Debug, PartialEq, Eq)]
             pub struct #name { #(#field_docs pub #idents: #types),* }
-            #json
-            #value
-        };
-        self.items.extend(items);
+        });
+
+        let declared = fields.iter().zip(&idents).map(|(field, ident)| {
+            let (key, reader) = (&field.name, self.field_reader(field, object.is_computed));
+            let kind = match (&field.default, field.shape.nullable) {
+                (Some(DefaultValue { json, .. }), true) => quote!(or_null_or_default(#key, #json)),
+                (Some(DefaultValue { json, .. }), false) => quote!(or_default(#key, #json)),
+                (None, true) if field.required => quote!(or_null(#key)),
+                (None, true) if field.takes_null => quote!(optional(#key)),
+                (None, true) => quote!(or_absent(#key)),
+                (None, false) => quote!(required(#key)),
+            };
+            let is_plain = reader.to_string() == plain_reader().to_string();
+            if is_plain { quote!(#ident = #kind) } else { quote!(#ident = #kind by #reader) }
+        });
+        let mut sorted: Vec<_> = fields.iter().zip(&idents).collect();
+        sorted.sort_by_key(|(field, _)| &field.name);
+        let sorted = sorted.into_iter().map(|(field @ Field { name, .. }, ident)| {
+            let is_always_written = field.required || !field.is_optional();
+            if is_always_written { quote!(#ident = field(#name)) } else { quote!(#ident = unless_none(#name)) }
+        });
+        let (of, governed) =
+            (if object.is_computed { quote!(outputs) } else { quote!(facts) }, self.governed(&object.naming));
+        let traits = quote!(rt::object!(#of #name #governed, [#(#declared),*], [#(#sorted),*]););
+        self.plumbing.extend(traits);
         self.insert(object, quote!(#name), idents);
     }
 
@@ -237,49 +221,22 @@ impl Types {
             &format!("One of several objects, told apart by {}.", docs::code(tag)),
         );
         let variant_docs = union.tags.words.iter().map(|word| docs::lines([docs::code(&format!("{tag}: {word}"))]));
-        let read = quote! {
-            match rt::tag(json, #tag, faults)? {
-                #(#tags::#variants => <#inner as rt::FromJson>::read(json, faults).map(Self::#variants)),*
-            }
-        };
-        let json = self.json_traits(
-            &name,
-            &union.naming,
-            &read,
-            &quote!(match self { #(Self::#variants(inner) => rt::ToJson::write(inner, out)),* }),
-        );
-        let value =
-            to_value(&name, &quote!(match self { #(Self::#variants(inner) => rt::ToValue::to_value(inner)),* }));
+        let governed = self.governed(&union.naming);
+        let traits = quote!(rt::union!(#name #governed, #tag: #tags, [#(#variants),*]););
         let items = quote! {
             #docs
             #[derive(Clone, Debug, PartialEq, Eq)]
             pub enum #name { #(#variant_docs #variants(#inner)),* }
-            #json
-            #value
         };
         self.items.extend(items);
+        self.plumbing.extend(traits);
         self.insert(union, quote!(#name), variants);
     }
 
     /// Part of a schema's value is validated by the whole. Read on its own, it validates itself.
-    pub fn json_traits(&self, name: &Ident, naming: &Naming, read: &TokenStream, write: &TokenStream) -> TokenStream {
-        let governed = self.schema.as_ref().zip(naming.pointer.as_ref()).map(|((schema, _), pointer)| {
-            quote!(const SCHEMA: Option<(&'static rt::Schema, &'static str)> = Some((&#schema, #pointer));)
-        });
-        quote! {
-            impl rt::FromJson for #name {
-                #governed
-                #[inline]
-                fn read(json: rt::Json<'_>, faults: &mut rt::Faults) -> Option<Self> { #read }
-            }
-
-            impl rt::ToJson for #name {
-                #[inline]
-                fn write(&self, out: &mut String) { #write }
-            }
-
-            rt::serde_through_json!(#name);
-        }
+    fn governed(&self, naming: &Naming) -> Option<TokenStream> {
+        let ((schema, _), pointer) = self.schema.as_ref().zip(naming.pointer.as_ref())?;
+        Some(quote!(in #schema at #pointer))
     }
 
     pub fn rust_type(&self, shape: &Shape, strings: Strings) -> TokenStream {
@@ -335,11 +292,6 @@ fn field_docs(field: &Field) -> TokenStream {
     quote!(#described #taken)
 }
 
-/// For expressions that take the whole value.
-pub fn to_value(name: &Ident, body: &TokenStream) -> TokenStream {
-    quote!(impl rt::ToValue for #name { fn to_value(&self) -> rt::Value { #body } })
-}
-
 pub fn is_copy(object: &Object) -> bool {
     object
         .fields
@@ -360,6 +312,10 @@ fn definite_reader(shape: &Shape) -> TokenStream {
             let item = reader(&list.item);
             quote!(rt::list(#item))
         }
-        _ => quote!(rt::FromJson::read),
+        _ => plain_reader(),
     }
+}
+
+fn plain_reader() -> TokenStream {
+    quote!(rt::FromJson::read)
 }

@@ -7,7 +7,7 @@ use spine_prove::ProvedPolicy;
 
 use super::names::{Case, Scope};
 use super::types::{Strings, Types};
-use super::{docs, graph, node, only_if};
+use super::{docs, graph, literals, node, only_if};
 
 /// What every part of a workflow's module needs to know.
 pub struct Context<'a> {
@@ -36,9 +36,9 @@ pub fn items(proved: &ProvedPolicy, schemas: &Types) -> TokenStream {
         context.types.import(&types, &quote!(#name));
     }
     let graph = graph::items(&context);
+    let waiting = context.has_people().then(|| quote!(Waiting,));
     quote! {
-        #[allow(unused_imports)]
-        pub use graph::{Facts, Graph, Verdicts, resume, start};
+        pub use graph::{Facts, Graph, Verdicts, #waiting evaluate, resume, start};
 
         /// A run of this workflow, and what it needs next.
         pub type Step = rt::Step<Graph>;
@@ -66,6 +66,15 @@ impl Context<'_> {
         }
     }
 
+    pub fn has_people(&self) -> bool {
+        self.workflow.nodes.iter().any(|node| node.human().is_some())
+    }
+
+    /// The variant of `Waiting` for the human node at a place.
+    pub fn waiting_variant(&self, place: usize) -> Ident {
+        Scope::new(Case::Camel, &[]).all(self.workflow.nodes.iter().map(|node| node.id.as_str())).swap_remove(place)
+    }
+
     pub fn may_be_skipped(&self, source: Source) -> bool {
         matches!(source, Source::Node(place) if self.workflow.nodes[place].only_if().is_some())
     }
@@ -76,6 +85,14 @@ fn gated(node: &Node, edge: &Edge, name: &Ident, types: &Types) -> TokenStream {
     let about = format!("The edge node {}, where {what} comes in.", docs::code(&node.id));
     let docs = docs::lines(std::iter::once(about).chain(docs::source(node.source.as_ref())));
     let (inner, only_if) = (&types.get(&edge.gate).path, only_if::items(node, types));
+    // Proofs assume that a review's result is one that its terms could have led to.
+    let readers = match &edge.work_unit {
+        Some(unit) => {
+            let threshold = literals::optional(unit.threshold().map(literals::decimal));
+            quote!(rt::reviewed(#threshold))
+        }
+        None => quote!(rt::FromJson::read, rt::FromJson::scan),
+    };
     quote! {
         #docs
         pub mod #name {
@@ -85,9 +102,9 @@ fn gated(node: &Node, edge: &Edge, name: &Ident, types: &Types) -> TokenStream {
             #[derive(Clone, Debug, PartialEq, Eq)]
             pub struct Gated(#inner);
 
-            rt::sealed!(Gated, #inner, rt::FromJson::read);
-
             #only_if
+
+            rt::sealed!(Gated, #inner, #readers);
         }
     }
 }

@@ -45,8 +45,7 @@ impl Charge {
                 self.of_scalars(0)
                     + entries.iter().map(|(name, value)| self.of_name(name) + self.of(value)).sum::<u64>()
             }
-            (Self::Read | Self::Compare, _) => 1,
-            _ => VALUE,
+            _ => self.of_scalar(),
         }
     }
 
@@ -67,15 +66,14 @@ impl Charge {
         if self.makes_nothing() { 1 + count } else { VALUE + BLOCK + VALUE * count }
     }
 
-    /// For a list of strings.
-    pub fn of_texts<'a>(self, texts: impl ExactSizeIterator<Item = &'a str>) -> u64 {
-        if self == Self::Items {
-            return self.of_scalars(texts.len());
-        }
-        self.of_scalars(0) + texts.map(|text| self.of_text(text)).sum::<u64>()
+    /// For anything but a string, a list or a context.
+    #[inline]
+    pub fn of_scalar(self) -> u64 {
+        if self.makes_nothing() { 1 } else { VALUE }
     }
 
-    fn of_name(self, name: &str) -> u64 {
+    #[inline]
+    pub fn of_name(self, name: &str) -> u64 {
         if self.makes_nothing() { 0 } else { NAME + name.len() as u64 }
     }
 

@@ -8,6 +8,7 @@ mod charge;
 use std::cell::{Cell, RefCell};
 
 pub use charge::{Charge, VALUE};
+use smallvec::SmallVec;
 
 use crate::feel::ops::Failure;
 use crate::language::{Language, Meaning};
@@ -81,7 +82,7 @@ impl Budget {
     }
 
     #[inline]
-    fn spend_on(&self, charge: Charge, steps: u64) -> Result<(), Failure> {
+    pub fn spend_on(&self, charge: Charge, steps: u64) -> Result<(), Failure> {
         if charge == Charge::Output {
             self.outputs.set(self.outputs.get().saturating_add(steps));
         }
@@ -97,9 +98,10 @@ impl Budget {
 
 /// Values by number, each absent until it has been computed.
 #[derive(Debug, Default)]
-pub struct Slots(RefCell<Vec<Option<Value>>>);
+pub struct Slots(RefCell<SmallVec<[Option<Value>; 2]>>);
 
 impl Slots {
+    #[inline]
     pub fn get(&self, slot: usize) -> Option<Value> {
         self.0.borrow().get(slot)?.clone()
     }

@@ -211,6 +211,7 @@ pub fn item_at(arguments: &[Value]) -> Computed {
 }
 
 /// The same for a list of any type.
+#[inline]
 pub fn nth<T>(items: &[T], position: Decimal) -> Computed<Option<&T>> {
     match ops::selection(items.len(), position, None) {
         Ok(places) => Ok(items.get(places.start)),

@@ -19,6 +19,7 @@ pub mod pattern;
 pub mod plan;
 mod rewrite;
 pub mod scan;
+pub mod shortcuts;
 pub mod survey;
 pub mod syntax;
 mod types;

@@ -32,12 +32,17 @@ pub struct Pattern {
 
 /// Pays for a search before the library runs it. Each search for a further match may read all the rest
 /// of the text, so the price is found by making the same searches in counted steps.
+#[inline]
 pub fn charge(budget: &Budget, text: &str, pattern: &str, flags: &str, finds_all: bool) -> Result<(), Failure> {
-    let bytes = text.len() as u64;
-    if text.len() <= SHORT {
-        let for_a_byte = if finds_all { STEPS_FOR_A_MATCH / 2 } else { STEPS_FOR_A_SHORT_BYTE };
-        return budget.spend(STEPS_FOR_A_MATCH + for_a_byte * bytes);
+    if text.len() > SHORT {
+        return charge_long(budget, text, pattern, flags, finds_all);
     }
+    let for_a_byte = if finds_all { STEPS_FOR_A_MATCH / 2 } else { STEPS_FOR_A_SHORT_BYTE };
+    budget.spend(STEPS_FOR_A_MATCH + for_a_byte * text.len() as u64)
+}
+
+fn charge_long(budget: &Budget, text: &str, pattern: &str, flags: &str, finds_all: bool) -> Result<(), Failure> {
+    let bytes = text.len() as u64;
     let pattern = compiled(pattern, flags).map_err(|_| Failure::Mistyped)?;
     match pattern.automaton.get_or_init(|| Automaton::new(pattern.regex.as_str())) {
         Some(automaton) if finds_all => budget.spend(STEPS_FOR_A_MATCH * automaton.count(text, budget)?),

@@ -152,6 +152,11 @@ pub fn find_all<const WORDS: usize, const N: usize, const RULE_WORDS: usize>(
     classes: [usize; N],
 ) -> [u64; RULE_WORDS] {
     let mut matched = [0; RULE_WORDS];
+    if dimensions.iter().all(|dimension| dimension.shift == 0) {
+        let rows = rows_of::<WORDS, N>(dimensions, &classes);
+        let word = |at: usize| rows.iter().fold(u64::MAX, |all, row| all & u64::from_le_bytes(row.as_flattened()[at]));
+        return std::array::from_fn(word);
+    }
     search(dimensions, &classes, &rows_of::<WORDS, N>(dimensions, &classes), |bit| {
         matched[bit / 64] |= 1 << (bit % 64);
         true

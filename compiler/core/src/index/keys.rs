@@ -9,7 +9,7 @@ use crate::Decimal;
 use crate::domain::Cut;
 
 /// Keys are clamped to this, and cuts stay well inside it.
-const FAR: i64 = 1 << 61;
+pub(crate) const FAR: i64 = 1 << 61;
 /// With a finer scale than the cuts need, most inputs are multiplied and none is divided.
 const ROOMY_SCALE: u32 = 6;
 const POWERS: [i64; 9] = [2, 20, 200, 2_000, 20_000, 200_000, 2_000_000, 20_000_000, 200_000_000];
@@ -27,7 +27,7 @@ pub fn of_decimal(value: Decimal, scale: u32) -> i64 {
 }
 
 #[inline(never)]
-fn of_any_decimal(value: Decimal, scale: u32) -> i64 {
+pub(crate) fn of_any_decimal(value: Decimal, scale: u32) -> i64 {
     let mantissa = value.mantissa();
     let key = match scale.checked_sub(value.scale()) {
         Some(finer) => mantissa.saturating_mul(2 * 10i128.pow(finer)),

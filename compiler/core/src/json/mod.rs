@@ -2,12 +2,14 @@
 //!
 //! A text is parsed to a flat tape of tokens that borrow from it. Nothing passes through a float.
 
+mod cursor;
 mod parse;
 mod write;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use cursor::Cursor;
 pub(crate) use parse::unescape;
 pub use parse::{SyntaxError, parse, parse_to_depth};
 pub use write::*;

@@ -117,6 +117,15 @@ impl Constant {
         period.source.as_deref().or(self.source.as_deref())
     }
 
+    /// What a record says of one of its values: its date, its source and the value.
+    pub fn write_in_force(&self, period: &Period, out: &mut String) {
+        let mut object = ObjectWriter::new(out);
+        Value::from(period.from).write_json(object.key("from"));
+        json::write_optional(self.source_of(period), object.key("source"));
+        period.value.write_json(object.key("value"));
+        object.end();
+    }
+
     pub(super) fn literal(&self, period: &Period) -> Expr {
         Expr::constant(&self.ty, period.value.clone())
     }

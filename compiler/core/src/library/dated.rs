@@ -11,7 +11,7 @@ use crate::feel::check::Context;
 use crate::feel::eval::Scope;
 use crate::feel::expr::Type;
 use crate::feel::{cell, check};
-use crate::json::{self, ObjectWriter};
+use crate::json;
 use crate::shape::Object;
 use crate::table::{Expression, Formula, cell_text};
 use crate::value::Value;
@@ -144,20 +144,7 @@ impl Dated {
         }
     }
 
-    /// An object with each constant's value on a day, the date of that, and its source.
-    pub fn write_in_force(&self, day: Date, out: &mut String) {
-        let constants = self.constants.iter();
-        let in_force = constants.filter_map(|constant| Some((&constant.name, (constant, constant.on(day)?))));
-        json::write_object(in_force, out, |(constant, period), out| {
-            let mut object = ObjectWriter::new(out);
-            Value::from(period.from).write_json(object.key("from"));
-            json::write_optional(constant.source_of(period), object.key("source"));
-            period.value.write_json(object.key("value"));
-            object.end();
-        });
-    }
-
-    /// No fewer bytes than `write_in_force` takes on any day.
+    /// No fewer bytes than a record takes to say what is in force on any day.
     pub(crate) fn most_bytes(&self) -> u64 {
         let bytes = |constant: &Arc<Constant>| json::written(|out| constant.write(true, out)).len() + 64;
         self.constants.iter().map(|constant| json::quoted(&constant.name).len() + bytes(constant)).sum::<usize>() as u64

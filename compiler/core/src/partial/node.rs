@@ -226,7 +226,7 @@ impl Asking<'_> {
         let table = &self.decision.table;
         let columns = table.columns_within(facts, self.budget)?;
         let outcome = self.evaluator.decide(Scope::new(facts, &columns).within(self.budget))?;
-        table.pay(outcome.hits(), self.budget)?;
+        table.cost.pay(&table.id, outcome.hits(), self.budget)?;
         Ok(outcome.outputs)
     }
 

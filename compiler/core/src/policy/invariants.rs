@@ -1,8 +1,5 @@
 //! Holding a trial to a workflow's invariants.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-
 use super::{Policy, Trial};
 use crate::budget::Budget;
 use crate::error::{self, Error, Fault};
@@ -29,7 +26,10 @@ impl Policy {
             let checked = decision.table.check_invariants(Scope::new(facts, &columns), &verdict.outputs, applies);
             checked.map_err(|why| error::at_node(why, error::ErrorKind::BrokenInvariant, &node.id, ""))?;
         }
-        let terms = TermValues::new(self, trial);
+        self.check_own(&TermValues::new(self, trial), applies)
+    }
+
+    fn check_own(&self, terms: &TermValues<'_>, applies: fn(&Invariant) -> bool) -> Result<(), Error> {
         self.invariants.iter().filter(|invariant| applies(invariant)).try_for_each(|invariant| {
             invariant.check(|term| terms.get(term)).map_err(|why| self.error_at(self.last_node_read(invariant), why))
         })
@@ -61,6 +61,11 @@ impl Policy {
         if self.has_unproved() { self.check_invariants(trial, is_unproved) } else { Ok(()) }
     }
 
+    /// The same for the values of a walk in which every node has a verdict that its own table permits.
+    pub fn check_unproved_in(&self, values: &[Value]) -> Result<(), Error> {
+        self.check_own(&TermValues::of_values(self, values, None), is_unproved)
+    }
+
     pub fn has_unproved(&self) -> bool {
         self.invariants.iter().any(is_unproved)
     }
@@ -86,35 +91,37 @@ fn is_unproved(invariant: &Invariant) -> bool {
     invariant.is_checked_without_proof
 }
 
-/// The terms of invariants in one trial.
-///
-/// Only a column or a condition costs steps, and each is computed once. A condition that runs out of them is not met.
+/// The terms of invariants in one case. Only a column or a condition costs steps, and one that runs out is not met.
 struct TermValues<'a> {
     workflow: &'a Policy,
-    trial: &'a Trial,
+    values: &'a [Value],
+    /// It is set if some table node has no verdict.
+    unfinished: Option<&'a Trial>,
     budget: Budget,
-    columns: RefCell<HashMap<String, Option<Value>>>,
 }
 
 impl<'a> TermValues<'a> {
     fn new(workflow: &'a Policy, trial: &'a Trial) -> Self {
-        Self { workflow, trial, budget: Budget::in_language(workflow.language), columns: RefCell::default() }
+        let has_failure = trial.verdicts.iter().flatten().any(Result::is_err);
+        Self::of_values(workflow, &trial.values, has_failure.then_some(trial))
+    }
+
+    fn of_values(workflow: &'a Policy, values: &'a [Value], unfinished: Option<&'a Trial>) -> Self {
+        Self { workflow, values, unfinished, budget: Budget::in_language(workflow.language) }
     }
 
     fn get(&self, term: &Term) -> Option<Value> {
-        let Self { workflow, trial, budget, columns } = self;
-        let has_verdict = |place: usize| matches!(trial.verdicts[place], Some(Ok(_)));
-        if !workflow.nodes_read(term).into_iter().all(has_verdict) {
+        let Self { workflow, values, unfinished, budget } = self;
+        if let Some(trial) = unfinished
+            && !workflow.nodes_read(term).into_iter().all(|place| matches!(trial.verdicts[place], Some(Ok(_))))
+        {
             return None;
         }
-        let scope = Scope::of_facts(&trial.values).in_language(workflow.language).within(budget);
-        if term.expr.as_path().is_some() && term.computed.is_none() {
-            return scope.value(&term.expr);
-        }
-        let compute = || match &term.computed {
+        let scope = Scope::of_facts(values).in_language(workflow.language).within(budget);
+        match &term.computed {
             Some(computed) => term.or_failed(scope.value(&computed.plan)),
+            None if term.expr.as_path().is_some() => scope.value(&term.expr),
             None => scope.value(&plan::of(&term.expr, workflow.language)),
-        };
-        columns.borrow_mut().entry(term.name.clone()).or_insert_with(compute).clone()
+        }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::declared::Declared;
 use super::{AgentPath, Edge, InvalidTerms, Policy, Role, Source, Terms, keys};
+use crate::Decimal;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::document::{Keys, Node, report_duplicates};
 use crate::feel::syntax::Comparison;
@@ -44,26 +45,35 @@ pub struct WorkUnit {
     pub reviewers: Vec<AgentPath>,
 }
 
+/// [`WorkUnit::check`], for generated code.
+pub fn check_review(threshold: Option<Decimal>, result: Json<'_>, faults: &mut Faults) -> Option<()> {
+    let is = |key, word| result.get(key).and_then(Json::as_str).is_some_and(|text| text == word);
+    let Some(threshold) = threshold else {
+        return match is("answer", "no") || is("status", "halted") {
+            true => faults.expected("a resolved yes, since the work unit has no reviews", result),
+            false => Some(()),
+        };
+    };
+    match result.get("confidence").and_then(|json| Some((json, json.as_number()? >= threshold))) {
+        Some((json, false)) if is("status", "resolved") => {
+            faults.expected(&format!("at least {threshold}, since the review is resolved"), json)
+        }
+        Some((json, true)) if is("status", "halted") => {
+            faults.expected(&format!("less than {threshold}, since the review is halted"), json)
+        }
+        _ => Some(()),
+    }
+}
+
 impl WorkUnit {
     /// Refuses a result that the clause could not have led to. Its shape is the gate's to check.
     pub fn check(&self, result: Json<'_>, faults: &mut Faults) -> Option<()> {
-        let is = |key, word| result.get(key).and_then(Json::as_str).is_some_and(|text| text == word);
-        let threshold = self.terms.minimum_confidence();
-        if self.terms.maximum_reviews() == 0 {
-            return match is("answer", "no") || is("status", "halted") {
-                true => faults.expected("a resolved yes, since the work unit has no reviews", result),
-                false => Some(()),
-            };
-        }
-        match result.get("confidence").and_then(|json| Some((json, json.as_number()? >= threshold))) {
-            Some((json, false)) if is("status", "resolved") => {
-                faults.expected(&format!("at least {threshold}, since the review is resolved"), json)
-            }
-            Some((json, true)) if is("status", "halted") => {
-                faults.expected(&format!("less than {threshold}, since the review is halted"), json)
-            }
-            _ => Some(()),
-        }
+        check_review(self.threshold(), result, faults)
+    }
+
+    /// The confidence that resolves it. It is `None` if it has no reviews.
+    pub fn threshold(&self) -> Option<Decimal> {
+        (self.terms.maximum_reviews() > 0).then(|| self.terms.minimum_confidence())
     }
 
     /// The same for the proofs: each list of tests of the result's fields is one that no result passes.

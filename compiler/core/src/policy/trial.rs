@@ -57,7 +57,7 @@ impl Policy {
                 let columns = table.columns_within(facts, &budget)?;
                 let outcome = choose(place, table, Scope::new(facts, &columns).within(&budget))?;
                 if !self.is_lone_table {
-                    table.pay(outcome.hits(), &budget)?;
+                    table.cost.pay(&table.id, outcome.hits(), &budget)?;
                 }
                 Ok(outcome)
             };

@@ -4,6 +4,7 @@
 //! unless a number in it does not fit. Proofs rest on that.
 
 mod absent;
+mod compiled;
 mod defaults;
 mod format;
 mod keywords;
@@ -22,8 +23,11 @@ use crate::domain::Cut;
 use crate::language::Language;
 use crate::shape::{Form, Scalar, Shape};
 
+pub use compiled::{Check, MOST_STEPS};
+pub use fancy_regex::Regex;
 pub use format::Format;
 pub use keywords::is_annotation;
+pub use pattern::regex;
 
 /// The subschemas of one file. The root is first, and no `$ref` leads in a circle.
 #[derive(Debug)]

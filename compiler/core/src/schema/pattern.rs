@@ -25,10 +25,7 @@ pub struct Pattern {
 impl Pattern {
     pub fn check(node: &Node) -> Result<Self, Diagnostic> {
         let source = node.text()?;
-        let compile = |translated: String| {
-            RegexBuilder::new(&translated).backtrack_limit(BACKTRACKS).build().map_err(|error| error.to_string())
-        };
-        let regex = translate(source).and_then(compile).map_err(|why| {
+        let regex = regex(source).map_err(|why| {
             let help = "write an ECMA-262 regular expression, with each backslash doubled for JSON";
             Diagnostic::new(
                 Code::UnsupportedKeyword,
@@ -37,9 +34,13 @@ impl Pattern {
                 help,
             )
         })?;
-        let may_look_around = ["(?=", "(?!", "(?<"].iter().any(|start| regex.as_str().contains(start));
-        let automaton = if may_look_around { Automaton::new(regex.as_str()) } else { None };
+        let automaton = if may_look_around(&regex) { Automaton::new(regex.as_str()) } else { None };
         Ok(Self { source: source.to_owned(), regex, automaton: automaton.filter(Automaton::looks_around) })
+    }
+
+    /// Whether matching it may spend steps.
+    pub fn is_counted(&self) -> bool {
+        may_look_around(&self.regex)
     }
 
     /// `None` if it takes too many steps.
@@ -49,6 +50,14 @@ impl Pattern {
             None => self.regex.is_match(text).inspect_err(|_| _ = budget().spend(BACKTRACKS as u64)).ok(),
         }
     }
+}
+
+pub fn regex(source: &str) -> Result<Regex, String> {
+    RegexBuilder::new(&translate(source)?).backtrack_limit(BACKTRACKS).build().map_err(|error| error.to_string())
+}
+
+fn may_look_around(regex: &Regex) -> bool {
+    ["(?=", "(?!", "(?<"].iter().any(|start| regex.as_str().contains(start))
 }
 
 /// Rewrites whatever means something else in Rust's syntax, and refuses what ECMA-262 lacks.

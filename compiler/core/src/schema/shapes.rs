@@ -86,7 +86,7 @@ impl Schema {
         words.collect::<Option<Vec<_>>>().filter(|words| !words.is_empty())
     }
 
-    fn property(&self, id: Id, name: &str) -> Option<Id> {
+    pub(super) fn property(&self, id: Id, name: &str) -> Option<Id> {
         let mut properties = self.parts(id).into_iter().flat_map(|part| &self[part].properties);
         properties.find(|(known, _)| known == name).map(|&(_, property)| property)
     }
@@ -226,10 +226,12 @@ impl Typer<'_> {
         }
         // A null that was left out of the JSON would be read back as the default.
         let required = is_required || (default.is_some() && shape.nullable);
+        let takes_null = shape.nullable;
         shape.nullable |= !is_required && default.is_none();
         // Pydantic titles every field with its own name, which says nothing.
         let title = own.title.clone().filter(|title| text::fold(title) != text::fold(name));
-        Field { name: name.to_owned(), doc: own.description.clone().or(title), shape, required, default, schema: None }
+        let doc = own.description.clone().or(title);
+        Field { name: name.to_owned(), doc, shape, required, takes_null, default, schema: None }
     }
 
     fn union(&mut self, id: Id, naming: &Naming) -> Option<Form> {

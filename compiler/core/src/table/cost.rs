@@ -24,9 +24,9 @@ const SCALAR_BYTES: u64 = 64;
 /// A table alone is evaluated once, so only a workflow, which may do it for each item, counts this.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
-    steps: u64,
+    pub steps: u64,
     /// In a table that collects.
-    steps_for_a_hit: u64,
+    pub steps_for_a_hit: u64,
     /// No fewer than its entry in a record has, apart from the strings in columns and what outputs compute.
     pub bytes: u64,
     pub bytes_for_a_hit: u64,
@@ -97,12 +97,18 @@ impl Table {
             bytes_for_a_hit: SCALAR_BYTES + row_bytes,
         }
     }
+}
 
-    /// Pays for one evaluation in a workflow. `hits` are the rules that matched, in a table that collects.
+impl Cost {
+    /// From its fields, in order.
+    pub const fn of([steps, steps_for_a_hit, bytes, bytes_for_a_hit]: [u64; 4]) -> Self {
+        Self { steps, steps_for_a_hit, bytes, bytes_for_a_hit }
+    }
+
+    /// Pays for one evaluation of a table in a workflow. `hits` are the rules that matched, in one that collects.
     #[inline]
-    pub fn pay(&self, hits: usize, budget: &Budget) -> Result<(), Error> {
-        let steps = self.cost.steps + self.cost.steps_for_a_hit * hits as u64;
-        budget.spend(steps).map_err(|_| error::out_of_steps(&self.id))
+    pub fn pay(&self, table: &str, hits: usize, budget: &Budget) -> Result<(), Error> {
+        budget.spend(self.steps + self.steps_for_a_hit * hits as u64).map_err(|_| error::out_of_steps(table))
     }
 }
 

@@ -6,6 +6,7 @@ use super::operation::ops;
 use super::{Builtin, Function, Operation, Parameter};
 use crate::feel::expr::Type;
 use crate::feel::ops::Failure;
+use crate::scaled::Number;
 use crate::temporal::Temporal;
 use crate::value::Value;
 use crate::{Date, Decimal};
@@ -18,6 +19,7 @@ pub trait Argument<'a>: Sized {
 macro_rules! arguments {
     ($($rust:ty: $pattern:pat => $taken:expr,)*) => {$(
         impl<'a> Argument<'a> for $rust {
+            #[inline]
             fn take(value: &'a Value) -> Option<Self> {
                 if let $pattern = value { Some($taken) } else { None }
             }
@@ -28,6 +30,7 @@ macro_rules! arguments {
 arguments! {
     bool: Value::Boolean(value) => *value,
     Decimal: Value::Number(value) => *value,
+    Number: Value::Number(value) => Number::of(*value),
     Date: Value::Date(value) => *value,
     Temporal: Value::Temporal(value) => *value,
     &'a str: Value::String(value) => value,

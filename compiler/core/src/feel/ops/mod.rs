@@ -140,8 +140,9 @@ pub fn ceiling(a: Decimal) -> Decimal {
     negate(negate(a).floor())
 }
 
+#[inline]
 pub(super) fn whole(value: Decimal) -> Computed<i64> {
-    number::to_integer(value).ok_or(if value.is_integer() { Failure::Overflow } else { Failure::NotWhole })
+    number::to_integer(value).ok_or_else(|| if value.is_integer() { Failure::Overflow } else { Failure::NotWhole })
 }
 
 fn in_calendar(day: Option<Date>) -> Computed<Date> {
@@ -152,10 +153,21 @@ pub fn add_days(day: Date, days: Decimal) -> Computed<Date> {
     in_calendar(date::from_days(date::to_days(day).saturating_add(whole(days)?)))
 }
 
-/// Clamps to the end of a shorter month.
+#[inline]
 pub fn add_months(day: Date, months: Temporal) -> Computed<Date> {
-    let span = jiff::Span::new().try_months(whole(months.amount)?).ok();
-    in_calendar(span.and_then(|span| day.checked_add(span).ok()))
+    moved_by_months(day, whole(months.amount)?)
+}
+
+/// Clamps to the end of a shorter month.
+#[inline]
+fn moved_by_months(day: Date, months: i64) -> Computed<Date> {
+    let since_year_0 = (i64::from(day.year()) * 12 + i64::from(day.month()) - 1).saturating_add(months);
+    if !(0..=i64::from(Date::MAX.year()) * 12 + 11).contains(&since_year_0) {
+        return Err(Failure::NoSuchDate);
+    }
+    let (year, month) = ((since_year_0 / 12) as i16, (since_year_0 % 12) as i8 + 1);
+    let last = || Date::new(year, month, 1).map(Date::last_of_month);
+    Date::new(year, month, day.day()).or_else(|_| last()).map_err(|_| Failure::NoSuchDate)
 }
 
 pub fn days_after(days: Decimal, day: Date) -> Computed<Date> {
@@ -170,8 +182,9 @@ pub fn subtract_days(day: Date, days: Decimal) -> Computed<Date> {
     add_days(day, negate(days))
 }
 
+#[inline]
 pub fn subtract_months(day: Date, months: Temporal) -> Computed<Date> {
-    add_months(day, reversed(months)?)
+    moved_by_months(day, whole(months.amount)?.saturating_neg())
 }
 
 #[inline]
@@ -193,25 +206,30 @@ pub fn sum(items: impl IntoIterator<Item = Decimal>) -> Computed {
     items.into_iter().try_fold(Decimal::ZERO, add)
 }
 
+#[inline]
 pub fn min<T: Ord>(items: impl IntoIterator<Item = T>) -> Computed<T> {
     items.into_iter().min().ok_or(Failure::EmptyList)
 }
 
+#[inline]
 pub fn max<T: Ord>(items: impl IntoIterator<Item = T>) -> Computed<T> {
     items.into_iter().max().ok_or(Failure::EmptyList)
 }
 
+#[inline]
 pub fn any(items: impl IntoIterator<Item = bool>) -> bool {
     items.into_iter().any(|item| item)
 }
 
+#[inline]
 pub fn all(items: impl IntoIterator<Item = bool>) -> bool {
     items.into_iter().all(|item| item)
 }
 
 /// -1, 0 or 1.
+#[inline]
 pub fn compare<T: Ord>(a: T, b: T) -> Decimal {
-    (a.cmp(&b) as i8).into()
+    number::of_integer(a.cmp(&b) as i64)
 }
 
 /// Three-valued `or` if `decisive` is true, and `and` if it is false.

@@ -1,50 +1,84 @@
 //! Rounding, powers and the other functions of numbers.
 
-use super::{Computed, Failure, add, divide, multiply, negate, subtract, sum, whole};
+use std::cmp::Ordering;
+
+use super::{Computed, Failure, add, append, divide, multiply, negate, subtract, sum, whole};
+use crate::scaled::Number;
 use crate::{Decimal, number};
 
 /// Roots are found by iteration, so their last few digits are not kept.
 const DIGITS_OF_A_ROOT: u32 = 22;
 
-/// `away` says whether to round the size up, given twice what is dropped, the unit, and what is kept.
-fn round(value: Decimal, places: Decimal, away: fn(u128, u128, u128) -> bool) -> Computed {
-    let places = whole(places)?.clamp(-30, 28);
-    let Ok(dropped @ 1..) = u32::try_from(i64::from(value.scale()) - places) else { return Ok(value) };
-    let (size, unit) = (value.mantissa().unsigned_abs(), 10u128.pow(dropped.min(31)));
-    let rounded = size / unit + u128::from(away(2 * (size % unit), unit, size / unit));
-    let mantissa = (rounded * 10u128.pow((-places).max(0) as u32)) as i128 * value.mantissa().signum();
-    Decimal::try_from_i128_with_scale(mantissa, places.max(0) as u32).map_err(|_| Failure::Overflow)
+/// Which way a number goes that lies between two results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    HalfEven,
+    /// Away from zero.
+    Up,
+    Down,
+    HalfUp,
+    HalfDown,
+    Floor,
+    Ceiling,
 }
 
-/// Rounds half to even. Negative places round to tens, hundreds and so on.
+impl Rounding {
+    /// Whether the size is rounded up. `dropped` is how what is dropped compares with half a unit.
+    #[inline]
+    pub fn goes_away(self, dropped: Ordering, drops_any: bool, is_odd: bool, is_negative: bool) -> bool {
+        match self {
+            Self::HalfEven => dropped.is_gt() || (dropped.is_eq() && is_odd),
+            Self::Up => drops_any,
+            Self::Down => false,
+            Self::HalfUp => dropped.is_ge(),
+            Self::HalfDown => dropped.is_gt(),
+            Self::Floor => drops_any && is_negative,
+            Self::Ceiling => drops_any && !is_negative,
+        }
+    }
+
+    /// Negative places round to tens, hundreds and so on.
+    pub fn apply(self, value: Decimal, places: Decimal) -> Computed {
+        let places = whole(places)?.clamp(-30, 28);
+        let Ok(dropped @ 1..) = u32::try_from(i64::from(value.scale()) - places) else { return Ok(value) };
+        let (size, unit) = (value.mantissa().unsigned_abs(), 10u128.pow(dropped.min(31)));
+        let (kept, dropped) = (size / unit, size % unit);
+        let is_away = self.goes_away((2 * dropped).cmp(&unit), dropped > 0, kept % 2 == 1, value.is_sign_negative());
+        let rounded = kept + u128::from(is_away);
+        let mantissa = (rounded * 10u128.pow((-places).max(0) as u32)) as i128 * value.mantissa().signum();
+        Decimal::try_from_i128_with_scale(mantissa, places.max(0) as u32).map_err(|_| Failure::Overflow)
+    }
+}
+
 pub fn decimal(value: Decimal, places: Decimal) -> Computed {
-    round(value, places, |twice, unit, kept| twice > unit || (twice == unit && kept % 2 == 1))
+    Rounding::HalfEven.apply(value, places)
 }
 
 pub fn round_up(value: Decimal, places: Decimal) -> Computed {
-    round(value, places, |twice, _, _| twice > 0)
+    Rounding::Up.apply(value, places)
 }
 
 pub fn round_down(value: Decimal, places: Decimal) -> Computed {
-    round(value, places, |_, _, _| false)
+    Rounding::Down.apply(value, places)
 }
 
 pub fn round_half_up(value: Decimal, places: Decimal) -> Computed {
-    round(value, places, |twice, unit, _| twice >= unit)
+    Rounding::HalfUp.apply(value, places)
 }
 
 pub fn round_half_down(value: Decimal, places: Decimal) -> Computed {
-    round(value, places, |twice, unit, _| twice > unit)
+    Rounding::HalfDown.apply(value, places)
 }
 
 pub fn floor_to(value: Decimal, places: Decimal) -> Computed {
-    if value.is_sign_negative() { round_up(value, places) } else { round_down(value, places) }
+    Rounding::Floor.apply(value, places)
 }
 
 pub fn ceiling_to(value: Decimal, places: Decimal) -> Computed {
-    floor_to(negate(value), places).map(negate)
+    Rounding::Ceiling.apply(value, places)
 }
 
+#[inline]
 pub fn integer(value: Decimal) -> Computed {
     if value.is_integer() { Ok(value) } else { Err(Failure::NotAnInteger) }
 }
@@ -57,16 +91,26 @@ pub fn format_number(value: Decimal, places: Decimal) -> Computed<String> {
 /// The same with `grouping` between thousands, and `point` before the decimal places.
 pub fn format_grouped(value: Decimal, places: Decimal, grouping: &str, point: &str) -> Computed<String> {
     let width = usize::try_from(whole(places)?).ok().filter(|width| *width <= 28).ok_or(Failure::Places)?;
-    let rounded = round_half_up(value, places)?;
-    let digits = rounded.abs().normalize().to_string();
-    let (units, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
-    let groups = units.as_bytes().rchunks(3).rev().filter_map(|group| str::from_utf8(group).ok());
-    let sign = if rounded < Decimal::ZERO { "-" } else { "" };
-    let units = super::join_with(groups, grouping)?;
-    if width == 0 {
-        return super::join([sign, &units]);
+    let rounded = Number::of(value).round(Rounding::HalfUp, width as u32)?.decimal();
+    let mut written = String::with_capacity(32);
+    number::write(rounded, &mut written);
+    let (signed, fraction) = written.split_at(written.bytes().position(|byte| byte == b'.').unwrap_or(written.len()));
+    let (sign, units) = signed.split_at(usize::from(signed.starts_with('-')));
+    let fraction = fraction.get(1..).unwrap_or_default();
+
+    let mut formatted = String::with_capacity(32);
+    let (first, mut rest) = units.split_at((units.len() - 1) % 3 + 1);
+    formatted.extend([sign, first]);
+    while let Some((group, after)) = rest.split_at_checked(3) {
+        append(&mut formatted, grouping)?;
+        append(&mut formatted, group)?;
+        rest = after;
     }
-    super::join([sign, &units, point, &format!("{fraction:0<width$}")])
+    if width > 0 {
+        let zeros = &"0000000000000000000000000000"[..width - fraction.len()];
+        [point, fraction, zeros].into_iter().try_for_each(|part| append(&mut formatted, part))?;
+    }
+    Ok(formatted)
 }
 
 /// The result has the sign of the divisor.

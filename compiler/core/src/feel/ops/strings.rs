@@ -3,17 +3,19 @@
 use std::ops::Range;
 
 use super::{Computed, Failure, whole};
-use crate::feel::pattern::{self, Piece};
+use crate::feel::pattern::{self, Pattern, Piece};
 use crate::{Decimal, limits, number};
 
 pub fn contains(text: &str, part: &str) -> bool {
     text.contains(part)
 }
 
+#[inline]
 pub fn starts_with(text: &str, part: &str) -> bool {
     text.starts_with(part)
 }
 
+#[inline]
 pub fn ends_with(text: &str, part: &str) -> bool {
     text.ends_with(part)
 }
@@ -23,7 +25,16 @@ pub fn string_length(text: &str) -> Decimal {
 }
 
 pub fn concatenate(left: &str, right: &str) -> Computed<String> {
-    join_with([left, right], "")
+    let mut joined = String::with_capacity(left.len() + right.len());
+    joined.push_str(left);
+    append(&mut joined, right)?;
+    Ok(joined)
+}
+
+#[inline]
+pub fn append(text: &mut String, more: &str) -> Computed<()> {
+    text.push_str(more);
+    if text.len() > limits::COMPUTED { Err(Failure::TooLarge) } else { Ok(()) }
 }
 
 pub fn join<'a>(items: impl IntoIterator<Item = &'a str>) -> Computed<String> {
@@ -42,6 +53,7 @@ pub fn join_with<'a>(items: impl IntoIterator<Item = &'a str>, separator: &str) 
 }
 
 /// The items that a position and a length select, out of `count`. A negative position counts from the end.
+#[inline]
 pub(crate) fn selection(count: usize, position: Decimal, length: Option<Decimal>) -> Computed<Range<usize>> {
     let position = whole(position)?;
     let start = usize::try_from(if position > 0 { position - 1 } else { count as i64 + position }).ok();
@@ -89,7 +101,7 @@ pub fn matches(text: &str, pattern: &str) -> Computed<bool> {
 }
 
 pub fn matches_with(text: &str, pattern: &str, flags: &str) -> Computed<bool> {
-    pattern::compiled(pattern, flags).map_err(unchecked)?.regex.is_match(text).map_err(unchecked)
+    pattern::compiled(pattern, flags).map_err(unchecked)?.is_match(text)
 }
 
 pub fn replace(text: &str, pattern: &str, replacement: &str) -> Computed<String> {
@@ -97,24 +109,40 @@ pub fn replace(text: &str, pattern: &str, replacement: &str) -> Computed<String>
 }
 
 pub fn replace_with(text: &str, pattern: &str, replacement: &str, flags: &str) -> Computed<String> {
-    let regex = &pattern::compiled(pattern, flags).map_err(unchecked)?.regex;
-    let pieces = pattern::pieces(replacement, regex.captures_len()).map_err(unchecked)?;
-    let (mut replaced, mut end) = (String::new(), 0);
-    for groups in regex.captures_iter(text) {
-        let groups = groups.map_err(unchecked)?;
-        let found = groups.get(0).ok_or(Failure::Mistyped)?;
-        replaced.push_str(&text[std::mem::replace(&mut end, found.end())..found.start()]);
-        for piece in &pieces {
-            match *piece {
-                Piece::Letter(letter) => replaced.push(letter),
-                Piece::Group(group) => replaced.extend(groups.get(group).map(|part| part.as_str())),
+    pattern::compiled(pattern, flags).map_err(unchecked)?.replace(text, replacement)
+}
+
+impl Pattern {
+    #[inline]
+    pub fn is_match(&self, text: &str) -> Computed<bool> {
+        self.regex.is_match(text).map_err(unchecked)
+    }
+
+    pub fn replace(&self, text: &str, replacement: &str) -> Computed<String> {
+        let (mut replaced, mut end) = (String::new(), 0);
+        // Finding a match takes a fraction of the time that finding its groups does.
+        if !replacement.contains(['$', '\\']) {
+            for found in self.regex.find_iter(text) {
+                let found = found.map_err(unchecked)?;
+                replaced.push_str(&text[std::mem::replace(&mut end, found.end())..found.start()]);
+                append(&mut replaced, replacement)?;
             }
-            if replaced.len() > limits::COMPUTED {
-                return Err(Failure::TooLarge);
+            return append(&mut replaced, &text[end..]).map(|()| replaced);
+        }
+        let pieces = pattern::pieces(replacement, self.regex.captures_len()).map_err(unchecked)?;
+        for groups in self.regex.captures_iter(text) {
+            let groups = groups.map_err(unchecked)?;
+            let found = groups.get(0).ok_or(Failure::Mistyped)?;
+            replaced.push_str(&text[std::mem::replace(&mut end, found.end())..found.start()]);
+            for piece in &pieces {
+                match *piece {
+                    Piece::Letter(letter) => append(&mut replaced, letter.encode_utf8(&mut [0; 4]))?,
+                    Piece::Group(group) => append(&mut replaced, groups.get(group).map_or("", |part| part.as_str()))?,
+                }
             }
         }
+        append(&mut replaced, &text[end..]).map(|()| replaced)
     }
-    concatenate(&replaced, &text[end..])
 }
 
 pub(crate) fn split<'a>(text: &'a str, pattern: &str) -> Computed<Vec<&'a str>> {

@@ -76,6 +76,7 @@ pub fn months_divided(months: Temporal, divisor: Decimal) -> Timed {
 }
 
 /// The day on which a dated constant is read, unless its `first` value is later.
+#[inline]
 pub fn in_force(day: Date, first: Date) -> Computed<Date> {
     if day < first { Err(Failure::NotYetInForce(first)) } else { Ok(day) }
 }
@@ -129,20 +130,25 @@ pub fn parse_date_time(text: &str) -> Timed {
 }
 
 /// The whole months from one day to another.
+#[inline]
 pub fn months_between(from: Date, to: Date) -> Timed {
     let months = i64::from(to.year() - from.year()) * 12 + i64::from(to.month() - from.month());
     let is_short = i64::from(to.day() - from.day()).signum() == -months.signum();
-    make(Unit::Months, (months - if is_short { months.signum() } else { 0 }).into(), None)
+    let whole = months - if is_short { months.signum() } else { 0 };
+    Ok(Temporal { unit: Unit::Months, amount: number::of_integer(whole), offset: None })
 }
 
+#[inline]
 pub fn year(day: Date) -> Decimal {
     day.year().into()
 }
 
+#[inline]
 pub fn month(day: Date) -> Decimal {
     day.month().into()
 }
 
+#[inline]
 pub fn day(day: Date) -> Decimal {
     day.day().into()
 }
@@ -202,10 +208,12 @@ pub fn seconds(of: Temporal) -> Decimal {
     signed(of, of.parts().3)
 }
 
+#[inline]
 pub fn years(of: Temporal) -> Decimal {
-    (number::to_integer(of.amount).unwrap_or(0) / 12).into()
+    number::of_integer(number::to_integer(of.amount).unwrap_or(0) / 12)
 }
 
+#[inline]
 pub fn months(of: Temporal) -> Decimal {
-    (number::to_integer(of.amount).unwrap_or(0) % 12).into()
+    number::of_integer(number::to_integer(of.amount).unwrap_or(0) % 12)
 }

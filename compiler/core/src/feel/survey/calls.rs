@@ -4,26 +4,28 @@ use super::{Surveyor, everything, length, numbers, whole};
 use crate::domain::{Cut, Interval, Ordered, Set};
 use crate::feel::expr::{Expr, Type};
 use crate::feel::functions::{ListOperation, Operation};
-use crate::feel::ops::{self, Failure};
+use crate::feel::ops::{self, Failure, Rounding};
 use crate::value::Value;
 use crate::{Decimal, number};
 
 /// The least positive decimal.
 const TINY: Decimal = Decimal::from_parts(1, 0, 0, false, 28);
 
-type Operator = fn(Decimal, Decimal) -> Result<Decimal, Failure>;
+trait Operator: Fn(Decimal, Decimal) -> Result<Decimal, Failure> + Copy {}
+
+impl<F: Fn(Decimal, Decimal) -> Result<Decimal, Failure> + Copy> Operator for F {}
 
 impl Operation {
-    /// Its code, if it takes a value and a number of decimal places.
-    fn rounding(self) -> Option<Operator> {
+    /// How it rounds, if it takes a value and a number of decimal places.
+    pub fn rounding(self) -> Option<Rounding> {
         Some(match self {
-            Self::Decimal => ops::decimal,
-            Self::RoundUp => ops::round_up,
-            Self::RoundDown => ops::round_down,
-            Self::RoundHalfUp => ops::round_half_up,
-            Self::RoundHalfDown => ops::round_half_down,
-            Self::FloorTo => ops::floor_to,
-            Self::CeilingTo => ops::ceiling_to,
+            Self::Decimal => Rounding::HalfEven,
+            Self::RoundUp => Rounding::Up,
+            Self::RoundDown => Rounding::Down,
+            Self::RoundHalfUp => Rounding::HalfUp,
+            Self::RoundHalfDown => Rounding::HalfDown,
+            Self::FloorTo => Rounding::Floor,
+            Self::CeilingTo => Rounding::Ceiling,
             _ => return None,
         })
     }
@@ -114,9 +116,9 @@ impl<'a> Surveyor<'a> {
                 Set::Ordered(a.clone())
             }
             _ => {
-                let round = operation.rounding()?;
+                let rounding = operation.rounding()?;
                 let places = u32::try_from(number::to_integer(constant?)?).ok()?;
-                self.corners(a, ordered(1)?, Some(places), round)
+                self.corners(a, ordered(1)?, Some(places), |value, places| rounding.apply(value, places))
             }
         })
     }
@@ -146,7 +148,7 @@ impl<'a> Surveyor<'a> {
     }
 
     /// Applies an operator that is monotonic wherever neither operand changes sign.
-    fn corners(&mut self, a: &Ordered, b: &Ordered, places: Option<u32>, op: Operator) -> Set {
+    fn corners(&mut self, a: &Ordered, b: &Ordered, places: Option<u32>, op: impl Operator) -> Set {
         let mut intervals = Vec::new();
         for (xs, ys) in pieces(a).into_iter().flat_map(|xs| pieces(b).into_iter().map(move |ys| (xs, ys))) {
             let corners = xs.into_iter().flat_map(|x| ys.map(|y| (x, y)));
@@ -161,7 +163,7 @@ impl<'a> Surveyor<'a> {
     }
 
     /// The result of an operator, or the nearest value to it if it is out of reach.
-    fn saturated(&mut self, op: Operator, x: Decimal, y: Decimal) -> Option<Decimal> {
+    fn saturated(&mut self, op: impl Operator, x: Decimal, y: Decimal) -> Option<Decimal> {
         let failure = match op(x, y) {
             Ok(result) => return Some(result),
             Err(failure) => failure,

@@ -5,6 +5,7 @@
 
 mod calls;
 mod constants;
+pub mod exact;
 mod times;
 
 pub use calls::is_whole;
