@@ -234,7 +234,7 @@ pub fn word(json: Json<'_>, words: &[impl AsRef<str>], faults: &mut Faults) -> O
 }
 
 #[inline]
-pub fn place_of(given: &[u8], words: &[impl AsRef<str>]) -> Option<usize> {
+fn place_of(given: &[u8], words: &[impl AsRef<str>]) -> Option<usize> {
     // One branch rules out most words, where a test of the length and then the text would be two.
     let mark = |word: &[u8]| word.len() << 8 | usize::from(word.first().copied().unwrap_or(0));
     let (wanted, mut known) = (mark(given), words.iter().map(|word| word.as_ref().as_bytes()));

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::budget::Charge;
 use crate::domain::{Ordered, Set};
 use crate::json::{self, Json};
 use crate::read::{self, Faults};
@@ -219,6 +220,24 @@ impl Shape {
             entries.push((name.clone(), field.shape.named(value)));
         }
         Value::Context(entries.into())
+    }
+
+    /// The charge for the [`named`](Self::named) value, without making it.
+    pub fn steps(&self, value: &Value, charge: Charge) -> u64 {
+        let (object, values) = match (self.inner(), value) {
+            (Form::List(list), Value::List(items)) if charge != Charge::Items => {
+                return charge.of_scalars(0) + items.iter().map(|item| list.item.steps(item, charge)).sum::<u64>();
+            }
+            (Form::Object(object), Value::Object(values)) => (object, &values[..]),
+            (Form::Union(union), Value::Variant(variant, values)) => (&union.variants[*variant as usize], &values[..]),
+            _ => return charge.of(value),
+        };
+        let of_field = |(field, value): (&Field, &Value)| match value {
+            Value::Null if !field.required => 0,
+            Value::Boolean(_) | Value::Number(_) | Value::Date(_) => charge.of_name(&field.name) + charge.of_scalar(),
+            _ => charge.of_name(&field.name) + field.shape.steps(value, charge),
+        };
+        charge.of_scalars(0) + object.fields.iter().zip(values).map(of_field).sum::<u64>()
     }
 
     pub fn as_scalar(&self) -> Option<(&Scalar, &Set)> {

@@ -1,7 +1,7 @@
 //! What generated code calls to compute strings, and lists and contexts whose items it does not keep as they are.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::sync::{Arc, OnceLock};
 
 use spine_core::feel::functions::Argument;
@@ -37,17 +37,26 @@ impl Arena {
 
 /// What a loop computes in the first turn that needs it.
 #[derive(Default)]
-pub struct Kept(OnceCell<Value>);
+pub struct Kept {
+    value: OnceCell<Value>,
+    is_paid: Cell<bool>,
+}
 
 impl Kept {
+    /// For a list of facts, which some turns read where it lies: whether this is the first to read it.
+    #[inline]
+    pub fn is_first(&self) -> bool {
+        !self.is_paid.replace(true)
+    }
+
     #[inline]
     pub fn get(&self) -> Option<Value> {
-        self.0.get().cloned()
+        self.value.get().cloned()
     }
 
     /// Gives the value back.
     pub fn keep(&self, value: Value) -> Value {
-        self.0.get_or_init(|| value).clone()
+        self.value.get_or_init(|| value).clone()
     }
 }
 

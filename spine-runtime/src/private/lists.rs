@@ -9,7 +9,7 @@ use spine_core::feel::ops::Failure;
 use spine_core::scaled::Number;
 use spine_core::value::Value;
 
-use super::{Cost, FromOperand, ToValue};
+use super::{Cost, ToValue};
 
 /// It is on the stack unless it is long.
 pub type Short<T> = SmallVec<[T; 8]>;
@@ -89,10 +89,10 @@ impl Sum {
 
 /// The list of an output, if each item fits its type.
 #[inline]
-pub fn converted<T: Copy, U: FromOperand<T>>(items: &[T]) -> Option<Vec<U>> {
+pub fn converted<T: Copy, U>(items: &[T], convert: impl Fn(T) -> Result<U, Failure>) -> Option<Vec<U>> {
     let mut list = Vec::with_capacity(items.len());
     for item in items {
-        list.push(U::from_operand(*item).ok()?);
+        list.push(convert(*item).ok()?);
     }
     Some(list)
 }

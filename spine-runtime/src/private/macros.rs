@@ -200,6 +200,13 @@ macro_rules! __closed_set {
         impl rt::ClosedSet for $name {
             const VALUES: &'static [Self] = &Self::ALL;
             const NAMES: &'static [&'static str] = &[$($word),*];
+
+            fn named(word: &[u8]) -> Option<Self> {
+                $(if word == $word.as_bytes() {
+                    return Some(Self::$variant);
+                })*
+                None
+            }
         }
 
         impl rt::Operand for $name {

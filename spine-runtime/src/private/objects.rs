@@ -43,10 +43,7 @@ pub trait ClosedSet: Copy + 'static {
     const VALUES: &'static [Self];
     const NAMES: &'static [&'static str];
 
-    #[inline]
-    fn named(word: &[u8]) -> Option<Self> {
-        read::place_of(word, Self::NAMES).map(|place| Self::VALUES[place])
-    }
+    fn named(word: &[u8]) -> Option<Self>;
 }
 
 pub fn tag<T: ClosedSet>(json: Json<'_>, key: &str, faults: &mut Faults) -> Option<T> {

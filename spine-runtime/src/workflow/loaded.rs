@@ -25,9 +25,12 @@ use crate::{Date, Error, ErrorKind, Timestamp};
 #[derive(Clone)]
 pub struct Workflow(Arc<Plan>);
 
-/// Valid facts of record, for the [`Workflow`] that read them.
+/// Valid facts of record, for the [`Workflow`] that read them. Clones share them.
 #[derive(Clone, Debug)]
-pub struct Facts {
+pub struct Facts(Arc<Read>);
+
+#[derive(Debug)]
+struct Read {
     values: Vec<Value>,
     json: String,
     dropped: Vec<String>,
@@ -38,7 +41,7 @@ impl Facts {
     /// The keys that the workflow does not declare. No table, agent or record sees them.
     #[must_use]
     pub fn dropped(&self) -> &[String] {
-        &self.dropped
+        &self.0.dropped
     }
 }
 
@@ -119,7 +122,7 @@ impl Workflow {
     #[must_use]
     pub fn skipped_edges(&self, facts: &Facts) -> Vec<&str> {
         let workflow = self.0.policy();
-        let called = workflow.edges_called(&facts.values).unwrap_or_default();
+        let called = workflow.edges_called(&facts.0.values).unwrap_or_default();
         workflow.edges().zip(called).filter(|(_, is_called)| !is_called).map(|((node, _), _)| &*node.id).collect()
     }
 
@@ -168,7 +171,10 @@ impl Workflow {
     /// The facts, and then the answers. Tables run only when each edge node that has none is skipped.
     fn given(&self, facts: &Facts, answers: &[Option<Value>]) -> Vec<Value> {
         let answer = |node: usize| answers.get(node).cloned().flatten().unwrap_or(Value::Null);
-        facts.values.iter().cloned().chain((0..self.0.outline.edges).map(answer)).collect()
+        let mut values = Vec::with_capacity(facts.0.values.len() + self.0.outline.nodes.len());
+        values.extend_from_slice(&facts.0.values);
+        values.extend((0..self.0.outline.edges).map(answer));
+        values
     }
 
     /// Starts a run. The caller supplies the time, and answers each step until it is done.
@@ -177,7 +183,7 @@ impl Workflow {
     ///
     /// If the facts were read by another workflow, or a table fails before the run needs anything.
     pub fn start(&self, facts: Facts, now: Timestamp) -> Result<Step, Error> {
-        if facts.snapshot_sha256 != self.0.policy().snapshot_sha256 {
+        if facts.0.snapshot_sha256 != self.0.policy().snapshot_sha256 {
             return Err(error::new(ErrorKind::InvalidFacts, "these facts were read by another workflow"));
         }
         run::start(self.clone(), facts, now)
@@ -217,7 +223,7 @@ impl Values for Interpreted<'_> {
 fn interpret<'a>(evaluator: &'a Evaluator, facts: &[Value], trace: &mut Trace<'_>) -> Result<Interpreted<'a>, Error> {
     let table = &*evaluator.table;
     let budget = trace.budget();
-    let columns = table.columns_within(facts, budget)?;
+    let columns = evaluator.columns_within(facts, budget)?;
     let shown = |are_shared: bool| {
         let all = table.columns.iter().zip(&columns);
         all.filter(move |(column, _)| column.is_shown() && column.is_shared == are_shared)
@@ -252,11 +258,11 @@ impl Graph for Workflow {
             .partition(|(key, _)| workflow.facts.position(key).is_some());
         let dropped = dropped.into_iter().map(|(key, _)| key.into_owned()).collect();
         let json = json::written(|out| json::write_sorted(kept, out, Json::write_canonical));
-        Some(Facts { values, json, dropped, snapshot_sha256: workflow.snapshot_sha256.clone() })
+        Some(Facts(Arc::new(Read { values, json, dropped, snapshot_sha256: workflow.snapshot_sha256.clone() })))
     }
 
     fn write_facts(&self, facts: &Facts, out: &mut String) {
-        out.push_str(&facts.json);
+        out.push_str(&facts.0.json);
     }
 
     fn gate(&self, node: usize, json: Json<'_>, answers: &mut Self::Answers, faults: &mut Faults) {
@@ -265,15 +271,15 @@ impl Graph for Workflow {
     }
 
     fn day(&self, facts: &Facts) -> Option<Date> {
-        self.0.policy().dated.as_ref()?.day_of(&facts.values)
+        self.0.policy().dated.as_ref()?.day_of(&facts.0.values)
     }
 
     fn check_date(&self, facts: &Facts) -> Result<(), Error> {
-        self.0.policy().check_date(&facts.values)
+        self.0.policy().check_date(&facts.0.values)
     }
 
     fn is_called(&self, node: usize, facts: &Facts, budget: &Budget) -> Result<bool, Error> {
-        self.0.policy().nodes[node].applies(&facts.values, budget)
+        self.0.policy().nodes[node].applies(&facts.0.values, budget)
     }
 
     fn unproved_trial<'a>(

@@ -85,20 +85,20 @@ impl Computed<'_> {
     /// A list, a context, or a value with a schema. Where it is not certain to fit, its JSON decides.
     fn conformed(&self) -> TokenStream {
         let Self { output, formula, plan, site, emitter } = *self;
-        if let Some(fields) = self.fields() {
+        if let Some(fields) = self.charged().and_then(|context| self.fields(context)) {
             return at_site(site, quote!(rt::paid(budget, rt::Charge::Output, #fields)?));
         }
         let reader = emitter.types.field_reader(&output.field(), true);
         let reader = if output.shape.nullable { quote!(rt::nullable(#reader)) } else { reader };
         let by_json = |value: TokenStream| quote!(rt::conformed(&#value, #site, budget, #reader)?);
-        if let Some(is_valid) = self.is_valid_list() {
+        if let Some((convert, is_valid)) = self.as_list() {
             let items = at_site(site, emitter.collected(plan));
             let (list, by_json) =
                 (optional(quote!(list), output.shape.nullable), by_json(quote!(rt::ToValue::to_value(&items[..]))));
             let ty = emitter.types.rust_type(&Shape::new(output.shape.form.clone()), Strings::Owned);
             return quote!({
                 let items = #items;
-                match rt::converted(&items).filter(|list: &#ty| #is_valid) {
+                match rt::converted(&items, #convert).filter(|list: &#ty| #is_valid) {
                     Some(list) => #list,
                     None => #by_json,
                 }
@@ -111,10 +111,16 @@ impl Computed<'_> {
     }
 
     /// The struct itself, for a context of scalars whose types are those of the output.
-    fn fields(&self) -> Option<TokenStream> {
-        let (Op::Context(entries), Form::Object(object)) = (&self.charged()?.op, &self.output.shape.form) else {
-            return None;
-        };
+    fn fields(&self, context: &Expr) -> Option<TokenStream> {
+        if let Op::Let(number, value, body) = &context.op {
+            let mut fields = None;
+            let bound = self.emitter.bound(*number, value, || {
+                fields = self.fields(body);
+                fields.clone().unwrap_or_default()
+            });
+            return fields.map(|_| bound);
+        }
+        let (Op::Context(entries), Form::Object(object)) = (&context.op, &self.output.shape.form) else { return None };
         if self.output.schema.is_some() || self.output.shape.nullable || entries.len() != object.fields.len() {
             return None;
         }
@@ -134,14 +140,14 @@ impl Computed<'_> {
         Some(quote!(#path { #(#fields),* }))
     }
 
-    /// For a list of scalars, the condition under which `list` fits the output.
-    fn is_valid_list(&self) -> Option<TokenStream> {
+    /// For a list of scalars: what converts an item, and the condition under which `list` then fits the output.
+    fn as_list(&self) -> Option<(TokenStream, TokenStream)> {
         let shape = Shape::new(self.output.shape.form.clone());
         let (Form::List(list), Item::Operand(slot)) = (&shape.form, self.emitter.item_of(self.plan)?) else {
             return None;
         };
         let Form::Scalar(scalar, _) = &list.item.form else { return None };
-        let is_alike = Type::of_scalar(scalar) == slot && !list.item.nullable;
+        let is_alike = Type::of_scalar(scalar) == *slot.split().0;
         if !is_alike || matches!(scalar, Scalar::Temporal(_) | Scalar::Date) || self.formula.check.is_some() {
             return None;
         }
@@ -149,6 +155,11 @@ impl Computed<'_> {
             Some((file, pointer)) => (file.compiled(pointer, &shape), file.most_steps()),
             None => (Check::ALWAYS, MOST_STEPS),
         };
-        Some(checks::is_valid(&check, &quote!((*list)), &shape, most_steps, self.emitter.types))
+        let convert = match (slot.split().1, list.item.nullable) {
+            (true, false) => quote!(|item| rt::output(rt::present(item)?)),
+            (false, true) => quote!(|item| rt::output(Some(item))),
+            _ => quote!(rt::output),
+        };
+        Some((convert, checks::is_valid(&check, &quote!((*list)), &shape, most_steps, self.emitter.types)))
     }
 }

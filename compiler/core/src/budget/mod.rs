@@ -75,12 +75,6 @@ impl Budget {
         self.spend_on(charge, charge.of(value))
     }
 
-    /// The same for a string that generated code has not made a `Value` of.
-    #[inline]
-    pub fn charge_text<'a>(&self, charge: Charge, text: impl Into<Option<&'a str>>) -> Result<(), Failure> {
-        self.spend_on(charge, text.into().map_or_else(|| charge.of(&Value::Null), |text| charge.of_text(text)))
-    }
-
     #[inline]
     pub fn spend_on(&self, charge: Charge, steps: u64) -> Result<(), Failure> {
         if charge == Charge::Output {
@@ -109,16 +103,19 @@ impl Slots {
     /// Gives the value back.
     pub fn keep(&self, slot: usize, value: Value) -> Value {
         let mut slots = self.0.borrow_mut();
-        if slots.len() <= slot {
-            slots.resize(slot + 1, None);
+        while slots.len() <= slot {
+            slots.push(None);
         }
         slots[slot] = Some(value.clone());
         value
     }
 
-    pub fn forget(&self, slot: usize) {
-        if let Some(value) = self.0.borrow_mut().get_mut(slot) {
-            *value = None;
+    pub fn forget_all(&self, slots: &[usize]) {
+        let mut values = self.0.borrow_mut();
+        for slot in slots {
+            if let Some(value) = values.get_mut(*slot) {
+                *value = None;
+            }
         }
     }
 

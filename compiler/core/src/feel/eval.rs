@@ -8,8 +8,7 @@ use super::functions::Function;
 use super::lists::{self, items};
 use super::ops::{self, Failure};
 use super::path::Path;
-use super::pattern;
-use super::plan::{self, Mark, Search};
+use super::plan::{self, Mark};
 use super::syntax::Test;
 use crate::budget::{Budget, Slots};
 use crate::language::{Language, Meaning};
@@ -51,6 +50,7 @@ impl<'a> Scope<'a> {
         Self { budget: Some(budget), ..self }
     }
 
+    #[inline]
     pub(crate) fn budget(self) -> Option<&'a Budget> {
         self.budget
     }
@@ -143,7 +143,14 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn local(self, number: usize) -> Result<&'a Value, Failure> {
+    /// Runs something with a value bound to a local. It counts no turns, so it is not for language 1.
+    #[inline]
+    pub(super) fn binding<T>(&self, number: usize, value: &Value, run: impl FnOnce(&Scope<'_>) -> T) -> T {
+        run(&Scope { local: Some(&Local { number, value, turns: 1, outer: self.local }), ..*self })
+    }
+
+    #[inline]
+    pub(super) fn local(self, number: usize) -> Result<&'a Value, Failure> {
         let mut locals = std::iter::successors(self.local, |local| local.outer);
         locals.find(|local| local.number == number).map(|local| local.value).ok_or(Failure::Mistyped)
     }
@@ -154,19 +161,12 @@ impl<'a> Scope<'a> {
             Mark::Kept(slot) => return self.kept(&budget.kept, *slot, part),
             Mark::Shared(slot) => return self.kept(&budget.shared, *slot, part),
             Mark::Keeping(slots) => {
-                slots.iter().for_each(|slot| budget.kept.forget(*slot));
+                budget.kept.forget_all(slots);
                 return self.eval(part);
             }
             _ => self.eval(part)?,
         };
-        match mark {
-            Mark::Spend(steps) => budget.spend(*steps)?,
-            Mark::Charge(charge) => budget.charge(*charge, &value)?,
-            Mark::Search(Search { pattern, flags, finds_all }) => {
-                pattern::charge(budget, value.as_str().ok_or(Failure::Mistyped)?, pattern, flags, *finds_all)?;
-            }
-            Mark::Kept(_) | Mark::Shared(_) | Mark::Keeping(_) => {}
-        }
+        mark.pay(&value, budget)?;
         Ok(value)
     }
 

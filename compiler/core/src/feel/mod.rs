@@ -17,6 +17,7 @@ pub mod parse;
 pub mod path;
 pub mod pattern;
 pub mod plan;
+pub mod prepared;
 mod rewrite;
 pub mod scan;
 pub mod shortcuts;

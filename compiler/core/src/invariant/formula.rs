@@ -9,6 +9,7 @@ use crate::diagnostic::Span;
 use crate::feel::check::{self, Context};
 use crate::feel::eval::Scope;
 use crate::feel::expr::{Expr, Op};
+use crate::feel::prepared::Prepared;
 use crate::feel::syntax::Ast;
 use crate::feel::{Problem, plan};
 use crate::library::Definitions;
@@ -22,6 +23,7 @@ const MOST_SHOWN: usize = 8;
 pub struct Computed {
     /// In a table, it reads each output as one more column, after the table's own.
     pub plan: Expr,
+    pub code: Prepared,
     /// In a table: for each output, its shape if it is read.
     pub outputs: Vec<Option<Shape>>,
     /// The single values that it names.
@@ -57,7 +59,9 @@ impl Names<'_> {
                 shown.extend(self.find(&name, span, true).ok());
             }
         }
-        let computed = Computed { plan: plan::of(&written, definitions.language), outputs: outputs.collect(), shown };
+        let plan = plan::of(&written, definitions.language);
+        let code = Prepared::new(&plan, &[], definitions.language);
+        let computed = Computed { plan, code, outputs: outputs.collect(), shown };
         let name = text.split_whitespace().collect::<Vec<_>>().join(" ");
         Ok(Term { name, span, expr, words: None, clock: None, computed: Some(Arc::new(computed)) })
     }
@@ -74,7 +78,7 @@ impl Computed {
             };
             columns.push(Cow::Owned(value));
         }
-        let run = |budget: &Budget| Scope::new(scope.facts, &columns).within(budget).value(&self.plan);
+        let run = |budget: &Budget| self.code.owned(&Scope::new(scope.facts, &columns).within(budget)).ok();
         let truth = match scope.budget() {
             Some(budget) => budget.for_invariant(run),
             None => run(&Budget::full()),

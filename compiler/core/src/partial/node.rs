@@ -224,7 +224,7 @@ impl Asking<'_> {
 
     fn decide(&self, facts: &[Value]) -> Result<Vec<Value>, Error> {
         let table = &self.decision.table;
-        let columns = table.columns_within(facts, self.budget)?;
+        let columns = self.evaluator.columns_within(facts, self.budget)?;
         let outcome = self.evaluator.decide(Scope::new(facts, &columns).within(self.budget))?;
         table.cost.pay(&table.id, outcome.hits(), self.budget)?;
         Ok(outcome.outputs)

@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use super::{Policy, Trial};
 use crate::error::{self, Error};
-use crate::feel::eval::Scope;
-use crate::table::{Evaluator, Outcome, Table};
+use crate::table::{Evaluator, Outcome};
 use crate::value::Value;
 
 /// What a person makes of a recommendation.
@@ -78,21 +77,16 @@ impl<F: FnMut(usize, &[Value]) -> Result<Option<Response>, Error>> People for F 
 impl Policy {
     /// By the row scan. `values` are the facts and then the edges' answers.
     pub fn evaluate(&self, values: Vec<Value>, people: impl People) -> Evaluation {
-        self.evaluate_by(values, people, |_, table, scope| table.by_scan(scope))
+        self.evaluate_by(values, people, None)
     }
 
-    fn evaluate_by(
-        &self,
-        mut values: Vec<Value>,
-        mut people: impl People,
-        choose: impl Fn(usize, &Table, Scope<'_>) -> Result<Outcome, Error>,
-    ) -> Evaluation {
+    fn evaluate_by(&self, mut values: Vec<Value>, mut people: impl People, indexed: Option<&Indexed>) -> Evaluation {
         let given = values.len();
         let mut decided: Vec<(usize, Vec<Value>)> = Vec::new();
         let mut overridden = Vec::new();
         // An override changes what is above it, so each one starts another trial.
         loop {
-            let (trial, refusal) = self.checked_trial(values, &decided, &choose);
+            let (trial, refusal) = self.checked_trial(values, &decided, indexed);
             let latest = decided.last().map(|(place, _)| *place);
             let (reached, ending) = match self.follow(&trial, refusal, latest, &mut people) {
                 Followed::To(reached, ending) => (reached, ending),
@@ -114,16 +108,14 @@ impl Policy {
         &self,
         values: Vec<Value>,
         decided: &[(usize, Vec<Value>)],
-        choose: impl Fn(usize, &Table, Scope<'_>) -> Result<Outcome, Error>,
+        indexed: Option<&Indexed>,
     ) -> (Trial, Option<(usize, Error)>) {
         let mut refusal = None;
         let decided = |place| decided.iter().find(|(node, _)| *node == place).map(|(_, outputs)| &outputs[..]);
-        let trial = self.trial_by(values, decided, |place, table, scope| {
-            let outcome = choose(place, table, scope)?;
+        let trial = self.trial_by(values, decided, indexed, |place, table, outcome, scope| {
             if refusal.is_none() {
-                refusal = table.check(&outcome, scope).err().map(|error| (place, error));
+                refusal = table.check(outcome, scope).err().map(|error| (place, error));
             }
-            Ok(outcome)
         });
         (trial, refusal)
     }
@@ -207,11 +199,11 @@ impl Indexed {
 
     /// What [`Policy::evaluate`] gives.
     pub fn evaluate(&self, values: Vec<Value>, people: impl People) -> Evaluation {
-        self.policy.evaluate_by(values, people, |place, _, scope| self.evaluator(place).by_index(scope))
+        self.policy.evaluate_by(values, people, Some(self))
     }
 
     /// What [`Policy::trial`] gives.
     pub fn trial<'a>(&self, values: Vec<Value>, decided: impl Fn(usize) -> Option<&'a [Value]>) -> Trial {
-        self.policy.trial_by(values, decided, |place, _, scope| self.evaluator(place).by_index(scope))
+        self.policy.trial_by(values, decided, Some(self), |_, _, _, _| {})
     }
 }

@@ -119,7 +119,7 @@ impl<'a> TermValues<'a> {
         }
         let scope = Scope::of_facts(values).in_language(workflow.language).within(budget);
         match &term.computed {
-            Some(computed) => term.or_failed(scope.value(&computed.plan)),
+            Some(computed) => term.or_failed(computed.code.owned(&scope).ok()),
             None if term.expr.as_path().is_some() => scope.value(&term.expr),
             None => scope.value(&plan::of(&term.expr, workflow.language)),
         }

@@ -12,6 +12,7 @@ use crate::feel::check::{self, Ambiguity, Context};
 use crate::feel::eval::Scope;
 use crate::feel::expr::{Expr, Op};
 use crate::feel::plan;
+use crate::feel::prepared::Prepared;
 use crate::library::{AsOf, Day, Definitions};
 use crate::shape::Object;
 use crate::table::{Expression, Formula};
@@ -29,7 +30,7 @@ pub struct OnlyIf {
     pub in_scope: Expr,
     /// What is not null wherever the node runs, over the policy's `scope`.
     pub present: Vec<Expr>,
-    plan: Expr,
+    code: Prepared,
 }
 
 /// What a node's condition and its table can read.
@@ -100,7 +101,7 @@ impl<'a> Reach<'a> {
             facts: Arc::new(facts),
             sources: read.iter().map(|(_, source)| *source).collect(),
             present: present(workflow, &scope, &in_scope),
-            plan: plan::of(&in_scope, workflow.language),
+            code: Prepared::new(&plan::of(&in_scope, workflow.language), &[], workflow.language),
             in_scope,
         })
     }
@@ -158,8 +159,8 @@ impl Node {
     #[inline]
     pub fn applies(&self, values: &[Value], budget: &Budget) -> Result<bool, Error> {
         let Some(only_if) = self.only_if() else { return Ok(true) };
-        let truth = only_if.site(&self.id).computed(Scope::of_facts(values).within(budget).run(&only_if.plan))?;
-        Ok(*truth == Value::Boolean(true))
+        let truth = only_if.site(&self.id).computed(only_if.code.owned(&Scope::of_facts(values).within(budget)))?;
+        Ok(truth == Value::Boolean(true))
     }
 }
 

@@ -4,7 +4,7 @@
 
 use std::convert::Infallible;
 
-use super::{Policy, Source};
+use super::{Indexed, Policy, Source};
 use crate::budget::Budget;
 use crate::error::Error;
 use crate::feel::eval::Scope;
@@ -31,10 +31,10 @@ impl Policy {
     /// By the row scan. `values` are the facts and then the edges' answers. Where `decided` gives a
     /// human node no outputs, its person is taken to accept. No invariant is checked.
     pub fn trial<'a>(&self, values: Vec<Value>, decided: impl Fn(usize) -> Option<&'a [Value]>) -> Trial {
-        self.trial_by(values, decided, |_, table, scope| table.by_scan(scope))
+        self.trial_by(values, decided, None, |_, _, _, _| {})
     }
 
-    /// The same, where `choose` gives what the scan would for the table at a place.
+    /// The same, through the index if there is one. `watch` sees each verdict of the table at a place.
     ///
     /// It spends just what a run spends on the same nodes. So if it leaves a node without a verdict
     /// for want of steps, and an invariant goes unchecked, no such run completes.
@@ -42,7 +42,8 @@ impl Policy {
         &self,
         values: Vec<Value>,
         decided: impl Fn(usize) -> Option<&'a [Value]>,
-        mut choose: impl FnMut(usize, &Table, Scope<'_>) -> Result<Outcome, Error>,
+        indexed: Option<&Indexed>,
+        mut watch: impl FnMut(usize, &Table, &Outcome, Scope<'_>),
     ) -> Trial {
         let mut verdicts: Vec<Option<Result<Vec<Outcome>, Error>>> = Vec::with_capacity(self.nodes.len());
         verdicts.extend(self.edges().map(|_| None));
@@ -54,8 +55,14 @@ impl Policy {
                 Source::Fact(_) => true,
             };
             let mut once = |facts: &[Value]| {
-                let columns = table.columns_within(facts, &budget)?;
-                let outcome = choose(place, table, Scope::new(facts, &columns).within(&budget))?;
+                let evaluator = indexed.map(|indexed| indexed.evaluator(place));
+                let columns = match evaluator {
+                    Some(evaluator) => evaluator.columns_within(facts, &budget)?,
+                    None => table.columns_within(facts, &budget)?,
+                };
+                let scope = Scope::new(facts, &columns).within(&budget);
+                let outcome = evaluator.map_or_else(|| table.by_scan(scope), |evaluator| evaluator.by_index(scope))?;
+                watch(place, table, &outcome, scope);
                 if !self.is_lone_table {
                     table.cost.pay(&table.id, outcome.hits(), &budget)?;
                 }

@@ -71,16 +71,21 @@ impl Number {
     }
 
     /// Without the trailing zeros that arithmetic leaves.
-    #[inline]
+    #[inline(always)]
     pub fn trimmed(mut self) -> Decimal {
         if self.form >= WIDE {
-            return self.decimal().normalize();
+            return self.trimmed_as_decimal();
         }
         while self.form > 0 && self.units % 10 == 0 {
             self.units /= 10;
             self.form -= 1;
         }
         self.decimal()
+    }
+
+    #[cold]
+    fn trimmed_as_decimal(self) -> Decimal {
+        self.decimal().normalize()
     }
 
     /// `None` unless it is whole, and fits.

@@ -1,15 +1,11 @@
-//! Evaluating a table: by the row scan, which defines its meaning, or through the index.
+//! Evaluating a table by the row scan, which defines its meaning.
 
 use std::borrow::{Borrow, Cow};
-use std::sync::Arc;
 
-use super::prepared::{self, Fixed, PlainColumns};
 use super::{Column, Formula, HitPolicy, Output, Table, Then, Total};
 use crate::budget::Budget;
 use crate::error::{self, Error, ErrorKind};
 use crate::feel::eval::{Scope, as_typed};
-use crate::index::{Index, Matcher};
-use crate::json;
 use crate::language::Meaning;
 use crate::shape::Scalar;
 use crate::value::Value;
@@ -62,6 +58,11 @@ impl Outcome {
         self.matched.as_ref().map_or(0, Vec::len)
     }
 }
+
+/// Computes the outputs of a rule, or of the default for 0.
+pub(super) trait Row: Fn(u32) -> Result<Vec<Value>, Error> {}
+
+impl<F: Fn(u32) -> Result<Vec<Value>, Error>> Row for F {}
 
 impl Formula {
     /// For a path: whether reading it can neither fail nor cost anything.
@@ -116,7 +117,7 @@ impl Table {
 
     /// The scope has the steps that it reads.
     #[inline]
-    fn column_value<'a>(&'a self, column: usize, scope: Scope<'a>) -> Result<Cow<'a, Value>, Error> {
+    pub(super) fn column_value<'a>(&'a self, column: usize, scope: Scope<'a>) -> Result<Cow<'a, Value>, Error> {
         let Column { name, formula, .. } = &self.columns[column];
         let read = match formula.expr.as_path() {
             Some(path) if self.columns[column].is_read_in_place() => path.outer(path.root(scope.facts)),
@@ -213,12 +214,25 @@ impl Table {
 
     /// `matching` is in order of precedence.
     pub fn outcome_of_all(&self, matching: Vec<u32>, scope: Scope<'_>) -> Result<Outcome, Error> {
+        self.combined(matching, scope, |rule| self.row(self.then(rule), scope))
+    }
+
+    /// What a rule gives, or the default for 0.
+    #[inline]
+    pub(super) fn then(&self, rule: u32) -> &[Then] {
+        match rule.checked_sub(1) {
+            Some(place) => &self.rules[place as usize].then,
+            None => self.default.as_deref().unwrap_or_default(),
+        }
+    }
+
+    pub(super) fn combined(&self, matching: Vec<u32>, scope: Scope<'_>, row: impl Row) -> Result<Outcome, Error> {
         if self.hit_policy.is_collecting() {
-            return self.collected(matching, scope);
+            return self.collected(matching, row);
         }
         // Two times agree only on one clock.
-        let row = |rule: u32| {
-            let outputs = self.row(&self.rules[rule as usize - 1].then, scope)?;
+        let compared = |rule: u32| {
+            let outputs = row(rule)?;
             let has_clocks = self.language.has(Meaning::SeparateClocks);
             let clocks = if has_clocks { outputs.iter().flat_map(Value::clocks).collect() } else { Vec::new() };
             Ok((outputs, clocks))
@@ -226,10 +240,10 @@ impl Table {
         let hit = match (self.hit_policy, &matching[..]) {
             (_, []) => Hit::Nothing,
             (HitPolicy::Unique, &[first, second, ..]) => Hit::Clash(first, second),
-            (HitPolicy::Any, _) => Hit::agreed(matching.into_iter(), row)?,
+            (HitPolicy::Any, _) => Hit::agreed(matching.into_iter(), compared)?,
             (_, &[first, ..]) => Hit::Rule(first),
         };
-        self.outcome(hit, scope)
+        self.outcome(hit, scope, row)
     }
 
     /// The columns that errors and records show.
@@ -241,11 +255,12 @@ impl Table {
             .map(|(column, value)| (column.name.as_str(), value.borrow()))
     }
 
-    fn outcome(&self, hit: Hit, scope: Scope<'_>) -> Result<Outcome, Error> {
+    #[inline]
+    pub(super) fn outcome(&self, hit: Hit, scope: Scope<'_>, row: impl Row) -> Result<Outcome, Error> {
         let named = || self.shown(scope.columns).map(|(name, value)| (name, value.clone())).collect::<Vec<_>>();
-        let (rule, then) = match (hit, &self.default) {
-            (Hit::Rule(rule), _) => (Some(rule), &self.rules[rule as usize - 1].then),
-            (Hit::Nothing, Some(default)) => (None, default),
+        let rule = match (hit, &self.default) {
+            (Hit::Rule(rule), _) => Some(rule),
+            (Hit::Nothing, Some(_)) => None,
             (Hit::Nothing, None) => return Err(error::no_match(&self.id, &named())),
             (Hit::Clash(first, second), _) => {
                 return Err(error::multiple_match(
@@ -257,7 +272,7 @@ impl Table {
                 ));
             }
         };
-        Ok(Outcome { rule, matched: None, is_default: rule.is_none(), outputs: self.row(then, scope)? })
+        Ok(Outcome { rule, matched: None, is_default: rule.is_none(), outputs: row(rule.unwrap_or(0))? })
     }
 
     fn row(&self, then: &[Then], scope: Scope<'_>) -> Result<Vec<Value>, Error> {
@@ -275,23 +290,26 @@ impl Table {
             Then::Computed(formula) => formula,
         };
         let value = self.compute(&output.name, formula, scope, ErrorKind::InvalidOutput)?;
-        if !output.is_conformed() {
-            return Ok(value.into_owned());
-        }
+        if output.is_conformed() { self.conformed(output, formula, &value, scope) } else { Ok(value.into_owned()) }
+    }
+
+    pub(super) fn conformed(
+        &self,
+        output: &Output,
+        formula: &Formula,
+        value: &Value,
+        scope: Scope<'_>,
+    ) -> Result<Value, Error> {
         let own_budget = self.budget();
         let budget = scope.budget().unwrap_or(&own_budget);
-        crate::read::conformed(&value, self.site(&output.name, formula), budget, |json, faults| {
+        crate::read::conformed(value, self.site(&output.name, formula), budget, |json, faults| {
             output.field().read_output(json, faults)
         })
     }
 
-    fn collected(&self, matching: Vec<u32>, scope: Scope<'_>) -> Result<Outcome, Error> {
-        let default = self.default.as_deref().filter(|_| matching.is_empty());
-        let rows = matching
-            .iter()
-            .map(|&rule| &self.rules[rule as usize - 1].then[..])
-            .chain(default)
-            .map(|then| self.row(then, scope));
+    fn collected(&self, matching: Vec<u32>, row: impl Row) -> Result<Outcome, Error> {
+        let is_default = self.default.is_some() && matching.is_empty();
+        let rows = matching.iter().copied().chain(is_default.then_some(0)).map(row);
         let outputs = match self.hit_policy.aggregation() {
             Some(by) => {
                 let (mut total, output) = (Total::new(by, self.language), &self.verdict[0]);
@@ -308,105 +326,10 @@ impl Table {
                     .collect()
             }
         };
-        Ok(Outcome { rule: None, is_default: default.is_some(), matched: Some(matching), outputs })
+        Ok(Outcome { rule: None, is_default, matched: Some(matching), outputs })
     }
 
     pub fn annotation(&self, rule: Option<u32>) -> Option<&str> {
         self.rules.get(rule? as usize - 1)?.annotation.as_deref()
-    }
-}
-
-/// A table with its index, ready to evaluate.
-#[derive(Debug)]
-pub struct Evaluator {
-    pub table: Arc<Table>,
-    matcher: Matcher,
-    plain: Option<PlainColumns>,
-    fixed: Vec<Option<Fixed>>,
-}
-
-impl Evaluator {
-    pub fn new(table: Arc<Table>) -> Self {
-        let matcher = Matcher::new(&table, &Index::new(&table));
-        // Invariants read the columns, which the short way never gathers.
-        let is_checked = table.invariants.iter().any(|invariant| invariant.is_checked_without_proof);
-        let plain = if is_checked { None } else { PlainColumns::of(&table) };
-        Self { matcher, plain, fixed: prepared::fixed_outcomes(&table), table }
-    }
-
-    pub fn evaluate(&self, facts: &[Value]) -> Result<Outcome, Error> {
-        self.outcome(facts).map(Cow::into_owned)
-    }
-
-    /// The same, but it borrows the outcome of a rule that computes nothing.
-    #[inline]
-    pub fn outcome(&self, facts: &[Value]) -> Result<Cow<'_, Outcome>, Error> {
-        match self.plainly(facts) {
-            Some(fixed) => Ok(Cow::Borrowed(&fixed.outcome)),
-            None => self.computed(facts),
-        }
-    }
-
-    /// Decides, and writes the verdict as `spine eval` prints it.
-    pub fn write_verdict(&self, facts: &[Value], out: &mut String) -> Result<(), Error> {
-        self.write_outcome(&*self.outcome(facts)?, out);
-        Ok(())
-    }
-
-    /// The outcome must be one that the table gave, and no person's override.
-    #[inline]
-    pub fn write_outcome(&self, outcome: &Outcome, out: &mut String) {
-        let write = |out: &mut String| self.table.write_verdict(outcome, out);
-        match self.fixed(outcome.rule.map_or(Hit::Nothing, Hit::Rule)) {
-            Some(fixed) => out.push_str(fixed.json.get_or_init(|| json::written(write))),
-            None => write(out),
-        }
-    }
-
-    /// The short way, for where no column or output is computed and nothing fails.
-    fn plainly(&self, facts: &[Value]) -> Option<&Fixed> {
-        let plain = self.plain.as_ref().filter(|plain| !self.fixed.is_empty() && plain.are_in_domain(facts))?;
-        self.fixed(self.matcher.hit_by(|column| plain.value(column, facts)))
-    }
-
-    fn computed(&self, facts: &[Value]) -> Result<Cow<'_, Outcome>, Error> {
-        let budget = self.table.budget();
-        let columns = self.table.columns_within(facts, &budget)?;
-        let scope = Scope::new(facts, &columns).within(&budget);
-        if self.fixed.is_empty() {
-            return self.decide(scope).map(Cow::Owned);
-        }
-        let hit = self.matcher.hit(&columns);
-        let outcome = match self.fixed(hit) {
-            Some(fixed) => Cow::Borrowed(&fixed.outcome),
-            None => Cow::Owned(self.table.outcome(hit, scope)?),
-        };
-        self.table.check(&outcome, scope)?;
-        Ok(outcome)
-    }
-
-    #[inline]
-    fn fixed(&self, hit: Hit) -> Option<&Fixed> {
-        let place = match hit {
-            Hit::Rule(rule) => rule as usize,
-            Hit::Nothing => 0,
-            Hit::Clash(..) => return None,
-        };
-        self.fixed.get(place)?.as_ref()
-    }
-
-    /// The scope holds the table's `columns_within` for its facts.
-    pub fn decide(&self, scope: Scope<'_>) -> Result<Outcome, Error> {
-        let outcome = self.by_index(scope)?;
-        self.table.check(&outcome, scope)?;
-        Ok(outcome)
-    }
-
-    pub(crate) fn by_index(&self, scope: Scope<'_>) -> Result<Outcome, Error> {
-        let table = &self.table;
-        if !table.is_decided_by_one_row() {
-            return table.outcome_of_all(self.matcher.all(scope.columns), scope);
-        }
-        table.outcome(self.matcher.hit(scope.columns), scope)
     }
 }

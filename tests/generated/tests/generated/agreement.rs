@@ -30,12 +30,13 @@ fn random_tables_agree_at_their_cell_boundaries() {
 fn random_tables_reach_every_form_of_generated_code() {
     let code = std::fs::read_to_string(engines::written("random.rs")).unwrap();
     let forms = [
-        "const fn rule(",
+        "_class = if",
+        "rt::Key::<",
         &format!("find::<{NARROW},"),
         &format!("find::<{WIDE},"),
         "is_unique: true",
         "is_unique: false",
-        "keys::count_below",
+        "+ usize::from(",
         "keys::Buckets",
         "keys::search_exactly",
         "words::position",

@@ -16,7 +16,7 @@ use crate::engines::{self, Engines};
 fn interpreted(evaluator: &Evaluator, facts: &str, budget: &Budget) -> Result<String, Error> {
     let table = &evaluator.table;
     let facts = table.read_facts(facts.as_bytes())?;
-    let columns = table.columns_within(&facts, budget)?;
+    let columns = evaluator.columns_within(&facts, budget)?;
     let outcome = evaluator.decide(Scope::new(&facts, &columns).within(budget))?;
     Ok(json::written(|out| table.write_verdict(&outcome, out)))
 }

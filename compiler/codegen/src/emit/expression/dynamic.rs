@@ -170,7 +170,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn fact(&self, path: &Path) -> TokenStream {
+    pub(super) fn fact(&self, path: &Path) -> TokenStream {
         let convert = |access: &Access| {
             let reference = access.reference();
             if matches!(access, Access::Maybe(_)) {

@@ -319,6 +319,8 @@ impl Emitter<'_> {
     pub(super) fn count(&self, list: &Expr) -> TokenStream {
         let items = if let Some(path) = list.as_path() {
             self.access(path, false).receiver().clone()
+        } else if matches!(&list.op, Op::List(items) if items.is_empty()) {
+            return literals::number(0.into());
         } else if self.item_of(list).is_none() {
             let list = self.dynamic(list);
             quote!(rt::any_list::items(&#list)?)

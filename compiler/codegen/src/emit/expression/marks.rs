@@ -3,10 +3,11 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use spine_core::budget::Charge;
-use spine_core::feel::expr::{Expr, Type};
+use spine_core::feel::expr::{Expr, Op, Type};
+use spine_core::feel::path::Path;
 use spine_core::feel::plan::{Mark, Search};
 
-use super::{Emitter, bare};
+use super::{Emitter, Item, bare};
 use crate::emit::literals::integer;
 
 /// How the code for a part gives its value.
@@ -41,6 +42,13 @@ impl Emitter<'_> {
             }
             Mark::Kept(slot) => {
                 let cell = cell(*slot);
+                if let Some((path, payment)) = self.paid_fact(part) {
+                    let value = self.fact(path);
+                    return quote!(({
+                        if #cell.is_first() { #payment }
+                        #cell.get().unwrap_or_else(|| #cell.keep(#value))
+                    }));
+                }
                 self.once(&quote!(#cell.get()), &quote!(#cell.keep), &quote!(), part, given)
             }
             Mark::Shared(slot) => {
@@ -68,6 +76,36 @@ impl Emitter<'_> {
                 }))
             }
         }
+    }
+
+    /// For a list of objects among the facts, under any marks: its path, and the statements that pay for it.
+    pub(super) fn paid_fact<'e>(&self, list: &'e Expr) -> Option<(&'e Path, TokenStream)> {
+        let (mark, part) = match &list.op {
+            Op::Marked(mark, part) => (mark, part),
+            Op::Fact(path) => {
+                let is_plain = matches!(self.item_of(list), Some(Item::Fact(_))) && !list.is_narrowed();
+                return is_plain.then(|| (path, TokenStream::new()));
+            }
+            _ => return None,
+        };
+        let (path, earlier) = self.paid_fact(part)?;
+        let payment = match mark {
+            Mark::Charge(charge) => {
+                let (charge, access) = (charge_path(*charge), self.access(path, false));
+                let list = access.receiver();
+                quote!(#earlier rt::paid(budget, #charge, &#list[..])?;)
+            }
+            Mark::Spend(steps) => {
+                let steps = integer(*steps);
+                quote!(#earlier budget.spend(#steps)?;)
+            }
+            Mark::Kept(slot) => {
+                let cell = cell(*slot);
+                quote!(if #cell.is_first() { #earlier })
+            }
+            _ => return None,
+        };
+        Some((path, payment))
     }
 
     /// `keep` is called with `slot` and the value, and gives the value back.

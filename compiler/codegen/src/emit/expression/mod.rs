@@ -135,7 +135,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// A block that binds a local, and then has what `body` emits.
-    fn bound(&self, number: usize, value: &Expr, body: impl FnOnce() -> TokenStream) -> TokenStream {
+    pub fn bound(&self, number: usize, value: &Expr, body: impl FnOnce() -> TokenStream) -> TokenStream {
         let (local, (value, holding)) = (local(number), self.held(value));
         let body = self.with_local(number, holding, body);
         quote!({ let #local = #value; #body })

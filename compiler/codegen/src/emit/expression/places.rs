@@ -1,5 +1,6 @@
 //! Parts of an expression that are facts, or are inside facts, and so are read where they lie.
 
+use proc_macro2::TokenStream;
 use quote::quote;
 use spine_core::feel::expr::{Expr, Op};
 use spine_core::feel::functions::ListOperation;
@@ -39,8 +40,13 @@ impl Emitter<'_> {
             Op::Field(of, name) => Some(step(&self.shape_of(of)?, name)?.shape),
             Op::Required(object) if !object.ty.is_scalar() => self.shape_of(object),
             Op::ListCall(function, arguments) if function.operation == ListOperation::ItemAt => {
-                let Item::Fact(shape) = self.item_of(&arguments[0])? else { return None };
-                Some(shape)
+                match self.paid_fact(&arguments[0]) {
+                    Some((path, _)) => path.item_shape().cloned(),
+                    None => {
+                        let Item::Fact(shape) = self.item_of(&arguments[0])? else { return None };
+                        Some(shape)
+                    }
+                }
             }
             _ => None,
         }
@@ -57,10 +63,7 @@ impl Emitter<'_> {
                 paths::below(object, &parent, &step(&parent, name)?, self.types)
             }
             Op::Required(object) => self.place(object)?.0,
-            Op::ListCall(_, arguments) => {
-                let (items, position) = (self.slice(&arguments[0]), bare(self.value(&arguments[1])));
-                Access::Maybe(quote!(rt::item_at(#items, #position)?.copied()))
-            }
+            Op::ListCall(_, arguments) => Access::Maybe(self.object_at(&arguments[0], &arguments[1])),
             _ => match self.variable(expr)? {
                 (variable, Holding::Copy(shape)) => Access::Place(variable).opened(&shape),
                 (variable, _) => Access::Reference(variable),
@@ -75,5 +78,16 @@ impl Emitter<'_> {
             access => access,
         };
         Some((access, shape))
+    }
+
+    fn object_at(&self, list: &Expr, position: &Expr) -> TokenStream {
+        let position = bare(self.value(position));
+        let Some((path, payment)) = self.paid_fact(list) else {
+            let items = self.slice(list);
+            return quote!(rt::item_at(#items, #position)?.copied());
+        };
+        let access = self.access(path, false);
+        let items = access.receiver();
+        quote!(({ #payment rt::item_at(&#items[..], #position)? }))
     }
 }

@@ -18,8 +18,10 @@ use std::sync::Arc;
 pub use weights::weight;
 
 use super::expr::{Expr, Op};
-use crate::budget::Charge;
+use super::ops::Failure;
+use crate::budget::{Budget, Charge};
 use crate::language::Language;
+use crate::value::Value;
 
 /// What is done around the evaluation of a part.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +46,21 @@ pub struct Search {
     pub flags: Arc<str>,
     /// Whether every match is wanted, and not only whether there is one.
     pub finds_all: bool,
+}
+
+impl Mark {
+    /// Spends what it charges for the value of its part, if anything.
+    #[inline]
+    pub(super) fn pay(&self, value: &Value, budget: &Budget) -> Result<(), Failure> {
+        match self {
+            Self::Spend(steps) => budget.spend(*steps),
+            Self::Charge(charge) => budget.charge(*charge, value),
+            Self::Search(Search { pattern, flags, finds_all }) => {
+                super::pattern::charge(budget, value.as_str().ok_or(Failure::Mistyped)?, pattern, flags, *finds_all)
+            }
+            Self::Kept(_) | Self::Shared(_) | Self::Keeping(_) => Ok(()),
+        }
+    }
 }
 
 /// Plans the expressions of one table.

@@ -15,7 +15,7 @@ pub(super) struct Fixed {
 }
 
 /// For the default, and then each rule. It is empty if no outcome is ever fixed.
-pub(super) fn fixed_outcomes(table: &Table) -> Vec<Option<Fixed>> {
+pub(super) fn outcomes(table: &Table) -> Vec<Option<Fixed>> {
     if !table.is_decided_by_one_row() {
         return Vec::new();
     }
