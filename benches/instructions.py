@@ -25,7 +25,9 @@ def build() -> str:
 def count(program: str, name: str) -> tuple[float, float]:
     profile = ROOT / "target/callgrind" / name.replace("/", "-")
     profile.parent.mkdir(parents=True, exist_ok=True)
-    options = ["--toggle-collect=policies::measured", "--compress-strings=no", f"--callgrind-out-file={profile}"]
+    # Calls are counted even while instructions are not, so the counts start afresh.
+    measured = ["--toggle-collect=policies::measured", "--zero-before=policies::measured"]
+    options = [*measured, "--compress-strings=no", f"--callgrind-out-file={profile}"]
     command = ["valgrind", "--quiet", "--tool=callgrind", *options, program, "--test", "--exact", name]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     text = profile.read_text()

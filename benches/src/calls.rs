@@ -36,9 +36,8 @@ pub const CALLS: &[(&str, Prepare)] = &[
 ];
 
 /// The pass of that name.
-pub fn pass(name: &str) -> Pass {
-    let (_, prepare) = CALLS.iter().find(|(known, _)| *known == name).expect("there is such a call");
-    prepare()
+pub fn pass(name: &str) -> Option<Pass> {
+    CALLS.iter().find(|(known, _)| *known == name).map(|(_, prepare)| prepare())
 }
 
 fn each<T: 'static, R>(mut cases: Vec<T>, call: impl Fn(&mut T) -> R + 'static) -> Pass {

@@ -14,7 +14,8 @@ fn main() {
     let out = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
     println!("cargo::rerun-if-changed={CELLS}");
     Build::new("fixtures").name("fixtures").compile();
-    for (name, write) in [("random", random as fn(&Path) -> Vec<String>), ("cells", cells), ("loops", loops)] {
+    let random = random as fn(&Path) -> Vec<String>;
+    for (name, write) in [("random", random), ("cells", cells), ("loops", loops), ("arithmetic", arithmetic)] {
         let folder = out.join(name);
         _ = fs::remove_dir_all(&folder);
         fs::create_dir(&folder).unwrap();
@@ -24,6 +25,21 @@ fn main() {
         backdate(&folder);
     }
     chains(&out);
+    schemas(&out);
+}
+
+fn schemas(out: &Path) {
+    let folder = out.join("schemas");
+    _ = fs::remove_dir_all(&folder);
+    fs::create_dir(&folder).unwrap();
+    let write = |seed| {
+        spine_random::write_schema(&folder, &format!("s{seed}"), seed);
+        format!("\"s{seed}\" s{seed}_table S{seed} S{seed}Fields ")
+    };
+    let names: String = (0..40).map(write).collect();
+    Build::new(&folder).name("schemas").compile();
+    fs::write(out.join("schemas_sealed.rs"), format!("sealed!({names})")).unwrap();
+    backdate(&folder);
 }
 
 /// Random workflows, of which the tests run many more loaded. Those with any finding are passed over.
@@ -63,6 +79,16 @@ fn loops(folder: &Path) -> Vec<String> {
     let id = "random_loops";
     spine_random::write_loops(folder, id, 1, 72);
     vec![id.to_owned()]
+}
+
+fn arithmetic(folder: &Path) -> Vec<String> {
+    let write = |seed| {
+        let id = format!("arithmetic{seed}");
+        // The first are small enough to be compiled to a `match`.
+        spine_random::write_arithmetic(folder, &id, seed, if seed < 12 { 6 } else { 60 });
+        id
+    };
+    (0..16).map(write).collect()
 }
 
 /// The table of each case that compiles, named from its line.

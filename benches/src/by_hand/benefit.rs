@@ -8,7 +8,7 @@ use spine_runtime::{Date, Decimal};
 
 use super::{Checked, is_money};
 
-/// Amounts are held in tenths of a cent, halved: the finest that a fifth and then a half of cents can be.
+/// Amounts are held in twentieths of a cent, so that a fifth of one, and then a half, is whole.
 const DOLLAR: i64 = 2_000;
 const CENT: i64 = DOLLAR / 100;
 

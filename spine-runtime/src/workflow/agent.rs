@@ -20,7 +20,7 @@ use crate::{Error, ErrorKind, Timestamp};
 pub struct AskAgent<G: Graph = Workflow> {
     run: Box<Run<G>>,
     /// If a draft is wanted: what it is to be about.
-    draft_for: Option<Box<Question>>,
+    draft_for: Option<Question>,
 }
 
 /// What to ask one agent.
@@ -87,7 +87,7 @@ impl From<String> for Reply<'_> {
 }
 
 impl<G: Graph> AskAgent<G> {
-    pub(super) fn new(run: Box<Run<G>>, draft_for: Option<Box<Question>>) -> Self {
+    pub(super) fn new(run: Box<Run<G>>, draft_for: Option<Question>) -> Self {
         Self { run, draft_for }
     }
 

@@ -8,6 +8,8 @@
 
 #![allow(missing_docs)]
 
+use std::borrow::Cow;
+
 use spine_core::budget::Budget;
 use spine_core::error::{self, Error};
 use spine_core::json;
@@ -34,14 +36,14 @@ pub struct Halted;
 /// Why a run goes no further for now.
 pub enum Stop {
     Failed(Error),
-    Person(Box<Question>),
+    Person(Question),
 }
 
 /// What a table recommends to a person.
 pub struct Question {
     pub(super) node: usize,
     pub(super) rule: Option<u32>,
-    pub(super) annotation: Option<String>,
+    pub(super) annotation: Option<Cow<'static, str>>,
     /// Generated code gives objects by name here.
     pub(super) outputs: Vec<Value>,
 }
@@ -67,7 +69,7 @@ pub struct Pass<'a> {
     failure: Option<Error>,
     /// The place of the node whose person must be asked.
     waiting: Option<usize>,
-    question: Option<Box<Question>>,
+    question: Option<Question>,
     has_broken_invariant: bool,
 }
 
@@ -326,9 +328,8 @@ impl<'a> Pass<'a> {
     fn wait_at(&mut self, node: &NodeOutline, ruling: &(impl Ruling + Values)) {
         self.waiting = Some(node.place);
         if self.given.is_some() {
-            let annotation = ruling.annotation().map(str::to_owned);
-            let question = Question { node: node.place, rule: ruling.rule(), annotation, outputs: ruling.values() };
-            self.question = Some(Box::new(question));
+            let (rule, annotation, outputs) = (ruling.rule(), ruling.kept_annotation(), ruling.values());
+            self.question = Some(Question { node: node.place, rule, annotation, outputs });
         }
     }
 

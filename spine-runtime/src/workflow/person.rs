@@ -15,11 +15,11 @@ use crate::{Error, ErrorKind, Timestamp};
 /// A run that is waiting for a person.
 pub struct AskPerson<G: Graph = Workflow> {
     run: Box<Run<G>>,
-    question: Box<Question>,
+    question: Question,
 }
 
 impl<G: Graph> AskPerson<G> {
-    pub(super) fn new(run: Box<Run<G>>, question: Box<Question>) -> Self {
+    pub(super) fn new(run: Box<Run<G>>, question: Question) -> Self {
         Self { run, question }
     }
 

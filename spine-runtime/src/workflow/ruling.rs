@@ -2,6 +2,8 @@
 
 #![allow(missing_docs)]
 
+use std::borrow::Cow;
+
 use spine_core::value::Value;
 
 use crate::__private::{Listing, TableOutputs};
@@ -14,6 +16,11 @@ pub trait Ruling {
 
     fn annotation(&self) -> Option<&str> {
         None
+    }
+
+    /// The same, to outlive the pass.
+    fn kept_annotation(&self) -> Option<Cow<'static, str>> {
+        self.annotation().map(|text| text.to_owned().into())
     }
 
     /// In a table that collects: the rules that match, and whether the default applied.
@@ -49,6 +56,10 @@ impl<O: TableOutputs> Ruling for Verdict<O> {
 
     fn annotation(&self) -> Option<&str> {
         self.matched_rule_annotation()
+    }
+
+    fn kept_annotation(&self) -> Option<Cow<'static, str>> {
+        self.matched_rule_annotation().map(Cow::Borrowed)
     }
 
     fn write_outputs(&self, out: &mut String) {

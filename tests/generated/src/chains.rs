@@ -1,7 +1,9 @@
 //! Seeded random workflows, and one way to run a compiled or a loaded one.
 
+use std::fmt::Debug;
+
 use decisions::workflow::Graph;
-use decisions::{Decision, Error, Record, Step, Timestamp};
+use decisions::{Decision, Error, Record, Step, Timestamp, from_json};
 
 mod compiled {
     decisions::include_tables!(name = "chains");
@@ -36,13 +38,31 @@ pub fn drive<G: Graph>(mut step: Result<Step<G>, Error>, edge: &str, people: Peo
     }
 }
 
+/// Takes the facts and the edge's answer. It gives what `evaluate` does, and where a run that asks nobody gets to.
+pub type Evaluator = fn(&str, &str) -> [Result<String, Error>; 2];
+
+/// The verdicts, or the node that waits.
+fn reached<G: Graph<Verdicts: Debug>>(step: Result<Step<G>, Error>, edge: &str) -> Result<String, Error> {
+    match step? {
+        Step::Agent(ask) => reached(ask.answer(edge, NOW), edge),
+        Step::Person(ask) => Ok(format!("Waiting({} {{", ask.node().to_uppercase())),
+        Step::Done(done) => Ok(format!("{:?}", done.verdicts)),
+    }
+}
+
 macro_rules! runners {
     ($($chain:ident)*) => {
-        &[$((stringify!($chain), |facts, edge, people| {
-            drive(compiled::$chain::start(decisions::from_json(facts).unwrap(), NOW), edge, people)
-        })),*]
+        &[$((
+            stringify!($chain),
+            |facts, edge, people| drive(compiled::$chain::start(from_json(facts).unwrap(), NOW), edge, people),
+            |facts, edge| {
+                let (facts, answer) = (from_json(facts).unwrap(), from_json::<compiled::$chain::e::Gated>(edge).unwrap());
+                let evaluated = compiled::$chain::evaluate(&facts, (&answer).into());
+                [evaluated.map(|outcome| format!("{outcome:?}")), reached(compiled::$chain::start(facts, NOW), edge)]
+            },
+        )),*]
     };
 }
 
 /// By the names of their workflows and folders.
-pub const COMPILED: &[(&str, Runner)] = include!(concat!(env!("OUT_DIR"), "/chains_runners.rs"));
+pub const COMPILED: &[(&str, Runner, Evaluator)] = include!(concat!(env!("OUT_DIR"), "/chains_runners.rs"));

@@ -4,6 +4,7 @@
 #![warn(clippy::pedantic)]
 
 pub mod chains;
+pub mod schemas;
 
 use decisions::__private::Budget;
 use decisions::Error;
@@ -36,6 +37,11 @@ mod cells {
 /// Seeded random loops.
 mod loops {
     decisions::include_tables!(name = "loops");
+}
+
+/// Seeded random arithmetic.
+mod arithmetic {
+    decisions::include_tables!(name = "arithmetic");
 }
 
 /// Reads a count, such as that of allocations.
@@ -99,6 +105,8 @@ pub const RANDOM: &[Engine] = include!(concat!(env!("OUT_DIR"), "/random_engines
 pub const CELLS: &[Engine] = include!(concat!(env!("OUT_DIR"), "/cells_engines.rs"));
 /// The table of `loops`.
 pub const LOOPS: &[Engine] = include!(concat!(env!("OUT_DIR"), "/loops_engines.rs"));
+/// The tables of `arithmetic`.
+pub const ARITHMETIC: &[Engine] = include!(concat!(env!("OUT_DIR"), "/arithmetic_engines.rs"));
 
 /// Reads facts, and decides them within a budget.
 pub type Within = fn(&str, &Budget) -> Result<String, Error>;

@@ -88,7 +88,7 @@ fn module(docs: &TokenStream, name: &TokenStream, import: &TokenStream, items: &
     // A crate need not use all of a policy, and its names, notes and conditions are put as its author put them.
     quote! {
         #docs
-        #[allow(unused, non_snake_case, rustdoc::bare_urls, clippy::all, clippy::pedantic)]
+        #[allow(unused, unused_comparisons, non_snake_case, rustdoc::bare_urls, clippy::all, clippy::pedantic)]
         pub mod #name {
             #import
             #items

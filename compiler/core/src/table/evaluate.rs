@@ -183,9 +183,12 @@ impl Table {
 
     /// The reference: tries every rule in turn.
     pub fn scan(&self, facts: &[Value]) -> Result<Outcome, Error> {
-        let budget = self.budget();
-        let columns = self.columns_within(facts, &budget)?;
-        self.scan_checked(Scope::new(facts, &columns).within(&budget))
+        self.scan_within(facts, &self.budget())
+    }
+
+    pub fn scan_within(&self, facts: &[Value], budget: &Budget) -> Result<Outcome, Error> {
+        let columns = self.columns_within(facts, budget)?;
+        self.scan_checked(Scope::new(facts, &columns).within(budget))
     }
 
     pub(super) fn scan_checked(&self, scope: Scope<'_>) -> Result<Outcome, Error> {

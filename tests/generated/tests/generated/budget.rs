@@ -1,4 +1,4 @@
-//! Generated code and the interpreter spend the same steps, and a plan changes no result.
+//! Generated code, prepared code and the interpreter spend the same steps, and a plan changes no result.
 
 use std::path::Path;
 
@@ -7,13 +7,13 @@ use spine_core::error::{Error, ErrorKind};
 use spine_core::feel::eval::Scope;
 use spine_core::feel::expr::{Expr, Op};
 use spine_core::feel::plan::Mark;
-use spine_core::table::Evaluator;
+use spine_core::table::{Evaluator, Table};
 use spine_core::{json, limits};
 use spine_generated::{Engine, FIXTURES, LOOPS, SPENDING_FIXTURES, SPENDING_LOOPS, Within};
 
 use crate::engines::{self, Engines};
 
-fn interpreted(evaluator: &Evaluator, facts: &str, budget: &Budget) -> Result<String, Error> {
+fn prepared(evaluator: &Evaluator, facts: &str, budget: &Budget) -> Result<String, Error> {
     let table = &evaluator.table;
     let facts = table.read_facts(facts.as_bytes())?;
     let columns = evaluator.columns_within(&facts, budget)?;
@@ -21,26 +21,34 @@ fn interpreted(evaluator: &Evaluator, facts: &str, budget: &Budget) -> Result<St
     Ok(json::written(|out| table.write_verdict(&outcome, out)))
 }
 
-/// Holds both to the same result and the same steps left, with plenty, just enough, and too few.
+fn interpreted(table: &Table, facts: &str, budget: &Budget) -> Result<String, Error> {
+    let outcome = table.scan_within(&table.read_facts(facts.as_bytes())?, budget)?;
+    Ok(json::written(|out| table.write_verdict(&outcome, out)))
+}
+
+/// Holds all three to the same result and the same steps left, with plenty, just enough, and too few.
 /// It gives how many cases spent any.
 fn spend_alike(folder: &Path, engine: &Engine, compiled: Within) -> usize {
     let engines = Engines::load(folder, engine);
     let mut spending = 0;
     for facts in engines::facts(folder, engine).iter().flat_map(|facts| cases(facts)) {
-        let both = |steps: u64| {
-            let budgets = [Budget::of(steps), Budget::of(steps)];
-            let result = interpreted(&engines.evaluator, &facts, &budgets[0]);
-            assert_eq!(compiled(&facts, &budgets[1]), result, "{} with {steps} steps on {facts}", engine.name);
-            assert_eq!(budgets[1].left(), budgets[0].left(), "{} with {steps} steps on {facts}", engine.name);
+        let each = |steps: u64| {
+            let budgets = [(); 3].map(|()| Budget::of(steps));
+            let result = interpreted(&engines.evaluator.table, &facts, &budgets[0]);
+            let others = [prepared(&engines.evaluator, &facts, &budgets[1]), compiled(&facts, &budgets[2])];
+            for (other, budget) in others.iter().zip(&budgets[1..]) {
+                let expected = (&result, budgets[0].left());
+                assert_eq!((other, budget.left()), expected, "{} with {steps} steps on {facts}", engine.name);
+            }
             (result, steps - budgets[0].left())
         };
-        let (result, spent) = both(limits::STEPS);
+        let (result, spent) = each(limits::STEPS);
         assert_eq!(result, engines.agreed(&facts));
         if spent > 0 {
             spending += 1;
-            assert_eq!(both(spent).0, result);
+            assert_eq!(each(spent).0, result);
             for too_few in [spent - 1, spent / 2] {
-                assert_eq!(both(too_few).0.unwrap_err().kind(), ErrorKind::TooCostly);
+                assert_eq!(each(too_few).0.unwrap_err().kind(), ErrorKind::TooCostly);
             }
         }
     }

@@ -118,10 +118,33 @@ fn the_index_and_a_loaded_run_agree_with_the_reference() {
 #[test]
 fn compiled_chains_agree_with_it_too() {
     let mut endings = BTreeMap::new();
-    for (name, run) in COMPILED {
+    for (name, run, _) in COMPILED {
         let path = Path::new(env!("OUT_DIR")).join("chains").join(name).join("workflow.yaml");
         compare(&Loader::runnable_workflow(&path).unwrap(), Some(*run), &mut Rng(1), &mut endings);
     }
     let all = ["completed", "overridden", "waiting", "no-match", "skipped"];
     assert!(COMPILED.len() == 20 && all.iter().all(|ending| endings.contains_key(*ending)), "{endings:?}");
+}
+
+#[test]
+fn evaluate_ends_as_a_run_does_that_asks_nobody() {
+    let mut endings: BTreeMap<&str, usize> = BTreeMap::new();
+    for (name, _, evaluate) in COMPILED {
+        for choice in chain_choices().into_iter().step_by(3) {
+            let (facts, edge) = chain_case(choice, [true; 5]);
+            let ending = match evaluate(&facts, &edge) {
+                [Ok(evaluated), Ok(run)] if evaluated == run || evaluated == format!("Decided({run})") => "decided",
+                [Ok(evaluated), Ok(run)] if run.starts_with("Waiting") && evaluated.starts_with(&run) => "waiting",
+                [Err(evaluated), Err(run)] if evaluated.to_string() == run.to_string() => {
+                    assert_eq!((evaluated.kind(), evaluated.node()), (run.kind(), run.node()));
+                    assert!(evaluated.record().is_none());
+                    run.code()
+                }
+                both => panic!("{name} on {facts} and {edge}: {both:#?}"),
+            };
+            *endings.entry(ending).or_default() += 1;
+        }
+    }
+    let all = ["decided", "waiting", "no-match", "arithmetic", "invalid-facts"];
+    assert!(all.iter().all(|ending| endings.contains_key(ending)), "{endings:?}");
 }

@@ -12,4 +12,6 @@ mod engines;
 mod expressions;
 mod partial;
 mod policies;
+mod scaled;
+mod schemas;
 mod serde_traits;

@@ -166,8 +166,8 @@ fn moved_by_months(day: Date, months: i64) -> Computed<Date> {
         return Err(Failure::NoSuchDate);
     }
     let (year, month) = ((since_year_0 / 12) as i16, (since_year_0 % 12) as i8 + 1);
-    let last = || Date::new(year, month, 1).map(Date::last_of_month);
-    Date::new(year, month, day.day()).or_else(|_| last()).map_err(|_| Failure::NoSuchDate)
+    let last = Date::new(year, month, 1).map_err(|_| Failure::NoSuchDate)?.days_in_month();
+    Date::new(year, month, day.day().min(last)).map_err(|_| Failure::NoSuchDate)
 }
 
 pub fn days_after(days: Decimal, day: Date) -> Computed<Date> {

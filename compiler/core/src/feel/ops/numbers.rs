@@ -85,32 +85,32 @@ pub fn integer(value: Decimal) -> Computed {
 
 /// With just so many decimal places. Halves round away from zero, as they do on a bill.
 pub fn format_number(value: Decimal, places: Decimal) -> Computed<String> {
-    format_grouped(value, places, "", ".")
+    let width = usize::try_from(whole(places)?).ok().filter(|width| *width <= 28).ok_or(Failure::Places)?;
+    let mut text = String::with_capacity(32);
+    number::write(Number::of(value).round(Rounding::HalfUp, width as u32)?.decimal(), &mut text);
+    let written = text.bytes().rev().position(|byte| byte == b'.');
+    if width > 0 && written.is_none() {
+        text.push('.');
+    }
+    text.extend(std::iter::repeat_n('0', width - written.unwrap_or(0)));
+    Ok(text)
 }
 
 /// The same with `grouping` between thousands, and `point` before the decimal places.
 pub fn format_grouped(value: Decimal, places: Decimal, grouping: &str, point: &str) -> Computed<String> {
-    let width = usize::try_from(whole(places)?).ok().filter(|width| *width <= 28).ok_or(Failure::Places)?;
-    let rounded = Number::of(value).round(Rounding::HalfUp, width as u32)?.decimal();
-    let mut written = String::with_capacity(32);
-    number::write(rounded, &mut written);
-    let (signed, fraction) = written.split_at(written.bytes().position(|byte| byte == b'.').unwrap_or(written.len()));
+    let plain = format_number(value, places)?;
+    let (signed, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
     let (sign, units) = signed.split_at(usize::from(signed.starts_with('-')));
-    let fraction = fraction.get(1..).unwrap_or_default();
-
-    let mut formatted = String::with_capacity(32);
     let (first, mut rest) = units.split_at((units.len() - 1) % 3 + 1);
-    formatted.extend([sign, first]);
+    let mut text = [sign, first].concat();
     while let Some((group, after)) = rest.split_at_checked(3) {
-        append(&mut formatted, grouping)?;
-        append(&mut formatted, group)?;
+        [grouping, group].into_iter().try_for_each(|part| append(&mut text, part))?;
         rest = after;
     }
-    if width > 0 {
-        let zeros = &"0000000000000000000000000000"[..width - fraction.len()];
-        [point, fraction, zeros].into_iter().try_for_each(|part| append(&mut formatted, part))?;
+    if !fraction.is_empty() {
+        [point, fraction].into_iter().try_for_each(|part| append(&mut text, part))?;
     }
-    Ok(formatted)
+    Ok(text)
 }
 
 /// The result has the sign of the divisor.
