@@ -25,12 +25,13 @@ def build() -> str:
 def count(program: str, name: str) -> tuple[float, float]:
     profile = ROOT / "target/callgrind" / name.replace("/", "-")
     profile.parent.mkdir(parents=True, exist_ok=True)
-    # Calls are counted even while instructions are not, so the counts start afresh.
-    measured = ["--toggle-collect=policies::measured", "--zero-before=policies::measured"]
+    measured = ["--dump-before=policies::measured", "--dump-after=policies::measured"]
     options = [*measured, "--compress-strings=no", f"--callgrind-out-file={profile}"]
     command = ["valgrind", "--quiet", "--tool=callgrind", *options, program, "--test", "--exact", name]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    text = profile.read_text()
+    # The second of its three parts is the one between the dumps.
+    Path(f"{profile}.1").unlink()
+    text = Path(f"{profile}.2").replace(profile).read_text()
     instructions = int(re.findall(r"^totals: (\d+)", text, re.MULTILINE)[0])
     allocations = re.findall(r"^cfn=\S*__rust_(?:alloc|alloc_zeroed|realloc)\ncalls=(\d+)", text, re.MULTILINE)
     return instructions / CALLS, sum(map(int, allocations)) / CALLS

@@ -6,7 +6,7 @@ use criterion::{Criterion, Throughput};
 use spine_benches::calls::{CALLS, Pass};
 use spine_benches::rows;
 
-/// callgrind counts what happens in here, with `--toggle-collect`.
+/// callgrind counts what happens in here.
 #[inline(never)]
 fn measured(pass: &mut Pass) {
     pass();

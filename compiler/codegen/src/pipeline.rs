@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use proc_macro2::TokenStream;
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::policy::report_shared_names;
-use spine_prove::prove;
+use spine_prove::{Effort, prove};
 use spine_source::{Gathered, Loader, Sources, Untyped};
 
 use crate::emit::{self, Runtime};
@@ -31,7 +31,7 @@ impl Compilation {
         let Gathered { schemas, policies, .. } = loader.gather(&[PathBuf::from(path)], Untyped::Refused, &mut report);
         report_shared_names("table id or workflow name", policies.iter().map(|policy| &**policy), &mut report);
 
-        let proved: Vec<_> = policies.into_iter().map(|policy| prove(policy, allow, &mut report)).collect();
+        let proved: Vec<_> = policies.into_iter().map(|policy| prove(policy, allow, Effort::Brief, &mut report)).collect();
         let tokens = emit::modules(&schemas, &proved, runtime);
         Self { sources: loader.sources, diagnostics: report.sorted(), tokens }
     }

@@ -160,7 +160,11 @@ pub const fn literal(text: &str) -> Decimal {
 
 #[inline]
 pub fn to_integer(value: Decimal) -> Option<i64> {
-    let value = if value.scale() == 0 { value } else { value.normalize() };
+    let parts = value.unpack();
+    if parts.scale | parts.hi | parts.mid == 0 {
+        return Some(if parts.negative { -i64::from(parts.lo) } else { parts.lo.into() });
+    }
+    let value = value.normalize();
     i64::try_from(value.mantissa()).ok().filter(|_| value.scale() == 0)
 }
 

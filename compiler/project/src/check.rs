@@ -7,7 +7,7 @@ use std::sync::Arc;
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::library::Library;
 use spine_core::policy::{self, Policy};
-use spine_prove::{Proved, ProvedPolicy, prove};
+use spine_prove::{Effort, Proved, ProvedPolicy, prove};
 use spine_source::{Loader, Style, Untyped};
 
 pub struct Checked {
@@ -25,7 +25,7 @@ pub struct Checked {
 pub fn check(mut loader: Loader, paths: &[PathBuf], allow: &[Code]) -> Checked {
     let mut report = Diagnostics::default();
     let gathered = loader.gather(paths, Untyped::AsUsedNearby, &mut report);
-    let policies = gathered.policies.into_iter().map(|policy| prove(policy, allow, &mut report)).collect();
+    let policies = gathered.policies.into_iter().map(|policy| prove(policy, allow, Effort::Full, &mut report)).collect();
     Checked { loader, policies, libraries: gathered.libraries, diagnostics: report.sorted() }
 }
 
@@ -33,7 +33,7 @@ pub fn check(mut loader: Loader, paths: &[PathBuf], allow: &[Code]) -> Checked {
 pub fn check_snapshot(workflow: Arc<Policy>) -> (ProvedPolicy, Vec<Diagnostic>) {
     let mut report = Diagnostics::default();
     policy::check_model_verdicts(&workflow, &mut report);
-    let proved = prove(workflow, &[], &mut report);
+    let proved = prove(workflow, &[], Effort::Full, &mut report);
     (proved, report.sorted())
 }
 

@@ -50,9 +50,17 @@ struct Analysis<'a> {
     areas: Vec<Area<'a>>,
 }
 
+/// How long to look for a case that breaks an invariant with `check: run_time`. No generated code depends on that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    Full,
+    /// For a build, which is repeated after every edit.
+    Brief,
+}
+
 /// Each table is proved against the domains that reach it at its node.
-pub fn prove(policy: Arc<Policy>, allow: &[Code], report: &mut Diagnostics) -> ProvedPolicy {
-    let tables = policy.decisions().map(|(_, _, decision)| prove_table(decision, allow, report)).collect();
+pub fn prove(policy: Arc<Policy>, allow: &[Code], effort: Effort, report: &mut Diagnostics) -> ProvedPolicy {
+    let tables = policy.decisions().map(|(_, _, decision)| prove_table(decision, allow, effort, report)).collect();
     report.0.extend(policy.own_unreviewed());
     let undated = dated::of_workflow(&policy);
     report.0.extend(undated.filter(|gap| !allow.contains(&Code::Gap) && !allow.contains(&gap.code)));
@@ -60,12 +68,12 @@ pub fn prove(policy: Arc<Policy>, allow: &[Code], report: &mut Diagnostics) -> P
     let invariants = if policy.invariants.is_empty() || policy.snapshot.is_empty() {
         vec![Status::default(); policy.invariants.len()]
     } else {
-        invariants::check(Subject(&policy), report)
+        invariants::check(Subject(&policy), effort, report)
     };
     ProvedPolicy { policy, tables, invariants }
 }
 
-fn prove_table(decision: &Decision, allow: &[Code], report: &mut Diagnostics) -> Proved {
+fn prove_table(decision: &Decision, allow: &[Code], effort: Effort, report: &mut Diagnostics) -> Proved {
     let table = decision.table.clone();
     // `decide` cannot fail, whatever its caller gives it.
     let only_if = decision.only_if.as_ref().filter(|_| table.total.is_none()).map(|only_if| &only_if.formula.expr);
@@ -75,7 +83,7 @@ fn prove_table(decision: &Decision, allow: &[Code], report: &mut Diagnostics) ->
     if !table.is_skeleton {
         let alone = Policy::of_table(table.clone());
         (claims.complete, claims.unambiguous) = lint(Subject(&alone), &table, &index, only_if, allow, &mut findings);
-        claims.invariants = invariants::check(Subject(&alone), &mut findings);
+        claims.invariants = invariants::check(Subject(&alone), effort, &mut findings);
         if decision.human.is_some() {
             spare_guards(&table, &mut claims.invariants, &mut findings);
         }

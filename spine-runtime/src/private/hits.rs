@@ -1,9 +1,10 @@
-//! Going through the rules that match, in a table where several count.
+//! From the classes of a case to the rules that count.
 
 use spine_core::error::Site;
 use spine_core::index::bits::Policy;
+use spine_core::index::keys::u32_at;
 use spine_core::language::Language;
-use spine_core::table::{Aggregation, Total};
+use spine_core::table::{Aggregation, Hit, Total};
 use spine_core::value::Value;
 
 use crate::Error;
@@ -14,6 +15,15 @@ pub(crate) const AS_WRITTEN: Policy<&[u8]> = Policy { is_unique: false, preceden
 #[inline]
 pub fn matched<const RULES: usize>(rules: [bool; RULES]) -> [u64; 1] {
     [rules.iter().rev().fold(0, |bits, matches| bits << 1 | u64::from(*matches))]
+}
+
+/// `winners` has a `u32` for each class: its rule, or 0 for none.
+#[inline]
+pub fn winner(winners: &[u8], class: usize) -> Hit {
+    match u32_at(winners, class) {
+        0 => Hit::Nothing,
+        rule => Hit::Rule(rule as u32),
+    }
 }
 
 /// For a table in which no column tells the rules apart.

@@ -17,7 +17,9 @@ pub type Short<T> = SmallVec<[T; 8]>;
 #[inline]
 pub fn gathered<T>(items: impl IntoIterator<Item = T>) -> Short<T> {
     let mut list = Short::new();
-    items.into_iter().for_each(|item| list.push(item));
+    for item in items {
+        list.push(item);
+    }
     list
 }
 
@@ -54,14 +56,19 @@ where
     I: Iterator<Item: ToValue> + Clone,
 {
     let mut cost = Cost::new(charge);
-    items.clone().for_each(|item| cost.add(&item));
+    for item in items.clone() {
+        cost.add(&item);
+    }
     cost.pay(budget).map(|()| items)
 }
 
 /// Counted from 1, or back from -1. It is `None` past either end.
 #[inline]
 pub fn item_at<T>(items: &[T], position: Number) -> Result<Option<&T>, Failure> {
-    lists::nth(items, position.decimal())
+    match position.to_integer().map(usize::try_from) {
+        Some(Ok(position @ 1..)) => Ok(items.get(position - 1)),
+        _ => lists::nth(items, position.decimal()),
+    }
 }
 
 /// The two types differ at most in their lifetimes.

@@ -108,7 +108,9 @@ impl<T: ToValue> ToValue for [T] {
     #[inline]
     fn steps(&self, charge: Charge) -> u64 {
         let mut cost = Cost::new(charge);
-        self.iter().for_each(|item| cost.add(item));
+        for item in self {
+            cost.add(item);
+        }
         cost.steps
     }
 }

@@ -4,7 +4,7 @@
 //! but may go on evaluating, so that invariants can be checked as if everyone accepted.
 //!
 //! One that writes holds the record to its limit, to the byte. One that does not keeps an upper bound, which is
-//! nearly always enough.
+//! nearly always enough. Its steps are inlined into each node, where they come to a few instructions.
 
 #![allow(missing_docs)]
 
@@ -91,7 +91,7 @@ impl<'a> Pass<'a> {
         Self { given, writer: None, budget, size: 0, failure, waiting, question, has_broken_invariant: false }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(plan: &Plan, given: &'a [Given], entries: Option<&'a mut String>) -> Self {
         let language = plan.outline.language;
         let mut pass = Self::with(Some(given), Budget::in_language(language));
@@ -173,7 +173,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Evaluates a table once, and pays for it. `on_broken` takes the first invariant of its own that it breaks.
-    #[inline]
+    #[inline(always)]
     fn run<R: Ruling>(
         &mut self,
         node: &NodeOutline,
@@ -244,7 +244,7 @@ impl<'a> Pass<'a> {
         Ok(runs)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn table<R: Ruling>(
         &mut self,
         node: &NodeOutline,

@@ -16,6 +16,7 @@ mod graph;
 mod grid;
 mod invariants;
 mod literals;
+mod lookup;
 mod names;
 mod node;
 mod only_if;

@@ -15,7 +15,7 @@ use super::outputs::Outputs;
 use super::paths::Input;
 use super::small::{self, Axis};
 use super::types::{Strings, Types};
-use super::{bitsets, collecting, docs, expression, invariants, partial};
+use super::{bitsets, collecting, docs, expression, invariants, lookup, partial};
 
 pub fn items(proved: &Proved, snapshot: &str, types: &mut Types) -> TokenStream {
     let table = &*proved.table;
@@ -235,7 +235,8 @@ fn classes(proved: &Proved, columns: &Columns, types: &mut Types) -> (TokenStrea
         (tested, proved.table.columns[first].name.as_str())
     });
     let (is_small, finds_all) = (small::is_small(proved), collecting::finds_all(proved));
-    if finds_all || !is_small {
+    let is_lookup = !is_small && lookup::fits(proved);
+    if finds_all || !(is_small || is_lookup) {
         types.plumbing.extend(bitsets::policy(proved));
     }
     if is_small {
@@ -248,6 +249,9 @@ fn classes(proved: &Proved, columns: &Columns, types: &mut Types) -> (TokenStrea
         let (variable, class) = (format_ident!("{}_class", tested.name), tested.number(&mut types.plumbing));
         statements.extend(quote!(let #variable = #class;));
         classes.push(quote!(#variable));
+    }
+    if is_lookup {
+        return (statements, Rules::One(lookup::hit(proved, &classes[0], &mut types.plumbing)));
     }
     let found = bitsets::hit(proved, &classes, &mut types.plumbing);
     (statements, if finds_all { Rules::All(found) } else { Rules::One(found) })

@@ -90,19 +90,21 @@ impl Budget {
     }
 }
 
-/// Values by number, each absent until it has been computed.
+/// Values by number, each absent until it has been computed. Most are never used, and then cost nothing to drop.
 #[derive(Debug, Default)]
-pub struct Slots(RefCell<SmallVec<[Option<Value>; 2]>>);
+pub struct Slots(RefCell<Option<SmallVec<[Option<Value>; 2]>>>);
 
 impl Slots {
     #[inline]
     pub fn get(&self, slot: usize) -> Option<Value> {
-        self.0.borrow().get(slot)?.clone()
+        self.0.borrow().as_ref()?.get(slot)?.clone()
     }
 
     /// Gives the value back.
+    #[inline]
     pub fn keep(&self, slot: usize, value: Value) -> Value {
         let mut slots = self.0.borrow_mut();
+        let slots = slots.get_or_insert_default();
         while slots.len() <= slot {
             slots.push(None);
         }
@@ -113,7 +115,7 @@ impl Slots {
     pub fn forget_all(&self, slots: &[usize]) {
         let mut values = self.0.borrow_mut();
         for slot in slots {
-            if let Some(value) = values.get_mut(*slot) {
+            if let Some(value) = values.as_mut().and_then(|values| values.get_mut(*slot)) {
                 *value = None;
             }
         }
@@ -121,6 +123,6 @@ impl Slots {
 
     #[inline]
     pub fn clear(&self) {
-        self.0.borrow_mut().clear();
+        *self.0.borrow_mut() = None;
     }
 }

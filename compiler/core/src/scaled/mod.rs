@@ -53,8 +53,19 @@ impl Number {
     pub const fn of(value: Decimal) -> Self {
         let parts = value.unpack();
         let low = ((parts.mid as u64) << 32 | parts.lo as u64) as i64;
+        if parts.negative || parts.hi != 0 || low < 0 {
+            return Self::of_negative_or_wide(value);
+        }
+        Self { units: low, form: parts.scale as u64 }
+    }
+
+    /// Most numbers in a policy are neither, and take half the time without these cases.
+    #[cold]
+    const fn of_negative_or_wide(value: Decimal) -> Self {
+        let parts = value.unpack();
+        let low = ((parts.mid as u64) << 32 | parts.lo as u64) as i64;
         if parts.hi == 0 && low >= 0 {
-            return Self { units: if parts.negative { -low } else { low }, form: parts.scale as u64 };
+            return Self { units: -low, form: parts.scale as u64 };
         }
         let sign = if parts.negative { NEGATIVE } else { 0 };
         Self { units: low, form: (parts.hi as u64) << 32 | WIDE | sign | parts.scale as u64 }

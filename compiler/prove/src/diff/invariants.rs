@@ -41,7 +41,7 @@ fn only_in<'a>(own: Subject<'a>, other: Subject<'_>) -> Vec<(&'a str, Status)> {
     let expectations = own.invariants().iter().filter(|one| !one.expected().is_empty() && !one.is_checked_at_run_time);
     expectations
         .filter(|one| !shared.contains(&spelt(own, one)))
-        .map(|one| (one.name.as_str(), invariants::prove(own, one, &mut Diagnostics::default())))
+        .map(|one| (one.name.as_str(), invariants::prove(own, one, crate::Effort::Full, &mut Diagnostics::default())))
         .collect()
 }
 

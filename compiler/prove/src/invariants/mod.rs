@@ -10,22 +10,32 @@ use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
 use spine_core::error::ErrorKind;
 use spine_core::feel::survey::survey;
 use spine_core::index::ClassSet;
+use spine_core::index::cover::Steps;
 use spine_core::invariant::{Claim, Condition, Invariant, Term};
 use spine_core::{json, text, value};
 
-use super::Status;
 use super::network::{
     Builder, Case, Duty, Ending, Example, Found, Need, Network, Part, Run, Search, State, Subject, Tried, Ways,
     narrowed,
 };
 
+use super::{Effort, Status};
+
+/// A brief search tries a few examples, and is not begun where there are so many rules that it could not.
+const BRIEF_STEPS: usize = 200_000;
+const MOST_RULES_OF_A_BRIEF_SEARCH: usize = 1_000;
+
 /// The status of each invariant, in order.
-pub fn check(subject: Subject<'_>, report: &mut Diagnostics) -> Vec<Status> {
-    subject.invariants().iter().map(|invariant| prove(subject, invariant, report)).collect()
+pub fn check(subject: Subject<'_>, effort: Effort, report: &mut Diagnostics) -> Vec<Status> {
+    subject.invariants().iter().map(|invariant| prove(subject, invariant, effort, report)).collect()
 }
 
-pub fn prove(subject: Subject<'_>, invariant: &Invariant, report: &mut Diagnostics) -> Status {
-    let proof = Proof { subject, invariant };
+pub fn prove(subject: Subject<'_>, invariant: &Invariant, effort: Effort, report: &mut Diagnostics) -> Status {
+    let proof = Proof { subject, invariant, is_brief: effort == Effort::Brief && invariant.is_checked_at_run_time };
+    let rules = || proof.parts_for(invariant.terms()).iter().map(|part| part.table.rules.len()).sum::<usize>();
+    if proof.is_brief && rules() > MOST_RULES_OF_A_BRIEF_SEARCH {
+        return Status::CheckedAtRunTime;
+    }
     let result = match &invariant.claim {
         Claim::Expect(_) => proof.expectations(),
         Claim::Monotonic(claim) => proof.monotonic(claim),
@@ -50,6 +60,7 @@ pub fn prove(subject: Subject<'_>, invariant: &Invariant, report: &mut Diagnosti
 struct Proof<'a> {
     subject: Subject<'a>,
     invariant: &'a Invariant,
+    is_brief: bool,
 }
 
 impl<'a> Proof<'a> {
@@ -79,7 +90,7 @@ impl<'a> Proof<'a> {
             None => builder.cell(&self.subject.term(&term.expr), &term.name, cell),
         };
         let ways = conditions.map(test).collect();
-        // Any other invariant that is in doubt fails the build. One that is checked at run time would slow every build.
+        // Any other invariant that is in doubt is an error, so it is worth more examples.
         (Network { is_brief: self.invariant.is_checked_at_run_time, ..builder.finish() }, ways)
     }
 
@@ -97,6 +108,9 @@ impl<'a> Proof<'a> {
     fn expectations(self) -> Result<Found, Diagnostic> {
         let (network, ways) = self.network(self.invariant.conditions());
         let (mut search, mut worst) = (Search::new(&network), Found::No);
+        if self.is_brief {
+            search.steps = Steps(BRIEF_STEPS);
+        }
         let mut note = |found: Found, shown: Option<Diagnostic>| {
             worst = if found == Found::No || worst == Found::Doubt { worst } else { found };
             shown.map_or(Ok(()), Err)

@@ -34,6 +34,7 @@ fn random_tables_reach_every_form_of_generated_code() {
         "rt::Key::<",
         &format!("find::<{NARROW},"),
         &format!("find::<{WIDE},"),
+        "rt::winner(",
         "is_unique: true",
         "is_unique: false",
         "+ usize::from(",
