@@ -3,7 +3,8 @@
 
 Usage: rebuild.py WORK_DIR [NAME ...]
 
-Each workload's table is edited before each build. The best of three is set against an empty crate.
+Each workload's table, or the motor sample's table of vehicles, is edited before each build.
+The best of three is set against an empty crate.
 """
 
 import os
@@ -22,7 +23,7 @@ edition = "2024"
 spine-dmn-runtime.path = '{ROOT / "spine-runtime"}'
 """
 SERVICE = """mod policy {
-    spine_runtime::include_tables!("NAME.dmn.yaml");
+    spine_runtime::include_tables!("PATH");
 }
 fn main() {
     let facts = std::env::args().nth(1).unwrap();
@@ -61,19 +62,25 @@ def main(work: Path, names: list[str]) -> None:
     (work / "src").mkdir(parents=True, exist_ok=True)
     (work / "Cargo.toml").write_text(MANIFEST)
     shutil.copy(ROOT / "Cargo.lock", work)
-    subprocess.run([sys.executable, ROOT / "benches/workloads.py", work, *names], check=True)
+    tables = [name for name in names if name != "motor"]
+    if tables:
+        subprocess.run([sys.executable, ROOT / "benches/workloads.py", work, *tables], check=True)
+    shutil.rmtree(work / "motor", ignore_errors=True)
+    shutil.copytree(ROOT / "sample/motor", work / "motor", copy_function=shutil.copyfile)
     empty = "fn main() {} // {rule: 1}"
     (work / "src/main.rs").write_text(empty)
     build(work)
     empty_seconds, _, empty_bytes = rebuild(work, empty, work / "src/main.rs", empty)
     print(f"an empty crate: {empty_seconds:.2f} s")
     for name in names:
-        table = work / f"{name}.dmn.yaml"
-        seconds, memory, static = rebuild(work, SERVICE.replace("NAME", name), table, table.read_text())
+        path = name if name == "motor" else f"{name}.dmn.yaml"
+        table = work / ("motor/tables/vehicle_groups.dmn.yaml" if name == "motor" else path)
+        source = SERVICE.replace("PATH", path).replace("NAME", name)
+        seconds, memory, static = rebuild(work, source, table, table.read_text())
         print(f"{name}: +{seconds - empty_seconds:.2f} s, {memory} MB, +{(static - empty_bytes) / 1e6:.1f} MB static")
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]).resolve(), sys.argv[2:] or ["medium", "large", "partition", "huge", "distinct"])
+    main(Path(sys.argv[1]).resolve(), sys.argv[2:] or ["motor", "medium", "large", "partition", "huge", "distinct"])

@@ -28,6 +28,10 @@ mod meter {
     spine_runtime::include_tables!("tests/costly/meter");
 }
 
+mod watch {
+    spine_runtime::include_tables!("tests/costly/watch");
+}
+
 const NOW: Timestamp = Timestamp::UNIX_EPOCH;
 
 /// Whoever is asked accepts.
@@ -51,6 +55,7 @@ fn run(name: &str, facts: &Value) -> Result<Record, Error> {
         "orders" => finish(orders::orders::start(from_json(&facts).unwrap(), NOW)),
         "steps" => finish(steps::steps::start(from_json(&facts).unwrap(), NOW)),
         "shares" => finish(shares::shares::start(from_json(&facts).unwrap(), NOW)),
+        "watch" => finish(watch::watch::start(from_json(&facts).unwrap(), NOW)),
         _ => finish(points::monthly_points::start(from_json(&facts).unwrap(), NOW)),
     };
     assert_eq!(compiled, loaded);
@@ -208,4 +213,16 @@ fn decide_has_no_budget_to_run_out_of() {
     assert_eq!(error.kind(), ErrorKind::TooCostly);
     assert_eq!(Table::load("tests/costly/meter/repeats.dmn.yaml").unwrap().evaluate_json(&facts).unwrap_err(), error);
     assert!(!meter::repeats::decide(&input).outputs.is_used);
+}
+
+#[test]
+fn invariants_pay_for_a_column_once_and_are_never_switched_off_for_want_of_steps() {
+    // Each turn costs over a million steps.
+    let ending = |turns: u32, spare: u32, pay: u32| {
+        let note = json!({"text": "a".repeat(1_000_000), "turns": turns, "spare": spare, "pay": pay});
+        run("watch", &json!({"note": note})).map(drop).map_err(|error| error.kind())
+    };
+    assert_eq!(ending(30, 0, 500), Ok(()));
+    assert_eq!(ending(30, 0, 7_319), Err(ErrorKind::BrokenInvariant));
+    assert_eq!(ending(30, 30, 7_319), Err(ErrorKind::TooCostly));
 }

@@ -25,7 +25,9 @@ pub const CALLS: &[(&str, Prepare)] = &[
     ("affordability/compiled", || each(rows::applications(), |application| afford(application))),
     ("action-gate/start", gate_by_start),
     ("benefit/by-hand", || each(households(), |household| by_hand::benefit(household.as_ref().unwrap()))),
-    ("benefit/compiled", || each(households(), decide_benefit)),
+    ("benefit/compiled", || {
+        each(households(), |household| decide_benefit(household, |outcome| _ = black_box(outcome)))
+    }),
     ("benefit/ready", || each(read(&rows::households()), |facts| food_benefit::evaluate(facts, None))),
     ("motor/ready", || each(read(&rows::quotes()), |facts| motor::evaluate(facts))),
     ("motor/from-json", || each(rows::quotes(), |row| motor::evaluate(&from_json(&*row)?))),
@@ -66,15 +68,15 @@ pub fn households() -> Vec<Option<HouseholdFields>> {
 
 pub type BenefitOutcome = Outcome<food_benefit::Verdicts, food_benefit::Waiting>;
 
-pub fn decide_benefit(lent: &mut Option<HouseholdFields>) -> Result<BenefitOutcome, Error> {
-    let household = Household::new(lent.take().expect("the last call gave it back"))?;
-    let facts = food_benefit::Facts { household, pay_stub: PayStub::new(None)? };
-    let outcome = food_benefit::evaluate(&facts, None);
+#[inline]
+pub fn decide_benefit(lent: &mut Option<HouseholdFields>, look: impl FnOnce(&Result<BenefitOutcome, Error>)) {
+    let household = Household::new(lent.take().expect("the last call gave it back")).expect("it is valid");
+    let facts = food_benefit::Facts { household, pay_stub: PayStub::new(None).expect("it may be null") };
+    look(&food_benefit::evaluate(&facts, None));
     *lent = Some(facts.household.into_inner());
-    outcome
 }
 
-/// The sample's stored case, which recovers and is allowed, with its facts built and validated each time.
+/// The sample's stored case, which ends with a person to ask, with its facts built and validated each time.
 fn gate_by_start() -> Pass {
     let facts: action_gate::Facts = from_json(include_str!("../../sample/action-gate/case/facts.json")).unwrap();
     each(vec![facts.signals.into_inner(); rows::COUNT], |signals| {

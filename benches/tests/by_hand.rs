@@ -19,7 +19,9 @@ fn shipping_and_affordability_agree() {
 #[test]
 fn the_benefit_agrees() {
     for mut household in calls::households() {
-        let (benefit, reasons) = match calls::decide_benefit(&mut household).unwrap() {
+        let mut outcome = None;
+        calls::decide_benefit(&mut household, |decided| outcome = decided.clone().ok());
+        let (benefit, reasons) = match outcome.unwrap() {
             Outcome::Decided(verdicts) => (verdicts.determination.outputs.benefit, verdicts.reasons),
             Outcome::Waiting(Waiting::Determination { determination, reasons, .. }) => {
                 (determination.recommended().benefit, reasons)

@@ -103,7 +103,7 @@ fn benefit() -> Cases {
                 }
                 Outcome::Waiting(_) => panic!("no row has a pay stub"),
             };
-        answer["reasons"] = reasons.iter().map(|hit| value(&hit.outputs)).collect();
+        answer["reasons"] = reasons.iter().map(|hit| value(hit.outputs)).collect();
         (row, answer)
     };
     rows::households().into_iter().map(case).collect()

@@ -34,7 +34,7 @@ pub fn compare(tokio: &Runtime) {
                     let theirs = tokio.block_on(zen(variables[at].clone())).dot("rule").unwrap().to_string();
                     let compiled = evaluate(&inputs[at]).unwrap().outputs.rule.to_string();
                     let loaded = facts[at].evaluate().unwrap().matched_rule_index().unwrap_or(0).to_string();
-                    assert_eq!([&theirs, &mut compiled, &mut loaded], [expected; 3], "{name}, row {at}");
+                    assert_eq!([&theirs, &compiled, &loaded], [expected; 3], "{name}, row {at}");
                 }
                 let mut by_zen = || {
                     tokio.block_on(async {

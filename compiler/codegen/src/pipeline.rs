@@ -31,7 +31,8 @@ impl Compilation {
         let Gathered { schemas, policies, .. } = loader.gather(&[PathBuf::from(path)], Untyped::Refused, &mut report);
         report_shared_names("table id or workflow name", policies.iter().map(|policy| &**policy), &mut report);
 
-        let proved: Vec<_> = policies.into_iter().map(|policy| prove(policy, allow, Effort::Brief, &mut report)).collect();
+        let proved: Vec<_> =
+            policies.into_iter().map(|policy| prove(policy, allow, Effort::Brief, &mut report)).collect();
         let tokens = emit::modules(&schemas, &proved, runtime);
         Self { sources: loader.sources, diagnostics: report.sorted(), tokens }
     }

@@ -25,7 +25,8 @@ pub struct Checked {
 pub fn check(mut loader: Loader, paths: &[PathBuf], allow: &[Code]) -> Checked {
     let mut report = Diagnostics::default();
     let gathered = loader.gather(paths, Untyped::AsUsedNearby, &mut report);
-    let policies = gathered.policies.into_iter().map(|policy| prove(policy, allow, Effort::Full, &mut report)).collect();
+    let policies =
+        gathered.policies.into_iter().map(|policy| prove(policy, allow, Effort::Full, &mut report)).collect();
     Checked { loader, policies, libraries: gathered.libraries, diagnostics: report.sorted() }
 }
 

@@ -26,7 +26,7 @@ pub use serde_bridge::{deserialize, serialize};
 pub use spine_core::budget::{Budget, Charge};
 pub use spine_core::date::to_days as day_number;
 pub use spine_core::domain::{Cut, Interval, within};
-pub use spine_core::error::{Site, broken_condition, broken_invariant, multiple_match, no_match};
+pub use spine_core::error::{Site, broken_condition, broken_invariant, multiple_match, no_match, out_of_steps};
 pub use spine_core::feel::ops::{Failure, Rounding};
 pub use spine_core::feel::pattern::charge as charge_search;
 pub use spine_core::feel::{clocks, lists as any_list, ops};

@@ -196,3 +196,10 @@ pub fn paid<T: ToValue>(budget: &Budget, charge: Charge, value: T) -> Result<T, 
 pub fn spent<T>(budget: &Budget, steps: u64, value: T) -> Result<T, Failure> {
     budget.spend(steps).map(|()| value)
 }
+
+/// Keeps an operand for the other items of a `for_each`, and gives it back.
+#[inline]
+pub fn shared<T: ToValue>(budget: &Budget, slot: usize, operand: T) -> T {
+    budget.shared.set(slot, operand.to_value());
+    operand
+}

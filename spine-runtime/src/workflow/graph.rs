@@ -59,9 +59,9 @@ pub trait Graph: Clone {
         Ok(true)
     }
 
-    /// A loaded workflow's trial. It is `None` for a compiled one, whose invariants the build has proved.
+    /// The trial of an override, from facts that are the interpreter's values already. It is `None` if compiled.
     #[doc(hidden)]
-    fn unproved_trial<'a>(
+    fn loaded_trial<'a>(
         &self,
         _facts: &Self::Facts,
         _answers: &Self::Answers,

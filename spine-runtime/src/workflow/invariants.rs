@@ -37,7 +37,8 @@ impl<G: Graph> Run<G> {
             };
             field.shape.as_scalar().is_none().then(read_back).flatten().unwrap_or_else(|| value.clone())
         };
-        fields.iter().zip(&question.outputs).map(by_position).collect()
+        let outputs = question.outputs.clone().unwrap_or_else(|| self.recommended_again());
+        fields.iter().zip(&outputs).map(by_position).collect()
     }
 
     /// The facts as the interpreter holds them, even where the workflow is compiled.
@@ -49,7 +50,7 @@ impl<G: Graph> Run<G> {
     fn trial(&self, place: usize, proposed: &[Value]) -> Result<Trial, Error> {
         let workflow = self.graph.plan().policy();
         let decided = |node: usize| if node == place { Some(proposed) } else { self.given(node).overridden() };
-        if let Some(trial) = self.graph.unproved_trial(&self.facts, &self.answers, decided) {
+        if let Some(trial) = self.graph.loaded_trial(&self.facts, &self.answers, decided) {
             return Ok(trial);
         }
         let values = workflow.with_answers(self.fact_values()?, |place, node| {

@@ -282,7 +282,7 @@ impl Graph for Workflow {
         self.0.policy().nodes[node].applies(&facts.0.values, budget)
     }
 
-    fn unproved_trial<'a>(
+    fn loaded_trial<'a>(
         &self,
         facts: &Facts,
         answers: &Self::Answers,
@@ -293,6 +293,7 @@ impl Graph for Workflow {
 
     fn evaluate(&self, facts: &Facts, answers: &Self::Answers, pass: &mut Pass<'_>) -> Result<Verdicts, Halted> {
         let workflow = self.0.policy();
+        pass.keep_recommendation();
         let values = self.walk(self.given(facts, answers), pass);
         if workflow.has_unproved() {
             let checked = match &values {

@@ -13,7 +13,7 @@ use std::borrow::Cow;
 use spine_core::budget::Budget;
 use spine_core::error::{self, Error};
 use spine_core::json;
-use spine_core::language::Meaning;
+use spine_core::language::{Language, Meaning};
 use spine_core::policy::outline::NodeOutline;
 use spine_core::value::Value;
 
@@ -44,8 +44,8 @@ pub struct Question {
     pub(super) node: usize,
     pub(super) rule: Option<u32>,
     pub(super) annotation: Option<Cow<'static, str>>,
-    /// Generated code gives objects by name here.
-    pub(super) outputs: Vec<Value>,
+    /// Set if the pass [keeps them](Pass::keep_recommendation). Generated code gives objects by name here.
+    pub(super) outputs: Option<Vec<Value>>,
 }
 
 /// The record's list of nodes, while it is written.
@@ -71,41 +71,52 @@ pub struct Pass<'a> {
     waiting: Option<usize>,
     question: Option<Question>,
     has_broken_invariant: bool,
+    keeps_recommendation: bool,
 }
 
 /// Decides a case outside any run.
 #[inline]
 pub fn evaluated<T>(decide: impl FnOnce(&mut Pass<'_>) -> Result<T, Halted>) -> Result<T, Error> {
-    let mut pass = Pass::with(None, Budget::full());
-    let decided = decide(&mut pass);
-    match pass.failure.take() {
-        Some(error) => Err(error),
-        None => decided.map_err(|Halted| unreachable!("a node halts only by failing, or above one that failed")),
+    let mut pass = Pass::with(None, None, 0, Language::CURRENT);
+    match (decide(&mut pass), pass.failure) {
+        (_, Some(error)) => Err(error),
+        (Ok(decided), None) => Ok(decided),
+        (Err(Halted), None) => unreachable!("a node halts only by failing, or above one that failed"),
     }
 }
 
 impl<'a> Pass<'a> {
-    #[inline]
-    fn with(given: Option<&'a [Given]>, budget: Budget) -> Self {
-        let (failure, waiting, question) = (None, None, None);
-        Self { given, writer: None, budget, size: 0, failure, waiting, question, has_broken_invariant: false }
+    #[inline(always)]
+    fn with(given: Option<&'a [Given]>, writer: Option<Box<Writer<'a>>>, size: u64, language: Language) -> Self {
+        Self {
+            given,
+            writer,
+            budget: Budget::in_language(language),
+            size,
+            failure: None,
+            waiting: None,
+            question: None,
+            has_broken_invariant: false,
+            keeps_recommendation: false,
+        }
+    }
+
+    /// Compiled outputs have to be converted for this, so they are not kept until someone asks.
+    pub(super) fn keep_recommendation(&mut self) {
+        self.keeps_recommendation = true;
     }
 
     #[inline(always)]
     pub(super) fn new(plan: &Plan, given: &'a [Given], entries: Option<&'a mut String>) -> Self {
         let language = plan.outline.language;
-        let mut pass = Self::with(Some(given), Budget::in_language(language));
-        match entries {
-            None => pass.size = plan.outline.heading_bytes,
-            Some(out) => {
-                let (start, limit) = (out.len(), plan.record_limit());
-                let columns = Columns { own: String::with_capacity(256), shared: String::new() };
-                let has_shared_columns = language.has(Meaning::SharedColumns);
-                pass.writer =
-                    Some(Box::new(Writer { out, limit, has_shared_columns, start, node_start: start, columns }));
-            }
-        }
-        pass
+        let size = if entries.is_some() { 0 } else { plan.outline.heading_bytes };
+        let writer = entries.map(|out| {
+            let (start, limit) = (out.len(), plan.record_limit());
+            let columns = Columns { own: String::with_capacity(256), shared: String::new() };
+            let has_shared_columns = language.has(Meaning::SharedColumns);
+            Box::new(Writer { out, limit, has_shared_columns, start, node_start: start, columns })
+        });
+        Self::with(Some(given), writer, size, language)
     }
 
     /// For a pass that writes nothing: whether the record might pass its limit. Its result then means nothing.
@@ -293,7 +304,7 @@ impl<'a> Pass<'a> {
     /// The recommendation, and the person's decision if there is one.
     ///
     /// `looks_ahead` says that the workflow checks invariants of its own at run time. The table's are then among them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn human<R: Ruling + Values>(
         &mut self,
         node: &NodeOutline,
@@ -328,12 +339,13 @@ impl<'a> Pass<'a> {
     fn wait_at(&mut self, node: &NodeOutline, ruling: &(impl Ruling + Values)) {
         self.waiting = Some(node.place);
         if self.given.is_some() {
-            let (rule, annotation, outputs) = (ruling.rule(), ruling.kept_annotation(), ruling.values());
+            let (rule, annotation) = (ruling.rule(), ruling.kept_annotation());
+            let outputs = self.keeps_recommendation.then(|| ruling.values());
             self.question = Some(Question { node: node.place, rule, annotation, outputs });
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn determination<O: TableOutputs + Values + FromJson + Clone>(
         &mut self,
         node: &NodeOutline,

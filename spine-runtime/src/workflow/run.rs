@@ -5,12 +5,13 @@ use std::fmt;
 use spine_core::budget::Budget;
 use spine_core::error;
 use spine_core::record::Record;
+use spine_core::value::Value;
 
 use super::agent::AskAgent;
 use super::given::Given;
 use super::graph::Graph;
 use super::loaded::Workflow;
-use super::pass::{Halted, Pass, Stop};
+use super::pass::{Halted, Pass, Question, Stop};
 use super::person::AskPerson;
 use super::record::{Ending, Status};
 use crate::{Error, ErrorKind, Timestamp};
@@ -71,6 +72,7 @@ pub fn start<G: Graph>(graph: G, facts: G::Facts, now: Timestamp) -> Result<Step
 }
 
 impl<G: Graph> Run<G> {
+    #[inline]
     pub fn new(graph: G, facts: G::Facts, now: Timestamp) -> Box<Self> {
         let (given, answers) = (Vec::new(), G::Answers::default());
         let mut run = Box::new(Self { graph, facts, answers, given, refusal: None, started_at: now, updated_at: now });
@@ -120,17 +122,30 @@ impl<G: Graph> Run<G> {
         Some(self.pass(entries))
     }
 
+    #[inline]
     fn pass(&self, entries: Option<&mut String>) -> Result<G::Verdicts, Stop> {
         let (plan, is_written) = (self.graph.plan(), entries.is_some());
         let mut pass = Pass::new(plan, &self.given, entries);
         let verdicts = self.graph.evaluate(&self.facts, &self.answers, &mut pass);
         if !is_written && pass.must_be_measured(plan) {
-            drop((verdicts, pass));
+            drop(verdicts);
+            drop(pass);
             return self.pass(Some(&mut String::new()));
         }
         match pass.stop() {
             Some(stop) => Err(stop),
             None => verdicts.map_err(|Halted| unreachable!("a pass halts only once it has stopped")),
+        }
+    }
+
+    /// The outputs that are recommended where the run waits.
+    pub fn recommended_again(&self) -> Vec<Value> {
+        let mut pass = Pass::new(self.graph.plan(), &self.given, None);
+        pass.keep_recommendation();
+        _ = self.graph.evaluate(&self.facts, &self.answers, &mut pass);
+        match pass.stop() {
+            Some(Stop::Person(Question { outputs: Some(outputs), .. })) => outputs,
+            _ => unreachable!("a run that has been given nothing more waits where it did"),
         }
     }
 

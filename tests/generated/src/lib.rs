@@ -91,7 +91,7 @@ macro_rules! fixtures {
     ($group:ident) => {
         engines!($group: any_computed calculation checked clock_cells clocks collect_count collect_distinct
             collect_earliest collect_max collect_min collect_sum defaults feel loop_lists loops names
-            no_rules only_default output_order pydantic reading_cells roots rt structures total zod)
+            no_rules only_default output_order positions pydantic reading_cells roots rt structures total zod)
     };
 }
 
@@ -122,6 +122,6 @@ macro_rules! within {
 
 /// The tables of [`mod@fixtures`] that spend steps, by name.
 pub const SPENDING_FIXTURES: &[(&str, Within)] =
-    within!(fixtures: clocks feel loop_lists loops reading_cells structures);
+    within!(fixtures: clocks feel loop_lists loops positions reading_cells structures);
 /// The same for `loops`.
 pub const SPENDING_LOOPS: &[(&str, Within)] = within!(loops: random_loops);

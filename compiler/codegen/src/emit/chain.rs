@@ -3,10 +3,12 @@
 //! It returns at the first node that fails or stops. But invariants that are checked at run time must see every
 //! node that can be reached, so a workflow that has any tries them all first, and looks at the results after.
 
+use std::cell::RefCell;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use spine_core::feel::plan;
-use spine_core::invariant::Term;
+use spine_core::invariant::{Invariant, Term};
 use spine_core::policy::{Decision, Source};
 
 use super::expression::{self, Emitter};
@@ -151,6 +153,7 @@ impl<'a> Chain<'a> {
     /// The workflow's invariants that are marked to be checked at run time.
     fn checks(&self) -> TokenStream {
         let (workflow, scope) = (self.context.workflow, self.scope());
+        let costly = RefCell::new(Vec::new());
         let term = |term: &Term| {
             let emitter = Emitter::new(&self.context.types, &scope, &[]);
             let value = match &term.computed {
@@ -162,7 +165,18 @@ impl<'a> Chain<'a> {
             read.sort_unstable();
             read.dedup();
             let opened = self.opened(read.into_iter());
-            quote!(rt::attempt(|| { #opened let value = #value; Ok(value) }).ok().flatten())
+            let value = quote!(rt::attempt(|| { #opened let value = #value; Ok(value) }).ok().flatten());
+            if !expression::reads(&value, "budget") {
+                return value;
+            }
+            // It is paid for once, however often it is named.
+            let mut costly = costly.borrow_mut();
+            let place = costly.iter().position(|name| *name == term.name).unwrap_or_else(|| {
+                costly.push(term.name.clone());
+                costly.len() - 1
+            });
+            let cell = format_ident!("term_{place}");
+            quote!(#cell.get_or_init(|| #value).clone())
         };
         let checks = invariants::marked(&workflow.invariants).map(|invariant| {
             let last = integer(workflow.last_node_read(invariant));
@@ -174,6 +188,12 @@ impl<'a> Chain<'a> {
         }
         let arena = expression::arena_for(&checks);
         let budget = expression::reads(&checks, "budget").then(|| quote!(let budget = &rt::Budget::full();));
-        quote!({ #arena #budget #checks })
+        let cells = (0..costly.borrow().len()).map(|place| format_ident!("term_{place}"));
+        let has_column = invariants::marked(&workflow.invariants).any(Invariant::reads_column);
+        let (name, last) = (&workflow.name, integer(workflow.nodes.len() - 1));
+        let ran_out = (budget.is_some() && has_column).then(
+            || quote!(if budget.left() == 0 { pass.break_invariant(NODES[#last].locate(rt::out_of_steps(#name))); }),
+        );
+        quote!({ #arena #budget #(let #cells = ::core::cell::OnceCell::new();)* #checks #ran_out })
     }
 }

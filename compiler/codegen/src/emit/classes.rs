@@ -137,7 +137,7 @@ impl Tested<'_> {
 
     fn searched(&self, set: &Ordered, cuts: &[Cut], name: &Ident, items: &mut TokenStream) -> TokenStream {
         let (value, operand) = self.definite();
-        let Some((scale, keys)) = keys::of_cuts(cuts, set.is_whole()) else {
+        let Some((scale, keys)) = keys::of_cuts(cuts, set.is_whole() || is_integer(&self.local.holding)) else {
             let cuts = cuts.iter().copied().map(cut);
             items.extend(quote!(static #name: &[rt::Cut] = &[#(#cuts),*];));
             let place = if set.unit.is_some() { quote!(#value.amount) } else { quote!(#operand.decimal()) };

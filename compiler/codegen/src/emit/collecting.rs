@@ -85,7 +85,7 @@ pub fn listing(table: &Table, outputs: &Arc<Object>, literal: &TokenStream, type
                 #[inline]
                 fn literal(rule: u32) -> Option<&'static Self> { #literal }
 
-                fn write_columns<'a>(rows: impl Iterator<Item = &'a Self> + Clone, out: &mut String) {
+                fn write_columns<'a>(rows: impl ::core::iter::Iterator<Item = &'a Self> + ::core::clone::Clone, out: &mut String) {
                     rt::Fields::new(out) #(#columns)* .end();
                 }
             }

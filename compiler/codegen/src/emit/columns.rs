@@ -37,6 +37,7 @@ const RESERVED: &[&str] = &[
     "list",
     "matched",
     "next",
+    "out",
     "outputs",
     "place",
     "result",

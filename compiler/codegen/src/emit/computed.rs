@@ -82,6 +82,17 @@ impl Computed<'_> {
         Some(quote!(rt::paid(budget, rt::Charge::Output, #value)?))
     }
 
+    /// The same for a list of them, as a slice that has been paid for.
+    fn copied_list(&self) -> Option<TokenStream> {
+        let (Form::List(list), (path, payment)) = (&self.output.shape.form, self.emitter.paid_fact(self.plan)?) else {
+            return None;
+        };
+        let (ours, theirs) = (list.item.as_scalar()?.0, path.item_shape()?.as_scalar()?.0);
+        let is_same = matches!(ours, Scalar::Enum(_)) && ours.is_same(theirs) && !list.item.nullable;
+        let items = self.emitter.access(path, false).receiver().clone();
+        is_same.then(|| quote!({ #payment &#items[..] }))
+    }
+
     /// A list, a context, or a value with a schema. Where it is not certain to fit, its JSON decides.
     fn conformed(&self) -> TokenStream {
         let Self { output, formula, plan, site, emitter } = *self;
@@ -92,13 +103,16 @@ impl Computed<'_> {
         let reader = if output.shape.nullable { quote!(rt::nullable(#reader)) } else { reader };
         let by_json = |value: TokenStream| quote!(rt::conformed(&#value, #site, budget, #reader)?);
         if let Some((convert, is_valid)) = self.as_list() {
-            let items = at_site(site, emitter.collected(plan));
-            let (list, by_json) =
-                (optional(quote!(list), output.shape.nullable), by_json(quote!(rt::ToValue::to_value(&items[..]))));
+            let (items, converted) = match self.copied_list() {
+                Some(items) => (items, quote!(Some(items.to_vec()))),
+                None => (emitter.collected(plan), quote!(rt::converted(&items, #convert))),
+            };
+            let (items, list) = (at_site(site, items), optional(quote!(list), output.shape.nullable));
+            let by_json = by_json(quote!(rt::ToValue::to_value(&items[..])));
             let ty = emitter.types.rust_type(&Shape::new(output.shape.form.clone()), Strings::Owned);
             return quote!({
                 let items = #items;
-                match rt::converted(&items, #convert).filter(|list: &#ty| #is_valid) {
+                match #converted.filter(|list: &#ty| #is_valid) {
                     Some(list) => #list,
                     None => #by_json,
                 }

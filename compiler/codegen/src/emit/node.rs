@@ -67,7 +67,7 @@ fn alone(decision: &Decision, context: &Context<'_>, types: &mut Types) -> Token
             lent.push(Access::Place(quote!(input.#field)));
             continue;
         };
-        let (shape, list) = (context.workflow.nodes[place].shape(), format_ident!("outputs_of_{field}"));
+        let (shape, list) = (context.workflow.nodes[place].shape(), format_ident!("outputs_of_{}", field));
         lent.push(match (listed_outputs(&shape).is_some(), shape.nullable) {
             (false, false) => Access::Place(quote!((*input.#field))),
             (false, true) => Access::Maybe(quote!(input.#field.as_deref())),

@@ -61,9 +61,16 @@ impl Budget {
     /// After one failure nothing is left, so work that goes on past a failure stays bounded too.
     #[inline]
     pub fn spend(&self, steps: u64) -> Result<(), Failure> {
-        let left = self.left.get().checked_sub(steps);
-        self.left.set(left.unwrap_or(0));
-        if left.is_some() { Ok(()) } else { Err(Failure::TooCostly) }
+        let Some(left) = self.left.get().checked_sub(steps) else { return self.run_out() };
+        self.left.set(left);
+        Ok(())
+    }
+
+    #[cold]
+    #[inline]
+    fn run_out(&self) -> Result<(), Failure> {
+        self.left.set(0);
+        Err(Failure::TooCostly)
     }
 
     pub fn left(&self) -> u64 {
@@ -97,18 +104,30 @@ pub struct Slots(RefCell<Option<SmallVec<[Option<Value>; 2]>>>);
 impl Slots {
     #[inline]
     pub fn get(&self, slot: usize) -> Option<Value> {
-        self.0.borrow().as_ref()?.get(slot)?.clone()
+        self.read(slot, Value::clone)
+    }
+
+    #[inline]
+    pub fn read<T>(&self, slot: usize, read: impl FnOnce(&Value) -> T) -> Option<T> {
+        self.0.borrow().as_ref()?.get(slot)?.as_ref().map(read)
+    }
+
+    #[inline]
+    pub fn set(&self, slot: usize, value: Value) {
+        let mut slots = self.0.borrow_mut();
+        let slots = slots.get_or_insert_default();
+        while slots.len() < slot {
+            slots.push(None);
+        }
+        match slots.get_mut(slot) {
+            Some(known) => *known = Some(value),
+            None => slots.push(Some(value)),
+        }
     }
 
     /// Gives the value back.
-    #[inline]
     pub fn keep(&self, slot: usize, value: Value) -> Value {
-        let mut slots = self.0.borrow_mut();
-        let slots = slots.get_or_insert_default();
-        while slots.len() <= slot {
-            slots.push(None);
-        }
-        slots[slot] = Some(value.clone());
+        self.set(slot, value.clone());
         value
     }
 

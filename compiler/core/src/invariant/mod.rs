@@ -127,6 +127,11 @@ impl Invariant {
         self.conditions().map(|condition| &condition.term).chain(compared)
     }
 
+    /// In a workflow: whether it names a node's column, which has to be computed again.
+    pub fn reads_column(&self) -> bool {
+        self.conditions().any(|one| one.term.computed.is_none() && one.term.expr.as_path().is_none())
+    }
+
     pub fn is_given(&self, value: impl Fn(&Term) -> Option<Value>) -> bool {
         self.given.iter().all(|given| value(&given.term).is_some_and(|value| given.cell.accepts(&value)))
     }

@@ -1,5 +1,8 @@
 //! Holding a trial to a workflow's invariants.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use super::{Policy, Trial};
 use crate::budget::Budget;
 use crate::error::{self, Error, Fault};
@@ -14,7 +17,7 @@ impl Policy {
     }
 
     /// Holds a trial to the invariants that `applies` chooses: the workflow's, and those of its human nodes' tables.
-    pub fn check_invariants(&self, trial: &Trial, applies: fn(&Invariant) -> bool) -> Result<(), Error> {
+    fn check_invariants(&self, trial: &Trial, applies: fn(&Invariant) -> bool) -> Result<(), Error> {
         for (place, node, decision) in self.decisions().filter(|(_, _, decision)| decision.human.is_some()) {
             if !decision.table.invariants.iter().any(applies) {
                 continue;
@@ -30,9 +33,17 @@ impl Policy {
     }
 
     fn check_own(&self, terms: &TermValues<'_>, applies: fn(&Invariant) -> bool) -> Result<(), Error> {
-        self.invariants.iter().filter(|invariant| applies(invariant)).try_for_each(|invariant| {
-            invariant.check(|term| terms.get(term)).map_err(|why| self.error_at(self.last_node_read(invariant), why))
-        })
+        let checked = || self.invariants.iter().filter(|invariant| applies(invariant));
+        for invariant in checked() {
+            invariant
+                .check(|term| terms.get(term))
+                .map_err(|why| self.error_at(self.last_node_read(invariant), why))?;
+        }
+        // A column that ran out of steps had no value, and that must not switch a check off.
+        if terms.budget.left() == 0 && terms.unfinished.is_none() && checked().any(Invariant::reads_column) {
+            return Err(self.error_at(self.nodes.len() - 1, error::out_of_steps(&self.name)));
+        }
+        Ok(())
     }
 
     /// Holds a trial in which someone overrides to every invariant. Where one is given, no verdict is as bad as a wrong one.
@@ -91,13 +102,15 @@ fn is_unproved(invariant: &Invariant) -> bool {
     invariant.is_checked_without_proof
 }
 
-/// The terms of invariants in one case. Only a column or a condition costs steps, and one that runs out is not met.
+/// The terms of invariants in one case. Only a column or a condition costs steps.
 struct TermValues<'a> {
     workflow: &'a Policy,
     values: &'a [Value],
     /// It is set if some table node has no verdict.
     unfinished: Option<&'a Trial>,
     budget: Budget,
+    /// Those that have cost steps, by name. Each is paid for once.
+    paid: RefCell<HashMap<String, Option<Value>>>,
 }
 
 impl<'a> TermValues<'a> {
@@ -107,21 +120,29 @@ impl<'a> TermValues<'a> {
     }
 
     fn of_values(workflow: &'a Policy, values: &'a [Value], unfinished: Option<&'a Trial>) -> Self {
-        Self { workflow, values, unfinished, budget: Budget::in_language(workflow.language) }
+        Self { workflow, values, unfinished, budget: Budget::in_language(workflow.language), paid: RefCell::default() }
     }
 
     fn get(&self, term: &Term) -> Option<Value> {
-        let Self { workflow, values, unfinished, budget } = self;
+        let Self { workflow, values, unfinished, budget, paid } = self;
         if let Some(trial) = unfinished
             && !workflow.nodes_read(term).into_iter().all(|place| matches!(trial.verdicts[place], Some(Ok(_))))
         {
             return None;
         }
         let scope = Scope::of_facts(values).in_language(workflow.language).within(budget);
-        match &term.computed {
+        if let Some(known) = paid.borrow().get(&term.name) {
+            return known.clone();
+        }
+        let before = budget.left();
+        let value = match &term.computed {
             Some(computed) => term.or_failed(computed.code.owned(&scope).ok()),
             None if term.expr.as_path().is_some() => scope.value(&term.expr),
             None => scope.value(&plan::of(&term.expr, workflow.language)),
+        };
+        if budget.left() < before {
+            paid.borrow_mut().insert(term.name.clone(), value.clone());
         }
+        value
     }
 }

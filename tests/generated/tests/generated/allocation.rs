@@ -5,6 +5,11 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use spine_dmn::policy::schemas::{
+    Application, ApplicationEmployment, ApplicationFields, Order, OrderFields, OrderZone,
+};
+use spine_dmn::policy::{affordability, shipping};
+use spine_dmn::samples::motor;
 use spine_generated::{FIXTURES, RANDOM};
 
 use crate::engines;
@@ -31,8 +36,8 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-const COMPUTE_STRINGS_OR_LISTS: [&str; 6] =
-    ["collect_max", "loop_lists", "names", "structures", "reading_cells", "collect_distinct"];
+const COMPUTE_STRINGS_OR_LISTS: [&str; 7] =
+    ["collect_max", "loop_lists", "names", "positions", "structures", "reading_cells", "collect_distinct"];
 
 #[test]
 fn a_verdict_allocates_nothing() {
@@ -61,4 +66,37 @@ fn among_expressions_only_a_computed_string_allocates() {
     for (verdict, allocations) in verdicts {
         assert_eq!(allocations, usize::from(!verdict.contains(r#""string":null"#)), "{verdict}");
     }
+}
+
+fn allocations_of<T>(call: impl Fn() -> Result<T, decisions::Error>) -> usize {
+    // Patterns are compiled on first use.
+    assert!(call().is_ok());
+    let before = ALLOCATIONS.get();
+    assert!(call().is_ok());
+    ALLOCATIONS.get() - before
+}
+
+#[test]
+fn validating_a_callers_values_or_plain_json_allocates_nothing() {
+    let order = || Order::new(OrderFields { grams: 42_500, zone: OrderZone::Home });
+    assert_eq!(allocations_of(|| shipping::evaluate(&shipping::Input { order: order()? })), 0);
+    let json = r#"{"order": {"grams": 42500, "zone": "home"}}"#;
+    assert_eq!(allocations_of(|| shipping::evaluate(&decisions::from_json(json)?)), 0);
+    let application = || {
+        Application::new(ApplicationFields {
+            net_income: 3_200.into(),
+            existing_repayments: 450.into(),
+            new_repayment: 780.into(),
+            employment: ApplicationEmployment::Permanent,
+            credit_score: Some(710),
+        })
+    };
+    assert_eq!(allocations_of(|| affordability::evaluate(&affordability::Input { application: application()? })), 0);
+}
+
+#[test]
+fn a_whole_policy_allocates_only_its_lists_of_verdicts_and_its_strings() {
+    let facts = decisions::from_json(include_str!("../../../../sample/motor/case/facts.json")).unwrap();
+    let allocations = allocations_of(|| motor::evaluate(&facts));
+    assert!(allocations <= 8, "{allocations}");
 }

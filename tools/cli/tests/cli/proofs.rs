@@ -246,3 +246,16 @@ fn a_column_that_the_others_hold_still_is_not_proved_monotonic() {
         default: {offer: 1}\ninvariants: [{name: n, monotonic: {input: monthly, output: offer, never: falls}}]\n";
     assert_eq!(Folder::new().table(table).findings(), ["unproven-invariant 8:21"]);
 }
+
+#[test]
+fn a_build_looks_for_a_breach_of_a_run_time_invariant_only_in_fewer_rules_than_a_check() {
+    let finds = |rules: usize| {
+        let rules: String = (0..rules).map(|n| format!("  - {{when: {{n: {n}}}, then: {{fee: {n}}}}}\n")).collect();
+        let folder = Folder::new().table(format!(
+            "id: t\nversion: 1\ninputs: [{{name: n, type: integer}}]\noutputs: [fee]\ndefault: {{fee: 0}}\n\
+             invariants: [{{name: i, expect: {{fee: '!= 7'}}, check: run_time}}]\nrules:\n{rules}"
+        ));
+        ["check .", "generate ."].map(|command| folder.run(command).stderr.contains("the invariant \"i\" is false"))
+    };
+    assert_eq!([finds(100), finds(1_001)], [[true, true], [true, false]]);
+}

@@ -7,7 +7,8 @@ use spine_core::feel::expr::{Expr, Op, Type};
 use spine_core::feel::path::Path;
 use spine_core::feel::plan::{Mark, Search};
 
-use super::{Emitter, Item, bare};
+use super::dynamic::slot_type;
+use super::{Emitter, bare};
 use crate::emit::literals::integer;
 
 /// How the code for a part gives its value.
@@ -51,6 +52,13 @@ impl Emitter<'_> {
                 }
                 self.once(&quote!(#cell.get()), &quote!(#cell.keep), &quote!(), part, given)
             }
+            Mark::Shared(slot) if given == Given::AsOperand && part.ty != Type::String => {
+                let (slot, ty, computed) = (integer(*slot), slot_type(&part.slot()), inner());
+                quote!((match budget.shared.read(#slot, |known| rt::take::<#ty>(known)) {
+                    Some(known) => known?,
+                    None => rt::shared(budget, #slot, #computed),
+                }))
+            }
             Mark::Shared(slot) => {
                 let slot = integer(*slot);
                 self.once(&quote!(budget.shared.get(#slot)), &quote!(budget.shared.keep), &quote!(#slot,), part, given)
@@ -78,12 +86,12 @@ impl Emitter<'_> {
         }
     }
 
-    /// For a list of objects among the facts, under any marks: its path, and the statements that pay for it.
-    pub(super) fn paid_fact<'e>(&self, list: &'e Expr) -> Option<(&'e Path, TokenStream)> {
+    /// For a list among the facts, under any marks: its path, and the statements that pay for it.
+    pub fn paid_fact<'e>(&self, list: &'e Expr) -> Option<(&'e Path, TokenStream)> {
         let (mark, part) = match &list.op {
             Op::Marked(mark, part) => (mark, part),
             Op::Fact(path) => {
-                let is_plain = matches!(self.item_of(list), Some(Item::Fact(_))) && !list.is_narrowed();
+                let is_plain = self.item_of(list).is_some() && !path.leaf().in_list && !list.is_narrowed();
                 return is_plain.then(|| (path, TokenStream::new()));
             }
             _ => return None,
