@@ -72,7 +72,8 @@ fn random(folder: &Path) -> Vec<String> {
         fs::write(folder.join(format!("{}.jsonl", table.id)), table.boundary_facts().join("\n")).unwrap();
         table.id
     };
-    sizes.chain([(201, Size::SharedRows)]).map(write).collect()
+    let lookups = (300..312).map(|seed| (seed, Size::Lookup));
+    sizes.chain([(201, Size::SharedRows)]).chain(lookups).map(write).collect()
 }
 
 fn loops(folder: &Path) -> Vec<String> {

@@ -16,6 +16,8 @@ pub enum Size {
     Large,
     /// Bitsets in which neighbouring classes share a row.
     SharedRows,
+    /// The winner of each class of one column.
+    Lookup,
 }
 
 /// A table, and what is needed to probe it.
@@ -35,8 +37,11 @@ impl Table {
     /// The same seed and size always give the same table.
     pub fn new(seed: u64, size: Size) -> Self {
         let rng = &mut Rng(seed);
-        let (count, literals) =
-            if size == Size::Small { (1 + rng.below(3), 2 + rng.below(3)) } else { (3 + rng.below(4), 20) };
+        let (count, literals) = match size {
+            Size::Small => (1 + rng.below(3), 2 + rng.below(3)),
+            Size::Lookup => (1, 20),
+            _ => (3 + rng.below(4), 20),
+        };
         let mut facts: Vec<Column> = (0..count).map(|at| Column::random(rng, format!("x{at}"), literals)).collect();
         let has_schema = rng.one_in(2);
         for fact in &mut facts {

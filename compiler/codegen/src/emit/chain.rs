@@ -191,9 +191,12 @@ impl<'a> Chain<'a> {
         let cells = (0..costly.borrow().len()).map(|place| format_ident!("term_{place}"));
         let has_column = invariants::marked(&workflow.invariants).any(Invariant::reads_column);
         let (name, last) = (&workflow.name, integer(workflow.nodes.len() - 1));
-        let ran_out = (budget.is_some() && has_column).then(
-            || quote!(if budget.left() == 0 { pass.break_invariant(NODES[#last].locate(rt::out_of_steps(#name))); }),
-        );
+        let nodes = workflow.decisions().map(|(place, ..)| self.local(place));
+        let ran_out = (budget.is_some() && has_column).then(|| {
+            quote!(if budget.left() == 0 #(&& #nodes.is_ok())* {
+                pass.break_invariant(NODES[#last].locate(rt::out_of_steps(#name)));
+            })
+        });
         quote!({ #arena #budget #(let #cells = ::core::cell::OnceCell::new();)* #checks #ran_out })
     }
 }

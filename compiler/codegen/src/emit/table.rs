@@ -142,7 +142,7 @@ pub fn evaluation(
 
     types.plumbing.extend(identity(table));
     // Inlining a large table into another crate would copy its bitsets there.
-    let attributes = small::is_small(proved).then(|| quote!(#[inline])).unwrap_or_default();
+    let attributes = if small::is_small(proved) { quote!(#[inline]) } else { quote!() };
     Evaluation { attributes, body: quote!(#arena #body) }
 }
 

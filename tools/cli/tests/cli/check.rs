@@ -85,8 +85,8 @@ fn a_missing_file_is_named() {
 fn generate_prints_a_match_with_no_wildcard_arm() {
     let run = Folder::new().run("generate .");
     assert_eq!((run.exit, &*run.stderr), (0, ""));
-    let table = run.stdout.split_once("const fn rule(").unwrap().1.split_once("static HITS").unwrap().0;
-    assert_eq!(table.matches("rt::Hit::Rule(").count(), 3, "{table}");
+    let table = run.stdout.split_once("match (").unwrap().1.split_once("pub fn evaluate_batch").unwrap().0;
+    assert_eq!(table.matches("rt::by_rule(").count(), 3, "{table}");
     assert!(!table.contains("_ =>") && !table.contains("(_, _)"), "{table}");
 }
 

@@ -146,7 +146,9 @@ impl Feed {
             let body = Prepared::of(body);
             return Some(Self::by(None, move |scope, sink| {
                 source.with(scope, |items| {
-                    items.iter().try_for_each(|item| Ok(sink(&scope.binding(number, item, |scope| body.owned(scope))?)))
+                    items.iter().try_for_each(|item| {
+                        scope.binding(number, item, |scope| body.owned(scope)).map(|value| sink(&value))
+                    })
                 })
             }));
         }

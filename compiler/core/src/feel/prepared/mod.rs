@@ -73,7 +73,7 @@ impl Prepared {
     }
 
     #[inline]
-    pub fn run<'a>(&'a self, scope: &Scope<'a>) -> Result<Cow<'a, Value>, Failure> {
+    fn run<'a>(&'a self, scope: &Scope<'a>) -> Result<Cow<'a, Value>, Failure> {
         match &self.0 {
             Form::Read(place) => Ok(Cow::Borrowed(place.get(scope))),
             _ => self.owned(scope).map(Cow::Owned),
