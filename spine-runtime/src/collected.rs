@@ -39,10 +39,19 @@ pub fn listed<O: Listing, const WORDS: usize, const COMPUTED: usize>(
     row: impl Fn(u32) -> Result<O, Error>,
 ) -> Result<Hits<O, WORDS, COMPUTED>, Error> {
     let (is_default, mut computed) = (has_default && matched == [0; WORDS], [const { None }; COMPUTED]);
-    let to_compute =
-        rules(&matched, &O::POLICY).chain(is_default.then_some(0)).filter(|&rule| O::literal(rule).is_none());
-    for (slot, rule) in computed.iter_mut().zip(to_compute) {
-        *slot = Some(row(rule)?);
+    let mut slots = computed.iter_mut();
+    let mut compute = |rule: u32| {
+        if O::literal(rule).is_none()
+            && let Some(slot) = slots.next()
+        {
+            *slot = Some(row(rule)?);
+        }
+        Ok(())
+    };
+    if is_default {
+        compute(0)?;
+    } else if COMPUTED > 0 {
+        rules(&matched, &O::POLICY).try_for_each(compute)?;
     }
     Ok(Hits { matched, is_default, computed })
 }
@@ -51,8 +60,11 @@ impl<O: Listing, const WORDS: usize, const COMPUTED: usize> Hits<O, WORDS, COMPU
     /// Each hit, in the table's order. If no rule matches, the default is the one hit.
     pub fn iter(&self) -> impl Iterator<Item = Verdict<&O>> + Clone {
         let mut computed = self.computed.iter().flatten();
-        let rules = self.matched_rules().chain(self.is_default.then_some(0));
-        rules.filter_map(move |rule| Some(Verdict { outputs: O::literal(rule).or_else(|| computed.next())?, rule }))
+        let (mut rules, mut is_default) = (self.matched_rules(), self.is_default);
+        std::iter::from_fn(move || {
+            let rule = if std::mem::take(&mut is_default) { 0 } else { rules.next()? };
+            Some(Verdict { outputs: O::literal(rule).or_else(|| computed.next())?, rule })
+        })
     }
 
     /// The number of hits.

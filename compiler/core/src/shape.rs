@@ -215,11 +215,13 @@ impl Shape {
             (Form::Union(union), Value::Variant(variant, values)) => (&union.variants[*variant as usize], &values[..]),
             _ => return value.clone(),
         };
-        let mut entries = Vec::with_capacity(values.len());
-        for (name, field, value) in object.present(values) {
-            entries.push((name.clone(), field.shape.named(value)));
-        }
-        Value::Context(entries.into())
+        // Counted first, so that it is allocated once.
+        let mut present = object.present(values);
+        let entries = (0..present.clone().count()).map(|_| {
+            let (name, field, value) = present.next().expect("it was counted");
+            (name.clone(), field.shape.named(value))
+        });
+        Value::Context(entries.collect())
     }
 
     /// The charge for the [`named`](Self::named) value, without making it.
@@ -348,7 +350,10 @@ impl Object {
     }
 
     /// Sorted by name, and without the optional fields that are null.
-    fn present<'a>(&'a self, values: &'a [Value]) -> impl Iterator<Item = (&'a Arc<str>, &'a Field, &'a Value)> {
+    fn present<'a>(
+        &'a self,
+        values: &'a [Value],
+    ) -> impl Iterator<Item = (&'a Arc<str>, &'a Field, &'a Value)> + Clone {
         let sorted = self.sorted.get_or_init(|| {
             let mut sorted: Vec<(Arc<str>, usize)> = self.names().map(Arc::from).zip(0..).collect();
             sorted.sort();

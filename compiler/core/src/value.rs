@@ -9,6 +9,7 @@ use crate::{Date, Decimal, date, json, number};
 
 /// A value whose type the checker knows. Durations are numbers, of days or of months.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)] // A plain tag is quicker to test than one hidden in a field, and here it takes no more room.
 pub enum Value {
     Null,
     Boolean(bool),

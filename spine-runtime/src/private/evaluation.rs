@@ -6,6 +6,7 @@ use spine_core::error::Site;
 use spine_core::feel::ops::Failure;
 use spine_core::index::keys::u32_at;
 use spine_core::scaled::Number;
+pub use spine_core::scaled::trimmed;
 use spine_core::value::Value;
 
 use crate::{Date, Decimal, Error, ErrorKind, ToJson, Verdict};

@@ -78,19 +78,25 @@ pub fn holds<T: PartialEq<U>, U>(items: impl IntoIterator<Item = T>, wanted: Opt
 }
 
 /// A sum that is taken while its list is computed. It fails only at the end, as it would after the list.
-pub struct Sum(Result<Number, Failure>);
+pub struct Sum {
+    total: Number,
+    failure: Option<Failure>,
+}
 
 impl Sum {
-    pub const EMPTY: Self = Self(Ok(Number::ZERO));
+    pub const EMPTY: Self = Self { total: Number::ZERO, failure: None };
 
     #[inline]
     pub fn add(&mut self, item: Number) {
-        self.0 = self.0.and_then(|total| total.plus(item));
+        match self.total.plus(item) {
+            Ok(total) => self.total = total,
+            Err(failure) => self.failure = self.failure.or(Some(failure)),
+        }
     }
 
     #[inline]
     pub fn total(self) -> Result<Number, Failure> {
-        self.0
+        self.failure.map_or(Ok(self.total), Err)
     }
 }
 

@@ -43,11 +43,6 @@ pub fn answered<'a, T>(node: &NodeOutline, answer: Option<&'a T>) -> Result<&'a 
 }
 
 #[inline]
-pub fn recommendation<O>(determination: Determination<O>) -> Recommendation<O> {
-    Recommendation(determination.recommendation)
-}
-
-#[inline]
 pub fn decided<Verdicts, Waiting>(outcome: Outcome<Verdicts, Waiting>) -> Result<Verdicts, Halted> {
     if let Outcome::Decided(verdicts) = outcome { Ok(verdicts) } else { Err(Halted) }
 }

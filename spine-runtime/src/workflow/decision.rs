@@ -7,6 +7,7 @@ use spine_core::read::{self, Faults};
 use spine_core::value::Value;
 use spine_core::{policy, text};
 
+use super::outcome::Recommendation;
 use super::view::DecisionView;
 use crate::{FromJson, Timestamp, ToJson, Verdict};
 
@@ -177,6 +178,39 @@ pub(super) struct Made {
     pub json: String,
 }
 
+/// A human node in a pass. Its outputs are copied only if it comes to a verdict.
+#[doc(hidden)]
+pub struct Asked<'a, O> {
+    pub(super) recommendation: Verdict<O>,
+    pub(super) overridden: Option<O>,
+    pub(super) made: Option<&'a Made>,
+}
+
+impl<O: Clone> Asked<'_, O> {
+    /// Whoever has not decided yet is taken to accept.
+    #[inline]
+    pub fn outputs(&self) -> &O {
+        self.overridden.as_ref().unwrap_or(&self.recommendation.outputs)
+    }
+
+    #[inline]
+    pub fn recommendation(self) -> Recommendation<O> {
+        Recommendation(self.recommendation)
+    }
+
+    #[inline(always)]
+    pub fn determination(self) -> Determination<O> {
+        let Self { recommendation, overridden, made } = self;
+        Determination {
+            is_override: overridden.is_some(),
+            outputs: overridden.unwrap_or_else(|| recommendation.outputs.clone()),
+            recommendation,
+            decided_by: made.map(|made| made.decided_by.clone()),
+            reason: made.and_then(|made| made.reason.clone()),
+        }
+    }
+}
+
 /// The verdict of a human node.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Determination<O> {
@@ -190,13 +224,6 @@ pub struct Determination<O> {
 }
 
 impl<O> Determination<O> {
-    #[inline]
-    pub(super) fn new(outputs: O, recommendation: Verdict<O>, made: Option<&Made>) -> Self {
-        let (decided_by, reason) =
-            (made.map(|made| made.decided_by.clone()), made.and_then(|made| made.reason.clone()));
-        Self { outputs, recommendation, decided_by, reason, is_override: made.is_some_and(|made| made.is_override) }
-    }
-
     /// The person's name, or `None` if the node does not stop for this recommendation.
     #[must_use]
     pub fn decided_by(&self) -> Option<&str> {

@@ -4,21 +4,19 @@ use std::fmt;
 use std::sync::Arc;
 
 use spine_core::budget::Budget;
-use spine_core::feel::eval::Scope;
 use spine_core::json::{self, Json};
 use spine_core::policy::{self, Indexed, Trial};
 use spine_core::read::{self, Faults};
-use spine_core::table::{Evaluator, Outcome, Table};
 use spine_core::value::Value;
 use spine_core::{error, text};
 
 use super::decision::Decision;
 use super::graph::Graph;
+use super::interpreted::{self, Interpreted};
 use super::pass::{Halted, Pass};
 use super::plan::Plan;
-use super::ruling::{Ruling, Values};
 use super::run::{self, Step};
-use super::trace::{Trace, text_length};
+use super::trace::Trace;
 use crate::{Date, Error, ErrorKind, Timestamp};
 
 /// A workflow that was not compiled into the program. Clones share it.
@@ -190,56 +188,6 @@ impl Workflow {
     }
 }
 
-struct Interpreted<'a>(&'a Table, Outcome);
-
-impl Ruling for Interpreted<'_> {
-    fn rule(&self) -> Option<u32> {
-        self.1.rule
-    }
-
-    fn annotation(&self) -> Option<&str> {
-        self.0.annotation(self.1.rule)
-    }
-
-    fn collected(&self) -> Option<(Vec<u32>, bool)> {
-        Some((self.1.matched.clone()?, self.1.is_default))
-    }
-
-    fn hits(&self) -> usize {
-        self.1.hits()
-    }
-
-    fn write_outputs(&self, out: &mut String) {
-        self.0.write_outputs(&self.1.outputs, out);
-    }
-}
-
-impl Values for Interpreted<'_> {
-    fn values(&self) -> Vec<Value> {
-        self.1.outputs.clone()
-    }
-}
-
-fn interpret<'a>(evaluator: &'a Evaluator, facts: &[Value], trace: &mut Trace<'_>) -> Result<Interpreted<'a>, Error> {
-    let table = &*evaluator.table;
-    let budget = trace.budget();
-    let columns = evaluator.columns_within(facts, budget)?;
-    let shown = |are_shared: bool| {
-        let all = table.columns.iter().zip(&columns);
-        all.filter(move |(column, _)| column.is_shown() && column.is_shared == are_shared)
-    };
-    let length = |are_shared| shown(are_shared).map(|(_, value)| text_length(value.as_str())).sum();
-    let write = |are_shared, out: &mut String| {
-        let named = shown(are_shared).map(|(column, value)| (&column.name, value));
-        json::write_sorted(named, out, |value, out| value.write_json(out));
-    };
-    trace.columns(&[length(false)], |out| write(false, out));
-    if shown(true).next().is_some() {
-        trace.shared_columns(&[length(true)], |out| write(true, out));
-    }
-    Ok(Interpreted(table, evaluator.decide(Scope::new(facts, &columns).within(budget))?))
-}
-
 impl Graph for Workflow {
     type Facts = Facts;
     type Verdicts = Verdicts;
@@ -319,26 +267,25 @@ impl Workflow {
             }
             let facts = visit.facts();
             let evaluator = self.indexed().evaluator(place);
-            let outputs = |Interpreted(_, outcome): Interpreted<'_>| outcome.outputs;
             if let Some(items) = facts.items() {
-                let each =
-                    pass.each(node, items.iter(), |item, trace| interpret(evaluator, facts.with(item), trace))?;
-                return Ok(decision.seen_above(each.into_iter().map(outputs)));
+                let run = |item, trace: &mut Trace<'_>| interpreted::decide(evaluator, facts.with(item), trace);
+                let each = pass.each(node, items.iter(), run)?;
+                return Ok(Value::List(each.into_iter().map(|ruling| Value::Object(ruling.1.outputs)).collect()));
             }
-            let run = |trace: &mut Trace<'_>| interpret(evaluator, facts.without_item(), trace);
-            let verdict = match decision.human {
-                None => outputs(pass.table(node, run)?),
-                Some(_) => match pass.human(
-                    node,
-                    false,
-                    |ruling: &Interpreted<'_>| decision.stops_for(&ruling.1.outputs),
-                    run,
-                )? {
-                    (_, Some(made)) if made.is_override => made.outputs.clone(),
-                    (recommendation, _) => outputs(recommendation),
-                },
-            };
-            Ok(decision.seen_above(std::iter::once(verdict)))
+            let facts = facts.without_item();
+            if decision.table.hit_policy.is_listing() {
+                let listed = pass.table(node, |trace| interpreted::list(evaluator, facts, trace))?;
+                return Ok(Value::list(listed.1.hits));
+            }
+            let run = |trace: &mut Trace<'_>| interpreted::decide(evaluator, facts, trace);
+            if decision.human.is_none() {
+                return Ok(Value::Object(pass.table(node, run)?.1.outputs));
+            }
+            let stops_for = |ruling: &Interpreted<'_>| decision.stops_for(&ruling.1.outputs);
+            Ok(Value::Object(match pass.human(node, false, stops_for, run)? {
+                (_, Some(made)) if made.is_override => made.outputs.clone(),
+                (recommendation, _) => recommendation.1.outputs,
+            }))
         })
     }
 }

@@ -20,6 +20,7 @@ mod decision;
 mod entries;
 mod given;
 pub(crate) mod graph;
+mod interpreted;
 mod invariants;
 mod loaded;
 mod outcome;

@@ -17,7 +17,7 @@ use spine_core::language::{Language, Meaning};
 use spine_core::policy::outline::NodeOutline;
 use spine_core::value::Value;
 
-use super::decision::{Determination, Made};
+use super::decision::{Asked, Made};
 use super::entries::{self, HumanEntry};
 use super::given::Given;
 use super::plan::Plan;
@@ -78,11 +78,11 @@ pub struct Pass<'a> {
 #[inline]
 pub fn evaluated<T>(decide: impl FnOnce(&mut Pass<'_>) -> Result<T, Halted>) -> Result<T, Error> {
     let mut pass = Pass::with(None, None, 0, Language::CURRENT);
-    match (decide(&mut pass), pass.failure) {
-        (_, Some(error)) => Err(error),
-        (Ok(decided), None) => Ok(decided),
-        (Err(Halted), None) => unreachable!("a node halts only by failing, or above one that failed"),
+    let decided = decide(&mut pass);
+    if let Some(error) = pass.failure {
+        return Err(error);
     }
+    decided.map_err(|Halted| unreachable!("a node halts only by failing, or above one that failed"))
 }
 
 impl<'a> Pass<'a> {
@@ -112,7 +112,7 @@ impl<'a> Pass<'a> {
         let size = if entries.is_some() { 0 } else { plan.outline.heading_bytes };
         let writer = entries.map(|out| {
             let (start, limit) = (out.len(), plan.record_limit());
-            let columns = Columns { own: String::with_capacity(256), shared: String::new() };
+            let columns = Columns { own: String::with_capacity(256), shared: String::new(), room: limit };
             let has_shared_columns = language.has(Meaning::SharedColumns);
             Box::new(Writer { out, limit, has_shared_columns, start, node_start: start, columns })
         });
@@ -192,12 +192,10 @@ impl<'a> Pass<'a> {
         on_broken: fn(&mut Self, Error),
         run: impl FnOnce(&mut Trace<'_>) -> Result<R, Error>,
     ) -> Result<R, Halted> {
-        let size = self.size;
-        let columns =
-            self.writer.as_mut().map(|writer| (&mut writer.columns, writer.limit.saturating_sub(size as usize)));
+        let columns = self.writer.as_mut().map(|writer| &mut writer.columns);
         let mut trace = Trace::new(&self.budget, columns, is_first);
         let ruling = run(&mut trace);
-        let (text_bytes, is_over) = (trace.text_bytes, trace.is_over());
+        let text_bytes = trace.text_bytes;
         if let Some(error) = trace.broken {
             on_broken(self, node.locate(error));
         }
@@ -205,11 +203,13 @@ impl<'a> Pass<'a> {
 
         let (table, hits) = (&node.table, ruling.hits());
         table.cost.pay(&table.id, hits, &self.budget).map_err(|error| self.fail(node.locate(error)))?;
-        if self.writer.is_none() {
-            self.size += table.cost.bytes + table.cost.bytes_for_a_hit * hits as u64;
-            self.size += json::MOST_ESCAPED * text_bytes as u64;
-        } else if is_over {
-            self.too_large(node);
+        match &self.writer {
+            None => {
+                self.size += table.cost.bytes + table.cost.bytes_for_a_hit * hits as u64;
+                self.size += json::MOST_ESCAPED * text_bytes as u64;
+            }
+            Some(writer) if text_bytes > writer.columns.room => self.too_large(node),
+            Some(_) => {}
         }
         Ok(ruling)
     }
@@ -229,6 +229,7 @@ impl<'a> Pass<'a> {
         let start = writer.out.len();
         write(writer);
         self.size = self.size + writer.out.len() as u64 - start as u64;
+        writer.columns.room = writer.limit.saturating_sub(self.size as usize);
         if self.size > writer.limit as u64 {
             self.too_large(node);
         }
@@ -346,18 +347,23 @@ impl<'a> Pass<'a> {
     }
 
     #[inline(always)]
-    pub fn determination<O: TableOutputs + Values + FromJson + Clone>(
+    pub fn determination<O: TableOutputs + Values + FromJson>(
         &mut self,
         node: &NodeOutline,
         looks_ahead: bool,
         stops_for: impl FnOnce(&Verdict<O>) -> bool,
         run: impl FnOnce(&mut Trace<'_>) -> Result<Verdict<O>, Error>,
-    ) -> Result<Determination<O>, Halted> {
+    ) -> Result<Asked<'a, O>, Halted> {
         let (recommendation, made) = self.human(node, looks_ahead, stops_for, run)?;
-        let outputs = match made.filter(|made| made.is_override) {
-            Some(made) => crate::from_json(&made.json).map_err(|error| self.fail(node.locate(error)))?,
-            None => recommendation.outputs.clone(),
+        let overridden = match made.filter(|made| made.is_override) {
+            Some(made) => Some(self.overriding(node, made)?),
+            None => None,
         };
-        Ok(Determination::new(outputs, recommendation, made))
+        Ok(Asked { recommendation, overridden, made })
+    }
+
+    #[cold]
+    fn overriding<O: FromJson>(&mut self, node: &NodeOutline, made: &Made) -> Result<O, Halted> {
+        crate::from_json(&made.json).map_err(|error| self.fail(node.locate(error)))
     }
 }

@@ -8,8 +8,8 @@ use crate::Error;
 
 pub struct Trace<'a> {
     budget: &'a Budget,
-    /// If a record is being written: where the columns go, and how many bytes of strings it has room for.
-    columns: Option<(&'a mut Columns, usize)>,
+    /// Set if a record is being written.
+    columns: Option<&'a mut Columns>,
     /// The bytes of the strings in them so far.
     pub(super) text_bytes: usize,
     /// Shared columns count only once, with the first item.
@@ -18,12 +18,13 @@ pub struct Trace<'a> {
     pub(super) broken: Option<Error>,
 }
 
-/// Each is a JSON object.
-#[derive(Default)]
+/// The columns of a table's entry, as JSON objects.
 pub(super) struct Columns {
     pub own: String,
     /// Those that are the same for each item of a `for_each`. It is empty if there are none.
     pub shared: String,
+    /// How many bytes the record still has room for.
+    pub room: usize,
 }
 
 #[inline]
@@ -33,7 +34,7 @@ pub fn text_length<'a>(text: impl Into<Option<&'a str>>) -> usize {
 
 impl<'a> Trace<'a> {
     #[inline]
-    pub(super) fn new(budget: &'a Budget, columns: Option<(&'a mut Columns, usize)>, is_first: bool) -> Self {
+    pub(super) fn new(budget: &'a Budget, columns: Option<&'a mut Columns>, is_first: bool) -> Self {
         Self { budget, columns, text_bytes: 0, is_first, broken: None }
     }
 
@@ -78,11 +79,6 @@ impl<'a> Trace<'a> {
     #[inline]
     fn room_for(&mut self, lengths: &[usize]) -> Option<&mut Columns> {
         self.text_bytes += lengths.iter().sum::<usize>();
-        if self.is_over() { None } else { self.columns.as_mut().map(|(columns, _)| &mut **columns) }
-    }
-
-    #[inline]
-    pub(super) fn is_over(&self) -> bool {
-        self.columns.as_ref().is_some_and(|(_, room)| self.text_bytes > *room)
+        self.columns.as_deref_mut().filter(|columns| self.text_bytes <= columns.room)
     }
 }

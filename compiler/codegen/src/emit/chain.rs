@@ -55,23 +55,31 @@ impl<'a> Chain<'a> {
             settled.extend(decision.human.as_ref().map(|_| self.waiting(place, decision)));
         }
         let checks = self.checks();
-        let (fields, locals) = self.before(workflow.nodes.len());
-        let verdicts = quote!(Verdicts { #(#fields: #locals),* });
+        let fields = self.verdicts_before(workflow.nodes.len());
+        let verdicts = quote!(Verdicts { #fields });
         let decided = if self.context.has_people() { quote!(rt::Outcome::Decided(#verdicts)) } else { verdicts };
         quote!(#tried #checks #settled Ok(#decided))
     }
 
-    /// The fields and the variables of the table nodes before a place.
-    fn before(&self, end: usize) -> (&[Ident], Vec<Ident>) {
-        let places = self.context.workflow.edges().count()..end;
-        (&self.context.modules[places.clone()], places.map(|place| self.local(place)).collect())
+    /// A field for the verdict of each table node before a place.
+    fn verdicts_before(&self, end: usize) -> TokenStream {
+        let nodes = self.context.workflow.decisions().take_while(|(place, ..)| *place < end);
+        let fields = nodes.map(|(place, _, decision)| {
+            let (field, variable) = (&self.context.modules[place], self.local(place));
+            match (&decision.human, &decision.only_if) {
+                (None, _) => quote!(#field: #variable,),
+                (Some(_), None) => quote!(#field: #variable.determination(),),
+                (Some(_), Some(_)) => quote!(#field: #variable.map(|asked| asked.determination()),),
+            }
+        });
+        fields.collect()
     }
 
     fn waiting(&self, place: usize, decision: &Decision) -> TokenStream {
         let (own, variable, number) = (&self.context.modules[place], self.local(place), integer(place));
-        let (variant, (fields, locals)) = (self.context.waiting_variant(place), self.before(place));
+        let (variant, before) = (self.context.waiting_variant(place), self.verdicts_before(place));
         let waiting = quote! {
-            let waiting = Waiting::#variant { #(#fields: #locals,)* #own: rt::recommendation(#variable) };
+            let waiting = Waiting::#variant { #before #own: #variable.recommendation() };
             return Ok(rt::Outcome::Waiting(waiting));
         };
         let has_run = decision.only_if.as_ref().map(|_| quote!(let #variable = #variable.ok_or(rt::Halted)?;));
@@ -133,9 +141,12 @@ impl<'a> Chain<'a> {
         };
         let (node, variable) = (&self.context.workflow.nodes[place], self.local(place));
         let is_list = listed_outputs(&node.shape()).is_some();
+        let is_human = node.human().is_some();
         match (node.decision(), node.only_if()) {
             (None, None) => Access::Place(quote!((**#variable))),
             (None, Some(_)) => Access::Maybe(quote!(#variable.map(|answer| &**answer))),
+            (_, None) if is_human => Access::Reference(quote!(#variable.outputs())),
+            (_, Some(_)) if is_human => Access::Maybe(quote!(#variable.as_ref().map(|asked| asked.outputs()))),
             (_, None) if is_list => Access::Place(quote!(#variable[..])),
             (_, Some(_)) if is_list => Access::Maybe(quote!(#variable.as_deref())),
             (_, None) => Access::Place(quote!(#variable.outputs)),

@@ -35,6 +35,12 @@ fn condition(check: &Check, place: &TokenStream, form: &Form, types: &Types) -> 
     let each = |checks: &[Check]| checks.iter().map(|check| condition(check, place, form, types)).collect::<Vec<_>>();
     match (check, form) {
         (Check::All(checks), _) if checks.is_empty() => quote!(true),
+        (Check::All(checks), Form::Scalar(scalar @ (Scalar::Number | Scalar::NumberOrString), _))
+            if checks.iter().all(|check| matches!(check, Check::Above(_) | Check::Below(_) | Check::Multiple(_))) =>
+        {
+            let conditions = checks.iter().map(|check| of_scalar(check, place, &quote!(number), scalar));
+            quote!(({ let number = rt::operand(&#place); #(#conditions)&&* }))
+        }
         (Check::All(checks), _) => {
             let conditions = each(checks);
             quote!(#(#conditions)&&*)
@@ -68,7 +74,7 @@ fn condition(check: &Check, place: &TokenStream, form: &Form, types: &Types) -> 
         }
         (Check::Items(min, max), _) => counted(&quote!(#place.len()), *min, *max),
         (Check::Distinct, _) => quote!(rt::are_distinct(&#place)),
-        (_, Form::Scalar(scalar, _)) => of_scalar(check, place, scalar),
+        (_, Form::Scalar(scalar, _)) => of_scalar(check, place, &quote!(rt::operand(&#place)), scalar),
         _ => quote!(false),
     }
 }
@@ -79,11 +85,10 @@ fn counted(count: &TokenStream, min: usize, max: Option<usize>) -> TokenStream {
     if max.is_some() { quote!((#min..=#max).contains(&#count)) } else { quote!(#count >= #min) }
 }
 
-fn of_scalar(check: &Check, place: &TokenStream, scalar: &Scalar) -> TokenStream {
-    let operand = quote!(rt::operand(&#place));
+fn of_scalar(check: &Check, place: &TokenStream, operand: &TokenStream, scalar: &Scalar) -> TokenStream {
     let compared = |compare: &dyn Fn(Subject, &TokenStream) -> Option<TokenStream>| {
         let plain = matches!(scalar, Scalar::Integer).then(|| compare(Subject::Integer, place)).flatten();
-        plain.or_else(|| compare(Subject::Number, &operand)).unwrap_or_else(|| quote!(false))
+        plain.or_else(|| compare(Subject::Number, operand)).unwrap_or_else(|| quote!(false))
     };
     match check {
         Check::Above(cut) => compared(&|subject, value| subject.is_above(value, *cut)),

@@ -66,10 +66,10 @@ impl Computed<'_> {
                 let text = bare(emitter.owned_text(plan));
                 at_site(site, quote!(rt::Cow::Owned(#text)))
             }
-            None => at_site(
-                site,
-                self.copied(scalar).unwrap_or_else(|| converted(scalar, plan.nullable, emitter.value(plan))),
-            ),
+            None => {
+                let copied = self.copied(scalar).or_else(|| self.copied_number(scalar));
+                at_site(site, copied.unwrap_or_else(|| converted(scalar, plan.nullable, emitter.value(plan))))
+            }
         };
         optional(code, output.shape.nullable && !plan.nullable)
     }
@@ -82,7 +82,19 @@ impl Computed<'_> {
         Some(quote!(rt::paid(budget, rt::Charge::Output, #value)?))
     }
 
-    /// The same for a list of them, as a slice that has been paid for.
+    /// A fact that is a decimal already.
+    fn copied_number(&self, scalar: Option<&Scalar>) -> Option<TokenStream> {
+        let is_decimal = |scalar: Option<&Scalar>| matches!(scalar, Some(Scalar::Number | Scalar::NumberOrString));
+        let shape = self.emitter.shape_of(self.plan)?;
+        let is_plain = matches!(shape.form, Form::Scalar(..)) && !self.plan.nullable;
+        if !is_plain || !is_decimal(scalar) || !is_decimal(shape.as_scalar().map(|(scalar, _)| scalar)) {
+            return None;
+        }
+        let value = bare(self.emitter.place(self.plan)?.0.copied());
+        Some(quote!(rt::trimmed(#value)))
+    }
+
+    /// A list of facts of the output's own enum, as a slice that has been paid for.
     fn copied_list(&self) -> Option<TokenStream> {
         let (Form::List(list), (path, payment)) = (&self.output.shape.form, self.emitter.paid_fact(self.plan)?) else {
             return None;

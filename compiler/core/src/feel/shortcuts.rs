@@ -46,6 +46,14 @@ impl Expr {
         }
     }
 
+    /// The two dates, if it is the whole years from one to the other.
+    pub fn as_years_between(&self) -> Option<(&Self, &Self)> {
+        let Op::Call(outer, duration) = &self.op else { return None };
+        let Op::Call(inner, days) = &duration.first()?.op else { return None };
+        let is_age = outer.operation == Operation::Years && inner.operation == Operation::MonthsBetween;
+        is_age.then(|| (&days[0], &days[1]))
+    }
+
     pub fn as_rounded(&self) -> Option<Rounded<'_>> {
         let Op::Call(function, arguments) = &self.op else { return None };
         let places = match arguments.get(1).map(Self::as_literal) {

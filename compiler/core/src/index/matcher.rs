@@ -76,7 +76,7 @@ impl Matcher {
     #[inline]
     pub fn hit_by<'a>(&self, value: impl Fn(usize) -> &'a Value) -> Hit {
         if self.is_one_word {
-            return self.hit_in_one_word(value);
+            return self.hit_among(self.matching_in_one_word(value), |bit| bit);
         }
         if let Some(shortlists) = &self.shortlists {
             return self.hit_in_shortlist(shortlists, value);
@@ -90,12 +90,12 @@ impl Matcher {
     }
 
     #[inline]
-    fn hit_in_one_word<'a>(&self, value: impl Fn(usize) -> &'a Value) -> Hit {
+    fn matching_in_one_word<'a>(&self, value: impl Fn(usize) -> &'a Value) -> u128 {
         let mut common = u128::MAX;
         for (finder, bits) in self.finders.iter().zip(&self.bits) {
             common &= u128::from_le_bytes(bits.rows.as_chunks().0[finder.class(value(finder.column))]);
         }
-        self.hit_among(common, |bit| bit)
+        common
     }
 
     #[inline(never)]
@@ -125,6 +125,14 @@ impl Matcher {
     /// Every rule that matches, in order of precedence.
     pub fn all(&self, columns: &[Cow<'_, Value>]) -> Vec<u32> {
         let mut rules = Vec::new();
+        if self.is_one_word {
+            let mut common = self.matching_in_one_word(|column| &*columns[column]);
+            while common != 0 {
+                rules.push(self.policy.rule(common.trailing_zeros() as usize));
+                common &= common - 1;
+            }
+            return rules;
+        }
         self.visit(|column| &*columns[column], &mut |rule| {
             rules.push(rule);
             true
@@ -215,6 +223,9 @@ impl Finder {
             (Search::Keyed(scale, buckets), Value::Number(number)) => buckets.class(keys::of_decimal(*number, *scale)),
             (Search::Short(known), Value::String(word)) => known.place(word),
             (Search::Words(known), Value::String(word)) => known.class(word),
+            (Search::Boolean(class, _), Value::Boolean(true)) | (Search::Boolean(_, class), Value::Boolean(false)) => {
+                *class
+            }
             _ => self.rarer_class(value),
         }
     }
@@ -229,9 +240,6 @@ impl Finder {
             (Search::Exact(cuts), Value::Temporal(value)) => keys::search_exactly(value.amount, cuts),
             (Search::Exact(cuts), Value::Number(number)) => keys::search_exactly(*number, cuts),
             (Search::Alphabetical(starts), Value::String(word)) => words::alphabetical(word, starts),
-            (Search::Boolean(class, _), Value::Boolean(true)) | (Search::Boolean(_, class), Value::Boolean(false)) => {
-                *class
-            }
             _ => self.null,
         }
     }

@@ -7,7 +7,6 @@ use super::facts::{Known, Questions, Root};
 use super::{Answer, Interview, Possible};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind};
-use crate::feel::eval::Scope;
 use crate::feel::expr::Type;
 use crate::feel::path::Path;
 use crate::feel::survey::survey;
@@ -224,8 +223,7 @@ impl Asking<'_> {
 
     fn decide(&self, facts: &[Value]) -> Result<Vec<Value>, Error> {
         let table = &self.decision.table;
-        let columns = self.evaluator.columns_within(facts, self.budget)?;
-        let outcome = self.evaluator.decide(Scope::new(facts, &columns).within(self.budget))?;
+        let outcome = self.evaluator.with_columns(facts, self.budget, |scope| self.evaluator.decide(scope))?;
         table.cost.pay(&table.id, outcome.hits(), self.budget)?;
         Ok(outcome.outputs)
     }

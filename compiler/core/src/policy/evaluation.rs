@@ -114,7 +114,7 @@ impl Policy {
         let decided = |place| decided.iter().find(|(node, _)| *node == place).map(|(_, outputs)| &outputs[..]);
         let trial = self.trial_by(values, decided, indexed, |place, table, outcome, scope| {
             if refusal.is_none() {
-                refusal = table.check(outcome, scope).err().map(|error| (place, error));
+                refusal = table.check(&outcome.outputs, scope).err().map(|error| (place, error));
             }
         });
         (trial, refusal)

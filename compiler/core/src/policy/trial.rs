@@ -56,13 +56,16 @@ impl Policy {
             };
             let mut once = |facts: &[Value]| {
                 let evaluator = indexed.map(|indexed| indexed.evaluator(place));
-                let columns = match evaluator {
-                    Some(evaluator) => evaluator.columns_within(facts, &budget)?,
-                    None => table.columns_within(facts, &budget)?,
+                let mut decide = |scope: Scope<'_>| {
+                    let outcome =
+                        evaluator.map_or_else(|| table.by_scan(scope), |evaluator| evaluator.by_index(scope))?;
+                    watch(place, table, &outcome, scope);
+                    Ok(outcome)
                 };
-                let scope = Scope::new(facts, &columns).within(&budget);
-                let outcome = evaluator.map_or_else(|| table.by_scan(scope), |evaluator| evaluator.by_index(scope))?;
-                watch(place, table, &outcome, scope);
+                let outcome = match evaluator {
+                    Some(evaluator) => evaluator.with_columns(facts, &budget, decide)?,
+                    None => decide(Scope::new(facts, &table.columns_within(facts, &budget)?).within(&budget))?,
+                };
                 if !self.is_lone_table {
                     table.cost.pay(&table.id, outcome.hits(), &budget)?;
                 }

@@ -13,6 +13,9 @@ use crate::shape::{Field, Object};
 use crate::table::Table;
 use crate::value::{Items, Value};
 
+/// Room for this many serves most tables of a walk.
+const USUAL_INPUTS: usize = 8;
+
 /// A node's `inputs`, resolved for its table.
 #[derive(Debug)]
 pub(super) struct Wiring {
@@ -74,8 +77,11 @@ impl<'a> Visit<'a> {
 }
 
 /// The facts of a node's table, and the items of its `for_each`.
+#[derive(Default)]
 pub struct NodeFacts {
+    /// Those past `count` are room that an earlier node needed.
     values: Vec<Value>,
+    count: usize,
     /// The place of the item, if the table reads one.
     item: Option<usize>,
     items: Option<Items>,
@@ -88,7 +94,7 @@ impl NodeFacts {
     }
 
     pub fn without_item(&self) -> &[Value] {
-        &self.values
+        &self.values[..self.count]
     }
 
     pub fn with(&mut self, item: &Value) -> &[Value] {
@@ -99,7 +105,7 @@ impl NodeFacts {
                 (last, _) => *last = item.clone(),
             }
         }
-        &self.values
+        &self.values[..self.count]
     }
 }
 
@@ -150,14 +156,14 @@ impl Policy {
         mut values: Vec<Value>,
         mut visit: impl FnMut(usize, &'a Decision, Visit<'_>) -> Result<Value, Stop>,
     ) -> Result<Vec<Value>, Stop> {
-        values.reserve(self.decisions().count());
-        let mut facts = NodeFacts { values: Vec::new(), item: None, items: None };
+        values.reserve(self.nodes.len());
+        let mut facts = NodeFacts::default();
         for (place, node, decision) in self.decisions() {
             let value =
                 visit(place, decision, Visit { policy: self, node, decision, values: &mut values, facts: &mut facts })?;
-            for (feed, lent) in decision.wiring.feeds.iter().zip(facts.values.drain(..)) {
+            for (feed, lent) in decision.wiring.feeds.iter().zip(&mut facts.values[..mem::take(&mut facts.count)]) {
                 if let Feed::From(source) = feed {
-                    values[self.slot_of(*source)] = lent;
+                    mem::swap(&mut values[self.slot_of(*source)], lent);
                 }
             }
             values.push(value);
@@ -165,23 +171,30 @@ impl Policy {
         Ok(values)
     }
 
-    /// Inputs are moved and not copied, so a node costs no more for a larger one.
+    /// Inputs are swapped and not copied, so a node costs no more for a larger one.
     fn lend(&self, decision: &Decision, values: &mut [Value], facts: &mut NodeFacts) {
+        let feeds = &decision.wiring.feeds;
         facts.items = decision.items(|source| &values[self.slot_of(source)]);
-        facts.item = decision.wiring.feeds.iter().position(|feed| *feed == Feed::Item);
-        for feed in &decision.wiring.feeds {
-            let value = match *feed {
-                Feed::From(source) => mem::replace(&mut values[self.slot_of(source)], Value::Null),
-                Feed::SameAs(earlier) => facts.values[earlier].clone(),
-                Feed::Item => Value::Null,
-            };
-            facts.values.push(value);
+        facts.item = None;
+        facts.count = feeds.len();
+        if facts.values.len() < feeds.len() {
+            facts.values.resize_with(feeds.len().max(USUAL_INPUTS), || Value::Null);
+        }
+        for (place, feed) in feeds.iter().enumerate() {
+            match *feed {
+                Feed::From(source) => mem::swap(&mut values[self.slot_of(source)], &mut facts.values[place]),
+                Feed::SameAs(earlier) => facts.values[place] = facts.values[earlier].clone(),
+                Feed::Item => {
+                    facts.item = Some(place);
+                    facts.values[place] = Value::Null;
+                }
+            }
         }
     }
 
     /// A copy of what a node was given, from the values of a walk.
     pub fn facts_at(&self, decision: &Decision, values: &[Value]) -> NodeFacts {
-        let mut facts = NodeFacts { values: Vec::new(), item: None, items: None };
+        let mut facts = NodeFacts::default();
         self.lend(decision, &mut values.to_vec(), &mut facts);
         facts
     }

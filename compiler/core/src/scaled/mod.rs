@@ -46,6 +46,31 @@ fn shifted(units: i64, places: u64) -> Option<i64> {
     units.checked_mul(*POWERS.get(places as usize)?)
 }
 
+/// The slow way's result is taken apart here. Passed on whole, it would send the quick way's through memory too.
+#[inline(always)]
+fn or_else(exact: Option<Number>, by_decimals: impl FnOnce() -> Computed) -> Computed {
+    let Number { units, form } = match exact {
+        Some(exact) => exact,
+        None => by_decimals()?,
+    };
+    Ok(Number { units, form })
+}
+
+#[inline(always)]
+fn without_zeros(mut size: u64, is_negative: bool, mut places: u64) -> Decimal {
+    while places > 0 && size.is_multiple_of(10) {
+        size /= 10;
+        places -= 1;
+    }
+    Decimal::from_parts(size as u32, (size >> 32) as u32, 0, is_negative, places as u32)
+}
+
+/// What [`Number::trimmed`] gives, for a fact that is passed on as it is.
+#[inline]
+pub fn trimmed(value: Decimal) -> Decimal {
+    if value.scale() == 0 && value.is_sign_positive() { value } else { Number::of(value).trimmed() }
+}
+
 impl Number {
     pub const ZERO: Self = Self { units: 0, form: 0 };
 
@@ -54,25 +79,28 @@ impl Number {
         let parts = value.unpack();
         let low = ((parts.mid as u64) << 32 | parts.lo as u64) as i64;
         if parts.negative || parts.hi != 0 || low < 0 {
-            return Self::of_negative_or_wide(value);
+            return Self::of_negative_or_wide(low, parts.hi, parts.negative, parts.scale);
         }
         Self { units: low, form: parts.scale as u64 }
     }
 
     /// Most numbers in a policy are neither, and take half the time without these cases.
+    ///
+    /// It takes the parts, since a whole decimal would be copied to memory before each test.
     #[cold]
-    const fn of_negative_or_wide(value: Decimal) -> Self {
-        let parts = value.unpack();
-        let low = ((parts.mid as u64) << 32 | parts.lo as u64) as i64;
-        if parts.hi == 0 && low >= 0 {
-            return Self { units: -low, form: parts.scale as u64 };
+    const fn of_negative_or_wide(low: i64, high: u32, is_negative: bool, scale: u32) -> Self {
+        if high == 0 && low >= 0 {
+            return Self { units: -low, form: scale as u64 };
         }
-        let sign = if parts.negative { NEGATIVE } else { 0 };
-        Self { units: low, form: (parts.hi as u64) << 32 | WIDE | sign | parts.scale as u64 }
+        let sign = if is_negative { NEGATIVE } else { 0 };
+        Self { units: low, form: (high as u64) << 32 | WIDE | sign | scale as u64 }
     }
 
     #[inline]
     pub const fn decimal(self) -> Decimal {
+        if self.form <= MOST_PLACES && self.units >= 0 {
+            return Decimal::from_parts(self.units as u32, (self.units >> 32) as u32, 0, false, self.form as u32);
+        }
         let (low, is_negative) = match self.form & WIDE {
             0 => (self.units.unsigned_abs(), self.units < 0),
             _ => (self.units as u64, self.form & NEGATIVE != 0),
@@ -83,20 +111,20 @@ impl Number {
 
     /// Without the trailing zeros that arithmetic leaves.
     #[inline(always)]
-    pub fn trimmed(mut self) -> Decimal {
-        if self.form >= WIDE {
-            return self.trimmed_as_decimal();
+    pub fn trimmed(self) -> Decimal {
+        match u64::try_from(self.units) {
+            Ok(size) if self.form < WIDE => without_zeros(size, false, self.form),
+            _ => self.trimmed_negative_or_wide(),
         }
-        while self.form > 0 && self.units % 10 == 0 {
-            self.units /= 10;
-            self.form -= 1;
-        }
-        self.decimal()
     }
 
     #[cold]
-    fn trimmed_as_decimal(self) -> Decimal {
-        self.decimal().normalize()
+    fn trimmed_negative_or_wide(self) -> Decimal {
+        if self.form < WIDE {
+            without_zeros(self.units.unsigned_abs(), true, self.form)
+        } else {
+            self.decimal().normalize()
+        }
     }
 
     /// `None` unless it is whole, and fits.
@@ -188,23 +216,23 @@ impl Number {
 
     #[inline]
     pub fn plus(self, other: Self) -> Computed {
-        self.exact_sum(other).map_or_else(|| self.by_decimals(other, ops::add), Ok)
+        or_else(self.exact_sum(other), || self.by_decimals(other, ops::add))
     }
 
     #[inline]
     pub fn minus(self, other: Self) -> Computed {
-        self.exact_difference(other).map_or_else(|| self.by_decimals(other, ops::subtract), Ok)
+        or_else(self.exact_difference(other), || self.by_decimals(other, ops::subtract))
     }
 
     #[inline]
     pub fn times(self, other: Self) -> Computed {
-        self.exact_product(other).map_or_else(|| self.by_decimals(other, ops::multiply), Ok)
+        or_else(self.exact_product(other), || self.by_decimals(other, ops::multiply))
     }
 
     #[inline]
     pub fn over(self, divisor: Self) -> Computed {
         let exact = divisor.reciprocal().and_then(|reciprocal| self.exact_product(reciprocal));
-        exact.map_or_else(|| self.by_decimals(divisor, ops::divide), Ok)
+        or_else(exact, || self.by_decimals(divisor, ops::divide))
     }
 
     #[inline]

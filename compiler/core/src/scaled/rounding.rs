@@ -1,6 +1,6 @@
 //! Rounding scaled integers, and their quotients.
 
-use super::{Computed, Number, POWERS, WIDE, shifted};
+use super::{Computed, Number, POWERS, WIDE, or_else, shifted};
 use crate::feel::ops::Rounding;
 
 /// Up to this many places, a quotient of two `i64`s rounds as its 28 digits do. It is either on the edge between
@@ -23,10 +23,9 @@ impl Number {
         if self.form <= form && self.form < WIDE {
             return Ok(self);
         }
-        match POWERS.get(self.form.wrapping_sub(form) as usize).filter(|_| self.form < WIDE) {
-            Some(&unit) => Ok(Self { units: divided(self.units, unit, rounding), form }),
-            None => self.round_as_decimal(rounding, places),
-        }
+        let unit = POWERS.get(self.form.wrapping_sub(form) as usize).filter(|_| self.form < WIDE);
+        let exact = unit.map(|&unit| Self { units: divided(self.units, unit, rounding), form });
+        or_else(exact, || self.round_as_decimal(rounding, places))
     }
 
     #[cold]
@@ -37,10 +36,9 @@ impl Number {
     /// Divides and then rounds, without finding the digits that are dropped.
     #[inline]
     pub fn round_over(self, divisor: Self, rounding: Rounding, places: u32) -> Computed {
-        match self.as_fraction(divisor, places) {
-            Some((units, unit)) => Ok(Self { units: divided(units, unit, rounding), form: places.into() }),
-            None => self.round_over_as_decimals(divisor, rounding, places),
-        }
+        let fraction = self.as_fraction(divisor, places);
+        let exact = fraction.map(|(units, unit)| Self { units: divided(units, unit, rounding), form: places.into() });
+        or_else(exact, || self.round_over_as_decimals(divisor, rounding, places))
     }
 
     #[cold]

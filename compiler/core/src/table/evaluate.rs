@@ -193,14 +193,14 @@ impl Table {
 
     pub(super) fn scan_checked(&self, scope: Scope<'_>) -> Result<Outcome, Error> {
         let outcome = self.by_scan(scope)?;
-        self.check(&outcome, scope)?;
+        self.check(&outcome.outputs, scope)?;
         Ok(outcome)
     }
 
     /// Nothing here knows whether a proof was run, so none is relied on.
     #[inline]
-    pub(crate) fn check(&self, outcome: &Outcome, scope: Scope<'_>) -> Result<(), Error> {
-        self.check_invariants(scope, &outcome.outputs, |invariant| invariant.is_checked_without_proof)
+    pub(crate) fn check(&self, outputs: &[Value], scope: Scope<'_>) -> Result<(), Error> {
+        self.check_invariants(scope, outputs, |invariant| invariant.is_checked_without_proof)
     }
 
     /// The same without the invariants.

@@ -4,19 +4,18 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
+use super::computation::Computation;
 use super::fixed::{self, Fixed, PlainColumns};
-use super::{Formula, Hit, Outcome, Output, Table, Then};
+use super::{Column, Formula, Hit, Outcome, Output, Table, Then};
 use crate::budget::{Budget, Charge};
-use crate::domain::Set;
 use crate::error::{Error, ErrorKind};
 use crate::feel::eval::Scope;
-use crate::feel::expr::{Expr, Type};
-use crate::feel::prepared::Prepared;
+use crate::feel::expr::Type;
 use crate::index::{Index, Matcher};
 use crate::json;
-use crate::scaled::Number;
 use crate::schema::MOST_STEPS;
-use crate::shape::{Form, Scalar};
 use crate::value::Value;
 
 #[derive(Debug)]
@@ -29,89 +28,28 @@ pub struct Evaluator {
     columns: Vec<Option<Computation>>,
     /// For the default, and then each rule: one for each output, or none if all are literals.
     rows: Vec<Box<[Option<Arc<Computation>>]>>,
+    /// The places of the columns that are shown, and may hold a string.
+    shown_texts: Vec<usize>,
 }
 
-/// A formula, ready to run.
-#[derive(Debug)]
-struct Computation {
-    code: Prepared,
-    /// Values that are certain to be in its domain, if it has one to check.
-    usual: Option<Usual>,
-    /// For an output that is held to its type: whether any value that is not too large fits.
-    always_fits: bool,
+/// The verdict of a table that lists its hits, as the nodes above it read it.
+pub struct Listing {
+    pub matched: Vec<u32>,
+    pub is_default: bool,
+    /// An object for each rule that matches, or for the default.
+    pub hits: Vec<Value>,
 }
 
-/// The first interval of a domain, without its ends.
-#[derive(Debug)]
-enum Usual {
-    Numbers { low: Number, high: Option<Number>, step: Option<Number> },
-    Days(std::ops::Range<i64>),
-}
-
-impl Computation {
-    fn new(table: &Table, columns: usize, formula: &Formula, output: Option<&Output>) -> Self {
-        let earlier: Vec<&Expr> = table.columns[..columns].iter().map(|column| column.formula.planned()).collect();
-        Self {
-            code: Prepared::new(formula.planned(), &earlier, table.language),
-            usual: formula.check.as_ref().and_then(Usual::of),
-            always_fits: output.is_some_and(|output| is_plain_list(output, &formula.expr)),
-        }
-    }
-
-    #[inline]
-    fn run(
-        &self,
-        table: &Table,
-        name: &str,
-        formula: &Formula,
-        scope: &Scope<'_>,
-        kind: ErrorKind,
-    ) -> Result<Value, Error> {
-        let value = table.site(name, formula).computed(self.code.owned(scope))?;
-        self.check(table, name, formula, &value, kind).map(|()| value)
-    }
-
-    #[inline]
-    fn check(&self, table: &Table, name: &str, formula: &Formula, value: &Value, kind: ErrorKind) -> Result<(), Error> {
-        if formula.check.is_none() || self.usual.as_ref().is_some_and(|usual| usual.holds(value)) {
-            return Ok(());
-        }
-        table.within_domain(name, formula, Cow::Borrowed(value), kind).map(drop)
+impl Listing {
+    /// A list for each output, as in an [`Outcome`].
+    pub fn outputs(&self, table: &Table) -> Vec<Value> {
+        let rows = || self.hits.iter().filter_map(|hit| if let Value::Object(row) = hit { Some(row) } else { None });
+        (0..table.outputs.len()).map(|place| Value::List(rows().map(|row| row[place].clone()).collect())).collect()
     }
 }
 
-impl Usual {
-    fn of(set: &Set) -> Option<Self> {
-        let Set::Ordered(set) = set else { return None };
-        let interval = set.intervals.first().filter(|interval| !interval.low.after && set.unit.is_none())?;
-        let [low, high] = [interval.low.at, interval.high.at].map(Number::of);
-        if set.is_date {
-            return Some(Self::Days(low.to_integer()?..high.to_integer()?));
-        }
-        let high = (interval.high != crate::domain::Interval::ALL.high).then_some(high);
-        Some(Self::Numbers { low, high, step: set.step.map(Number::of) })
-    }
-
-    fn holds(&self, value: &Value) -> bool {
-        match (self, value) {
-            (Self::Days(days), Value::Date(day)) => days.contains(&crate::date::to_days(*day)),
-            (Self::Numbers { low, high, step }, Value::Number(value)) => {
-                let value = Number::of(*value);
-                value >= *low
-                    && high.is_none_or(|high| value < high)
-                    && step.is_none_or(|step| value.is_multiple_of(step))
-            }
-            _ => false,
-        }
-    }
-}
-
-/// Whether the output is a list of just the scalars that the expression gives, and asks nothing more of them.
-fn is_plain_list(output: &Output, expr: &Expr) -> bool {
-    let Form::List(list) = &output.shape.form else { return false };
-    let is_plain = matches!(list.item.form, Form::Scalar(Scalar::Boolean | Scalar::Number | Scalar::String, _));
-    is_plain && output.schema.is_none() && !expr.nullable && expr.ty == Type::of_shape(&output.shape)
-}
+/// They are on the stack unless there are many.
+type Columns<'a> = SmallVec<[Cow<'a, Value>; 32]>;
 
 impl Evaluator {
     pub fn new(table: Arc<Table>) -> Self {
@@ -135,7 +73,17 @@ impl Evaluator {
         };
         let rules = table.rules.iter().map(|rule| &rule.then[..]);
         let rows = [table.default.as_deref().unwrap_or_default()].into_iter().chain(rules).map(row).collect();
-        Self { matcher, plain, fixed: fixed::outcomes(&table), columns: columns.collect(), rows, table }
+        let is_shown_text =
+            |place: &usize| table.columns[*place].is_shown() && table.columns[*place].ty == Type::String;
+        Self {
+            matcher,
+            plain,
+            fixed: fixed::outcomes(&table),
+            columns: columns.collect(),
+            rows,
+            shown_texts: (0..table.columns.len()).filter(is_shown_text).collect(),
+            table,
+        }
     }
 
     pub fn evaluate(&self, facts: &[Value]) -> Result<Outcome, Error> {
@@ -147,7 +95,7 @@ impl Evaluator {
     pub fn outcome(&self, facts: &[Value]) -> Result<Cow<'_, Outcome>, Error> {
         match self.plainly(facts) {
             Some(fixed) => Ok(Cow::Borrowed(&fixed.outcome)),
-            None => self.computed(facts),
+            None => self.with_columns(facts, &self.table.budget(), |scope| self.computed(scope)),
         }
     }
 
@@ -173,19 +121,16 @@ impl Evaluator {
         self.fixed(self.matcher.hit_by(|column| plain.value(column, facts)))
     }
 
-    fn computed(&self, facts: &[Value]) -> Result<Cow<'_, Outcome>, Error> {
-        let budget = self.table.budget();
-        let columns = self.columns_within(facts, &budget)?;
-        let scope = Scope::new(facts, &columns).within(&budget);
+    fn computed(&self, scope: Scope<'_>) -> Result<Cow<'_, Outcome>, Error> {
         if self.fixed.is_empty() {
             return self.decide(scope).map(Cow::Owned);
         }
-        let hit = self.matcher.hit(&columns);
+        let hit = self.matcher.hit(scope.columns);
         let outcome = match self.fixed(hit) {
             Some(fixed) => Cow::Borrowed(&fixed.outcome),
             None => Cow::Owned(self.table.outcome(hit, scope, |rule| self.row(rule, &scope))?),
         };
-        self.table.check(&outcome, scope)?;
+        self.table.check(&outcome.outputs, scope)?;
         Ok(outcome)
     }
 
@@ -199,29 +144,45 @@ impl Evaluator {
         self.fixed.get(place)?.as_ref()
     }
 
-    /// What [`Table::columns_within`] gives.
-    pub fn columns_within<'a>(&'a self, facts: &'a [Value], budget: &'a Budget) -> Result<Vec<Cow<'a, Value>>, Error> {
+    /// Calls `then` with a scope that holds the facts, the budget, and what [`Table::columns_within`] gives.
+    #[inline]
+    pub fn with_columns<T>(
+        &self,
+        facts: &[Value],
+        budget: &Budget,
+        then: impl FnOnce(Scope<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut columns = Columns::new();
+        self.compute_columns(facts, budget, &mut columns)?;
+        then(Scope::new(facts, &columns).within(budget))
+    }
+
+    fn compute_columns<'a>(
+        &'a self,
+        facts: &'a [Value],
+        budget: &'a Budget,
+        values: &mut Columns<'a>,
+    ) -> Result<(), Error> {
         let table = &*self.table;
-        let mut values = Vec::with_capacity(self.columns.len());
-        for (place, (column, computation)) in table.columns.iter().zip(&self.columns).enumerate() {
-            let (name, formula, kind) = (&column.name, &column.formula, ErrorKind::InvalidFacts);
-            let value = match computation.as_ref().map(|computation| (computation, computation.code.fact(facts))) {
-                Some((computation, Some(fact))) => {
-                    computation.check(table, name, formula, fact, kind)?;
-                    Cow::Borrowed(fact)
-                }
-                Some((computation, None)) => Cow::Owned(computation.run(
-                    table,
-                    name,
-                    formula,
-                    &Scope::new(facts, &values).within(budget),
-                    kind,
-                )?),
-                None => table.column_value(place, Scope::of_facts(facts).within(budget))?,
+        for (place, (Column { name, formula, .. }, computation)) in table.columns.iter().zip(&self.columns).enumerate()
+        {
+            let Some(computation) = computation else {
+                values.push(table.column_value(place, Scope::of_facts(facts).within(budget))?);
+                continue;
+            };
+            let value = match computation.code.fact(facts) {
+                Some(fact) => Cow::Borrowed(fact),
+                None => match computation.code.owned(&Scope::new(facts, values).within(budget)) {
+                    Ok(value) => Cow::Owned(value),
+                    Err(failure) => return table.site(name, formula).computed(Err(failure)),
+                },
             };
             values.push(value);
+            if !computation.is_usual(formula, &values[place]) {
+                table.within_domain(name, formula, Cow::Borrowed(&values[place]), ErrorKind::InvalidFacts)?;
+            }
         }
-        Ok(values)
+        Ok(())
     }
 
     /// The outputs of a rule, or of the default for 0.
@@ -229,23 +190,59 @@ impl Evaluator {
         let (table, computations) = (&*self.table, &self.rows[rule as usize]);
         let mut outputs = Vec::with_capacity(table.outputs.len());
         for (place, (then, output)) in table.then(rule).iter().zip(&table.outputs).enumerate() {
-            outputs.push(match (then, computations.get(place).and_then(Option::as_ref)) {
-                (Then::Computed(formula), Some(computation)) => {
-                    let value = computation.run(table, &output.name, formula, scope, ErrorKind::InvalidOutput)?;
-                    let fits =
-                        !output.is_conformed() || (computation.always_fits && Charge::Whole.of(&value) <= MOST_STEPS);
-                    if fits { value } else { table.conformed(output, formula, &value, *scope)? }
-                }
-                _ => table.output_value(output, then, *scope)?,
-            });
+            let (Then::Computed(formula), Some(Some(computation))) = (then, computations.get(place)) else {
+                outputs.push(match then {
+                    Then::Literal(value) => value.clone(),
+                    Then::Computed(_) => table.output_value(output, then, *scope)?,
+                });
+                continue;
+            };
+            match computation.code.owned(scope) {
+                Ok(value) => outputs.push(value),
+                Err(failure) => return table.site(&output.name, formula).computed(Err(failure)),
+            }
+            let value = &mut outputs[place];
+            if !computation.is_usual(formula, value) {
+                table.within_domain(&output.name, formula, Cow::Borrowed(value), ErrorKind::InvalidOutput)?;
+            }
+            if output.is_conformed() && !(computation.always_fits && Charge::Whole.of(value) <= MOST_STEPS) {
+                *value = table.conformed(output, formula, value, *scope)?;
+            }
         }
         Ok(outputs)
     }
 
-    /// The scope holds the table's `columns_within` for its facts, and a budget.
+    /// The bytes of the strings in the shown columns: those of an item's own, and those that items share.
+    #[inline]
+    pub fn text_bytes(&self, columns: &[Cow<'_, Value>]) -> (usize, usize) {
+        let (mut own, mut shared) = (0, 0);
+        for &place in &self.shown_texts {
+            let bytes = columns[place].as_str().map_or(0, str::len);
+            *if self.table.columns[place].is_shared { &mut shared } else { &mut own } += bytes;
+        }
+        (own, shared)
+    }
+
+    /// What [`decide`](Self::decide) gives for a table that lists its hits, by hit and not by output.
+    pub fn list(&self, scope: Scope<'_>) -> Result<Listing, Error> {
+        let table = &*self.table;
+        let matched = self.matcher.all(scope.columns);
+        let is_default = table.default.is_some() && matched.is_empty();
+        let mut hits = Vec::with_capacity(matched.len());
+        for &rule in if is_default { &[0] } else { &matched[..] } {
+            hits.push(Value::Object(self.row(rule, &scope)?));
+        }
+        let listing = Listing { matched, is_default, hits };
+        if !table.invariants.is_empty() {
+            table.check(&listing.outputs(table), scope)?;
+        }
+        Ok(listing)
+    }
+
+    /// The scope is from [`with_columns`](Self::with_columns).
     pub fn decide(&self, scope: Scope<'_>) -> Result<Outcome, Error> {
         let outcome = self.by_index(scope)?;
-        self.table.check(&outcome, scope)?;
+        self.table.check(&outcome.outputs, scope)?;
         Ok(outcome)
     }
 

@@ -3,6 +3,7 @@
 mod cells;
 mod check;
 mod columns;
+mod computation;
 mod cost;
 mod declared;
 mod evaluate;
@@ -27,7 +28,7 @@ pub use check::{check, input_data};
 pub use cost::Cost;
 pub(crate) use declared::{Expression, scalar};
 pub use evaluate::{Hit, Outcome};
-pub use evaluator::Evaluator;
+pub use evaluator::{Evaluator, Listing};
 pub use hit_policy::{Aggregation, HitPolicy, Total};
 pub use reasons::{Reasons, Standing};
 pub(crate) use rules::refuse_split_number;

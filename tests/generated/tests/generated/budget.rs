@@ -16,8 +16,7 @@ use crate::engines::{self, Engines};
 fn prepared(evaluator: &Evaluator, facts: &str, budget: &Budget) -> Result<String, Error> {
     let table = &evaluator.table;
     let facts = table.read_facts(facts.as_bytes())?;
-    let columns = evaluator.columns_within(&facts, budget)?;
-    let outcome = evaluator.decide(Scope::new(&facts, &columns).within(budget))?;
+    let outcome = evaluator.with_columns(&facts, budget, |scope| evaluator.decide(scope))?;
     Ok(json::written(|out| table.write_verdict(&outcome, out)))
 }
 

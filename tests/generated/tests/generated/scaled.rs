@@ -1,10 +1,10 @@
 //! Scaled integers, held to `Decimal` at the edges of an `i64`, of a decimal's 96 bits, and of facts' bounds.
 
-use spine_core::Decimal;
 use spine_core::error::ErrorKind;
 use spine_core::feel::ops::{self, Failure, Rounding};
 use spine_core::feel::survey::exact::Exact;
-use spine_core::scaled::{Key, Number};
+use spine_core::scaled::{self, Key, Number};
+use spine_core::{Date, Decimal};
 use spine_generated::ARITHMETIC;
 use spine_random::Rng;
 
@@ -44,6 +44,9 @@ fn every_operation_gives_the_value_or_the_failure_of_decimals() {
         same("-", x.minus(y), ops::subtract(a, b));
         same("*", x.times(y), ops::multiply(a, b));
         same("/", x.over(y), ops::divide(a, b));
+        assert_eq!(scaled::trimmed(a).to_string(), a.normalize().to_string());
+        assert_eq!(scaled::trimmed(-a).to_string(), (-a).normalize().to_string());
+        assert_eq!(x.decimal().to_string(), a.to_string());
         same("negated", Ok(x.negated()), Ok(-a));
         same("abs", Ok(x.abs()), Ok(a.abs()));
         same("whole", x.whole(), ops::integer(a));
@@ -61,6 +64,19 @@ fn every_operation_gives_the_value_or_the_failure_of_decimals() {
         if b > Decimal::ZERO {
             assert_eq!(x.is_multiple_of(y), spine_core::number::is_multiple(a, b), "{a} and {b}");
         }
+    }
+}
+
+#[test]
+fn an_age_is_the_years_of_the_months_between_two_days() {
+    let rng = &mut Rng(2);
+    let mut day = || {
+        let year = rng.pick(&[0, 1, 1999, 2000, 2001, 2023, 2024, 9999]);
+        Date::new(year, rng.pick(&[1, 2, 3, 11, 12]), rng.pick(&[1, 2, 15, 28, 29, 30, 31])).ok()
+    };
+    for (from, to) in (0..20_000).filter_map(|_| day().zip(day())) {
+        let expected = ops::years(ops::months_between(from, to).unwrap());
+        assert_eq!(Decimal::from(ops::years_between(from, to)), expected, "{from} to {to}");
     }
 }
 

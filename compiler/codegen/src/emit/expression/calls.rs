@@ -24,6 +24,10 @@ impl Emitter<'_> {
         if let Some(rounded) = expr.as_rounded() {
             return self.rounded(&rounded);
         }
+        if let Some((from, to)) = expr.as_years_between() {
+            let [from, to] = [from, to].map(|day| bare(self.value(day)));
+            return quote!(rt::Number::from(rt::ops::years_between(#from, #to)));
+        }
         if expr.ty == Type::String {
             let text = self.text_call(function, arguments);
             return quote!(arena.text(#text));

@@ -119,13 +119,16 @@ impl Pattern {
     }
 
     pub fn replace(&self, text: &str, replacement: &str) -> Computed<String> {
-        let (mut replaced, mut end) = (String::new(), 0);
+        let (mut replaced, mut end) = (String::with_capacity(text.len()), 0);
         // Finding a match takes a fraction of the time that finding its groups does.
         if !replacement.contains(['$', '\\']) {
             for found in self.regex.find_iter(text) {
                 let found = found.map_err(unchecked)?;
                 replaced.push_str(&text[std::mem::replace(&mut end, found.end())..found.start()]);
                 append(&mut replaced, replacement)?;
+                if end == text.len() {
+                    break;
+                }
             }
             return append(&mut replaced, &text[end..]).map(|()| replaced);
         }

@@ -30,6 +30,7 @@ type Run<T> = Box<dyn Fn(&Scope<'_>) -> Result<T, Failure> + Send + Sync>;
 /// Code for a value of any type. Its scope must have a budget.
 pub struct Prepared(Form);
 
+#[repr(u8)] // A plain tag is quicker to test than one hidden in a field. So too for `Code` and `Place`.
 enum Form {
     Read(Place),
     Number(Code<Number>),
@@ -39,6 +40,7 @@ enum Form {
 }
 
 /// Code for a scalar that is never null. Half of any expression is leaves, which take no call.
+#[repr(u8)]
 enum Code<T> {
     Literal(T),
     Read(Place),
@@ -80,7 +82,7 @@ impl Prepared {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn owned(&self, scope: &Scope<'_>) -> Result<Value, Failure> {
         match &self.0 {
             Form::Read(place) => Ok(place.get(scope).clone()),

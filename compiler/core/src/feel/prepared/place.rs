@@ -6,6 +6,7 @@ use crate::feel::path::{Path, Step};
 use crate::shape::{Form, Shape};
 use crate::value::Value;
 
+#[repr(u8)]
 pub(super) enum Place {
     Literal(Value),
     Column(usize),
@@ -13,7 +14,9 @@ pub(super) enum Place {
     Field(usize, usize),
     /// A fact, and a field in each object below it.
     Fact(usize, Box<[usize]>),
-    /// The same from a local.
+    /// A local, and its field.
+    LocalField(usize, usize),
+    /// A local, and a field in each object below it.
     Local(usize, Box<[usize]>),
 }
 
@@ -56,6 +59,7 @@ impl Place {
         let outside = path.steps.iter().take_while(|step| !step.in_list).count();
         let slots = slots(&path.steps[0].shape, &path.steps[1..outside])?;
         Some(match (path.item, path.steps[0].slots[0]?, &slots[..]) {
+            (Some(number), _, &[only]) => Self::LocalField(number, only),
             (Some(number), ..) => Self::Local(number, slots),
             (None, fact, &[only]) => Self::Field(fact, only),
             (None, fact, _) => Self::Fact(fact, slots),
@@ -76,6 +80,7 @@ impl Place {
         match self {
             Self::Column(column) => &scope.columns[*column],
             Self::Field(fact, slot) => scope.facts.get(*fact).map_or(&Value::Null, |fact| field(fact, *slot)),
+            Self::LocalField(number, slot) => scope.local(*number).map_or(&Value::Null, |local| field(local, *slot)),
             _ => self.rarer(scope),
         }
     }

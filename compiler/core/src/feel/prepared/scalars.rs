@@ -3,8 +3,10 @@
 use std::cmp::Ordering;
 
 use super::place::Place;
-use super::{Code, Prepared, budget, lists};
+use super::{Code, Form, Prepared, budget, lists};
 use crate::Date;
+use crate::budget::Charge;
+use crate::feel::eval::Scope;
 use crate::feel::expr::{Each, Expr, Op, Type};
 use crate::feel::functions::Operation;
 use crate::feel::ops::{self, Failure};
@@ -78,6 +80,9 @@ fn number(expr: &Expr) -> Option<Code<Number>> {
             Some(divisor) => binary(value, divisor, move |a: Number, b| a.round_over(b, rounding, places)),
             None => unary(value, move |value: Number| value.round(rounding, places)),
         });
+    }
+    if let Some((from, to)) = expr.as_years_between() {
+        return Some(binary(from, to, |from, to| Ok(ops::years_between(from, to).into())));
     }
     let (operation, arguments) = match &expr.op {
         Op::Count(list) => return Some(lists::count(list)),
@@ -166,23 +171,42 @@ fn passes(value: &Expr, tests: &[Test<Expr>]) -> Option<Code<bool>> {
         _ if value.ty.holds_times() => None,
         _ => {
             let [Test::Compare(comparison, end)] = tests else { return None };
-            // A string that pays to be read is still read where it lies.
-            let [(value, ours), (end, theirs)] = [value, end].map(|side| match &side.op {
-                Op::Marked(Mark::Charge(charge), part) => (Prepared::of(part), Some(*charge)),
-                _ => (Prepared::of(side), None),
-            });
-            let comparison = *comparison;
-            Some(Code::by(move |scope| {
-                let pay = |charge: Option<_>, side: &Value| {
-                    charge.map_or(Ok(()), |charge| budget(scope)?.charge(charge, side))
-                };
-                let value = value.run(scope)?;
-                pay(ours, &value)?;
-                let end = end.run(scope)?;
-                pay(theirs, &end)?;
-                Ok(comparison.holds(&value, &end) == Some(true))
-            }))
+            Some(compared(*comparison, value, end))
         }
+    }
+}
+
+fn compared(comparison: Comparison, value: &Expr, end: &Expr) -> Code<bool> {
+    // A string that pays to be read is still read where it lies.
+    let [(value, ours), (end, theirs)] = [value, end].map(|side| match &side.op {
+        Op::Marked(Mark::Charge(charge), part) => (Prepared::of(part), Some(*charge)),
+        _ => (Prepared::of(side), None),
+    });
+    let pay = |scope: &Scope<'_>, charge: Option<Charge>, side: &Value| match charge {
+        Some(charge) => budget(scope)?.charge(charge, side),
+        None => Ok(()),
+    };
+    match (value, end, comparison) {
+        // The commonest test of all, as in `status = "eligible"`.
+        (
+            Prepared(Form::Read(value)),
+            Prepared(Form::Read(Place::Literal(Value::String(word)))),
+            Comparison::Equal | Comparison::NotEqual,
+        ) if theirs.is_none() => {
+            let is_wanted = comparison == Comparison::Equal;
+            Code::by(move |scope| {
+                let value = value.get(scope);
+                pay(scope, ours, value)?;
+                Ok((value.as_str() == Some(&word)) == is_wanted)
+            })
+        }
+        (value, end, _) => Code::by(move |scope| {
+            let value = value.run(scope)?;
+            pay(scope, ours, &value)?;
+            let end = end.run(scope)?;
+            pay(scope, theirs, &end)?;
+            Ok(comparison.holds(&value, &end) == Some(true))
+        }),
     }
 }
 
