@@ -259,6 +259,9 @@ impl Graph for Workflow {
 
 impl Workflow {
     /// Whoever has not decided yet is taken to accept.
+    ///
+    /// Each value is what [`policy::Decision::seen_above`] gives. A table that lists its hits has neither a `for_each`
+    /// nor a person.
     fn walk(&self, given: Vec<Value>, pass: &mut Pass<'_>) -> Result<Vec<Value>, Halted> {
         self.0.policy().walk(given, |place, decision, visit| {
             let node = self.0.node(place);

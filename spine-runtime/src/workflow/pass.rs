@@ -347,7 +347,7 @@ impl<'a> Pass<'a> {
     }
 
     #[inline(always)]
-    pub fn determination<O: TableOutputs + Values + FromJson>(
+    pub fn ask<O: TableOutputs + Values + FromJson>(
         &mut self,
         node: &NodeOutline,
         looks_ahead: bool,

@@ -96,7 +96,7 @@ impl<'a> Chain<'a> {
         let looks_ahead = self.looks_ahead;
         let call = match (node::list(decision, &lend, &self.context.types), &decision.human) {
             (Some(list), _) => quote!(pass.each(#node, #list, |item, trace| #run)),
-            (_, Some(_)) => quote!(pass.determination(#node, #looks_ahead, super::#module::stops_for, |trace| #run)),
+            (_, Some(_)) => quote!(pass.ask(#node, #looks_ahead, super::#module::stops_for, |trace| #run)),
             _ => quote!(pass.table(#node, |trace| #run)),
         };
         let call = match decision.only_if.as_ref().map(|only_if| only_if::call(only_if, module, &lend_source)) {

@@ -156,7 +156,7 @@ impl Policy {
         mut values: Vec<Value>,
         mut visit: impl FnMut(usize, &'a Decision, Visit<'_>) -> Result<Value, Stop>,
     ) -> Result<Vec<Value>, Stop> {
-        values.reserve(self.nodes.len());
+        values.reserve(self.decisions().count());
         let mut facts = NodeFacts::default();
         for (place, node, decision) in self.decisions() {
             let value =

@@ -35,9 +35,9 @@ impl Computation {
         }
     }
 
-    /// Whether the value is in the formula's domain at a glance. If not, the table must look.
+    /// A glance at the value. If it says no, the table must look.
     #[inline(always)]
-    pub fn is_usual(&self, formula: &Formula, value: &Value) -> bool {
+    pub fn is_surely_in_domain(&self, formula: &Formula, value: &Value) -> bool {
         formula.check.is_none() || self.usual.as_ref().is_some_and(|usual| usual.holds(value))
     }
 }

@@ -178,7 +178,7 @@ impl Evaluator {
                 },
             };
             values.push(value);
-            if !computation.is_usual(formula, &values[place]) {
+            if !computation.is_surely_in_domain(formula, &values[place]) {
                 table.within_domain(name, formula, Cow::Borrowed(&values[place]), ErrorKind::InvalidFacts)?;
             }
         }
@@ -202,7 +202,7 @@ impl Evaluator {
                 Err(failure) => return table.site(&output.name, formula).computed(Err(failure)),
             }
             let value = &mut outputs[place];
-            if !computation.is_usual(formula, value) {
+            if !computation.is_surely_in_domain(formula, value) {
                 table.within_domain(&output.name, formula, Cow::Borrowed(value), ErrorKind::InvalidOutput)?;
             }
             if output.is_conformed() && !(computation.always_fits && Charge::Whole.of(value) <= MOST_STEPS) {

@@ -126,6 +126,7 @@ impl Pattern {
                 let found = found.map_err(unchecked)?;
                 replaced.push_str(&text[std::mem::replace(&mut end, found.end())..found.start()]);
                 append(&mut replaced, replacement)?;
+                // No pattern matches the empty string, so a search of nothing can be saved.
                 if end == text.len() {
                     break;
                 }
