@@ -9,7 +9,8 @@ mod zen;
 
 use std::time::{Duration, Instant};
 
-const ROUNDS: usize = 6;
+/// A shared machine has slow spells, and each contender must have a round outside them.
+const ROUNDS: usize = 30;
 /// A quick pass over the rows is repeated for this long, so that the clock does not matter.
 const LEAST: Duration = Duration::from_millis(30);
 
