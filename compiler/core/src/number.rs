@@ -94,16 +94,22 @@ pub fn json_length(bytes: &[u8]) -> Option<usize> {
 
 /// Writes a JSON number with no exponent and no trailing zeros.
 pub fn write(value: Decimal, out: &mut String) {
-    let Ok(mut units) = u64::try_from(value.mantissa().unsigned_abs()) else {
+    let Ok(units) = u64::try_from(value.mantissa().unsigned_abs()) else {
         return out.push_str(value.normalize().array_string().as_ref());
     };
     // Nearly every number fits in one word, where `Decimal` divides three for each digit.
-    let mut scale = value.scale();
-    while scale > 0 && units % 10 == 0 {
+    let (units, places) = without_zeros(units, value.scale().into());
+    write_units(value.is_sign_negative() && units > 0, units, places as usize, out);
+}
+
+/// The units and the decimal places of the same number, less any zeros at the end of its fraction.
+#[inline(always)]
+pub(crate) fn without_zeros(mut units: u64, mut places: u64) -> (u64, u64) {
+    while places > 0 && units.is_multiple_of(10) {
         units /= 10;
-        scale -= 1;
+        places -= 1;
     }
-    write_units(value.is_sign_negative() && units > 0, units, scale as usize, out);
+    (units, places)
 }
 
 pub fn write_integer(value: i64, out: &mut String) {

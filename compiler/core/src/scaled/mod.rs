@@ -57,11 +57,8 @@ fn or_else(exact: Option<Number>, by_decimals: impl FnOnce() -> Computed) -> Com
 }
 
 #[inline(always)]
-fn without_zeros(mut size: u64, is_negative: bool, mut places: u64) -> Decimal {
-    while places > 0 && size.is_multiple_of(10) {
-        size /= 10;
-        places -= 1;
-    }
+fn trimmed_decimal(size: u64, is_negative: bool, places: u64) -> Decimal {
+    let (size, places) = number::without_zeros(size, places);
     Decimal::from_parts(size as u32, (size >> 32) as u32, 0, is_negative, places as u32)
 }
 
@@ -113,7 +110,7 @@ impl Number {
     #[inline(always)]
     pub fn trimmed(self) -> Decimal {
         match u64::try_from(self.units) {
-            Ok(size) if self.form < WIDE => without_zeros(size, false, self.form),
+            Ok(size) if self.form < WIDE => trimmed_decimal(size, false, self.form),
             _ => self.trimmed_negative_or_wide(),
         }
     }
@@ -121,7 +118,7 @@ impl Number {
     #[cold]
     fn trimmed_negative_or_wide(self) -> Decimal {
         if self.form < WIDE {
-            without_zeros(self.units.unsigned_abs(), true, self.form)
+            trimmed_decimal(self.units.unsigned_abs(), true, self.form)
         } else {
             self.decimal().normalize()
         }

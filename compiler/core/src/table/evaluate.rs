@@ -322,14 +322,15 @@ impl Table {
                 }
                 vec![site.computed(total.finish(matches!(output.shape.as_scalar(), Some((Scalar::Integer, _)))))?]
             }
-            None => {
-                let rows = rows.collect::<Result<Vec<_>, _>>()?;
-                (0..self.outputs.len())
-                    .map(|output| Value::List(rows.iter().map(|row| row[output].clone()).collect()))
-                    .collect()
-            }
+            None => self.by_output(rows.collect::<Result<Vec<_>, _>>()?.iter()),
         };
         Ok(Outcome { rule: None, is_default, matched: Some(matching), outputs })
+    }
+
+    /// From a row for each hit to a list for each output.
+    pub(super) fn by_output<'a>(&self, rows: impl Iterator<Item = &'a Vec<Value>> + Clone) -> Vec<Value> {
+        let list = |output: usize| Value::List(rows.clone().map(|row| row[output].clone()).collect());
+        (0..self.outputs.len()).map(list).collect()
     }
 
     pub fn annotation(&self, rule: Option<u32>) -> Option<&str> {

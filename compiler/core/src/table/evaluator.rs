@@ -43,8 +43,7 @@ pub struct Listing {
 impl Listing {
     /// A list for each output, as in an [`Outcome`].
     pub fn outputs(&self, table: &Table) -> Vec<Value> {
-        let rows = || self.hits.iter().filter_map(|hit| if let Value::Object(row) = hit { Some(row) } else { None });
-        (0..table.outputs.len()).map(|place| Value::List(rows().map(|row| row[place].clone()).collect())).collect()
+        table.by_output(self.hits.iter().filter_map(|hit| if let Value::Object(row) = hit { Some(row) } else { None }))
     }
 }
 

@@ -129,17 +129,13 @@ pub fn parse_date_time(text: &str) -> Timed {
     Unit::DateTime.parse(text).or_else(|| Unit::DateTime.parse(&format!("{text}T00:00:00"))).ok_or(Failure::Malformed)
 }
 
-#[inline]
-fn whole_months_between(from: Date, to: Date) -> i64 {
-    let months = i64::from(to.year() - from.year()) * 12 + i64::from(to.month() - from.month());
-    let is_short = i64::from(to.day() - from.day()).signum() == -months.signum();
-    months - if is_short { months.signum() } else { 0 }
-}
-
 /// The whole months from one day to another.
 #[inline]
 pub fn months_between(from: Date, to: Date) -> Timed {
-    Ok(Temporal { unit: Unit::Months, amount: number::of_integer(whole_months_between(from, to)), offset: None })
+    let months = i64::from(to.year() - from.year()) * 12 + i64::from(to.month() - from.month());
+    let is_short = i64::from(to.day() - from.day()).signum() == -months.signum();
+    let whole = months - if is_short { months.signum() } else { 0 };
+    Ok(Temporal { unit: Unit::Months, amount: number::of_integer(whole), offset: None })
 }
 
 /// The [`years`] of [`months_between`], which is how a policy finds an age.
