@@ -7,10 +7,12 @@ mod absent;
 mod compiled;
 mod defaults;
 mod format;
+mod generator;
 mod keywords;
 mod parse;
 mod pattern;
 mod shapes;
+mod spelling;
 mod validate;
 
 use std::collections::{HashMap, HashSet};
@@ -28,6 +30,7 @@ pub use fancy_regex::Regex;
 pub use format::Format;
 pub use keywords::is_annotation;
 pub use pattern::regex;
+pub use spelling::matching;
 
 /// The subschemas of one file. The root is first, and no `$ref` leads in a circle.
 #[derive(Debug)]

@@ -38,6 +38,12 @@ impl Pattern {
         Ok(Self { source: source.to_owned(), regex, automaton: automaton.filter(Automaton::looks_around) })
     }
 
+    /// In Rust's syntax, with each look-around made an empty match or else a plain group. So it matches more.
+    pub fn loosened(&self) -> String {
+        let text = self.regex.as_str().to_owned();
+        ["(?=", "(?!", "(?<=", "(?<!"].iter().fold(text, |text, opening| text.replace(opening, "(?:|"))
+    }
+
     /// Whether matching it may spend steps.
     pub fn is_counted(&self) -> bool {
         may_look_around(&self.regex)

@@ -43,7 +43,7 @@ pub(super) fn with_json<T>(text: &str, read: impl FnOnce(Json<'_>) -> Option<T>)
 
 impl Schema {
     /// The branches of a union, other than null.
-    fn branches(&self, id: Id) -> Vec<Id> {
+    pub(super) fn branches(&self, id: Id) -> Vec<Id> {
         let own = &self[id];
         let branches = if own.one_of.is_empty() { &own.any_of } else { &own.one_of };
         branches.iter().copied().filter(|&branch| self[branch].types.as_deref() != Some(&[JsonType::Null])).collect()
