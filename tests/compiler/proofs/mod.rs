@@ -4,6 +4,7 @@ mod boundaries;
 mod diff;
 mod invariants;
 mod partial;
+mod partial_arithmetic;
 
 use std::path::Path;
 use std::sync::Arc;

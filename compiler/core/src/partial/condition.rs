@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use super::facts::Questions;
+use super::facts::{Known, Questions};
+use super::fillings::{self, Fillings};
 use super::node::{Missing, Slots};
 use crate::budget::Budget;
 use crate::error::Error;
 use crate::feel::eval::Scope;
-use crate::feel::survey::survey;
+use crate::feel::expr::Expr;
+use crate::feel::survey::survey_closely;
 use crate::policy::OnlyIf;
 use crate::value::Value;
 
@@ -38,15 +40,42 @@ impl Condition {
             return Ok(runs(&*only_if.site(id).computed(truth)?));
         }
         let rest = questions.remainder(&only_if.formula.expr, &known);
-        if let Some(truth) = rest.as_literal() {
-            return Ok(runs(truth));
+        if let Some(is_true) = settled(&rest).or_else(|| self.tried(&rest, &known)) {
+            return Ok(runs(&is_true.into()));
         }
         // If what is left is a part that fails, which of the facts could spare it is not worked out.
         let read = Some(questions.read_by(&rest.paths())).filter(|read| read.iter().any(|&at| !known.has(at)));
         let lacking = questions.missing(&known).filter(|at| read.as_ref().is_none_or(|read| read.contains(at)));
         let paths = lacking.map(|question| questions.path(question));
         let missing = paths.flat_map(|path| slots.lacking(source(&path.steps[0].name), path)).collect();
-        let surveyed = survey(&rest, &[]);
-        Ok(Runs::Unknown { missing, may_fail: surveyed.fault.is_some() || !surveyed.doubtful_clocks.is_empty() })
+        Ok(Runs::Unknown { missing, may_fail: survey_closely(&rest, &[]).may_go_wrong() })
     }
+
+    /// Whether what is left of the condition is true, if each value of the facts that have few gives the same.
+    fn tried(&self, rest: &Expr, known: &Known) -> Option<bool> {
+        let questions = &self.questions;
+        let mut missing = questions.read_by(&rest.paths());
+        missing.retain(|&question| !known.has(question));
+        let most = fillings::most_for([&self.only_if.formula.expr].into_iter());
+        let mut fillings = Fillings::new(questions, known, &missing, most, |path| path.set().cloned())?;
+        let mut first = None;
+        while let Some(filled) = fillings.next() {
+            let is_true = settled(&questions.remainder(rest, filled))?;
+            if *first.get_or_insert(is_true) != is_true {
+                return None;
+            }
+        }
+        first
+    }
+}
+
+/// Whether a condition is true, if its bounds tell.
+fn settled(condition: &Expr) -> Option<bool> {
+    if let Some(truth) = condition.as_literal() {
+        return Some(*truth == Value::Boolean(true));
+    }
+    let surveyed = survey_closely(condition, &[]);
+    let may_hold = surveyed.set.contains(&true.into());
+    let may_not = condition.nullable || surveyed.set.contains(&false.into());
+    (may_hold != may_not && !surveyed.may_go_wrong()).then_some(may_hold)
 }

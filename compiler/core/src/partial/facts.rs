@@ -79,7 +79,7 @@ impl Known {
         self.narrowed.iter().find(|(own, _)| *own == question).map(|(_, values)| &values[..])
     }
 
-    fn give(&mut self, question: usize, path: &Path, value: Value) {
+    pub(super) fn give(&mut self, question: usize, path: &Path, value: Value) {
         let Some((leaf, parents)) = path.steps.split_last() else { return };
         let mut fields = &mut self.facts;
         for parent in parents {

@@ -35,7 +35,7 @@ impl<'a> SoFar<'a> {
             for expected in invariant.expected() {
                 let given = invariant.given.iter().map(|given| (given, true));
                 let requirements: Vec<Requirement<'_>> = given.chain([(expected, false)]).collect();
-                if self.may_meet(&requirements, open) {
+                if self.may_meet(&requirements, open, &mut outcomes.steps) {
                     outcomes.add(Possible::Error(ErrorKind::BrokenInvariant));
                     outcomes.missing.extend(requirements.iter().flat_map(|(one, _)| self.lacking(&one.term)));
                 }
@@ -56,7 +56,7 @@ impl<'a> SoFar<'a> {
         term.in_table(Scope::new(&self.known.facts, self.columns), outputs).filter(|_| self.lacking(term).is_empty())
     }
 
-    fn may_meet(self, requirements: &[Requirement<'_>], open: &[Open<'_>]) -> bool {
+    fn may_meet(self, requirements: &[Requirement<'_>], open: &[Open<'_>], steps: &mut usize) -> bool {
         let mut open = open.to_vec();
         for &(Condition { term, cell }, passes) in requirements {
             if self.value(term, &[]).is_some_and(|value| cell.accepts(&value) != passes) {
@@ -77,6 +77,7 @@ impl<'a> SoFar<'a> {
         }
         let mut outcomes = Outcomes::new(self.interview, self.known, self.columns);
         search::explore(self.interview, &open, self.columns, &mut outcomes);
+        *steps += outcomes.steps;
         outcomes.possible.iter().any(|outcome| requirements.iter().all(|one| self.may_give(outcome, *one)))
     }
 

@@ -2,11 +2,13 @@
 //!
 //! Invariant: a case is decided only if every way of filling in the facts gives those outputs.
 //! Columns that are computed from the same missing fact are taken to be independent, so an
-//! unknown answer may list more than can really happen, and never less.
+//! unknown answer may list more than can really happen, and never less. Before it is given, facts
+//! with few values are [tried](fillings).
 
 mod chain;
 mod condition;
 mod facts;
+mod fillings;
 mod invariants;
 mod node;
 mod outcomes;
@@ -26,7 +28,7 @@ use crate::feel::eval::Scope;
 use crate::feel::expr::{Expr, Type};
 use crate::feel::ops::Failure;
 use crate::feel::path::Path;
-use crate::feel::survey::survey_given;
+use crate::feel::survey::survey_closely;
 use crate::index::cover::Region;
 use crate::index::{ClassSet, Index, Matcher, impossible};
 use crate::invariant::Invariant;
@@ -50,6 +52,8 @@ pub struct Interview {
     read_by_column: Vec<Vec<usize>>,
     /// What each rule gives and then the default, if all are literals. Equal rows are one allocation.
     literal_rows: Vec<Arc<[Value]>>,
+    /// How many ways of filling in a case may be tried one by one.
+    most_fillings: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,8 +100,18 @@ impl Interview {
         let questions = Questions::new(table.facts.clone(), facts::paths(&table, is_checked));
         let (matcher, impossible) = (Matcher::new(&table, &index), impossible::of_table(&table, &index));
         let literal_rows = outcomes::literal_rows(&table).unwrap_or_default();
-        let mut interview =
-            Self { table, is_checked, index, matcher, impossible, questions, read_by_column: Vec::new(), literal_rows };
+        let most_fillings = fillings::most_for_table(&table, is_checked);
+        let mut interview = Self {
+            table,
+            is_checked,
+            index,
+            matcher,
+            impossible,
+            questions,
+            read_by_column: Vec::new(),
+            literal_rows,
+            most_fillings,
+        };
         interview.read_by_column =
             interview.table.columns.iter().map(|column| interview.read_by(&column.formula.expr)).collect();
         interview
@@ -123,11 +137,13 @@ impl Interview {
         let narrowed = |leaf: &'a Expr| {
             let path = leaf.as_path().filter(|_| matches!(leaf.ty, Type::Number | Type::Date) && !leaf.nullable)?;
             let question = self.questions.paths().position(|asked| asked == path)?;
-            Some((leaf, path.set()?.only(known.narrowed(question)?)))
+            // A guard may be all that keeps this leaf from being null, and that says nothing of the fact elsewhere.
+            let values = known.narrowed(question).filter(|values| !values.iter().any(Value::is_null))?;
+            Some((leaf, path.set()?.only(values)))
         };
         let mut sets: Vec<(&Expr, Set)> = expr.leaves().into_iter().filter_map(narrowed).collect();
         for formula in self.table.columns.iter().map(|column| &column.formula) {
-            let is_plain = formula.expr.as_path().is_some() && !formula.expr.nullable;
+            let is_plain = formula.expr.as_path().is_some() && formula.expr.ty.is_scalar();
             if is_plain && sets.iter().all(|(part, _)| part.op != formula.expr.op) {
                 sets.push((&formula.expr, formula.set.clone()));
             }
@@ -138,6 +154,12 @@ impl Interview {
 
     /// It is an error only if every way of filling in the facts is.
     pub fn answer(&self, known: &Known) -> Result<Answer, Error> {
+        let answer = self.searched(known, &mut 0)?;
+        self.tried(known, &answer.missing).unwrap_or(Ok(answer))
+    }
+
+    /// The answer by classes and bounds. It adds what its searches take to `steps`.
+    fn searched(&self, known: &Known, steps: &mut usize) -> Result<Answer, Error> {
         let (table, mut open, mut may_fail) = (&*self.table, Vec::new(), Vec::<usize>::new());
         let mut faults = Vec::new();
         let mut columns = vec![Cow::Borrowed(&Value::Null); table.columns.len()];
@@ -173,8 +195,8 @@ impl Interview {
                 }
                 continue;
             }
-            let (surveyed, missing) = (survey_given(&rest, &self.ranges(&rest, known)), self.read_by(&rest));
-            if surveyed.fault.is_some() || !surveyed.doubtful_clocks.is_empty() {
+            let (surveyed, missing) = (survey_closely(&rest, &self.ranges(&rest, known)), self.read_by(&rest));
+            if surveyed.may_go_wrong() {
                 may_fail.extend(&missing);
                 faults.push(surveyed.fault.map_or(ErrorKind::Arithmetic, Failure::kind));
             }
@@ -193,6 +215,7 @@ impl Interview {
         outcomes.missing.extend(may_fail);
         search::explore(self, &open, &columns, &mut outcomes);
         SoFar { interview: self, known, columns: &columns }.add_refusals(&open, &mut outcomes);
+        *steps += outcomes.steps;
         outcomes.answer()
     }
 

@@ -126,7 +126,7 @@ impl NodeInterview {
             then.formula().is_some_and(|formula| {
                 let surveyed = survey(&table.without_columns(&formula.expr), &[]);
                 let may_be_refused = formula.check.is_some() || output.is_conformed();
-                may_be_refused || surveyed.fault.is_some() || !surveyed.doubtful_clocks.is_empty()
+                may_be_refused || surveyed.may_go_wrong()
             })
         };
         // Rules that compute their outputs may disagree, or give what cannot be combined.
@@ -258,12 +258,13 @@ impl Asking<'_> {
         })
     }
 
-    /// A fact outside a column's range is no way of filling in a case. But a node below may give such a value.
+    /// A fact outside a column's range is no way of filling in a case. But a node below may give such a value,
+    /// or one that takes a valid fact out of the range.
     fn add_refusals(&self, known: &Known, answer: &mut Answer) {
         let interview = &self.node.interview;
         let is_computed_below = |question: &usize| {
             let source = self.decision.origin(&interview.questions.path(*question).steps[0].name);
-            source.is_some_and(|source| matches!(self.slots.get(source), Slot::Open(_)))
+            source.is_some_and(|source| matches!(self.slots.get(source), Slot::Open(_) | Slot::Decided(_)))
         };
         let mut at_risk = Vec::new();
         for column in &self.decision.table.columns {
@@ -274,7 +275,8 @@ impl Asking<'_> {
                 let is_within = |value: &Value| value.is_null() || range.contains(value);
                 is_plain && known.narrowed(*question).is_some_and(|values| values.iter().all(is_within))
             };
-            if lacking.iter().any(|question| is_computed_below(question) && !is_safe(question)) {
+            let read = interview.read_by(&column.formula.expr);
+            if read.iter().any(|question| is_computed_below(question) && !is_safe(question)) {
                 at_risk.extend(lacking);
             }
         }

@@ -9,7 +9,8 @@ use super::{Answer, Interview, Known, Possible};
 use crate::error::{Error, ErrorKind};
 use crate::feel::eval::Scope;
 use crate::feel::expr::Expr;
-use crate::table::{HitPolicy, Output, Table, Then};
+use crate::feel::survey::{few_members, survey_closely};
+use crate::table::{HitPolicy, Output, Rule, Table, Then};
 use crate::value::Value;
 
 /// Up to this many outcomes are simply compared.
@@ -25,6 +26,8 @@ pub(super) struct Outcomes<'a> {
     first_error: Option<Error>,
     combinations: usize,
     pub missing: Vec<usize>,
+    /// What the searches for them have taken.
+    pub steps: usize,
 }
 
 /// `None` unless every verdict is some row as it stands, so that no other outputs can be equal to one.
@@ -41,7 +44,7 @@ pub(super) fn literal_rows(table: &Table) -> Option<Vec<Arc<[Value]>>> {
     table.results().map(shared).collect()
 }
 
-fn are_identical(one: &[Value], other: &[Value]) -> bool {
+pub(super) fn are_identical(one: &[Value], other: &[Value]) -> bool {
     one.iter().zip(other).all(|(a, b)| a.is_identical(b))
 }
 
@@ -57,6 +60,7 @@ impl<'a> Outcomes<'a> {
             first_error: None,
             combinations: 0,
             missing,
+            steps: 0,
         }
     }
 
@@ -160,7 +164,8 @@ impl<'a> Outcomes<'a> {
                     self.missing.extend(lacking);
                     return Ok(self.combined());
                 }
-                let outputs = table.outputs.iter().zip(row).map(|(output, then)| self.output(output, then));
+                let rule = rules.first().map(|&rule| &table.rules[rule as usize - 1]);
+                let outputs = table.outputs.iter().zip(row).map(|(output, then)| self.output(output, then, rule));
                 let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
                 let Ok(values) = outputs.iter().cloned().collect::<Result<Vec<_>, _>>() else {
                     return Ok(Possible::Computed(outputs));
@@ -172,21 +177,43 @@ impl<'a> Outcomes<'a> {
         Ok(Possible::Outputs(outputs.into()))
     }
 
-    fn output(&mut self, output: &Output, then: &Then) -> Result<Result<Value, String>, Error> {
+    fn output(&mut self, output: &Output, then: &Then, rule: Option<&Rule>) -> Result<Result<Value, String>, Error> {
         let table = &*self.interview.table;
         let Some(formula) = then.formula().filter(|formula| !self.lacking(&formula.expr).is_empty()) else {
             return table.output_value(output, then, self.scope).map(Ok);
         };
         let rest = self.interview.questions.remainder(&table.without_columns(&formula.expr), self.known);
-        match rest.as_literal().filter(|_| !output.is_conformed()).map(Cow::Borrowed) {
+        let value = rest.as_literal().cloned().or_else(|| self.only_value(&rest, rule));
+        match value.filter(|_| output.shape.as_scalar().is_some()) {
             Some(value) => {
-                Ok(Ok(table.within_domain(&output.name, formula, value, ErrorKind::InvalidOutput)?.into_owned()))
+                let value = table.within_domain(&output.name, formula, Cow::Owned(value), ErrorKind::InvalidOutput)?;
+                if output.is_conformed() {
+                    return table.conformed(output, formula, &value, self.scope).map(Ok);
+                }
+                Ok(Ok(value.into_owned()))
             }
             None => {
                 self.missing.extend(self.lacking(if rest.paths().is_empty() { &formula.expr } else { &rest }));
                 Ok(Err(formula.text.clone()))
             }
         }
+    }
+
+    /// What an expression gives wherever the rule matches, if its bounds leave one value.
+    fn only_value(&self, expr: &Expr, rule: Option<&Rule>) -> Option<Value> {
+        if expr.nullable || !expr.ty.is_scalar() {
+            return None;
+        }
+        let table = &*self.interview.table;
+        let mut ranges = self.interview.ranges(expr, self.known);
+        for (place, column) in table.columns.iter().enumerate() {
+            let Some(cell) = rule.and_then(|rule| table.cell(rule, place)) else { continue };
+            for (_, range) in ranges.iter_mut().filter(|(part, _)| part.op == column.formula.expr.op) {
+                *range = range.restrict(cell.intervals());
+            }
+        }
+        let surveyed = survey_closely(expr, &ranges);
+        if surveyed.may_go_wrong() { None } else { few_members(&surveyed.set, 1)?.pop() }
     }
 
     pub fn answer(mut self) -> Result<Answer, Error> {

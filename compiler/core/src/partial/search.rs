@@ -71,19 +71,21 @@ pub(super) fn explore(
         1025..=16_384 => run::<256>(interview, open, &impossible, &rules, outcomes),
         _ => Err(OutOfSteps),
     };
+    outcomes.steps += ended.as_ref().map_or(STEPS, |taken| *taken);
     if ended.is_err() {
         outcomes.add_any_of(&rules);
         outcomes.missing.extend(open.iter().flat_map(|open| &*open.missing));
     }
 }
 
+/// Gives the steps that it took.
 fn run<const WORDS: usize>(
     interview: &Interview,
     open: &[Open<'_>],
     impossible: &[&Region],
     rules: &[u32],
     outcomes: &mut Outcomes<'_>,
-) -> Result<(), OutOfSteps> {
+) -> Result<usize, OutOfSteps> {
     let (all, mut levels) = (Live::<WORDS>::below(impossible.len() + rules.len()), Vec::with_capacity(open.len()));
     let (mut certain, mut steps) = (all, Steps(STEPS));
     for open in open.iter().rev() {
@@ -110,9 +112,10 @@ fn run<const WORDS: usize>(
         branches,
     };
     search.node(0, all)?;
+    let taken = STEPS - search.steps.0;
     let mattering = open.iter().zip(search.levels).filter(|(_, level)| level.matters);
     outcomes.missing.extend(mattering.flat_map(|(open, _)| &*open.missing));
-    Ok(())
+    Ok(taken)
 }
 
 /// Cuts `classes` wherever one of the sets starts or ends, and gives the sets that hold each stretch.

@@ -296,7 +296,7 @@ impl Table {
         if output.is_conformed() { self.conformed(output, formula, &value, scope) } else { Ok(value.into_owned()) }
     }
 
-    pub(super) fn conformed(
+    pub(crate) fn conformed(
         &self,
         output: &Output,
         formula: &Formula,

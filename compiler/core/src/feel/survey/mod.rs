@@ -4,13 +4,17 @@
 //! Bounds are computed with the real operators, which round monotonically.
 
 mod calls;
+mod closer;
 mod constants;
 pub mod exact;
+mod logic;
+mod members;
 mod times;
 
 pub use calls::is_whole;
 use calls::{is_safe, list_failure};
 pub use constants::has_item_at;
+pub use members::few_members;
 
 use super::cell;
 use super::expr::{Each, Expr, Op, Type};
@@ -57,8 +61,27 @@ pub fn survey_given(expr: &Expr, known: &[(&Expr, Ordered)]) -> Survey {
     .survey(expr)
 }
 
+/// The same with smaller sets for remainders, dates, times and logic. Parts that may be null still may be.
+pub fn survey_closely(expr: &Expr, known: &[(&Expr, Ordered)]) -> Survey {
+    Surveyor {
+        looks_closer: true,
+        narrowed: known.iter().map(|(part, set)| (&part.op, set.clone())).collect(),
+        given: known.iter().map(|(part, _)| *part).filter(|part| !part.nullable).collect(),
+        ..Surveyor::default()
+    }
+    .survey(expr)
+}
+
+impl Survey {
+    /// Whether evaluation may fail other than for size, which proofs set aside.
+    pub fn may_go_wrong(&self) -> bool {
+        self.fault.is_some() || !self.doubtful_clocks.is_empty()
+    }
+}
+
 #[derive(Default)]
 struct Surveyor<'a> {
+    looks_closer: bool,
     columns: &'a [&'a Set],
     /// What the enclosing conditions have shown about facts, columns and locals.
     narrowed: Vec<(&'a Op, Ordered)>,
@@ -91,6 +114,11 @@ impl<'a> Surveyor<'a> {
             return Set::Ordered(known.clone());
         }
         if let Some(set) = self.of_constant_list(expr) {
+            return set;
+        }
+        if self.looks_closer
+            && let Some(set) = self.of_logic(expr)
+        {
             return set;
         }
         match &expr.op {
@@ -133,7 +161,7 @@ impl<'a> Surveyor<'a> {
                     return set;
                 }
                 let sets: Vec<Set> = arguments.iter().map(|argument| self.set(argument)).collect();
-                self.call(function.operation, arguments, &sets).unwrap_or_else(|| {
+                let set = self.call(function.operation, arguments, &sets).unwrap_or_else(|| {
                     if function.fallible {
                         self.may_fail(if expr.ty == Type::Date { Failure::NoSuchDate } else { Failure::Overflow });
                         self.fault = self
@@ -141,7 +169,9 @@ impl<'a> Surveyor<'a> {
                             .or((!is_safe(function.operation, arguments, &sets)).then_some(Failure::Undefined));
                     }
                     everything(&expr.ty)
-                })
+                });
+                let closer = if self.looks_closer { closer::of_call(function, arguments, &sets) } else { None };
+                if let Some(closer) = closer { set.intersect(&closer) } else { set }
             }
             Op::Local(number) => self
                 .locals
