@@ -58,12 +58,13 @@ codes! {
     Gap "gap",
     Overlap "overlap",
     DeadRule "dead-rule",
+    FailingRule "failing-rule",
     Unproven "unproven",
 }
 
 impl Code {
     /// The codes that can be allowed.
-    pub const LINTS: [Self; 4] = [Self::Gap, Self::Overlap, Self::DeadRule, Self::Unproven];
+    pub const LINTS: [Self; 5] = [Self::Gap, Self::Overlap, Self::DeadRule, Self::FailingRule, Self::Unproven];
 
     /// The lint of this name, or why there is none.
     pub fn lint(name: &str) -> Result<Self, String> {
@@ -84,7 +85,7 @@ impl Code {
     }
 
     pub fn is_error(self) -> bool {
-        !matches!(self, Self::DeadRule | Self::Unproven | Self::DeadInvariant)
+        !matches!(self, Self::DeadRule | Self::FailingRule | Self::Unproven | Self::DeadInvariant)
     }
 }
 

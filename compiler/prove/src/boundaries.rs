@@ -1,16 +1,25 @@
 //! Cases at the edges of every rule that can win, in each period of its dated values, and where a node is skipped.
 
+use spine_core::domain::{Cut, Interval, Set};
 use spine_core::index::ClassSet;
-use spine_core::index::cover::Region;
-use spine_core::json;
-use spine_core::policy::Policy;
+use spine_core::index::cover::{Area, Cover, Region, cover};
+use spine_core::policy::{Decision, Policy};
+use spine_core::table::{HitPolicy, Table};
+use spine_core::value::Value;
+use spine_core::{Date, date, json};
 
-use super::network::{
-    Case, Ending, Example, Found, Part, Question, Reading, Run, Search, Subject, intersection, wander,
-};
+use crate::Effort;
+use crate::example::{Draft, Example, Run};
+use crate::grid::{Grid, Neighbours};
+use crate::lower::{Lowering, Use};
+use crate::search::{Answer, Goal, Question, Search};
+use crate::term::Lit;
+use crate::world::World;
 
 /// The latest ones of a table each get a case for every rule.
 const MOST_PERIODS: usize = 12;
+/// Each case has one of so many shares of a question's steps.
+const SHARES: usize = 20;
 
 #[derive(Debug, Default)]
 pub struct Boundaries {
@@ -31,145 +40,220 @@ pub struct Boundary {
     pub asked: Vec<(String, Vec<String>)>,
 }
 
-pub fn of(policy: &Policy) -> Boundaries {
-    let subject = Subject(policy);
-    let (mut boundaries, mut builder, parts) = (Boundaries::default(), subject.builder(), subject.parts());
-    parts.iter().for_each(|part| _ = builder.add(part, &|expr| expr));
-    let network = builder.finish();
-    let (mut search, stages) = (Search::new(&network), (0..parts.len()).collect::<Vec<_>>());
-    let start = search.start(|at, case| case.is_verdict(&network.stages[at]) || case.ending == Ending::Overridden);
-    let mut unreached = Vec::new();
-    for (place, (part, stage)) in parts.iter().zip(&network.stages).enumerate() {
-        for row in 0..stage.rows.len() {
-            let rule = (row < stage.areas.len()).then_some(row as u32 + 1);
-            let mut state = start.clone();
-            let is_row = |case: &&Case| {
-                case.ending == Ending::Collected || case.ending.error().is_none() && case.row == Some(row)
-            };
-            state.cases[place] = stage.cases.iter().filter(is_row).collect();
-            match stage.areas.get(row) {
-                Some(area) => state.region = intersection(&state.region, area),
-                None => state.excluded.extend(&stage.areas),
-            }
-            let what = rule.map_or_else(|| "the default".to_owned(), |rule| format!("rule {rule}"));
-            let name = if part.decision.is_some() { format!("{what} of {}", part.name) } else { what };
-            let goal = rule.map_or(Goal::Default, Goal::Rule);
-            let mut question = Reaches { subject, part, goal, name: name.clone(), found: Vec::new() };
-            search.steps = Search::steps_for_one_rule();
-            match search.find(state.clone(), &stages, &mut question) {
-                Found::Yes | Found::No => boundaries.cases.append(&mut question.found),
-                Found::Doubt | Found::OutOfSteps => unreached.push(question),
-            }
-            let Some(date) = stage.date() else { continue };
-            let periods: Vec<u32> = state.region[date].classes().skip(1).collect();
-            for &period in &periods[periods.len().saturating_sub(MOST_PERIODS)..] {
-                let mut state = state.clone();
-                state.region[date] = ClassSet::only(period);
-                let name = format!("{name}, as of {}", network.dimensions[date].classes.describe(&state.region[date]));
-                let mut question = Reaches { subject, part, goal, name, found: Vec::new() };
-                search.steps = Search::steps_for_one_rule();
-                search.find(state, &stages, &mut question);
-                let is_new = |case: &Boundary| {
-                    boundaries.cases.iter().all(|known| known.example != case.example || known.part != case.part)
-                };
-                boundaries.cases.extend(question.found.into_iter().find(is_new));
-            }
-        }
-        let mut state = start.clone();
-        state.cases[place].retain(|case| case.ending == Ending::Skipped);
-        let name = format!("{} is skipped", part.name);
-        let mut question = Reaches { subject, part, goal: Goal::Skipped, name, found: Vec::new() };
-        search.steps = Search::steps_for_one_rule();
-        match search.find(state, &stages, &mut question) {
-            Found::Yes | Found::No => boundaries.cases.append(&mut question.found),
-            Found::Doubt | Found::OutOfSteps => unreached.push(question),
-        }
-    }
-    let (seeds, mut more): (Vec<_>, _) = (boundaries.cases.iter().map(|case| &case.example).collect(), Vec::new());
-    if !unreached.is_empty() {
-        wander(&network, subject, &seeds, &mut |example, run| {
-            unreached.retain(|rule| rule.case(example, run, "within its bounds").map(|case| more.push(case)).is_none());
-            unreached.is_empty()
-        });
-    }
-    boundaries.cases.append(&mut more);
-    boundaries.unreached = unreached.into_iter().map(|rule| rule.name).collect();
-    boundaries
-}
-
+/// What a case must come to at a node.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Goal {
-    Rule(u32),
-    Default,
+enum Aim {
+    /// By its place in the table's `results`.
+    Row(usize),
     Skipped,
 }
 
-struct Reaches<'a> {
-    subject: Subject<'a>,
-    part: &'a Part<'a>,
-    goal: Goal,
-    name: String,
-    found: Vec<Boundary>,
+/// For some columns, the values that each must have.
+type Demands = Vec<(usize, Set)>;
+
+struct Node<'s, 'a> {
+    search: &'s mut Search<'a>,
+    place: usize,
+    decision: &'a Decision,
+    grid: &'a Grid,
+    /// A case that the whole policy decides. Changing a few of its facts is the quick way to another.
+    last: &'s mut Draft,
 }
 
-impl Reaches<'_> {
-    fn case(&self, example: &Example, run: &Run<'_>, end: &str) -> Option<Boundary> {
-        let table = self.part.table;
-        let verdict = |part: &Part<'_>| run.verdict(part.name)?.as_ref().ok();
-        let outcomes = verdict(self.part)?;
-        let is_reached = match self.goal {
-            Goal::Rule(rule) => {
-                outcomes.iter().any(|it| it.rule == Some(rule) || it.matched.iter().flatten().any(|&hit| hit == rule))
+pub fn of(policy: &Policy) -> Boundaries {
+    let world = World::new(&[policy]);
+    let (search, last) = (&mut Search::new(&world, Effort::default()), &mut world.usual_draft());
+    let mut boundaries = Boundaries::default();
+    for (place, _, decision) in policy.decisions() {
+        Node { search, place, decision, grid: world.versions[0].grid(place), last }.add_cases(&mut boundaries);
+    }
+    boundaries
+}
+
+impl Node<'_, '_> {
+    fn add_cases(&mut self, boundaries: &mut Boundaries) {
+        let (policy, grid) = (self.search.world.policy(), self.grid);
+        let (id, areas) = (&policy.nodes[self.place].id, grid.areas());
+        let neighbours = grid.neighbours(&areas);
+        for row in 0..grid.table.results().count() {
+            let what = if row < grid.table.rules.len() { format!("rule {}", row + 1) } else { "the default".to_owned() };
+            let name = if policy.lone_table().is_none() { format!("{what} of {id}") } else { what };
+            let mut found: Vec<Boundary> = Vec::new();
+            let regions = self.regions(row, &areas, &neighbours);
+            for (is_high, end) in [(false, "at its lower bounds"), (true, "at its upper bounds")] {
+                let at_corner = |region: &Region| self.case(Aim::Row(row), &corner(grid, region, is_high), false).ok().flatten();
+                let case = regions.iter().find_map(at_corner).filter(|case| found.iter().all(|known| known.example != case.example));
+                found.extend(case.map(|case| Boundary { name: format!("{name}, {end}"), ..case }));
             }
-            Goal::Default => outcomes.iter().any(|outcome| outcome.is_default),
-            Goal::Skipped => run.is_skipped(self.part.name),
+            if found.is_empty() && !regions.is_empty() {
+                self.add_any(Aim::Row(row), &name, "within its bounds", boundaries);
+            }
+            boundaries.cases.append(&mut found);
+            for (period, demands) in periods(&grid.table) {
+                let is_new = |case: &Boundary| boundaries.cases.iter().all(|known| known.example != case.example || known.part != case.part);
+                let case = self.case(Aim::Row(row), &demands, false).ok().flatten().filter(is_new);
+                boundaries.cases.extend(case.map(|case| Boundary { name: format!("{name}, as of {period}"), ..case }));
+            }
+        }
+        if self.decision.only_if.is_some() {
+            self.add_any(Aim::Skipped, &format!("{id} is skipped"), "by its `only_if`", boundaries);
+        }
+    }
+
+    fn add_any(&mut self, aim: Aim, name: &str, how: &str, boundaries: &mut Boundaries) {
+        match self.case(aim, &Demands::new(), true) {
+            Ok(case) => boundaries.cases.extend(case.map(|case| Boundary { name: format!("{name}, {how}"), ..case })),
+            Err(()) => boundaries.unreached.push(name.to_owned()),
+        }
+    }
+
+    /// A row's own area, and then a part of it that no other rule hides. There are none if the grid shows it to be dead.
+    fn regions(&self, row: usize, areas: &[Area<'_>], neighbours: &Neighbours<'_>) -> Vec<Region> {
+        let (table, steps) = (&self.grid.table, &mut self.grid.steps());
+        let (whole, mut rivals) = match self.grid.index.precedence.iter().position(|&rule| rule as usize == row) {
+            Some(position) => {
+                let has_hiders = matches!(table.hit_policy, HitPolicy::First | HitPolicy::Priority);
+                let rivals = has_hiders.then(|| neighbours.earlier(position, steps).ok()).flatten();
+                (areas[row].iter().copied().cloned().collect(), rivals.unwrap_or_default())
+            }
+            None => (self.grid.everything(), (0..table.rules.len()).collect()),
         };
-        let parts = is_reached.then(|| self.subject.parts())?;
-        if parts.iter().any(|part| verdict(part).is_none()) || !run.keeps_invariants() {
+        rivals.extend(table.rules.len()..areas.len());
+        match cover(Region::clone(&whole), areas, rivals, steps) {
+            Ok(Cover::By(_)) => Vec::new(),
+            Ok(Cover::Misses(part)) if part != whole => vec![whole, part],
+            _ => vec![whole],
+        }
+    }
+
+    /// `None` if there is no such case. It is an error if that is not known, which only a `thorough` search can tell.
+    fn case(&mut self, aim: Aim, demands: &Demands, is_thorough: bool) -> Result<Option<Boundary>, ()> {
+        let (world, place, grid) = (self.search.world, self.place, self.grid);
+        let confirm = |drafts: &[Draft]| boundary(world, place, aim, demands, &drafts[0]);
+        if let Some(case) = confirm(&[self.last_with(demands)]) {
+            return Ok(Some(case));
+        }
+        let goal = |lowering: &mut Lowering<'_>| {
+            let case = lowering.case(0, true);
+            let node = lowering.node_with(case, place, &grid.index.precedence);
+            let is_reached = match aim {
+                Aim::Row(row) => node.some_use(lowering, |lowering, one| reaches(lowering, one, row, demands)),
+                Aim::Skipped => !node.runs,
+            };
+            let all = [is_reached, lowering.completes(case), lowering.keeps_invariants(case)];
+            Goal { condition: lowering.terms.all(all), cases: vec![case] }
+        };
+        let (question, steps) = (Question { goal: &goal, confirm: &confirm }, &mut self.search.effort.share(SHARES));
+        let found = match is_thorough.then(|| self.search.ask(&question, steps)) {
+            None => self.search.example(&question, steps),
+            Some(Answer::Found(drafts, case)) => Some((drafts, case)),
+            Some(Answer::Never) => None,
+            Some(Answer::Open(_)) => return Err(()),
+        };
+        Ok(found.map(|(mut drafts, case)| {
+            *self.last = drafts.swap_remove(0);
+            case
+        }))
+    }
+
+    /// The last case, with a value that is demanded in each column that is just a fact.
+    fn last_with(&self, demands: &Demands) -> Draft {
+        let (world, mut draft) = (self.search.world, self.last.clone());
+        for (column, set) in demands {
+            let path = self.grid.table.columns[*column].formula.expr.as_path();
+            let input = path.and_then(|path| world.input(world.policy().name_of(self.decision.source(&path.steps[0].name)?)));
+            if let Some((path, input)) = path.zip(input) {
+                draft.assign((input, &world.inputs[input]), path, member(set));
+            }
+        }
+        draft
+    }
+}
+
+/// The empty set stands for null.
+fn member(set: &Set) -> Value {
+    match set {
+        Set::Ordered(ordered) => ordered.sample(Interval::ALL).into(),
+        _ => set.members().and_then(|members| members.into_iter().next()).into(),
+    }
+}
+
+fn reaches(lowering: &mut Lowering<'_>, one: &Use, row: usize, demands: &Demands) -> Lit {
+    let mut all = vec![one.decided.row(row).map_or(Lit::FALSE, |row| row.wins)];
+    for (column, set) in demands {
+        let value = &one.decided.columns[*column];
+        all.extend([lowering.is_in(value, set), value.is_null.is(set.is_empty())]);
+    }
+    lowering.terms.all(all)
+}
+
+/// The lowest value of each column that the region narrows, or the highest.
+fn corner(grid: &Grid, region: &Region, is_high: bool) -> Demands {
+    let mut demands = Demands::new();
+    for (dimension, classes) in grid.index.dimensions.iter().zip(region) {
+        let column = &grid.table.columns[dimension.columns[0]];
+        let is_tested = dimension.classes.count() > 1 && (*classes != dimension.classes.all() || column.formula.expr.as_path().is_some());
+        if !is_tested || column.is_hidden {
+            continue;
+        }
+        let class = if is_high { classes.hull().end - 1 } else { classes.hull().start };
+        let top = dimension.classes.members(&ClassSet::only(class)).filter(|_| is_high).and_then(|members| members.sample_from_top());
+        let value = top.unwrap_or_else(|| dimension.classes.samples[class as usize].clone());
+        let is_any_other = column.formula.set == Set::Open && class + 1 == dimension.classes.definite().len() as u32;
+        if !is_any_other {
+            demands.push((dimension.columns[0], Set::Listed(Some(value).filter(|value| !value.is_null()).into_iter().collect())));
+        }
+    }
+    demands
+}
+
+/// Each but the first, in words and as a demand of the table's date.
+fn periods(table: &Table) -> Vec<(String, Demands)> {
+    let column = table.columns.iter().position(|column| column.is_date);
+    let Some((column, dated)) = column.zip(table.dated.as_ref()) else { return Vec::new() };
+    let Set::Ordered(days) = &table.columns[column].formula.set else { return Vec::new() };
+    let cut = |day: &Date| Cut::before(date::to_days(*day).into());
+    let cuts: Vec<Cut> = [Interval::ALL.low].into_iter().chain(dated.changes().iter().map(cut)).chain([Interval::ALL.high]).collect();
+    let periods = cuts.windows(2).map(|ends| days.restrict([Interval { low: ends[0], high: ends[1] }]));
+    let periods: Vec<_> = periods.filter_map(|period| Some((days.describe(period.hull()?), vec![(column, Set::Ordered(period))]))).skip(1).collect();
+    periods[periods.len().saturating_sub(MOST_PERIODS)..].to_vec()
+}
+
+/// The case, as yet with no name, if it comes to the aim and the whole policy decides it.
+fn boundary(world: &World<'_>, place: usize, aim: Aim, demands: &Demands, draft: &Draft) -> Option<Boundary> {
+    let (policy, example) = (world.policy(), world.example(draft));
+    let run = Run::new(policy, &example).ok().filter(|run| run.is_complete() && run.keeps_invariants())?;
+    let (decision, outcomes) = (policy.nodes[place].decision()?, run.outcomes(place)?);
+    let table = &decision.table;
+    let is_reached = match aim {
+        Aim::Skipped => run.is_skipped(place),
+        Aim::Row(row) => run.scans(place).iter().any(|scanned| {
+            let is_met = |(column, set): &(usize, Set)| {
+                scanned.columns[*column].as_ref().is_some_and(|value| if value.is_null() { set.is_empty() } else { set.contains(value) })
+            };
+            let is_row = |outcome: &spine_core::table::Outcome| {
+                let mut rules = outcome.matched.iter().flatten().chain(&outcome.rule);
+                if row == table.rules.len() { outcome.is_default } else { rules.any(|&rule| rule as usize == row + 1) }
+            };
+            scanned.outcome.as_ref().is_ok_and(is_row) && demands.iter().all(is_met)
+        }),
+    };
+    is_reached.then_some(())?;
+    let mut asked = Vec::new();
+    for (at, node, own) in policy.decisions() {
+        let is_overridden = example.overrides.iter().any(|(id, _)| *id == node.id);
+        let stops = own.human.is_some() && run.scans(at).iter().flat_map(|scanned| &scanned.outcome).any(|outcome| own.stops_for(&outcome.outputs));
+        if is_overridden && !stops {
             return None;
         }
-        let stops = |part: &&Part<'_>| {
-            let is_overridden = example.overrides.iter().any(|(id, _)| id == part.name);
-            is_overridden
-                || part
-                    .decision
-                    .zip(verdict(part).and_then(|all| all.first()))
-                    .is_some_and(|(node, outcome)| node.stops_for(&outcome.outputs))
-        };
-        let confirmed = |part: &Part<'_>| {
-            part.table.outputs.iter().filter(|output| output.from_model).map(|output| output.name.clone()).collect()
-        };
-        let asked = parts.iter().filter(stops).map(|part| (part.name.to_owned(), confirmed(part))).collect();
-        let is_each = self.part.decision.is_some_and(|node| node.for_each.is_some());
-        let outputs = json::written(|out| match is_each {
-            _ if self.goal == Goal::Skipped => out.push_str("null"),
-            true => table.write_outputs_by_name(outcomes.iter().map(|outcome| &outcome.outputs[..]), out),
-            false => table.write_outputs(&outcomes[0].outputs, out),
-        });
-        let rule = outcomes.first().and_then(|outcome| outcome.rule).filter(|_| self.part.decision.is_none());
-        Some(Boundary {
-            name: format!("{}, {end}", self.name),
-            example: example.clone(),
-            part: self.part.name.to_owned(),
-            outputs,
-            rule,
-            asked,
-        })
+        let confirmed = own.table.outputs.iter().filter(|output| output.from_model).map(|output| output.name.clone());
+        asked.extend(stops.then(|| (node.id.clone(), confirmed.collect())));
     }
-}
-
-impl Question for Reaches<'_> {
-    fn confirm(&mut self, reading: &Reading<'_>, whole: &Region, part: &Region) -> bool {
-        for (is_high, end) in [(false, "at its lower bounds"), (true, "at its upper bounds")] {
-            // Another rule may win at the rule's own corner. A corner of the free part is then at that rule's edge.
-            let corners =
-                [whole, part].into_iter().filter_map(|region| reading.example(&reading.draft(region, &|_, _| is_high)));
-            let others =
-                reading.examples(part).skip(2).take(if self.found.is_empty() && is_high { usize::MAX } else { 0 });
-            let case =
-                corners.chain(others).find_map(|example| self.case(&example, &self.subject.run(&example).ok()?, end));
-            self.found.extend(case.filter(|case| self.found.iter().all(|known| known.example != case.example)));
-        }
-        !self.found.is_empty()
-    }
+    let outputs = json::written(|out| match decision.for_each {
+        _ if aim == Aim::Skipped => out.push_str("null"),
+        Some(_) => table.write_outputs_by_name(outcomes.iter().map(|outcome| &outcome.outputs[..]), out),
+        None => table.write_outputs(&outcomes[0].outputs, out),
+    });
+    let rule = outcomes.first().and_then(|outcome| outcome.rule).filter(|_| policy.lone_table().is_some());
+    Some(Boundary { name: String::new(), example, part: policy.nodes[place].id.clone(), outputs, rule, asked })
 }

@@ -31,15 +31,17 @@ impl ProvedPolicy {
 /// One use of a table.
 pub struct Proved {
     pub table: Arc<Table>,
-    pub index: Index,
+    pub index: Arc<Index>,
     pub claims: Claims,
     /// Those about this use of the table.
     pub findings: Vec<Diagnostic>,
+    pub(crate) is_disjoint: bool,
 }
 
 impl Proved {
     /// Whether the first match is proved to be the only one or, in an ANY table, to agree with the rest.
+    /// Its cells alone show that, so it holds whatever generated code is given, and no other rule could have failed.
     pub fn is_disjoint(&self) -> bool {
-        self.table.hit_policy.may_clash() && self.claims.unambiguous == Status::Proved
+        self.is_disjoint
     }
 }

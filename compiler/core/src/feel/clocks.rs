@@ -87,7 +87,7 @@ impl Type {
 
 impl ListOperation {
     /// Whether it tests its items for equality.
-    pub(super) fn compares(self) -> bool {
+    pub fn compares(self) -> bool {
         match self {
             Self::Union | Self::IndexOf => true,
             Self::Append

@@ -1,18 +1,18 @@
-//! What each version demands of the offsets of times. The search knows a time only by its amount.
+//! What each version demands of the offsets of times. The search sets aside a case that mixes two clocks.
 
 use std::collections::BTreeSet;
 
 use spine_core::feel::expr::Expr;
 use spine_core::feel::path::Path;
 use spine_core::feel::survey::survey;
+use spine_core::policy::{Decision, Policy};
 use spine_core::table::Then;
 use spine_core::temporal::Clock;
 use spine_core::text;
 
 use super::Diff;
-use crate::network::{Part, Subject};
 
-pub fn compare(old: Subject<'_>, new: Subject<'_>, diff: &mut Diff) {
+pub fn compare(old: &Policy, new: &Policy, diff: &mut Diff) {
     let (ours, theirs) = (Demands::of(old), Demands::of(new));
     for (version, own, other) in [("old", &ours, &theirs), ("new", &theirs, &ours)] {
         for (read, clock) in own.held.difference(&other.held) {
@@ -36,20 +36,20 @@ struct Demands {
 }
 
 impl Demands {
-    fn of(subject: Subject<'_>) -> Self {
+    fn of(policy: &Policy) -> Self {
         let mut demands = Self::default();
-        for part in subject.parts() {
-            let of_columns = part.table.columns.iter().map(|column| &column.formula);
-            let of_outputs = part.table.results().flatten().filter_map(Then::formula);
+        for (_, _, decision) in policy.decisions() {
+            let of_columns = decision.table.columns.iter().map(|column| &column.formula);
+            let of_outputs = decision.table.results().flatten().filter_map(Then::formula);
             for formula in of_columns.chain(of_outputs) {
-                let expr = part.table.without_columns(&formula.expr);
+                let expr = decision.table.without_columns(&formula.expr);
                 let surveyed = survey(&expr, &[]);
                 let checked = formula.check.as_ref().and_then(|domain| domain.clock());
                 if let Some(clock) = checked.filter(|_| surveyed.set.clock().is_none()) {
-                    demands.held.insert((times_read(&part, &expr), clock));
+                    demands.held.insert((times_read(policy, decision, &expr), clock));
                 }
                 for known in surveyed.doubtful_clocks {
-                    demands.compared.insert((times_read(&part, &expr), known.into_iter().collect()));
+                    demands.compared.insert((times_read(policy, decision, &expr), known.into_iter().collect()));
                 }
             }
         }
@@ -58,7 +58,7 @@ impl Demands {
 }
 
 /// The facts and outputs that its times come from. Those that are parsed come from anything that it reads.
-fn times_read(part: &Part<'_>, expr: &Expr) -> String {
+fn times_read(policy: &Policy, decision: &Decision, expr: &Expr) -> String {
     let mut paths = expr.paths();
     if paths.iter().any(|path| path.ty.holds_times()) {
         paths.retain(|path| path.ty.holds_times());
@@ -66,8 +66,7 @@ fn times_read(part: &Part<'_>, expr: &Expr) -> String {
     let name = |path: &Path| {
         // The item of a `for_each` goes by its own name.
         let own = path.steps[0].name.as_str();
-        let is_item = part.decision.is_some_and(|decision| decision.source(own).is_none());
-        let root = part.root(own).filter(|_| !is_item).unwrap_or(own);
+        let root = decision.source(own).map_or(own, |source| policy.name_of(source));
         let names: Vec<&str> = std::iter::once(root).chain(path.names().skip(1)).collect();
         format!("`{}`", names.join("."))
     };

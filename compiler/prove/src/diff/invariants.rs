@@ -3,17 +3,18 @@
 use spine_core::diagnostic::Diagnostics;
 use spine_core::feel::expr::Expr;
 use spine_core::invariant::{Condition, Invariant};
-use spine_core::value::Value;
+use spine_core::policy::Policy;
 
 use super::Diff;
-use crate::network::Subject;
-use crate::{Status, invariants};
+use crate::search::Search;
+use crate::world::{self, World};
+use crate::{Effort, Status, invariants};
 
 /// The invariants that are meant to stop a run or an override, without their names.
-pub fn enforced(subject: Subject<'_>, has_person: bool) -> Vec<String> {
-    let invariants = subject.invariants().iter();
+pub fn enforced(policy: &Policy, has_person: bool) -> Vec<String> {
+    let invariants = world::invariants(policy).iter();
     let enforced = invariants.filter(|one| one.is_checked_at_run_time || has_person && !one.expected().is_empty());
-    let mut all: Vec<String> = enforced.map(|one| spelt(subject, one)).collect();
+    let mut all: Vec<String> = enforced.map(|one| spelt(policy, one)).collect();
     all.sort();
     all
 }
@@ -21,8 +22,8 @@ pub fn enforced(subject: Subject<'_>, has_person: bool) -> Vec<String> {
 /// A loaded policy checks every `expect`, so a new one is no change only if it is true.
 ///
 /// An old one that is not true kept that version from passing `spine check`, which leaves its rules to compare with.
-pub fn unproved([old, new]: [Subject<'_>; 2], place: &str, diff: &mut Diff) {
-    for (name, status) in only_in(new, old) {
+pub fn unproved([old, new]: [&Policy; 2], place: &str, effort: Effort<'_>, diff: &mut Diff) {
+    for (name, status) in only_in(new, old, effort) {
         let start = format!("{place}other invariants are checked, and the new \"{name}\"");
         match status {
             Status::Proved | Status::NeverApplies => {}
@@ -30,30 +31,32 @@ pub fn unproved([old, new]: [Subject<'_>; 2], place: &str, diff: &mut Diff) {
             _ => diff.unproven.push(format!("{start} cannot be proved")),
         }
     }
-    for (name, _) in only_in(old, new).into_iter().filter(|(_, status)| *status == Status::False) {
+    for (name, _) in only_in(old, new, effort).into_iter().filter(|(_, status)| *status == Status::False) {
         diff.notes.push(format!("{place}the old invariant \"{name}\" was false, and no longer stops any case"));
     }
 }
 
 /// The name and the status of each `expect` that is meant to be proved, and that the other version lacks.
-fn only_in<'a>(own: Subject<'a>, other: Subject<'_>) -> Vec<(&'a str, Status)> {
-    let shared: Vec<String> = other.invariants().iter().map(|one| spelt(other, one)).collect();
-    let expectations = own.invariants().iter().filter(|one| !one.expected().is_empty() && !one.is_checked_at_run_time);
+fn only_in<'a>(own: &'a Policy, other: &Policy, effort: Effort<'_>) -> Vec<(&'a str, Status)> {
+    let shared: Vec<String> = world::invariants(other).iter().map(|one| spelt(other, one)).collect();
+    let world = World::new(&[own]);
+    let search = &mut Search::new(&world, effort);
+    let expectations = world::invariants(own).iter().filter(|one| !one.expected().is_empty() && !one.is_checked_at_run_time);
     expectations
         .filter(|one| !shared.contains(&spelt(own, one)))
-        .map(|one| (one.name.as_str(), invariants::prove(own, one, crate::Effort::Full, &mut Diagnostics::default())))
+        .map(|one| (one.name.as_str(), invariants::prove(search, one, &mut Diagnostics::default())))
         .collect()
 }
 
 /// The same in two versions if it is computed alike. A fact means the same wherever it is declared.
 pub fn meaning(expr: &Expr) -> Expr {
-    expr.replaced(&mut |part| Some(Expr::literal(Value::Opaque(part.as_path()?.text().into()))))
+    world::meaning(expr, &str::to_owned)
 }
 
-fn spelt(subject: Subject<'_>, invariant: &Invariant) -> String {
+fn spelt(policy: &Policy, invariant: &Invariant) -> String {
     // A column or a constant may keep its name and change its meaning.
     let spelt =
-        |Condition { term, cell }: &Condition| (meaning(&subject.term(&term.expr)), cell.negated, cell.tests.clone());
+        |Condition { term, cell }: &Condition| (meaning(&world::in_scope(policy, term)), cell.negated, cell.tests.clone());
     let conditions: Vec<_> = invariant.conditions().map(spelt).collect();
     format!("{} {conditions:?}", invariant.given.len())
 }

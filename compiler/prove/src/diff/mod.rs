@@ -3,22 +3,30 @@
 //! A workflow is compared node by node, each over what the nodes below it can give. If no node
 //! differs, then by induction no run does, unless the order of the nodes changes where it stops.
 
-mod align;
+mod boxes;
 mod clocks;
+mod compare;
 mod invariants;
 mod node_order;
 mod outline;
-mod regions;
-mod sums;
-mod world;
+mod piece;
+mod question;
+mod space;
+mod tell;
 
 use spine_core::error::Error;
+use spine_core::feel::expr::Type;
 use spine_core::policy::Policy;
 use spine_core::table::{Outcome, Table};
 use spine_core::value::Value;
 use spine_core::{json, verdict};
 
-use super::network::{Example, Run, Subject};
+use crate::Effort;
+use crate::example::{Example, Run};
+use crate::search::Search;
+use crate::world::{World, other_type};
+pub(crate) use outline::asserts_the_same;
+use space::Space;
 
 /// The most changes that are listed for one table.
 pub const MOST_CHANGES: usize = 1_000;
@@ -42,12 +50,26 @@ pub struct Change {
     pub region: Vec<(String, String)>,
     /// Whether other rules win in parts of the region, and nothing changes there.
     pub is_partial: bool,
+    /// The node's steps, columns, constants and functions that are written otherwise. A sentence each.
+    pub edits: Vec<String>,
     pub old: Side,
     pub new: Side,
+    /// The workflow's results that differ in the example, or a table's computed outputs.
+    pub results: Vec<Moved>,
     /// The example's value in each column.
     pub columns: Vec<(String, Value)>,
     /// `None` if none was found that shows a difference, though none is proved impossible either.
     pub example: Option<Example>,
+    /// With no example: what blocked the search, and what would help.
+    pub doubt: Option<String>,
+}
+
+/// A result in both versions, as JSON.
+#[derive(Debug)]
+pub struct Moved {
+    pub name: String,
+    pub old: String,
+    pub new: String,
 }
 
 /// What one version does in a region.
@@ -62,15 +84,27 @@ pub struct Side {
 }
 
 impl Diff {
-    pub fn new(old: &Policy, new: &Policy) -> Self {
+    pub fn new(old: &Policy, new: &Policy, effort: Effort<'_>) -> Self {
         let mut diff = Self::default();
-        outline::compare(Subject(old), Subject(new), &mut diff);
-        match world::World::new(Subject(old), Subject(new)) {
-            Ok(world) => world.pairs().iter().for_each(|pair| regions::compare(&world, pair, &mut diff)),
-            Err(why) => diff.differences.push(format!("{why}, so the rules are not compared")),
+        outline::compare(old, new, effort, &mut diff);
+        let mut world = World::new(&[old, new]);
+        if let Some(why) = misfit([old, new]) {
+            diff.differences.push(format!("{why}, so the rules are not compared"));
+            return diff;
         }
-        if old.lone_table().is_none() && new.lone_table().is_none() {
-            node_order::compare([old, new], &mut diff);
+        let is_alone = old.lone_table().is_some() && new.lone_table().is_some();
+        let mut changed = Vec::new();
+        for (place, node, _) in new.decisions() {
+            let before = if is_alone { Some(0) } else { old.position(&node.id) };
+            match before.and_then(|before| Space::new([old, new], [before, place])) {
+                Some(space) if space.is_unchanged() && !is_alone => _ = world.same_tables.insert(node.id.clone()),
+                space => changed.extend(space),
+            }
+        }
+        let search = &mut Search::new(&world, effort);
+        changed.iter().for_each(|space| compare::compare(search, space, &mut diff));
+        if !is_alone {
+            node_order::compare(search, &mut diff);
         }
         diff
     }
@@ -118,6 +152,17 @@ impl std::fmt::Display for Side {
     }
 }
 
+/// Why the versions cannot be given the same case, if a value that both have has changed its type.
+fn misfit([old, new]: [&Policy; 2]) -> Option<String> {
+    let inputs = |policy: &Policy| {
+        let mut fields = policy.scope().fields;
+        fields.truncate(policy.facts.fields.len() + policy.edges().count());
+        Type::context(fields.iter().map(|field| (field.name.as_str(), Type::of_shape(&field.shape))))
+    };
+    let (Type::Context(ours), theirs) = (inputs(old), inputs(new)) else { return None };
+    ours.iter().find_map(|(name, ty)| other_type(name, ty, theirs.field(name)?))
+}
+
 fn write_error(error: &Error, out: &mut String) {
     out.push_str(r#"{"error":"#);
     json::write_object([("code", error.code()), ("message", &error.to_string())], out, json::write_string);
@@ -134,18 +179,14 @@ fn write_verdict(table: &Table, verdict: &Result<Vec<Outcome>, Error>, is_each: 
     }
 }
 
-fn verdicts_json(subject: Subject<'_>, run: &Result<Run<'_>, Error>) -> String {
-    json::written(|out| match (subject.0.lone_table(), run) {
-        (_, Err(error)) => write_error(error, out),
-        (Some(table), Ok(run)) => {
-            run.verdict(&table.id).into_iter().for_each(|verdict| write_verdict(table, verdict, false, out))
-        }
-        (None, Ok(run)) => {
-            let reached = subject
-                .0
-                .decisions()
-                .filter_map(|(_, node, decision)| Some((&node.id, (node, decision, run.verdict(&node.id)?))));
-            json::write_object(reached, out, |(node, decision, verdict), out| match run.is_skipped(&node.id) {
+fn verdicts_json(run: &Result<Run<'_>, Error>) -> String {
+    json::written(|out| match run.as_ref().map(|run| (run, run.policy.lone_table())) {
+        Err(error) => write_error(error, out),
+        Ok((run, Some(table))) => run.verdict(0).into_iter().for_each(|verdict| write_verdict(table, verdict, false, out)),
+        Ok((run, None)) => {
+            let nodes = run.policy.decisions();
+            let reached = nodes.filter_map(|(place, node, decision)| Some((&node.id, (place, decision, run.verdict(place)?))));
+            json::write_object(reached, out, |(place, decision, verdict), out| match run.is_skipped(place) {
                 true => out.push_str(verdict::SKIPPED),
                 false => write_verdict(&decision.table, verdict, decision.for_each.is_some(), out),
             });

@@ -7,7 +7,10 @@ use spine_core::text;
 use spine_core::value::Value;
 
 use super::Diff;
-use crate::network::{Case, Ending, Example, Found, Network, Run, Search, Stage, Subject, Tried};
+use crate::example::{Draft, Example, Run};
+use crate::lower::{CaseId, Cause, Lowering};
+use crate::search::{Answer, Goal, Question, Search};
+use crate::term::Lit;
 
 /// Why a run does not go straight on from a node.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,31 +27,27 @@ struct Course<'a> {
     error: Option<ErrorKind>,
 }
 
-pub fn compare(versions: [&Policy; 2], diff: &mut Diff) {
-    let swapped = swapped(versions);
-    if swapped.is_empty() {
-        return;
-    }
-    let networks = versions.map(network);
-    let mut searches = networks.each_ref().map(Search::new);
-    for pair @ [first, second] in swapped {
+pub fn compare(search: &mut Search<'_>, diff: &mut Diff) {
+    let (world, steps) = (search.world, &mut search.effort.share(1));
+    let versions = [0, 1].map(|side| world.versions[side].policy);
+    for [first, second] in swapped(versions) {
         let heading = format!("`{second}` now runs before `{first}`");
-        // Each stops one version, so it has all that it reads there. It needs that in the other too.
-        let reads_no_more = |node, side: usize| {
-            let before = below(versions[1 - side], node);
-            below(versions[side], node).iter().all(|read| before.contains(read))
+        // Each stops the version in which it comes first, and they stop it in different ways.
+        let goal = |lowering: &mut Lowering<'_>| {
+            let cases = [0, 1].map(|side| lowering.case(side, true));
+            let (ours, theirs) = (stops(lowering, cases[0], first), stops(lowering, cases[1], second));
+            let pairs = ours.iter().flat_map(|a| theirs.iter().filter(|b| a.1 != b.1).map(|b| (a.0, b.0)));
+            let ways: Vec<Lit> = pairs.map(|(a, b)| lowering.terms.and(a, b)).collect();
+            Goal { condition: lowering.terms.any(ways), cases: vec![cases[1]] }
         };
-        let found = if reads_no_more(first, 1) {
-            both_stop(versions, 1, pair, &mut searches[1])
-        } else if reads_no_more(second, 0) {
-            both_stop(versions, 0, pair, &mut searches[0])
-        } else {
-            Err(Found::Doubt)
-        };
-        match found {
-            Ok(shown) => diff.differences.push(format!("{heading}, so {shown}")),
-            Err(Found::No) => {}
-            Err(_) => diff.unproven.push(format!("{heading}, so a run that both stop may end another way")),
+        let confirm = |drafts: &[Draft]| difference(versions, &world.example(&drafts[0]));
+        match search.ask(&Question { goal: &goal, confirm: &confirm }, steps) {
+            Answer::Never => {}
+            Answer::Found(_, shown) => diff.differences.push(format!("{heading}, so {shown}")),
+            Answer::Open(_) => diff.unproven.push(format!("{heading}, so a run that both stop may end another way")),
+        }
+        if steps.0 == 0 {
+            return diff.unproven.push("the comparison of the order of the nodes ran out of steps".to_owned());
         }
     }
 }
@@ -65,63 +64,23 @@ fn swapped([old, new]: [&Policy; 2]) -> Vec<[&str; 2]> {
     pairs
 }
 
-fn network(workflow: &Policy) -> Network<'_> {
-    let subject = Subject(workflow);
-    let mut builder = subject.builder();
-    for part in subject.parts() {
-        builder.add(&part, &|expr| expr);
+/// Each way in which a node may stop a run, and when it does.
+fn stops(lowering: &mut Lowering<'_>, case: CaseId, id: &str) -> Vec<(Lit, Stop)> {
+    let policy = lowering.policy(case);
+    let Some((place, _, decision)) = policy.decisions().find(|(_, node, _)| node.id == id) else { return Vec::new() };
+    let node = lowering.node(case, place);
+    let mut stops = vec![(node.asks_a_person, Stop::Person)];
+    for &(when, cause) in node.failure.0.iter().filter(|(_, cause)| !Cause::is_set_aside(*cause)) {
+        stops.push((lowering.terms.and(node.is_reached, when), Stop::Error(cause.kind())));
     }
-    builder.finish()
-}
-
-/// A node, and the table nodes whose verdicts it needs.
-fn below<'a>(workflow: &'a Policy, node: &str) -> Vec<&'a str> {
-    Subject(workflow).parts_below([node]).into_iter().map(|part| part.name).collect()
-}
-
-/// How a run may stop where a node ends in this way.
-fn stop(stage: &Stage<'_>, case: &Case) -> Option<Stop> {
-    match case.ending {
-        Ending::Overridden => Some(Stop::Person),
-        Ending::Decided | Ending::Collected => {
-            let is_checked = stage.part.table.invariants.iter().any(|one| one.is_checked_at_run_time);
-            is_checked.then_some(Stop::Error(ErrorKind::BrokenInvariant))
-        }
-        _ => case.ending.error().map(Stop::Error),
-    }
-}
-
-/// Looks in one version for a case that the two nodes stop in different ways, and says what becomes of it.
-fn both_stop(versions: [&Policy; 2], side: usize, pair: [&str; 2], search: &mut Search<'_>) -> Result<String, Found> {
-    let stages = &search.network.stages;
-    let name = |at: usize| stages[at].part.name;
-    let needed = pair.map(|node| below(versions[side], node)).concat();
-    let needed: Vec<usize> = (0..stages.len()).filter(|&at| needed.contains(&name(at))).collect();
-    let first = stages.iter().filter(|stage| stage.part.name == pair[0]);
-    let mut stops: Vec<Stop> = Vec::new();
-    for stop in first.flat_map(|stage| stage.cases.iter().filter_map(|case| stop(stage, case))) {
-        if !stops.contains(&stop) {
-            stops.push(stop);
-        }
-    }
-    let shows = |example: &Example, _: &Run<'_>| difference(versions, example);
-    let mut worst = Found::No;
-    for ours in stops {
-        let state = search.start(|at, case| match name(at) {
-            name if name == pair[0] => stop(&stages[at], case) == Some(ours),
-            name if name == pair[1] => stop(&stages[at], case).is_some_and(|theirs| theirs != ours),
-            _ => case.is_verdict(&stages[at]) || case.ending == Ending::Overridden,
+    for invariant in decision.table.invariants.iter().filter(|invariant| invariant.is_checked_at_run_time) {
+        let is_broken = node.some_use(lowering, |lowering, one| {
+            let all = [!one.failure.any(&mut lowering.terms), lowering.breaks(&decision.table, one, invariant)];
+            lowering.terms.all(all)
         });
-        let mut question = Tried { subject: Subject(versions[side]), shows: &shows, shown: None };
-        let found = search.find(state, &needed, &mut question);
-        if let Some(shown) = question.shown {
-            return Ok(shown);
-        }
-        if found != Found::No {
-            worst = found;
-        }
+        stops.push((is_broken, Stop::Error(ErrorKind::BrokenInvariant)));
     }
-    Err(worst)
+    stops
 }
 
 /// In words, if the two versions take another course when each person accepts.
@@ -134,7 +93,7 @@ fn difference(versions: [&Policy; 2], example: &Example) -> Option<String> {
 }
 
 fn course<'a>(workflow: &'a Policy, example: &Example) -> Option<Course<'a>> {
-    let run = Subject(workflow).run(example).ok()?;
+    let run = Run::new(workflow, example).ok()?;
     let given = run.values()[..workflow.facts.fields.len() + workflow.edges().count()].to_vec();
     let mut asked = Vec::new();
     let evaluation = workflow.evaluate(given, |place: usize, _: &[Value]| {

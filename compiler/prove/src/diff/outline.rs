@@ -12,12 +12,12 @@ use spine_core::text;
 
 use super::Diff;
 use super::invariants::{enforced, meaning, unproved};
-use crate::network::Subject;
+use crate::Effort;
 
-pub fn compare(old: Subject<'_>, new: Subject<'_>, diff: &mut Diff) {
-    let (ours, theirs) = (old.facts(), new.facts());
+pub fn compare(old: &Policy, new: &Policy, effort: Effort<'_>, diff: &mut Diff) {
+    let (ours, theirs) = (&old.facts, &new.facts);
     // A table takes whatever it reads. A workflow refuses a run that lacks a fact.
-    let list = if new.0.lone_table().is_some() { &mut diff.notes } else { &mut diff.differences };
+    let list = if new.lone_table().is_some() { &mut diff.notes } else { &mut diff.differences };
     list.extend(added_and_removed("the fact", ours.names().collect(), theirs.names().collect()));
     let added = theirs.fields.iter().filter(|field| field.required && ours.position(&field.name).is_none());
     diff.notes.extend(added.map(|field| format!("a case without `{}` is now refused", field.name)));
@@ -29,9 +29,9 @@ pub fn compare(old: Subject<'_>, new: Subject<'_>, diff: &mut Diff) {
         }
     }
     super::clocks::compare(old, new, diff);
-    match (old.0.lone_table(), new.0.lone_table()) {
-        (Some(old), Some(new)) => tables(old, new, "", diff),
-        (None, None) => workflows(old.0, new.0, diff),
+    match (old.lone_table(), new.lone_table()) {
+        (Some(old), Some(new)) => tables(old, new, "", effort, diff),
+        (None, None) => workflows(old, new, effort, diff),
         _ => diff.differences.push("one is a table, and the other a workflow".to_owned()),
     }
 }
@@ -43,20 +43,20 @@ fn added_and_removed(what: &str, old: Vec<&str>, new: Vec<&str>) -> Vec<String> 
     [only(&new, &old, "added"), only(&old, &new, "removed")].concat()
 }
 
-fn tables(old: &Arc<Table>, new: &Arc<Table>, place: &str, diff: &mut Diff) {
+fn tables(old: &Arc<Table>, new: &Arc<Table>, place: &str, effort: Effort<'_>, diff: &mut Diff) {
     let [ours, theirs] = [old, new].map(|table| table.verdict.iter().map(|output| output.name.as_str()).collect());
     diff.differences.extend(added_and_removed(&format!("{place}the output"), ours, theirs));
     let [ours, theirs] = [old, new]
         .map(|table| table.columns.iter().filter(|one| one.is_in_grid()).map(|one| one.name.as_str()).collect());
     diff.notes.extend(added_and_removed(&format!("{place}the column"), ours, theirs));
     let [old, new] = [old, new].map(|table| Policy::of_table(table.clone()));
-    if enforced(Subject(&old), false) != enforced(Subject(&new), false) {
+    if enforced(&old, false) != enforced(&new, false) {
         diff.differences.push(format!("{place}other invariants are checked at run time"));
     }
-    unproved([Subject(&old), Subject(&new)], place, diff);
+    unproved([&old, &new], place, effort, diff);
 }
 
-fn workflows(old: &Policy, new: &Policy, diff: &mut Diff) {
+fn workflows(old: &Policy, new: &Policy, effort: Effort<'_>, diff: &mut Diff) {
     let [ours, theirs] = [old, new].map(|workflow| workflow.nodes.iter().map(|node| node.id.as_str()).collect());
     diff.differences.extend(added_and_removed("the node", ours, theirs));
     for (ours, theirs) in old.nodes.iter().filter_map(|ours| Some((ours, &new.nodes[new.position(&ours.id)?]))) {
@@ -65,7 +65,7 @@ fn workflows(old: &Policy, new: &Policy, diff: &mut Diff) {
         let differing = before.iter().zip(&after).filter(|(before, after)| before != after);
         diff.differences.extend(differing.map(|((what, _), _)| format!("{place}{what} differs")));
         if let Some((ours, theirs)) = ours.decision().zip(theirs.decision()) {
-            tables(&ours.table, &theirs.table, &place, diff);
+            tables(&ours.table, &theirs.table, &place, effort, diff);
         }
     }
     if old.declares_results() || new.declares_results() {
@@ -79,10 +79,10 @@ fn workflows(old: &Policy, new: &Policy, diff: &mut Diff) {
         diff.differences.push("the workflow's `as_of` refuses other dates".to_owned());
     }
     let has_person = new.nodes.iter().any(|node| node.human().is_some());
-    if enforced(Subject(old), has_person) != enforced(Subject(new), has_person) {
+    if enforced(old, has_person) != enforced(new, has_person) {
         diff.differences.push("other invariants bind a run or an override".to_owned());
     }
-    unproved([Subject(old), Subject(new)], "", diff);
+    unproved([old, new], "", effort, diff);
 }
 
 /// What a node does besides its rules.
@@ -130,7 +130,7 @@ fn traits(workflow: &Policy, node: &Node) -> Vec<(&'static str, String)> {
             let whole = set.is_none().then(|| (Type::of_shape(&output.shape), accepts(&output.shape, has_effect)));
             choices.push(format!("{} {domain} {} {schema:?} {whole:?}", output.name, output.shape.nullable));
         }
-        choices.extend(enforced(Subject(&Policy::of_table(decision.table.clone())), true));
+        choices.extend(enforced(&Policy::of_table(decision.table.clone()), true));
         choices.extend(outputs.iter().filter(|output| output.from_model).map(|output| text::fold(&output.name)));
     }
     when.sort();
@@ -145,9 +145,14 @@ fn traits(workflow: &Policy, node: &Node) -> Vec<(&'static str, String)> {
     ]
 }
 
-pub fn is_same_schema(old: &Shape, new: &Shape) -> bool {
-    let are_schemas = matches!((&old.form, &new.form), (Form::Checked(_), Form::Checked(_)));
-    are_schemas && accepts(old, asserts) == accepts(new, asserts)
+/// Whether two schemas accept the same values, as far as how they are written shows.
+pub fn asserts_the_same(old: &str, new: &str) -> bool {
+    keywords(old, asserts) == keywords(new, asserts)
+}
+
+/// All that a computed list or object is held to, beyond its type.
+pub fn demands(shape: &Shape) -> Vec<String> {
+    accepts(shape, has_effect)
 }
 
 /// Chooses the keywords of a schema that are compared.

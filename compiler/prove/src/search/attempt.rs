@@ -1,0 +1,116 @@
+//! One way to answer a question: a lowering, and a solver that can be stopped and taken up again.
+
+use spine_core::index::cover::{OutOfSteps, Steps};
+
+use super::Goal;
+use crate::example::Draft;
+use crate::lower::{Detail, Lowering};
+use crate::solve::{Model, Solved, Solver};
+use crate::term::{Lit, Num, Number};
+
+const STEPS_FOR_A_VISIT: usize = 10;
+const STEPS_FOR_A_TERM: usize = 60;
+const STEPS_FOR_A_RUN: usize = 5_000;
+
+pub struct Attempt {
+    pub detail: Detail,
+    /// `None` if the lowering gave up.
+    solver: Option<Solver>,
+    goal: Goal,
+    /// The last example that was tried.
+    pub guess: Option<Vec<Draft>>,
+    /// The terms that the last model had wrong, or could not follow. The likeliest culprit is first.
+    pub suspects: Vec<Num>,
+    pub is_out_of_steps: bool,
+    /// Whether no lemma is left to try.
+    is_stuck: bool,
+    pub longest_list: usize,
+}
+
+pub enum Ended<T> {
+    Impossible,
+    Found(Vec<Draft>, T),
+    Open,
+}
+
+impl Attempt {
+    pub fn new(lowering: &mut Lowering<'_>, goal: &dyn Fn(&mut Lowering<'_>) -> Goal, steps: &mut Steps) -> Self {
+        let (visits, terms) = (lowering.visits, lowering.terms.count());
+        let goal = if steps.0 == 0 { Goal { condition: Lit::TRUE, cases: Vec::new() } } else { goal(lowering) };
+        let is_lowered = !lowering.is_overgrown && steps.0 > 0;
+        let solver = is_lowered.then(|| Solver::new(&mut lowering.terms, goal.condition));
+        let work = (lowering.visits - visits) * STEPS_FOR_A_VISIT + (lowering.terms.count() - terms) * STEPS_FOR_A_TERM;
+        steps.0 = steps.0.saturating_sub(work);
+        let (detail, is_out_of_steps) = (lowering.detail, steps.0 == 0);
+        Self { detail, solver, goal, guess: None, suspects: Vec::new(), is_out_of_steps, is_stuck: false, longest_list: 0 }
+    }
+
+    pub fn is_lowered(&self) -> bool {
+        self.solver.is_some()
+    }
+
+    pub fn run<T>(
+        &mut self,
+        lowering: &mut Lowering<'_>,
+        confirm: &dyn Fn(&[Draft]) -> Option<T>,
+        rounds: usize,
+        lifts: bool,
+        steps: &mut Steps,
+    ) -> Ended<T> {
+        for _ in 0..rounds {
+            if self.is_stuck || self.solver.is_none() {
+                break;
+            }
+            let round = self.round(lowering, confirm, lifts, steps);
+            self.is_out_of_steps = round.is_err();
+            match round {
+                Ok(Ended::Open) => {}
+                Ok(ended) => return ended,
+                Err(OutOfSteps) => {
+                    steps.0 = 0;
+                    break;
+                }
+            }
+        }
+        Ended::Open
+    }
+
+    fn round<T>(
+        &mut self,
+        lowering: &mut Lowering<'_>,
+        confirm: &dyn Fn(&[Draft]) -> Option<T>,
+        lifts: bool,
+        steps: &mut Steps,
+    ) -> Result<Ended<T>, OutOfSteps> {
+        let Some(solver) = &mut self.solver else { return Ok(Ended::Open) };
+        let Solved::Possible(model) = solver.solve(&mut lowering.terms, &[], steps)? else { return Ok(Ended::Impossible) };
+        let drafts: Option<Vec<Draft>> = self.goal.cases.iter().map(|&case| lowering.draft(&model, case)).collect();
+        if let Some(drafts) = drafts.filter(|drafts| self.guess.as_ref() != Some(drafts)) {
+            if let Some(shown) = confirm(&drafts) {
+                return Ok(Ended::Found(drafts, shown));
+            }
+            self.guess = Some(drafts);
+            steps.spend(STEPS_FOR_A_RUN + 20 * lowering.world.rules())?;
+        }
+        let lengths = lowering.lengths.iter().filter_map(|&length| model.given(&lowering.terms, length).to_integer());
+        self.longest_list = lengths.max().unwrap_or(0) as usize;
+
+        let wrong = solver.correct(&mut lowering.terms, &model, steps)?;
+        let unfollowed = unfollowed(lowering, &model);
+        self.suspects = wrong.into_iter().chain(unfollowed).collect();
+        let is_lifted = lifts && solver.lift(&mut lowering.terms, &model, steps)?;
+        let may_lift_later = !lifts && !matches!(self.detail, Detail::Examples { .. });
+        self.is_stuck = wrong.is_none() && !is_lifted && !may_lift_later;
+        Ok(Ended::Open)
+    }
+}
+
+/// The stand-ins and the folds that a model rests on, the latest first.
+fn unfollowed(lowering: &Lowering<'_>, model: &Model) -> Vec<Num> {
+    let is_unfollowed = |number: &Num| {
+        let entry = &lowering.terms[*number];
+        let is_stand_in = matches!(entry.number, Number::Unknown(_)) && entry.usual.is_none();
+        entry.origin.is_some() && (is_stand_in || matches!(entry.number, Number::Over(..) | Number::Call(..)))
+    };
+    model.relevant.iter().rev().copied().filter(is_unfollowed).collect()
+}
