@@ -5,8 +5,8 @@ use std::path::Path;
 
 use criterion::{Criterion, Throughput};
 use spine_dmn::workloads::{self, medium};
-use spine_project::Loader;
 use spine_project::diff::Diff;
+use spine_project::{Effort, Loader};
 use spine_runtime::from_json;
 use spine_runtime::load::Table;
 
@@ -29,7 +29,7 @@ fn diffs(criterion: &mut Criterion) {
             bencher.iter(|| {
                 let [old, new] =
                     [&old, &new].map(|text| Loader::policy_in_place_of(Path::new(&path), text.as_bytes()).unwrap());
-                let diff = Diff::new(&old, &new);
+                let diff = Diff::new(&old, &new, Effort::default());
                 assert!(!diff.changes.is_empty() && diff.unproven.is_empty());
             });
         });

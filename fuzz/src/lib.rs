@@ -11,7 +11,7 @@ use spine_core::schema::SchemaFile;
 use spine_core::table::{self, Evaluator, Table};
 use spine_core::{json, read};
 use spine_project::diff::Diff;
-use spine_project::{Loader, Style};
+use spine_project::{Effort, Loader, Style};
 
 /// It says whether the input was accepted.
 pub type Target = fn(&[u8]) -> bool;
@@ -77,7 +77,7 @@ fn table(bytes: &[u8]) -> bool {
     let Some(table) = load(bytes) else { return false };
     evaluate(&table);
     let policy = spine_core::policy::Policy::of_table(table);
-    assert!(Diff::new(&policy, &policy).changes.iter().all(|change| change.example.is_none()));
+    assert!(Diff::new(&policy, &policy, Effort::default()).changes.iter().all(|change| change.example.is_none()));
     true
 }
 

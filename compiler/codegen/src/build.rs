@@ -78,6 +78,7 @@ impl Build {
             // A line break in a name would end the instruction and start another.
             println!("cargo::rerun-if-changed={}", path.display().to_string().replace(['\n', '\r'], "?"));
         }
+        println!("cargo::rerun-if-env-changed={}", spine_prove::Effort::VARIABLE);
         let rendered = compilation.sources.render(&compilation.diagnostics, Style::Plain);
         if compilation.has_errors() {
             return Err(Error(rendered));

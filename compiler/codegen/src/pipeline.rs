@@ -1,5 +1,6 @@
 //! The whole compiler: read, prove, emit. The macro, build.rs and `spine generate` all call it.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use proc_macro2::TokenStream;
@@ -31,8 +32,9 @@ impl Compilation {
         let Gathered { schemas, policies, .. } = loader.gather(&[PathBuf::from(path)], Untyped::Refused, &mut report);
         report_shared_names("table id or workflow name", policies.iter().map(|policy| &**policy), &mut report);
 
-        let proved: Vec<_> =
-            policies.into_iter().map(|policy| prove(policy, allow, Effort::Brief, &mut report)).collect();
+        let budget = env::var(Effort::VARIABLE).ok().and_then(|text| Effort::parse_budget(&text).ok());
+        let effort = Effort { is_brief: true, budget: budget.unwrap_or(1), ..Effort::default() };
+        let proved: Vec<_> = policies.into_iter().map(|policy| prove(policy, allow, effort, &mut report)).collect();
         let tokens = emit::modules(&schemas, &proved, runtime);
         Self { sources: loader.sources, diagnostics: report.sorted(), tokens }
     }

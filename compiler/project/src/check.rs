@@ -22,11 +22,15 @@ pub struct Checked {
 
 /// `paths` are files, or folders to search. A workflow's table that is named on its own is checked
 /// as that workflow uses it.
-pub fn check(mut loader: Loader, paths: &[PathBuf], allow: &[Code]) -> Checked {
+pub fn check(loader: Loader, paths: &[PathBuf], allow: &[Code]) -> Checked {
+    check_with(loader, paths, allow, Effort::default())
+}
+
+/// The same, with a budget of the user's or someone to tell of its progress.
+pub fn check_with(mut loader: Loader, paths: &[PathBuf], allow: &[Code], effort: Effort<'_>) -> Checked {
     let mut report = Diagnostics::default();
     let gathered = loader.gather(paths, Untyped::AsUsedNearby, &mut report);
-    let policies =
-        gathered.policies.into_iter().map(|policy| prove(policy, allow, Effort::Full, &mut report)).collect();
+    let policies = gathered.policies.into_iter().map(|policy| prove(policy, allow, effort, &mut report)).collect();
     Checked { loader, policies, libraries: gathered.libraries, diagnostics: report.sorted() }
 }
 
@@ -34,7 +38,7 @@ pub fn check(mut loader: Loader, paths: &[PathBuf], allow: &[Code]) -> Checked {
 pub fn check_snapshot(workflow: Arc<Policy>) -> (ProvedPolicy, Vec<Diagnostic>) {
     let mut report = Diagnostics::default();
     policy::check_model_verdicts(&workflow, &mut report);
-    let proved = prove(workflow, &[], Effort::Full, &mut report);
+    let proved = prove(workflow, &[], Effort::default(), &mut report);
     (proved, report.sorted())
 }
 

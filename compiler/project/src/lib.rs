@@ -6,6 +6,7 @@
 //! | Check and prove | [`check()`] |
 //! | Decide a case | [`evaluate::decide`] |
 //! | Decide a file of them | [`evaluate::Answerer`], [`rows`] |
+//! | Find what would change its verdict | [`whatif::Wish`] |
 //! | Run its tests | [`test::run`] |
 //! | Add a review to a table | [`review::Reviewed`] |
 //! | Compare two versions | [`Versions`], [`backtest`] |
@@ -28,10 +29,11 @@ pub mod review;
 pub mod rows;
 pub mod schema;
 pub mod test;
+pub mod whatif;
 
 pub use case::{Case, Given};
-pub use check::{Checked, check, check_snapshot};
+pub use check::{Checked, check, check_snapshot, check_with};
 pub use open::{Versions, open, open_as_of, open_reviewed, workflow_in};
 pub use refusal::Refusal;
-pub use spine_prove::{Claims, Example, Proved, ProvedPolicy, Status, boundaries, diff};
+pub use spine_prove::{Claims, Effort, Example, Proved, ProvedPolicy, Status, boundaries, diff};
 pub use spine_source::{Faulty, Loader, Sources, Style, is_workflow};

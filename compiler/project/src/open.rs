@@ -7,6 +7,7 @@ use spine_core::Date;
 use spine_core::diagnostic::Diagnostics;
 use spine_core::document::Node;
 use spine_core::policy::Policy;
+use spine_prove::Effort;
 use spine_prove::diff::Diff;
 use spine_source::Loader;
 
@@ -87,8 +88,8 @@ impl Versions {
     }
 
     /// Where they behave differently, over all inputs.
-    pub fn diff(&self) -> Diff {
-        Diff::new(&self.old, &self.new)
+    pub fn diff(&self, effort: Effort<'_>) -> Diff {
+        Diff::new(&self.old, &self.new, effort)
     }
 }
 

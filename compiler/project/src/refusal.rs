@@ -29,6 +29,12 @@ impl Refusal {
     }
 }
 
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::Case(error)
+    }
+}
+
 impl From<Faulty> for Refusal {
     fn from(faulty: Faulty) -> Self {
         Self::Faulty(faulty)

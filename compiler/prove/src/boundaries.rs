@@ -76,13 +76,18 @@ impl Node<'_, '_> {
         let (id, areas) = (&policy.nodes[self.place].id, grid.areas());
         let neighbours = grid.neighbours(&areas);
         for row in 0..grid.table.results().count() {
-            let what = if row < grid.table.rules.len() { format!("rule {}", row + 1) } else { "the default".to_owned() };
+            let what =
+                if row < grid.table.rules.len() { format!("rule {}", row + 1) } else { "the default".to_owned() };
             let name = if policy.lone_table().is_none() { format!("{what} of {id}") } else { what };
             let mut found: Vec<Boundary> = Vec::new();
             let regions = self.regions(row, &areas, &neighbours);
             for (is_high, end) in [(false, "at its lower bounds"), (true, "at its upper bounds")] {
-                let at_corner = |region: &Region| self.case(Aim::Row(row), &corner(grid, region, is_high), false).ok().flatten();
-                let case = regions.iter().find_map(at_corner).filter(|case| found.iter().all(|known| known.example != case.example));
+                let at_corner =
+                    |region: &Region| self.case(Aim::Row(row), &corner(grid, region, is_high), false).ok().flatten();
+                let case = regions
+                    .iter()
+                    .find_map(at_corner)
+                    .filter(|case| found.iter().all(|known| known.example != case.example));
                 found.extend(case.map(|case| Boundary { name: format!("{name}, {end}"), ..case }));
             }
             if found.is_empty() && !regions.is_empty() {
@@ -90,7 +95,9 @@ impl Node<'_, '_> {
             }
             boundaries.cases.append(&mut found);
             for (period, demands) in periods(&grid.table) {
-                let is_new = |case: &Boundary| boundaries.cases.iter().all(|known| known.example != case.example || known.part != case.part);
+                let is_new = |case: &Boundary| {
+                    boundaries.cases.iter().all(|known| known.example != case.example || known.part != case.part)
+                };
                 let case = self.case(Aim::Row(row), &demands, false).ok().flatten().filter(is_new);
                 boundaries.cases.extend(case.map(|case| Boundary { name: format!("{name}, as of {period}"), ..case }));
             }
@@ -161,7 +168,8 @@ impl Node<'_, '_> {
         let (world, mut draft) = (self.search.world, self.last.clone());
         for (column, set) in demands {
             let path = self.grid.table.columns[*column].formula.expr.as_path();
-            let input = path.and_then(|path| world.input(world.policy().name_of(self.decision.source(&path.steps[0].name)?)));
+            let input =
+                path.and_then(|path| world.input(world.policy().name_of(self.decision.source(&path.steps[0].name)?)));
             if let Some((path, input)) = path.zip(input) {
                 draft.assign((input, &world.inputs[input]), path, member(set));
             }
@@ -192,16 +200,24 @@ fn corner(grid: &Grid, region: &Region, is_high: bool) -> Demands {
     let mut demands = Demands::new();
     for (dimension, classes) in grid.index.dimensions.iter().zip(region) {
         let column = &grid.table.columns[dimension.columns[0]];
-        let is_tested = dimension.classes.count() > 1 && (*classes != dimension.classes.all() || column.formula.expr.as_path().is_some());
+        let is_tested = dimension.classes.count() > 1
+            && (*classes != dimension.classes.all() || column.formula.expr.as_path().is_some());
         if !is_tested || column.is_hidden {
             continue;
         }
         let class = if is_high { classes.hull().end - 1 } else { classes.hull().start };
-        let top = dimension.classes.members(&ClassSet::only(class)).filter(|_| is_high).and_then(|members| members.sample_from_top());
+        let top = dimension
+            .classes
+            .members(&ClassSet::only(class))
+            .filter(|_| is_high)
+            .and_then(|members| members.sample_from_top());
         let value = top.unwrap_or_else(|| dimension.classes.samples[class as usize].clone());
         let is_any_other = column.formula.set == Set::Open && class + 1 == dimension.classes.definite().len() as u32;
         if !is_any_other {
-            demands.push((dimension.columns[0], Set::Listed(Some(value).filter(|value| !value.is_null()).into_iter().collect())));
+            demands.push((
+                dimension.columns[0],
+                Set::Listed(Some(value).filter(|value| !value.is_null()).into_iter().collect()),
+            ));
         }
     }
     demands
@@ -213,9 +229,13 @@ fn periods(table: &Table) -> Vec<(String, Demands)> {
     let Some((column, dated)) = column.zip(table.dated.as_ref()) else { return Vec::new() };
     let Set::Ordered(days) = &table.columns[column].formula.set else { return Vec::new() };
     let cut = |day: &Date| Cut::before(date::to_days(*day).into());
-    let cuts: Vec<Cut> = [Interval::ALL.low].into_iter().chain(dated.changes().iter().map(cut)).chain([Interval::ALL.high]).collect();
+    let cuts: Vec<Cut> =
+        [Interval::ALL.low].into_iter().chain(dated.changes().iter().map(cut)).chain([Interval::ALL.high]).collect();
     let periods = cuts.windows(2).map(|ends| days.restrict([Interval { low: ends[0], high: ends[1] }]));
-    let periods: Vec<_> = periods.filter_map(|period| Some((days.describe(period.hull()?), vec![(column, Set::Ordered(period))]))).skip(1).collect();
+    let periods: Vec<_> = periods
+        .filter_map(|period| Some((days.describe(period.hull()?), vec![(column, Set::Ordered(period))])))
+        .skip(1)
+        .collect();
     periods[periods.len().saturating_sub(MOST_PERIODS)..].to_vec()
 }
 
@@ -229,7 +249,9 @@ fn boundary(world: &World<'_>, place: usize, aim: Aim, demands: &Demands, draft:
         Aim::Skipped => run.is_skipped(place),
         Aim::Row(row) => run.scans(place).iter().any(|scanned| {
             let is_met = |(column, set): &(usize, Set)| {
-                scanned.columns[*column].as_ref().is_some_and(|value| if value.is_null() { set.is_empty() } else { set.contains(value) })
+                scanned.columns[*column]
+                    .as_ref()
+                    .is_some_and(|value| if value.is_null() { set.is_empty() } else { set.contains(value) })
             };
             let is_row = |outcome: &spine_core::table::Outcome| {
                 let mut rules = outcome.matched.iter().flatten().chain(&outcome.rule);
@@ -242,7 +264,8 @@ fn boundary(world: &World<'_>, place: usize, aim: Aim, demands: &Demands, draft:
     let mut asked = Vec::new();
     for (at, node, own) in policy.decisions() {
         let is_overridden = example.overrides.iter().any(|(id, _)| *id == node.id);
-        let stops = own.human.is_some() && run.scans(at).iter().flat_map(|scanned| &scanned.outcome).any(|outcome| own.stops_for(&outcome.outputs));
+        let stops = own.human.is_some()
+            && run.scans(at).iter().flat_map(|scanned| &scanned.outcome).any(|outcome| own.stops_for(&outcome.outputs));
         if is_overridden && !stops {
             return None;
         }

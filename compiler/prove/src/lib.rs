@@ -45,7 +45,8 @@ use world::World;
 pub fn prove(policy: Arc<Policy>, allow: &[Code], effort: Effort<'_>, report: &mut Diagnostics) -> ProvedPolicy {
     let world = World::new(&[&policy]);
     let search = &mut Search::new(&world, effort);
-    let tables = policy.decisions().map(|(place, _, decision)| prove_table(search, place, decision, allow, report)).collect();
+    let tables =
+        policy.decisions().map(|(place, _, decision)| prove_table(search, place, decision, allow, report)).collect();
     report.0.extend(policy.own_unreviewed());
     if !allow.contains(&Code::Gap) {
         report.0.extend(lint::undated(search).filter(|finding| !allow.contains(&finding.code)));
@@ -61,7 +62,13 @@ pub fn prove(policy: Arc<Policy>, allow: &[Code], effort: Effort<'_>, report: &m
 
 /// A table's invariants hold of whatever its facts' types allow, since generated code can call it on its own.
 /// So does `total`. Any other gap or overlap counts only if the workflow can get there.
-fn prove_table(whole: &mut Search<'_>, place: usize, decision: &Decision, allow: &[Code], report: &mut Diagnostics) -> Proved {
+fn prove_table(
+    whole: &mut Search<'_>,
+    place: usize,
+    decision: &Decision,
+    allow: &[Code],
+    report: &mut Diagnostics,
+) -> Proved {
     let (table, policy) = (decision.table.clone(), whole.world.policy());
     (whole.effort.watch)(&format!("the table `{}`", table.id));
     let grid = whole.world.versions[0].grid(place);
@@ -71,7 +78,8 @@ fn prove_table(whole: &mut Search<'_>, place: usize, decision: &Decision, allow:
         let alone = Policy::of_table(table.clone());
         let world = World::of_table(&alone, grid);
         let search = &mut Search::new(&world, whole.effort);
-        let has_setting = decision.only_if.is_some() || decision.for_each.is_some() || lower::nodes_read(decision).next().is_some();
+        let has_setting =
+            decision.only_if.is_some() || decision.for_each.is_some() || lower::nodes_read(decision).next().is_some();
         claims = if has_setting && table.total.is_none() && policy.tables().all(|table| !table.is_skeleton) {
             Lint::new(whole, place).check(allow, &mut findings)
         } else {

@@ -83,8 +83,11 @@ impl WhatIf<'_> {
         let mut world = World::new(&[self.policy]);
         let mut start = Draft { values: self.values.clone(), overrides: Vec::new() };
         for (place, values) in &self.decided {
-            let (node, outputs) = (&self.policy.nodes[*place], self.policy.nodes[*place].decision().map(|own| &own.table.outputs));
-            let write = |(output, value): (&spine_core::table::Output, &Value), out: &mut String| output.shape.write(value, out);
+            let (node, outputs) =
+                (&self.policy.nodes[*place], self.policy.nodes[*place].decision().map(|own| &own.table.outputs));
+            let write = |(output, value): (&spine_core::table::Output, &Value), out: &mut String| {
+                output.shape.write(value, out)
+            };
             let named = outputs.into_iter().flatten().zip(values).map(|pair| (&pair.0.name, pair));
             start.overrides.push((node.id.clone(), json::written(|out| json::write_sorted(named, out, write))));
             world.decided.push((node.id.clone(), values.clone()));
@@ -100,7 +103,8 @@ impl WhatIf<'_> {
         let mut varied: Vec<Leaf<'w>> = Vec::new();
         for path in self.varied.iter().map(|path| path.trim()) {
             let meant = leaves.iter().zip(&names).filter(|(leaf, name)| leaf.name == path || *name == path);
-            let (singles, others): (Vec<_>, Vec<_>) = meant.map(|(leaf, _)| leaf).partition(|leaf| leaf.shape.as_scalar().is_some());
+            let (singles, others): (Vec<_>, Vec<_>) =
+                meant.map(|(leaf, _)| leaf).partition(|leaf| leaf.shape.as_scalar().is_some());
             if singles.is_empty() {
                 let known = leaves.iter().zip(&names).filter(|(leaf, _)| leaf.shape.as_scalar().is_some());
                 let help = text::suggest(path, known.map(|(_, name)| name.as_str()));
@@ -114,7 +118,10 @@ impl WhatIf<'_> {
             }
         }
         if varied.len() > MOST_VARIED {
-            return Err(format!("{} facts would vary, and the most is {MOST_VARIED}: name fewer, or single items", varied.len()));
+            return Err(format!(
+                "{} facts would vary, and the most is {MOST_VARIED}: name fewer, or single items",
+                varied.len()
+            ));
         }
         Ok(varied)
     }
@@ -134,7 +141,10 @@ impl<'a> Varied<'a> {
             // With no step, nothing would be nearest to a strict bound.
             let places = now.map_or(0, |now| now.normalize().scale()).max(if set.unit.is_some() { 0 } else { 2 });
             let step = set.step.or(Some(Decimal::new(1, places)));
-            shape = Shape { form: Form::Scalar(scalar.clone(), Set::Ordered(Ordered { step, ..set.clone() })), nullable: shape.may_be_null() };
+            shape = Shape {
+                form: Form::Scalar(scalar.clone(), Set::Ordered(Ordered { step, ..set.clone() })),
+                nullable: shape.may_be_null(),
+            };
             let size = match scalar {
                 Scalar::Date => 365.into(),
                 Scalar::Temporal(unit) if unit.has_clock() => spine_core::temporal::DAY.into(),
@@ -161,7 +171,9 @@ impl Finder<'_> {
                 let is_needless = found.iter().any(|(fewer, _)| fewer.iter().all(|fact| free.contains(fact)));
                 if !is_needless && found.len() < MOST_ALTERNATIVES && self.steps.0 > 0 {
                     let first = self.within(&self.start.clone(), &free, None);
-                    found.extend(first.map(|first| self.nearest(first, &free)).map(|draft| (self.changed(&draft), draft)));
+                    found.extend(
+                        first.map(|first| self.nearest(first, &free)).map(|draft| (self.changed(&draft), draft)),
+                    );
                 }
             }
             if found.is_empty() {
@@ -171,7 +183,10 @@ impl Finder<'_> {
         }
         found.sort_by_cached_key(|(changed, draft)| (changed.len(), self.distance(draft)));
         found.dedup();
-        Alternatives { found: found.iter().map(|(changed, draft)| self.alternative(changed, draft)).collect(), doubt: self.doubt }
+        Alternatives {
+            found: found.iter().map(|(changed, draft)| self.alternative(changed, draft)).collect(),
+            doubt: self.doubt,
+        }
     }
 
     fn alternative(&self, changed: &[usize], draft: &Draft) -> Alternative {
@@ -192,7 +207,8 @@ impl Finder<'_> {
     fn distance(&self, draft: &Draft) -> Rational {
         self.changed(draft).into_iter().fold(Rational::ZERO, |sum, fact| {
             let Varied { leaf, weight, .. } = &self.varied[fact];
-            let [from, to] = [&self.start, draft].map(|draft| draft.get(&leaf.address).and_then(Value::ordinal).map(Rational::from));
+            let [from, to] =
+                [&self.start, draft].map(|draft| draft.get(&leaf.address).and_then(Value::ordinal).map(Rational::from));
             &sum + &from.zip(to).map_or(Rational::ONE, |(from, to)| &(&to - &from).abs() * weight)
         })
     }
@@ -201,7 +217,9 @@ impl Finder<'_> {
     fn nearest(&mut self, mut best: Draft, free: &[usize]) -> Draft {
         let alone = free.chunks(1).filter(|_| free.len() > 1);
         for free in std::iter::once(free).chain(alone) {
-            let grains = free.iter().map(|&fact| self.varied[fact].step().map_or(Rational::ONE, |step| &step * &self.varied[fact].weight));
+            let grains = free
+                .iter()
+                .map(|&fact| self.varied[fact].step().map_or(Rational::ONE, |step| &step * &self.varied[fact].weight));
             let grain = grains.min().unwrap_or(Rational::ONE);
             let mut too_near = Rational::ZERO;
             loop {
@@ -229,23 +247,34 @@ impl Finder<'_> {
             for address in free.iter().map(|&fact| &self.varied[fact].leaf.address) {
                 *draft.get_mut(address)? = found.get(address)?.clone();
             }
-            Some(draft).filter(|draft| self.gives_what_is_wanted(draft) && limit.is_none_or(|limit| self.distance(draft) <= *limit))
+            Some(draft).filter(|draft| {
+                self.gives_what_is_wanted(draft) && limit.is_none_or(|limit| self.distance(draft) <= *limit)
+            })
         };
-        let question = Question { goal: &|lowering| self.goal(lowering, base, free, limit), confirm: &|drafts| with_changes(&drafts[0]) };
+        let question = Question {
+            goal: &|lowering| self.goal(lowering, base, free, limit),
+            confirm: &|drafts| with_changes(&drafts[0]),
+        };
         let mut share = Steps(self.steps.0.min(self.search.effort.share(8).0));
         let before = share.0;
         let answer = search.ask(&question, &mut share);
         self.steps.0 -= before - share.0;
         match answer {
             Answer::Found(_, draft) => return Some(draft),
-            Answer::Open(doubt) => _ = self.doubt.get_or_insert_with(|| format!("{}. To find out, {}", doubt.cause(), doubt.help())),
+            Answer::Open(doubt) => {
+                _ = self.doubt.get_or_insert_with(|| format!("{}. To find out, {}", doubt.cause(), doubt.help()))
+            }
             Answer::Never => {}
         }
         None
     }
 
     fn goal(&self, lowering: &mut Lowering<'_>, base: &Draft, free: &[usize], limit: Option<&Rational>) -> Goal {
-        let values: Vec<(&[usize], Symbol)> = free.iter().map(|&fact| &self.varied[fact]).map(|one| (&one.leaf.address[..], lowering.input(&one.shape, &one.leaf.spot))).collect();
+        let values: Vec<(&[usize], Symbol)> = free
+            .iter()
+            .map(|&fact| &self.varied[fact])
+            .map(|one| (&one.leaf.address[..], lowering.input(&one.shape, &one.leaf.spot)))
+            .collect();
         let mut others = base.clone();
         let mut distances = Vec::new();
         for (&fact, (address, value)) in free.iter().zip(&values) {
@@ -254,7 +283,9 @@ impl Finder<'_> {
             others.get_mut(address).into_iter().for_each(|value| *value = from.clone());
         }
         let inputs = self.search.world.inputs.iter().zip(&base.values).enumerate();
-        let inputs = inputs.map(|(place, (field, value))| pinned(lowering, &field.shape, value, &mut vec![place], &values)).collect();
+        let inputs = inputs
+            .map(|(place, (field, value))| pinned(lowering, &field.shape, value, &mut vec![place], &values))
+            .collect();
         let case = lowering.case_of(0, inputs, false);
         let mut all = vec![lowering.completes(case), lowering.keeps_invariants(case)];
         for (result, cell) in &self.asked.wanted {
@@ -270,7 +301,8 @@ impl Finder<'_> {
     fn gives_what_is_wanted(&self, draft: &Draft) -> bool {
         let Ok(run) = Run::new(self.asked.policy, &self.search.world.example(draft)) else { return false };
         let is_given = |(result, cell): &(Counted, Cell)| {
-            let output = run.outcomes(result.node).and_then(<[_]>::first).map(|outcome| &outcome.outputs[result.output]);
+            let output =
+                run.outcomes(result.node).and_then(<[_]>::first).map(|outcome| &outcome.outputs[result.output]);
             cell.accepts(output.unwrap_or(&Value::Null))
         };
         run.is_complete() && self.asked.wanted.iter().all(is_given) && run.keeps_invariants()
@@ -290,7 +322,13 @@ impl Varied<'_> {
 }
 
 /// A value as constants, but for the parts that are `free`. `address` is that of the value.
-fn pinned(lowering: &mut Lowering<'_>, shape: &Shape, value: &Value, address: &mut Vec<usize>, free: &[(&[usize], Symbol)]) -> Symbol {
+fn pinned(
+    lowering: &mut Lowering<'_>,
+    shape: &Shape,
+    value: &Value,
+    address: &mut Vec<usize>,
+    free: &[(&[usize], Symbol)],
+) -> Symbol {
     if let Some((_, symbol)) = free.iter().find(|(own, _)| own == address) {
         return symbol.clone();
     }
@@ -304,17 +342,23 @@ fn pinned(lowering: &mut Lowering<'_>, shape: &Shape, value: &Value, address: &m
         (Form::Object(object), Value::Object(values)) => (object, values),
         (Form::Union(union), Value::Variant(variant, values)) => (&union.variants[*variant as usize], values),
         (Form::List(list), Value::List(items)) => {
-            let item = |(place, item)| crate::lower::Item::single(crate::term::Lit::TRUE, part(lowering, place, &list.item, item));
+            let item = |(place, item)| {
+                crate::lower::Item::single(crate::term::Lit::TRUE, part(lowering, place, &list.item, item))
+            };
             return Symbol::list(items.iter().enumerate().map(item));
         }
         _ => return lowering.literal(value),
     };
     let fields = object.fields.iter().zip(values).enumerate();
-    Symbol::object(fields.map(|(place, (field, value))| (field.name.as_str(), part(lowering, place, &field.shape, value))))
+    Symbol::object(
+        fields.map(|(place, (field, value))| (field.name.as_str(), part(lowering, place, &field.shape, value))),
+    )
 }
 
 /// Every choice of `count` among so many, each in order.
 fn subsets(among: usize, count: usize) -> Vec<Vec<usize>> {
-    let longer = |shorter: Vec<usize>| (shorter.last().map_or(0, |last| last + 1)..among).map(move |next| [&shorter[..], &[next]].concat());
+    let longer = |shorter: Vec<usize>| {
+        (shorter.last().map_or(0, |last| last + 1)..among).map(move |next| [&shorter[..], &[next]].concat())
+    };
     (0..count).fold(vec![Vec::new()], |all, _| all.into_iter().flat_map(longer).collect())
 }

@@ -108,7 +108,8 @@ impl<'a> World<'a> {
 
     pub fn example(&self, draft: &Draft) -> Example {
         let (facts, answers) = draft.values.split_at(self.facts.fields.len());
-        let answer = |(field, value): (&Field, &Value)| (field.name.clone(), json::written(|out| field.shape.write(value, out)));
+        let answer =
+            |(field, value): (&Field, &Value)| (field.name.clone(), json::written(|out| field.shape.write(value, out)));
         Example {
             facts: json::written(|out| self.facts.write(facts, out)),
             edges: self.inputs[facts.len()..].iter().zip(answers).map(answer).collect(),

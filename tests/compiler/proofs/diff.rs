@@ -9,7 +9,7 @@ use spine_core::language::Language;
 use spine_core::policy::Policy;
 use spine_core::table::{Outcome, Table};
 use spine_core::value::Value;
-use spine_project::Example;
+use spine_project::{Effort, Example};
 use spine_random::{Forms, Policy as RandomPolicy, Rng, Size, TRAPS};
 
 use super::{all_choices, example, load, scanned, seeds, shown};
@@ -54,7 +54,7 @@ fn diffs_agree_with_brute_force_and_examples_are_real() {
         let paths = [(&old, "old"), (&old.edited(rng), "new")]
             .map(|(policy, side)| policy.write(&folder.path().join(format!("{seed}{side}")), ""));
         let versions = paths.each_ref().map(|path| load(path));
-        let diff = Diff::new(&versions[0], &versions[1]);
+        let diff = Diff::new(&versions[0], &versions[1], Effort::default());
         let context = || format!("{}{}{diff:#?}", shown(&paths[0]), shown(&paths[1]));
         let examples: Vec<_> = all_choices(is_workflow).into_iter().map(example).collect();
         let is_changed = examples.iter().any(|example| differs(&versions, example));
@@ -96,7 +96,7 @@ fn no_other_error_unit_offset_or_rounding_passes_for_equivalent() {
             let paths = [(&old, "old"), (&old.rearranged(rng), "new")]
                 .map(|(policy, side)| policy.write(&folder.path().join(format!("{kind}-{seed}{side}")), ""));
             let versions = paths.each_ref().map(|path| load(path));
-            let diff = Diff::new(&versions[0], &versions[1]);
+            let diff = Diff::new(&versions[0], &versions[1], Effort::default());
             let context = || format!("{}{}{diff:#?}", shown(&paths[0]), shown(&paths[1]));
             let is_changed = all_choices(is_workflow).into_iter().any(|choice| differs(&versions, &example(choice)));
             let mut examples = diff.changes.iter().flat_map(|change| &change.example);
@@ -130,7 +130,7 @@ fn a_rule_removed_from_a_table_of_any_types_is_found_exactly_if_it_matters() {
                 .map_err(|error| error.code())
         };
         let differs = |facts: &String| outputs(&old, facts) != outputs(&new, facts);
-        let diff = Diff::new(&Policy::of_table(old.clone()), &Policy::of_table(new.clone()));
+        let diff = Diff::new(&Policy::of_table(old.clone()), &Policy::of_table(new.clone()), Effort::default());
         let is_changed = random.all_facts().iter().any(differs);
         let examples: Vec<_> = diff.changes.iter().flat_map(|change| &change.example).collect();
         assert!(examples.iter().all(|example| differs(&example.facts)), "{text}{diff:#?}");

@@ -8,6 +8,7 @@ use spine_core::diagnostic::Code;
 use spine_core::text::counted;
 use spine_project::{Checked, Loader, Style};
 
+use crate::budget::Budget;
 use crate::exit::{self, Exit, Outcome};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -18,7 +19,7 @@ pub enum Format {
 
 #[derive(Args)]
 struct Allow {
-    /// Allow a finding: gap, overlap, dead-rule or unproven
+    /// Allow a finding: gap, overlap, dead-rule, failing-rule or unproven
     #[arg(long, value_name = "LINT", value_delimiter = ',', value_parser = Code::lint)]
     allow: Vec<Code>,
 }
@@ -30,6 +31,8 @@ pub struct Check {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     lints: Allow,
+    #[command(flatten)]
+    budget: Budget,
     /// With `json`, each finding is one object on a line of stdout
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -44,15 +47,15 @@ pub struct Generate {
 }
 
 /// The policies under some paths, and their agents' files.
-pub fn with_agents(paths: &[PathBuf], allow: &[Code]) -> Checked {
-    let mut checked = spine_project::check(Loader::default(), paths, allow);
+pub fn with_agents(paths: &[PathBuf], allow: &[Code], budget: Budget) -> Checked {
+    let mut checked = budget.spend(|effort| spine_project::check_with(Loader::default(), paths, allow, effort));
     checked.read_more(spine_agents::file::of_policy);
     checked
 }
 
 impl Check {
     pub fn run(self) -> Outcome {
-        let checked = with_agents(&self.paths, &self.lints.allow);
+        let checked = with_agents(&self.paths, &self.lints.allow, self.budget);
         let printed = match self.format {
             Format::Json => exit::print(&checked.render(Style::Json)),
             Format::Text => {

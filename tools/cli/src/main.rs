@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod backtest;
+mod budget;
 mod check;
 mod completions;
 mod diff;
@@ -21,6 +22,7 @@ mod rows;
 mod run;
 mod test;
 mod verify;
+mod whatif;
 
 use std::process::ExitCode;
 
@@ -42,6 +44,8 @@ enum Command {
     Check(check::Check),
     /// Decide one case, or a file of them, with a table or a workflow
     Eval(eval::Eval),
+    /// Find the nearest facts that would give a case another verdict
+    Whatif(whatif::WhatIf),
     /// Show where two versions of a table or a workflow decide differently
     Diff(diff::Diff),
     /// Print the Rust that the tables compile to
@@ -75,6 +79,7 @@ fn main() -> ExitCode {
         Command::New(new) => new.run(),
         Command::Check(check) => check.run(),
         Command::Eval(eval) => eval.run(),
+        Command::Whatif(whatif) => whatif.run(),
         Command::Diff(diff) => diff.run(),
         Command::Generate(generate) => generate.run(),
         Command::Run(run) => run.run(),

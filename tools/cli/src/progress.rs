@@ -1,6 +1,9 @@
 //! A progress bar, drawn only where stderr is a terminal, and cleared when it is dropped.
 
+use std::time::Duration;
+
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use spine_core::text::printable;
 use spine_project::rows::Progress;
 
 /// The bar appears when it is first told of some progress.
@@ -20,6 +23,15 @@ pub fn bar() -> impl FnMut(Progress) {
             bar.get_or_insert_with(|| new(Some(total), template)).set_position(done);
         }
     }
+}
+
+/// Says what is being searched.
+pub fn spinner() -> impl Fn(&str) {
+    let bar = new(None, "{spinner} searching {wide_msg} {elapsed}");
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    move |subject| bar.set_message(printable(subject).into_owned())
 }
 
 fn new(total: Option<u64>, template: &str) -> ProgressBar {

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Args};
 use spine_core::text::printable;
 use spine_project::backtest::Past;
+use spine_project::whatif::Wish;
 use spine_report::pages::{self, Page};
 use spine_runtime::files;
 
+use crate::budget::Budget;
 use crate::exit::{self, Exit, Failure, Outcome};
 use crate::{backtest, check, diff, replay};
 
@@ -34,6 +36,14 @@ pub struct Report {
     records: Option<PathBuf>,
     #[command(flatten)]
     backtest: backtest::Options,
+    /// For a record: show the nearest facts that would give this verdict, as `spine whatif` does
+    #[arg(long, value_name = "NODE.OUTPUT=CELL", requires = "vary", conflicts_with = "past")]
+    want: Vec<String>,
+    /// With --want: the facts that may change
+    #[arg(long, value_name = "PATH", value_delimiter = ',', requires = "want")]
+    vary: Vec<String>,
+    #[command(flatten)]
+    budget: Budget,
 }
 
 impl Report {
@@ -74,12 +84,26 @@ impl Report {
             }
             (_, Some(old), None) => {
                 let versions = diff::open(old, &self.path)?;
-                return Ok(pages::of_diff(&versions.diff(), [&versions.old, &versions.new]));
+                return Ok(pages::of_diff(
+                    &self.budget.spend(|effort| versions.diff(effort)),
+                    [&versions.old, &versions.new],
+                ));
             }
-            _ if self.is_of_record() => return Ok(pages::of_record(&replay::replayed(&self.path)?)?),
+            _ if self.is_of_record() => return self.page_of_record(),
+            _ if !self.want.is_empty() => {
+                return Err(
+                    Exit::Invalid.because("`--want` is for the report of a record: name one, or use `spine whatif`")
+                );
+            }
             _ => return self.page_of_policies(),
         };
         Ok(pages::of_backtest(&self.backtest.decide_again(&self.path, past)?))
+    }
+
+    fn page_of_record(&self) -> Outcome<Page> {
+        let replayed = replay::replayed(&self.path)?;
+        let wish = (!self.want.is_empty()).then(|| Wish { wanted: &self.want, varied: &self.vary });
+        Ok(self.budget.spend(|effort| pages::of_record(&replayed, wish.as_ref(), effort))?)
     }
 
     fn page_of_policies(&self) -> Outcome<Page> {
@@ -87,7 +111,7 @@ impl Report {
         if let Some((tests, Err(error))) = tests.map(|tests| (tests, tests.metadata())) {
             return Err(Failure::unreadable(tests, &error));
         }
-        let checked = check::with_agents(&[path.to_owned()], &[]);
+        let checked = check::with_agents(&[path.to_owned()], &[], self.budget);
         // Half a policy would make a page that looks whole.
         if checked.diagnostics.iter().any(|diagnostic| !diagnostic.code.is_finding()) {
             return Err((checked.loader.sources, checked.diagnostics).into());

@@ -55,7 +55,10 @@ impl<'a> Boxes<'a> {
             if policy == HitPolicy::Unique {
                 rules.sort_by_key(|&rule| space.ids[side][rule as usize]);
             }
-            rules.into_iter().map(|rule| (space.ids[side][rule as usize], &space.areas[side][rule as usize])).collect::<Vec<_>>()
+            rules
+                .into_iter()
+                .map(|rule| (space.ids[side][rule as usize], &space.areas[side][rule as usize]))
+                .collect::<Vec<_>>()
         });
         let defaults = [0, 1].map(|side| space.ids[side].get(space.areas[side].len()));
         if policy != space.tables[1].hit_policy || defaults[0] != defaults[1] {
@@ -94,8 +97,11 @@ impl<'a> Boxes<'a> {
         }
         let cut_in = |at: usize| {
             let whole = part.region[at].hull();
-            let areas = [0, 1].into_iter().flat_map(|side| part.rules[side].iter().map(move |&rule| &self.space.areas[side][rule as usize]));
-            let mut edges: Vec<u32> = areas.map(|area| area[at].hull()).flat_map(|hull| [hull.start, hull.end]).collect();
+            let areas = [0, 1]
+                .into_iter()
+                .flat_map(|side| part.rules[side].iter().map(move |&rule| &self.space.areas[side][rule as usize]));
+            let mut edges: Vec<u32> =
+                areas.map(|area| area[at].hull()).flat_map(|hull| [hull.start, hull.end]).collect();
             edges.retain(|edge| whole.start < *edge && *edge < whole.end);
             let middle = edges.len().checked_sub(1)? / 2;
             let cut = *edges.select_nth_unstable(middle).1;

@@ -47,7 +47,11 @@ pub fn compare(search: &mut Search<'_>, space: &Space<'_>, diff: &mut Diff) {
         Ok(()) => comparison.show_other_outputs(),
         Err(Stop::TooMany) => diff.unproven.push(format!("`{name}` has more changes than these {MOST_CHANGES}")),
         Err(Stop::Doubt(doubt)) => {
-            diff.unproven.push(format!("`{name}` may have other changes: {}. To find out, {}", doubt.cause(), doubt.help()));
+            diff.unproven.push(format!(
+                "`{name}` may have other changes: {}. To find out, {}",
+                doubt.cause(),
+                doubt.help()
+            ));
         }
     }
     diff.changes.extend(tell::merged(space, comparison.pieces.into_iter().zip(comparison.changes)));
@@ -72,10 +76,12 @@ impl<'a> Comparison<'_, 'a> {
     /// Whether it is quickly seen that where one version has no columns, the other fails in the same way.
     fn stop_alike(&mut self) -> bool {
         let part = Part { region: self.space.everything(), rules: Default::default() };
-        let asked = Asked { space: self.space, part: &part, has_columns: false, differs: true, listed: &[], piece: None };
+        let asked =
+            Asked { space: self.space, part: &part, has_columns: false, differs: true, listed: &[], piece: None };
         // With no rules, a version that has its columns ends in a gap or its default, which proves nothing.
         let one_has_columns = |lowering: &mut Lowering<'_>| asked.where_one_has_columns(lowering);
-        self.search.rules_out(&one_has_columns, &mut self.steps) && self.search.rules_out(&|lowering| asked.goal(lowering), &mut self.steps)
+        self.search.rules_out(&one_has_columns, &mut self.steps)
+            && self.search.rules_out(&|lowering| asked.goal(lowering), &mut self.steps)
     }
 
     fn list_in(&mut self, part: &Part, has_columns: bool) -> Result<(), Stop> {
@@ -83,7 +89,10 @@ impl<'a> Comparison<'_, 'a> {
         while self.changes.len() < MOST_CHANGES {
             let listed = self.pieces.clone();
             let asked = Asked { space, part, has_columns, differs: true, listed: &listed, piece: None };
-            let question = Question { goal: &|lowering| asked.goal(lowering), confirm: &|drafts| asked.confirm(world, &drafts[0]) };
+            let question = Question {
+                goal: &|lowering| asked.goal(lowering),
+                confirm: &|drafts| asked.confirm(world, &drafts[0]),
+            };
             let mut share = Steps(self.steps.0.min(self.search.effort.share(2).0));
             self.steps.0 -= share.0;
             let answer = self.search.ask(&question, &mut share);
@@ -98,7 +107,9 @@ impl<'a> Comparison<'_, 'a> {
                 Answer::Open(doubt) => {
                     let doubts = self.changes.iter().filter(|change| change.example.is_none()).count();
                     let guess = doubt.guess.as_ref().and_then(|drafts| asked.run(world, &drafts[0], &|_| true));
-                    let Some(guess) = guess.filter(|_| doubts < MOST_DOUBTS && self.steps.0 > 0) else { return Err(Stop::Doubt(doubt)) };
+                    let Some(guess) = guess.filter(|_| doubts < MOST_DOUBTS && self.steps.0 > 0) else {
+                        return Err(Stop::Doubt(doubt));
+                    };
                     self.add(space.piece(&guess.scans, &listed), tell::doubtful(space, &guess, &doubt));
                 }
             }
@@ -123,7 +134,11 @@ impl<'a> Comparison<'_, 'a> {
     fn change(&mut self, asked: Asked<'_>, drafts: Vec<Draft>, shown: Shown<'a>) -> Change {
         let is_refined = self.changes.len() < MOST_REFINED;
         let is_alone = self.search.world.policy().lone_table().is_some();
-        let shown = if is_refined && !(is_alone && self.space.is_plain()) { self.best_example(asked, drafts, shown) } else { shown };
+        let shown = if is_refined && !(is_alone && self.space.is_plain()) {
+            self.best_example(asked, drafts, shown)
+        } else {
+            shown
+        };
         let mut change = tell::change(self.space, &shown);
         if is_refined && !self.space.is_plain() {
             change.region = self.narrowed(asked, &shown);
@@ -150,7 +165,9 @@ impl<'a> Comparison<'_, 'a> {
         let better = match tell::has_other_results(&shown) {
             true => telling(&drafts).map(|shown| (drafts.clone(), shown)),
             false if world.policy().lone_table().is_some() => None,
-            false => self.search.example(&Question { goal: &goal, confirm: &telling }, &mut self.search.effort.share(12)),
+            false => {
+                self.search.example(&Question { goal: &goal, confirm: &telling }, &mut self.search.effort.share(12))
+            }
         };
         match better {
             Some((drafts, shown)) => self.search.polished(drafts, shown, &telling).1,
@@ -163,16 +180,27 @@ impl<'a> Comparison<'_, 'a> {
         let (mut cells, whole) = (Vec::new(), self.whole());
         let asked = Asked { part: &whole, listed: &[], ..asked };
         for (at, dimension) in self.space.dimensions.iter().enumerate() {
-            let ([Some(_), Some(column)], Some(value)) = (dimension.columns, self.space.value(&shown.scans, at)) else { continue };
+            let ([Some(_), Some(column)], Some(value)) = (dimension.columns, self.space.value(&shown.scans, at)) else {
+                continue;
+            };
             let column = &self.space.tables[1].columns[column];
             let is_a_count = column.ty == Type::Number && spine_core::feel::survey::is_whole(&column.formula.set);
             let is_whole_range = asked.piece.is_some_and(|piece| piece.region[at] == dimension.classes.all());
             let has_choice = column.formula.set.members().is_none_or(|all| all.len() > 1);
-            if column.is_hidden || !is_whole_range || !has_choice || !(is_a_count || matches!(value, Value::Boolean(_) | Value::String(_))) {
+            if column.is_hidden
+                || !is_whole_range
+                || !has_choice
+                || !(is_a_count || matches!(value, Value::Boolean(_) | Value::String(_)))
+            {
                 continue;
             }
-            let is_other = |lowering: &mut Lowering<'_>, sides: &[Side<'_>; 2]| !lowering.is_literal(asked.column(sides, at), value);
-            if self.search.rules_out(&|lowering| asked.goal_with(lowering, &is_other), &mut self.search.effort.share(200)) {
+            let is_other = |lowering: &mut Lowering<'_>, sides: &[Side<'_>; 2]| {
+                !lowering.is_literal(asked.column(sides, at), value)
+            };
+            if self
+                .search
+                .rules_out(&|lowering| asked.goal_with(lowering, &is_other), &mut self.search.effort.share(200))
+            {
                 cells.push((dimension.name.clone(), value.to_string()));
             }
         }
@@ -181,16 +209,22 @@ impl<'a> Comparison<'_, 'a> {
 
     /// Where the outputs are not the same ones, every verdict differs. One example shows that.
     fn show_other_outputs(&mut self) {
-        let [old, new] = self.space.tables.map(|table| table.verdict.iter().map(|output| &output.name).collect::<std::collections::BTreeSet<_>>());
+        let [old, new] = self
+            .space
+            .tables
+            .map(|table| table.verdict.iter().map(|output| &output.name).collect::<std::collections::BTreeSet<_>>());
         if old == new || !self.changes.is_empty() {
             return;
         }
         let (world, part) = (self.search.world, self.whole());
-        let asked = Asked { space: self.space, part: &part, has_columns: true, differs: false, listed: &[], piece: None };
-        let question = Question { goal: &|lowering| asked.goal(lowering), confirm: &|drafts| asked.confirm(world, &drafts[0]) };
+        let asked =
+            Asked { space: self.space, part: &part, has_columns: true, differs: false, listed: &[], piece: None };
+        let question =
+            Question { goal: &|lowering| asked.goal(lowering), confirm: &|drafts| asked.confirm(world, &drafts[0]) };
         if let Answer::Found(_, shown) = self.search.ask(&question, &mut self.steps) {
             let everything: Vec<ClassSet> = self.space.everything();
-            let piece = Piece { endings: self.space.endings(&shown.scans), region: everything.clone(), within: everything };
+            let piece =
+                Piece { endings: self.space.endings(&shown.scans), region: everything.clone(), within: everything };
             self.add(piece, tell::change(self.space, &shown));
         }
     }

@@ -41,7 +41,8 @@ fn only_in<'a>(own: &'a Policy, other: &Policy, effort: Effort<'_>) -> Vec<(&'a 
     let shared: Vec<String> = world::invariants(other).iter().map(|one| spelt(other, one)).collect();
     let world = World::new(&[own]);
     let search = &mut Search::new(&world, effort);
-    let expectations = world::invariants(own).iter().filter(|one| !one.expected().is_empty() && !one.is_checked_at_run_time);
+    let expectations =
+        world::invariants(own).iter().filter(|one| !one.expected().is_empty() && !one.is_checked_at_run_time);
     expectations
         .filter(|one| !shared.contains(&spelt(own, one)))
         .map(|one| (one.name.as_str(), invariants::prove(search, one, &mut Diagnostics::default())))
@@ -55,8 +56,9 @@ pub fn meaning(expr: &Expr) -> Expr {
 
 fn spelt(policy: &Policy, invariant: &Invariant) -> String {
     // A column or a constant may keep its name and change its meaning.
-    let spelt =
-        |Condition { term, cell }: &Condition| (meaning(&world::in_scope(policy, term)), cell.negated, cell.tests.clone());
+    let spelt = |Condition { term, cell }: &Condition| {
+        (meaning(&world::in_scope(policy, term)), cell.negated, cell.tests.clone())
+    };
     let conditions: Vec<_> = invariant.conditions().map(spelt).collect();
     format!("{} {conditions:?}", invariant.given.len())
 }

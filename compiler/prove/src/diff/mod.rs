@@ -14,6 +14,8 @@ mod question;
 mod space;
 mod tell;
 
+use std::fmt;
+
 use spine_core::error::Error;
 use spine_core::feel::expr::Type;
 use spine_core::policy::Policy;
@@ -70,6 +72,12 @@ pub struct Moved {
     pub name: String,
     pub old: String,
     pub new: String,
+}
+
+impl fmt::Display for Moved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` goes from {} to {}", self.name, self.old, self.new)
+    }
 }
 
 /// What one version does in a region.
@@ -182,10 +190,13 @@ fn write_verdict(table: &Table, verdict: &Result<Vec<Outcome>, Error>, is_each: 
 fn verdicts_json(run: &Result<Run<'_>, Error>) -> String {
     json::written(|out| match run.as_ref().map(|run| (run, run.policy.lone_table())) {
         Err(error) => write_error(error, out),
-        Ok((run, Some(table))) => run.verdict(0).into_iter().for_each(|verdict| write_verdict(table, verdict, false, out)),
+        Ok((run, Some(table))) => {
+            run.verdict(0).into_iter().for_each(|verdict| write_verdict(table, verdict, false, out))
+        }
         Ok((run, None)) => {
             let nodes = run.policy.decisions();
-            let reached = nodes.filter_map(|(place, node, decision)| Some((&node.id, (place, decision, run.verdict(place)?))));
+            let reached =
+                nodes.filter_map(|(place, node, decision)| Some((&node.id, (place, decision, run.verdict(place)?))));
             json::write_object(reached, out, |(place, decision, verdict), out| match run.is_skipped(place) {
                 true => out.push_str(verdict::SKIPPED),
                 false => write_verdict(&decision.table, verdict, decision.for_each.is_some(), out),

@@ -55,7 +55,8 @@ impl Space<'_> {
     }
 
     pub fn value<'s>(&self, scans: &'s Scans, dimension: usize) -> Option<&'s spine_core::value::Value> {
-        let of_side = |side: usize| scans[side].as_ref().ok()?.columns[self.dimensions[dimension].columns[side]?].as_ref();
+        let of_side =
+            |side: usize| scans[side].as_ref().ok()?.columns[self.dimensions[dimension].columns[side]?].as_ref();
         of_side(1).or_else(|| of_side(0))
     }
 
@@ -67,7 +68,8 @@ impl Space<'_> {
             match scans[side].as_ref().ok().and_then(|scanned| scanned.matching.as_deref()) {
                 Some(matching) => {
                     let (needed, others) = self.rules_that_matter(side, endings[side], matching);
-                    within = needed.into_iter().fold(within, |within, rule| intersection(&within, &self.areas[side][rule]));
+                    within =
+                        needed.into_iter().fold(within, |within, rule| intersection(&within, &self.areas[side][rule]));
                     rivals.extend(others.into_iter().map(|rule| &self.areas[side][rule]));
                 }
                 None => self.keep_outside(side, &point, &mut within),
@@ -77,7 +79,8 @@ impl Space<'_> {
             within[date] = within[date].intersection(&point[date]);
         }
         rivals.extend(listed.iter().filter(|piece| piece.endings == endings).map(|piece| &piece.region));
-        let areas: Vec<Area<'_>> = rivals.into_iter().filter(|area| intersects(area, &within)).map(|area| area.iter().collect()).collect();
+        let areas: Vec<Area<'_>> =
+            rivals.into_iter().filter(|area| intersects(area, &within)).map(|area| area.iter().collect()).collect();
         let classes: Vec<_> = self.dimensions.iter().map(|dimension| &dimension.classes).collect();
         Piece { endings, region: widen(point, &within, &areas, &classes), within }
     }
@@ -89,9 +92,15 @@ impl Space<'_> {
         let matches = |rule: &usize| matching.binary_search(rule).is_ok();
         let first_wins = matches!(policy, HitPolicy::First | HitPolicy::Priority);
         match ending {
-            _ if matching.is_empty() && (ending != Ending::Collected || self.tables[side].default.is_some()) => (Vec::new(), order.collect()),
-            _ if first_wins => (order.clone().filter(matches).take(1).collect(), order.take_while(|rule| !matches(rule)).collect()),
-            Ending::Error(ErrorKind::MultipleMatch) if policy == HitPolicy::Unique => (matching[..2].to_vec(), Vec::new()),
+            _ if matching.is_empty() && (ending != Ending::Collected || self.tables[side].default.is_some()) => {
+                (Vec::new(), order.collect())
+            }
+            _ if first_wins => {
+                (order.clone().filter(matches).take(1).collect(), order.take_while(|rule| !matches(rule)).collect())
+            }
+            Ending::Error(ErrorKind::MultipleMatch) if policy == HitPolicy::Unique => {
+                (matching[..2].to_vec(), Vec::new())
+            }
             Ending::Collected if policy == self.tables[1 - side].hit_policy => {
                 let kept: HashSet<&usize> = self.ids[1 - side].iter().collect();
                 let edited: Vec<usize> = order.clone().filter(|rule| !kept.contains(&ids[*rule])).collect();
@@ -107,7 +116,8 @@ impl Space<'_> {
         for (at, dimension) in self.dimensions.iter().enumerate() {
             let Some(column) = dimension.columns[side] else { continue };
             let formula = &self.tables[side].columns[column].formula;
-            let outside = dimension.classes.all().difference(&dimension.classes.touching(&formula.set, formula.expr.nullable));
+            let outside =
+                dimension.classes.all().difference(&dimension.classes.touching(&formula.set, formula.expr.nullable));
             if point[at].is_subset(&outside) {
                 within[at] = within[at].intersection(&outside);
                 return;

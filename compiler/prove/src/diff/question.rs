@@ -16,8 +16,13 @@ use crate::search::Goal;
 use crate::term::Lit;
 use crate::world::{World, other_type};
 
-const ERRORS: [ErrorKind; 5] =
-    [ErrorKind::InvalidFacts, ErrorKind::NoMatch, ErrorKind::MultipleMatch, ErrorKind::Arithmetic, ErrorKind::InvalidOutput];
+const ERRORS: [ErrorKind; 5] = [
+    ErrorKind::InvalidFacts,
+    ErrorKind::NoMatch,
+    ErrorKind::MultipleMatch,
+    ErrorKind::Arithmetic,
+    ErrorKind::InvalidOutput,
+];
 
 /// Which cases are asked about.
 #[derive(Clone, Copy)]
@@ -66,7 +71,8 @@ impl Asked<'_> {
     /// A difference is listed at the node where it starts, so the nodes below must give both versions the same.
     fn in_some_use(&self, lowering: &mut Lowering<'_>, test: Test<'_>) -> Goal {
         let cases = [0, 1].map(|side| lowering.case(side, true));
-        let [old, new] = [0, 1].map(|side| lowering.node_with(cases[side], self.space.places[side], &self.part.rules[side]));
+        let [old, new] =
+            [0, 1].map(|side| lowering.node_with(cases[side], self.space.places[side], &self.part.rules[side]));
         let mut ways = Vec::new();
         for uses in old.uses.iter().zip(&new.uses).map(<[&Use; 2]>::from) {
             if uses[0].probe != uses[1].probe {
@@ -100,14 +106,17 @@ impl Asked<'_> {
         let mut ways = Vec::new();
         for result in new.results() {
             let (id, output) = new.names_of(result);
-            let Some(before) = old.position(id).filter(|&place| old.nodes[place].decision().is_some()) else { continue };
+            let Some(before) = old.position(id).filter(|&place| old.nodes[place].decision().is_some()) else {
+                continue;
+            };
             let [ours, theirs] = [(cases[0], before), (cases[1], result.node)].map(|(case, place)| {
                 let verdict = lowering.node(case, place).value.clone();
                 lowering.field(&verdict, output)
             });
             ways.push(!lowering.are_identical(&ours, &theirs));
         }
-        let all = [goal.condition, lowering.terms.any(ways), lowering.completes(cases[0]), lowering.completes(cases[1])];
+        let all =
+            [goal.condition, lowering.terms.any(ways), lowering.completes(cases[0]), lowering.completes(cases[1])];
         Goal { condition: lowering.terms.all(all), ..goal }
     }
 
@@ -128,14 +137,16 @@ impl Asked<'_> {
 
     fn holds(&self, lowering: &mut Lowering<'_>, sides: &[Side<'_>; 2]) -> Lit {
         let has_columns = sides.each_ref().map(|side| side.has_columns(lowering));
-        let mut all = vec![lowering.terms.all(has_columns).is(self.has_columns), self.is_in(lowering, sides, &self.part.region)];
+        let mut all =
+            vec![lowering.terms.all(has_columns).is(self.has_columns), self.is_in(lowering, sides, &self.part.region)];
         all.extend(sides.iter().map(|side| !side.failure.by(&mut lowering.terms, Cause::is_set_aside)));
         for piece in self.listed.iter().filter(|piece| intersects(&piece.region, &self.part.region)) {
             all.push(!self.is_in_piece(lowering, sides, piece));
         }
         all.extend(self.piece.map(|piece| self.is_in_piece(lowering, sides, piece)));
 
-        let (has_verdicts, agree) = (lowering.terms.and(sides[0].has_verdict, sides[1].has_verdict), self.agree(lowering, sides));
+        let (has_verdicts, agree) =
+            (lowering.terms.and(sides[0].has_verdict, sides[1].has_verdict), self.agree(lowering, sides));
         let mut ways = vec![lowering.terms.and(has_verdicts, agree.is(!self.differs))];
         for kind in ERRORS.into_iter().filter(|_| self.differs) {
             let [old, new] = sides.each_ref().map(|side| side.ends(lowering, Ending::Error(kind)));
@@ -161,7 +172,11 @@ impl Asked<'_> {
 
     fn is_in_piece(&self, lowering: &mut Lowering<'_>, sides: &[Side<'_>; 2], piece: &Piece) -> Lit {
         let [old, new] = [0, 1].map(|side| sides[side].ends(lowering, piece.endings[side]));
-        let is_inside = if old == Lit::FALSE || new == Lit::FALSE { Lit::FALSE } else { self.is_in(lowering, sides, &piece.region) };
+        let is_inside = if old == Lit::FALSE || new == Lit::FALSE {
+            Lit::FALSE
+        } else {
+            self.is_in(lowering, sides, &piece.region)
+        };
         lowering.terms.all([old, new, is_inside])
     }
 
@@ -174,7 +189,8 @@ impl Asked<'_> {
     }
 
     pub fn column<'s>(&self, sides: &'s [Side<'_>; 2], dimension: usize) -> &'s Symbol {
-        let of_side = |side: usize| Some(&sides[side].one.decided.columns[self.space.dimensions[dimension].columns[side]?]);
+        let of_side =
+            |side: usize| Some(&sides[side].one.decided.columns[self.space.dimensions[dimension].columns[side]?]);
         of_side(1).or_else(|| of_side(0)).expect("a dimension is a column of some version")
     }
 
@@ -199,7 +215,9 @@ impl Asked<'_> {
         });
         let is_asked = |scans: &Scans| {
             let (endings, point) = (self.space.endings(scans), self.space.point(scans));
-            let is_in = |piece: &Piece| piece.endings == endings && point.iter().zip(&piece.region).all(|(own, all)| own.is_subset(all));
+            let is_in = |piece: &Piece| {
+                piece.endings == endings && point.iter().zip(&piece.region).all(|(own, all)| own.is_subset(all))
+            };
             !self.listed.iter().any(is_in) && self.piece.is_none_or(is_in) && shows(scans)
         };
         let scans = old.into_iter().zip(new).map(Scans::from).find(is_asked)?;
@@ -217,7 +235,9 @@ impl Asked<'_> {
 
 pub fn written(table: &Table, scanned: &Scanned) -> Result<Vec<(String, String)>, ErrorKind> {
     let named = table.verdict.iter().zip(&scanned.outcome.as_ref().map_err(Error::kind)?.outputs);
-    Ok(named.map(|(output, value)| (output.name.clone(), json::written(|out| output.shape.write(value, out)))).collect())
+    Ok(named
+        .map(|(output, value)| (output.name.clone(), json::written(|out| output.shape.write(value, out))))
+        .collect())
 }
 
 impl<'u> Side<'u> {
@@ -235,7 +255,9 @@ impl<'u> Side<'u> {
 
     fn ends(&self, lowering: &mut Lowering<'_>, ending: Ending) -> Lit {
         match ending {
-            Ending::Row(place) => lowering.terms.and(self.has_verdict, self.one.decided.row(place).map_or(Lit::FALSE, |row| row.wins)),
+            Ending::Row(place) => {
+                lowering.terms.and(self.has_verdict, self.one.decided.row(place).map_or(Lit::FALSE, |row| row.wins))
+            }
             Ending::Collected => self.has_verdict,
             Ending::Error(kind) => self.failure.by(&mut lowering.terms, |cause| cause.kind() == kind),
         }

@@ -72,13 +72,15 @@ impl<'a> Space<'a> {
         let changes = period_starts(tables);
         let mut dimensions: Vec<Dimension> = groups.iter().map(|group| group.dimension(&changes)).collect();
         name_by_version(&mut dimensions);
-        let periods = groups.iter().position(|group| !changes.is_empty() && group.members.iter().any(|one| one.2.is_date));
+        let periods =
+            groups.iter().position(|group| !changes.is_empty() && group.members.iter().any(|one| one.2.is_date));
 
         let areas = [0, 1].map(|side| areas(tables[side], side, &groups, &dimensions));
         let mut known: HashMap<(Option<&Region>, String), usize> = HashMap::new();
         let ids = [0, 1].map(|side| {
             let id = |(place, row): (usize, &[Then])| {
-                let (key, next) = ((areas[side].get(place), row_meaning(tables, side, row, &|expr| meant(side, expr))), known.len());
+                let (key, next) =
+                    ((areas[side].get(place), row_meaning(tables, side, row, &|expr| meant(side, expr))), known.len());
                 *known.entry(key).or_insert(next)
             };
             tables[side].results().enumerate().map(id).collect()
@@ -129,11 +131,18 @@ impl Group<'_> {
         let first = self.members[0].2;
         // A value that only one version takes is a class of its own.
         let sets_differ = columns().any(|column| column.formula.set != first.formula.set);
-        let set = columns().skip(1).filter(|_| sets_differ).fold(first.formula.set.clone(), |all, column| all.union(&column.formula.set));
+        let set = columns()
+            .skip(1)
+            .filter(|_| sets_differ)
+            .fold(first.formula.set.clone(), |all, column| all.union(&column.formula.set));
         let cuts: Vec<Cell> = columns().filter(|_| sets_differ).map(|column| cutting_at(&column.formula.set)).collect();
         let dates = period_starts.iter().filter(|_| columns().any(|column| column.is_date));
         let written = columns().flat_map(|column| &column.cells);
-        let classes = Classes::new(&set, columns().any(|column| column.formula.expr.nullable), written.clone().chain(&cuts).chain(dates));
+        let classes = Classes::new(
+            &set,
+            columns().any(|column| column.formula.expr.nullable),
+            written.clone().chain(&cuts).chain(dates),
+        );
         let ends = written.flat_map(|cell| &cell.tests).flat_map(Test::ends);
         Dimension {
             name: columns().find(|column| column.is_in_grid()).unwrap_or(first).name.clone(),
@@ -147,7 +156,9 @@ impl Group<'_> {
 /// A cell whose tests part a set from what is outside it.
 fn cutting_at(set: &spine_core::domain::Set) -> Cell {
     let spine_core::domain::Set::Ordered(ordered) = set else {
-        return Cell::of(set.members().into_iter().flatten().map(|member| Test::Compare(Comparison::Equal, member)).collect());
+        return Cell::of(
+            set.members().into_iter().flatten().map(|member| Test::Compare(Comparison::Equal, member)).collect(),
+        );
     };
     let range = |part: &spine_core::domain::Interval| {
         let low = (if part.low.after { Comparison::Greater } else { Comparison::AtLeast }, Value::from(part.low.at));
@@ -173,7 +184,8 @@ fn period_starts(tables: [&Table; 2]) -> Vec<Cell> {
 fn name_by_version(dimensions: &mut [Dimension]) {
     for was in 0..dimensions.len() {
         let is_its_successor = |other: &Dimension| other.columns[0].is_none() && other.name == dimensions[was].name;
-        if let Some(is) = dimensions.iter().position(is_its_successor).filter(|_| dimensions[was].columns[1].is_none()) {
+        if let Some(is) = dimensions.iter().position(is_its_successor).filter(|_| dimensions[was].columns[1].is_none())
+        {
             dimensions[was].name.push_str(" (old)");
             dimensions[is].name.push_str(" (new)");
         }
@@ -206,7 +218,9 @@ fn row_meaning(tables: [&Table; 2], side: usize, row: &[Then], meant: &dyn Fn(&E
             Then::Literal(value) => parts.push(format!("{:?} {ty:?} {}", output.name, output.shape.named(value))),
             Then::Computed(formula) => {
                 let schema = output.schema.as_ref().map(|(file, pointer)| (&file.text, pointer));
-                let held = output.is_conformed().then(|| (schema, output.shape.nullable, super::outline::demands(&output.shape)));
+                let held = output
+                    .is_conformed()
+                    .then(|| (schema, output.shape.nullable, super::outline::demands(&output.shape)));
                 let expr = meant(&tables[side].without_columns(&formula.expr));
                 parts.push(format!("{:?} {ty:?} {expr:?} {:?} {held:?}", output.name, formula.check));
             }

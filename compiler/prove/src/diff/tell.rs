@@ -29,7 +29,11 @@ pub fn change(space: &Space<'_>, shown: &Shown<'_>) -> Change {
         Side {
             // Where a step or a constant has changed, the rules read the same.
             result: words[side].clone().filter(|_| words[0] != words[1]).unwrap_or(outputs),
-            rules: outcome.iter().flat_map(|outcome| outcome.matched.iter().flatten().chain(&outcome.rule)).copied().collect(),
+            rules: outcome
+                .iter()
+                .flat_map(|outcome| outcome.matched.iter().flatten().chain(&outcome.rule))
+                .copied()
+                .collect(),
             json: verdicts_json(&shown.runs[side]),
         }
     };
@@ -43,7 +47,11 @@ pub fn change(space: &Space<'_>, shown: &Shown<'_>) -> Change {
     }
     let run = shown.runs.iter().flatten().next();
     let workflow = run.map(|run| run.policy).filter(|policy| policy.lone_table().is_none());
-    let node = shown.runs.iter().zip(space.places).find_map(|(run, place)| Some(run.as_ref().ok()?.policy.nodes[place].id.clone()));
+    let node = shown
+        .runs
+        .iter()
+        .zip(space.places)
+        .find_map(|(run, place)| Some(run.as_ref().ok()?.policy.nodes[place].id.clone()));
     let has_formula = words[0] != words[1] && (0..2).any(|side| computes(space.tables[side], endings[side]));
     Change {
         node: node.filter(|_| workflow.is_some()),
@@ -62,11 +70,18 @@ pub fn change(space: &Space<'_>, shown: &Shown<'_>) -> Change {
 /// `guess` is a case in the piece, on which the versions agree.
 pub fn doubtful(space: &Space<'_>, guess: &Shown<'_>, doubt: &Doubt) -> Change {
     let mut change = change(space, guess);
-    for ((side, table), ending) in [&mut change.old, &mut change.new].into_iter().zip(space.tables).zip(space.endings(&guess.scans)) {
+    for ((side, table), ending) in
+        [&mut change.old, &mut change.new].into_iter().zip(space.tables).zip(space.endings(&guess.scans))
+    {
         side.result = in_words(table, ending).unwrap_or("a computed total".to_owned());
         side.json = "null".to_owned();
     }
-    Change { example: None, results: Vec::new(), doubt: Some(format!("{}. To find out, {}", doubt.cause(), doubt.help())), ..change }
+    Change {
+        example: None,
+        results: Vec::new(),
+        doubt: Some(format!("{}. To find out, {}", doubt.cause(), doubt.help())),
+        ..change
+    }
 }
 
 fn computes(table: &Table, ending: Ending) -> bool {
@@ -95,7 +110,9 @@ fn moved(shown: &Shown<'_>) -> Vec<Moved> {
     let [Ok(old), Ok(new)] = &shown.runs else { return Vec::new() };
     let value = |run: &Run<'_>, Counted { node, output }: Counted| {
         let decision = run.policy.nodes[node].decision()?;
-        let write = |outcome: &spine_core::table::Outcome, out: &mut String| decision.table.verdict[output].shape.write(&outcome.outputs[output], out);
+        let write = |outcome: &spine_core::table::Outcome, out: &mut String| {
+            decision.table.verdict[output].shape.write(&outcome.outputs[output], out)
+        };
         let outcomes = run.outcomes(node)?;
         Some(json::written(|out| match outcomes {
             _ if run.is_skipped(node) => out.push_str("null"),
@@ -108,7 +125,8 @@ fn moved(shown: &Shown<'_>) -> Vec<Moved> {
         (_, output) if is_alone => output.to_owned(),
         (node, output) => format!("{node}.{output}"),
     };
-    let before: Vec<_> = old.policy.results().into_iter().map(|result| (name(old, result), value(old, result))).collect();
+    let before: Vec<_> =
+        old.policy.results().into_iter().map(|result| (name(old, result), value(old, result))).collect();
     let moved = |result: Counted| {
         let (name, after) = (name(new, result), value(new, result)?);
         let before = before.iter().find(|(own, _)| *own == name)?.1.clone()?;
@@ -130,7 +148,8 @@ fn edits([old, new]: [&Table; 2]) -> Vec<String> {
         texts.extend(before.map(|before| (&*function.name, plain(&before.text), plain(&function.text))));
     }
     let rewritten = texts.into_iter().filter(|(_, was, is)| was != is);
-    let mut edits: Vec<String> = rewritten.map(|(name, was, is)| format!("{name} was `{was}`, and is `{is}`")).collect();
+    let mut edits: Vec<String> =
+        rewritten.map(|(name, was, is)| format!("{name} was `{was}`, and is `{is}`")).collect();
     for constant in &new.constants {
         let before = old.constants.iter().filter(|other| other.name == constant.name);
         edits.extend(before.flat_map(|before| edits_of_constant(before, constant)));
@@ -147,8 +166,11 @@ fn edits_of_constant(old: &Constant, new: &Constant) -> Vec<String> {
     days.sort_unstable();
     days.dedup();
     let edit = |day| {
-        let [was, is] = [old, new].map(|constant| constant.periods.iter().rfind(|period| period.from <= day).map(|period| &period.value));
-        let words = |value: Option<&Value>| value.map_or("nothing".to_owned(), |value| text::clip(&value.to_string()).into_owned());
+        let [was, is] = [old, new]
+            .map(|constant| constant.periods.iter().rfind(|period| period.from <= day).map(|period| &period.value));
+        let words = |value: Option<&Value>| {
+            value.map_or("nothing".to_owned(), |value| text::clip(&value.to_string()).into_owned())
+        };
         let from = day.map(|day| format!(" from {day}")).unwrap_or_default();
         (was != is).then(|| format!("{}{from} was {}, and is {}", new.name, words(was), words(is)))
     };
@@ -160,12 +182,15 @@ pub fn merged(space: &Space<'_>, found: impl Iterator<Item = (Piece, Change)>) -
     let mut kept: Vec<(Region, Change)> = Vec::new();
     for (Piece { mut region, .. }, mut change) in found {
         let is_alike = |a: &Change, b: &Change| {
-            (&a.old.result, &a.new.result, &a.region, a.is_partial, &a.doubt) == (&b.old.result, &b.new.result, &b.region, b.is_partial, &b.doubt)
+            (&a.old.result, &a.new.result, &a.region, a.is_partial, &a.doubt)
+                == (&b.old.result, &b.new.result, &b.region, b.is_partial, &b.doubt)
         };
         let joins = |a: &Region, b: &Region| a.iter().zip(b).filter(|(a, b)| a != b).count() <= 1;
-        while let Some(place) = kept.iter().position(|(other, known)| is_alike(known, &change) && joins(other, &region)) {
+        while let Some(place) = kept.iter().position(|(other, known)| is_alike(known, &change) && joins(other, &region))
+        {
             let (other, earlier) = kept.remove(place);
-            let (mut first, second) = if start(&other) <= start(&region) { (earlier, change) } else { (change, earlier) };
+            let (mut first, second) =
+                if start(&other) <= start(&region) { (earlier, change) } else { (change, earlier) };
             region = region.iter().zip(&other).map(|(a, b)| ClassSet::union([a, b])).collect();
             for (side, more) in [(&mut first.old, second.old), (&mut first.new, second.new)] {
                 side.rules.extend(more.rules);
@@ -177,7 +202,9 @@ pub fn merged(space: &Space<'_>, found: impl Iterator<Item = (Piece, Change)>) -
         kept.push((region, change));
     }
     kept.sort_by_cached_key(|(region, _)| start(region));
-    kept.into_iter().map(|(region, change)| Change { region: [space.cells(&region), change.region].concat(), ..change }).collect()
+    kept.into_iter()
+        .map(|(region, change)| Change { region: [space.cells(&region), change.region].concat(), ..change })
+        .collect()
 }
 
 fn start(region: &Region) -> Vec<u32> {

@@ -49,7 +49,11 @@ impl Draft {
         let mut leaves = Vec::new();
         for (place, (field, value)) in inputs.iter().zip(&self.values).enumerate() {
             let spot = Spot::named(&field.name);
-            add_leaves(Leaf { address: vec![place], name: field.name.clone(), shape: &field.shape, spot }, value, &mut leaves);
+            add_leaves(
+                Leaf { address: vec![place], name: field.name.clone(), shape: &field.shape, spot },
+                value,
+                &mut leaves,
+            );
         }
         leaves
     }
@@ -72,7 +76,11 @@ fn add_leaves<'a>(mut leaf: Leaf<'a>, value: &Value, leaves: &mut Vec<Leaf<'a>>)
         (Form::List(list), Value::List(items)) => {
             for (place, item) in items.iter().enumerate() {
                 let name = format!("{}[{}]", leaf.name, place + 1);
-                add_leaves(Leaf { address: address(place), name, shape: &list.item, spot: leaf.spot.clone() }, item, leaves);
+                add_leaves(
+                    Leaf { address: address(place), name, shape: &list.item, spot: leaf.spot.clone() },
+                    item,
+                    leaves,
+                );
             }
             return;
         }

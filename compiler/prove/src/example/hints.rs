@@ -59,7 +59,9 @@ impl Hints {
                     found.is_called |= !matches!(function.operation, Operation::StartsWith | Operation::Compare);
                     has_length |= function.operation == Operation::StringLength;
                     if matches!(function.operation, Operation::Matches | Operation::MatchesWith) {
-                        found.words.extend(arguments[1].as_literal().and_then(Value::as_str).map(matching).unwrap_or_default());
+                        found.words.extend(
+                            arguments[1].as_literal().and_then(Value::as_str).map(matching).unwrap_or_default(),
+                        );
                     }
                 }
                 _ => {}
@@ -67,8 +69,12 @@ impl Hints {
             pending.extend(part.children());
         }
         found.words.extend(literals.iter().filter_map(|literal| literal.as_str()).map(str::to_owned));
-        let lengths = literals.iter().filter(|_| has_length).filter_map(|literal| spine_core::number::to_integer(literal.ordinal()?));
-        let lengths = lengths.filter(|length| (0..LONGEST_RUN).contains(length)).flat_map(|length| [length, length + 1]);
+        let lengths = literals
+            .iter()
+            .filter(|_| has_length)
+            .filter_map(|literal| spine_core::number::to_integer(literal.ordinal()?));
+        let lengths =
+            lengths.filter(|length| (0..LONGEST_RUN).contains(length)).flat_map(|length| [length, length + 1]);
         found.words.extend(lengths.map(|length| "a".repeat(length as usize)));
         for name in names {
             let known = self.0.entry(name.to_owned()).or_default();

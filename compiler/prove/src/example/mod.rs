@@ -63,13 +63,18 @@ impl Spot {
 }
 
 impl Example {
-    /// By the row scan. It fails if the facts or an edge's answer are refused.
-    pub fn trial(&self, policy: &Policy) -> Result<Trial, Error> {
+    /// The facts, and then the edges' answers. It fails if any is refused.
+    pub fn values(&self, policy: &Policy) -> Result<Vec<Value>, Error> {
         let facts = read::from_bytes(self.facts.as_bytes(), |json, faults| policy.facts.read(json, faults))?;
-        let values = policy.with_answers(facts, |_, node| {
+        policy.with_answers(facts, |_, node| {
             let answer = self.edges.iter().find(|(id, _)| *id == node.id).map_or("null", |(_, answer)| answer);
             read::from_bytes(answer.as_bytes(), |json, faults| node.read_answer(json, faults))
-        })?;
+        })
+    }
+
+    /// By the row scan.
+    pub fn trial(&self, policy: &Policy) -> Result<Trial, Error> {
+        let values = self.values(policy)?;
         let mut decided: Vec<Option<Vec<Value>>> = vec![None; policy.nodes.len()];
         loop {
             let trial = policy.trial(values.clone(), |node| decided[node].as_deref());

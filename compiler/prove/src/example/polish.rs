@@ -35,7 +35,9 @@ pub fn polish(inputs: &[Field], drafts: &mut Vec<Draft>, still_shows: &dyn Fn(&[
                 let mut changed = drafts.to_vec();
                 for (other, draft) in changed.iter_mut().enumerate() {
                     match (edit, draft.get_mut(&leaf.address)) {
-                        (Edit::Drop(item), Some(Value::List(items))) if *item < items.len() => _ = items.make_mut().remove(*item),
+                        (Edit::Drop(item), Some(Value::List(items))) if *item < items.len() => {
+                            _ = items.make_mut().remove(*item)
+                        }
                         (Edit::Set(new), Some(old)) if is_shared || other == case => *old = new.clone(),
                         _ => {}
                     }
@@ -81,7 +83,8 @@ fn edits(leaf: &Leaf<'_>, value: &Value, is_shared: bool) -> Vec<Edit> {
 fn rounder(number: Decimal) -> Vec<Decimal> {
     let (number, ten) = (number.normalize(), Decimal::TEN);
     let sign = if number.is_sign_negative() { Decimal::NEGATIVE_ONE } else { Decimal::ONE };
-    let mut units: Vec<Decimal> = std::iter::successors(Some(Decimal::new(1, 4)), |unit| unit.checked_mul(ten)).take(14).collect();
+    let mut units: Vec<Decimal> =
+        std::iter::successors(Some(Decimal::new(1, 4)), |unit| unit.checked_mul(ten)).take(14).collect();
     units.retain(|unit| *unit <= number.abs().max(Decimal::ONE));
     let is_small = |unit: &&Decimal| **unit >= Decimal::ONE && **unit * ten * ten <= number.abs();
     let mut found: Vec<Decimal> = units.iter().filter(is_small).map(|unit| unit * sign).collect();
@@ -90,7 +93,11 @@ fn rounder(number: Decimal) -> Vec<Decimal> {
     }
     for unit in units.into_iter().rev() {
         let Some(count) = number.checked_div(unit).filter(|count| !count.is_integer()) else { break };
-        found.extend([count.trunc(), count.trunc() + sign].into_iter().filter_map(|count| Some(count.checked_mul(unit)?.normalize())));
+        found.extend(
+            [count.trunc(), count.trunc() + sign]
+                .into_iter()
+                .filter_map(|count| Some(count.checked_mul(unit)?.normalize())),
+        );
     }
     found.dedup();
     found

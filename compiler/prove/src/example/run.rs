@@ -38,7 +38,12 @@ impl Scanned {
                 columns: columns.into_iter().map(|value| Some(Cow::into_owned(value))).collect(),
                 outcome,
             },
-            Err(_) => Self { facts: facts.to_vec(), columns: table.columns.iter().map(alone).collect(), matching: None, outcome },
+            Err(_) => Self {
+                facts: facts.to_vec(),
+                columns: table.columns.iter().map(alone).collect(),
+                matching: None,
+                outcome,
+            },
         }
     }
 
@@ -48,7 +53,12 @@ impl Scanned {
             None => Vec::new(),
             Some([]) => table.default.iter().map(|_| table.rules.len()).collect(),
             Some(all) if table.hit_policy.is_collecting() || table.hit_policy.may_clash() => all.to_vec(),
-            Some(all) => precedence.iter().map(|&rule| rule as usize).filter(|rule| all.binary_search(rule).is_ok()).take(1).collect(),
+            Some(all) => precedence
+                .iter()
+                .map(|&rule| rule as usize)
+                .filter(|rule| all.binary_search(rule).is_ok())
+                .take(1)
+                .collect(),
         }
     }
 
@@ -118,7 +128,8 @@ impl<'a> Run<'a> {
     /// Each evaluation of a node's table, up to the first that fails. An override is not in its outcome.
     pub fn scans(&self, place: usize) -> Vec<Scanned> {
         let (node, budget) = (&self.policy.nodes[place], spine_core::budget::Budget::in_language(self.policy.language));
-        let runs = self.verdict(place).is_some() && node.applies(&self.trial.values, &budget).is_ok_and(|applies| applies);
+        let runs =
+            self.verdict(place).is_some() && node.applies(&self.trial.values, &budget).is_ok_and(|applies| applies);
         let Some(decision) = node.decision().filter(|_| runs) else { return Vec::new() };
         let (table, mut facts) = (&*decision.table, self.policy.facts_at(decision, &self.trial.values));
         let Some(items) = facts.items() else {

@@ -90,4 +90,3 @@ impl<'a> Neighbours<'a> {
         Ok(found)
     }
 }
-

@@ -19,7 +19,9 @@ impl Proof<'_> {
         let Condition { term, cell } = self.invariant.expected().iter().find(|one| !is_met(one))?;
         let failure = self.nodes.iter().find_map(|&place| run.verdict(place)?.as_ref().err());
         let label = match (run.value(term), &term.computed, failure) {
-            (None, _, Some(error)) => return Some(self.broken(self.invariant.span, format!("there is no verdict: {error}"), tried)),
+            (None, _, Some(error)) => {
+                return Some(self.broken(self.invariant.span, format!("there is no verdict: {error}"), tried));
+            }
             (None, ..) => "this cannot be computed".to_owned(),
             (Some(value), Some(computed), _) => {
                 let found = if value.is_null() { "cannot be computed" } else { "is false" };
@@ -41,7 +43,8 @@ impl Proof<'_> {
         (finding.facts, finding.more) = (Some(example.facts.clone()), example.more());
         finding.example = self.what_matters(run);
         let rule = |place: usize| run.outcomes(place)?.first()?.rule;
-        let fired = self.nodes.iter().rev().take(3).filter_map(|&place| Some((&self.policy.nodes[place], rule(place)?)));
+        let fired =
+            self.nodes.iter().rev().take(3).filter_map(|&place| Some((&self.policy.nodes[place], rule(place)?)));
         for (node, rule) in fired {
             let span = node.decision().map(|decision| decision.table.rules[rule as usize - 1].span);
             finding.related.extend(span.map(|span| (span, format!("rule {rule} of `{}`", node.id))));
@@ -66,7 +69,9 @@ impl Proof<'_> {
         for leaf in inputs.leaves(&self.world.inputs) {
             let least = if let spine_core::shape::Form::List(list) = leaf.shape.inner() { list.min } else { 0 };
             match inputs.get(&leaf.address) {
-                Some(Value::List(items)) if items.len() > least => found.push((format!("count({})", leaf.name), (items.len() as i64).into())),
+                Some(Value::List(items)) if items.len() > least => {
+                    found.push((format!("count({})", leaf.name), (items.len() as i64).into()))
+                }
                 Some(value) if leaf.shape.as_scalar().is_some() && *value != usual::value(leaf.shape, &leaf.spot) => {
                     found.push((leaf.name, value.clone()));
                 }
@@ -74,8 +79,14 @@ impl Proof<'_> {
             }
         }
         found.truncate(MOST_FACTS);
-        let named = self.invariant.terms().flat_map(|term| term.computed.as_ref().map_or(std::slice::from_ref(term), |own| &own.shown[..]));
-        let is_single = |term: &&Term| term.expr.as_path().is_some() || !matches!(&self.invariant.claim, spine_core::invariant::Claim::Monotonic(claim) if claim.items.is_some() && claim.input.name == term.name);
+        let named = self
+            .invariant
+            .terms()
+            .flat_map(|term| term.computed.as_ref().map_or(std::slice::from_ref(term), |own| &own.shown[..]));
+        let is_single = |term: &&Term| {
+            term.expr.as_path().is_some()
+                || !matches!(&self.invariant.claim, spine_core::invariant::Claim::Monotonic(claim) if claim.items.is_some() && claim.input.name == term.name)
+        };
         for term in named.filter(is_single) {
             if found.iter().all(|(name, _)| *name != term.name) {
                 found.extend(run.value(term).map(|value| (term.name.clone(), value)));
@@ -91,7 +102,8 @@ impl Proof<'_> {
             !is_single || Some(&place) == self.nodes.last() || run.outcomes(place).is_none_or(<[_]>::is_empty)
         };
         let told = self.nodes.iter().filter(has_choice);
-        let told = told.filter_map(|&place| Some(format!("`{}` ends in {}", self.policy.nodes[place].id, run.tell(place)?)));
+        let told =
+            told.filter_map(|&place| Some(format!("`{}` ends in {}", self.policy.nodes[place].id, run.tell(place)?)));
         Some(text::list(told)).filter(|told| !told.is_empty()).unwrap_or("it rests on no table".to_owned())
     }
 }

@@ -77,7 +77,8 @@ impl<'a> Proof<'a> {
 
     /// Whether a case is one that the invariant is about. Facts that a column refuses are no case at all.
     fn is_given(&self, lowering: &mut Lowering<'_>, case: CaseId) -> Lit {
-        let is_a_case = lowering.is_in_question(case, &self.nodes, |cause| cause == Cause::Refused || cause.is_set_aside());
+        let is_a_case =
+            lowering.is_in_question(case, &self.nodes, |cause| cause == Cause::Refused || cause.is_set_aside());
         let is_given = lowering.meets(case, &self.invariant.given);
         lowering.terms.and(is_a_case, is_given)
     }
@@ -94,7 +95,8 @@ impl<'a> Proof<'a> {
     fn expectations(&self, search: &mut Search<'_>, steps: &mut Steps) -> Result<(), Diagnostic> {
         let goal = |lowering: &mut Lowering<'_>| {
             let case = lowering.case(0, false);
-            let (is_given, is_as_expected) = (self.is_given(lowering, case), lowering.meets(case, self.invariant.expected()));
+            let (is_given, is_as_expected) =
+                (self.is_given(lowering, case), lowering.meets(case, self.invariant.expected()));
             let starts = !lowering.start_failure(case).any(&mut lowering.terms);
             let holds = lowering.terms.and(starts, is_as_expected);
             Goal { condition: lowering.terms.and(is_given, !holds), cases: vec![case] }
@@ -104,14 +106,20 @@ impl<'a> Proof<'a> {
     }
 
     /// An error is a finding that the invariant is false, or is unproven.
-    fn settle(&self, search: &mut Search<'_>, question: &Question<'_, Diagnostic>, steps: &mut Steps) -> Result<(), Diagnostic> {
+    fn settle(
+        &self,
+        search: &mut Search<'_>,
+        question: &Question<'_, Diagnostic>,
+        steps: &mut Steps,
+    ) -> Result<(), Diagnostic> {
         let (drafts, finding) = match search.ask(question, steps) {
             Answer::Never => return Ok(()),
             Answer::Open(doubt) => return Err(self.unproven(&doubt)),
             Answer::Found(drafts, finding) => (drafts, finding),
         };
         // The best example is one that the rest of the policy decides too.
-        let rest: Vec<usize> = self.policy.decisions().map(|(place, ..)| place).filter(|place| !self.nodes.contains(place)).collect();
+        let rest: Vec<usize> =
+            self.policy.decisions().map(|(place, ..)| place).filter(|place| !self.nodes.contains(place)).collect();
         let whole = |drafts: &[Draft]| {
             let is_whole = |draft: &Draft| {
                 let run = Run::new(self.policy, &self.world.example(draft));
@@ -148,7 +156,10 @@ impl<'a> Proof<'a> {
         let steps = &mut search.effort.share(8);
         let is_dead = match search.effort.is_brief {
             true => search.rules_out(&goal, steps),
-            false => matches!(search.ask(&Question { goal: &goal, confirm: &|drafts| self.given(&drafts[0]) }, steps), Answer::Never),
+            false => matches!(
+                search.ask(&Question { goal: &goal, confirm: &|drafts| self.given(&drafts[0]) }, steps),
+                Answer::Never
+            ),
         };
         let message = format!("the invariant \"{}\" never applies", self.invariant.name);
         let finding = Diagnostic::new(Code::DeadInvariant, span, message, "correct its `given`, or remove it");

@@ -15,14 +15,20 @@ use crate::search::{Goal, Question, Search};
 use crate::world::in_scope;
 
 impl Proof<'_> {
-    pub(super) fn monotonic(&self, claim: &Monotonic, search: &mut Search<'_>, steps: &mut Steps) -> Result<(), Diagnostic> {
+    pub(super) fn monotonic(
+        &self,
+        claim: &Monotonic,
+        search: &mut Search<'_>,
+        steps: &mut Steps,
+    ) -> Result<(), Diagnostic> {
         let input = in_scope(self.policy, &claim.input);
         if input.paths().iter().any(|path| path.steps[0].slots[0] >= Some(self.world.inputs.len())) {
             let message = format!("`{}` comes from a table, so it cannot be raised on its own", claim.input.name);
             let help = "name a fact or an edge's field, or state this in the table that reads it";
             return Err(Diagnostic::new(Code::Unsupported, claim.input.span, message, help));
         }
-        let held = if claim.items.is_some() || input.as_path().is_some() { Vec::new() } else { self.held_still(&input) };
+        let held =
+            if claim.items.is_some() || input.as_path().is_some() { Vec::new() } else { self.held_still(&input) };
         let pairs = |lowering: &mut Lowering<'_>| rise::pairs(lowering, claim, &input, &held);
         let goal = |lowering: &mut Lowering<'_>| {
             let Goal { condition, cases } = pairs(lowering);
@@ -38,7 +44,8 @@ impl Proof<'_> {
             all.push(lowering.terms.less(low, high));
             Goal { condition: lowering.terms.all(all), cases }
         };
-        let confirm = |drafts: &[Draft]| self.broken_by_pair(claim, &held, [self.given(&drafts[0])?, self.given(&drafts[1])?]);
+        let confirm =
+            |drafts: &[Draft]| self.broken_by_pair(claim, &held, [self.given(&drafts[0])?, self.given(&drafts[1])?]);
         self.settle(search, &Question { goal: &goal, confirm: &confirm }, steps)?;
         if !held.is_empty() && search.rules_out(&pairs, &mut search.effort.share(8)) {
             let label = format!("`{}` cannot rise while the other columns stay as they are", claim.input.name);
@@ -51,7 +58,9 @@ impl Proof<'_> {
     fn held_still(&self, input: &Expr) -> Vec<Expr> {
         let (scope, mut held) = (self.policy.scope(), Vec::new());
         for decision in self.nodes.iter().filter_map(|&place| self.policy.nodes[place].decision()) {
-            let is_input = |name: &str| decision.source(name).is_some_and(|source| self.policy.slot_of(source) < self.world.inputs.len());
+            let is_input = |name: &str| {
+                decision.source(name).is_some_and(|source| self.policy.slot_of(source) < self.world.inputs.len())
+            };
             for column in decision.table.columns.iter().filter(|column| column.is_in_grid() || column.is_hidden) {
                 let own = &column.formula.expr;
                 if column.ty.is_scalar() && own.paths().iter().all(|path| is_input(&path.steps[0].name)) {
@@ -60,7 +69,12 @@ impl Proof<'_> {
             }
         }
         // A node that may be skipped has its columns behind a test of that.
-        held.retain(|column| !column.contains(input) && !input.children().iter().any(|part| matches!(input.op, spine_core::feel::expr::Op::If(..)) && input.nullable && part.op == column.op));
+        held.retain(|column| {
+            !column.contains(input)
+                && !input.children().iter().any(|part| {
+                    matches!(input.op, spine_core::feel::expr::Op::If(..)) && input.nullable && part.op == column.op
+                })
+        });
         held
     }
 
@@ -71,8 +85,10 @@ impl Proof<'_> {
         let cause = match claim.items.as_ref().map(both) {
             Some([Some(Value::List(before)), Some(Value::List(after))]) => {
                 let mut changed = (1..).zip(before.iter().zip(after.iter())).filter(|(_, (from, to))| from != to);
-                let (place, (from, to)) = changed.next().filter(|_| before.len() == after.len() && changed.next().is_none())?;
-                (from.ordinal()? < to.ordinal()?).then(|| format!("item {place} of `{}` rises from {from} to {to}", claim.input.name))?
+                let (place, (from, to)) =
+                    changed.next().filter(|_| before.len() == after.len() && changed.next().is_none())?;
+                (from.ordinal()? < to.ordinal()?)
+                    .then(|| format!("item {place} of `{}` rises from {from} to {to}", claim.input.name))?
             }
             _ => {
                 let (from, to) = (first.1.value(&claim.input)?, second.1.value(&claim.input)?);

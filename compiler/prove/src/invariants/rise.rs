@@ -28,7 +28,8 @@ pub fn pairs(lowering: &mut Lowering<'_>, claim: &Monotonic, input: &Expr, held:
     }
     for column in held {
         let [(before, fails), (after, fails_after)] = cases.map(|case| lowering.over_inputs(case, column));
-        let ways = [fails.any(&mut lowering.terms), fails_after.any(&mut lowering.terms), lowering.are_equal(&before, &after)];
+        let ways =
+            [fails.any(&mut lowering.terms), fails_after.any(&mut lowering.terms), lowering.are_equal(&before, &after)];
         all.push(lowering.terms.any(ways));
     }
     Goal { condition: lowering.terms.all(all), cases: cases.to_vec() }
@@ -48,7 +49,13 @@ fn free(lowering: &mut Lowering<'_>, path: &Path, inputs: &mut [Symbol]) -> Lit 
     let (mut steps, _) = split(path);
     // With another tag, a union has other fields. Those that it keeps stay as they are.
     let union = match steps {
-        [.., parent, last] => if let Form::Union(union) = parent.shape.inner() { Some(union).filter(|union| union.tag == last.name) } else { None },
+        [.., parent, last] => {
+            if let Form::Union(union) = parent.shape.inner() {
+                Some(union).filter(|union| union.tag == last.name)
+            } else {
+                None
+            }
+        }
         _ => None,
     };
     steps = &steps[..steps.len() - usize::from(union.is_some())];
@@ -94,7 +101,8 @@ fn raise_an_item(lowering: &mut Lowering<'_>, path: &Path, inputs: &mut [Vec<Sym
 
 fn one_and_the_rest(lowering: &mut Lowering<'_>, list: &List, spot: &Spot) -> Vec<Item> {
     let one = Item::single(Lit::TRUE, lowering.input(&list.item, spot));
-    let rest = lowering.probed_item(&list.item, spot, (list.min.saturating_sub(1), list.max.map(|max| max - 1)), 0, true);
+    let rest =
+        lowering.probed_item(&list.item, spot, (list.min.saturating_sub(1), list.max.map(|max| max - 1)), 0, true);
     lowering.rests.extend(rest.probe);
     vec![one, rest]
 }

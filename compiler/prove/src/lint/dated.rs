@@ -56,7 +56,9 @@ impl Lint<'_, '_> {
 
     pub(super) fn undated(&mut self, found: &mut Vec<Diagnostic>) {
         let Some(early) = Early::of(self.table.dated.as_ref()) else { return };
-        let holds = |lowering: &mut Lowering<'_>, one: &Use| one.failure.by(&mut lowering.terms, |cause| cause == Cause::Undated);
+        let holds = |lowering: &mut Lowering<'_>, one: &Use| {
+            one.failure.by(&mut lowering.terms, |cause| cause == Cause::Undated)
+        };
         let shows = |scanned: &Scanned| {
             let is_gap = scanned.matching.as_ref().is_some_and(Vec::is_empty) && self.table.default.is_none();
             !is_gap && scanned.outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::NoMatch)

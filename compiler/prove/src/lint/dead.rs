@@ -50,7 +50,8 @@ impl Lint<'_, '_> {
             let wins_at = |corner: fn(&ClassSet) -> u32| {
                 let corner: Vec<u32> = area.iter().map(|own| corner(own)).collect();
                 let holds_it = |other: usize| self.areas[other].iter().zip(&corner).all(|(own, at)| own.contains(*at));
-                !impossible.clone().any(holds_it) && neighbours.as_ref().is_none_or(|all| !all.any_earlier(position, &corner, holds_it))
+                !impossible.clone().any(holds_it)
+                    && neighbours.as_ref().is_none_or(|all| !all.any_earlier(position, &corner, holds_it))
             };
             if wins_at(|own| own.hull().start) || wins_at(|own| own.hull().end - 1) {
                 continue;
@@ -77,7 +78,8 @@ impl Lint<'_, '_> {
 
     /// A rule that is neither shown to win nor proved dead goes unmentioned, since nothing rests on that.
     fn dead_by_the_solver(&mut self, found: &mut Vec<Diagnostic>) {
-        let may_fail = |then: &Then| then.formula().is_some_and(|formula| formula.check.is_some() || formula.failure.is_some());
+        let may_fail =
+            |then: &Then| then.formula().is_some_and(|formula| formula.check.is_some() || formula.failure.is_some());
         let is_in_doubt = |&rule: &usize| {
             let is_reported = found.iter().any(|finding| finding.rules[0] as usize == rule + 1);
             !is_reported && (!self.is_plain() || self.table.rules[rule].then.iter().any(may_fail))
@@ -86,7 +88,9 @@ impl Lint<'_, '_> {
         self.steps = self.search.effort.share(4);
         while !unseen.is_empty() {
             match self.reach(&unseen, Standing::Succeeds) {
-                Answer::Found(_, (_, scanned)) => unseen.retain(|&rule| !self.stands(&scanned, rule, Standing::Succeeds)),
+                Answer::Found(_, (_, scanned)) => {
+                    unseen.retain(|&rule| !self.stands(&scanned, rule, Standing::Succeeds))
+                }
                 Answer::Never => break,
                 Answer::Open(_) => return,
             }
@@ -107,7 +111,9 @@ impl Lint<'_, '_> {
             let mut ways = Vec::new();
             for row in one.decided.rows.iter().filter(|row| rules.contains(&row.place)) {
                 let wins = if has_hiders && standing != Standing::Matches { row.wins } else { row.matches };
-                ways.push(lowering.terms.and(wins, if standing == Standing::Succeeds { !row.fails } else { Lit::TRUE }));
+                ways.push(
+                    lowering.terms.and(wins, if standing == Standing::Succeeds { !row.fails } else { Lit::TRUE }),
+                );
             }
             let any = lowering.terms.any(ways);
             lowering.terms.and(one.decided.has_columns, any)
@@ -120,7 +126,8 @@ impl Lint<'_, '_> {
     }
 
     fn unreached(&mut self, rule: usize) -> Diagnostic {
-        if let Some(Answer::Found(_, (_, scanned))) = self.has_hiders().then(|| self.reach(&[rule], Standing::Matches)) {
+        if let Some(Answer::Found(_, (_, scanned))) = self.has_hiders().then(|| self.reach(&[rule], Standing::Matches))
+        {
             let hider = scanned.winners(self.table, &self.grid.index.precedence)[0];
             let mut finding = self.hidden(rule, &[hider]);
             finding.label = format!("another rule wins wherever it matches, such as rule {}", hider + 1);

@@ -27,7 +27,8 @@ impl Lint<'_, '_> {
                 Ok(Cover::Misses(part)) => Some(widen(corner(&part), &everything, &areas, &classes)),
                 Err(OutOfSteps) => None,
             };
-            if let Some(gap) = uncovered.as_ref().and_then(|gap| Some((gap.clone(), self.at_the_corner(gap, &is_gap)?))) {
+            if let Some(gap) = uncovered.as_ref().and_then(|gap| Some((gap.clone(), self.at_the_corner(gap, &is_gap)?)))
+            {
                 gaps.push(gap);
                 continue;
             }
@@ -35,7 +36,8 @@ impl Lint<'_, '_> {
                 (Answer::Never, _) => break,
                 (Answer::Found(drafts, shown), _) => {
                     let region = widen(self.point(&shown.1), &everything, &areas, &classes);
-                    let shown = self.polished(drafts, shown, &|scanned| is_gap(scanned) && self.is_in(scanned, &region));
+                    let shown =
+                        self.polished(drafts, shown, &|scanned| is_gap(scanned) && self.is_in(scanned, &region));
                     gaps.push((region, shown));
                     continue;
                 }

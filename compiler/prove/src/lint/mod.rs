@@ -98,7 +98,11 @@ impl<'s, 'a> Lint<'s, 'a> {
     }
 
     /// Looks for an evaluation of the table in which `holds` does, and which `shows` accepts when it is scanned.
-    fn find(&mut self, holds: &dyn Fn(&mut Lowering<'_>, &Use) -> Lit, shows: &dyn Fn(&Scanned) -> bool) -> Answer<Shown> {
+    fn find(
+        &mut self,
+        holds: &dyn Fn(&mut Lowering<'_>, &Use) -> Lit,
+        shows: &dyn Fn(&Scanned) -> bool,
+    ) -> Answer<Shown> {
         let (place, rules, world) = (self.place, &self.grid.index.precedence, self.search.world);
         let goal = |lowering: &mut Lowering<'_>| {
             let case = lowering.case(0, true);
@@ -123,7 +127,8 @@ impl<'s, 'a> Lint<'s, 'a> {
         for (dimension, classes) in self.grid.index.dimensions.iter().zip(region) {
             let column = &self.table.columns[dimension.columns[0]];
             if let Some(path) = column.formula.expr.as_path().filter(|_| column.ty.is_scalar()) {
-                let (fact, value) = (world.fact(&path.steps[0].name), &dimension.classes.samples[classes.hull().start as usize]);
+                let (fact, value) =
+                    (world.fact(&path.steps[0].name), &dimension.classes.samples[classes.hull().start as usize]);
                 // A string that no cell tests is better left as its schema wants it.
                 if dimension.classes.count() > 1 || value.as_str().is_none() {
                     draft.assign((fact, &world.inputs[fact]), path, value.clone());
@@ -145,13 +150,20 @@ impl<'s, 'a> Lint<'s, 'a> {
 /// The class of each column's value.
 fn point(grid: &Grid, table: &Table, scanned: &Scanned) -> Region {
     let class = |dimension: &spine_core::index::Dimension| match &scanned.columns[dimension.columns[0]] {
-        Some(value) if table.columns[dimension.columns[0]].ty.is_scalar() => ClassSet::only(dimension.classes.class_of(value)),
+        Some(value) if table.columns[dimension.columns[0]].ty.is_scalar() => {
+            ClassSet::only(dimension.classes.class_of(value))
+        }
         _ => dimension.classes.all(),
     };
     grid.index.dimensions.iter().map(class).collect()
 }
 
-fn scanned(world: &crate::world::World<'_>, place: usize, draft: &Draft, shows: &dyn Fn(&Scanned) -> bool) -> Option<Shown> {
+fn scanned(
+    world: &crate::world::World<'_>,
+    place: usize,
+    draft: &Draft,
+    shows: &dyn Fn(&Scanned) -> bool,
+) -> Option<Shown> {
     let example = world.example(draft);
     let scanned = Run::new(world.policy(), &example).ok()?.scans(place).into_iter().find(shows)?;
     Some((example, scanned))

@@ -24,7 +24,8 @@ impl Lint<'_, '_> {
         }
         let pairs = self.grid.overlapping_pairs(MOST_PAIRS).map_err(|OutOfSteps| Doubt::OUT_OF_STEPS)?;
         let is_exact = self.is_plain() && self.table.results().flatten().all(|then| then.formula().is_none());
-        let clashes = |lowering: &mut Lowering<'_>, one: &Use| one.failure.by(&mut lowering.terms, |cause| cause == Cause::Clash);
+        let clashes =
+            |lowering: &mut Lowering<'_>, one: &Use| one.failure.by(&mut lowering.terms, |cause| cause == Cause::Clash);
         if !is_exact && matches!(self.find(&clashes, &is_clash), Answer::Never) {
             return Ok(());
         }
@@ -80,19 +81,27 @@ impl Lint<'_, '_> {
 
     fn clash(&mut self, pair: [usize; 2], region: &Region, is_shown: bool) -> Result<Option<Shown>, Doubt> {
         let (table, is_any) = (self.table, self.table.hit_policy == HitPolicy::Any);
-        let shows = |scanned: &Scanned| is_clash(scanned) && pair.iter().all(|rule| scanned.matching.iter().flatten().any(|own| own == rule));
+        let shows = |scanned: &Scanned| {
+            is_clash(scanned) && pair.iter().all(|rule| scanned.matching.iter().flatten().any(|own| own == rule))
+        };
         if let Some(shown) = self.at_the_corner(region, &shows) {
             return Ok(Some(shown));
         }
         let holds = |lowering: &mut Lowering<'_>, one: &Use| {
             let [Some(first), Some(second)] = pair.map(|rule| one.decided.row(rule)) else { return Lit::FALSE };
-            let agrees = if is_any && !table.outputs.is_empty() { lowering.agree(&first.outputs, &second.outputs) } else { Lit::FALSE };
+            let agrees = if is_any && !table.outputs.is_empty() {
+                lowering.agree(&first.outputs, &second.outputs)
+            } else {
+                Lit::FALSE
+            };
             let clashes = one.failure.by(&mut lowering.terms, |cause| cause == Cause::Clash);
             lowering.terms.all([clashes, first.matches, second.matches, !agrees])
         };
         match self.find(&holds, &shows) {
             Answer::Never => Ok(None),
-            Answer::Found(drafts, shown) => Ok(Some(if is_shown { self.polished(drafts, shown, &shows) } else { shown })),
+            Answer::Found(drafts, shown) => {
+                Ok(Some(if is_shown { self.polished(drafts, shown, &shows) } else { shown }))
+            }
             Answer::Open(doubt) => Err(doubt),
         }
     }
@@ -100,7 +109,8 @@ impl Lint<'_, '_> {
     fn overlap(&self, rule: usize, other: usize, region: &Region) -> Diagnostic {
         let pair = [rule.min(other) as u32 + 1, rule.max(other) as u32 + 1];
         let outputs = if self.table.hit_policy == HitPolicy::Any { ", and give different outputs" } else { "" };
-        let message = format!("rules {} and {} of `{}` match the same inputs{outputs}", pair[0], pair[1], self.table.id);
+        let message =
+            format!("rules {} and {} of `{}` match the same inputs{outputs}", pair[0], pair[1], self.table.id);
         let help = "narrow one of the rules, or use `hit_policy: FIRST` if the earlier one should win";
         let mut finding = Diagnostic::new(Code::Overlap, self.table.rules[rule].span, message, help)
             .label(format!("both match {}", self.describe(region)))

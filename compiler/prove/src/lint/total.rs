@@ -10,8 +10,8 @@ use spine_core::table::{Aggregation, Formula, HitPolicy, Table, Then};
 
 use super::Lint;
 use crate::lower::{Cause, Lowering, Use};
-use crate::term::Lit;
 use crate::search::{Answer, Goal};
+use crate::term::Lit;
 use crate::{Claims, Status};
 
 impl Lint<'_, '_> {
@@ -25,7 +25,8 @@ impl Lint<'_, '_> {
     /// Whether some formula may fail or leave its domain. The solver is asked where bounds alone do not rule that out.
     fn formulas_can_fail(&mut self) -> bool {
         let (table, place) = (self.table, self.place);
-        let doubtful: Vec<&Formula> = formulas(table).map(|(_, formula)| formula).filter(|formula| formula.failure.is_some()).collect();
+        let doubtful: Vec<&Formula> =
+            formulas(table).map(|(_, formula)| formula).filter(|formula| formula.failure.is_some()).collect();
         if doubtful.is_empty() && formulas(table).all(|(_, formula)| formula.check.is_none()) {
             return false;
         }
@@ -34,10 +35,13 @@ impl Lint<'_, '_> {
             let case = lowering.case(0, false);
             lowering.node_with(case, place, &table.precedence());
             let node = &lowering.policy(case).nodes[place].id;
-            let may_exceed = doubtful.iter().any(|formula| !is_arithmetic(&formula.expr) || lowering.may_exceed(node, formula));
+            let may_exceed =
+                doubtful.iter().any(|formula| !is_arithmetic(&formula.expr) || lowering.may_exceed(node, formula));
             Goal { condition: Lit::of(may_exceed), cases: vec![case] }
         };
-        let fails = |lowering: &mut Lowering<'_>, one: &Use| one.failure.by(&mut lowering.terms, |cause| !matches!(cause, Cause::Gap | Cause::Clash));
+        let fails = |lowering: &mut Lowering<'_>, one: &Use| {
+            one.failure.by(&mut lowering.terms, |cause| !matches!(cause, Cause::Gap | Cause::Clash))
+        };
         let shows = |scanned: &crate::example::Scanned| scanned.outcome.is_err();
         !self.search.rules_out(&may_exceed, &mut self.steps) || !matches!(self.find(&fails, &shows), Answer::Never)
     }
@@ -47,7 +51,10 @@ impl Lint<'_, '_> {
 fn is_arithmetic(expr: &Expr) -> bool {
     use Operation::*;
     let is_own = match &expr.op {
-        Op::Call(function, _) => matches!(function.operation, Add | Subtract | Multiply | Divide | Negate | Abs | Min | Max | Floor | Ceiling | Compare | Not),
+        Op::Call(function, _) => matches!(
+            function.operation,
+            Add | Subtract | Multiply | Divide | Negate | Abs | Min | Max | Floor | Ceiling | Compare | Not
+        ),
         Op::Each(..) | Op::ListCall(..) | Op::Context(_) => false,
         Op::List(items) => items.iter().all(|item| item.ty.is_scalar()),
         _ => true,

@@ -48,7 +48,11 @@ impl Lowering<'_> {
         };
         // It is no larger than the divisor, which the range of that difference does not show.
         let step = self.terms[exact].range.step.clone();
-        if (Range { step, ..self.terms[b].range.clone() }).is_decimal() { exact } else { self.decimal(exact, [a, b], None) }
+        if (Range { step, ..self.terms[b].range.clone() }).is_decimal() {
+            exact
+        } else {
+            self.decimal(exact, [a, b], None)
+        }
     }
 
     fn fail_if_zero(&mut self, divisor: Num) {
@@ -67,7 +71,8 @@ impl Lowering<'_> {
         }
         let may_overflow = range.size().is_none_or(|size| size > Decimal::MAX.into());
         if let Some(origin) = self.terms.origin {
-            self.sites[origin].may_exceed |= may_overflow || least.is_some_and(|least| least < Rational::power_of_ten(-28));
+            self.sites[origin].may_exceed |=
+                may_overflow || least.is_some_and(|least| least < Rational::power_of_ten(-28));
         }
         operands.into_iter().for_each(|operand| self.terms.mark_as_decimal(operand));
         self.terms.rounded(exact)

@@ -69,7 +69,10 @@ impl Lowering<'_> {
         let (operation, items) = (function.operation, self.items(&values[0]));
         let has_null = self.some(&items, |_, item| item.is_null);
         self.fail(has_null, Cause::Arithmetic);
-        if matches!(operation, Operation::Min | Operation::Max | Operation::Product | Operation::Mean | Operation::Median) {
+        if matches!(
+            operation,
+            Operation::Min | Operation::Max | Operation::Product | Operation::Mean | Operation::Median
+        ) {
             let has_items = self.some(&items, |_, _| Lit::TRUE);
             self.fail(!has_items, Cause::Arithmetic);
         }
@@ -79,7 +82,8 @@ impl Lowering<'_> {
             Operation::All => Symbol::truth(!self.some(&items, |lowering, item| lowering.is(item, false))),
             Operation::Min | Operation::Max => {
                 let is_greatest = operation == Operation::Max;
-                let present = items.iter().map(|item| Item { value: Symbol::of(item.value.form.clone()), ..item.clone() });
+                let present =
+                    items.iter().map(|item| Item { value: Symbol::of(item.value.form.clone()), ..item.clone() });
                 let extreme = self.extreme(&Vec::from_iter(present), is_greatest, is_greatest);
                 if extreme.form == Form::Null { Symbol::NULL } else { Symbol::of(extreme.form) }
             }
@@ -117,9 +121,22 @@ impl Lowering<'_> {
         match operation {
             FormatNumber | FormatGrouped => {
                 let places = self.number(&values[1]);
-                self.terms[places].range.is_whole() && self.terms.between(places, &Rational::ZERO, &28.into()) == Lit::TRUE
+                self.terms[places].range.is_whole()
+                    && self.terms.between(places, &Rational::ZERO, &28.into()) == Lit::TRUE
             }
-            _ => matches!(operation, Concatenate | Matches | MatchesWith | Replace | ReplaceWith | Later | LaterBy | Earlier | TimesMonths | MonthsScaled),
+            _ => matches!(
+                operation,
+                Concatenate
+                    | Matches
+                    | MatchesWith
+                    | Replace
+                    | ReplaceWith
+                    | Later
+                    | LaterBy
+                    | Earlier
+                    | TimesMonths
+                    | MonthsScaled
+            ),
         }
     }
 
@@ -139,7 +156,9 @@ impl Lowering<'_> {
         let number = self.part(applied, sorts, values, Part::Value, range);
         Symbol::of(match Sort::of(result) {
             Sort::Boolean => Form::Truth(self.terms.above(number, &Rational::ONE, false)),
-            sort if sort.has_clock() => Form::Time(number, self.part(applied, sorts, values, Part::Zone, Range::integers(1 - LOCAL, LOCAL))),
+            sort if sort.has_clock() => {
+                Form::Time(number, self.part(applied, sorts, values, Part::Zone, Range::integers(1 - LOCAL, LOCAL)))
+            }
             _ => Form::Number(number),
         })
     }

@@ -84,7 +84,8 @@ impl<'a> Lowering<'a> {
         let policy = self.world.versions[version].policy;
         let facts: Vec<Symbol> = policy.facts.names().map(|name| inputs[self.world.fact(name)].clone()).collect();
         let (answers, start) = self.apart(|lowering| lowering.start(policy, &facts, &inputs));
-        let mut nodes: Vec<Option<Rc<Node>>> = answers.into_iter().map(|answer| Some(Rc::new(Node::of(answer)))).collect();
+        let mut nodes: Vec<Option<Rc<Node>>> =
+            answers.into_iter().map(|answer| Some(Rc::new(Node::of(answer)))).collect();
         nodes.resize(policy.nodes.len(), None);
         self.cases.push(Case { version, inputs, has_people, facts, start, nodes, overrides: Vec::new() });
         CaseId(self.cases.len() - 1)
@@ -193,9 +194,16 @@ impl<'a> Lowering<'a> {
         Node { is_reached, failure, has_verdict, runs, asks_a_person, value, uses }
     }
 
-    fn uses(&mut self, case: CaseId, place: usize, decision: &'a Decision, rules: Option<&[u32]>) -> (Vec<Use>, Symbol) {
+    fn uses(
+        &mut self,
+        case: CaseId,
+        place: usize,
+        decision: &'a Decision,
+        rules: Option<&[u32]>,
+    ) -> (Vec<Use>, Symbol) {
         let (policy, table, version) = (self.policy(case), &*decision.table, self.cases[case.0].version);
-        let is_of_facts: Vec<bool> = table.columns.iter().map(|column| reads_only_facts(decision, &column.formula.expr)).collect();
+        let is_of_facts: Vec<bool> =
+            table.columns.iter().map(|column| reads_only_facts(decision, &column.formula.expr)).collect();
         let node = &policy.nodes[place].id;
         let (grid, version) = (self.world.versions[version].grid(place), self.world.first_with_table(version, node));
         let setting = Setting { node, grid, version, is_of_facts: &is_of_facts, rules };
@@ -231,7 +239,10 @@ impl<'a> Lowering<'a> {
         let root = self.source(case, source);
         let list = each.path.names().skip(1).fold(root, |of, name| self.field(&of, name));
         let items = self.items(&list);
-        items.iter().map(|item| Item { is_there: self.terms.and(item.is_there, !list.is_null), ..item.clone() }).collect()
+        items
+            .iter()
+            .map(|item| Item { is_there: self.terms.and(item.is_there, !list.is_null), ..item.clone() })
+            .collect()
     }
 
     /// Whether the recommendation stops for a person, and the verdict.
@@ -243,7 +254,9 @@ impl<'a> Lowering<'a> {
         let stops = self.terms.all(cells);
         if let Some((_, chosen)) = self.world.decided.iter().find(|(id, _)| id == node) {
             let fields = outputs.iter().zip(chosen);
-            let chosen = Symbol::object(fields.map(|(output, value)| (output.name.as_str(), self.literal(&output.shape.named(value)))));
+            let chosen = Symbol::object(
+                fields.map(|(output, value)| (output.name.as_str(), self.literal(&output.shape.named(value)))),
+            );
             return (stops, self.pick(stops, chosen, recommended));
         }
         if !self.cases[case.0].has_people {
@@ -318,7 +331,9 @@ pub fn reads_only_facts(decision: &Decision, column: &Expr) -> bool {
 }
 
 fn seen_above(table: &Table, decided: &Decided, is_alone: bool) -> Symbol {
-    let object = |values: &[Symbol]| Symbol::object(table.verdict.iter().map(|output| output.name.as_str()).zip(values.to_vec()));
+    let object = |values: &[Symbol]| {
+        Symbol::object(table.verdict.iter().map(|output| output.name.as_str()).zip(values.to_vec()))
+    };
     if is_alone || !table.hit_policy.is_listing() {
         return object(&decided.outputs);
     }

@@ -38,7 +38,8 @@ impl Lowering<'_> {
     pub fn keeps_invariants(&mut self, case: CaseId) -> Lit {
         let mut all = Vec::new();
         for invariant in invariants(self.policy(case)).iter().filter(|invariant| !invariant.expected().is_empty()) {
-            let (is_given, is_as_expected) = (self.meets(case, &invariant.given), self.meets(case, invariant.expected()));
+            let (is_given, is_as_expected) =
+                (self.meets(case, &invariant.given), self.meets(case, invariant.expected()));
             all.push(self.terms.implies(is_given, is_as_expected));
         }
         self.terms.all(all)
@@ -47,7 +48,8 @@ impl Lowering<'_> {
     /// A term of the policy's own invariants.
     pub fn term(&mut self, case: CaseId, term: &Term) -> Valued {
         let policy = self.policy(case);
-        let verdicts: Vec<Lit> = nodes_of(policy, term).into_iter().map(|place| self.node(case, place).has_verdict).collect();
+        let verdicts: Vec<Lit> =
+            nodes_of(policy, term).into_iter().map(|place| self.node(case, place).has_verdict).collect();
         let has_verdicts = self.terms.all(verdicts);
         let valued = self.valued(term, &in_scope(policy, term), &self.scope(case));
         Valued { has_value: self.terms.and(has_verdicts, valued.has_value), ..valued }
@@ -87,7 +89,8 @@ impl Lowering<'_> {
     pub fn breaks(&mut self, table: &Table, one: &Use, invariant: &Invariant) -> Lit {
         let outputs = table.verdict.iter().map(|output| output.name.as_str()).zip(one.decided.outputs.clone());
         let scope = [&one.decided.facts[..], &[Symbol::object(outputs)]].concat();
-        let mut value = |lowering: &mut Self, term: &Term| lowering.valued(term, &table.without_columns(&term.expr), &scope);
+        let mut value =
+            |lowering: &mut Self, term: &Term| lowering.valued(term, &table.without_columns(&term.expr), &scope);
         let is_given = self.all_accept(&invariant.given, &mut value);
         let is_as_expected = self.all_accept(invariant.expected(), &mut value);
         self.terms.and(is_given, !is_as_expected)

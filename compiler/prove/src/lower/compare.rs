@@ -83,7 +83,8 @@ impl Lowering<'_> {
             && !self.is_tangled(ours, &lists);
         let mut mismatches = Vec::new();
         for (a, b) in ours.iter().zip(theirs).filter(|_| is_lined_up) {
-            let (is_same, is_there) = (self.are_same(&a.value, &b.value, sameness), self.terms.agree(a.is_there, b.is_there));
+            let (is_same, is_there) =
+                (self.are_same(&a.value, &b.value, sameness), self.terms.agree(a.is_there, b.is_there));
             let is_alike = self.terms.implies(a.is_there, is_same);
             let is_matched = self.terms.and(is_there, is_alike);
             mismatches.push(self.exists(a.probe, !is_matched));
@@ -137,15 +138,24 @@ impl Lowering<'_> {
             passed.push(self.terms.all(ends));
         }
         let passes = self.terms.any(passed).is(!cell.negated);
-        if cell.accepts(&Value::Null) { self.terms.or(symbol.is_null, passes) } else { self.terms.and(!symbol.is_null, passes) }
+        if cell.accepts(&Value::Null) {
+            self.terms.or(symbol.is_null, passes)
+        } else {
+            self.terms.and(!symbol.is_null, passes)
+        }
     }
 
     pub(super) fn is_in_intervals(&mut self, number: Num, intervals: &[Interval]) -> Lit {
         let mut ways = Vec::new();
         for Interval { low, high } in intervals {
             // Only a result that overflows is beyond the ends of `Decimal`.
-            let is_above = if *low == Interval::ALL.low { Lit::TRUE } else { self.terms.above(number, &low.at.into(), low.after) };
-            let is_below = if *high == Interval::ALL.high { Lit::TRUE } else { self.terms.below(number, &high.at.into(), !high.after) };
+            let is_above =
+                if *low == Interval::ALL.low { Lit::TRUE } else { self.terms.above(number, &low.at.into(), low.after) };
+            let is_below = if *high == Interval::ALL.high {
+                Lit::TRUE
+            } else {
+                self.terms.below(number, &high.at.into(), !high.after)
+            };
             ways.push(self.terms.and(is_above, is_below));
         }
         self.terms.any(ways)
@@ -179,7 +189,8 @@ impl Lowering<'_> {
         let definite = ClassSet::of_run(0..classes.definite().len() as u32);
         let (present, runs) = (Symbol::of(symbol.form.clone()), chosen.intersection(&definite));
         let is_any_of = |lowering: &mut Self, set: &ClassSet| {
-            let ways: Vec<Lit> = set.classes().map(|class| lowering.is_literal(&present, &classes.samples[class as usize])).collect();
+            let ways: Vec<Lit> =
+                set.classes().map(|class| lowering.is_literal(&present, &classes.samples[class as usize])).collect();
             lowering.terms.any(ways)
         };
         let is_inside = match &classes.layout {

@@ -22,7 +22,9 @@ impl Lowering<'_> {
         let by = if is_back { self.terms.negated(b) } else { b };
         let number = match (function.operation, types) {
             (Later | LaterBy | Earlier, [Type::Time, _]) => return None,
-            (Later | LaterBy | Earlier, [Type::DateTime, kind]) => return Some(self.moved_time(&values[first], by, kind)),
+            (Later | LaterBy | Earlier, [Type::DateTime, kind]) => {
+                return Some(self.moved_time(&values[first], by, kind));
+            }
             (Later | Earlier, _) => self.add(a, by),
             (Between, _) => self.subtract(a, b),
             (DaysBetween, _) => self.terms.minus(a, b),
@@ -133,11 +135,14 @@ impl Lowering<'_> {
     fn name_in_date(&mut self, operation: Operation, day: Num) -> Num {
         // This year began on a Monday.
         let (part, names): (_, Vec<&str>) = match operation {
-            Operation::DayOfWeek => (Operation::Weekday, (1..=7).map(|day| ops::day_of_week(Date::constant(2024, 1, day))).collect()),
+            Operation::DayOfWeek => {
+                (Operation::Weekday, (1..=7).map(|day| ops::day_of_week(Date::constant(2024, 1, day))).collect())
+            }
             _ => (Operation::Month, (1..=12).map(|month| ops::month_of_year(Date::constant(2024, month, 1))).collect()),
         };
         let number = self.part_of_date(part, day);
-        let arms = (1..).zip(names).map(|(at, name)| (self.terms.is(number, &at.into()), self.terms.word(name))).collect();
+        let arms =
+            (1..).zip(names).map(|(at, name)| (self.terms.is(number, &at.into()), self.terms.word(name))).collect();
         self.terms.choice(arms)
     }
 

@@ -46,8 +46,12 @@ impl Lowering<'_> {
                 let value = self.expr(value, scope);
                 self.required(value)
             }
-            Op::List(items) => Symbol::list(self.all(items, scope).into_iter().map(|item| Item::single(Lit::TRUE, item))),
-            Op::Context(entries) => Symbol::object(entries.iter().map(|(name, value)| (&**name, self.expr(value, scope)))),
+            Op::List(items) => {
+                Symbol::list(self.all(items, scope).into_iter().map(|item| Item::single(Lit::TRUE, item)))
+            }
+            Op::Context(entries) => {
+                Symbol::object(entries.iter().map(|(name, value)| (&**name, self.expr(value, scope))))
+            }
             Op::Field(of, name) => {
                 let of = self.expr(of, scope);
                 self.field(&of, name)
@@ -129,7 +133,11 @@ impl Lowering<'_> {
     }
 
     fn branch(&mut self, condition: Lit, expr: &Expr, scope: &mut Scope<'_>) -> Symbol {
-        if condition == Lit::FALSE { Symbol::NULL } else { self.only_if(condition, |lowering| lowering.expr(expr, scope)) }
+        if condition == Lit::FALSE {
+            Symbol::NULL
+        } else {
+            self.only_if(condition, |lowering| lowering.expr(expr, scope))
+        }
     }
 
     /// `or` if `decisive` is true, and `and` if it is false. Null is unknown.
@@ -161,7 +169,14 @@ impl Lowering<'_> {
         has_passed
     }
 
-    fn each(&mut self, whole: &Expr, (each, number): (Each, usize), list: &Expr, body: &Expr, scope: &mut Scope<'_>) -> Symbol {
+    fn each(
+        &mut self,
+        whole: &Expr,
+        (each, number): (Each, usize),
+        list: &Expr,
+        body: &Expr,
+        scope: &mut Scope<'_>,
+    ) -> Symbol {
         let items = self.items_of(list, scope);
         if !are_spelt(&items) {
             let read = self.read_from_outside(body, number, scope);
@@ -175,7 +190,8 @@ impl Lowering<'_> {
             let decisive = each == Each::Some;
             let stops: Vec<Lit> = results.iter().map(|(result, _)| self.is(result, decisive)).collect();
             self.fail_in_turn(&items, results.iter().map(|(_, failure)| failure), &stops);
-            let stopped = items.iter().zip(stops).map(|(item, stops)| Item { value: Symbol::truth(stops), ..item.clone() });
+            let stopped =
+                items.iter().zip(stops).map(|(item, stops)| Item { value: Symbol::truth(stops), ..item.clone() });
             return Symbol::truth(self.some(&Vec::from_iter(stopped), Self::is_true).is(decisive));
         }
         self.fail_in_turn(&items, results.iter().map(|(_, failure)| failure), &[]);
@@ -193,7 +209,11 @@ impl Lowering<'_> {
     }
 
     /// Lowers something for each item, and once for a run of items that are the same.
-    pub(super) fn for_each<T: Clone>(&mut self, items: &[Item], mut lower: impl FnMut(&mut Self, &Symbol) -> T) -> Vec<(T, Failure)> {
+    pub(super) fn for_each<T: Clone>(
+        &mut self,
+        items: &[Item],
+        mut lower: impl FnMut(&mut Self, &Symbol) -> T,
+    ) -> Vec<(T, Failure)> {
         let mut results: Vec<(T, Failure)> = Vec::new();
         for run in items.chunk_by(|a, b| a.value == b.value) {
             let result = self.apart(|lowering| lower(lowering, &run[0].value));
@@ -214,13 +234,21 @@ impl Lowering<'_> {
     }
 
     /// A loop inside another over the same list, that reads the items of both. Its value is not followed.
-    fn tangled_loop(&mut self, whole: &Expr, body: &Expr, items: &[Item], mut read: Vec<Symbol>, scope: &mut Scope<'_>) -> Symbol {
+    fn tangled_loop(
+        &mut self,
+        whole: &Expr,
+        body: &Expr,
+        items: &[Item],
+        mut read: Vec<Symbol>,
+        scope: &mut Scope<'_>,
+    ) -> Symbol {
         let Op::Each(each, number, ..) = whole.op else { return self.mistyped(Symbol::NULL) };
         let name = format!("{each:?} {number} {:?}", crate::world::meaning(body, &str::to_owned));
         read.push(Symbol::list(items.to_vec()));
         // Any item at all shows whether the body can fail, and what it can give.
         let values: Vec<Symbol> = items.iter().map(|item| item.value.clone()).collect();
-        let any = self.unknown(format!("an item of {name}"), read.clone(), |lowering, marks| lowering.fresh_like(&values, marks));
+        let any = self
+            .unknown(format!("an item of {name}"), read.clone(), |lowering, marks| lowering.fresh_like(&values, marks));
         let (result, failure) = self.apart(|lowering| lowering.with(number, any, body, scope));
         for (when, cause) in failure.0 {
             let may_fail = self.unknown_truth(&format!("{cause:?} in {name}"), read.clone());

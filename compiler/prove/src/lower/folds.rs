@@ -45,7 +45,12 @@ impl Lowering<'_> {
     }
 
     /// Fails as the first item does that fails, unless one before it `stops` the loop.
-    pub(super) fn fail_in_turn<'f>(&mut self, items: &[Item], failures: impl Iterator<Item = &'f Failure>, stops: &[Lit]) {
+    pub(super) fn fail_in_turn<'f>(
+        &mut self,
+        items: &[Item],
+        failures: impl Iterator<Item = &'f Failure>,
+        stops: &[Lit],
+    ) {
         let failures: Vec<&Failure> = failures.collect();
         if failures.iter().all(|failure| failure.0.is_empty()) {
             return;
@@ -68,7 +73,11 @@ impl Lowering<'_> {
         for (place, &(when, cause)) in possible.iter().enumerate() {
             let others = possible[place + 1..].iter().filter(|other| other.1 != cause).map(|other| other.0);
             let has_rival = if is_ordered { Lit::FALSE } else { self.terms.any(others.chain([has_stopped])) };
-            let is_first = if has_rival == Lit::FALSE { Lit::TRUE } else { self.unknown_truth(&format!("{place} of {name}"), inputs.clone()) };
+            let is_first = if has_rival == Lit::FALSE {
+                Lit::TRUE
+            } else {
+                self.unknown_truth(&format!("{place} of {name}"), inputs.clone())
+            };
             let wins = self.terms.or(!has_rival, is_first);
             let fails = self.terms.and(when, wins);
             self.fail(fails, cause);
@@ -90,7 +99,8 @@ impl Lowering<'_> {
             let size = own.size().filter(|_| item.probe.is_some() && !own.is_never_negative());
             size.map_or(own.clone(), |size| own.union(&Range { low: Some(-&size), high: Some(size), ..own.clone() }))
         };
-        let partial = items.iter().zip(&parts).fold(Range::only(&Rational::ZERO), |all, one| all.plus(&so_far(self, one)));
+        let partial =
+            items.iter().zip(&parts).fold(Range::only(&Rational::ZERO), |all, one| all.plus(&so_far(self, one)));
         match &parts[..] {
             _ if partial.is_decimal() || self.is_for_examples() => {
                 self.terms.sum(parts.into_iter().map(|part| (part, Rational::ONE)).collect(), Rational::ZERO)
@@ -98,7 +108,9 @@ impl Lowering<'_> {
             _ if are_spelt(items.get(1..).unwrap_or_default()) => {
                 parts.into_iter().fold(Num::ZERO, |total, part| self.add(total, part))
             }
-            &[one, others] if items[1].probe.is_some_and(|probe| self.rests.contains(&probe)) && items[0].probe.is_none() => {
+            &[one, others]
+                if items[1].probe.is_some_and(|probe| self.rests.contains(&probe)) && items[0].probe.is_none() =>
+            {
                 self.terms.total_with(others, one, &partial)
             }
             _ => {
@@ -119,7 +131,11 @@ impl Lowering<'_> {
             best = match (&best.form, &next.form) {
                 (Form::Null, _) => next,
                 (Form::Number(_), Form::Number(_)) if best.is_null == Lit::FALSE && next.is_null == Lit::FALSE => {
-                    Symbol::number(if is_greatest { self.terms.greater(ours, theirs) } else { self.terms.lesser(ours, theirs) })
+                    Symbol::number(if is_greatest {
+                        self.terms.greater(ours, theirs)
+                    } else {
+                        self.terms.lesser(ours, theirs)
+                    })
                 }
                 _ => {
                     let (low, high) = if is_greatest { (ours, theirs) } else { (theirs, ours) };

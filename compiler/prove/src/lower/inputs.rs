@@ -67,7 +67,9 @@ impl Lowering<'_> {
                 self.places.push(Place { shape: shape.clone(), marks, spot, is_input, fields: Vec::new() });
                 Form::Place(self.places.len() - 1)
             }
-            shape::Form::Checked(_) | shape::Form::Opaque => Form::Number(self.terms.unknown(Range::default(), marks, None)),
+            shape::Form::Checked(_) | shape::Form::Opaque => {
+                Form::Number(self.terms.unknown(Range::default(), marks, None))
+            }
         };
         Symbol { is_null, form }
     }
@@ -153,7 +155,14 @@ impl Lowering<'_> {
         items
     }
 
-    pub fn probed_item(&mut self, shape: &Shape, spot: &Spot, lengths: (usize, Option<usize>), marks: Marks, is_input: bool) -> Item {
+    pub fn probed_item(
+        &mut self,
+        shape: &Shape,
+        spot: &Spot,
+        lengths: (usize, Option<usize>),
+        marks: Marks,
+        is_input: bool,
+    ) -> Item {
         let probe = self.probe(lengths, marks, is_input);
         Item { is_there: Lit::TRUE, value: self.fresh(shape, spot, marks | probe.mark, is_input), probe: Some(probe) }
     }
@@ -204,13 +213,19 @@ impl Lowering<'_> {
                 Form::Null => return Symbol::NULL,
                 Form::Truth(_) => Form::Truth(self.flag(marks, None)),
                 Form::Number(number) => Form::Number(self.number_like(*number, marks)),
-                Form::Time(amount, zone) => Form::Time(self.number_like(*amount, marks), self.number_like(*zone, marks)),
+                Form::Time(amount, zone) => {
+                    Form::Time(self.number_like(*amount, marks), self.number_like(*zone, marks))
+                }
                 Form::List(items) => self.fresh_list_of(items, marks).form,
                 Form::Object(fields) => {
-                    let like = |(name, field): &(Arc<str>, Symbol)| (name.clone(), self.fresh_like(std::slice::from_ref(field), marks));
+                    let like = |(name, field): &(Arc<str>, Symbol)| {
+                        (name.clone(), self.fresh_like(std::slice::from_ref(field), marks))
+                    };
                     Form::Object(fields.iter().map(like).collect())
                 }
-                Form::Place(place) => self.fresh(&self.places[*place].shape.clone(), &Spot::default(), marks, false).form,
+                Form::Place(place) => {
+                    self.fresh(&self.places[*place].shape.clone(), &Spot::default(), marks, false).form
+                }
             };
             Symbol { is_null, form }
         };
@@ -254,13 +269,18 @@ impl Lowering<'_> {
                 let parts = [self.number(symbol), self.zone(symbol)];
                 let [number, zone] = parts.map(|part| model.given(&self.terms, part));
                 // A third is no decimal, but one that is near it may do as well.
-                let near = if number.places().is_some() || scalar.is_text() { number } else { number.nearest(&Rational::power_of_ten(-9)) };
+                let near = if number.places().is_some() || scalar.is_text() {
+                    number
+                } else {
+                    number.nearest(&Rational::power_of_ten(-9))
+                };
                 self.terms.decode(Sort::of(&Type::of_scalar(scalar)), &near, &zone)?
             }
             shape::Form::List(list) => {
                 let mut values = Vec::new();
                 for item in self.items(symbol).iter() {
-                    let copies = item.probe.map_or(Some(1), |probe| model.given(&self.terms, probe.length).to_integer());
+                    let copies =
+                        item.probe.map_or(Some(1), |probe| model.given(&self.terms, probe.length).to_integer());
                     let copies = usize::try_from(copies?).ok().filter(|copies| *copies <= LONGEST_EXAMPLE)?;
                     if copies > 0 && model.is_given(&self.terms, item.is_there) {
                         values.extend(std::iter::repeat_n(self.read(model, &item.value, &list.item)?, copies));

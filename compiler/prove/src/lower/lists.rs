@@ -46,7 +46,9 @@ impl Lowering<'_> {
             ListOperation::Split | ListOperation::String => None,
         };
         followed.unwrap_or_else(|| match operation {
-            ListOperation::Union | ListOperation::Reverse | ListOperation::Remove => self.list_of_some(name, values, &items),
+            ListOperation::Union | ListOperation::Reverse | ListOperation::Remove => {
+                self.list_of_some(name, values, &items)
+            }
             _ => self.stand_in(name.to_owned(), values, &call.ty.shape("")),
         })
     }
@@ -88,7 +90,9 @@ impl Lowering<'_> {
             if !is_plain || self.is_tangled(&inner, [&Symbol::truth(item.is_there)]) {
                 return None;
             }
-            leaves.extend(inner.into_iter().map(|leaf| Item { is_there: self.terms.and(item.is_there, leaf.is_there), ..leaf }));
+            leaves.extend(
+                inner.into_iter().map(|leaf| Item { is_there: self.terms.and(item.is_there, leaf.is_there), ..leaf }),
+            );
         }
         Some(leaves)
     }
@@ -180,7 +184,11 @@ impl Lowering<'_> {
         let keyed = Symbol::list(keyed);
         self.check_clocks(&[&keyed]);
         if !are_spelt(items) || items.len() > MOST_COMPARED || keys.iter().any(|key| key.is_null != Lit::FALSE) {
-            return self.list_of_some(&format!("sort {is_descending}"), vec![Symbol::list(items.to_vec()), keyed], items);
+            return self.list_of_some(
+                &format!("sort {is_descending}"),
+                vec![Symbol::list(items.to_vec()), keyed],
+                items,
+            );
         }
         let keys: Vec<Num> = keys.iter().map(|key| self.number(key)).collect();
         // The items that are not there are sorted too, so that each place has exactly one.
@@ -196,7 +204,8 @@ impl Lowering<'_> {
         }
         let at_place = |place: usize| {
             let ways: Vec<Lit> = ranks.iter().map(|&rank| self.terms.is(rank, &(place as i64).into())).collect();
-            let is_there = self.choose(ways.iter().zip(items).map(|(when, item)| (*when, Symbol::truth(item.is_there))).collect());
+            let is_there =
+                self.choose(ways.iter().zip(items).map(|(when, item)| (*when, Symbol::truth(item.is_there))).collect());
             let value = self.choose(ways.iter().zip(items).map(|(when, item)| (*when, item.value.clone())).collect());
             Item::single(self.is_true(&is_there), value)
         };

@@ -78,7 +78,9 @@ impl Lowering<'_> {
             Value::Null | Value::Object(_) | Value::Variant(..) => Symbol::NULL,
             Value::Boolean(truth) => Symbol::truth(Lit::of(*truth)),
             Value::List(items) => Symbol::list(items.iter().map(|item| Item::single(Lit::TRUE, self.literal(item)))),
-            Value::Context(entries) => Symbol::object(entries.iter().map(|(name, value)| (&**name, self.literal(value)))),
+            Value::Context(entries) => {
+                Symbol::object(entries.iter().map(|(name, value)| (&**name, self.literal(value))))
+            }
             single => {
                 let (number, zone) = self.terms.encode(single);
                 let number = self.terms.constant(number);

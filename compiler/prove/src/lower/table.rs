@@ -71,7 +71,9 @@ impl Lowering<'_> {
         let distinct = is_long.then(|| one_rule_for_each_row(setting.grid)).flatten();
         self.is_sketchy |= distinct.is_some();
         match distinct {
-            Some(rules) if self.detail == Detail::Sketch => decided.outputs = self.sketch(setting, &rules, &decided.columns),
+            Some(rules) if self.detail == Detail::Sketch => {
+                decided.outputs = self.sketch(setting, &rules, &decided.columns)
+            }
             _ => {
                 let rules = setting.rules.or(distinct.as_deref()).unwrap_or(&setting.grid.index.precedence);
                 let failures = self.rows(setting, rules, &mut decided);
@@ -113,13 +115,16 @@ impl Lowering<'_> {
     fn rows(&mut self, setting: Setting<'_>, rules: &[u32], decided: &mut Decided) -> Vec<Failure> {
         let table = &*setting.grid.table;
         self.place_words(table, rules);
-        let mut accepted: Vec<Vec<Option<Lit>>> = table.columns.iter().map(|column| vec![None; column.cells.len()]).collect();
+        let mut accepted: Vec<Vec<Option<Lit>>> =
+            table.columns.iter().map(|column| vec![None; column.cells.len()]).collect();
         let mut failures = Vec::new();
         for place in rules.iter().map(|&rule| rule as usize).chain(table.default.as_ref().map(|_| table.rules.len())) {
             let (matches, then) = match table.rules.get(place) {
                 Some(rule) => {
                     let mut cells = Vec::new();
-                    for (column, cell) in rule.cells.iter().enumerate().filter_map(|(at, cell)| Some((at, (*cell)? as usize))) {
+                    for (column, cell) in
+                        rule.cells.iter().enumerate().filter_map(|(at, cell)| Some((at, (*cell)? as usize)))
+                    {
                         let accepts = || self.accepts(&table.columns[column].cells[cell], &decided.columns[column]);
                         cells.push(*accepted[column][cell].get_or_insert_with(accepts));
                     }
@@ -185,7 +190,10 @@ impl Lowering<'_> {
         let form = match (shape.inner(), &value.form) {
             (_, Form::Null) | (shape::Form::Scalar(..), _) => return value.clone(),
             (shape::Form::List(list), Form::List(items)) => {
-                Symbol::list(items.iter().map(|item| Item { value: self.conformed(&item.value, &list.item), ..item.clone() })).form
+                Symbol::list(
+                    items.iter().map(|item| Item { value: self.conformed(&item.value, &list.item), ..item.clone() }),
+                )
+                .form
             }
             (shape::Form::Object(object), _) => {
                 let present = Symbol::of(value.form.clone());
@@ -230,7 +238,8 @@ impl Lowering<'_> {
             let is_nested = !matches!(a.form, Form::Null | Form::Truth(_) | Form::Number(_) | Form::Time(..));
             if is_nested {
                 // Equal times in them may have other offsets, which may or may not be on one clock.
-                let (is_same, may_agree) = (self.are_identical(a, b), self.unknown_truth("agree", vec![a.clone(), b.clone()]));
+                let (is_same, may_agree) =
+                    (self.are_identical(a, b), self.unknown_truth("agree", vec![a.clone(), b.clone()]));
                 all.push(self.terms.or(is_same, may_agree));
             } else {
                 let (_, mixed) = self.apart(|lowering| lowering.check_clocks(&[a, b]));
@@ -274,7 +283,8 @@ impl Lowering<'_> {
             Aggregation::Count => Symbol::number(self.count(&items)),
             Aggregation::CountDistinct => {
                 let distinct = self.distinct(&items);
-                let distinct = distinct.unwrap_or_else(|| self.list_of_some("union", vec![Symbol::list(items.clone())], &items));
+                let distinct =
+                    distinct.unwrap_or_else(|| self.list_of_some("union", vec![Symbol::list(items.clone())], &items));
                 let distinct = self.items(&distinct);
                 Symbol::number(self.count(&distinct))
             }
@@ -291,12 +301,14 @@ impl Lowering<'_> {
             let fails = self.unknown_truth(&format!("{cause:?} in {name}"), columns.to_vec());
             self.fail(fails, cause);
         }
-        let rows: Vec<&[Then]> = rules.iter().map(|&rule| &table.rules[rule as usize].then[..]).chain(table.default.as_deref()).collect();
+        let rows: Vec<&[Then]> =
+            rules.iter().map(|&rule| &table.rules[rule as usize].then[..]).chain(table.default.as_deref()).collect();
         let outputs = self.unknown(name, columns.to_vec(), |lowering, marks| {
             let ways = lowering.one_of(rows.len(), marks, false);
             let mut outputs = Vec::new();
             for (place, output) in table.outputs.iter().enumerate() {
-                let value = |row: &&[Then]| lowering.output(setting.node, output, &row[place], &mut Scope::new(&[], &[]));
+                let value =
+                    |row: &&[Then]| lowering.output(setting.node, output, &row[place], &mut Scope::new(&[], &[]));
                 let arms = ways.iter().copied().zip(rows.iter().map(value)).collect();
                 outputs.push((output.name.as_str(), lowering.choose(arms)));
             }
@@ -309,8 +321,12 @@ impl Lowering<'_> {
 /// `None` unless one row of literals is the verdict.
 fn one_rule_for_each_row(grid: &Grid) -> Option<Vec<u32>> {
     let table = &*grid.table;
-    let holds_times = table.outputs.iter().any(|output| spine_core::feel::expr::Type::of_shape(&output.shape).holds_times());
-    if table.hit_policy.is_collecting() || holds_times || table.default.iter().flatten().any(|then| then.formula().is_some()) {
+    let holds_times =
+        table.outputs.iter().any(|output| spine_core::feel::expr::Type::of_shape(&output.shape).holds_times());
+    if table.hit_policy.is_collecting()
+        || holds_times
+        || table.default.iter().flatten().any(|then| then.formula().is_some())
+    {
         return None;
     }
     let (mut seen, mut rules) = (HashSet::new(), Vec::new());

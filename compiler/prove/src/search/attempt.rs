@@ -42,7 +42,16 @@ impl Attempt {
         let work = (lowering.visits - visits) * STEPS_FOR_A_VISIT + (lowering.terms.count() - terms) * STEPS_FOR_A_TERM;
         steps.0 = steps.0.saturating_sub(work);
         let (detail, is_out_of_steps) = (lowering.detail, steps.0 == 0);
-        Self { detail, solver, goal, guess: None, suspects: Vec::new(), is_out_of_steps, is_stuck: false, longest_list: 0 }
+        Self {
+            detail,
+            solver,
+            goal,
+            guess: None,
+            suspects: Vec::new(),
+            is_out_of_steps,
+            is_stuck: false,
+            longest_list: 0,
+        }
     }
 
     pub fn is_lowered(&self) -> bool {
@@ -83,7 +92,9 @@ impl Attempt {
         steps: &mut Steps,
     ) -> Result<Ended<T>, OutOfSteps> {
         let Some(solver) = &mut self.solver else { return Ok(Ended::Open) };
-        let Solved::Possible(model) = solver.solve(&mut lowering.terms, &[], steps)? else { return Ok(Ended::Impossible) };
+        let Solved::Possible(model) = solver.solve(&mut lowering.terms, &[], steps)? else {
+            return Ok(Ended::Impossible);
+        };
         let drafts: Option<Vec<Draft>> = self.goal.cases.iter().map(|&case| lowering.draft(&model, case)).collect();
         if let Some(drafts) = drafts.filter(|drafts| self.guess.as_ref() != Some(drafts)) {
             if let Some(shown) = confirm(&drafts) {

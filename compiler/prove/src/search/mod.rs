@@ -84,7 +84,9 @@ impl<'a> Search<'a> {
     pub fn example<T>(&mut self, question: &Question<'_, T>, steps: &mut Steps) -> Option<(Vec<Draft>, T)> {
         let all = steps.0;
         let found = self.try_examples(SHORT, question, all / 3, steps).and_then(|()| {
-            self.longer_examples(0).into_iter().try_for_each(|detail| self.try_examples(detail, question, all / 4, steps))
+            self.longer_examples(0)
+                .into_iter()
+                .try_for_each(|detail| self.try_examples(detail, question, all / 4, steps))
         });
         self.tidy();
         if let Err(Answer::Found(drafts, shown)) = found { Some((drafts, shown)) } else { None }
@@ -100,7 +102,12 @@ impl<'a> Search<'a> {
     }
 
     /// Makes an example as plain as it can be while `confirm` still makes something of it.
-    pub fn polished<T>(&self, mut drafts: Vec<Draft>, shown: T, confirm: &dyn Fn(&[Draft]) -> Option<T>) -> (Vec<Draft>, T) {
+    pub fn polished<T>(
+        &self,
+        mut drafts: Vec<Draft>,
+        shown: T,
+        confirm: &dyn Fn(&[Draft]) -> Option<T>,
+    ) -> (Vec<Draft>, T) {
         polish(&self.world.inputs, &mut drafts, &|drafts| confirm(drafts).is_some());
         let shown = confirm(&drafts).unwrap_or(shown);
         (drafts, shown)
@@ -115,7 +122,13 @@ impl<'a> Search<'a> {
         vec![long(2, 3), long(1, longest_list.clamp(24, 400)), long(3, 12), UNROUND]
     }
 
-    fn try_examples<T>(&mut self, detail: Detail, question: &Question<'_, T>, most: usize, steps: &mut Steps) -> Result<(), Answer<T>> {
+    fn try_examples<T>(
+        &mut self,
+        detail: Detail,
+        question: &Question<'_, T>,
+        most: usize,
+        steps: &mut Steps,
+    ) -> Result<(), Answer<T>> {
         let mut attempt = self.attempt(detail, question, steps);
         match self.run(&mut attempt, question, (ROUNDS, false), most, steps) {
             Err(Answer::Never) => Ok(()),

@@ -66,7 +66,13 @@ pub struct Clauses {
 
 impl Clauses {
     pub fn add_variable(&mut self) -> usize {
-        self.variables.push(Variable { level: 0, reason: Reason::Decided, phase: false, is_open: false, is_seen: false });
+        self.variables.push(Variable {
+            level: 0,
+            reason: Reason::Decided,
+            phase: false,
+            is_open: false,
+            is_seen: false,
+        });
         self.watches.extend([Vec::new(), Vec::new()]);
         self.values.extend([None, None]);
         self.order.add_variable();

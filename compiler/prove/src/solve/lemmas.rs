@@ -17,7 +17,8 @@ const MOST_STRANGERS: usize = 4;
 pub type Lemma = Vec<Lit>;
 
 pub fn broken_by(model: &Model, terms: &mut Terms, steps: &mut Steps) -> Result<Vec<Lemma>, OutOfSteps> {
-    let is_function = |number: &Num| matches!(terms[*number].number, Number::Rising(..) | Number::Product(..) | Number::Call(..));
+    let is_function =
+        |number: &Num| matches!(terms[*number].number, Number::Rising(..) | Number::Product(..) | Number::Call(..));
     let functions: Vec<Num> = model.relevant.iter().copied().filter(is_function).collect();
     steps.spend(functions.len() * (4 * functions.len() + model.relevant.len()))?;
     let pairs = functions.iter().flat_map(|&a| functions.iter().filter(move |&&b| a != b).map(move |&b| (a, b)));
@@ -31,7 +32,8 @@ pub fn broken_by(model: &Model, terms: &mut Terms, steps: &mut Steps) -> Result<
     if lemmas.is_empty() {
         // Branching settles two floors that are not twins.
         let is_floor = |terms: &Terms, number: Num| matches!(terms[number].number, Number::Rising(Curve::Floor, _));
-        let found = strangers.into_iter().filter_map(|(a, b)| (!is_floor(terms, a)).then(|| of_pair(model, terms, a, b))?);
+        let found =
+            strangers.into_iter().filter_map(|(a, b)| (!is_floor(terms, a)).then(|| of_pair(model, terms, a, b))?);
         lemmas.extend(found.take(MOST_STRANGERS));
     }
     steps.spend(200 * lemmas.len())?;
@@ -43,7 +45,8 @@ fn of_one(model: &Model, terms: &mut Terms, number: Num) -> Vec<Lemma> {
         Number::Product(a, b) => {
             let marks = |factor: Num| {
                 let range = &terms[factor].range;
-                let ends = [&range.low, &range.high].into_iter().flatten().filter(|end| end.abs() < 1_000_000_000.into());
+                let ends =
+                    [&range.low, &range.high].into_iter().flatten().filter(|end| end.abs() < 1_000_000_000.into());
                 [Rational::ZERO, Rational::ONE].into_iter().chain(ends.cloned()).collect::<Vec<_>>()
             };
             let (ours, theirs) = (marks(a), marks(b));
@@ -76,7 +79,9 @@ fn of_pair(model: &Model, terms: &mut Terms, a: Num, b: Num) -> Option<Lemma> {
         (&Number::Rising(curve, x), &Number::Rising(same, y)) if curve == same && value(x) <= value(y) => {
             // A packed date also leaves out days that do not exist, so it rises at least as fast as the day.
             let [low, high] = match curve {
-                Curve::Calendar if &value(a) - &value(x) > &value(b) - &value(y) => [terms.minus(a, x), terms.minus(b, y)],
+                Curve::Calendar if &value(a) - &value(x) > &value(b) - &value(y) => {
+                    [terms.minus(a, x), terms.minus(b, y)]
+                }
                 _ if value(a) > value(b) => [a, b],
                 _ => return None,
             };
@@ -100,7 +105,8 @@ fn of_pair(model: &Model, terms: &mut Terms, a: Num, b: Num) -> Option<Lemma> {
 /// `u * v - x * y` is `(u - x) * v + x * (v - y)`, and so is not negative if neither of those is.
 fn of_products(model: &Model, terms: &mut Terms, [a, b]: [Num; 2], [x, y, u, v]: [Num; 4]) -> Option<Lemma> {
     let order = |from: Num, to: Num| model.value(terms, to).cmp(&model.value(terms, from));
-    let parts = [[(x, u), (Num::ZERO, v)], [(y, v), (Num::ZERO, x)]].map(|part| part.map(|(from, to)| (from, to, order(from, to))));
+    let parts = [[(x, u), (Num::ZERO, v)], [(y, v), (Num::ZERO, x)]]
+        .map(|part| part.map(|(from, to)| (from, to, order(from, to))));
     let signs = parts.map(|[change, factor]| change.2 as i8 * factor.2 as i8);
     let is_strict = order(a, b).is_eq();
     if signs.contains(&-1) || is_strict && signs == [0, 0] {

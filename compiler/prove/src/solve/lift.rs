@@ -31,7 +31,8 @@ impl Solver {
             let (mut open, mut is_lifted): (Vec<&Rule>, _) = (rules.iter().rev().collect(), false);
             while let Some(rule) = open.pop() {
                 let has_items = terms.above(rule.probe.length, &Rational::ONE, false);
-                let holds = if rule.is_strict { terms.less(rule.low, rule.high) } else { terms.at_most(rule.low, rule.high) };
+                let holds =
+                    if rule.is_strict { terms.less(rule.low, rule.high) } else { terms.at_most(rule.low, rule.high) };
                 let exception = terms.all([has_items, rule.condition, !holds]);
                 let about_the_case = grounds.iter().copied().filter(|&lit| terms.marks(lit) & rule.probe.mark == 0);
                 let assumed: Vec<Lit> = [exception].into_iter().chain(about_the_case).collect();

@@ -83,7 +83,12 @@ impl Solver {
         self.solve_without_branching(terms, assumed, steps)
     }
 
-    fn solve_without_branching(&mut self, terms: &mut Terms, assumed: &[Lit], steps: &mut Steps) -> Result<Solved, OutOfSteps> {
+    fn solve_without_branching(
+        &mut self,
+        terms: &mut Terms,
+        assumed: &[Lit],
+        steps: &mut Steps,
+    ) -> Result<Solved, OutOfSteps> {
         loop {
             if let Some(needed) = self.search(terms, assumed, steps)? {
                 return Ok(Solved::Impossible(needed));
@@ -173,8 +178,8 @@ impl Solver {
     fn as_it_stands(&mut self, literal: Literal) -> Literal {
         let Some(Atom { variable, limits: [lower, upper] }) = &self.lits[literal.variable()].1 else { return literal };
         let value = self.simplex.value(*variable);
-        let is_below = *value <= upper.point
-            || *value < lower.point && &value.at - &upper.point.at < &lower.point.at - &value.at;
+        let is_below =
+            *value <= upper.point || *value < lower.point && &value.at - &upper.point.at < &lower.point.at - &value.at;
         Literal::new(literal.variable(), is_below)
     }
 

@@ -26,12 +26,22 @@ pub fn broken_by(model: &Model, terms: &mut Terms, number: Num) -> Vec<Lemma> {
 }
 
 fn shortened(value: Rational) -> Rational {
-    if value.places().is_some_and(|places| places <= 8) { value } else { value.nearest(&Rational::power_of_ten(-PLAIN_PLACES)) }
+    if value.places().is_some_and(|places| places <= 8) {
+        value
+    } else {
+        value.nearest(&Rational::power_of_ten(-PLAIN_PLACES))
+    }
 }
 
 /// `(a - x) * (b - y)` has the sign of its factors, and is linear in `a`, `b` and their product.
 /// It gives the lemmas that say so, if the model breaks one.
-pub fn tangents(model: &Model, terms: &mut Terms, product: Num, [a, b]: [Num; 2], [x, y]: [Rational; 2]) -> Option<Vec<Lemma>> {
+pub fn tangents(
+    model: &Model,
+    terms: &mut Terms,
+    product: Num,
+    [a, b]: [Num; 2],
+    [x, y]: [Rational; 2],
+) -> Option<Vec<Lemma>> {
     let [at_a, at_b, at_product] = [a, b, product].map(|number| model.value(terms, number));
     let excess = &(&at_product - &(&at_a * &y)) - &(&x * &(&at_b - &y));
     if excess.sign() as i8 == at_a.cmp(&x) as i8 * at_b.cmp(&y) as i8 {
@@ -79,7 +89,8 @@ fn of_rounding(model: &Model, terms: &mut Terms, near: Num, exact: Num) -> Vec<L
 fn of_calendar(model: &Model, terms: &mut Terms, packed: Num, day: Num) -> Vec<Lemma> {
     let (at, said) = (model.value(terms, day).floor(), model.value(terms, packed).floor());
     let is_wrong = Month::packed(&at).is_some_and(|truth| truth != said);
-    let Some((at, said)) = at.to_integer().zip(said.to_integer().filter(|said| is_wrong && said.abs() < 1 << 50)) else {
+    let Some((at, said)) = at.to_integer().zip(said.to_integer().filter(|said| is_wrong && said.abs() < 1 << 50))
+    else {
         return Vec::new();
     };
     // The lead of the packed date over the day never falls, and is the same all through a month.

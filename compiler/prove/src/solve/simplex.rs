@@ -120,7 +120,8 @@ impl Simplex {
         if limits[usize::from(is_upper)].as_ref().is_some_and(|last| !is_past(&limit.point, &last.point)) {
             return Ok(false);
         }
-        if let Some(opposite) = limits[usize::from(!is_upper)].as_ref().filter(|end| is_past(&limit.point, &end.point)) {
+        if let Some(opposite) = limits[usize::from(!is_upper)].as_ref().filter(|end| is_past(&limit.point, &end.point))
+        {
             let culprit = |is_upper, reason| Culprit { variable, is_upper, reason, multiplier: Rational::ONE };
             return Err(vec![culprit(is_upper, limit.reason), culprit(!is_upper, opposite.reason)]);
         }

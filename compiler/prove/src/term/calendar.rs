@@ -69,7 +69,8 @@ impl Terms {
         argument: Num,
         axioms: impl FnOnce(&mut Self, Num) -> Vec<Lit>,
     ) -> Num {
-        let apply = |cases: Vec<(Lit, Rational)>| cases.into_iter().map(|(when, at)| Some((when, function(&at)?))).collect();
+        let apply =
+            |cases: Vec<(Lit, Rational)>| cases.into_iter().map(|(when, at)| Some((when, function(&at)?))).collect();
         if let Some(cases) = self.listed(argument).and_then(apply) {
             return self.by_cases(cases, Self::constant);
         }

@@ -2,13 +2,13 @@
 
 use std::hash::{Hash, Hasher};
 
+use spine_core::date;
 use spine_core::feel::expr::Type;
 use spine_core::feel::functions::Function;
 use spine_core::feel::lists;
 use spine_core::feel::ops::Failure;
 use spine_core::temporal::{Temporal, Unit};
 use spine_core::value::Value;
-use spine_core::date;
 
 use super::{Lit, Num, Number, Range, Rational, Terms};
 

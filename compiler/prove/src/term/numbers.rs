@@ -159,7 +159,11 @@ impl Terms {
     }
 
     /// What `function` makes of each of some cases.
-    pub fn by_cases(&mut self, cases: Vec<(Lit, Rational)>, mut function: impl FnMut(&mut Self, Rational) -> Num) -> Num {
+    pub fn by_cases(
+        &mut self,
+        cases: Vec<(Lit, Rational)>,
+        mut function: impl FnMut(&mut Self, Rational) -> Num,
+    ) -> Num {
         let arms = cases.into_iter().map(|(when, value)| (when, function(self, value))).collect();
         self.choice(arms)
     }
@@ -246,23 +250,28 @@ impl Terms {
             return (self.scaled(probe.length, &each), false);
         }
         // A total that rounds still stays between two totals of whole numbers.
-        let whole = Range { low: own.low.as_ref().map(Rational::floor), high: own.high.as_ref().map(Rational::ceiling), step: None };
+        let whole = Range {
+            low: own.low.as_ref().map(Rational::floor),
+            high: own.high.as_ref().map(Rational::ceiling),
+            step: None,
+        };
         let each = if is_exact { own } else { whole };
-        let total = self.add_number(Number::Over(Fold::Total, probe, Lit::TRUE, item), each.times(&length), |terms, total| {
-            let (is_empty, is_zero) = (terms.is(probe.length, &Rational::ZERO), terms.is(total, &Rational::ZERO));
-            let (is_single, is_item) = (terms.is(probe.length, &Rational::ONE), terms.equal(total, item));
-            let mut axioms = vec![terms.implies(is_empty, is_zero), terms.implies(is_single, is_item)];
-            for (end, is_upper) in [(&each.low, false), (&each.high, true)] {
-                let Some(end) = end.as_ref().filter(|end| !end.is_big()) else { continue };
-                let all = terms.scaled(probe.length, end);
-                axioms.push(if is_upper { terms.at_most(total, all) } else { terms.at_most(all, total) });
-            }
-            if each.is_never_negative() {
-                let holds_item = terms.at_most(item, total);
-                axioms.push(terms.or(is_empty, holds_item));
-            }
-            axioms
-        });
+        let total =
+            self.add_number(Number::Over(Fold::Total, probe, Lit::TRUE, item), each.times(&length), |terms, total| {
+                let (is_empty, is_zero) = (terms.is(probe.length, &Rational::ZERO), terms.is(total, &Rational::ZERO));
+                let (is_single, is_item) = (terms.is(probe.length, &Rational::ONE), terms.equal(total, item));
+                let mut axioms = vec![terms.implies(is_empty, is_zero), terms.implies(is_single, is_item)];
+                for (end, is_upper) in [(&each.low, false), (&each.high, true)] {
+                    let Some(end) = end.as_ref().filter(|end| !end.is_big()) else { continue };
+                    let all = terms.scaled(probe.length, end);
+                    axioms.push(if is_upper { terms.at_most(total, all) } else { terms.at_most(all, total) });
+                }
+                if each.is_never_negative() {
+                    let holds_item = terms.at_most(item, total);
+                    axioms.push(terms.or(is_empty, holds_item));
+                }
+                axioms
+            });
         self.mark_as_decimal(total);
         (total, !is_exact)
     }

@@ -45,7 +45,8 @@ impl Terms {
         }
         // Long bounds would slow the solver, and whole ones are not moved by rounding.
         let own = &self[exact].range;
-        let short = |end: &Rational, whole: Rational| if end.places().is_some() && !end.is_big() { end.clone() } else { whole };
+        let short =
+            |end: &Rational, whole: Rational| if end.places().is_some() && !end.is_big() { end.clone() } else { whole };
         let step = own.step.as_ref().and_then(Rational::places).map(|places| Rational::power_of_ten(-(places as i32)));
         let low = own.low.as_ref().map(|low| short(low, low.floor()));
         let range = Range { low, high: own.high.as_ref().map(|high| short(high, high.ceiling())), step };
@@ -118,8 +119,11 @@ mod tests {
         for _ in 0..count {
             let (a, b) = (decimal(&mut seed), decimal(&mut seed));
             let (x, y) = (Rational::from(a), Rational::from(b));
-            let mut results =
-                vec![("+", ops::add(a, b), &x + &y), ("-", ops::subtract(a, b), &x - &y), ("*", ops::multiply(a, b), &x * &y)];
+            let mut results = vec![
+                ("+", ops::add(a, b), &x + &y),
+                ("-", ops::subtract(a, b), &x - &y),
+                ("*", ops::multiply(a, b), &x * &y),
+            ];
             results.extend((!y.is_zero()).then(|| ("/", ops::divide(a, b), &x / &y)));
             for (operator, result, exact) in results {
                 let Ok(result) = result else { continue };

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use spine_project::Versions;
 
+use crate::budget::Budget;
 use crate::exit::{self, Exit, Outcome};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -22,6 +23,8 @@ pub struct Diff {
     old: PathBuf,
     /// The later one
     new: PathBuf,
+    #[command(flatten)]
+    budget: Budget,
     /// With `json`, each change is one object on a line of stdout; `markdown` suits a pull request
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -29,7 +32,8 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self) -> Outcome {
-        let diff = open(&self.old, &self.new)?.diff();
+        let versions = open(&self.old, &self.new)?;
+        let diff = self.budget.spend(|effort| versions.diff(effort));
         let printed = match self.format {
             Format::Text => exit::print(&print::text(&diff)),
             Format::Markdown => exit::print(&print::markdown(&diff)),

@@ -12,7 +12,10 @@ pub fn text(diff: &Diff) -> String {
         let node = change.node.as_ref().map(|node| format!("at `{node}`, ")).unwrap_or_default();
         let heading = if change.example.is_some() { "changed" } else { "unproven" };
         let mut lines = vec![format!("{heading}: {node}{}", change.place())];
+        lines.extend(change.edits.iter().map(|edit| format!("  edit: {edit}")));
         lines.extend([("old", &change.old), ("new", &change.new)].map(|(name, side)| format!("  {name}: {side}")));
+        lines.extend(change.results.iter().map(|moved| format!("  result: {moved}")));
+        lines.extend(change.doubt.iter().map(|doubt| format!("  why: {doubt}")));
         if let Some(example) = &change.example {
             lines.push(format!("  facts: {}", example.facts));
             lines.extend(example.more().into_iter().map(|(key, json)| format!("  {key}: {json}")));
@@ -43,7 +46,8 @@ pub fn markdown(diff: &Diff) -> String {
     for change in diff.changes.iter().take(MOST_ROWS) {
         let example = change.example.as_ref().map(|example| {
             let more = example.more().into_iter().map(|(key, json)| format!("<br>{key}: {}", code(&json)));
-            code(&example.facts) + &more.collect::<String>()
+            let results = change.results.iter().map(|moved| format!("<br>result: {}", code(&moved.to_string())));
+            code(&example.facts) + &more.chain(results).collect::<String>()
         });
         let cells = change.node.iter().cloned().chain([change.place(), change.old.to_string(), change.new.to_string()]);
         let cells: Vec<String> =
@@ -96,6 +100,10 @@ pub fn json(diff: &Diff) -> String {
                 example.more().iter().for_each(|(key, json)| object.raw(key, json));
             }
             None => object.raw("unproven", "true"),
+        }
+        change.doubt.iter().for_each(|doubt| object.string("why", doubt));
+        if !change.edits.is_empty() {
+            json::write_array(change.edits.iter().map(String::as_str), object.key("edits"), json::write_string);
         }
         object.raw("old", &change.old.json);
         object.raw("new", &change.new.json);

@@ -6,7 +6,8 @@ use spine_core::json::{self, Json};
 use spine_core::policy::{Counted, Decision, Node, Policy};
 use spine_core::text::counted;
 use spine_core::value::Value;
-use spine_project::{Example, Proved, check_snapshot};
+use spine_project::whatif::{self, Alternatives, Wish};
+use spine_project::{Effort, Example, Proved, Refusal, check_snapshot};
 use spine_runtime::workflow::view::{self, Entry, EntryKind, RecordView};
 use spine_runtime::workflow::{Origin, Replayed, Status};
 
@@ -26,12 +27,15 @@ struct Case<'a> {
 }
 
 /// Only what replays is shown, so the page cannot lend weight to an altered record.
-pub fn of_record(replayed: &Replayed) -> Result<Page, Error> {
+pub fn of_record(replayed: &Replayed, wish: Option<&Wish<'_>>, effort: Effort<'_>) -> Result<Page, Refusal> {
     let tape = view::parse(replayed.record().as_json())?;
     let record = RecordView::new(tape.root());
     let workflow = replayed.policy();
     let (proved, found) = check_snapshot(workflow.clone());
-    let run = given(record)?.trial(workflow).ok();
+    let given = given(record)?;
+    let run = given.trial(workflow).ok();
+    let what_if =
+        wish.map(|wish| wish.of_run(workflow, &given, effort).map(|found| what_if(wish, &found))).transpose()?;
     let findings = Findings { all: &found, sources: None };
     let case = Case { record, workflow, scope: run.as_ref().map_or(&[], |run| &run.values) };
 
@@ -57,6 +61,7 @@ pub fn of_record(replayed: &Replayed) -> Result<Page, Error> {
         }
         (Graph { workflow, record: Some(record), anchor: &anchor })
         @if replayed.status() == Status::Completed { (section("results", "Results", case.results())) }
+        @if let Some(what_if) = what_if { (section("what-if", "What would change it", what_if)) }
         (section("facts", "Facts of record", html! {
             div.panels {
                 @for (name, fact) in record.facts()?.members() {
@@ -76,6 +81,18 @@ pub fn of_record(replayed: &Replayed) -> Result<Page, Error> {
         }))
     };
     Ok(Page { title: format!("A case of {} {}", workflow.name, workflow.version), summary, body })
+}
+
+fn what_if(wish: &Wish<'_>, alternatives: &Alternatives) -> Markup {
+    html! {
+        p { "Wanted: " (Text(&wish.wanted.join(", "))) ". Free to change: " (Text(&wish.varied.join(", "))) "." }
+        ul { @for alternative in &alternatives.found { li { (Text(&whatif::sentence(alternative))) } } }
+        @if let Some(doubt) = &alternatives.doubt {
+            p.notice { "There may be others, or nearer ones: " (Text(doubt)) }
+        } @else if alternatives.found.is_empty() {
+            p { "No values of those facts give that." }
+        }
+    }
 }
 
 /// All that came from outside the tables.
