@@ -30,8 +30,17 @@ nodes:
 invariants:
   - {name: A denial pays nothing, given: determination.action = "deny", expect: determination.benefit = 0}
   - {name: A denial has a reason, given: determination.action = "deny", expect: count(reasons.code) > 0}
-  - {name: Nobody gets more than the maximum, expect: determination.benefit <= budget.maximum, check: run_time}
+  - {name: Nobody gets more than the maximum, expect: determination.benefit <= budget.maximum}
   - name: One or two people get the minimum benefit
     given: determination.action = "approve" and budget.size in [1..2]
     expect: determination.benefit >= minimum_benefit
-    check: run_time
+  - {name: An approval pays something, given: determination.action = "approve", expect: determination.benefit > 0}
+  - {name: Net income is never negative, expect: budget.net >= 0}
+  - {name: No eligible member means a denial, given: budget.size = 0, expect: determination.action = "deny"}
+  - name: More rent never lowers the benefit
+    monotonic: {input: household.shelter_cost, output: determination.benefit, never: falls}
+  - name: The elderly are never denied for gross income
+    given: budget.special
+    expect: not(list contains(reasons.code, "gross_income"))
+  - name: Earning more never raises the allotment
+    monotonic: {input: household.members.earned, output: budget.allotment, never: rises}

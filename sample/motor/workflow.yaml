@@ -30,4 +30,3 @@ invariants:
   - name: Hire and reward is declined
     given: quote.use = "hire_reward"
     expect: underwriting.outcome = "decline"
-    check: run_time # The prover does not follow which reasons `eligibility` lists.

@@ -64,7 +64,7 @@ impl<'a> Search<'a> {
     fn take_turns<T>(&mut self, question: &Question<'_, T>, steps: &mut Steps) -> Result<Doubt, Answer<T>> {
         let all = steps.0;
         let mut proof = self.attempt(Detail::Sketch, question, steps);
-        self.run(&mut proof, question, (FIRST_ROUNDS, false), all / 8, steps)?;
+        self.run(&mut proof, question, (FIRST_ROUNDS, false), all / 64, steps)?;
         self.try_examples(SHORT, question, all / 16, steps)?;
         self.run(&mut proof, question, (3 * FIRST_ROUNDS, true), all / 4, steps)?;
         for detail in self.longer_examples(proof.longest_list) {

@@ -20,7 +20,7 @@ pub fn broken_by(model: &Model, terms: &mut Terms, steps: &mut Steps) -> Result<
     let is_function =
         |number: &Num| matches!(terms[*number].number, Number::Rising(..) | Number::Product(..) | Number::Call(..));
     let functions: Vec<Num> = model.relevant.iter().copied().filter(is_function).collect();
-    steps.spend(functions.len() * (4 * functions.len() + model.relevant.len()))?;
+    steps.spend(functions.len() * (4 * functions.len() + model.relevant.len()) * model.cost())?;
     let pairs = functions.iter().flat_map(|&a| functions.iter().filter(move |&&b| a != b).map(move |&b| (a, b)));
     // The same formula in two cases, or in two versions.
     let (twins, strangers): (Vec<_>, Vec<_>) = pairs.partition(|&(a, b)| terms[a].origin == terms[b].origin);

@@ -94,7 +94,7 @@ impl Solver {
                 return Ok(Solved::Impossible(needed));
             }
             let model = self.model(terms, assumed);
-            steps.spend(8 * self.numbers.len() + 2 * self.lits.len())?;
+            steps.spend(8 * self.numbers.len() * model.cost() + 2 * self.lits.len())?;
             let lemmas = lemmas::broken_by(&model, terms, steps)?;
             if lemmas.is_empty() {
                 return Ok(Solved::Possible(model));

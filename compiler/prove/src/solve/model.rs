@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Solver;
-use super::simplex::Point;
+use super::simplex::{BIG_WORK, Point};
 use crate::term::{Curve, Lit, Logic, Num, Number, Rational, Terms};
 
 pub struct Model {
@@ -96,6 +96,12 @@ impl Solver {
 }
 
 impl Model {
+    /// How many times longer than usual it takes to work with these values.
+    pub fn cost(&self) -> usize {
+        let long = self.values.values().filter(|(value, _)| value.is_big()).count();
+        1 + (4 * BIG_WORK * long).div_ceil(self.values.len().max(1)).min(BIG_WORK)
+    }
+
     /// A number that is not loaded is taken for zero.
     pub fn value(&self, terms: &Terms, number: Num) -> Rational {
         self.summed(terms, number, &|part| self.values.get(&part).map_or(Rational::ZERO, |both| both.0.clone()))
