@@ -74,7 +74,8 @@ fn findings_agree_with_brute_force_and_examples_are_real() {
         if compilation.diagnostics.iter().any(|found| found.message.contains("can never be")) {
             continue;
         }
-        let is_finding = |found: &Diagnostic| matches!(found.code, Code::Gap | Code::Overlap | Code::DeadRule);
+        let is_finding =
+            |found: &Diagnostic| matches!(found.code, Code::Gap | Code::Overlap | Code::DeadRule | Code::FailingRule);
         assert!(compilation.diagnostics.iter().all(is_finding), "{}", context());
         let table = &compilation.policies[0].tables[0].table;
         let Some(truth) = brute_force(table, &random.all_facts()) else { continue };
@@ -87,7 +88,7 @@ fn findings_agree_with_brute_force_and_examples_are_real() {
             exact += 1;
         }
         clean += usize::from(compilation.diagnostics.is_empty());
-        for finding in compilation.diagnostics.iter().filter(|found| found.code != Code::DeadRule) {
+        for finding in compilation.diagnostics.iter().filter(|found| matches!(found.code, Code::Gap | Code::Overlap)) {
             assert!(example_is_real(table, finding), "{}", context());
             assert!(finding.facts.is_some() || random.has_computed_columns(), "no facts\n{}", context());
             examples += 1;

@@ -85,7 +85,7 @@ impl Lint<'_, '_> {
             !is_reported && (!self.is_plain() || self.table.rules[rule].then.iter().any(may_fail))
         };
         let mut unseen: Vec<usize> = (0..self.table.rules.len()).filter(is_in_doubt).collect();
-        self.steps = self.search.effort.share(8);
+        self.steps = self.search.effort.share(32);
         while !unseen.is_empty() {
             match self.reach(&unseen, Standing::Succeeds) {
                 Answer::Found(_, (_, scanned)) => {

@@ -1,12 +1,14 @@
 //! One way to answer a question: a lowering, and a solver that can be stopped and taken up again.
 
+use std::collections::HashSet;
+
 use spine_core::index::cover::{OutOfSteps, Steps};
 
 use super::Goal;
 use crate::example::Draft;
 use crate::lower::{Detail, Lowering};
 use crate::solve::{Model, Solved, Solver};
-use crate::term::{Lit, Num, Number};
+use crate::term::{Lit, Num, Number, Rational};
 
 const STEPS_FOR_A_VISIT: usize = 10;
 const STEPS_FOR_A_TERM: usize = 60;
@@ -25,12 +27,20 @@ pub struct Attempt {
     /// Whether no lemma is left to try.
     is_stuck: bool,
     pub longest_list: usize,
+    /// A factor of 1 makes a product linear, which is the short way to one that must have an exact value.
+    tried_as_one: HashSet<Num>,
 }
 
 pub enum Ended<T> {
     Impossible,
     Found(Vec<Draft>, T),
     Open,
+}
+
+impl Goal {
+    fn drafts(&self, lowering: &mut Lowering<'_>, model: &Model) -> Option<Vec<Draft>> {
+        self.cases.iter().map(|&case| lowering.draft(model, case)).collect()
+    }
 }
 
 impl Attempt {
@@ -51,6 +61,7 @@ impl Attempt {
             is_out_of_steps,
             is_stuck: false,
             longest_list: 0,
+            tried_as_one: HashSet::new(),
         }
     }
 
@@ -95,7 +106,7 @@ impl Attempt {
         let Solved::Possible(model) = solver.solve(&mut lowering.terms, &[], steps)? else {
             return Ok(Ended::Impossible);
         };
-        let drafts: Option<Vec<Draft>> = self.goal.cases.iter().map(|&case| lowering.draft(&model, case)).collect();
+        let drafts = self.goal.drafts(lowering, &model);
         if let Some(drafts) = drafts.filter(|drafts| self.guess.as_ref() != Some(drafts)) {
             if let Some(shown) = confirm(&drafts) {
                 return Ok(Ended::Found(drafts, shown));
@@ -107,6 +118,16 @@ impl Attempt {
         self.longest_list = lengths.max().unwrap_or(0) as usize;
 
         let wrong = solver.correct(&mut lowering.terms, &model, steps)?;
+        if let Some(&Number::Product(a, b)) = wrong.map(|number| &lowering.terms[number].number) {
+            for factor in [a, b].into_iter().filter(|&factor| self.tried_as_one.insert(factor)) {
+                let is_one = lowering.terms.is(factor, &Rational::ONE);
+                let Solved::Possible(model) = solver.solve(&mut lowering.terms, &[is_one], steps)? else { continue };
+                let drafts = self.goal.drafts(lowering, &model);
+                if let Some((shown, drafts)) = drafts.and_then(|drafts| Some((confirm(&drafts)?, drafts))) {
+                    return Ok(Ended::Found(drafts, shown));
+                }
+            }
+        }
         let unfollowed = unfollowed(lowering, &model);
         self.suspects = wrong.into_iter().chain(unfollowed).collect();
         let is_lifted = lifts && solver.lift(&mut lowering.terms, &model, steps)?;

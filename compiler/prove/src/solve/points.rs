@@ -15,7 +15,10 @@ pub fn broken_by(model: &Model, terms: &mut Terms, number: Num) -> Vec<Lemma> {
         Number::Product(a, b) => {
             let at_edges = [a, b].map(|factor| shortened(model.edge(terms, factor)));
             let exact = [a, b].map(|factor| model.value(terms, factor));
-            let mut points = [at_edges, exact.clone().map(shortened), exact].into_iter();
+            // Each lemma at a long fraction makes the next model's fractions longer still.
+            let is_short =
+                |point: &[Rational; 2]| point.iter().all(|value| !value.is_big() && value.places().is_some());
+            let mut points = [at_edges, exact.clone().map(shortened), exact].into_iter().filter(is_short);
             points.find_map(|point| tangents(model, terms, number, [a, b], point)).unwrap_or_default()
         }
         Number::Rising(Curve::Rounded, exact) => of_rounding(model, terms, number, exact),

@@ -165,7 +165,8 @@ fn lists_that_trade_their_types_accept_other_values() {
     let table = "id: t\nversion: 1\noutputs: [{name: x}]\nrules: [then: {x: 1}]\ninputs:\n\
         - {name: a.xs, type: list, items: integer}\n- {name: a.ys, type: list, items: number}\n";
     let run = edited(Folder::new(), table, &[("a.xs", "a.zs"), ("a.ys", "a.xs"), ("a.zs", "a.ys")]);
-    assert_eq!(run.stdout, "changed: the schema of `a` accepts other values\n1 change\n");
+    assert!(run.stdout.ends_with("changed: the schema of `a` accepts other values\n3 changes\n"), "{run:?}");
+    assert!(run.stdout.contains(r#"{"xs":[],"ys":[0.01]}"#) && run.stdout.contains(r#"{"xs":[0.01],"ys":[]}"#));
 }
 
 #[test]

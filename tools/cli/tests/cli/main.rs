@@ -35,5 +35,6 @@ mod sheets;
 mod support;
 mod typed_yaml;
 mod unproved;
+mod whatif;
 mod workbook_formats;
 mod workbooks;

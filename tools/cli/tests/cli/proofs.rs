@@ -92,7 +92,7 @@ fn the_invariants_of_a_human_nodes_table_bind_the_override() {
 
 #[test]
 fn what_cannot_be_proved_fails_unless_it_is_checked_at_run_time() {
-    let table = TABLE.replace("weight * 0.80", "'modulo(weight * 7, 1009)'")
+    let table = TABLE.replace("weight * 0.80", "'abs(number(string(weight)) - 1009)'")
         + "invariants:\n  - {name: Not free, expect: {fee: '!= 0'}}\n";
     assert_eq!(Folder::new().table(&table).findings(), ["unproven-invariant 16:12"]);
     let folder = Folder::new().table(table.replace("'!= 0'}", "'!= 0'}, check: run_time"));
@@ -102,7 +102,7 @@ fn what_cannot_be_proved_fails_unless_it_is_checked_at_run_time() {
         "{\"order\": {\"kg\": 31, \"zone\": \"home\"}}\n{\"order\": {\"kg\": 1009, \"zone\": \"home\"}}\n",
     );
     let ran = rows.eval("rows.jsonl");
-    assert_eq!((ran.exit, ran.fees()), (3, vec!["217".to_owned(), "broken-invariant".to_owned()]));
+    assert_eq!((ran.exit, ran.fees()), (3, vec!["978".to_owned(), "broken-invariant".to_owned()]));
 }
 
 #[test]

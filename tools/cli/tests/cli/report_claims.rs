@@ -28,7 +28,7 @@ fn pages(folder: Folder, nodes: &str, invariants: &str) -> [String; 2] {
 
 #[test]
 fn each_invariant_has_its_own_status_whatever_its_name() {
-    let rest = r#"rules: [then: {x: {expression: n * n - n * n}}]
+    let rest = r#"rules: [then: {x: {expression: 'n - number(string(n))'}}]
 invariants:
   - {name: 'a "b" c', given: {n: 1}, expect: {x: 1}}
   - {name: b, given: {n: 1}, expect: {x: 0}}
@@ -69,7 +69,7 @@ fn a_table_has_its_own_statuses_at_each_node() {
 
 #[test]
 fn gaps_that_are_not_ruled_out_are_not_shown_as_none() {
-    let rules = "rules: [{when: {n: '<= n * n + 1'}, then: {x: 1}}]";
+    let rules = "rules: [{when: {n: '<= number(string(n))'}, then: {x: 1}}]";
     for (allowed, shown) in [("unproven", "gaps not ruled out"), ("gap", "gaps allowed")] {
         let folder = Folder::new().table(table("t", &format!("{rules}\nallow: [{allowed}]")));
         assert_shows(&page(&folder, "t.dmn.yaml"), &["no findings", shown]);

@@ -1,0 +1,59 @@
+//! `spine whatif`, and the same in the report of a record.
+
+use serde_json::json;
+
+use crate::support::{Folder, Run};
+
+const OFFER: &str = r#"id: offer
+version: 1
+hit_policy: FIRST
+inputs: [{name: load, expression: person.debt / person.income, type: number}]
+outputs: [{name: answer, values: [accept, decline]}]
+rules: [{when: {load: "<= 0.35"}, then: {answer: accept}}]
+default: {answer: decline}
+"#;
+const PERSON: &str = r#"{"type": "object", "required": ["debt", "income", "age"], "properties": {
+  "debt": {"type": "integer", "minimum": 0}, "income": {"type": "integer", "minimum": 1}, "age": {"type": "integer"}}}"#;
+const WORKFLOW: &str = "name: w\nversion: 1\ninput_data: {person: {schema: person.json}}
+nodes: [{id: offer, decision: t.dmn.yaml, inputs: [person]}]\n";
+const DECLINED: &str = r#"{"person": {"debt": 1500, "income": 3000, "age": 40}}"#;
+
+fn policy() -> Folder {
+    Folder::new().table(OFFER).with("person.json", PERSON).with("workflow.yaml", WORKFLOW)
+}
+
+fn ask(options: &str) -> Run {
+    policy().pipe(&format!("whatif workflow.yaml --input - {options}"), DECLINED)
+}
+
+#[test]
+fn each_fact_moves_just_far_enough_and_the_least_share_comes_first() {
+    let lines = ask("--want offer.answer=accept --vary person.income,person.debt --format json").lines();
+    let changes: Vec<_> = lines.iter().map(|line| line["changes"].clone()).collect();
+    assert_eq!(changes, [json!({"person.debt": 1050}), json!({"person.income": 4286})]);
+    assert_eq!(lines[0]["facts"], json!({"person": {"debt": 1050, "income": 3000, "age": 40}}));
+    assert_eq!(lines[0]["verdicts"]["offer"]["outputs"]["answer"], "accept");
+}
+
+#[test]
+fn it_says_when_nothing_need_change_and_when_nothing_helps() {
+    assert_eq!(ask("--want offer.answer=decline --vary person.debt").stdout, "the case gives that as it is\n");
+    ask("--want offer.answer=accept --vary person.age").assert_fails(1, "no values of those facts give that");
+}
+
+#[test]
+fn a_wrong_name_gets_a_suggestion() {
+    ask("--want offer.anwser=accept --vary person.debt").assert_fails(2, "did you mean `offer.answer`");
+    ask("--want offer.answer=accept --vary person.dept").assert_fails(2, "did you mean `person.debt`");
+    ask("--want offer.answer=acept --vary person.debt").assert_fails(2, "accept");
+    ask("--want offer.answer --vary person.debt").assert_fails(2, "write NODE.OUTPUT=CELL");
+    ask("--want offer.answer=accept --vary person.debt --budget 0").assert_fails(2, "a whole number from 1");
+}
+
+#[test]
+fn the_report_of_a_record_has_the_same_answer() {
+    let folder = policy();
+    assert_eq!(folder.pipe("run workflow.yaml --input - --record r.json", DECLINED).exit, 0);
+    let page = folder.run("report r.json --out - --want offer.answer=accept --vary person.debt");
+    assert!(page.stdout.contains("were 1050, not 1500"), "{}", page.stderr);
+}
