@@ -3,6 +3,7 @@
 mod boundaries;
 mod diff;
 mod invariants;
+mod lowering;
 mod partial;
 mod partial_arithmetic;
 

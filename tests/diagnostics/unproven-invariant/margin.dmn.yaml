@@ -5,7 +5,7 @@ inputs:
 outputs:
   - {name: margin, type: number}
 rules:
-  - then: {margin: {expression: price - sqrt(price * price) * 0.8}}
+  - then: {margin: {expression: price - number(string(price))}}
 invariants:
   - name: The margin is never negative
     expect: {margin: ">= 0"}

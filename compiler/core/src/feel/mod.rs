@@ -5,7 +5,7 @@
 pub mod cell;
 pub mod check;
 pub mod clocks;
-pub mod conditions;
+mod conditions;
 pub mod dialect;
 pub mod eval;
 pub mod expr;

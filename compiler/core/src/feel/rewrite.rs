@@ -4,7 +4,6 @@ use std::convert::Infallible;
 
 use super::eval::Scope;
 use super::expr::{Expr, Op, Type};
-use super::functions::Operation;
 use super::path::Path;
 use super::survey::survey;
 use super::syntax::Name;
@@ -71,21 +70,6 @@ impl Expr {
                 Ok(value) => expr.fixed_at(value),
                 Err(_) => expr,
             },
-        }
-    }
-
-    /// Whether the two are written alike, but for the order of what is added, multiplied or compared.
-    pub fn is_same(&self, other: &Self) -> bool {
-        match (&self.op, &other.op) {
-            (Op::Call(function, ours), Op::Call(same, theirs)) if function == same && ours.len() == theirs.len() => {
-                ours.iter().zip(theirs).all(|(a, b)| a.is_same(b))
-                    || matches!(function.operation, Operation::Add | Operation::Multiply)
-                        && ours.iter().rev().zip(theirs).all(|(a, b)| a.is_same(b))
-                    || matches!((function.operation, &self.ty, &ours[0].op, &theirs[0].op),
-                        (Operation::Min | Operation::Max, Type::Number, Op::List(ours), Op::List(theirs))
-                            if ours.iter().rev().eq(theirs))
-            }
-            (ours, theirs) => ours == theirs,
         }
     }
 

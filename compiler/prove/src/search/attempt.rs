@@ -8,7 +8,7 @@ use super::Goal;
 use crate::example::Draft;
 use crate::lower::{Detail, Lowering};
 use crate::solve::{Model, Solved, Solver};
-use crate::term::{Lit, Num, Number, Rational};
+use crate::term::{Curve, Lit, Num, Number, Rational};
 
 const STEPS_FOR_A_VISIT: usize = 10;
 const STEPS_FOR_A_TERM: usize = 60;
@@ -129,7 +129,10 @@ impl Attempt {
             }
         }
         let unfollowed = unfollowed(lowering, &model);
+        // Rounding is left in doubt by whatever else is.
+        let is_rounding = |number: &Num| matches!(lowering.terms[*number].number, Number::Rising(Curve::Rounded, _));
         self.suspects = wrong.into_iter().chain(unfollowed).collect();
+        self.suspects.sort_by_key(is_rounding);
         let is_lifted = lifts && solver.lift(&mut lowering.terms, &model, steps)?;
         let may_lift_later = !lifts && !matches!(self.detail, Detail::Examples { .. });
         self.is_stuck = wrong.is_none() && !is_lifted && !may_lift_later;

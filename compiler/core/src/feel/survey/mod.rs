@@ -51,17 +51,7 @@ pub fn survey_assuming(expr: &Expr, columns: &[&Set], conditions: &[(Expr, bool)
 }
 
 /// The same for an expression that reads no columns, where some of its parts are known to be in smaller sets.
-pub fn survey_given(expr: &Expr, known: &[(&Expr, Ordered)]) -> Survey {
-    let narrowed = known.iter().filter(|(part, _)| part.op != expr.op).map(|(part, set)| (&part.op, set.clone()));
-    Surveyor {
-        narrowed: narrowed.collect(),
-        given: known.iter().map(|(part, _)| *part).collect(),
-        ..Surveyor::default()
-    }
-    .survey(expr)
-}
-
-/// The same with smaller sets for remainders, dates, times and logic. Parts that may be null still may be.
+/// It has smaller sets for remainders, dates, times and logic. Parts that may be null still may be.
 pub fn survey_closely(expr: &Expr, known: &[(&Expr, Ordered)]) -> Survey {
     Surveyor {
         looks_closer: true,
