@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use super::eval::Scope;
-use super::expr::{Expr, Op, Type};
+use super::expr::{Expr, Op};
 use super::path::Path;
 use super::survey::survey;
 use super::syntax::Name;

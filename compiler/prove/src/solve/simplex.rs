@@ -10,7 +10,7 @@ use crate::term::{Lit, Rational};
 /// After this many pivots in one check, they follow Bland's rule, which is slower but always ends.
 const FREE_PIVOTS: usize = 60;
 /// What an operation on a long fraction costs, in those on a short one.
-pub const BIG_WORK: usize = 30;
+pub const BIG_WORK: usize = 100;
 
 /// A number, plus so many of a positive amount that is as small as need be. So `x < 1` is `x <= 1 - tiny`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

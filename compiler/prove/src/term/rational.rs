@@ -32,7 +32,7 @@ impl Rational {
         let (numerator, denominator) =
             if divisor == 1 { (numerator, denominator) } else { (numerator / divisor, denominator / divisor) };
         const MOST: i128 = i64::MAX as i128;
-        if -MOST <= numerator && numerator <= MOST && denominator <= MOST {
+        if (-MOST..=MOST).contains(&numerator) && denominator <= MOST {
             return Small(numerator as i64, denominator as i64);
         }
         Big(Box::new(BigRational::new_raw(numerator.into(), denominator.into())))

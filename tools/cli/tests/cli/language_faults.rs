@@ -56,7 +56,7 @@ fn dates_must_be_in_order_and_cover_every_case() {
     let folder = folder.edited(
         FLOW,
         "claim.month, range: \">= 2024-06-01\"",
-        r#"date("2025-01-01") + floor(sqrt(abs(claim.income))) * duration("P1M")"#,
+        r#"date("2025-01-01") + floor(number(string(abs(claim.income)))) * duration("P1M")"#,
     );
     assert_fault(&folder, "unproven", (FLOW, "date("), &["no value before 2025-01-01"]);
 
