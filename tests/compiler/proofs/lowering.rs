@@ -81,7 +81,7 @@ fn the_ends_of_a_formula_are_proved_and_each_value_that_it_takes_is_found() {
     let count = std::env::var("SPINE_CASES").map_or(60, |count| count.parse().unwrap());
     let (mut claims, mut open) = (0, 0);
     for seed in 0..count {
-        let rng = &mut Rng::new(seed);
+        let rng = &mut Rng(seed);
         let formula = fill("#", 2, rng);
         let plain = support::compile_text(&table(&formula, ""));
         assert!(!plain.has_errors(), "{}", plain.render(Style::Plain));
