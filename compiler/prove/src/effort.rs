@@ -3,7 +3,7 @@
 use spine_core::index::cover::Steps;
 
 /// The steps of one question with a budget of 1. They take a few seconds.
-const STEPS: usize = 60_000_000;
+const STEPS: usize = 85_000_000;
 
 #[derive(Clone, Copy)]
 pub struct Effort<'a> {
