@@ -43,9 +43,12 @@ impl Service {
 
     /// Each value is added in one file, and is not handled in another.
     fn assert_that_a_new_value_breaks_the_build(&self) {
+        // A value that no rule gives leaves no gap.
+        let all = "nothing]}]\nrules:\n  - {when: {fault: ours}, then: {share: all}}";
+        let half = all.replace("nothing]", "nothing, half]").replace("share: all", "share: half");
         for (file, from, to, place, example) in [
             ("reading.json", r#""theirs""#, r#""theirs", "both""#, "eligibility.dmn.yaml:5:1", r#"fault = "both""#),
-            ("eligibility.dmn.yaml", "all, nothing", "all, half, nothing", "outcome.dmn.yaml:5:1", r#"share = "half""#),
+            ("eligibility.dmn.yaml", all, &*half, "outcome.dmn.yaml:5:1", r#"share = "half""#),
         ] {
             self.check().unwrap();
             self.write(&format!("tables/{file}"), &fixture(file).replace(from, to));
