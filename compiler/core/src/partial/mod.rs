@@ -3,7 +3,7 @@
 //! Invariant: a case is decided only if every way of filling in the facts gives those outputs.
 //! Columns that are computed from the same missing fact are taken to be independent, so an
 //! unknown answer may list more than can really happen, and never less. Before it is given, facts
-//! with few values are [tried](fillings).
+//! with few values are tried.
 
 mod chain;
 mod condition;
