@@ -30,11 +30,15 @@ impl Service {
     }
 
     fn check(&self) -> Result<(), String> {
+        self.check_with_budget("1")
+    }
+
+    fn check_with_budget(&self, budget: &str) -> Result<(), String> {
         let output = Command::new(env!("CARGO"))
             .args(["check", "--offline", "--color=never"])
             // The tests of rustc's errors build the macro there too.
             .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("tests/trybuild"))
-            .envs([("CARGO_INCREMENTAL", "0"), ("CC", "false")])
+            .envs([("CARGO_INCREMENTAL", "0"), ("CC", "false"), ("SPINE_PROOF_BUDGET", budget)])
             .current_dir(&self.0)
             .output()
             .unwrap();
@@ -58,6 +62,12 @@ impl Service {
         }
         self.check().unwrap();
     }
+
+    /// The last build must have passed, so that only the variable can cause another.
+    fn assert_that_a_new_budget_is_read(&self) {
+        let error = self.check_with_budget("lots").unwrap_err();
+        assert!(error.contains(r#"SPINE_PROOF_BUDGET is "lots", but a budget is a whole number"#), "{error}");
+    }
 }
 
 fn fixture(file: &str) -> String {
@@ -66,8 +76,9 @@ fn fixture(file: &str) -> String {
 
 #[test]
 fn the_macro_notices_an_edit_to_a_schema_or_a_table() {
-    Service::new("by-macro", "", r#"spine_runtime::include_tables!("tables");"#)
-        .assert_that_a_new_value_breaks_the_build();
+    let service = Service::new("by-macro", "", r#"spine_runtime::include_tables!("tables");"#);
+    service.assert_that_a_new_value_breaks_the_build();
+    service.assert_that_a_new_budget_is_read();
 }
 
 #[test]
@@ -76,6 +87,8 @@ fn a_build_script_notices_those_and_a_new_file() {
     let service = Service::new("by-script", &compiler, "spine_runtime::include_tables!();");
     service.write("build.rs", r#"fn main() { spine_compiler::Build::new("tables").compile() }"#);
     service.assert_that_a_new_value_breaks_the_build();
+    service.assert_that_a_new_budget_is_read();
+    service.check().unwrap();
 
     service.write("tables/new.dmn.yaml", "id: new\nversion: 1\noutputs: [{name: fee}]\nrulez: []");
     let error = service.check().unwrap_err();

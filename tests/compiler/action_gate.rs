@@ -98,7 +98,7 @@ fn a_table_that_breaks_an_invariant_fails_the_build() {
         assert_eq!(sound.matches(&from).count(), 1, "{table}: {from}");
         fs::write(&path, sound.replace(&from, &to)).unwrap();
 
-        let built = Compilation::of(folder.path(), &[]);
+        let built = Compilation::of(folder.path(), &[], 1);
         let errors = built.diagnostics.iter().filter(|found| found.code.is_error());
         let errors: Vec<_> = errors.map(|found| (found.message.clone(), found.facts.is_some())).collect();
         assert_eq!(errors, [(format!("the invariant \"{name}\" is false"), true)]);

@@ -35,7 +35,7 @@ fn survives(table: &Path, damaged: &str, facts: &str) -> bool {
             assert_eq!(compilation.render(style).is_empty(), compilation.diagnostics.is_empty());
         }
         assert!(compilation.diagnostics.iter().all(|found| !found.message.is_empty() && !found.help.is_empty()));
-        Compilation::of(table, &[]);
+        Compilation::of(table, &[], 1);
         for table in compilation.lone_tables().map(|proved| &proved.table).filter(|table| !table.is_skeleton) {
             if let Ok(facts) = table.read_facts(facts.as_bytes()) {
                 let scanned = table.scan(&facts);

@@ -49,7 +49,7 @@ fn chains(out: &Path) {
     let write = |seed: u64| {
         let name = format!("chain{seed}");
         let path = spine_random::write_chain(&mut Rng(seed), Forms::of_seed(seed), &folder.join(&name), &name);
-        let compiles = Compilation::of(&path, &[]).diagnostics.is_empty();
+        let compiles = Compilation::of(&path, &[], 1).diagnostics.is_empty();
         if !compiles {
             fs::remove_dir_all(folder.join(&name)).unwrap();
         }

@@ -7,7 +7,7 @@ use spine_core::diagnostic::Code;
 use spine_source::{Loader, Style};
 
 use crate::emit::Runtime;
-use crate::pipeline::Compilation;
+use crate::pipeline::{self, Compilation};
 
 /// A finding that can be allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,7 +73,8 @@ impl Build {
     pub fn try_compile(&self) -> Result<(), Error> {
         let out_dir = std::env::var_os("OUT_DIR")
             .ok_or_else(|| Error("OUT_DIR is not set: call this from build.rs".to_owned()))?;
-        let compilation = Compilation::new(Loader::default(), &self.path, &self.allow, &Runtime::Included);
+        let budget = pipeline::budget().map_err(Error)?;
+        let compilation = Compilation::new(Loader::default(), &self.path, &self.allow, budget, &Runtime::Included);
         for path in [self.path.as_path()].into_iter().chain(compilation.sources.paths()) {
             // A line break in a name would end the instruction and start another.
             println!("cargo::rerun-if-changed={}", path.display().to_string().replace(['\n', '\r'], "?"));

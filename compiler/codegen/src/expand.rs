@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use spine_core::diagnostic::Code;
+use spine_prove::Effort;
 use spine_source::{Loader, Style};
 use syn::parse::{ParseStream, Parser};
 use syn::{LitStr, Token};
 
 use crate::emit::Runtime;
-use crate::pipeline::Compilation;
+use crate::pipeline::{self, Compilation};
 
 /// The input is `$crate, "path"`, and then perhaps `, allow(lint, ...)`.
 pub fn expand<T: From<TokenStream> + Into<TokenStream>>(input: T) -> T {
@@ -49,7 +50,11 @@ fn arguments(input: ParseStream<'_>) -> syn::Result<(TokenTree, LitStr, Vec<Code
 fn compile(runtime: TokenTree, path: &LitStr, allow: &[Code]) -> TokenStream {
     let base = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
     let runtime = Runtime::Macro(runtime.into());
-    let compilation = Compilation::new(Loader::new(&base), Path::new(&path.value()), allow, &runtime);
+    let budget = match pipeline::budget() {
+        Ok(budget) => budget,
+        Err(why) => return report(&why, true, path.span()),
+    };
+    let compilation = Compilation::new(Loader::new(&base), Path::new(&path.value()), allow, budget, &runtime);
     let watched = compilation
         .sources
         .paths()
@@ -59,7 +64,10 @@ fn compile(runtime: TokenTree, path: &LitStr, allow: &[Code]) -> TokenStream {
         report(text.trim_end(), diagnostic.code.is_error(), path.span())
     });
     let items = &compilation.tokens;
+    let variable = Effort::VARIABLE;
+    // Cargo builds again when a file that is included changes, or a variable that is read.
     quote! {
+        const _: ::core::option::Option<&::core::primitive::str> = ::core::option_env!(#variable);
         #(const _: &[u8] = ::core::include_bytes!(#watched);)*
         #(#reports)*
         #items

@@ -22,18 +22,17 @@ pub struct Compilation {
 }
 
 impl Compilation {
-    /// The code finds the runtime by its usual name.
-    pub fn of(path: &Path, allow: &[Code]) -> Self {
-        Self::new(Loader::default(), path, allow, &Runtime::Named)
+    /// The code finds the runtime by its usual name. `budget` is how many times the usual steps each proof may take.
+    pub fn of(path: &Path, allow: &[Code], budget: u32) -> Self {
+        Self::new(Loader::default(), path, allow, budget, &Runtime::Named)
     }
 
-    pub(crate) fn new(mut loader: Loader, path: &Path, allow: &[Code], runtime: &Runtime) -> Self {
+    pub(crate) fn new(mut loader: Loader, path: &Path, allow: &[Code], budget: u32, runtime: &Runtime) -> Self {
         let mut report = Diagnostics::default();
         let Gathered { schemas, policies, .. } = loader.gather(&[PathBuf::from(path)], Untyped::Refused, &mut report);
         report_shared_names("table id or workflow name", policies.iter().map(|policy| &**policy), &mut report);
 
-        let budget = env::var(Effort::VARIABLE).ok().and_then(|text| Effort::parse_budget(&text).ok());
-        let effort = Effort { is_brief: true, budget: budget.unwrap_or(1), ..Effort::default() };
+        let effort = Effort { is_brief: true, budget, ..Effort::default() };
         let proved: Vec<_> = policies.into_iter().map(|policy| prove(policy, allow, effort, &mut report)).collect();
         let tokens = emit::modules(&schemas, &proved, runtime);
         Self { sources: loader.sources, diagnostics: report.sorted(), tokens }
@@ -48,4 +47,10 @@ impl Compilation {
     pub fn formatted(&self) -> String {
         emit::format(&self.tokens)
     }
+}
+
+/// The budget that the environment gives a build, or why it is none.
+pub(crate) fn budget() -> Result<u32, String> {
+    let Some(text) = env::var_os(Effort::VARIABLE) else { return Ok(1) };
+    Effort::parse_budget(&text.to_string_lossy()).map_err(|why| format!("{} is {text:?}, but {why}", Effort::VARIABLE))
 }

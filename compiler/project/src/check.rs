@@ -35,10 +35,10 @@ pub fn check_with(mut loader: Loader, paths: &[PathBuf], allow: &[Code], effort:
 }
 
 /// The same for a workflow that has no files, such as the one in a record.
-pub fn check_snapshot(workflow: Arc<Policy>) -> (ProvedPolicy, Vec<Diagnostic>) {
+pub fn check_snapshot(workflow: Arc<Policy>, effort: Effort<'_>) -> (ProvedPolicy, Vec<Diagnostic>) {
     let mut report = Diagnostics::default();
     policy::check_model_verdicts(&workflow, &mut report);
-    let proved = prove(workflow, &[], Effort::default(), &mut report);
+    let proved = prove(workflow, &[], effort, &mut report);
     (proved, report.sorted())
 }
 

@@ -1,6 +1,5 @@
 //! The nearest facts that would give a case another verdict.
 
-use spine_core::domain::Set;
 use spine_core::feel::cell::{Cell, Subject};
 use spine_core::feel::expr::Type;
 use spine_core::json::{self, ObjectWriter};
@@ -78,11 +77,7 @@ fn read_wanted(policy: &Policy, written: &str) -> Result<(Counted, Cell), String
         return Err(format!("`{}` is not a single value: ask for an output of a node that reads it", name.trim()));
     };
     let ty = Type::of_scalar(scalar);
-    let words = match set {
-        Set::Listed(words) if ty == Type::String => Some(&words[..]),
-        _ => None,
-    };
-    let subject = Subject { ty: &ty, words, language: table.language, definitions: None };
+    let subject = Subject::of_set(&ty, set, table.language, None);
     match Cell::watching(cell, &subject, name, set.clock()) {
         Ok(Some(cell)) => Ok((result, cell)),
         Ok(None) => Err(format!("`{shown}` accepts anything: write the value that is wanted")),
@@ -92,19 +87,12 @@ fn read_wanted(policy: &Policy, written: &str) -> Result<(Counted, Cell), String
 
 /// A table on its own needs no node before the output's name.
 fn output_named(policy: &Policy, name: &str) -> Result<Counted, String> {
-    let mut known = Vec::new();
-    for (node, _, decision) in policy.decisions() {
-        for output in 0..decision.table.verdict.len() {
-            let result = Counted { node, output };
-            let (node_id, output_name) = policy.names_of(result);
-            let dotted = format!("{node_id}.{output_name}");
-            if dotted == name || (policy.lone_table().is_some() && output_name == name) {
-                return Ok(result);
-            }
-            known.push(dotted);
-        }
+    let outputs = policy.named_outputs();
+    let is_bare_name = |result: Counted| policy.lone_table().is_some() && policy.names_of(result).1 == name;
+    if let Some((_, result)) = outputs.iter().find(|(dotted, result)| dotted == name || is_bare_name(*result)) {
+        return Ok(*result);
     }
-    let help = text::suggest(name, known.iter().map(String::as_str));
+    let help = text::suggest(name, outputs.iter().map(|(dotted, _)| dotted.as_str()));
     Err(format!("there is no output `{}`: {help}", text::clip(name)))
 }
 

@@ -13,6 +13,7 @@ use spine_core::policy::Policy;
 use spine_core::shape::{Field, Form, List, Object, Scalar, Shape};
 use spine_core::value::Value;
 
+use crate::diff::asserts_the_same;
 use crate::example::{Draft, Example, Hints, Spot, usual};
 use crate::grid::Grid;
 use crate::lower::nodes_read;
@@ -173,7 +174,7 @@ pub fn meaning(expr: &Expr, root: &dyn Fn(&str) -> String) -> Expr {
 }
 
 pub fn is_same_schema(old: &Shape, new: &Shape) -> bool {
-    let is_same = |ours: &str, theirs: &str| ours == theirs || crate::diff::asserts_the_same(ours, theirs);
+    let is_same = |ours: &str, theirs: &str| ours == theirs || asserts_the_same(ours, theirs);
     matches!((&old.form, &new.form), (Form::Checked(ours), Form::Checked(theirs)) if is_same(&ours.text, &theirs.text))
 }
 

@@ -3,7 +3,6 @@
 mod boundaries;
 mod diff;
 mod invariants;
-mod lowering;
 mod partial;
 mod partial_arithmetic;
 

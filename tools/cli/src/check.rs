@@ -44,6 +44,8 @@ pub struct Generate {
     path: PathBuf,
     #[command(flatten)]
     lints: Allow,
+    #[command(flatten)]
+    budget: Budget,
 }
 
 /// The policies under some paths, and their agents' files.
@@ -73,7 +75,7 @@ impl Check {
 
 impl Generate {
     pub fn run(self) -> Outcome {
-        let compilation = Compilation::of(&self.path, &self.lints.allow);
+        let compilation = Compilation::of(&self.path, &self.lints.allow, self.budget.times);
         exit::tell(&compilation.sources.render(&compilation.diagnostics, exit::style()));
         if compilation.has_errors() { Err(Exit::Invalid.reported()) } else { exit::print(&compilation.formatted()) }
     }

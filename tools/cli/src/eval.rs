@@ -7,12 +7,11 @@ use clap::Args;
 use spine_core::Date;
 use spine_core::text::counted;
 use spine_project::evaluate::{Answerer, Mode};
-use spine_project::files::is_stdin;
 use spine_project::rows::{self, Input};
 
 use crate::exit::{self, Exit, Outcome};
 use crate::progress;
-use crate::rows::Rows;
+use crate::rows::{Rows, refuse_stdin_twice};
 
 #[derive(Args)]
 pub struct Eval {
@@ -36,9 +35,7 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(self) -> Outcome {
-        if is_stdin(&self.policy) && is_stdin(&self.input) {
-            return Err(Exit::Invalid.because("the policy and the facts cannot both come from standard input"));
-        }
+        refuse_stdin_twice(&self.policy, &self.input)?;
         let mode = match (self.partial, self.explain) {
             (true, _) => Mode::Partial,
             (_, true) => Mode::Explain,

@@ -1,11 +1,15 @@
 //! The arguments of every command that reads rows.
 
 use std::num::NonZero;
+use std::path::Path;
 
 use clap::Args;
 use spine_project::Given;
+use spine_project::files::is_stdin;
 use spine_project::notation::DecimalMark;
 use spine_project::rows::{InputFormat, Options};
+
+use crate::exit::{Exit, Outcome};
 
 #[derive(Args, Clone, Copy)]
 pub struct Rows {
@@ -36,4 +40,11 @@ impl Rows {
 /// The value of `--as-of`.
 pub fn date(text: &str) -> Result<spine_core::Date, String> {
     spine_core::date::parse(text.trim()).ok_or_else(|| spine_core::date::refusal(text))
+}
+
+pub fn refuse_stdin_twice(policy: &Path, facts: &Path) -> Outcome {
+    if is_stdin(policy) && is_stdin(facts) {
+        return Err(Exit::Invalid.because("the policy and the facts cannot both come from standard input"));
+    }
+    Ok(())
 }

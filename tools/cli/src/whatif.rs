@@ -7,14 +7,13 @@ use spine_core::policy::Indexed;
 use spine_core::text::printable;
 use spine_project::Case;
 use spine_project::evaluate::{Answerer, Mode};
-use spine_project::files::is_stdin;
 use spine_project::rows::{self, Input};
 use spine_project::whatif::{self, Wish};
 
 use crate::budget::Budget;
 use crate::check::Format;
 use crate::exit::{self, Exit, Outcome};
-use crate::rows::Rows;
+use crate::rows::{Rows, refuse_stdin_twice};
 
 #[derive(Args)]
 pub struct WhatIf {
@@ -40,9 +39,7 @@ pub struct WhatIf {
 
 impl WhatIf {
     pub fn run(self) -> Outcome {
-        if is_stdin(&self.policy) && is_stdin(&self.input) {
-            return Err(Exit::Invalid.because("the policy and the facts cannot both come from standard input"));
-        }
+        refuse_stdin_twice(&self.policy, &self.input)?;
         let policy = spine_project::open_reviewed(&self.policy, None)?;
         let facts = Answerer::new(policy.clone(), Mode::Verdict, self.rows.given())?.facts();
         let Input::One(json) = rows::open(&self.input, self.rows.options(), &facts)? else {
@@ -62,7 +59,9 @@ impl WhatIf {
         }
         exit::print(&out)?;
         match (alternatives.found.is_empty(), alternatives.doubt) {
-            (true, None) => Err(Exit::Failed.because("no values of those facts give that: let others vary too")),
+            (true, None) => {
+                Err(Exit::Failed.because("it is proved that no values of those facts give that: let others vary too"))
+            }
             (true, Some(doubt)) => {
                 Err(Exit::Failed.because(format_args!("none was found, and none is ruled out: {doubt}")))
             }

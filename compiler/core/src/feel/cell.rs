@@ -31,6 +31,14 @@ pub struct Subject<'a> {
     pub definitions: Option<&'a Definitions>,
 }
 
+impl<'a> Subject<'a> {
+    /// A single value of this type, in this set.
+    pub fn of_set(ty: &'a Type, set: &'a Set, language: Language, definitions: Option<&'a Definitions>) -> Self {
+        let words = if let (Type::String, Set::Listed(words)) = (ty, set) { Some(&words[..]) } else { None };
+        Self { ty, words, language, definitions }
+    }
+}
+
 impl Cell {
     /// One that nobody wrote.
     pub fn of(tests: Vec<Test<Value>>) -> Self {

@@ -4,7 +4,6 @@ use super::declared::agent_path;
 use super::{Draft, Human};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use crate::document::{Entry, Keys, Node};
-use crate::domain::Set;
 use crate::feel::cell::{Cell, Subject};
 use crate::feel::expr::Type;
 use crate::library::Definitions;
@@ -85,12 +84,11 @@ pub(super) fn cells(
                     )
                 },
             )?;
-        let words = if let (Type::String, Set::Listed(words)) = (&ty, set) { Some(&words[..]) } else { None };
         let text = cell_text(value, ty == Type::String)?;
-        let subject = Subject { ty: &ty, words, language: table.language, definitions: Some(definitions) };
+        let subject = Subject::of_set(&ty, set, table.language, Some(definitions));
         let cell = Cell::watching(&text, &subject, key, set.clock());
         let Some(cell) = cell.map_err(|problem| problem.within(value))? else { return Ok(None) };
-        if ty == Type::String && words.is_none() && !may_be_overridden {
+        if ty == Type::String && subject.words.is_none() && !may_be_overridden {
             refuse_unreachable(&cell, value.span, table, place)?;
         }
         Ok(Some((place, cell)))

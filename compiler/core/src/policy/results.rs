@@ -41,6 +41,12 @@ impl Policy {
         self.results().into_iter().map(|result| self.dotted(result)).collect()
     }
 
+    /// Every output of every table node, each as `NODE.OUTPUT`.
+    pub fn named_outputs(&self) -> Vec<(String, Counted)> {
+        let outputs = (0..self.nodes.len()).flat_map(|place| self.outputs_at(place));
+        outputs.map(|result| (self.dotted(result), result)).collect()
+    }
+
     fn dotted(&self, result: Counted) -> String {
         let (node, output) = self.names_of(result);
         format!("{node}.{output}")
@@ -73,8 +79,7 @@ fn named(written: &document::Node, policy: &Policy) -> Result<Vec<Counted>, Diag
         }
         return Ok(policy.outputs_at(place).collect());
     }
-    let dotted = |result: Counted| (policy.dotted(result), result);
-    let outputs: Vec<_> = (0..policy.nodes.len()).flat_map(|place| policy.outputs_at(place)).map(dotted).collect();
+    let outputs = policy.named_outputs();
     if let Some((_, result)) = outputs.iter().find(|(known, _)| known == name) {
         return Ok(vec![*result]);
     }

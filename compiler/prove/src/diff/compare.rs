@@ -1,6 +1,7 @@
 //! Listing the pieces in which two versions of one table give different results.
 
 use spine_core::feel::expr::Type;
+use spine_core::feel::survey;
 use spine_core::index::ClassSet;
 use spine_core::index::cover::{OutOfSteps, Steps};
 use spine_core::value::Value;
@@ -184,7 +185,7 @@ impl<'a> Comparison<'_, 'a> {
                 continue;
             };
             let column = &self.space.tables[1].columns[column];
-            let is_a_count = column.ty == Type::Number && spine_core::feel::survey::is_whole(&column.formula.set);
+            let is_a_count = column.ty == Type::Number && survey::is_whole(&column.formula.set);
             let is_whole_range = asked.piece.is_some_and(|piece| piece.region[at] == dimension.classes.all());
             let has_choice = column.formula.set.members().is_none_or(|all| all.len() > 1);
             if column.is_hidden

@@ -21,7 +21,7 @@ use spine_core::feel::expr::Type;
 use spine_core::policy::Policy;
 use spine_core::table::{Outcome, Table};
 use spine_core::value::Value;
-use spine_core::{json, verdict};
+use spine_core::{json, text, verdict};
 
 use crate::Effort;
 use crate::example::{Example, Run};
@@ -150,12 +150,12 @@ impl Change {
     }
 }
 
-impl std::fmt::Display for Side {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.rules[..] {
             [] => f.write_str(&self.result),
             [rule] => write!(f, "{} (rule {rule})", self.result),
-            rules => write!(f, "{} (rules {})", self.result, spine_core::text::list(rules)),
+            rules => write!(f, "{} (rules {})", self.result, text::list(rules)),
         }
     }
 }

@@ -6,6 +6,7 @@ use spine_core::error::ErrorKind;
 use spine_core::index::ClassSet;
 use spine_core::index::cover::{Area, Region};
 use spine_core::table::HitPolicy;
+use spine_core::value::Value;
 
 use super::space::Space;
 use crate::example::Scanned;
@@ -54,7 +55,7 @@ impl Space<'_> {
         (0..self.dimensions.len()).map(class).collect()
     }
 
-    pub fn value<'s>(&self, scans: &'s Scans, dimension: usize) -> Option<&'s spine_core::value::Value> {
+    pub fn value<'s>(&self, scans: &'s Scans, dimension: usize) -> Option<&'s Value> {
         let of_side =
             |side: usize| scans[side].as_ref().ok()?.columns[self.dimensions[dimension].columns[side]?].as_ref();
         of_side(1).or_else(|| of_side(0))

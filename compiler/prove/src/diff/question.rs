@@ -11,7 +11,7 @@ use super::piece::{Ending, Piece, Scans};
 use super::space::Space;
 use crate::example::{Draft, Example, Run, Scanned};
 use crate::grid::intersects;
-use crate::lower::{CaseId, Cause, Failure, Lowering, Symbol, Use, nodes_read};
+use crate::lower::{CaseId, Cause, Failure, Item, Lowering, Meeting, Symbol, Use, nodes_read};
 use crate::search::Goal;
 use crate::term::Lit;
 use crate::world::{World, other_type};
@@ -73,15 +73,17 @@ impl Asked<'_> {
         let cases = [0, 1].map(|side| lowering.case(side, true));
         let [old, new] =
             [0, 1].map(|side| lowering.node_with(cases[side], self.space.places[side], &self.part.rules[side]));
-        let mut ways = Vec::new();
-        for uses in old.uses.iter().zip(&new.uses).map(<[&Use; 2]>::from) {
-            if uses[0].probe != uses[1].probe {
-                // The lists are not lined up, so only an example can tell.
-                ways.push(Lit::TRUE);
-                continue;
-            }
+        let [our_items, their_items] = [&old, &new].map(|node| {
+            let item = |one: &Use| Item { is_there: one.is_there, value: Symbol::NULL, probe: one.probe };
+            node.uses.iter().map(item).collect::<Vec<_>>()
+        });
+        // Equal lists may hold their items in other slots. Where that is not followed, only an example can tell.
+        let meetings = lowering.meetings(&our_items, &their_items);
+        let mut ways = vec![Lit::of(meetings.is_none())];
+        for Meeting { slots, when } in meetings.unwrap_or_default() {
+            let uses = [&old.uses[slots[0]], &new.uses[slots[1]]];
             let sides = [0, 1].map(|side| Side::new(lowering, cases[side], uses[side]));
-            let all = [uses[0].happens, uses[1].happens, test(lowering, &sides)];
+            let all = [when, uses[0].happens, uses[1].happens, test(lowering, &sides)];
             let is_found = lowering.terms.all(all);
             ways.push(lowering.exists(uses[0].probe, is_found));
         }
@@ -162,10 +164,12 @@ impl Asked<'_> {
         for (output, ours) in old.iter().zip(&sides[0].one.decided.outputs) {
             let Some(place) = new.iter().position(|other| other.name == output.name) else { continue };
             let theirs: &Symbol = &sides[1].one.decided.outputs[place];
-            all.push(match other_type("", &Type::of_shape(&output.shape), &Type::of_shape(&new[place].shape)) {
-                None => lowering.are_identical(ours, theirs),
-                Some(_) => lowering.terms.and(ours.is_null, theirs.is_null),
-            });
+            let types = [output, &new[place]].map(|output| Type::of_shape(&output.shape));
+            if other_type("", &types[0], &types[1]).is_some() {
+                all.extend([ours.is_null, theirs.is_null]);
+            } else {
+                all.extend([lowering.are_identical(ours, theirs), !has_other_keys(lowering, ours, types.each_ref())]);
+            }
         }
         lowering.terms.all(all)
     }
@@ -230,6 +234,28 @@ impl Asked<'_> {
         outputs.retain(|(name, _)| self.space.tables[1 - side].verdict.iter().any(|other| other.name == *name));
         outputs.sort();
         Ok(outputs)
+    }
+}
+
+/// Whether a value holds an object that is written with other keys in these two types, though their values be null.
+fn has_other_keys(lowering: &mut Lowering<'_>, value: &Symbol, types: [&Type; 2]) -> Lit {
+    match types.map(|ty| ty.split().0) {
+        [ours, theirs] if ours == theirs => Lit::FALSE,
+        [Type::Context(ours), theirs @ Type::Context(their_fields)] => {
+            let mut ways = vec![Lit::of(ours.len() != their_fields.len())];
+            for (name, ty) in ours.iter() {
+                let field = lowering.field(value, name);
+                ways.push(theirs.field(name).map_or(Lit::TRUE, |other| has_other_keys(lowering, &field, [ty, other])));
+            }
+            let any = lowering.terms.any(ways);
+            lowering.terms.and(!value.is_null, any)
+        }
+        [Type::List(ours), Type::List(theirs)] => {
+            let items = lowering.items(value);
+            let any = lowering.some(&items, |lowering, item| has_other_keys(lowering, item, [ours, theirs]));
+            lowering.terms.and(!value.is_null, any)
+        }
+        _ => Lit::FALSE,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use spine_core::domain::{Interval, Set};
 use spine_core::feel::cell::Cell;
 use spine_core::feel::clocks;
 use spine_core::feel::expr::{Expr, Type};
@@ -154,13 +155,13 @@ impl Group<'_> {
 }
 
 /// A cell whose tests part a set from what is outside it.
-fn cutting_at(set: &spine_core::domain::Set) -> Cell {
-    let spine_core::domain::Set::Ordered(ordered) = set else {
+fn cutting_at(set: &Set) -> Cell {
+    let Set::Ordered(ordered) = set else {
         return Cell::of(
             set.members().into_iter().flatten().map(|member| Test::Compare(Comparison::Equal, member)).collect(),
         );
     };
-    let range = |part: &spine_core::domain::Interval| {
+    let range = |part: &Interval| {
         let low = (if part.low.after { Comparison::Greater } else { Comparison::AtLeast }, Value::from(part.low.at));
         Test::Range([low, (if part.high.after { Comparison::AtMost } else { Comparison::Less }, part.high.at.into())])
     };

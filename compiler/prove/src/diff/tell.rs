@@ -4,7 +4,7 @@ use spine_core::index::ClassSet;
 use spine_core::index::cover::Region;
 use spine_core::library::Constant;
 use spine_core::policy::Counted;
-use spine_core::table::{Table, Then};
+use spine_core::table::{Outcome, Table, Then};
 use spine_core::value::Value;
 use spine_core::{json, text};
 
@@ -110,7 +110,7 @@ fn moved(shown: &Shown<'_>) -> Vec<Moved> {
     let [Ok(old), Ok(new)] = &shown.runs else { return Vec::new() };
     let value = |run: &Run<'_>, Counted { node, output }: Counted| {
         let decision = run.policy.nodes[node].decision()?;
-        let write = |outcome: &spine_core::table::Outcome, out: &mut String| {
+        let write = |outcome: &Outcome, out: &mut String| {
             decision.table.verdict[output].shape.write(&outcome.outputs[output], out)
         };
         let outcomes = run.outcomes(node)?;

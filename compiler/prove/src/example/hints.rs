@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use spine_core::feel::cell::Cell;
 use spine_core::feel::expr::{Expr, Op, Type};
 use spine_core::feel::functions::Operation;
+use spine_core::number;
 use spine_core::policy::Policy;
 use spine_core::schema::matching;
 use spine_core::table::Then;
@@ -69,10 +70,8 @@ impl Hints {
             pending.extend(part.children());
         }
         found.words.extend(literals.iter().filter_map(|literal| literal.as_str()).map(str::to_owned));
-        let lengths = literals
-            .iter()
-            .filter(|_| has_length)
-            .filter_map(|literal| spine_core::number::to_integer(literal.ordinal()?));
+        let lengths =
+            literals.iter().filter(|_| has_length).filter_map(|literal| number::to_integer(literal.ordinal()?));
         let lengths =
             lengths.filter(|length| (0..LONGEST_RUN).contains(length)).flat_map(|length| [length, length + 1]);
         found.words.extend(lengths.map(|length| "a".repeat(length as usize)));

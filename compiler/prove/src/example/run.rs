@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
+use spine_core::budget::Budget;
 use spine_core::error::{Error, ErrorKind};
 use spine_core::feel::eval::Scope;
 use spine_core::invariant::Term;
 use spine_core::policy::{Policy, Trial};
-use spine_core::table::{Outcome, Table};
+use spine_core::table::{Column, Outcome, Table};
+use spine_core::text;
 use spine_core::value::Value;
 
 use super::Example;
@@ -30,7 +32,7 @@ pub struct Scanned {
 
 impl Scanned {
     fn of(table: &Table, facts: &[Value], outcome: Result<Outcome, Error>) -> Self {
-        let alone = |column: &spine_core::table::Column| Scope::of_facts(facts).value(&column.formula.expr);
+        let alone = |column: &Column| Scope::of_facts(facts).value(&column.formula.expr);
         match table.column_values(facts) {
             Ok(columns) => Self {
                 facts: facts.to_vec(),
@@ -127,7 +129,7 @@ impl<'a> Run<'a> {
 
     /// Each evaluation of a node's table, up to the first that fails. An override is not in its outcome.
     pub fn scans(&self, place: usize) -> Vec<Scanned> {
-        let (node, budget) = (&self.policy.nodes[place], spine_core::budget::Budget::in_language(self.policy.language));
+        let (node, budget) = (&self.policy.nodes[place], Budget::in_language(self.policy.language));
         let runs =
             self.verdict(place).is_some() && node.applies(&self.trial.values, &budget).is_ok_and(|applies| applies);
         let Some(decision) = node.decision().filter(|_| runs) else { return Vec::new() };
@@ -157,7 +159,7 @@ impl<'a> Run<'a> {
         let Some(scanned) = self.scans(place).pop().filter(|_| error.kind() == ErrorKind::InvalidFacts) else {
             return error.kind() == ErrorKind::TooCostly;
         };
-        let is_outside = |(column, value): &(&spine_core::table::Column, &Option<Value>)| {
+        let is_outside = |(column, value): &(&Column, &Option<Value>)| {
             let domain = column.formula.check.as_ref().zip(value.as_ref());
             domain.is_some_and(|(domain, value)| !value.is_null() && !domain.contains(value))
         };
@@ -171,7 +173,7 @@ impl<'a> Run<'a> {
             _ if outcome.is_default => "the default".to_owned(),
             (Some(rule), _) | (_, Some(&[rule])) => format!("rule {rule}"),
             (_, None | Some([])) => "no rule".to_owned(),
-            (_, Some(rules)) => format!("rules {}", spine_core::text::list(rules)),
+            (_, Some(rules)) => format!("rules {}", text::list(rules)),
         };
         Some(match self.verdict(place)? {
             Ok(_) if self.is_skipped(place) => "being skipped".to_owned(),

@@ -1,7 +1,8 @@
 //! Telling how a case breaks an invariant.
 
 use spine_core::diagnostic::{Code, Diagnostic, Span};
-use spine_core::invariant::{Condition, Term};
+use spine_core::invariant::{Claim, Condition, Term};
+use spine_core::shape::Form;
 use spine_core::value::{self, Value};
 use spine_core::{json, text};
 
@@ -67,7 +68,7 @@ impl Proof<'_> {
         let inputs = Draft { values: run.values()[..self.world.inputs.len()].to_vec(), overrides: Vec::new() };
         let mut found: Vec<(String, Value)> = Vec::new();
         for leaf in inputs.leaves(&self.world.inputs) {
-            let least = if let spine_core::shape::Form::List(list) = leaf.shape.inner() { list.min } else { 0 };
+            let least = if let Form::List(list) = leaf.shape.inner() { list.min } else { 0 };
             match inputs.get(&leaf.address) {
                 Some(Value::List(items)) if items.len() > least => {
                     found.push((format!("count({})", leaf.name), (items.len() as i64).into()))
@@ -85,7 +86,7 @@ impl Proof<'_> {
             .flat_map(|term| term.computed.as_ref().map_or(std::slice::from_ref(term), |own| &own.shown[..]));
         let is_single = |term: &&Term| {
             term.expr.as_path().is_some()
-                || !matches!(&self.invariant.claim, spine_core::invariant::Claim::Monotonic(claim) if claim.items.is_some() && claim.input.name == term.name)
+                || !matches!(&self.invariant.claim, Claim::Monotonic(claim) if claim.items.is_some() && claim.input.name == term.name)
         };
         for term in named.filter(is_single) {
             if found.iter().all(|(name, _)| *name != term.name) {

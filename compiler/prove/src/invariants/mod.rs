@@ -4,6 +4,7 @@
 
 mod finding;
 mod monotonic;
+mod refusals;
 mod rise;
 
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
@@ -17,6 +18,7 @@ use crate::lower::{CaseId, Cause, Lowering};
 use crate::search::{Answer, Doubt, Goal, Question, Search};
 use crate::term::Lit;
 use crate::world::{World, at_or_below, invariants, nodes_of};
+use refusals::Refusal;
 
 /// A brief search has one of so many shares of the steps, and is not begun where there are too many rules.
 const BRIEF_SHARES: usize = 100;
@@ -62,6 +64,7 @@ struct Proof<'a> {
     invariant: &'a Invariant,
     /// The table nodes that it rests on.
     nodes: Vec<usize>,
+    refusals: Vec<Refusal<'a>>,
 }
 
 /// A case, and what became of it.
@@ -72,22 +75,24 @@ impl<'a> Proof<'a> {
         let policy = world.policy();
         let read: Vec<usize> = invariant.terms().flat_map(|term| nodes_of(policy, term)).collect();
         let nodes = if policy.lone_table().is_some() { vec![0] } else { at_or_below(policy, &read) };
-        Self { world, policy, invariant, nodes }
+        Self { world, policy, invariant, refusals: refusals::outside(policy, &nodes), nodes }
     }
 
     /// Whether a case is one that the invariant is about. Facts that a column refuses are no case at all.
     fn is_given(&self, lowering: &mut Lowering<'_>, case: CaseId) -> Lit {
         let is_a_case =
             lowering.is_in_question(case, &self.nodes, |cause| cause == Cause::Refused || cause.is_set_aside());
-        let is_given = lowering.meets(case, &self.invariant.given);
-        lowering.terms.and(is_a_case, is_given)
+        let mut all = vec![is_a_case, lowering.meets(case, &self.invariant.given)];
+        all.extend(self.refusals.iter().map(|refusal| !refusal.stops(lowering, case)));
+        lowering.terms.all(all)
     }
 
     /// The same, by running it.
     fn given(&self, draft: &Draft) -> Option<Tried<'a>> {
         let example = self.world.example(draft);
         let run = Run::new(self.policy, &example).ok()?;
-        let is_a_case = !self.nodes.iter().any(|&place| run.is_set_aside(place));
+        let is_a_case = !self.nodes.iter().any(|&place| run.is_set_aside(place))
+            && !self.refusals.iter().any(|refusal| refusal.stopped(&run));
         (is_a_case && self.invariant.is_given(|term| run.value(term))).then_some((example, run))
     }
 

@@ -2,7 +2,7 @@
 
 use spine_core::diagnostic::{Code, Diagnostic};
 use spine_core::feel::eval::Scope;
-use spine_core::feel::expr::Expr;
+use spine_core::feel::expr::{Expr, Op};
 use spine_core::index::cover::Steps;
 use spine_core::invariant::Monotonic;
 use spine_core::json;
@@ -71,9 +71,10 @@ impl Proof<'_> {
         // A node that may be skipped has its columns behind a test of that.
         held.retain(|column| {
             !column.contains(input)
-                && !input.children().iter().any(|part| {
-                    matches!(input.op, spine_core::feel::expr::Op::If(..)) && input.nullable && part.op == column.op
-                })
+                && !input
+                    .children()
+                    .iter()
+                    .any(|part| matches!(input.op, Op::If(..)) && input.nullable && part.op == column.op)
         });
         held
     }

@@ -8,6 +8,7 @@ use spine_core::text;
 
 use super::Lint;
 use crate::example::Scanned;
+use crate::grid::Grid;
 use crate::lower::{Lowering, Use};
 use crate::search::{Answer, Doubt};
 use crate::term::Lit;
@@ -186,7 +187,7 @@ impl Lint<'_, '_> {
     }
 }
 
-fn stands(grid: &crate::grid::Grid, scanned: &Scanned, rule: usize, standing: Standing) -> bool {
+fn stands(grid: &Grid, scanned: &Scanned, rule: usize, standing: Standing) -> bool {
     let wins = || scanned.winners(&grid.table, &grid.index.precedence).contains(&rule);
     match standing {
         Standing::Matches => scanned.matching.iter().flatten().any(|&own| own == rule),

@@ -6,7 +6,7 @@ use spine_core::json;
 
 use super::{Lint, MOST_FINDINGS, Shown, unproven};
 use crate::example::Scanned;
-use crate::grid::{corner, widen};
+use crate::grid::{corner, intersects, widen};
 use crate::lower::{Lowering, Use};
 use crate::search::{Answer, Doubt};
 
@@ -77,7 +77,7 @@ impl Lint<'_, '_> {
         };
         let is_new = |scanned: &Scanned| {
             let point = super::point(grid, table, scanned);
-            is_gap(scanned) && !listed.iter().any(|region| crate::grid::intersects(&point, region))
+            is_gap(scanned) && !listed.iter().any(|region| intersects(&point, region))
         };
         self.find(&holds, &is_new)
     }

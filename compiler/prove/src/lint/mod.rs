@@ -9,16 +9,17 @@ mod overlaps;
 mod total;
 mod words;
 
-use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
-use spine_core::index::ClassSet;
+use spine_core::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use spine_core::index::cover::{Area, Region, Steps};
+use spine_core::index::{ClassSet, Dimension};
 use spine_core::table::Table;
 
 use crate::example::{Draft, Example, Run, Scanned};
-use crate::grid::Grid;
+use crate::grid::{Grid, intersects};
 use crate::lower::{Lowering, Use};
 use crate::search::{Answer, Doubt, Goal, Question, Search};
 use crate::term::Lit;
+use crate::world::World;
 use crate::{Claims, Status};
 
 pub use dated::of_workflow as undated;
@@ -143,13 +144,13 @@ impl<'s, 'a> Lint<'s, 'a> {
     }
 
     fn is_in(&self, scanned: &Scanned, region: &Region) -> bool {
-        crate::grid::intersects(&self.point(scanned), region)
+        intersects(&self.point(scanned), region)
     }
 }
 
 /// The class of each column's value.
 fn point(grid: &Grid, table: &Table, scanned: &Scanned) -> Region {
-    let class = |dimension: &spine_core::index::Dimension| match &scanned.columns[dimension.columns[0]] {
+    let class = |dimension: &Dimension| match &scanned.columns[dimension.columns[0]] {
         Some(value) if table.columns[dimension.columns[0]].ty.is_scalar() => {
             ClassSet::only(dimension.classes.class_of(value))
         }
@@ -158,18 +159,13 @@ fn point(grid: &Grid, table: &Table, scanned: &Scanned) -> Region {
     grid.index.dimensions.iter().map(class).collect()
 }
 
-fn scanned(
-    world: &crate::world::World<'_>,
-    place: usize,
-    draft: &Draft,
-    shows: &dyn Fn(&Scanned) -> bool,
-) -> Option<Shown> {
+fn scanned(world: &World<'_>, place: usize, draft: &Draft, shows: &dyn Fn(&Scanned) -> bool) -> Option<Shown> {
     let example = world.example(draft);
     let scanned = Run::new(world.policy(), &example).ok()?.scans(place).into_iter().find(shows)?;
     Some((example, scanned))
 }
 
-fn unproven(span: spine_core::diagnostic::Span, message: String, doubt: &Doubt) -> Diagnostic {
+fn unproven(span: Span, message: String, doubt: &Doubt) -> Diagnostic {
     let finding = Diagnostic::new(Code::Unproven, span, message, "accept this with `allow: [unproven]`");
     doubt.explain(finding.note(doubt.cause()).note("a gap or an overlap is still an error at run time"))
 }

@@ -9,6 +9,7 @@ use spine_core::feel::ops::Failure;
 use spine_core::table::{Aggregation, Formula, HitPolicy, Table, Then};
 
 use super::Lint;
+use crate::example::Scanned;
 use crate::lower::{Cause, Lowering, Use};
 use crate::search::{Answer, Goal};
 use crate::term::Lit;
@@ -42,7 +43,7 @@ impl Lint<'_, '_> {
         let fails = |lowering: &mut Lowering<'_>, one: &Use| {
             one.failure.by(&mut lowering.terms, |cause| !matches!(cause, Cause::Gap | Cause::Clash))
         };
-        let shows = |scanned: &crate::example::Scanned| scanned.outcome.is_err();
+        let shows = |scanned: &Scanned| scanned.outcome.is_err();
         !self.search.rules_out(&may_exceed, &mut self.steps) || !matches!(self.find(&fails, &shows), Answer::Never)
     }
 }

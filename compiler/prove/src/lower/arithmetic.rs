@@ -4,7 +4,7 @@ use spine_core::Decimal;
 use spine_core::feel::ops::Rounding;
 
 use super::{Cause, Lowering, Symbol};
-use crate::term::{Num, Range, Rational};
+use crate::term::{Lit, Num, Range, Rational, Terms};
 
 impl Lowering<'_> {
     pub(super) fn add(&mut self, a: Num, b: Num) -> Num {
@@ -33,7 +33,7 @@ impl Lowering<'_> {
     /// It has the sign of the divisor.
     pub(super) fn modulo(&mut self, a: Num, b: Num) -> Num {
         self.fail_if_zero(b);
-        let rest = |terms: &mut crate::term::Terms, divisor: Num| {
+        let rest = |terms: &mut Terms, divisor: Num| {
             let quotient = terms.divided(a, divisor);
             let count = terms.floor(quotient);
             let taken = terms.times(count, divisor);
@@ -88,7 +88,7 @@ impl Lowering<'_> {
         floor
     }
 
-    pub(super) fn is_odd(&mut self, whole: Num) -> crate::term::Lit {
+    pub(super) fn is_odd(&mut self, whole: Num) -> Lit {
         let (_, rest) = self.terms.divided_with_rest(whole, 2);
         self.terms.above(rest, &Rational::ONE, false)
     }

@@ -108,7 +108,11 @@ impl Lowering<'_> {
     pub(super) fn called(&mut self, function: &'static Function, values: &[Symbol]) -> Symbol {
         let sorts: Vec<Sort> = function.parameters.iter().map(|parameter| Sort::of(&parameter.item)).collect();
         let applied = Applied::Function(function);
-        if function.fallible && !self.fails_only_for_size(function.operation, values) {
+        if function.operation == Operation::Sqrt {
+            let square = self.number(&values[0]);
+            let is_negative = self.terms.less(square, Num::ZERO);
+            self.fail(is_negative, Cause::Arithmetic);
+        } else if function.fallible && !self.fails_only_for_size(function.operation, values) {
             let fails = self.part(applied, &sorts, values, Part::Fails, Range::integers(0, 1));
             let fails = self.terms.above(fails, &Rational::ONE, false);
             self.fail(fails, Cause::Arithmetic);

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use spine_core::feel::expr::Expr;
 use spine_core::json;
 use spine_core::policy::{Decision, Policy, Source};
-use spine_core::shape::Shape;
+use spine_core::shape::{Scalar, Shape};
 use spine_core::table::Table;
 
 use super::expr::Scope;
+use super::symbol::are_spelt;
 use super::table::Setting;
 use super::{Cause, Decided, Failure, Item, Lowering, Symbol};
 use crate::example::{Draft, Spot};
@@ -52,6 +53,8 @@ pub struct Node {
 pub struct Use {
     /// Whether evaluation gets to it. With a probe, whether it would if no item failed before.
     pub happens: Lit,
+    /// Whether the list has an item in its slot.
+    pub is_there: Lit,
     pub probe: Option<Probe>,
     pub decided: Rc<Decided>,
     pub failure: Failure,
@@ -127,6 +130,12 @@ impl<'a> Lowering<'a> {
         self.enter(&node.id, &only_if.formula.text, only_if.formula.span);
         let truth = self.expr(&only_if.in_scope, &mut Scope::new(scope, &[]));
         self.is_true(&truth)
+    }
+
+    /// Whether the agent of an edge node is called.
+    pub fn is_called(&mut self, case: CaseId, place: usize) -> Lit {
+        let facts = self.cases[case.0].facts.clone();
+        self.apart(|lowering| lowering.applies(&lowering.policy(case).nodes[place], &facts)).0
     }
 
     pub fn start_failure(&self, case: CaseId) -> Failure {
@@ -221,13 +230,13 @@ impl<'a> Lowering<'a> {
         let (mut uses, mut seen, mut has_failed) = (Vec::new(), Vec::new(), Lit::FALSE);
         for (item, (decided, failure)) in items.iter().zip(results) {
             let happens = self.terms.and(item.is_there, !has_failed);
-            if super::symbol::are_spelt(&items) {
+            if are_spelt(&items) {
                 let fails = failure.any(&mut self.terms);
                 let fails = self.terms.and(item.is_there, fails);
                 has_failed = self.terms.or(has_failed, fails);
             }
             seen.push(Item { value: seen_above(table, &decided, policy.lone_table().is_some()), ..item.clone() });
-            uses.push(Use { happens, probe: item.probe, decided, failure });
+            uses.push(Use { happens, is_there: item.is_there, probe: item.probe, decided, failure });
         }
         (uses, if decision.for_each.is_some() { Symbol::list(seen) } else { seen.swap_remove(0).value })
     }
@@ -266,7 +275,7 @@ impl<'a> Lowering<'a> {
             let key = format!("{} at {}", json::quoted(name), json::quoted(node));
             lowering.unknown(key, Vec::new(), |lowering, _| lowering.input(shape, &spot))
         };
-        let wishes = choice(self, "", &Shape::scalar(spine_core::shape::Scalar::Boolean), Spot::default());
+        let wishes = choice(self, "", &Shape::scalar(Scalar::Boolean), Spot::default());
         let wishes = self.is_true(&wishes);
         let is_overridden = self.terms.and(stops, wishes);
         let (mut fields, mut chosen) = (Vec::new(), Vec::new());

@@ -11,6 +11,7 @@ use spine_core::value::Value;
 use super::symbol::are_spelt;
 use super::{Cause, Form, Item, Lowering, Symbol};
 use crate::term::{LOCAL, Lit, Num, Rational};
+use crate::world::is_same_schema;
 
 /// Two lists are compared place by place if they have at most so many pairs of places.
 const MOST_PAIRS: usize = 1_000;
@@ -23,13 +24,31 @@ pub enum Sameness {
     Identical,
 }
 
+/// A slot of each of two lists.
+pub struct Meeting {
+    pub slots: [usize; 2],
+    /// When both have an item, and those are at the same position.
+    pub when: Lit,
+}
+
 impl Lowering<'_> {
     pub fn are_identical(&mut self, a: &Symbol, b: &Symbol) -> Lit {
         self.are_same(a, b, Sameness::Identical)
     }
 
     pub fn are_equal(&mut self, a: &Symbol, b: &Symbol) -> Lit {
+        self.note_comparison(a);
         self.are_same(a, b, Sameness::Equal)
+    }
+
+    /// A choice among objects with other keys forgets which keys it has, and `=` can tell. With both, nothing is proved.
+    pub(super) fn note_comparison(&mut self, symbol: &Symbol) {
+        self.compares_objects |= symbol.holds_objects();
+        self.is_overgrown |= self.compares_forgotten_keys();
+    }
+
+    pub fn compares_forgotten_keys(&self) -> bool {
+        self.compares_objects && self.has_forgotten_keys && !self.is_for_examples()
     }
 
     pub fn is_literal(&mut self, symbol: &Symbol, value: &Value) -> Lit {
@@ -95,13 +114,10 @@ impl Lowering<'_> {
         }
         let [our_count, their_count] = [ours, theirs].map(|items| self.count(items));
         let mut all = vec![self.terms.equal(our_count, their_count)];
-        if are_spelt(ours) && are_spelt(theirs) && ours.len() * theirs.len() <= MOST_PAIRS {
-            let [our_places, their_places] = [ours, theirs].map(|items| self.positions(items));
-            for (a, &at) in ours.iter().zip(&our_places) {
-                for (b, &other) in theirs.iter().zip(&their_places) {
-                    let (meet, is_same) = (self.terms.equal(at, other), self.are_same(&a.value, &b.value, sameness));
-                    all.push(self.terms.any([!a.is_there, !b.is_there, !meet, is_same]));
-                }
+        if let Some(meetings) = self.meetings_by_position(ours, theirs) {
+            for Meeting { slots: [a, b], when } in meetings {
+                let is_same = self.are_same(&ours[a].value, &theirs[b].value, sameness);
+                all.push(self.terms.implies(when, is_same));
             }
         } else if !ours.is_empty() && !theirs.is_empty() {
             let name = if sameness == Sameness::Equal { "equal" } else { "identical" };
@@ -109,6 +125,32 @@ impl Lowering<'_> {
         }
         let otherwise = self.terms.all(all);
         self.terms.or(matches_up, otherwise)
+    }
+
+    /// The items of two lists that can be at the same position. `None` if that is not followed.
+    pub fn meetings(&mut self, ours: &[Item], theirs: &[Item]) -> Option<Vec<Meeting>> {
+        let is_lined_up = ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(|(a, b)| a.is_there == b.is_there && a.probe == b.probe);
+        if !is_lined_up {
+            return self.meetings_by_position(ours, theirs);
+        }
+        Some(ours.iter().enumerate().map(|(slot, item)| Meeting { slots: [slot, slot], when: item.is_there }).collect())
+    }
+
+    fn meetings_by_position(&mut self, ours: &[Item], theirs: &[Item]) -> Option<Vec<Meeting>> {
+        if !are_spelt(ours) || !are_spelt(theirs) || ours.len() * theirs.len() > MOST_PAIRS {
+            return None;
+        }
+        let [our_positions, their_positions] = [ours, theirs].map(|items| self.positions(items));
+        let mut meetings = Vec::new();
+        for (a, &at) in our_positions.iter().enumerate() {
+            for (b, &other) in their_positions.iter().enumerate() {
+                let all = [ours[a].is_there, theirs[b].is_there, self.terms.equal(at, other)];
+                meetings.push(Meeting { slots: [a, b], when: self.terms.all(all) });
+            }
+        }
+        meetings.retain(|meeting| meeting.when != Lit::FALSE);
+        Some(meetings)
     }
 
     /// Whether the comparison is true. An ordering with null is not.
@@ -236,7 +278,7 @@ impl Lowering<'_> {
         let present = Symbol::of(symbol.form.clone());
         let fits = match (shape.inner(), &symbol.form) {
             _ if !self.visit(1) => Lit::TRUE,
-            (_, Form::Place(place)) if crate::world::is_same_schema(&self.places[*place].shape, shape) => Lit::TRUE,
+            (_, Form::Place(place)) if is_same_schema(&self.places[*place].shape, shape) => Lit::TRUE,
             (_, Form::Null) | (shape::Form::Checked(_) | shape::Form::Opaque, _) => Lit::TRUE,
             (shape::Form::Scalar(_, set), _) => self.is_in(&present, set),
             (shape::Form::List(list), _) => {

@@ -7,6 +7,7 @@ use spine_core::feel::syntax::Test;
 use super::symbol::are_spelt;
 use super::{Cause, Failure, Form, Item, Lowering, Symbol};
 use crate::term::Lit;
+use crate::world::meaning;
 
 /// What an expression can read.
 pub struct Scope<'s> {
@@ -60,6 +61,7 @@ impl Lowering<'_> {
             Op::ListCall(function, arguments) => {
                 let values = self.all(arguments, scope);
                 if function.operation.compares() {
+                    values.iter().for_each(|value| self.note_comparison(value));
                     self.check_clocks(&Vec::from_iter(&values));
                 }
                 self.list_call(function.operation, expr, values)
@@ -243,7 +245,7 @@ impl Lowering<'_> {
         scope: &mut Scope<'_>,
     ) -> Symbol {
         let Op::Each(each, number, ..) = whole.op else { return self.mistyped(Symbol::NULL) };
-        let name = format!("{each:?} {number} {:?}", crate::world::meaning(body, &str::to_owned));
+        let name = format!("{each:?} {number} {:?}", meaning(body, &str::to_owned));
         read.push(Symbol::list(items.to_vec()));
         // Any item at all shows whether the body can fail, and what it can give.
         let values: Vec<Symbol> = items.iter().map(|item| item.value.clone()).collect();

@@ -11,7 +11,7 @@ use spine_core::value::Value;
 use super::{Detail, Form, Item, Lowering, Symbol};
 use crate::example::{Spot, usual};
 use crate::solve::Model;
-use crate::term::{LOCAL, Lit, Marks, Num, Probe, Range, Rational, Sort};
+use crate::term::{LOCAL, Lit, Marks, Num, Probe, Range, Rational, Sort, Terms};
 
 /// No machine holds a longer list.
 pub const LONGEST_LIST: i64 = 1 << 40;
@@ -240,7 +240,7 @@ impl Lowering<'_> {
         };
         let ways = self.one_of(cases.len(), marks, false);
         let cases = ways.into_iter().zip(cases).map(|(when, (_, value))| (when, value)).collect();
-        self.terms.by_cases(cases, crate::term::Terms::constant)
+        self.terms.by_cases(cases, Terms::constant)
     }
 
     /// Any list of values that are like those of some items.

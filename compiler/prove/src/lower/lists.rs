@@ -6,7 +6,7 @@ use spine_core::feel::functions::ListOperation;
 use super::inputs::LONGEST_LIST;
 use super::symbol::are_spelt;
 use super::{Cause, Form, Item, Lowering, Symbol};
-use crate::term::{Applied, Lit, Num, Range, Rational, Sort};
+use crate::term::{Applied, Lit, Num, Range, Rational, Sort, Terms};
 
 /// A longer list is not sorted, nor rid of its repeats, since that takes a term for each pair of items.
 const MOST_COMPARED: usize = 24;
@@ -46,9 +46,8 @@ impl Lowering<'_> {
             ListOperation::Split | ListOperation::String => None,
         };
         followed.unwrap_or_else(|| match operation {
-            ListOperation::Union | ListOperation::Reverse | ListOperation::Remove => {
-                self.list_of_some(name, values, &items)
-            }
+            ListOperation::Reverse => self.reordered(name, values, &items),
+            ListOperation::Union | ListOperation::Remove => self.thinned(name, values, &items),
             _ => self.stand_in(name.to_owned(), values, &call.ty.shape("")),
         })
     }
@@ -56,6 +55,32 @@ impl Lowering<'_> {
     /// A list that is not followed, though each of its items is one of these.
     pub(super) fn list_of_some(&mut self, name: &str, inputs: Vec<Symbol>, items: &[Item]) -> Symbol {
         self.unknown(name.to_owned(), inputs, |lowering, marks| lowering.fresh_list_of(items, marks))
+    }
+
+    /// The same, where it has each of them once.
+    fn reordered(&mut self, name: &str, inputs: Vec<Symbol>, items: &[Item]) -> Symbol {
+        self.counted_as(name, inputs, items, Terms::equal)
+    }
+
+    /// The same, where it has each of them at most once.
+    pub(super) fn thinned(&mut self, name: &str, inputs: Vec<Symbol>, items: &[Item]) -> Symbol {
+        self.counted_as(name, inputs, items, Terms::at_most)
+    }
+
+    fn counted_as(
+        &mut self,
+        name: &str,
+        inputs: Vec<Symbol>,
+        items: &[Item],
+        relation: fn(&mut Terms, Num, Num) -> Lit,
+    ) -> Symbol {
+        let list = self.list_of_some(name, inputs, items);
+        if let Some(probe) = self.items(&list).first().and_then(|item| item.probe) {
+            let count = self.count(items);
+            let holds = relation(&mut self.terms, probe.length, count);
+            self.terms.assume(probe.length, holds);
+        }
+        list
     }
 
     fn as_text(&mut self, value: &Symbol, ty: &Type) -> Symbol {
@@ -169,7 +194,7 @@ impl Lowering<'_> {
         let is_negative = self.terms.less(length, Num::ZERO);
         self.fail(is_negative, Cause::Arithmetic);
         if !are_spelt(items) {
-            return self.list_of_some("sublist", values.to_vec(), items);
+            return self.thinned("sublist", values.to_vec(), items);
         }
         let (past, positions) = (self.terms.plus(first, length), self.positions(items));
         Symbol::list(items.iter().zip(positions).map(|(item, at)| {
@@ -184,11 +209,7 @@ impl Lowering<'_> {
         let keyed = Symbol::list(keyed);
         self.check_clocks(&[&keyed]);
         if !are_spelt(items) || items.len() > MOST_COMPARED || keys.iter().any(|key| key.is_null != Lit::FALSE) {
-            return self.list_of_some(
-                &format!("sort {is_descending}"),
-                vec![Symbol::list(items.to_vec()), keyed],
-                items,
-            );
+            return self.reordered(&format!("sort {is_descending}"), vec![Symbol::list(items.to_vec()), keyed], items);
         }
         let keys: Vec<Num> = keys.iter().map(|key| self.number(key)).collect();
         // The items that are not there are sorted too, so that each place has exactly one.

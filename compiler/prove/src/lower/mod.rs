@@ -25,6 +25,7 @@ use spine_core::shape::Shape;
 use spine_core::table::Formula;
 
 pub use case::{CaseId, Use, nodes_read, reads_only_facts};
+pub use compare::Meeting;
 pub use symbol::{Form, Item, Symbol};
 pub use table::Decided;
 
@@ -90,6 +91,8 @@ pub struct Lowering<'a> {
     /// Set if it gave up. Its terms then mean nothing.
     pub is_overgrown: bool,
     pub visits: usize,
+    compares_objects: bool,
+    has_forgotten_keys: bool,
     known_sites: HashMap<(String, String), Origin>,
     /// The ways in which what is being lowered can fail, in order. The first that holds is the one.
     faults: Vec<(Lit, Cause)>,
@@ -142,6 +145,8 @@ impl<'a> Lowering<'a> {
             is_sketchy: false,
             is_overgrown: false,
             visits: 0,
+            compares_objects: false,
+            has_forgotten_keys: false,
             known_sites: HashMap::new(),
             faults: Vec::new(),
             places: Vec::new(),

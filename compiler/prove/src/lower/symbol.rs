@@ -58,6 +58,14 @@ impl Symbol {
     pub fn object<'n>(fields: impl IntoIterator<Item = (&'n str, Self)>) -> Self {
         Self::of(Form::Object(fields.into_iter().map(|(name, value)| (name.into(), value)).collect()))
     }
+
+    pub fn holds_objects(&self) -> bool {
+        match &self.form {
+            Form::Object(_) | Form::Place(_) => true,
+            Form::List(items) => items.iter().any(|item| item.value.holds_objects()),
+            _ => false,
+        }
+    }
 }
 
 impl Item {
@@ -242,6 +250,10 @@ impl Lowering<'_> {
             Form::List(_) => self.choose_list(arms).form,
             Form::Object(_) | Form::Place(_) => {
                 let names = self.names(arms.iter().map(|(_, arm)| arm));
+                if arms.iter().any(|(_, arm)| self.names([arm]) != names) {
+                    self.has_forgotten_keys = true;
+                    self.is_overgrown |= self.compares_forgotten_keys();
+                }
                 let field = |name: Arc<str>| {
                     let arms = arms.iter().map(|(when, arm)| (*when, self.field(arm, &name))).collect();
                     (name, self.choose(arms))

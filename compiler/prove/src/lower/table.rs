@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use spine_core::feel::expr::Type;
 use spine_core::shape;
 use spine_core::table::{Aggregation, Formula, HitPolicy, Output, Table, Then};
 
@@ -284,7 +285,7 @@ impl Lowering<'_> {
             Aggregation::CountDistinct => {
                 let distinct = self.distinct(&items);
                 let distinct =
-                    distinct.unwrap_or_else(|| self.list_of_some("union", vec![Symbol::list(items.clone())], &items));
+                    distinct.unwrap_or_else(|| self.thinned("union", vec![Symbol::list(items.clone())], &items));
                 let distinct = self.items(&distinct);
                 Symbol::number(self.count(&distinct))
             }
@@ -321,8 +322,7 @@ impl Lowering<'_> {
 /// `None` unless one row of literals is the verdict.
 fn one_rule_for_each_row(grid: &Grid) -> Option<Vec<u32>> {
     let table = &*grid.table;
-    let holds_times =
-        table.outputs.iter().any(|output| spine_core::feel::expr::Type::of_shape(&output.shape).holds_times());
+    let holds_times = table.outputs.iter().any(|output| Type::of_shape(&output.shape).holds_times());
     if table.hit_policy.is_collecting()
         || holds_times
         || table.default.iter().flatten().any(|then| then.formula().is_some())

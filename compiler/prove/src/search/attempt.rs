@@ -29,6 +29,7 @@ pub struct Attempt {
     pub longest_list: usize,
     /// A factor of 1 makes a product linear, which is the short way to one that must have an exact value.
     tried_as_one: HashSet<Num>,
+    rounds: usize,
 }
 
 pub enum Ended<T> {
@@ -41,10 +42,22 @@ impl Goal {
     fn drafts(&self, lowering: &mut Lowering<'_>, model: &Model) -> Option<Vec<Draft>> {
         self.cases.iter().map(|&case| lowering.draft(model, case)).collect()
     }
+
+    fn example<T>(
+        &self,
+        lowering: &mut Lowering<'_>,
+        model: &Model,
+        confirm: &dyn Fn(&[Draft]) -> Option<T>,
+    ) -> Option<Ended<T>> {
+        let drafts = self.drafts(lowering, model)?;
+        confirm(&drafts).map(|shown| Ended::Found(drafts, shown))
+    }
 }
 
 impl Attempt {
     pub fn new(lowering: &mut Lowering<'_>, goal: &dyn Fn(&mut Lowering<'_>) -> Goal, steps: &mut Steps) -> Self {
+        // What an earlier question left unpaid must not change the answer to this one.
+        Rational::take_unpaid_steps();
         let (visits, terms) = (lowering.visits, lowering.terms.count());
         let goal = if steps.0 == 0 { Goal { condition: Lit::TRUE, cases: Vec::new() } } else { goal(lowering) };
         let is_lowered = !lowering.is_overgrown && steps.0 > 0;
@@ -62,6 +75,7 @@ impl Attempt {
             is_stuck: false,
             longest_list: 0,
             tried_as_one: HashSet::new(),
+            rounds: 0,
         }
     }
 
@@ -117,14 +131,21 @@ impl Attempt {
         let lengths = lowering.lengths.iter().filter_map(|&length| model.given(&lowering.terms, length).to_integer());
         self.longest_list = lengths.max().unwrap_or(0) as usize;
 
+        self.rounds += 1;
+        let is_for_examples = matches!(self.detail, Detail::Examples { .. });
+        if is_for_examples && self.rounds > 1 && self.rounds.is_power_of_two() {
+            let exact = solver.dive(&mut lowering.terms, model.clone(), steps)?;
+            if let Some(found) = exact.and_then(|exact| self.goal.example(lowering, &exact, confirm)) {
+                return Ok(found);
+            }
+        }
         let wrong = solver.correct(&mut lowering.terms, &model, steps)?;
         if let Some(&Number::Product(a, b)) = wrong.map(|number| &lowering.terms[number].number) {
             for factor in [a, b].into_iter().filter(|&factor| self.tried_as_one.insert(factor)) {
                 let is_one = lowering.terms.is(factor, &Rational::ONE);
                 let Solved::Possible(model) = solver.solve(&mut lowering.terms, &[is_one], steps)? else { continue };
-                let drafts = self.goal.drafts(lowering, &model);
-                if let Some((shown, drafts)) = drafts.and_then(|drafts| Some((confirm(&drafts)?, drafts))) {
-                    return Ok(Ended::Found(drafts, shown));
+                if let Some(found) = self.goal.example(lowering, &model, confirm) {
+                    return Ok(found);
                 }
             }
         }
@@ -134,7 +155,7 @@ impl Attempt {
         self.suspects = wrong.into_iter().chain(unfollowed).collect();
         self.suspects.sort_by_key(is_rounding);
         let is_lifted = lifts && solver.lift(&mut lowering.terms, &model, steps)?;
-        let may_lift_later = !lifts && !matches!(self.detail, Detail::Examples { .. });
+        let may_lift_later = !lifts && !is_for_examples;
         self.is_stuck = wrong.is_none() && !is_lifted && !may_lift_later;
         Ok(Ended::Open)
     }

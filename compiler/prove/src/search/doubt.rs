@@ -13,8 +13,16 @@ pub struct Doubt {
     /// The last cases that were tried. They are no example.
     pub guess: Option<Vec<Draft>>,
     blocker: Option<(Site, Obstacle)>,
-    is_out_of_steps: bool,
-    is_too_large: bool,
+    stop: Stop,
+}
+
+/// Why the search ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stop {
+    OutOfSteps,
+    TooLarge,
+    OtherKeys,
+    NothingLeftToTry,
 }
 
 #[derive(Clone, Copy)]
@@ -28,7 +36,7 @@ enum Obstacle {
 }
 
 impl Doubt {
-    pub const OUT_OF_STEPS: Self = Self { guess: None, blocker: None, is_out_of_steps: true, is_too_large: false };
+    pub const OUT_OF_STEPS: Self = Self { guess: None, blocker: None, stop: Stop::OutOfSteps };
 
     pub(super) fn of(attempt: Attempt, lowering: &Lowering<'_>) -> Self {
         let blocker = attempt.suspects.iter().find_map(|&number| {
@@ -43,30 +51,42 @@ impl Doubt {
             };
             Some((lowering.sites[entry.origin?].clone(), obstacle))
         });
-        let is_too_large = !attempt.is_lowered() && !attempt.is_out_of_steps;
-        Self { is_too_large, is_out_of_steps: attempt.is_out_of_steps, guess: attempt.guess, blocker }
+        let stop = if attempt.is_out_of_steps {
+            Stop::OutOfSteps
+        } else if attempt.is_lowered() {
+            Stop::NothingLeftToTry
+        } else if lowering.compares_forgotten_keys() {
+            Stop::OtherKeys
+        } else {
+            Stop::TooLarge
+        };
+        Self { guess: attempt.guess, blocker, stop }
     }
 
     pub fn cause(&self) -> String {
         let Some((site, obstacle)) = &self.blocker else {
-            return match (self.is_out_of_steps, self.is_too_large) {
-                (true, _) => "the search ran out of steps",
-                (_, true) => "the policy is too large to follow",
-                _ => "no facts were found that the schemas accept and that show it",
+            return match self.stop {
+                Stop::OutOfSteps => "the search ran out of steps",
+                Stop::TooLarge => "the policy is too large to follow",
+                Stop::OtherKeys => "it compares whole objects, and some may leave out a key that others have",
+                Stop::NothingLeftToTry => "no facts were found that the schemas accept and that show it",
             }
             .to_owned();
         };
         let node = if site.node.is_empty() { String::new() } else { format!(" at `{}`", site.node) };
-        let start = if self.is_out_of_steps { "the search ran out of steps on" } else { "it rests on" };
+        let start = if self.stop == Stop::OutOfSteps { "the search ran out of steps on" } else { "it rests on" };
         format!("{start} `{}`{node}, {}", text::clip(&site.text), obstacle.description())
     }
 
     pub fn help(&self) -> String {
         let budget = format!("raise the budget, as with `--budget 10` or {}=10", Effort::VARIABLE);
         match &self.blocker {
-            Some((_, obstacle)) if self.is_out_of_steps => format!("{}, or {budget}", obstacle.help()),
+            Some((_, obstacle)) if self.stop == Stop::OutOfSteps => format!("{}, or {budget}", obstacle.help()),
             Some((_, obstacle)) => obstacle.help().to_owned(),
-            None if self.is_out_of_steps => budget,
+            None if self.stop == Stop::OutOfSteps => budget,
+            None if self.stop == Stop::OtherKeys => {
+                "give the objects the same keys, or compare their fields".to_owned()
+            }
             None => "give the facts bounds or an `enum` in a schema".to_owned(),
         }
     }

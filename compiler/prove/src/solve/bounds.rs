@@ -21,7 +21,8 @@ impl Solver {
     pub(super) fn propagate(&mut self, terms: &Terms, steps: &mut Steps) -> Result<Option<Conflict>, OutOfSteps> {
         loop {
             let propagated = self.clauses.propagate();
-            steps.spend(mem::take(&mut self.clauses.work) + mem::take(&mut self.simplex.work))?;
+            let work = mem::take(&mut self.clauses.work) + mem::take(&mut self.simplex.work);
+            steps.spend(work + Rational::take_unpaid_steps())?;
             if let Err(conflict) = propagated {
                 return Ok(Some(conflict));
             }

@@ -20,7 +20,7 @@ pub fn broken_by(model: &Model, terms: &mut Terms, steps: &mut Steps) -> Result<
     let is_function =
         |number: &Num| matches!(terms[*number].number, Number::Rising(..) | Number::Product(..) | Number::Call(..));
     let functions: Vec<Num> = model.relevant.iter().copied().filter(is_function).collect();
-    steps.spend(functions.len() * (4 * functions.len() + model.relevant.len()) * model.cost())?;
+    steps.spend(functions.len() * (4 * functions.len() + model.relevant.len()))?;
     let pairs = functions.iter().flat_map(|&a| functions.iter().filter(move |&&b| a != b).map(move |&b| (a, b)));
     // The same formula in two cases, or in two versions.
     let (twins, strangers): (Vec<_>, Vec<_>) = pairs.partition(|&(a, b)| terms[a].origin == terms[b].origin);
@@ -61,11 +61,18 @@ fn of_one(model: &Model, terms: &mut Terms, number: Num) -> Vec<Lemma> {
 /// Rounding never takes a number past a decimal, since that rounds to itself.
 fn past_a_decimal(model: &Model, terms: &mut Terms, near: Num, exact: Num) -> Option<Lemma> {
     let (from, to) = (model.value(terms, exact), model.value(terms, near));
-    let is_passed = |other: &&Num| {
-        let at = model.value(terms, **other);
-        terms[**other].is_decimal && (from <= at && at < to || from >= at && at > to)
+    if from == to {
+        return None;
+    }
+    let is_passed = |terms: &Terms, other: Num| {
+        let at = model.value(terms, other);
+        (from <= at && at < to || from >= at && at > to) && terms.is_decimal(other)
     };
-    let passed = *model.relevant.iter().filter(|_| from != to).find(is_passed)?;
+    let mut passed = model.relevant.iter().copied().find(|&other| is_passed(terms, other));
+    for &ground in &model.grounds {
+        passed = passed.or_else(|| terms.other_side(ground, near).filter(|&other| is_passed(terms, other)));
+    }
+    let passed = passed?;
     Some(match from < to {
         true => vec![!terms.at_most(exact, passed), terms.at_most(near, passed)],
         false => vec![!terms.at_most(passed, exact), terms.at_most(passed, near)],

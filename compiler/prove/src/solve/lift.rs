@@ -3,6 +3,8 @@
 //! The question says nothing of which item the probe is. So if no probe can be an exception to a rule, then
 //! in any answer to the question no item is, and the rule carries over to totals, counts and extremes.
 
+use std::cmp::Ordering;
+
 use spine_core::index::cover::{OutOfSteps, Steps};
 
 use super::{Model, Solved, Solver};
@@ -98,7 +100,38 @@ fn rules(model: &Model, terms: &mut Terms) -> Vec<Rule> {
             }
         }
     }
+    rules.extend(model.grounds.iter().filter_map(|&ground| of_several_totals(model, terms, ground)));
     rules
+}
+
+/// Totals that never round add up as their items do. So a sum of them has a sign if that sum has it for every item.
+fn of_several_totals(model: &Model, terms: &mut Terms, comparison: Lit) -> Option<Rule> {
+    let Number::Sum(parts, _) = &terms[terms.bound(comparison)?.number].number else { return None };
+    let as_total = |part: Num| match terms[part].number {
+        Number::Over(Fold::Total, probe, _, item) if terms[part].range.step.is_some() => Some((probe, item)),
+        _ => None,
+    };
+    let (probe, _) = parts.iter().find_map(|(part, _)| as_total(*part))?;
+    let (mut wholes, mut items) = (Vec::new(), Vec::new());
+    for (part, factor) in parts {
+        let item = match as_total(*part) {
+            Some((own, item)) if own == probe => item,
+            _ if *part == probe.length => Num::ONE,
+            _ => continue,
+        };
+        wholes.push((*part, factor.clone()));
+        items.push((item, factor.clone()));
+    }
+    if wholes.len() < 2 {
+        return None;
+    }
+    let [whole, item] = [wholes, items].map(|parts| terms.sum(parts, Rational::ZERO));
+    let ((low, high), consequence) = match model.value(terms, whole).sign() {
+        Ordering::Less => ((Num::ZERO, item), terms.at_most(Num::ZERO, whole)),
+        Ordering::Greater => ((item, Num::ZERO), terms.at_most(whole, Num::ZERO)),
+        Ordering::Equal => return None,
+    };
+    Some(Rule { probe, condition: Lit::TRUE, low, high, is_strict: false, consequence })
 }
 
 /// That every item is on one side of zero, or of a whole number just past the model's average.

@@ -20,6 +20,8 @@ struct Found {
 
 impl Solver {
     pub(super) fn add_clause(&mut self, terms: &mut Terms, clause: &[Lit]) {
+        #[cfg(feature = "smtlib")]
+        self.lemmas.push(clause.to_vec());
         self.go_back(0);
         self.load(terms, clause);
         self.add_loaded(clause);

@@ -8,6 +8,7 @@
 
 mod bounds;
 mod clauses;
+mod dive;
 mod farkas;
 mod lemmas;
 mod lift;
@@ -16,6 +17,8 @@ mod model;
 mod order;
 mod points;
 mod simplex;
+#[cfg(feature = "smtlib")]
+mod smtlib;
 
 use spine_core::index::cover::{OutOfSteps, Steps};
 
@@ -58,6 +61,8 @@ pub struct Solver {
     /// The simplex method's mark at the start of each level.
     marks: Vec<usize>,
     is_impossible: bool,
+    #[cfg(feature = "smtlib")]
+    lemmas: Vec<Vec<Lit>>,
 }
 
 impl Solver {
@@ -91,10 +96,12 @@ impl Solver {
     ) -> Result<Solved, OutOfSteps> {
         loop {
             if let Some(needed) = self.search(terms, assumed, steps)? {
+                #[cfg(feature = "smtlib")]
+                smtlib::save(terms, &[&self.roots[..], &needed].concat(), &self.lemmas);
                 return Ok(Solved::Impossible(needed));
             }
             let model = self.model(terms, assumed);
-            steps.spend(8 * self.numbers.len() * model.cost() + 2 * self.lits.len())?;
+            steps.spend(8 * self.numbers.len() + 2 * self.lits.len())?;
             let lemmas = lemmas::broken_by(&model, terms, steps)?;
             if lemmas.is_empty() {
                 return Ok(Solved::Possible(model));

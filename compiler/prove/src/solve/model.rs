@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Solver;
-use super::simplex::{BIG_WORK, Point};
+use super::simplex::Point;
 use crate::term::{Curve, Lit, Logic, Num, Number, Rational, Terms};
 
+#[derive(Clone)]
 pub struct Model {
     /// By the index of a number that is loaded and is no sum: its value, and the same without its tiny part.
     values: HashMap<Num, (Rational, Rational)>,
@@ -96,12 +97,6 @@ impl Solver {
 }
 
 impl Model {
-    /// How many times longer than usual it takes to work with these values.
-    pub fn cost(&self) -> usize {
-        let long = self.values.values().filter(|(value, _)| value.is_big()).count();
-        1 + (4 * BIG_WORK * long).div_ceil(self.values.len().max(1)).min(BIG_WORK)
-    }
-
     /// A number that is not loaded is taken for zero.
     pub fn value(&self, terms: &Terms, number: Num) -> Rational {
         self.summed(terms, number, &|part| self.values.get(&part).map_or(Rational::ZERO, |both| both.0.clone()))

@@ -28,7 +28,7 @@ pub fn broken_by(model: &Model, terms: &mut Terms, number: Num) -> Vec<Lemma> {
     }
 }
 
-fn shortened(value: Rational) -> Rational {
+pub fn shortened(value: Rational) -> Rational {
     if value.places().is_some_and(|places| places <= 8) {
         value
     } else {
@@ -91,7 +91,8 @@ fn of_rounding(model: &Model, terms: &mut Terms, near: Num, exact: Num) -> Vec<L
 
 fn of_calendar(model: &Model, terms: &mut Terms, packed: Num, day: Num) -> Vec<Lemma> {
     let (at, said) = (model.value(terms, day).floor(), model.value(terms, packed).floor());
-    let is_wrong = Month::packed(&at).is_some_and(|truth| truth != said);
+    let truth = Month::packed(&at).unwrap_or(said.clone());
+    let (is_wrong, is_far_out) = (truth != said, (&truth - &said).abs() > PACKED_MONTH.into());
     let Some((at, said)) = at.to_integer().zip(said.to_integer().filter(|said| is_wrong && said.abs() < 1 << 50))
     else {
         return Vec::new();
@@ -99,6 +100,9 @@ fn of_calendar(model: &Model, terms: &mut Terms, packed: Num, day: Num) -> Vec<L
     // The lead of the packed date over the day never falls, and is the same all through a month.
     let lead = terms.minus(packed, day);
     let mut lemmas = Vec::new();
+    if is_far_out {
+        lemmas.push(vec![terms.keeps_pace(packed, day)]);
+    }
     for month in [Month::of_day(at), Month(said.div_euclid(PACKED_MONTH))] {
         let own = Rational::from(month.0 * PACKED_MONTH - month.first_day());
         lemmas.push(vec![!terms.above(day, &month.first_day().into(), false), terms.above(lead, &own, false)]);

@@ -9,8 +9,6 @@ use crate::term::{Lit, Rational};
 
 /// After this many pivots in one check, they follow Bland's rule, which is slower but always ends.
 const FREE_PIVOTS: usize = 60;
-/// What an operation on a long fraction costs, in those on a short one.
-pub const BIG_WORK: usize = 100;
 
 /// A number, plus so many of a positive amount that is as small as need be. So `x < 1` is `x <= 1 - tiny`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,7 +93,7 @@ impl Simplex {
             let mut value = Point::ZERO;
             for (part, factor) in &self.variables[variable].parts {
                 value.add_times(&self.variables[*part].value, factor);
-                self.work += cost(&value.at);
+                self.work += 2;
             }
             self.variables[variable].value = value;
             self.variables[variable].is_stale = false;
@@ -137,6 +135,7 @@ impl Simplex {
         loop {
             self.move_free_suspects();
             let Some((variable, is_upper, target)) = self.first_stray() else { return Ok(true) };
+            self.work += Rational::take_unpaid_steps();
             if self.work > most_work {
                 return Ok(false);
             }
@@ -229,7 +228,7 @@ impl Simplex {
         for (basic, row) in &self.rows {
             if let Ok(place) = row.binary_search_by_key(&variable, |(other, _)| *other) {
                 self.variables[*basic].value.add_times(change, &row[place].1);
-                self.work += cost(&self.variables[*basic].value.at);
+                self.work += 2;
                 self.suspects.insert(*basic);
                 moved.push(*basic);
             }
@@ -271,10 +270,6 @@ impl Simplex {
     }
 }
 
-fn cost(result: &Rational) -> usize {
-    if result.is_big() { 2 * BIG_WORK } else { 2 }
-}
-
 /// `a + factor * b`.
 fn combined(a: &[(usize, Rational)], b: &[(usize, Rational)], factor: &Rational, work: &mut usize) -> Row {
     let (mut row, mut at) = (Row::with_capacity(a.len() + b.len()), 0);
@@ -288,7 +283,7 @@ fn combined(a: &[(usize, Rational)], b: &[(usize, Rational)], factor: &Rational,
             sum = &sum + &a[at].1;
             at += 1;
         }
-        *work += cost(&sum);
+        *work += 2;
         if !sum.is_zero() {
             row.push((*variable, sum));
         }

@@ -10,6 +10,9 @@ pub const PACKED_MONTH: i64 = 31;
 const MONTHS_IN_400_YEARS: i64 = 4_800;
 const DAYS_IN_400_YEARS: i64 = 146_097;
 
+/// The least and the most by which a packed date is above the line of the average month.
+const DRIFT: [i64; 2] = [732_837, 732_843];
+
 /// Months are counted from the start of the year 0. The calendar repeats, so it goes on for ever either way.
 #[derive(Clone, Copy)]
 pub struct Month(pub i64);
@@ -46,7 +49,18 @@ impl Month {
     }
 }
 
+/// How much a packed date rises for each day, over 400 years.
+fn average_rise() -> Rational {
+    &Rational::from(MONTHS_IN_400_YEARS * PACKED_MONTH) / &DAYS_IN_400_YEARS.into()
+}
+
 impl Terms {
+    /// That a packed date is within a few days of where months of the average length would put it. It always holds.
+    pub fn keeps_pace(&mut self, packed: Num, day: Num) -> Lit {
+        let drift = self.sum(vec![(packed, Rational::ONE), (day, -&average_rise())], Rational::ZERO);
+        self.between(drift, &DRIFT[0].into(), &DRIFT[1].into())
+    }
+
     /// The day must be a whole number.
     pub fn packed(&mut self, day: Num) -> Num {
         self.of_calendar(Curve::Calendar, Month::packed, day, |_, _| Vec::new())
@@ -77,5 +91,19 @@ impl Terms {
         let own = &self[argument].range;
         let [low, high] = [&own.low, &own.high].map(|end| end.as_ref().and_then(function));
         self.add_number(Number::Rising(curve, argument), Range { low, high, step: Some(Rational::ONE) }, axioms)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_day_of_the_calendars_cycle_drifts_further() {
+        let drift = |day: i64| &Month::packed(&day.into()).unwrap() - &(&average_rise() * &day.into());
+        let drifts: Vec<Rational> = (-1..DAYS_IN_400_YEARS).map(drift).collect();
+        assert_eq!(drifts[0], drifts[drifts.len() - 1], "it repeats");
+        assert_eq!(drifts.iter().min().unwrap().floor(), DRIFT[0].into());
+        assert_eq!(drifts.iter().max().unwrap().ceiling(), DRIFT[1].into());
     }
 }

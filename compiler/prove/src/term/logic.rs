@@ -147,6 +147,16 @@ impl Terms {
         Some(Bound { number: *number, is_upper: !lit.is_negated(), at, is_strict })
     }
 
+    /// What a comparison of a sum compares one part with: `y + 1` for `x` in `x - y <= 1`.
+    pub fn other_side(&mut self, lit: Lit, part: Num) -> Option<Num> {
+        let Logic::Below { number, bound, .. } = self.logic(lit) else { return None };
+        let Number::Sum(parts, _) = &self[*number].number else { return None };
+        let (_, own) = parts.iter().find(|(other, _)| *other == part)?;
+        let others = parts.iter().filter(|(other, _)| *other != part);
+        let moved = others.map(|(other, factor)| (*other, -&(factor / own))).collect();
+        Some(self.sum(moved, bound / own))
+    }
+
     pub fn is_multiple(&mut self, number: Num, step: &Rational) -> Lit {
         let count = self.scaled(number, &(&Rational::ONE / step));
         let whole = self.floor(count);

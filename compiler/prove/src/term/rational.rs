@@ -1,13 +1,14 @@
 //! Exact fractions. Nearly all of them fit two words, and those cost no allocation.
 
+use std::borrow::Cow;
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_rational::BigRational;
-use num_traits::{Signed, ToPrimitive};
+use num_traits::{One, Signed, ToPrimitive, Zero};
 use spine_core::Decimal;
 
 /// In lowest terms, and small if it can be, so that equal numbers are equal values.
@@ -15,15 +16,34 @@ use spine_core::Decimal;
 pub enum Rational {
     /// The denominator is positive, and the numerator is not `i64::MIN`.
     Small(i64, i64),
-    Big(Box<BigRational>),
+    /// The denominator is positive.
+    Big(Box<(BigInt, BigInt)>),
 }
 
 use Rational::{Big, Small};
+
+/// What one operation on long integers costs, in the steps of a search.
+const LONG_OPERATION: usize = 8;
+
+thread_local! {
+    /// Only the operators know how long their numbers are, and they cannot be handed a budget.
+    static UNPAID_STEPS: Cell<usize> = const { Cell::new(0) };
+}
+
+fn charge(operations: usize, longest: &BigInt) {
+    let words = longest.bits() as usize / 64;
+    UNPAID_STEPS.set(UNPAID_STEPS.get() + operations * (LONG_OPERATION + words));
+}
 
 impl Rational {
     pub const ZERO: Self = Small(0, 1);
     pub const ONE: Self = Small(1, 1);
     pub const HALF: Self = Small(1, 2);
+
+    /// The steps that long fractions have taken on this thread since it was last called. They can be most of a search's time.
+    pub fn take_unpaid_steps() -> usize {
+        UNPAID_STEPS.take()
+    }
 
     /// The denominator must not be zero.
     fn reduced(numerator: i128, denominator: i128) -> Self {
@@ -35,27 +55,34 @@ impl Rational {
         if (-MOST..=MOST).contains(&numerator) && denominator <= MOST {
             return Small(numerator as i64, denominator as i64);
         }
-        Big(Box::new(BigRational::new_raw(numerator.into(), denominator.into())))
+        Big(Box::new((numerator.into(), denominator.into())))
     }
 
-    fn of_big(value: BigRational) -> Self {
-        match (value.numer().to_i64(), value.denom().to_i64()) {
-            (Some(numerator), Some(denominator)) if numerator != i64::MIN => Small(numerator, denominator),
-            _ => Big(Box::new(value)),
+    /// The same, of any length.
+    fn reduced_big(numerator: BigInt, denominator: BigInt) -> Self {
+        charge(4, &numerator);
+        if let Some((numerator, denominator)) = narrowed(&numerator).zip(narrowed(&denominator)) {
+            return Self::reduced(numerator, denominator);
         }
+        let divisor = common_big_divisor(numerator.abs(), denominator.abs()) * denominator.signum();
+        if divisor.is_one() {
+            return Big(Box::new((numerator, denominator)));
+        }
+        Self::reduced_big(numerator / &divisor, denominator / &divisor)
     }
 
-    fn big(&self) -> BigRational {
+    /// The numerator, and the denominator.
+    fn big(&self) -> Cow<'_, (BigInt, BigInt)> {
         match self {
-            Small(numerator, denominator) => BigRational::new_raw((*numerator).into(), (*denominator).into()),
-            Big(value) => (**value).clone(),
+            Small(numerator, denominator) => Cow::Owned(((*numerator).into(), (*denominator).into())),
+            Big(parts) => Cow::Borrowed(parts),
         }
     }
 
     pub fn power_of_ten(exponent: i32) -> Self {
-        let size = match 10i64.checked_pow(exponent.unsigned_abs()) {
-            Some(size) => Small(size, 1),
-            None => Self::of_big(BigInt::from(10).pow(exponent.unsigned_abs()).into()),
+        let size = match 10i128.checked_pow(exponent.unsigned_abs()) {
+            Some(size) => Self::reduced(size, 1),
+            None => Self::reduced_big(BigInt::from(10).pow(exponent.unsigned_abs()), BigInt::one()),
         };
         if exponent < 0 { &Self::ONE / &size } else { size }
     }
@@ -71,7 +98,7 @@ impl Rational {
     pub fn is_integer(&self) -> bool {
         match self {
             Small(_, denominator) => *denominator == 1,
-            Big(value) => value.is_integer(),
+            Big(parts) => parts.1.is_one(),
         }
     }
 
@@ -79,7 +106,7 @@ impl Rational {
     pub fn sign(&self) -> Ordering {
         match self {
             Small(numerator, _) => numerator.cmp(&0),
-            Big(value) if value.is_negative() => Ordering::Less,
+            Big(parts) if parts.0.is_negative() => Ordering::Less,
             Big(_) => Ordering::Greater,
         }
     }
@@ -95,7 +122,7 @@ impl Rational {
     pub fn floor(&self) -> Self {
         match self {
             Small(numerator, denominator) => Small(numerator.div_euclid(*denominator), 1),
-            Big(value) => Self::of_big(value.floor()),
+            Big(parts) => Self::reduced_big(parts.0.div_floor(&parts.1), BigInt::one()),
         }
     }
 
@@ -130,15 +157,15 @@ impl Rational {
             let [a, b, c, d] = [a, b, c, d].map(|part| u128::from(part.unsigned_abs()));
             return Self::reduced(common_divisor(a * d, c * b) as i128, (b * d) as i128);
         }
-        let (a, b) = (self.big(), other.big());
-        Self::of_big(BigRational::new(a.numer().gcd(b.numer()), a.denom().lcm(b.denom())))
+        let ((a, b), (c, d)) = (&*self.big(), &*other.big());
+        Self::reduced_big(common_big_divisor((a * d).abs(), (c * b).abs()), b * d)
     }
 
     /// The decimal places that it takes, if a `Decimal` has that many.
     pub fn places(&self) -> Option<u32> {
         let denominator = match self {
             Small(_, denominator) => i128::from(*denominator),
-            Big(value) => value.denom().to_i128()?,
+            Big(parts) => parts.1.to_i128()?,
         };
         (0..=Decimal::MAX_SCALE).find(|&places| 10i128.pow(places) % denominator == 0)
     }
@@ -152,7 +179,7 @@ impl Rational {
         let places = self.places()?;
         let units = match self * &Self::power_of_ten(places as i32) {
             Small(units, _) => units.into(),
-            Big(units) => units.numer().to_i128()?,
+            Big(parts) => parts.0.to_i128()?,
         };
         Decimal::try_from_i128_with_scale(units, places).ok()
     }
@@ -173,6 +200,24 @@ fn common_divisor(mut a: u128, mut b: u128) -> u128 {
     a.into()
 }
 
+/// By Euclid's method. That of `num-integer` shifts one bit at a time, and is many times slower at these lengths.
+fn common_big_divisor(mut a: BigInt, mut b: BigInt) -> BigInt {
+    while !b.is_zero() {
+        if let Some((a, b)) = a.to_u128().zip(b.to_u128()) {
+            return common_divisor(a, b).into();
+        }
+        charge(1, &a);
+        a %= &b;
+        std::mem::swap(&mut a, &mut b);
+    }
+    a
+}
+
+/// `i128::MIN` is left out, since it has no opposite.
+fn narrowed(number: &BigInt) -> Option<i128> {
+    number.to_i128().filter(|number| *number != i128::MIN)
+}
+
 impl From<i64> for Rational {
     fn from(value: i64) -> Self {
         if value == i64::MIN { Self::reduced(value.into(), 1) } else { Small(value, 1) }
@@ -191,7 +236,7 @@ impl Neg for &Rational {
     fn neg(self) -> Rational {
         match self {
             Small(numerator, denominator) => Small(-numerator, *denominator),
-            Big(value) => Rational::of_big(-&**value),
+            Big(parts) => Big(Box::new((-&parts.0, parts.1.clone()))),
         }
     }
 }
@@ -206,7 +251,14 @@ impl Add for &Rational {
             (&Small(a, b), &Small(c, d)) => {
                 Rational::reduced(a as i128 * d as i128 + c as i128 * b as i128, b as i128 * d as i128)
             }
-            _ => Rational::of_big(self.big() + other.big()),
+            _ => {
+                let ((a, b), (c, d)) = (&*self.big(), &*other.big());
+                if b == d {
+                    Rational::reduced_big(a + c, b.clone())
+                } else {
+                    Rational::reduced_big(a * d + c * b, b * d)
+                }
+            }
         }
     }
 }
@@ -228,7 +280,10 @@ impl Mul for &Rational {
             (only, Small(1, 1)) | (Small(1, 1), only) => only.clone(),
             (only, Small(-1, 1)) | (Small(-1, 1), only) => -only,
             (&Small(a, b), &Small(c, d)) => Rational::reduced(a as i128 * c as i128, b as i128 * d as i128),
-            _ => Rational::of_big(self.big() * other.big()),
+            _ => {
+                let ((a, b), (c, d)) = (&*self.big(), &*other.big());
+                Rational::reduced_big(a * c, b * d)
+            }
         }
     }
 }
@@ -240,8 +295,12 @@ impl Div for &Rational {
     fn div(self, other: Self) -> Rational {
         match (self, other) {
             (only, Small(1, 1)) => only.clone(),
-            (&Small(a, b), &Small(c, d)) if c != 0 => Rational::reduced(a as i128 * d as i128, b as i128 * c as i128),
-            _ => Rational::of_big(self.big() / other.big()),
+            (_, Small(0, _)) => unreachable!("callers test a divisor for zero"),
+            (&Small(a, b), &Small(c, d)) => Rational::reduced(a as i128 * d as i128, b as i128 * c as i128),
+            _ => {
+                let ((a, b), (c, d)) = (&*self.big(), &*other.big());
+                Rational::reduced_big(a * d, b * c)
+            }
         }
     }
 }
@@ -252,8 +311,9 @@ impl Ord for Rational {
             (Small(a, b), Small(c, d)) if b == d => a.cmp(c),
             (&Small(a, b), &Small(c, d)) => (a as i128 * d as i128).cmp(&(c as i128 * b as i128)),
             _ => {
-                let (a, b) = (self.big(), other.big());
-                (a.numer() * b.denom()).cmp(&(b.numer() * a.denom()))
+                let ((a, b), (c, d)) = (&*self.big(), &*other.big());
+                charge(2, a);
+                (a * d).cmp(&(c * b))
             }
         }
     }
@@ -268,6 +328,7 @@ impl PartialOrd for Rational {
 /// As `n` or `n/d`.
 impl fmt::Debug for Rational {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.big())
+        let (numerator, denominator) = &*self.big();
+        if denominator.is_one() { write!(f, "{numerator}") } else { write!(f, "{numerator}/{denominator}") }
     }
 }

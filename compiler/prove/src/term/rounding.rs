@@ -2,7 +2,7 @@
 
 use spine_core::Decimal;
 
-use super::{Curve, Num, Number, Range, Rational, Terms};
+use super::{Curve, Lit, Num, Number, Range, Rational, Terms};
 
 /// The error that the solver starts with, as a power of ten. It is far too large, and so is short to write.
 const ROUGH_ERROR: i32 = -6;
@@ -36,8 +36,13 @@ pub fn rounding_error(power: i32) -> Rational {
 }
 
 impl Terms {
+    /// Whether it is what it rounds to, in every case.
+    pub fn is_decimal(&self, number: Num) -> bool {
+        self[number].is_decimal || self[number].range.is_decimal()
+    }
+
     pub fn rounded(&mut self, exact: Num) -> Num {
-        if self[exact].range.is_decimal() || self[exact].is_decimal {
+        if self.is_decimal(exact) {
             return exact;
         }
         if let Some(cases) = self.listed(exact) {
@@ -55,7 +60,7 @@ impl Terms {
             let mut axioms = vec![terms.is_near(near, exact, &any)];
             let size = Rational::power_of_ten(12);
             let is_moderate = if terms[exact].range.size().is_some_and(|most| most <= Rational::power_of_ten(22)) {
-                super::Lit::TRUE
+                Lit::TRUE
             } else {
                 terms.between(exact, &-&size, &size)
             };
@@ -69,7 +74,7 @@ impl Terms {
         })
     }
 
-    pub fn is_near(&mut self, a: Num, b: Num, error: &Rational) -> super::Lit {
+    pub fn is_near(&mut self, a: Num, b: Num, error: &Rational) -> Lit {
         let difference = self.minus(a, b);
         self.between(difference, &-error, error)
     }

@@ -63,7 +63,7 @@ fn facts_survive_being_written_and_read_again() {
 
 #[test]
 fn the_same_files_give_the_same_code() {
-    let compilation = Compilation::of(&engines::fixtures(), &[]);
+    let compilation = Compilation::of(&engines::fixtures(), &[], 1);
     let from_another_process = std::fs::read_to_string(engines::written("fixtures.rs")).unwrap();
     assert!(
         compilation.formatted().replace("use ::spine_runtime::__private", "use super::__spine") == from_another_process

@@ -2,6 +2,7 @@
 
 use spine_core::json::{self, ObjectWriter};
 use spine_core::text::printable;
+use spine_project::Example;
 use spine_project::diff::{Change, Diff};
 
 /// A comment on a pull request has a limit on its length, and its reader has one too.
@@ -43,21 +44,26 @@ pub fn markdown(diff: &Diff) -> String {
         let (node, rule) = if has_nodes { ("| Node ", "|---") } else { ("", "") };
         out += &format!("\n{node}| Where | Before | After | Example |\n{rule}|---|---|---|---|\n");
     }
-    for change in diff.changes.iter().take(MOST_ROWS) {
-        let example = change.example.as_ref().map(|example| {
-            let more = example.more().into_iter().map(|(key, json)| format!("<br>{key}: {}", code(&json)));
-            let results = change.results.iter().map(|moved| format!("<br>result: {}", code(&moved.to_string())));
-            code(&example.facts) + &more.chain(results).collect::<String>()
-        });
-        let cells = change.node.iter().cloned().chain([change.place(), change.old.to_string(), change.new.to_string()]);
-        let cells: Vec<String> =
-            cells.map(|cell| code(&cell)).chain([example.unwrap_or("unproven".to_owned())]).collect();
-        out += &format!("| {} |\n", cells.join(" | "));
-    }
+    out.extend(diff.changes.iter().take(MOST_ROWS).map(row));
     if diff.changes.len() > MOST_ROWS {
         out += &format!("\n`spine diff` lists {} more.\n", diff.changes.len() - MOST_ROWS);
     }
     out
+}
+
+fn row(change: &Change) -> String {
+    let labelled = |label: &str, text: &str| format!("<br>{label}: {}", code(text));
+    let mut place = code(&change.place());
+    place.extend(change.edits.iter().map(|edit| labelled("edit", edit)));
+
+    let mut example = change.example.as_ref().map_or("unproven".to_owned(), |example| code(&example.facts));
+    example.extend(change.example.iter().flat_map(Example::more).map(|(key, json)| labelled(key, &json)));
+    example.extend(change.results.iter().map(|moved| labelled("result", &moved.to_string())));
+    example.extend(change.doubt.iter().map(|doubt| labelled("why", doubt)));
+
+    let mut cells: Vec<String> = change.node.iter().map(|node| code(node)).collect();
+    cells.extend([place, code(&change.old.to_string()), code(&change.new.to_string()), example]);
+    format!("| {} |\n", cells.join(" | "))
 }
 
 /// A code span in a table's cell, which nothing in the text can end.

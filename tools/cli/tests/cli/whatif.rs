@@ -57,3 +57,48 @@ fn the_report_of_a_record_has_the_same_answer() {
     let page = folder.run("report r.json --out - --want offer.answer=accept --vary person.debt");
     assert!(page.stdout.contains("were 1050, not 1500"), "{}", page.stderr);
 }
+
+#[test]
+fn a_band_that_lies_between_two_hundredths_is_found() {
+    let table = "{id: t, version: 1, hit_policy: FIRST, inputs: [{name: rate, type: number}], outputs: [band],
+        rules: [{when: {rate: '[0.001..0.005]'}, then: {band: low}}], default: {band: other}}";
+    for rate in ["0.02", "20"] {
+        let facts = format!(r#"{{"rate": {rate}}}"#);
+        let run = Folder::new().table(table).pipe("whatif t.dmn.yaml --input - --want band=low --vary rate", &facts);
+        assert_eq!(run.stdout, format!("if `rate` were 0.005, not {rate}\n"));
+    }
+}
+
+#[test]
+fn nothing_is_ruled_out_that_an_agent_which_was_skipped_could_give() {
+    let workflow = "{name: w, version: 1, input_data: {person: {schema: person.json}}, nodes: [
+        {id: r, only_if: person.age > 60, edge: {agent: a.yaml, sees: [person]}, gate: {schema: r.json}},
+        {id: offer, decision: t.dmn.yaml, inputs: [r]}]}";
+    let table = "{id: offer, version: 1, hit_policy: FIRST, outputs: [answer],
+        rules: [{when: {r.ok: true}, then: {answer: accept}}], default: {answer: decline}}";
+    let folder = policy()
+        .table(table)
+        .with("workflow.yaml", workflow)
+        .with(
+            "a.yaml",
+            "{name: a, model: {provider: anthropic, name: m, max_tokens: 9}, instructions: {inline: Read.}}",
+        )
+        .with("r.json", r#"{"type": "object", "required": ["ok"], "properties": {"ok": {"type": "boolean"}}}"#);
+    let vary = |fact: &str| {
+        folder.pipe(&format!("whatif workflow.yaml --input - --want offer.answer=accept --vary {fact}"), DECLINED)
+    };
+    vary("person.age").assert_fails(1, "none is ruled out: other facts may need an answer from `r`");
+    vary("person.debt").assert_fails(1, "it is proved that no values");
+}
+
+#[test]
+fn a_diff_gives_the_edit_and_the_result_in_markdown_and_on_its_page() {
+    let folder = policy()
+        .with("new.dmn.yaml", OFFER.replace("person.debt /", "(person.debt + 100) /"))
+        .with("new.yaml", WORKFLOW.replace("t.dmn.yaml", "new.dmn.yaml"));
+    let edit = "load was `person.debt / person.income`, and is `(person.debt + 100) / person.income`";
+    let markdown = folder.run("diff workflow.yaml new.yaml --format markdown").stdout;
+    assert!(markdown.contains(edit) && markdown.contains(r#"goes from "accept" to "decline""#), "{markdown}");
+    let page = folder.run("report new.yaml --against workflow.yaml --out -").stdout;
+    assert!(page.contains(edit) && page.contains("<b>offer.answer</b>"), "{page}");
+}

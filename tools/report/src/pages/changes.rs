@@ -61,20 +61,28 @@ pub fn of_diff(diff: &Diff, versions: [&Policy; 2]) -> Page {
 fn region(change: &Change) -> Markup {
     html! {
         tr {
-            td { @if let Some(node) = &change.node { b { (Text(node)) } ": " } (Text(change.place())) }
+            td {
+                @if let Some(node) = &change.node { b { (Text(node)) } ": " }
+                (Text(change.place()))
+                @for edit in &change.edits { br; span.quiet { (Text(edit)) } }
+            }
             td { (Text(change.old.to_string())) }
             td { (Text(change.new.to_string())) }
             td {
                 @match &change.example {
                     Some(example) => {
                         (Text(value::describe(change.columns.iter().map(|(name, value)| (name.as_str(), value)))))
+                        @for moved in &change.results { br; b { (Text(&moved.name)) } " " (arrow(&moved.old, &moved.new)) }
                         details {
                             summary { "To run it" }
                             code { (Text(&example.facts)) }
                             @for (key, json) in example.more() { br; (key) ": " code { (Text(json)) } }
                         }
                     }
-                    None => span.mark.bad { "unproven" },
+                    None => {
+                        span.mark.bad { "unproven" }
+                        @if let Some(doubt) = &change.doubt { " " (Text(doubt)) }
+                    }
                 }
             }
         }

@@ -31,7 +31,7 @@ pub fn of_record(replayed: &Replayed, wish: Option<&Wish<'_>>, effort: Effort<'_
     let tape = view::parse(replayed.record().as_json())?;
     let record = RecordView::new(tape.root());
     let workflow = replayed.policy();
-    let (proved, found) = check_snapshot(workflow.clone());
+    let (proved, found) = check_snapshot(workflow.clone(), effort);
     let given = given(record)?;
     let run = given.trial(workflow).ok();
     let what_if =

@@ -1,23 +1,22 @@
 //! Cases at the edges of every rule that can win, in each period of its dated values, and where a node is skipped.
 
-use spine_core::domain::{Cut, Interval, Set};
-use spine_core::index::ClassSet;
+mod confirm;
+mod demands;
+
 use spine_core::index::cover::{Area, Cover, Region, cover};
 use spine_core::policy::{Decision, Policy};
-use spine_core::table::{HitPolicy, Table};
-use spine_core::value::Value;
-use spine_core::{Date, date, json};
+use spine_core::table::HitPolicy;
 
 use crate::Effort;
-use crate::example::{Draft, Example, Run};
+use crate::example::{Draft, Example};
 use crate::grid::{Grid, Neighbours};
 use crate::lower::{Lowering, Use};
 use crate::search::{Answer, Goal, Question, Search};
 use crate::term::Lit;
 use crate::world::World;
+use confirm::boundary;
+use demands::{Demands, corner, member, periods};
 
-/// The latest ones of a table each get a case for every rule.
-const MOST_PERIODS: usize = 12;
 /// Each case has one of so many shares of a question's steps.
 const SHARES: usize = 20;
 
@@ -47,9 +46,6 @@ enum Aim {
     Row(usize),
     Skipped,
 }
-
-/// For some columns, the values that each must have.
-type Demands = Vec<(usize, Set)>;
 
 struct Node<'s, 'a> {
     search: &'s mut Search<'a>,
@@ -178,14 +174,6 @@ impl Node<'_, '_> {
     }
 }
 
-/// The empty set stands for null.
-fn member(set: &Set) -> Value {
-    match set {
-        Set::Ordered(ordered) => ordered.sample(Interval::ALL).into(),
-        _ => set.members().and_then(|members| members.into_iter().next()).into(),
-    }
-}
-
 fn reaches(lowering: &mut Lowering<'_>, one: &Use, row: usize, demands: &Demands) -> Lit {
     let mut all = vec![one.decided.row(row).map_or(Lit::FALSE, |row| row.wins)];
     for (column, set) in demands {
@@ -193,90 +181,4 @@ fn reaches(lowering: &mut Lowering<'_>, one: &Use, row: usize, demands: &Demands
         all.extend([lowering.is_in(value, set), value.is_null.is(set.is_empty())]);
     }
     lowering.terms.all(all)
-}
-
-/// The lowest value of each column that the region narrows, or the highest.
-fn corner(grid: &Grid, region: &Region, is_high: bool) -> Demands {
-    let mut demands = Demands::new();
-    for (dimension, classes) in grid.index.dimensions.iter().zip(region) {
-        let column = &grid.table.columns[dimension.columns[0]];
-        let is_tested = dimension.classes.count() > 1
-            && (*classes != dimension.classes.all() || column.formula.expr.as_path().is_some());
-        if !is_tested || column.is_hidden {
-            continue;
-        }
-        let class = if is_high { classes.hull().end - 1 } else { classes.hull().start };
-        let top = dimension
-            .classes
-            .members(&ClassSet::only(class))
-            .filter(|_| is_high)
-            .and_then(|members| members.sample_from_top());
-        let value = top.unwrap_or_else(|| dimension.classes.samples[class as usize].clone());
-        let is_any_other = column.formula.set == Set::Open && class + 1 == dimension.classes.definite().len() as u32;
-        if !is_any_other {
-            demands.push((
-                dimension.columns[0],
-                Set::Listed(Some(value).filter(|value| !value.is_null()).into_iter().collect()),
-            ));
-        }
-    }
-    demands
-}
-
-/// Each but the first, in words and as a demand of the table's date.
-fn periods(table: &Table) -> Vec<(String, Demands)> {
-    let column = table.columns.iter().position(|column| column.is_date);
-    let Some((column, dated)) = column.zip(table.dated.as_ref()) else { return Vec::new() };
-    let Set::Ordered(days) = &table.columns[column].formula.set else { return Vec::new() };
-    let cut = |day: &Date| Cut::before(date::to_days(*day).into());
-    let cuts: Vec<Cut> =
-        [Interval::ALL.low].into_iter().chain(dated.changes().iter().map(cut)).chain([Interval::ALL.high]).collect();
-    let periods = cuts.windows(2).map(|ends| days.restrict([Interval { low: ends[0], high: ends[1] }]));
-    let periods: Vec<_> = periods
-        .filter_map(|period| Some((days.describe(period.hull()?), vec![(column, Set::Ordered(period))])))
-        .skip(1)
-        .collect();
-    periods[periods.len().saturating_sub(MOST_PERIODS)..].to_vec()
-}
-
-/// The case, as yet with no name, if it comes to the aim and the whole policy decides it.
-fn boundary(world: &World<'_>, place: usize, aim: Aim, demands: &Demands, draft: &Draft) -> Option<Boundary> {
-    let (policy, example) = (world.policy(), world.example(draft));
-    let run = Run::new(policy, &example).ok().filter(|run| run.is_complete() && run.keeps_invariants())?;
-    let (decision, outcomes) = (policy.nodes[place].decision()?, run.outcomes(place)?);
-    let table = &decision.table;
-    let is_reached = match aim {
-        Aim::Skipped => run.is_skipped(place),
-        Aim::Row(row) => run.scans(place).iter().any(|scanned| {
-            let is_met = |(column, set): &(usize, Set)| {
-                scanned.columns[*column]
-                    .as_ref()
-                    .is_some_and(|value| if value.is_null() { set.is_empty() } else { set.contains(value) })
-            };
-            let is_row = |outcome: &spine_core::table::Outcome| {
-                let mut rules = outcome.matched.iter().flatten().chain(&outcome.rule);
-                if row == table.rules.len() { outcome.is_default } else { rules.any(|&rule| rule as usize == row + 1) }
-            };
-            scanned.outcome.as_ref().is_ok_and(is_row) && demands.iter().all(is_met)
-        }),
-    };
-    is_reached.then_some(())?;
-    let mut asked = Vec::new();
-    for (at, node, own) in policy.decisions() {
-        let is_overridden = example.overrides.iter().any(|(id, _)| *id == node.id);
-        let stops = own.human.is_some()
-            && run.scans(at).iter().flat_map(|scanned| &scanned.outcome).any(|outcome| own.stops_for(&outcome.outputs));
-        if is_overridden && !stops {
-            return None;
-        }
-        let confirmed = own.table.outputs.iter().filter(|output| output.from_model).map(|output| output.name.clone());
-        asked.extend(stops.then(|| (node.id.clone(), confirmed.collect())));
-    }
-    let outputs = json::written(|out| match decision.for_each {
-        _ if aim == Aim::Skipped => out.push_str("null"),
-        Some(_) => table.write_outputs_by_name(outcomes.iter().map(|outcome| &outcome.outputs[..]), out),
-        None => table.write_outputs(&outcomes[0].outputs, out),
-    });
-    let rule = outcomes.first().and_then(|outcome| outcome.rule).filter(|_| policy.lone_table().is_some());
-    Some(Boundary { name: String::new(), example, part: policy.nodes[place].id.clone(), outputs, rule, asked })
 }
