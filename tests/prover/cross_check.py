@@ -28,12 +28,12 @@ def collect(folder: Path, policies: list[Path]) -> None:
     subprocess.run(["cargo", "build", "--quiet", "-p", "spine-dmn-cli", *packages], cwd=ROOT, check=True)
     spine = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/spine"
     for policy in policies:
-        subprocess.run([spine, "check", policy], env=environment, capture_output=True)
+        subprocess.run([spine, "check", policy], env=environment, check=False, capture_output=True)
 
 
 def judge(formula: Path) -> str:
     command = ["z3", f"-t:{PATIENCE_MS}", f"-T:{4 * PATIENCE_MS // 1000}", str(formula)]
-    printed = subprocess.run(command, capture_output=True, text=True).stdout
+    printed = subprocess.run(command, check=False, capture_output=True, text=True).stdout
     if "(error" in printed and "canceled" not in printed:
         sys.exit(f"z3 cannot read {formula}: {printed}")
     words = [word for word in printed.split() if word in ("exact", "loose", "sat", "unsat", "unknown")]
