@@ -29,7 +29,6 @@ pub struct Attempt {
     pub longest_list: usize,
     /// A factor of 1 makes a product linear, which is the short way to one that must have an exact value.
     tried_as_one: HashSet<Num>,
-    rounds: usize,
 }
 
 pub enum Ended<T> {
@@ -75,7 +74,6 @@ impl Attempt {
             is_stuck: false,
             longest_list: 0,
             tried_as_one: HashSet::new(),
-            rounds: 0,
         }
     }
 
@@ -91,11 +89,13 @@ impl Attempt {
         lifts: bool,
         steps: &mut Steps,
     ) -> Ended<T> {
-        for _ in 0..rounds {
+        for count in 1..=rounds {
             if self.is_stuck || self.solver.is_none() {
                 break;
             }
-            let round = self.round(lowering, confirm, lifts, steps);
+            // A dive costs many rounds, so it is tried less and less often.
+            let dives = matches!(self.detail, Detail::Examples { .. }) && count > 1 && count.is_power_of_two();
+            let round = self.round(lowering, confirm, lifts, dives, steps);
             self.is_out_of_steps = round.is_err();
             match round {
                 Ok(Ended::Open) => {}
@@ -114,6 +114,7 @@ impl Attempt {
         lowering: &mut Lowering<'_>,
         confirm: &dyn Fn(&[Draft]) -> Option<T>,
         lifts: bool,
+        dives: bool,
         steps: &mut Steps,
     ) -> Result<Ended<T>, OutOfSteps> {
         let Some(solver) = &mut self.solver else { return Ok(Ended::Open) };
@@ -131,9 +132,7 @@ impl Attempt {
         let lengths = lowering.lengths.iter().filter_map(|&length| model.given(&lowering.terms, length).to_integer());
         self.longest_list = lengths.max().unwrap_or(0) as usize;
 
-        self.rounds += 1;
-        let is_for_examples = matches!(self.detail, Detail::Examples { .. });
-        if is_for_examples && self.rounds > 1 && self.rounds.is_power_of_two() {
+        if dives {
             let exact = solver.dive(&mut lowering.terms, model.clone(), steps)?;
             if let Some(found) = exact.and_then(|exact| self.goal.example(lowering, &exact, confirm)) {
                 return Ok(found);
@@ -155,7 +154,7 @@ impl Attempt {
         self.suspects = wrong.into_iter().chain(unfollowed).collect();
         self.suspects.sort_by_key(is_rounding);
         let is_lifted = lifts && solver.lift(&mut lowering.terms, &model, steps)?;
-        let may_lift_later = !lifts && !is_for_examples;
+        let may_lift_later = !lifts && !matches!(self.detail, Detail::Examples { .. });
         self.is_stuck = wrong.is_none() && !is_lifted && !may_lift_later;
         Ok(Ended::Open)
     }

@@ -65,16 +65,19 @@ impl<'a> Search<'a> {
         let all = steps.0;
         let mut proof = self.attempt(Detail::Sketch, question, steps);
         self.run(&mut proof, question, (FIRST_ROUNDS, false), all / 64, steps)?;
-        self.try_examples(SHORT, question, all / 16, steps)?;
+        let mut unfinished = self.try_examples(SHORT, question, all / 16, steps)?;
         self.run(&mut proof, question, (3 * FIRST_ROUNDS, true), all / 4, steps)?;
         for detail in self.longer_examples(proof.longest_list) {
-            self.try_examples(detail, question, all / 8, steps)?;
+            unfinished = unfinished.or(self.try_examples(detail, question, all / 8, steps)?);
+        }
+        self.run(&mut proof, question, (ROUNDS, true), all / 16, steps)?;
+        if let Some(mut attempt) = unfinished {
+            self.look_further(&mut attempt, question, steps.0 / 2, steps)?;
         }
         if self.lowering(Detail::Sketch).is_sketchy {
-            self.run(&mut proof, question, (ROUNDS, true), all / 16, steps)?;
             proof = self.attempt(Detail::Whole, question, steps);
         }
-        let rounds = 5 * ROUNDS * self.effort.budget as usize;
+        let rounds = 4 * ROUNDS * self.effort.budget as usize;
         self.run(&mut proof, question, (rounds, true), all, steps)?;
         let detail = proof.detail;
         Ok(Doubt::of(proof, self.lowering(detail)))
@@ -83,10 +86,9 @@ impl<'a> Search<'a> {
     /// Only looks for an example, so `None` proves nothing.
     pub fn example<T>(&mut self, question: &Question<'_, T>, steps: &mut Steps) -> Option<(Vec<Draft>, T)> {
         let all = steps.0;
-        let found = self.try_examples(SHORT, question, all / 3, steps).and_then(|()| {
-            self.longer_examples(0)
-                .into_iter()
-                .try_for_each(|detail| self.try_examples(detail, question, all / 4, steps))
+        let found = self.try_examples(SHORT, question, all / 3, steps).and_then(|_| {
+            let mut details = self.longer_examples(0).into_iter();
+            details.try_for_each(|detail| self.try_examples(detail, question, all / 4, steps).map(drop))
         });
         self.tidy();
         if let Err(Answer::Found(drafts, shown)) = found { Some((drafts, shown)) } else { None }
@@ -122,15 +124,28 @@ impl<'a> Search<'a> {
         vec![long(2, 3), long(1, longest_list.clamp(24, 400)), long(3, 12), UNROUND]
     }
 
+    /// It gives the attempt, if that was getting somewhere when its steps ran out.
     fn try_examples<T>(
         &mut self,
         detail: Detail,
         question: &Question<'_, T>,
         most: usize,
         steps: &mut Steps,
-    ) -> Result<(), Answer<T>> {
+    ) -> Result<Option<Attempt>, Answer<T>> {
         let mut attempt = self.attempt(detail, question, steps);
-        match self.run(&mut attempt, question, (ROUNDS, false), most, steps) {
+        self.look_further(&mut attempt, question, most, steps)?;
+        Ok((attempt.is_out_of_steps && attempt.guess.is_some()).then_some(attempt))
+    }
+
+    /// A lowering for examples leaves cases out, so finding none in it proves nothing.
+    fn look_further<T>(
+        &mut self,
+        attempt: &mut Attempt,
+        question: &Question<'_, T>,
+        most: usize,
+        steps: &mut Steps,
+    ) -> Result<(), Answer<T>> {
+        match self.run(attempt, question, (ROUNDS, false), most, steps) {
             Err(Answer::Never) => Ok(()),
             other => other,
         }

@@ -1,6 +1,6 @@
-//! A short way to an example: holding one function after another where it is linear.
+//! Short ways to an example: holding one number after another on its step, or where a function is linear.
 //!
-//! Lemmas alone may never get there, since the next model can always move just past the last lemma.
+//! Branches and lemmas alone may never get there, since the next model can always move just past the last of them.
 
 use spine_core::index::cover::{OutOfSteps, Steps};
 
@@ -24,6 +24,34 @@ impl Solver {
             for hold in ways_to_hold(&model, terms, wrong) {
                 held.push(hold);
                 if let Solved::Possible(next) = self.solve(terms, &held, steps)? {
+                    model = next;
+                    continue 'deeper;
+                }
+                held.pop();
+            }
+            break;
+        }
+        Ok(None)
+    }
+
+    /// A model near this one in which every number is on its step. `None` shows nothing.
+    pub(super) fn round_off(
+        &mut self,
+        terms: &mut Terms,
+        assumed: &[Lit],
+        mut model: Model,
+        steps: &mut Steps,
+    ) -> Result<Option<Model>, OutOfSteps> {
+        let mut held = assumed.to_vec();
+        'deeper: for _ in 0..DEEPEST {
+            // The first is the nearest to the inputs, and the others follow from those.
+            let Some((stray, step)) = model.strays(terms).next() else { return Ok(Some(model)) };
+            let value = model.value(terms, stray);
+            for whole in [value.down_to(step), value.up_to(step)] {
+                held.push(terms.is(stray, &whole));
+                self.go_back(0);
+                self.load(terms, &held);
+                if let Solved::Possible(next) = self.solve_without_branching(terms, &held, steps)? {
                     model = next;
                     continue 'deeper;
                 }

@@ -30,6 +30,7 @@ use simplex::{Limit, Point, Simplex};
 const CONFLICTS_BEFORE_A_RESTART: usize = 100;
 /// After this many in a row, a model is given as it is, with fractions where whole numbers should be.
 const MOST_BRANCHES: usize = 150;
+const ROUNDED_OFF_AFTER: [usize; 4] = [4, 12, 40, 100];
 
 pub enum Solved {
     /// With the assumptions that make it so.
@@ -76,12 +77,17 @@ impl Solver {
     pub fn solve(&mut self, terms: &mut Terms, assumed: &[Lit], steps: &mut Steps) -> Result<Solved, OutOfSteps> {
         self.go_back(0);
         self.load(terms, assumed);
-        for _ in 0..MOST_BRANCHES {
+        for branches in 1..=MOST_BRANCHES {
             let model = match self.solve_without_branching(terms, assumed, steps)? {
                 Solved::Possible(model) => model,
                 impossible => return Ok(impossible),
             };
             let Some(branch) = model.branch(terms) else { return Ok(Solved::Possible(model)) };
+            if ROUNDED_OFF_AFTER.contains(&branches)
+                && let Some(whole) = self.round_off(terms, assumed, model, steps)?
+            {
+                return Ok(Solved::Possible(whole));
+            }
             self.go_back(0);
             self.load(terms, &[branch]);
         }

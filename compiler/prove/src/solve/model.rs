@@ -1,5 +1,6 @@
 //! Values for the terms, and which of them the conditions really rest on.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::Solver;
@@ -141,17 +142,21 @@ impl Model {
         holds != lit.is_negated()
     }
 
-    /// Of the numbers that are between two of their steps, the one whose step is largest.
-    pub fn stray(&self, terms: &Terms) -> Option<Num> {
-        let step_missed = |&number: &Num| {
+    /// The numbers that are between two of their steps, in order and each with its step.
+    pub fn strays<'t>(&self, terms: &'t Terms) -> impl Iterator<Item = (Num, &'t Rational)> {
+        self.relevant.iter().filter_map(|&number| {
             let follows_its_parts = matches!(
                 terms[number].number,
                 Number::Sum(..) | Number::Choice(_) | Number::Product(..) | Number::Rising(Curve::Rounded, _)
             );
             let step = terms[number].range.step.as_ref().filter(|_| !follows_its_parts)?;
-            (!self.value(terms, number).is_multiple_of(step)).then_some((step, std::cmp::Reverse(number)))
-        };
-        self.relevant.iter().filter_map(step_missed).max().map(|(_, number)| number.0)
+            (!self.value(terms, number).is_multiple_of(step)).then_some((number, step))
+        })
+    }
+
+    /// Of those, the first whose step is largest.
+    pub fn stray(&self, terms: &Terms) -> Option<Num> {
+        self.strays(terms).min_by_key(|(_, step)| Reverse(*step)).map(|(number, _)| number)
     }
 
     /// A comparison that the model neither meets nor fails, since it is between two steps of a number.
