@@ -94,11 +94,7 @@ impl<'a> Comparison<'_, 'a> {
                 goal: &|lowering| asked.goal(lowering),
                 confirm: &|drafts| asked.confirm(world, &drafts[0]),
             };
-            let mut share = Steps(self.steps.0.min(self.search.effort.share(2).0));
-            self.steps.0 -= share.0;
-            let answer = self.search.ask(&question, &mut share);
-            self.steps.0 += share.0;
-            match answer {
+            match self.ask(&question) {
                 Answer::Never => return Ok(()),
                 Answer::Found(drafts, shown) => {
                     let piece = space.piece(&shown.scans, &listed);
@@ -116,6 +112,21 @@ impl<'a> Comparison<'_, 'a> {
             }
         }
         Err(Stop::TooMany)
+    }
+
+    /// A table's first example matters most to a reader, so the search for it goes on where steps run out.
+    fn ask(&mut self, question: &Question<'_, Shown<'a>>) -> Answer<Shown<'a>> {
+        let mut share = Steps(self.steps.0.min(self.search.effort.share(2).0));
+        self.steps.0 -= share.0;
+        let answer = self.search.ask(question, &mut share);
+        self.steps.0 += share.0;
+        if matches!(answer, Answer::Open(_)) && share.0 == 0 && self.changes.is_empty() {
+            let steps = &mut Steps(self.search.effort.share(1).0.saturating_mul(2));
+            if let Some((drafts, shown)) = self.search.example(question, steps) {
+                return Answer::Found(drafts, shown);
+            }
+        }
+        answer
     }
 
     fn add(&mut self, mut piece: Piece, mut change: Change) {
