@@ -37,6 +37,7 @@ invariants:
   - {name: An approval pays something, given: determination.action = "approve", expect: determination.benefit > 0}
   - {name: Net income is never negative, expect: budget.net >= 0}
   - {name: No eligible member means a denial, given: budget.size = 0, expect: determination.action = "deny"}
+  - {name: No income gets the maximum, given: budget.gross = 0, expect: budget.allotment = budget.maximum}
   - name: More rent never lowers the benefit
     monotonic: {input: household.shelter_cost, output: determination.benefit, never: falls}
   - name: The elderly are never denied for gross income

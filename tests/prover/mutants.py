@@ -3,7 +3,7 @@
 
 Usage: mutants.py WORK_DIR [WORD]
 
-The checkout's tracked files are copied into WORK_DIR, and are changed only there. With WORD, only the mutants
+The checkout is copied into WORK_DIR, which must be outside it, and is changed only there. With WORD, only the mutants
 whose description has it are tried. The exit code is 1 if a mutant survives.
 """
 
@@ -82,13 +82,9 @@ MUTANTS = [
 
 
 def copy_checkout(work: Path) -> None:
-    listed = subprocess.run(["git", "ls-files", "-z"], cwd=ROOT, check=True, capture_output=True, text=True).stdout
-    for name in listed.rstrip("\0").split("\0"):
-        source, target = ROOT / name, work / name
-        # A file that is written again would be compiled again.
-        if not target.exists() or target.read_bytes() != source.read_bytes():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source, target)
+    # Copies get the present time, so that Cargo keeps nothing that it built from an earlier mutant.
+    left_out = shutil.ignore_patterns("target", ".git")
+    shutil.copytree(ROOT, work, ignore=left_out, copy_function=shutil.copy, dirs_exist_ok=True)
 
 
 def failed_tests(work: Path, suites: list[list[str]]) -> list[str]:

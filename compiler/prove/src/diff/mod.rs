@@ -56,7 +56,7 @@ pub struct Change {
     pub edits: Vec<String>,
     pub old: Side,
     pub new: Side,
-    /// The workflow's results that differ in the example, or a table's computed outputs.
+    /// The workflow's results that differ in the example or, if none does, other nodes' outputs. Or a table's computed outputs.
     pub results: Vec<Moved>,
     /// The example's value in each column.
     pub columns: Vec<(String, Value)>,

@@ -3,7 +3,7 @@
 use spine_core::index::ClassSet;
 use spine_core::index::cover::Region;
 use spine_core::library::Constant;
-use spine_core::policy::Counted;
+use spine_core::policy::{Counted, Policy};
 use spine_core::table::{Outcome, Table, Then};
 use spine_core::value::Value;
 use spine_core::{json, text};
@@ -17,6 +17,7 @@ use crate::search::Doubt;
 
 /// More edits than this at one node are only counted.
 const MOST_EDITS: usize = 8;
+const MOST_OUTPUTS: usize = 3;
 
 pub fn change(space: &Space<'_>, shown: &Shown<'_>) -> Change {
     let endings = space.endings(&shown.scans);
@@ -60,7 +61,7 @@ pub fn change(space: &Space<'_>, shown: &Shown<'_>) -> Change {
         edits: edits(space.tables),
         old: side(0),
         new: side(1),
-        results: if workflow.is_some() || has_formula { moved(shown) } else { Vec::new() },
+        results: if workflow.is_some() || has_formula { results(space, shown) } else { Vec::new() },
         columns,
         example: Some(shown.example.clone()),
         doubt: None,
@@ -102,11 +103,24 @@ fn in_words(table: &Table, ending: Ending) -> Option<String> {
 }
 
 pub fn has_other_results(shown: &Shown<'_>) -> bool {
-    shown.runs.iter().all(|run| run.as_ref().is_ok_and(Run::is_complete)) && !moved(shown).is_empty()
+    shown.runs.iter().all(|run| run.as_ref().is_ok_and(Run::is_complete)) && !moved(shown, &Policy::results).is_empty()
 }
 
-/// The results that both versions give the example, and that differ.
-fn moved(shown: &Shown<'_>) -> Vec<Moved> {
+/// Where no result moves, the last few outputs that do show how far the change gets.
+fn results(space: &Space<'_>, shown: &Shown<'_>) -> Vec<Moved> {
+    let results = moved(shown, &Policy::results);
+    let Some(new) = shown.runs[1].as_ref().ok().filter(|_| results.is_empty()) else { return results };
+    let own = &new.policy.nodes[space.places[1]].id;
+    let of_other_nodes = |policy: &Policy| {
+        let outputs = policy.named_outputs().into_iter().map(|(_, output)| output);
+        outputs.filter(|output| policy.lone_table().is_none() && policy.nodes[output.node].id != *own).collect()
+    };
+    let mut outputs = moved(shown, &of_other_nodes);
+    outputs.split_off(outputs.len().saturating_sub(MOST_OUTPUTS))
+}
+
+/// Of some outputs, those that both versions give the example, and that differ.
+fn moved(shown: &Shown<'_>, outputs: &dyn Fn(&Policy) -> Vec<Counted>) -> Vec<Moved> {
     let [Ok(old), Ok(new)] = &shown.runs else { return Vec::new() };
     let value = |run: &Run<'_>, Counted { node, output }: Counted| {
         let decision = run.policy.nodes[node].decision()?;
@@ -126,13 +140,13 @@ fn moved(shown: &Shown<'_>) -> Vec<Moved> {
         (node, output) => format!("{node}.{output}"),
     };
     let before: Vec<_> =
-        old.policy.results().into_iter().map(|result| (name(old, result), value(old, result))).collect();
+        outputs(old.policy).into_iter().map(|result| (name(old, result), value(old, result))).collect();
     let moved = |result: Counted| {
         let (name, after) = (name(new, result), value(new, result)?);
         let before = before.iter().find(|(own, _)| *own == name)?.1.clone()?;
         (before != after).then_some(Moved { name, old: before, new: after })
     };
-    new.policy.results().into_iter().filter_map(moved).collect()
+    outputs(new.policy).into_iter().filter_map(moved).collect()
 }
 
 /// What is written otherwise, outside the rules: steps, columns, constants and functions.

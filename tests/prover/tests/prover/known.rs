@@ -42,6 +42,7 @@ fn each_claim_is_proved_and_one_just_past_it_is_refuted() {
             "round half up(max(0, f.x - f.y * 0.2), 0) <= f.x + 0.5",
             "round half up(max(0, f.x - f.y * 0.2), 0) < f.x + 0.5",
         ),
+        ("count(f.xs) = 0 or min(f.xs) <= max(f.xs)", "count(f.xs) = 0 or min(f.xs) = max(f.xs)"),
         ("f.x * f.y <= 1000 * f.y", "f.x * f.y <= 999 * f.y"),
         ("f.x / 3 <= f.x", "f.x / 3 * 3 = f.x"),
     ] {
@@ -90,4 +91,24 @@ invariants: [{{name: i, expect: {{double.o: '<= 20'}}}}]"
     };
     assert_eq!(with_limit(""), Some(true));
     assert_eq!(with_limit(", only_if: f.c"), Some(false), "a node that is skipped refuses nothing");
+}
+
+#[test]
+fn a_change_under_for_each_is_found_though_the_hits_have_changed_places() {
+    let version = |[first, second]: [&str; 2], fee: u32| {
+        let workflow = "{name: w, version: 1, input_data: {f: {schema: f.json}}, nodes: [
+            {id: hits, decision: hits.dmn.yaml, inputs: [f]},
+            {id: fee, decision: fee.dmn.yaml, inputs: [hits], for_each: {hit: hits}}]}";
+        let hits = format!("{{id: hits, version: 1, hit_policy: COLLECT, outputs: [n], rules: [{first}, {second}]}}");
+        let fee = format!("{{id: fee, version: 1, outputs: [{{name: o, expression: hit.n * {fee}}}]}}");
+        policy(&vec![
+            ("f.json", FACTS.to_owned()),
+            ("workflow.yaml", workflow.to_owned()),
+            ("hits.dmn.yaml", hits),
+            ("fee.dmn.yaml", fee),
+        ])
+    };
+    let [yes, no] = ["{when: {f.c: true}, then: {n: 1}}", "{when: {f.c: false}, then: {n: 2}}"];
+    assert_eq!(is_equivalent(&version([yes, no], 10), &version([no, yes], 10)), Some(true));
+    assert_eq!(is_equivalent(&version([yes, no], 10), &version([no, yes], 99)), Some(false));
 }
