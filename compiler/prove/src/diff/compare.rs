@@ -8,9 +8,9 @@ use spine_core::value::Value;
 
 use super::boxes::{Boxes, Part};
 use super::piece::{Ending, Piece};
-use super::question::{Asked, Shown, Side};
+use super::question::{Among, Asked, Shown, Side};
 use super::space::Space;
-use super::{Change, Diff, MOST_CHANGES, tell};
+use super::{Change, Diff, MOST_CHANGES, clocks, tell};
 use crate::example::Draft;
 use crate::lower::Lowering;
 use crate::search::{Answer, Doubt, Question, Search};
@@ -26,6 +26,7 @@ const STEPS_FOR_A_RULE: usize = 20_000;
 struct Comparison<'s, 'a> {
     search: &'s mut Search<'a>,
     space: &'s Space<'s>,
+    among: Among,
     steps: Steps,
     /// One for each change.
     pieces: Vec<Piece>,
@@ -43,8 +44,9 @@ pub fn compare(search: &mut Search<'_>, space: &Space<'_>, diff: &mut Diff) {
     (search.effort.watch)(&format!("the changes to `{name}`"));
     let mut steps = search.effort.share(1);
     steps.0 += STEPS_FOR_A_RULE * space.areas[1].len();
-    let mut comparison = Comparison { search, space, steps, pieces: Vec::new(), changes: Vec::new() };
-    match comparison.list() {
+    let mut comparison =
+        Comparison { search, space, among: Among::SameInputs, steps, pieces: Vec::new(), changes: Vec::new() };
+    match comparison.list().and_then(|()| comparison.list_hidden(diff)) {
         Ok(()) => comparison.show_other_outputs(),
         Err(Stop::TooMany) => diff.unproven.push(format!("`{name}` has more changes than these {MOST_CHANGES}")),
         Err(Stop::Doubt(doubt)) => {
@@ -58,7 +60,38 @@ pub fn compare(search: &mut Search<'_>, space: &Space<'_>, diff: &mut Diff) {
     diff.changes.extend(tell::merged(space, comparison.pieces.into_iter().zip(comparison.changes)));
 }
 
-impl<'a> Comparison<'_, 'a> {
+impl<'s, 'a> Comparison<'s, 'a> {
+    /// About the cases of a part in which both versions have their columns, and differ.
+    fn asked<'p>(&self, part: &'p Part) -> Asked<'p>
+    where
+        's: 'p,
+    {
+        Asked { space: self.space, part, among: self.among, has_columns: true, differs: true, listed: &[], piece: None }
+    }
+
+    /// Where none was found, a change may be hidden by one below it, or may need times on two clocks.
+    fn list_hidden(&mut self, so_far: &Diff) -> Result<(), Stop> {
+        if !self.changes.is_empty() {
+            return Ok(());
+        }
+        if !so_far.changes.is_empty() && !self.agree_on_the_old_inputs() {
+            self.among = Among::AnyInputs;
+            self.list()?;
+        } else if so_far.is_equivalent() && self.space.tables.into_iter().any(clocks::may_be_mixed) {
+            self.among = Among::MixedClocks;
+            self.list()?;
+        }
+        Ok(())
+    }
+
+    fn agree_on_the_old_inputs(&mut self) -> bool {
+        let whole = self.whole();
+        [true, false].into_iter().all(|has_columns| {
+            let asked = Asked { among: Among::OldInputs, has_columns, ..self.asked(&whole) };
+            self.search.rules_out(&|lowering| asked.goal(lowering), &mut self.search.effort.share(4))
+        })
+    }
+
     fn list(&mut self) -> Result<(), Stop> {
         // A table on its own may take other facts, though it reads them alike.
         if !self.space.has_same_columns || self.search.world.policy().lone_table().is_some() {
@@ -77,8 +110,7 @@ impl<'a> Comparison<'_, 'a> {
     /// Whether it is quickly seen that where one version has no columns, the other fails in the same way.
     fn stop_alike(&mut self) -> bool {
         let part = Part { region: self.space.everything(), rules: Default::default() };
-        let asked =
-            Asked { space: self.space, part: &part, has_columns: false, differs: true, listed: &[], piece: None };
+        let asked = Asked { has_columns: false, ..self.asked(&part) };
         // With no rules, a version that has its columns ends in a gap or its default, which proves nothing.
         let one_has_columns = |lowering: &mut Lowering<'_>| asked.where_one_has_columns(lowering);
         self.search.rules_out(&one_has_columns, &mut self.steps)
@@ -89,7 +121,7 @@ impl<'a> Comparison<'_, 'a> {
         let (world, space) = (self.search.world, self.space);
         while self.changes.len() < MOST_CHANGES {
             let listed = self.pieces.clone();
-            let asked = Asked { space, part, has_columns, differs: true, listed: &listed, piece: None };
+            let asked = Asked { has_columns, listed: &listed, ..self.asked(part) };
             let question = Question {
                 goal: &|lowering| asked.goal(lowering),
                 confirm: &|drafts| asked.confirm(world, &drafts[0]),
@@ -229,8 +261,7 @@ impl<'a> Comparison<'_, 'a> {
             return;
         }
         let (world, part) = (self.search.world, self.whole());
-        let asked =
-            Asked { space: self.space, part: &part, has_columns: true, differs: false, listed: &[], piece: None };
+        let asked = Asked { differs: false, ..self.asked(&part) };
         let question =
             Question { goal: &|lowering| asked.goal(lowering), confirm: &|drafts| asked.confirm(world, &drafts[0]) };
         if let Answer::Found(_, shown) = self.search.ask(&question, &mut self.steps) {

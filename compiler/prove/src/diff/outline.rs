@@ -1,17 +1,14 @@
 //! Differences around the rules: facts, schemas, outputs, nodes and the people in them.
 
-use std::sync::Arc;
-
 use spine_core::feel::expr::Type;
 use spine_core::json::{self, Json, Kind};
-use spine_core::policy::{Node, Policy, Role};
+use spine_core::policy::{Decision, Node, Policy, Role};
 use spine_core::schema::is_annotation;
 use spine_core::shape::{Form, Shape};
-use spine_core::table::Table;
 use spine_core::text;
 
 use super::Diff;
-use super::invariants::{enforced, meaning, unproved};
+use super::invariants::{Owner, meaning, unproved};
 use crate::Effort;
 
 pub fn compare(old: &Policy, new: &Policy, effort: Effort<'_>, diff: &mut Diff) {
@@ -30,7 +27,10 @@ pub fn compare(old: &Policy, new: &Policy, effort: Effort<'_>, diff: &mut Diff) 
     }
     super::clocks::compare(old, new, diff);
     match (old.lone_table(), new.lone_table()) {
-        (Some(old), Some(new)) => tables(old, new, "", effort, diff),
+        (Some(_), Some(_)) => {
+            let [old, new] = [old, new].map(|policy| (policy, policy.nodes[0].decision().expect("it is a table")));
+            tables([old, new], "", effort, diff)
+        }
         (None, None) => workflows(old, new, effort, diff),
         _ => diff.differences.push("one is a table, and the other a workflow".to_owned()),
     }
@@ -43,17 +43,19 @@ fn added_and_removed(what: &str, old: Vec<&str>, new: Vec<&str>) -> Vec<String> 
     [only(&new, &old, "added"), only(&old, &new, "removed")].concat()
 }
 
-fn tables(old: &Arc<Table>, new: &Arc<Table>, place: &str, effort: Effort<'_>, diff: &mut Diff) {
+fn tables(nodes: [(&Policy, &Decision); 2], place: &str, effort: Effort<'_>, diff: &mut Diff) {
+    let [old, new] = nodes.map(|(_, decision)| &decision.table);
     let [ours, theirs] = [old, new].map(|table| table.verdict.iter().map(|output| output.name.as_str()).collect());
     diff.differences.extend(added_and_removed(&format!("{place}the output"), ours, theirs));
     let [ours, theirs] = [old, new]
         .map(|table| table.columns.iter().filter(|one| one.is_in_grid()).map(|one| one.name.as_str()).collect());
     diff.notes.extend(added_and_removed(&format!("{place}the column"), ours, theirs));
-    let [old, new] = [old, new].map(|table| Policy::of_table(table.clone()));
-    if enforced(&old, false) != enforced(&new, false) {
+    let alone = [old, new].map(|table| Policy::of_table(table.clone()));
+    let owners = [0, 1].map(|side| Owner::at_node(&alone[side], nodes[side].0, nodes[side].1));
+    if owners[0].enforced(false) != owners[1].enforced(false) {
         diff.differences.push(format!("{place}other invariants are checked at run time"));
     }
-    unproved([&old, &new], place, effort, diff);
+    unproved(&owners, place, effort, diff);
 }
 
 fn workflows(old: &Policy, new: &Policy, effort: Effort<'_>, diff: &mut Diff) {
@@ -65,7 +67,7 @@ fn workflows(old: &Policy, new: &Policy, effort: Effort<'_>, diff: &mut Diff) {
         let differing = before.iter().zip(&after).filter(|(before, after)| before != after);
         diff.differences.extend(differing.map(|((what, _), _)| format!("{place}{what} differs")));
         if let Some((ours, theirs)) = ours.decision().zip(theirs.decision()) {
-            tables(&ours.table, &theirs.table, &place, effort, diff);
+            tables([(old, ours), (new, theirs)], &place, effort, diff);
         }
     }
     if old.declares_results() || new.declares_results() {
@@ -79,10 +81,11 @@ fn workflows(old: &Policy, new: &Policy, effort: Effort<'_>, diff: &mut Diff) {
         diff.differences.push("the workflow's `as_of` refuses other dates".to_owned());
     }
     let has_person = new.nodes.iter().any(|node| node.human().is_some());
-    if enforced(old, has_person) != enforced(new, has_person) {
+    let owners = [old, new].map(Owner::of);
+    if owners[0].enforced(has_person) != owners[1].enforced(has_person) {
         diff.differences.push("other invariants bind a run or an override".to_owned());
     }
-    unproved([old, new], "", effort, diff);
+    unproved(&owners, "", effort, diff);
 }
 
 /// What a node does besides its rules.
@@ -130,7 +133,8 @@ fn traits(workflow: &Policy, node: &Node) -> Vec<(&'static str, String)> {
             let whole = set.is_none().then(|| (Type::of_shape(&output.shape), accepts(&output.shape, has_effect)));
             choices.push(format!("{} {domain} {} {schema:?} {whole:?}", output.name, output.shape.nullable));
         }
-        choices.extend(enforced(&Policy::of_table(decision.table.clone()), true));
+        let alone = Policy::of_table(decision.table.clone());
+        choices.extend(Owner::at_node(&alone, workflow, decision).enforced(true));
         choices.extend(outputs.iter().filter(|output| output.from_model).map(|output| text::fold(&output.name)));
     }
     when.sort();

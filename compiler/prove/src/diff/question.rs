@@ -24,11 +24,24 @@ const ERRORS: [ErrorKind; 5] = [
     ErrorKind::InvalidOutput,
 ];
 
+/// What the two versions of the node are given.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Among {
+    /// The nodes below agree, so that a difference is listed at the node where it starts.
+    SameInputs,
+    /// Both get what the old nodes below give. That is no real run, so it serves only for proofs.
+    OldInputs,
+    AnyInputs,
+    /// As with the same inputs, and times on two clocks are not set aside.
+    MixedClocks,
+}
+
 /// Which cases are asked about.
 #[derive(Clone, Copy)]
 pub struct Asked<'a> {
     pub space: &'a Space<'a>,
     pub part: &'a Part,
+    pub among: Among,
     /// Whether both versions must have their columns, or one must lack them.
     pub has_columns: bool,
     /// Whether the versions must differ, or must both have a verdict and agree on the outputs that both have.
@@ -68,9 +81,12 @@ impl Asked<'_> {
         })
     }
 
-    /// A difference is listed at the node where it starts, so the nodes below must give both versions the same.
     fn in_some_use(&self, lowering: &mut Lowering<'_>, test: Test<'_>) -> Goal {
-        let cases = [0, 1].map(|side| lowering.case(side, true));
+        let mut cases = [0, 1].map(|side| lowering.case(side, true));
+        if self.among == Among::OldInputs {
+            let shared = self.shared_inputs(lowering, cases);
+            cases[1] = lowering.with_nodes_of(cases[1], cases[0], &shared);
+        }
         let [old, new] =
             [0, 1].map(|side| lowering.node_with(cases[side], self.space.places[side], &self.part.rules[side]));
         let [our_items, their_items] = [&old, &new].map(|node| {
@@ -87,7 +103,10 @@ impl Asked<'_> {
             let is_found = lowering.terms.all(all);
             ways.push(lowering.exists(uses[0].probe, is_found));
         }
-        let all = [lowering.terms.any(ways), self.has_same_inputs(lowering, cases)];
+        let mut all = vec![lowering.terms.any(ways)];
+        if matches!(self.among, Among::SameInputs | Among::MixedClocks) {
+            all.push(self.has_same_inputs(lowering, cases));
+        }
         Goal { condition: lowering.terms.all(all), cases: vec![cases[1]] }
     }
 
@@ -122,17 +141,25 @@ impl Asked<'_> {
         Goal { condition: lowering.terms.all(all), ..goal }
     }
 
+    /// The places, in both versions, of the nodes that the old node reads.
+    fn shared_inputs(&self, lowering: &Lowering<'_>, cases: [CaseId; 2]) -> Vec<[usize; 2]> {
+        let [old, new] = cases.map(|case| lowering.policy(case));
+        let read = old.nodes[self.space.places[0]].decision().into_iter().flat_map(nodes_read);
+        let mut shared: Vec<_> = read.filter_map(|ours| Some([ours, new.position(&old.nodes[ours].id)?])).collect();
+        // Where its outputs are not the same ones, that is a difference of its own.
+        shared.retain(|&[ours, theirs]| {
+            Type::of_shape(&old.nodes[ours].shape()) == Type::of_shape(&new.nodes[theirs].shape())
+        });
+        shared
+    }
+
     fn has_same_inputs(&self, lowering: &mut Lowering<'_>, cases: [CaseId; 2]) -> Lit {
-        let policies = cases.map(|case| lowering.policy(case));
         let mut all = Vec::new();
-        for ours in policies[0].nodes[self.space.places[0]].decision().into_iter().flat_map(nodes_read) {
-            let Some(theirs) = policies[1].position(&policies[0].nodes[ours].id) else { continue };
-            let shapes = [policies[0].nodes[ours].shape(), policies[1].nodes[theirs].shape()];
-            // Where its outputs are not the same ones, that is a difference of its own.
-            if Type::of_shape(&shapes[0]) == Type::of_shape(&shapes[1]) {
-                let (old, new) = (lowering.node(cases[0], ours), lowering.node(cases[1], theirs));
-                all.push(lowering.are_identical(&old.value, &new.value));
-            }
+        for places in self.shared_inputs(lowering, cases) {
+            let [old, new] = [0, 1].map(|side| lowering.node(cases[side], places[side]));
+            // The new version may have put it above this node, where it need not have a verdict.
+            let is_same = lowering.are_identical(&old.value, &new.value);
+            all.push(lowering.terms.implies(new.has_verdict, is_same));
         }
         lowering.terms.all(all)
     }
@@ -141,7 +168,9 @@ impl Asked<'_> {
         let has_columns = sides.each_ref().map(|side| side.has_columns(lowering));
         let mut all =
             vec![lowering.terms.all(has_columns).is(self.has_columns), self.is_in(lowering, sides, &self.part.region)];
-        all.extend(sides.iter().map(|side| !side.failure.by(&mut lowering.terms, Cause::is_set_aside)));
+        let is_set_aside =
+            |cause: Cause| cause.is_set_aside() && (cause, self.among) != (Cause::Clocks, Among::MixedClocks);
+        all.extend(sides.iter().map(|side| !side.failure.by(&mut lowering.terms, is_set_aside)));
         for piece in self.listed.iter().filter(|piece| intersects(&piece.region, &self.part.region)) {
             all.push(!self.is_in_piece(lowering, sides, piece));
         }

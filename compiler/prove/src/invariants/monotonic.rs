@@ -27,8 +27,11 @@ impl Proof<'_> {
             let help = "name a fact or an edge's field, or state this in the table that reads it";
             return Err(Diagnostic::new(Code::Unsupported, claim.input.span, message, help));
         }
-        let held =
-            if claim.items.is_some() || input.as_path().is_some() { Vec::new() } else { self.held_still(&input) };
+        let held = if claim.items.is_some() || input.as_path().is_some() {
+            Vec::new()
+        } else {
+            self.held_still(claim, &input)
+        };
         let pairs = |lowering: &mut Lowering<'_>| rise::pairs(lowering, claim, &input, &held);
         let goal = |lowering: &mut Lowering<'_>| {
             let Goal { condition, cases } = pairs(lowering);
@@ -54,18 +57,21 @@ impl Proof<'_> {
         Ok(())
     }
 
-    /// The other columns that rules test and that read only inputs, over the policy's scope.
-    fn held_still(&self, input: &Expr) -> Vec<Expr> {
+    /// Of the table whose column is the input: the others that rules test and that read only inputs, over the policy's scope.
+    fn held_still(&self, claim: &Monotonic, input: &Expr) -> Vec<Expr> {
+        let owner = match self.policy.lone_table() {
+            Some(_) => Some(0),
+            None => claim.input.name.split_once('.').and_then(|(node, _)| self.policy.position(node)),
+        };
+        let Some(decision) = owner.and_then(|place| self.policy.nodes[place].decision()) else { return Vec::new() };
+        let is_input = |name: &str| {
+            decision.source(name).is_some_and(|source| self.policy.slot_of(source) < self.world.inputs.len())
+        };
         let (scope, mut held) = (self.policy.scope(), Vec::new());
-        for decision in self.nodes.iter().filter_map(|&place| self.policy.nodes[place].decision()) {
-            let is_input = |name: &str| {
-                decision.source(name).is_some_and(|source| self.policy.slot_of(source) < self.world.inputs.len())
-            };
-            for column in decision.table.columns.iter().filter(|column| column.is_in_grid() || column.is_hidden) {
-                let own = &column.formula.expr;
-                if column.ty.is_scalar() && own.paths().iter().all(|path| is_input(&path.steps[0].name)) {
-                    held.push(own.rebased(&scope, &|name| Some(self.policy.name_of(decision.source(name)?))));
-                }
+        for column in decision.table.columns.iter().filter(|column| column.is_in_grid() || column.is_hidden) {
+            let own = &column.formula.expr;
+            if column.ty.is_scalar() && own.paths().iter().all(|path| is_input(&path.steps[0].name)) {
+                held.push(own.rebased(&scope, &|name| Some(self.policy.name_of(decision.source(name)?))));
             }
         }
         // A node that may be skipped has its columns behind a test of that.

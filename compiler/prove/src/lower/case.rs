@@ -19,6 +19,7 @@ use crate::term::{Lit, Probe};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct CaseId(usize);
 
+#[derive(Clone)]
 pub struct Case {
     version: usize,
     /// One for each of the world's inputs.
@@ -91,6 +92,17 @@ impl<'a> Lowering<'a> {
             answers.into_iter().map(|answer| Some(Rc::new(Node::of(answer)))).collect();
         nodes.resize(policy.nodes.len(), None);
         self.cases.push(Case { version, inputs, has_people, facts, start, nodes, overrides: Vec::new() });
+        CaseId(self.cases.len() - 1)
+    }
+
+    /// A copy of a case, with some nodes taken from another. Each pair is a place in the other, and one in the copy.
+    pub fn with_nodes_of(&mut self, case: CaseId, other: CaseId, places: &[[usize; 2]]) -> CaseId {
+        let mut copy = self.cases[case.0].clone();
+        for &[from, to] in places {
+            copy.nodes[to] = Some(self.node(other, from));
+        }
+        // `case_of` finds the original first, so the copy is never taken for it.
+        self.cases.push(copy);
         CaseId(self.cases.len() - 1)
     }
 

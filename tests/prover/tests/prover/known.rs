@@ -1,10 +1,10 @@
-//! Claims that random policies seldom make.
+//! Claims about one table that random ones seldom make.
 
 use spine_project::Style;
 
 use crate::support::{Files, checked, is_equivalent, policy, settled};
 
-const FACTS: &str = r#"{"type": "object", "required": ["c", "x", "y", "xs", "born", "day"], "properties": {
+pub const FACTS: &str = r#"{"type": "object", "required": ["c", "x", "y", "xs", "born", "day"], "properties": {
   "c": {"type": "boolean"},
   "x": {"type": "number", "minimum": 0, "maximum": 1000}, "y": {"type": "number", "minimum": 0, "maximum": 1000},
   "xs": {"type": "array", "items": {"type": "integer", "minimum": 0, "maximum": 100}},
@@ -71,44 +71,11 @@ fn a_key_that_is_left_out_is_not_one_that_is_null() {
 }
 
 #[test]
-fn facts_that_another_node_refuses_break_no_invariant() {
-    let with_limit = |only_if: &str| {
-        let workflow = format!(
-            "name: w
-version: 1
-input_data: {{f: {{schema: f.json}}}}
-nodes:
-  - {{id: double, decision: double.dmn.yaml, inputs: [f]}}
-  - {{id: limit, decision: limit.dmn.yaml, inputs: [f]{only_if}}}
-invariants: [{{name: i, expect: {{double.o: '<= 20'}}}}]"
-        );
-        let double = "{id: double, version: 1, outputs: [{name: o, expression: f.x * 2}]}";
-        let limit =
-            "{id: limit, version: 1, inputs: [{name: f.x, range: '<= 10'}], outputs: [o], rules: [then: {o: 1}]}";
-        let files =
-            [("f.json", FACTS), ("workflow.yaml", &workflow), ("double.dmn.yaml", double), ("limit.dmn.yaml", limit)];
-        settled(&files.map(|(name, text)| (name, text.to_owned())).to_vec())
-    };
-    assert_eq!(with_limit(""), Some(true));
-    assert_eq!(with_limit(", only_if: f.c"), Some(false), "a node that is skipped refuses nothing");
-}
-
-#[test]
-fn a_change_under_for_each_is_found_though_the_hits_have_changed_places() {
-    let version = |[first, second]: [&str; 2], fee: u32| {
-        let workflow = "{name: w, version: 1, input_data: {f: {schema: f.json}}, nodes: [
-            {id: hits, decision: hits.dmn.yaml, inputs: [f]},
-            {id: fee, decision: fee.dmn.yaml, inputs: [hits], for_each: {hit: hits}}]}";
-        let hits = format!("{{id: hits, version: 1, hit_policy: COLLECT, outputs: [n], rules: [{first}, {second}]}}");
-        let fee = format!("{{id: fee, version: 1, outputs: [{{name: o, expression: hit.n * {fee}}}]}}");
-        policy(&vec![
-            ("f.json", FACTS.to_owned()),
-            ("workflow.yaml", workflow.to_owned()),
-            ("hits.dmn.yaml", hits),
-            ("fee.dmn.yaml", fee),
-        ])
-    };
-    let [yes, no] = ["{when: {f.c: true}, then: {n: 1}}", "{when: {f.c: false}, then: {n: 2}}"];
-    assert_eq!(is_equivalent(&version([yes, no], 10), &version([no, yes], 10)), Some(true));
-    assert_eq!(is_equivalent(&version([yes, no], 10), &version([no, yes], 99)), Some(false));
+fn a_comparison_of_times_that_loses_its_guard_is_a_change() {
+    let [old, new] = ["c and a < b", "a < b and c"].map(|formula| {
+        let inputs = "[{name: a, type: date-time}, {name: b, type: date-time}, {name: c, type: boolean}]";
+        let table = format!("{{id: t, version: 1, inputs: {inputs}, outputs: [{{name: o, expression: {formula}}}]}}");
+        policy(&vec![("t.dmn.yaml", table)])
+    });
+    assert_eq!(is_equivalent(&old, &new), Some(false));
 }
