@@ -1,9 +1,11 @@
 //! The nearest facts that would give a case another verdict.
 
+use spine_core::domain::Set;
 use spine_core::feel::cell::{Cell, Subject};
 use spine_core::feel::expr::Type;
 use spine_core::json::{self, ObjectWriter};
 use spine_core::policy::{Counted, Indexed, Policy};
+use spine_core::table::Then;
 use spine_core::value::Value;
 use spine_core::{text, verdict};
 use spine_prove::whatif::WhatIf;
@@ -77,7 +79,11 @@ fn read_wanted(policy: &Policy, written: &str) -> Result<(Counted, Cell), String
         return Err(format!("`{}` is not a single value: ask for an output of a node that reads it", name.trim()));
     };
     let ty = Type::of_scalar(scalar);
-    let subject = Subject::of_set(&ty, set, table.language, None);
+    // With no `values`, the words that the rules give are those that can be wanted.
+    let literal = |row: &[Then]| if let Then::Literal(word) = &row[result.output] { Some(word.clone()) } else { None };
+    let given: Option<Vec<Value>> = if *set == Set::Open { table.results().map(literal).collect() } else { None };
+    let words = given.map(|words| Set::Listed(words.into_iter().filter(|word| !word.is_null()).collect()));
+    let subject = Subject::of_set(&ty, words.as_ref().unwrap_or(set), table.language, None);
     match Cell::watching(cell, &subject, name, set.clock()) {
         Ok(Some(cell)) => Ok((result, cell)),
         Ok(None) => Err(format!("`{shown}` accepts anything: write the value that is wanted")),

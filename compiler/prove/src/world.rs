@@ -24,8 +24,8 @@ pub struct World<'a> {
     pub inputs: Vec<Field>,
     /// The nodes whose tables are the same in every version.
     pub same_tables: HashSet<String>,
-    /// The outputs that people have already chosen, by node.
-    pub decided: Vec<(String, Vec<Value>)>,
+    /// The outputs that people have already changed, by node. The others follow the recommendation.
+    pub decided: Vec<(String, Vec<Option<Value>>)>,
     facts: Object,
     hints: OnceCell<Hints>,
 }

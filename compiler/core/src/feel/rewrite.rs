@@ -62,7 +62,7 @@ impl Expr {
             Op::And(left, right) | Op::Or(left, right) if expr.reads_facts() => {
                 let decisive = Value::Boolean(matches!(expr.op, Op::Or(..)));
                 let is_decided = left.as_literal() == Some(&decisive)
-                    || right.as_literal() == Some(&decisive) && survey(left, &[]).fault.is_none();
+                    || right.as_literal() == Some(&decisive) && !survey(left, &[]).may_go_wrong();
                 if is_decided { expr.fixed_at(decisive) } else { expr }
             }
             _ if expr.reads_facts() => expr,

@@ -13,6 +13,7 @@ use super::{Interview, Possible};
 use crate::budget::Budget;
 use crate::error::{self, Error, ErrorKind};
 use crate::feel::eval::Scope;
+use crate::feel::survey::survey_closely;
 use crate::invariant::{Condition, Invariant, Term};
 use crate::json::Json;
 use crate::policy::{Counted, Decision, Indexed, Node, People, Policy, Response, Source};
@@ -101,7 +102,7 @@ impl ChainInterview {
         let mut slots = Slots { policy, slots: given.into_iter().map(Slot::Given).collect() };
         let mut progress = Progress::default();
         let budget = Budget::in_language(policy.language);
-        self.check_date(&slots)?;
+        self.check_date(&slots, &mut progress)?;
         self.skip_edges(&mut slots, &mut progress)?;
         for ((place, Node { id, .. }, decision), node) in policy.decisions().zip(&self.nodes) {
             if decision.reads().any(|source| matches!(slots.get(source), Slot::Failed)) {
@@ -131,10 +132,20 @@ impl ChainInterview {
     }
 
     /// A date that is missing is taken to be in its range, as any missing fact is taken to be valid.
-    fn check_date(&self, slots: &Slots<'_>) -> Result<(), Error> {
-        let (Some(questions), policy) = (&self.date, slots.policy) else { return Ok(()) };
-        let known = questions.know(|name| slots.root(Source::Fact(policy.facts.position(name).unwrap_or_default())));
-        if questions.missing(&known).next().is_none() { policy.check_date(&known.facts) } else { Ok(()) }
+    /// Computing it may still fail.
+    fn check_date(&self, slots: &Slots<'_>, progress: &mut Progress) -> Result<(), Error> {
+        let policy = slots.policy;
+        let Some((questions, (date, _))) = self.date.as_ref().zip(policy.bounded_date()) else { return Ok(()) };
+        let source = |name: &str| Source::Fact(policy.facts.position(name).unwrap_or_default());
+        let known = questions.know(|name| slots.root(source(name)));
+        if questions.missing(&known).next().is_none() {
+            return policy.check_date(&known.facts);
+        }
+        if survey_closely(&questions.remainder(&date.expr, &known), &[]).may_go_wrong() {
+            let paths = questions.missing(&known).map(|question| questions.path(question));
+            progress.hangs_on(&paths.flat_map(|path| slots.lacking(source(&path.steps[0].name), path)).collect());
+        }
+        Ok(())
     }
 
     /// The answer of an edge node counts only where its `only_if` is true.

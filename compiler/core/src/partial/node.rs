@@ -258,13 +258,13 @@ impl Asking<'_> {
         })
     }
 
-    /// A fact outside a column's range is no way of filling in a case. But a node below may give such a value,
+    /// A fact outside a column's range is no way of filling in a case. But a node below, or an agent, may give such a value,
     /// or one that takes a valid fact out of the range.
     fn add_refusals(&self, known: &Known, answer: &mut Answer) {
         let interview = &self.node.interview;
         let is_computed_below = |question: &usize| {
             let source = self.decision.origin(&interview.questions.path(*question).steps[0].name);
-            source.is_some_and(|source| matches!(self.slots.get(source), Slot::Open(_) | Slot::Decided(_)))
+            matches!(source, Some(Source::Node(_)))
         };
         let mut at_risk = Vec::new();
         for column in &self.decision.table.columns {

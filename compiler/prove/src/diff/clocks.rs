@@ -8,7 +8,6 @@ use spine_core::feel::survey::survey;
 use spine_core::policy::{Decision, Policy};
 use spine_core::table::{Formula, Table, Then};
 use spine_core::temporal::Clock;
-use spine_core::text;
 
 use super::Diff;
 
@@ -78,5 +77,6 @@ fn times_read(policy: &Policy, decision: &Decision, expr: &Expr) -> String {
         let names: Vec<&str> = std::iter::once(root).chain(path.names().skip(1)).collect();
         format!("`{}`", names.join("."))
     };
-    text::list(paths.into_iter().map(name).collect::<BTreeSet<_>>())
+    let names: BTreeSet<String> = paths.into_iter().map(name).collect();
+    Vec::from_iter(names).join(", ")
 }

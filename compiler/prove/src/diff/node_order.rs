@@ -2,7 +2,8 @@
 //! and so may whether a person is asked before that.
 
 use spine_core::error::{Error, ErrorKind};
-use spine_core::policy::{Policy, Response};
+use spine_core::feel::survey::survey;
+use spine_core::policy::{Node, Policy, Response};
 use spine_core::text;
 use spine_core::value::Value;
 
@@ -30,6 +31,10 @@ struct Course<'a> {
 pub fn compare(search: &mut Search<'_>, diff: &mut Diff) {
     let (world, steps) = (search.world, &mut search.effort.share(1));
     let versions = [0, 1].map(|side| world.versions[side].policy);
+    if doubtful_edges(versions[0], versions[1]) != doubtful_edges(versions[1], versions[0]) {
+        let doubt = "edge nodes whose `only_if` may fail have changed places, so a run may end in another error";
+        diff.unproven.push(doubt.to_owned());
+    }
     for [first, second] in swapped(versions) {
         let heading = format!("`{second}` now runs before `{first}`");
         // Each stops the version in which it comes first, and they stop it in different ways.
@@ -50,6 +55,14 @@ pub fn compare(search: &mut Search<'_>, diff: &mut Diff) {
             return diff.unproven.push("the comparison of the order of the nodes ran out of steps".to_owned());
         }
     }
+}
+
+/// Of the edge nodes that both versions have, those whose `only_if` may fail, in order.
+fn doubtful_edges<'a>(own: &'a Policy, other: &Policy) -> Vec<&'a str> {
+    let may_fail = |node: &Node| node.only_if().is_some_and(|only_if| survey(&only_if.in_scope, &[]).may_go_wrong());
+    let edges = own.edges().map(|(node, _)| node);
+    let in_both = |node: &&Node| other.position(&node.id).is_some_and(|place| may_fail(&other.nodes[place]));
+    edges.filter(|node| may_fail(node)).filter(in_both).map(|node| node.id.as_str()).collect()
 }
 
 /// The pairs of table nodes that have changed places, each in its old order.

@@ -1,10 +1,11 @@
 //! Differences around the rules: facts, schemas, outputs, nodes and the people in them.
 
+use spine_core::domain::Set;
 use spine_core::feel::expr::Type;
 use spine_core::json::{self, Json, Kind};
 use spine_core::policy::{Decision, Node, Policy, Role};
 use spine_core::schema::is_annotation;
-use spine_core::shape::{Form, Shape};
+use spine_core::shape::{Form, Object, Shape};
 use spine_core::text;
 
 use super::Diff;
@@ -16,8 +17,8 @@ pub fn compare(old: &Policy, new: &Policy, effort: Effort<'_>, diff: &mut Diff) 
     // A table takes whatever it reads. A workflow refuses a run that lacks a fact.
     let list = if new.lone_table().is_some() { &mut diff.notes } else { &mut diff.differences };
     list.extend(added_and_removed("the fact", ours.names().collect(), theirs.names().collect()));
-    let added = theirs.fields.iter().filter(|field| field.required && ours.position(&field.name).is_none());
-    diff.notes.extend(added.map(|field| format!("a case without `{}` is now refused", field.name)));
+    let needed = newly_needed(ours, theirs).into_iter();
+    diff.notes.extend(needed.map(|path| format!("a case without `{path}` is now refused")));
     for (old, new) in ours.fields.iter().filter_map(|old| Some((old, &theirs.fields[theirs.position(&old.name)?]))) {
         if accepts(&old.shape, asserts) != accepts(&new.shape, asserts) {
             diff.differences.push(format!("the schema of `{}` accepts other values", old.name));
@@ -34,6 +35,22 @@ pub fn compare(old: &Policy, new: &Policy, effort: Effort<'_>, diff: &mut Diff) 
         (None, None) => workflows(old, new, effort, diff),
         _ => diff.differences.push("one is a table, and the other a workflow".to_owned()),
     }
+}
+
+/// The paths to the required fields that only the new object has. One with a schema is compared as a whole.
+fn newly_needed(old: &Object, new: &Object) -> Vec<String> {
+    let mut paths = Vec::new();
+    for field in &new.fields {
+        let before = old.position(&field.name).map(|place| &old.fields[place].shape.form);
+        match (before, &field.shape.form) {
+            (None, _) if field.required => paths.push(field.name.clone()),
+            (Some(Form::Object(old)), Form::Object(new)) => {
+                paths.extend(newly_needed(old, new).iter().map(|rest| format!("{}.{rest}", field.name)));
+            }
+            _ => {}
+        }
+    }
+    paths
 }
 
 fn added_and_removed(what: &str, old: Vec<&str>, new: Vec<&str>) -> Vec<String> {
@@ -96,12 +113,13 @@ fn traits(workflow: &Policy, node: &Node) -> Vec<(&'static str, String)> {
         Role::Edge(edge) => {
             let mut sees = edge.sees.clone();
             sees.sort();
+            let review = edge.work_unit.as_ref().map(|unit| (&workflow.nodes[unit.of].id, &unit.terms, &unit.question));
             return vec![
                 ("the kind of node", "edge".to_owned()),
                 only_if,
                 ("the gate", keywords(&edge.gate.text, has_effect)),
                 ("what the agent sees", sees.join("\n")),
-                ("the review", format!("{:?}", edge.work_unit.as_ref().map(|unit| (&unit.terms, &unit.question)))),
+                ("the review", format!("{review:?}")),
             ];
         }
         Role::Table(decision) => decision,
@@ -121,14 +139,7 @@ fn traits(workflow: &Policy, node: &Node) -> Vec<(&'static str, String)> {
         );
         for (output, _) in outputs.iter().zip(&human.may_override).filter(|(_, may)| **may) {
             let set = output.shape.as_scalar().map(|(_, set)| set);
-            let mut values: Vec<String> =
-                set.and_then(|set| set.members()).into_iter().flatten().map(|value| value.to_string()).collect();
-            values.sort();
-            let domain = if values.is_empty() {
-                set.map(ToString::to_string).unwrap_or_default()
-            } else {
-                format!("{values:?}")
-            };
+            let domain = set.map(spelt).unwrap_or_default();
             let schema = output.schema.as_ref().map(|(file, pointer)| (keywords(&file.text, has_effect), pointer));
             let whole = set.is_none().then(|| (Type::of_shape(&output.shape), accepts(&output.shape, has_effect)));
             choices.push(format!("{} {domain} {} {schema:?} {whole:?}", output.name, output.shape.nullable));
@@ -147,6 +158,20 @@ fn traits(workflow: &Policy, node: &Node) -> Vec<(&'static str, String)> {
         ("what a person may choose", choices.join("\n")),
         ("who is asked", decision.human.as_ref().and_then(|human| human.role.clone()).unwrap_or_default()),
     ]
+}
+
+/// In full and in order, where a message would leave some of it out.
+fn spelt(set: &Set) -> String {
+    let mut values: Vec<String> = set.members().into_iter().flatten().map(|value| value.to_string()).collect();
+    values.sort();
+    match set {
+        _ if !values.is_empty() => format!("{values:?}"),
+        Set::Ordered(ordered) => {
+            let intervals: Vec<String> = ordered.intervals.iter().map(|&part| ordered.describe(part)).collect();
+            format!("{set} {intervals:?}")
+        }
+        _ => set.to_string(),
+    }
 }
 
 /// Whether two schemas accept the same values, as far as how they are written shows.
@@ -175,7 +200,7 @@ fn accepts(shape: &Shape, counts: Counts) -> Vec<String> {
     match &shape.form {
         Form::Checked(file) => vec![keywords(&file.text, counts)],
         Form::List(list) => match list.item.as_scalar() {
-            Some((_, set)) => vec![set.to_string()],
+            Some((_, set)) => vec![spelt(set)],
             None => accepts(&list.item, counts),
         },
         Form::Object(object) => {

@@ -274,10 +274,12 @@ impl<'a> Lowering<'a> {
         let cells: Vec<Lit> = human.when.iter().map(|(output, cell)| self.accepts(cell, &values[*output])).collect();
         let stops = self.terms.all(cells);
         if let Some((_, chosen)) = self.world.decided.iter().find(|(id, _)| id == node) {
-            let fields = outputs.iter().zip(chosen);
-            let chosen = Symbol::object(
-                fields.map(|(output, value)| (output.name.as_str(), self.literal(&output.shape.named(value)))),
-            );
+            let mut fields = Vec::new();
+            for ((output, own), value) in outputs.iter().zip(chosen).zip(values) {
+                let value = own.as_ref().map_or(value, |own| self.literal(&output.shape.named(own)));
+                fields.push((output.name.as_str(), value));
+            }
+            let chosen = Symbol::object(fields);
             return (stops, self.pick(stops, chosen, recommended));
         }
         if !self.cases[case.0].has_people {

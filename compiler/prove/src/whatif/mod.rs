@@ -20,7 +20,7 @@ pub struct WhatIf<'a> {
     pub policy: &'a Policy,
     /// The facts, and then the edges' answers.
     pub values: Vec<Value>,
-    /// The outputs that a person chose, by the place of the node. They stand wherever that person is still asked.
+    /// The outputs after each override, by the place of the node. What a person changed stands wherever they are still asked.
     pub decided: Vec<(usize, Vec<Value>)>,
     /// Outputs that are single values, each with a cell that it must pass.
     pub wanted: Vec<(Counted, Cell)>,
@@ -57,13 +57,32 @@ impl WhatIf<'_> {
         let mut world = World::new(&[self.policy]);
         let mut start = Draft { values: self.values.clone(), overrides: Vec::new() };
         for (place, values) in &self.decided {
-            let node = &self.policy.nodes[*place];
-            let table = &node.decision().expect("only a table is decided").table;
-            start.overrides.push((node.id.clone(), json::written(|out| table.write_outputs(values, out))));
-            world.decided.push((node.id.clone(), values.clone()));
+            let (node, changed) = (&self.policy.nodes[*place], self.changed_by_a_person(*place, values));
+            let outputs = node.decision().into_iter().flat_map(|decision| &decision.table.outputs);
+            let named =
+                outputs.zip(&changed).filter_map(|(output, value)| Some((&output.name, (output, value.as_ref()?))));
+            let written = json::written(|out| {
+                json::write_sorted(named, out, |(output, value), out| output.shape.write(value, out))
+            });
+            start.overrides.push((node.id.clone(), written));
+            world.decided.push((node.id.clone(), changed));
         }
         let facts = &world.inputs[..self.policy.facts.fields.len()];
         let varied = varied::named(&self.varied, facts, &start)?;
         Ok(Finder::new(self, Search::new(&world, effort), start, varied).alternatives())
+    }
+
+    /// Each of a node's final outputs, where that is not what its table recommended.
+    fn changed_by_a_person(&self, place: usize, outputs: &[Value]) -> Vec<Option<Value>> {
+        let at_other_nodes = |node: usize| {
+            let decided = self.decided.iter().find(|(own, _)| *own == node && node != place);
+            decided.map(|(_, outputs)| &outputs[..])
+        };
+        let trial = self.policy.trial(self.values.clone(), at_other_nodes);
+        let recommended = trial.verdicts[place].iter().flatten().flatten().next();
+        let changed = |(at, value): (usize, &Value)| {
+            recommended.is_none_or(|outcome| outcome.outputs[at] != *value).then(|| value.clone())
+        };
+        outputs.iter().enumerate().map(changed).collect()
     }
 }

@@ -37,6 +37,9 @@ pub fn named<'w>(paths: &[String], facts: &'w [Field], start: &Draft) -> Result<
             return Err(format!("`{}` {what}: {help}", text::clip(path)));
         }
         for leaf in singles {
+            if is_tag(leaf, &leaves) {
+                return Err(format!("`{path}` says which other facts there are: ask again with a case of each kind"));
+            }
             if varied.iter().all(|known| known.address != leaf.address) {
                 varied.push(leaf.clone());
             }
@@ -49,6 +52,13 @@ pub fn named<'w>(paths: &[String], facts: &'w [Field], start: &Draft) -> Result<
         ));
     }
     Ok(varied.into_iter().map(|leaf| Varied::new(leaf, start)).collect())
+}
+
+fn is_tag(leaf: &Leaf<'_>, all: &[Leaf<'_>]) -> bool {
+    let parent = all.iter().find(|other| other.address == leaf.address[..leaf.address.len() - 1]);
+    parent.is_some_and(|parent| {
+        matches!(parent.shape.inner(), Form::Union(union) if leaf.name == format!("{}.{}", parent.name, union.tag))
+    })
 }
 
 fn without_positions(name: &str) -> String {

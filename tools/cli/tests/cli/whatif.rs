@@ -102,3 +102,27 @@ fn a_diff_gives_the_edit_and_the_result_in_markdown_and_on_its_page() {
     let page = folder.run("report new.yaml --against workflow.yaml --out -").stdout;
     assert!(page.contains(edit) && page.contains("<b>offer.answer</b>"), "{page}");
 }
+
+#[test]
+fn an_override_holds_only_the_outputs_that_it_changed() {
+    let workflow = "{name: w, version: 1, input_data: {person: {schema: person.json}}, nodes: [
+        {id: h, decision: h.dmn.yaml, inputs: [person], requires_human: true, may_override: [pays]},
+        {id: offer, decision: t.dmn.yaml, inputs: [h]}]}";
+    let asked = "{id: h, version: 1, outputs: [{name: pays, expression: person.age > 99}, {name: due, expression: person.debt}]}";
+    let table = "{id: offer, version: 1, outputs: [{name: ok, expression: h.pays and h.due <= 500}]}";
+    let folder = policy().table(table).with("workflow.yaml", workflow).with("h.dmn.yaml", asked);
+    let answer = r#"{"decided_by": "Ada", "outputs": {"pays": true}, "reason": "Hardship"}"#;
+    let case = format!(r#"{{"input": {DECLINED}, "answers": {{"h": {answer}}}}}"#);
+    let run = folder.pipe("whatif workflow.yaml --cases --input - --want offer.ok=true --vary person.debt", &case);
+    assert_eq!(run.stdout, "if `person.debt` were 500, not 1500\n", "{}", run.stderr);
+}
+
+#[test]
+fn the_tag_of_a_union_cannot_vary() {
+    let kind = |tag: &str| json!({"type": "object", "required": ["kind"], "properties": {"kind": {"const": tag}}});
+    let table = r#"{id: offer, version: 1, outputs: [{name: ok, expression: person.kind = "firm"}]}"#;
+    let folder = policy().table(table).with("person.json", json!({"oneOf": [kind("human"), kind("firm")]}).to_string());
+    let facts = r#"{"person": {"kind": "human"}}"#;
+    let run = folder.pipe("whatif workflow.yaml --input - --want offer.ok=true --vary person.kind", facts);
+    run.assert_fails(2, "`person.kind` says which other facts there are");
+}
