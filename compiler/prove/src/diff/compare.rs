@@ -10,7 +10,7 @@ use super::boxes::{Boxes, Part};
 use super::piece::{Ending, Piece};
 use super::question::{Among, Asked, Shown, Side};
 use super::space::Space;
-use super::{Change, Diff, MOST_CHANGES, clocks, tell};
+use super::{Change, Diff, MOST_CHANGES, clocks, plain, tell};
 use crate::example::Draft;
 use crate::lower::Lowering;
 use crate::search::{Answer, Doubt, Question, Search};
@@ -27,6 +27,8 @@ struct Comparison<'s, 'a> {
     search: &'s mut Search<'a>,
     space: &'s Space<'s>,
     among: Among,
+    /// Whether its classes can show that a part has no more changes.
+    has_plain_rows: bool,
     steps: Steps,
     /// One for each change.
     pieces: Vec<Piece>,
@@ -44,8 +46,16 @@ pub fn compare(search: &mut Search<'_>, space: &Space<'_>, diff: &mut Diff) {
     (search.effort.watch)(&format!("the changes to `{name}`"));
     let mut steps = search.effort.share(1);
     steps.0 += STEPS_FOR_A_RULE * space.areas[1].len();
-    let mut comparison =
-        Comparison { search, space, among: Among::SameInputs, steps, pieces: Vec::new(), changes: Vec::new() };
+    let has_plain_rows = plain::applies(space);
+    let mut comparison = Comparison {
+        search,
+        space,
+        among: Among::SameInputs,
+        has_plain_rows,
+        steps,
+        pieces: Vec::new(),
+        changes: Vec::new(),
+    };
     match comparison.list().and_then(|()| comparison.list_hidden(diff)) {
         Ok(()) => comparison.show_other_outputs(),
         Err(Stop::TooMany) => diff.unproven.push(format!("`{name}` has more changes than these {MOST_CHANGES}")),
@@ -120,6 +130,9 @@ impl<'s, 'a> Comparison<'s, 'a> {
     fn list_in(&mut self, part: &Part, has_columns: bool) -> Result<(), Stop> {
         let (world, space) = (self.search.world, self.space);
         while self.changes.len() < MOST_CHANGES {
+            if has_columns && self.has_plain_rows && plain::is_all_listed(space, part, &self.pieces, &mut self.steps) {
+                return Ok(());
+            }
             let listed = self.pieces.clone();
             let asked = Asked { has_columns, listed: &listed, ..self.asked(part) };
             let question = Question {
@@ -163,7 +176,11 @@ impl<'s, 'a> Comparison<'s, 'a> {
 
     fn add(&mut self, mut piece: Piece, mut change: Change) {
         let is_alike = |other: &Piece| (other.endings, &other.within) == (piece.endings, &piece.within);
-        if self.pieces.iter().filter(|other| is_alike(other)).count() >= MOST_PIECES {
+        let alike = self.pieces.iter().filter(|other| is_alike(other)).count();
+        let has_rows = piece.endings.iter().all(|ending| matches!(ending, Ending::Row(_)));
+        let may_count = alike == 0 && self.has_plain_rows && has_rows;
+        let steps = &mut self.search.effort.share(50);
+        if alike >= MOST_PIECES || may_count && plain::is_one_of_many(self.space, &piece, MOST_PIECES, steps) {
             let mut kept = self.pieces.iter().map(|other| !is_alike(other)).collect::<Vec<_>>().into_iter();
             self.changes.retain(|_| kept.next().unwrap_or(true));
             self.pieces.retain(|other| !is_alike(other));
@@ -178,16 +195,16 @@ impl<'s, 'a> Comparison<'s, 'a> {
     fn change(&mut self, asked: Asked<'_>, drafts: Vec<Draft>, shown: Shown<'a>) -> Change {
         let is_refined = self.changes.len() < MOST_REFINED;
         let is_alone = self.search.world.policy().lone_table().is_some();
-        let shown = if is_refined && !(is_alone && self.space.is_plain()) {
+        let shown = if is_refined && !(is_alone && self.space.is_plain) {
             self.best_example(asked, drafts, shown)
         } else {
             shown
         };
         let mut change = tell::change(self.space, &shown);
-        if is_refined && !self.space.is_plain() {
+        if is_refined && !self.space.is_plain {
             change.region = self.narrowed(asked, &shown);
         }
-        if self.space.is_plain() && self.space.endings(&shown.scans).contains(&Ending::Collected) {
+        if self.space.is_plain && self.space.endings(&shown.scans).contains(&Ending::Collected) {
             // Rules that both versions have may outweigh the edit, as in a greatest value.
             let (whole, same) = (self.whole(), Asked { differs: false, ..asked });
             let same = Asked { part: &whole, ..same };

@@ -10,6 +10,7 @@ mod invariants;
 mod node_order;
 mod outline;
 mod piece;
+mod plain;
 mod question;
 mod space;
 mod tell;

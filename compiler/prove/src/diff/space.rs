@@ -31,6 +31,8 @@ pub struct Space<'a> {
     pub ids: [Vec<usize>; 2],
     /// Whether they compute the same columns, in the same order and with the same domains.
     pub has_same_columns: bool,
+    /// Whether every column is a fact and every output a literal, so that an area has one result.
+    pub is_plain: bool,
     /// The dimension of the date, if the versions have other values for some constant.
     pub periods: Option<usize>,
 }
@@ -87,7 +89,11 @@ impl<'a> Space<'a> {
             tables[side].results().enumerate().map(id).collect()
         });
         let (precedence, has_same_columns) = (tables.map(Table::precedence), frames[0] == frames[1]);
-        Some(Self { places, tables, dimensions, areas, precedence, ids, has_same_columns, periods })
+        let is_plain = tables.iter().all(|table| {
+            table.columns.iter().all(|column| column.formula.expr.as_path().is_some())
+                && table.results().flatten().all(|then| then.formula().is_none())
+        });
+        Some(Self { places, tables, dimensions, areas, precedence, ids, has_same_columns, is_plain, periods })
     }
 
     pub fn everything(&self) -> Region {
@@ -101,14 +107,6 @@ impl<'a> Space<'a> {
             && outputs[0] == outputs[1]
             && (&self.ids[0], &self.precedence[0]) == (&self.ids[1], &self.precedence[1])
             && self.tables[0].hit_policy == self.tables[1].hit_policy
-    }
-
-    /// Whether every column is a fact and every output a literal, so that an area has one result.
-    pub fn is_plain(&self) -> bool {
-        self.tables.iter().all(|table| {
-            table.columns.iter().all(|column| column.formula.expr.as_path().is_some())
-                && table.results().flatten().all(|then| then.formula().is_none())
-        })
     }
 
     /// A FEEL cell for each dimension that is narrowed.
