@@ -11,6 +11,7 @@ use spine_core::invariant::{Invariant, OUTPUTS, Term};
 use spine_core::json;
 use spine_core::policy::Policy;
 use spine_core::shape::{Field, Form, List, Object, Scalar, Shape};
+use spine_core::table::{Formula, Table};
 use spine_core::value::Value;
 
 use crate::diff::asserts_the_same;
@@ -146,6 +147,13 @@ pub fn nodes_of(policy: &Policy, term: &Term) -> Vec<usize> {
         Some(_) => term.expr.paths().iter().filter(|path| path.steps[0].name == OUTPUTS).map(|_| 0).take(1).collect(),
         None => policy.nodes_read(term),
     }
+}
+
+/// Those of a table, each with the name of its column or output.
+pub fn formulas(table: &Table) -> impl Iterator<Item = (&String, &Formula)> {
+    let columns = table.columns.iter().map(|column| (&column.name, &column.formula));
+    let outputs = table.results().flat_map(|then| table.outputs.iter().zip(then));
+    columns.chain(outputs.filter_map(|(output, then)| Some((&output.name, then.formula()?))))
 }
 
 /// These table nodes and those that they depend on, in order.

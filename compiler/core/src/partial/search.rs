@@ -10,7 +10,6 @@ use super::outcomes::Outcomes;
 use super::{Interview, Open};
 use crate::index::ClassSet;
 use crate::index::cover::{OutOfSteps, Region, Steps};
-use crate::table::HitPolicy;
 use crate::value::Value;
 
 const STEPS: usize = 20_000_000;
@@ -97,7 +96,7 @@ fn run<const WORDS: usize>(
         certain = stretches.iter().fold(certain, Live::and);
         levels.insert(0, Level { stretches, certain, matters: false });
     }
-    let has_one_winner = matches!(interview.table.hit_policy, HitPolicy::First | HitPolicy::Priority);
+    let has_one_winner = interview.table.hit_policy.first_wins();
     let (alone, seen, branches) = (vec![None; rules.len() + 1], BTreeMap::new(), BTreeMap::new());
     let mut search = Search {
         rules,

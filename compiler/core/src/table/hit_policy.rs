@@ -86,6 +86,11 @@ impl HitPolicy {
         matches!(self, Self::Unique | Self::Any)
     }
 
+    /// Whether the first match in order of precedence wins, and so hides the others.
+    pub fn first_wins(self) -> bool {
+        matches!(self, Self::First | Self::Priority)
+    }
+
     /// Whether the outputs of one rule are compared with those of another.
     pub fn compares_outputs(self) -> bool {
         matches!(self, Self::Any | Self::Aggregate(Aggregation::Min | Aggregation::Max | Aggregation::CountDistinct))

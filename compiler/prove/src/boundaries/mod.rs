@@ -5,7 +5,6 @@ mod demands;
 
 use spine_core::index::cover::{Area, Cover, Region, cover};
 use spine_core::policy::{Decision, Policy};
-use spine_core::table::HitPolicy;
 
 use crate::Effort;
 use crate::example::{Draft, Example};
@@ -115,7 +114,7 @@ impl Node<'_, '_> {
         let (table, steps) = (&self.grid.table, &mut self.grid.steps());
         let (whole, mut rivals) = match self.grid.index.precedence.iter().position(|&rule| rule as usize == row) {
             Some(position) => {
-                let has_hiders = matches!(table.hit_policy, HitPolicy::First | HitPolicy::Priority);
+                let has_hiders = table.hit_policy.first_wins();
                 let rivals = has_hiders.then(|| neighbours.earlier(position, steps).ok()).flatten();
                 (areas[row].iter().copied().cloned().collect(), rivals.unwrap_or_default())
             }

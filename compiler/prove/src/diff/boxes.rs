@@ -74,7 +74,7 @@ impl<'a> Boxes<'a> {
 
     fn within(&self, part: &Part, region: Region) -> Part {
         let rules = [0, 1].map(|side| {
-            let first_wins = matches!(self.space.tables[side].hit_policy, HitPolicy::First | HitPolicy::Priority);
+            let first_wins = self.space.tables[side].hit_policy.first_wins();
             let mut kept = Vec::new();
             for &rule in &part.rules[side] {
                 let area = &self.space.areas[side][rule as usize];

@@ -6,10 +6,11 @@ use spine_core::feel::expr::Expr;
 use spine_core::feel::path::Path;
 use spine_core::feel::survey::survey;
 use spine_core::policy::{Decision, Policy};
-use spine_core::table::{Formula, Table, Then};
+use spine_core::table::Table;
 use spine_core::temporal::Clock;
 
 use super::Diff;
+use crate::world::formulas;
 
 pub fn compare(old: &Policy, new: &Policy, diff: &mut Diff) {
     let (ours, theirs) = (Demands::of(old), Demands::of(new));
@@ -27,12 +28,7 @@ pub fn compare(old: &Policy, new: &Policy, diff: &mut Diff) {
 
 /// Whether it compares times that may be on two clocks.
 pub fn may_be_mixed(table: &Table) -> bool {
-    formulas(table).any(|formula| !survey(&table.without_columns(&formula.expr), &[]).doubtful_clocks.is_empty())
-}
-
-fn formulas(table: &Table) -> impl Iterator<Item = &Formula> {
-    let of_columns = table.columns.iter().map(|column| &column.formula);
-    of_columns.chain(table.results().flatten().filter_map(Then::formula))
+    formulas(table).any(|(_, formula)| !survey(&table.without_columns(&formula.expr), &[]).doubtful_clocks.is_empty())
 }
 
 /// Each starts with the values that an expression reads, so that a column's name does not matter.
@@ -48,7 +44,7 @@ impl Demands {
     fn of(policy: &Policy) -> Self {
         let mut demands = Self::default();
         for (_, _, decision) in policy.decisions() {
-            for formula in formulas(&decision.table) {
+            for (_, formula) in formulas(&decision.table) {
                 let expr = decision.table.without_columns(&formula.expr);
                 let surveyed = survey(&expr, &[]);
                 let checked = formula.check.as_ref().and_then(|domain| domain.clock());

@@ -91,7 +91,7 @@ impl Space<'_> {
         let (ids, policy) = (&self.ids[side], self.tables[side].hit_policy);
         let order = self.precedence[side].iter().map(|&rule| rule as usize);
         let matches = |rule: &usize| matching.binary_search(rule).is_ok();
-        let first_wins = matches!(policy, HitPolicy::First | HitPolicy::Priority);
+        let first_wins = policy.first_wins();
         match ending {
             _ if matching.is_empty() && (ending != Ending::Collected || self.tables[side].default.is_some()) => {
                 (Vec::new(), order.collect())

@@ -2,19 +2,17 @@
 
 use spine_core::error::ErrorKind;
 use spine_core::feel::expr::Type;
-use spine_core::index::ClassSet;
 use spine_core::index::cover::{Area, Cover, Region, Steps, cover};
-use spine_core::table::{HitPolicy, Table, Then};
+use spine_core::table::{Table, Then};
 use spine_core::value::Value;
 
 use super::boxes::Part;
 use super::piece::{Ending, Piece};
 use super::space::Space;
-use crate::grid::{intersection, intersects, widen};
+use crate::grid::{corner, intersection, intersects, widen};
 
 /// Whether a verdict is just the literals of the first rule whose area has the case, with the same outputs in both versions.
 pub fn applies(space: &Space<'_>) -> bool {
-    let first_wins = |table: &Table| matches!(table.hit_policy, HitPolicy::First | HitPolicy::Priority);
     let has_all_in_areas = |table: &Table| table.columns.iter().all(|column| column.ty.is_scalar());
     let [old, new] = space.tables.map(|table| {
         table.outputs.iter().map(|output| (&output.name, Type::of_shape(&output.shape))).collect::<Vec<_>>()
@@ -22,7 +20,7 @@ pub fn applies(space: &Space<'_>) -> bool {
     // Equal times can be written with other offsets.
     let has_single_values = old.iter().all(|(_, ty)| ty.split().0.is_scalar() && !ty.holds_times());
     space.is_plain
-        && space.tables.into_iter().all(|table| first_wins(table) && has_all_in_areas(table))
+        && space.tables.into_iter().all(|table| table.hit_policy.first_wins() && has_all_in_areas(table))
         && old == new
         && has_single_values
 }
@@ -82,8 +80,7 @@ pub fn is_one_of_many(space: &Space<'_>, piece: &Piece, most: usize, steps: &mut
         let Ok(Cover::Misses(free)) = cover(piece.within.clone(), &areas, (0..areas.len()).collect(), steps) else {
             return false;
         };
-        let corner = free.iter().map(|classes| ClassSet::only(classes.hull().start)).collect();
-        let next = widen(corner, &piece.within, &areas, &classes);
+        let next = widen(corner(&free), &piece.within, &areas, &classes);
         pieces.push(next);
     }
     true

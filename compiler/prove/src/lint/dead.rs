@@ -74,7 +74,7 @@ impl Lint<'_, '_> {
     }
 
     fn has_hiders(&self) -> bool {
-        matches!(self.table.hit_policy, HitPolicy::First | HitPolicy::Priority)
+        self.table.hit_policy.first_wins()
     }
 
     /// A rule that is neither shown to win nor proved dead goes unmentioned, since nothing rests on that.

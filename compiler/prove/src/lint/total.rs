@@ -13,6 +13,7 @@ use crate::example::Scanned;
 use crate::lower::{Cause, Lowering, Use};
 use crate::search::{Answer, Goal};
 use crate::term::Lit;
+use crate::world::formulas;
 use crate::{Claims, Status};
 
 impl Lint<'_, '_> {
@@ -61,13 +62,6 @@ fn is_arithmetic(expr: &Expr) -> bool {
         _ => true,
     };
     is_own && !expr.ty.holds_times() && expr.children().into_iter().all(is_arithmetic)
-}
-
-/// Each with the name of its column or output.
-fn formulas(table: &Table) -> impl Iterator<Item = (&String, &Formula)> {
-    let columns = table.columns.iter().map(|column| (&column.name, &column.formula));
-    let outputs = table.results().flat_map(|then| table.outputs.iter().zip(then));
-    columns.chain(outputs.filter_map(|(output, then)| Some((&output.name, then.formula()?))))
 }
 
 fn check(table: &Table, claim: Span, claims: &Claims, can_fail: bool, report: &mut Diagnostics) {
