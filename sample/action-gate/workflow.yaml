@@ -4,6 +4,8 @@ source: After the ARVIS Decision Specification v1, with invented thresholds
 input_data:
   signals: {schema: schemas/signals.json}
   call: {schema: schemas/tool_call.json}
+lifecycle:
+  label: [call.tool]
 nodes:
   # The gate.
   - {id: baseline, decision: tables/baseline.dmn.yaml, inputs: [signals]}

@@ -4,6 +4,8 @@ uses: [figures.lib.yaml]
 input_data: {household: {schema: schemas/household.json}, pay_stub: {schema: schemas/pay_stub.json}}
 as_of: {expression: household.benefit_month, range: "[2023-10-01..2026-10-01)"}
 results: [determination, reasons.code]
+lifecycle:
+  label: [household.id, household.benefit_month]
 nodes:
   - id: reading
     only_if: pay_stub != null

@@ -6,6 +6,8 @@ input_data:
   budget: {schema: schemas/budget.json}
   letter: {schema: schemas/text.json}
   document: {schema: schemas/text.json}
+lifecycle:
+  label: [loan.borrower, loan.reference]
 nodes:
   # The three agents do not depend on each other, so they run at once.
   - id: hardship

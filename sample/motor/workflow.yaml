@@ -6,6 +6,8 @@ input_data:
   vehicle: {schema: schemas/vehicle.json}
   drivers: {schema: schemas/drivers.json}
 as_of: {expression: quote.cover_start, range: ">= 2011-01-04"}
+lifecycle:
+  label: [quote.postcode, quote.cover_start]
 nodes:
   - {id: profile, decision: tables/profile.dmn.yaml, inputs: [quote, drivers], for_each: {driver: drivers}}
   - {id: risk, decision: tables/risk.dmn.yaml, inputs: [profile], for_each: {driver: profile}}

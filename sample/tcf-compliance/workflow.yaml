@@ -6,6 +6,8 @@ input_data:
   prior: {schema: schemas/prior.json}
   event: {schema: schemas/event.json}
   statement: {schema: schemas/statement.json}
+lifecycle:
+  label: [event.job_seeker, event.reference]
 nodes:
   # The model classifies the person's words. It is not shown their history.
   - id: excuse

@@ -10,7 +10,7 @@ outputs:
   # Where several rules match, the action that is listed first wins.
   - {name: action, type: string, values: [refer_to_specialist, decline, ask_for_evidence, pause, reduce]}
   - {name: months, type: integer, range: "[0..6]"}
-  - {name: repayment, type: number, range: ">= 0", optional: true}
+  - {name: repayment, type: number, range: ">= 0", decimals: 2, optional: true}
 rules:
   - when: {band: partial}
     then: {action: reduce, months: 6, repayment: {expression: capacity.affordable}}

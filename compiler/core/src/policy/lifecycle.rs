@@ -10,19 +10,33 @@ use crate::feel::path::Path;
 use crate::feel::syntax::Syntax;
 use crate::json::{self, Json};
 use crate::library::Definitions;
+use crate::value::Value;
 use crate::{read, text};
 
-pub const KEYS: &[&str] = &["tier", "key", "outcomes"];
+pub const KEYS: &[&str] = &["tier", "label", "key", "outcomes"];
 pub const OUTCOME_KEYS: &[&str] = &["node", "when", "then", "reason"];
 
 #[derive(Debug, Default)]
 pub struct Lifecycle {
     /// Names the time limits, which are the server's configuration.
     pub tier: Option<String>,
+    /// The facts that people know a case by, such as a name and a reference.
+    pub label: Vec<Path>,
     /// The facts that say what a case is about. A later case about the same thing supersedes.
     pub key: Vec<Path>,
     /// The first that fits decides. If none does, the verdicts are emitted.
     pub outcomes: Vec<Mapping>,
+}
+
+/// What a case is called, and what it is about.
+#[derive(Debug, Default)]
+pub struct Identity {
+    /// The values of the label, as text. Those that the case lacks are left out.
+    pub label: Vec<String>,
+    /// The values of the key, as text.
+    pub key_parts: Vec<String>,
+    /// The values of the key as a JSON list, if there is a key. Cases are about the same thing if these are equal.
+    pub key: Option<String>,
 }
 
 #[derive(Debug)]
@@ -60,23 +74,35 @@ pub(super) fn read(
     let Some(keys) = block.keys("`lifecycle`", KEYS, report) else { return Lifecycle::default() };
     let parts = keys.get("key").map(Node::one_or_many).unwrap_or_default();
     let key = parts.iter().filter_map(|part| report.keep(key_part(part, workflow))).collect();
+    let parts = keys.get("label").map(Node::one_or_many).unwrap_or_default();
+    let label = parts.iter().filter_map(|part| report.keep(label_part(part, workflow))).collect();
     let outcomes = keys
         .items("outcomes", report)
         .iter()
         .filter_map(|row| mapping(row, workflow, ids, definitions, report))
         .collect();
-    Lifecycle { tier: keys.text("tier", report), key, outcomes }
+    Lifecycle { tier: keys.text("tier", report), label, key, outcomes }
+}
+
+/// The path that `node` names, if that is of a fact with a single value.
+fn single_fact(node: &Node, workflow: &Policy) -> Result<Option<Path>, Diagnostic> {
+    let Syntax::Path(names) = parse::expression(node.text()?).map_err(|problem| problem.within(node))?.syntax else {
+        return Ok(None);
+    };
+    let path = Path::resolve(&workflow.facts, &names).map_err(|problem| problem.within(node))?;
+    let is_single = !path.leaf().in_list && path.leaf().shape.as_scalar().is_some();
+    Ok(is_single.then_some(path))
+}
+
+fn label_part(node: &Node, workflow: &Policy) -> Result<Path, Diagnostic> {
+    let unfit = || node.expected("the path of a single value", "name a fact such as `customer.name`");
+    single_fact(node, workflow)?.ok_or_else(unfit)
 }
 
 fn key_part(node: &Node, workflow: &Policy) -> Result<Path, Diagnostic> {
     let unfit = || node.expected("the path of a single value that is always there", "name a fact such as `order.id`");
-    let Syntax::Path(names) = parse::expression(node.text()?).map_err(|problem| problem.within(node))?.syntax else {
-        return Err(unfit());
-    };
-    let path = Path::resolve(&workflow.facts, &names).map_err(|problem| problem.within(node))?;
     // Cases that all lacked the value would supersede each other.
-    let is_single = !path.leaf().in_list && path.leaf().shape.as_scalar().is_some() && path.nullable_prefix().is_none();
-    if is_single { Ok(path) } else { Err(unfit()) }
+    single_fact(node, workflow)?.filter(|path| path.nullable_prefix().is_none()).ok_or_else(unfit)
 }
 
 fn mapping(
@@ -137,13 +163,27 @@ impl Policy {
         Ok(None)
     }
 
-    /// The values of the lifecycle's key as a JSON list, if it has a key.
-    pub fn key_of(&self, facts: &str) -> Result<Option<String>, Error> {
-        if self.lifecycle.key.is_empty() {
-            return Ok(None);
+    /// The label and the key of a case with these facts.
+    pub fn identity_of(&self, facts: &str) -> Result<Identity, Error> {
+        let Lifecycle { label, key, .. } = &self.lifecycle;
+        if label.is_empty() && key.is_empty() {
+            return Ok(Identity::default());
         }
         let facts = read::from_bytes(facts.as_bytes(), |json, faults| self.facts.read(json, faults))?;
+        let texts = |paths: &[Path]| paths.iter().filter_map(|path| as_text(&path.get(&facts))).collect();
         let write = |path: &Path, out: &mut String| path.get(&facts).write_json(out);
-        Ok(Some(json::written(|out| json::write_array(&self.lifecycle.key, out, write))))
+        let list = json::written(|out| json::write_array(key, out, write));
+        Ok(Identity { label: texts(label), key_parts: texts(key), key: (!key.is_empty()).then_some(list) })
     }
+}
+
+fn as_text(value: &Value) -> Option<String> {
+    let text = match value {
+        Value::Null => return None,
+        Value::String(text) => text.trim().to_owned(),
+        Value::Date(day) => day.to_string(),
+        Value::Temporal(temporal) => temporal.to_string(),
+        other => other.to_string(),
+    };
+    (!text.is_empty()).then_some(text)
 }

@@ -122,7 +122,7 @@ impl Ending {
             Disposal::Abstain => Outcome::Abstain,
             Disposal::Held => Outcome::Held,
         };
-        let key = if outcome == Outcome::Emit { policy.checked.key_of(&case.facts)? } else { None };
+        let key = if outcome == Outcome::Emit { policy.checked.identity_of(&case.facts)?.key } else { None };
         let reason = mapping.and_then(|mapping| mapping.reason.clone());
         Ok(Self { outcome, reason, detail: None, key, record: Some(FinalRecord::of(record)) })
     }

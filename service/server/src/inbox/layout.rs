@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use maud::{Markup, html};
 use spine_core::digest::sha256;
-use spine_report::{STYLESHEET, Style, Text};
+use spine_report::{Style, Text};
 
 use super::{Session, waiting};
 use crate::auth::Caller;
@@ -12,6 +12,9 @@ use crate::http::Response;
 use crate::{clock, review};
 
 pub const STYLESHEET_PATH: &str = "/inbox/style.css";
+static STYLESHEET: LazyLock<String> = LazyLock::new(|| {
+    [spine_report::STYLESHEET, include_str!("style.css"), include_str!("../review/pages/style.css")].join("\n")
+});
 const POLICY: &str =
     "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
@@ -52,7 +55,7 @@ impl Session {
 
 pub fn document(status: u16, title: &str, body: Markup) -> Response {
     // The address changes with the stylesheet, so browsers may keep it for good.
-    static STYLE: LazyLock<String> = LazyLock::new(|| format!("{STYLESHEET_PATH}?v={}", &sha256(STYLESHEET)[..12]));
+    static STYLE: LazyLock<String> = LazyLock::new(|| format!("{STYLESHEET_PATH}?v={}", &sha256(&*STYLESHEET)[..12]));
     let page = spine_report::page(&format!("{title} · Spine"), Style::Linked(&STYLE), body);
     Response::new(status, "text/html; charset=utf-8", page.into_string())
         .header("content-security-policy", POLICY)
@@ -63,7 +66,8 @@ pub fn document(status: u16, title: &str, body: Markup) -> Response {
 }
 
 pub fn stylesheet() -> Response {
-    Response::new(200, "text/css; charset=utf-8", STYLESHEET).header("cache-control", "max-age=31536000, immutable")
+    Response::new(200, "text/css; charset=utf-8", STYLESHEET.as_str())
+        .header("cache-control", "max-age=31536000, immutable")
 }
 
 pub fn redirect(path: &str) -> Response {
