@@ -20,6 +20,8 @@ pub const MIGRATIONS: &[Migration] = &[
     migration!("0400_roles_and_load"),
     migration!("0401_two_scores"),
     migration!("0402_ledger"),
+    migration!("0500_search"),
+    migration!("0501_review_leads"),
 ];
 
 /// Each has a thread, and returns when the server stops.
