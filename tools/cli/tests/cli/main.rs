@@ -28,6 +28,7 @@ mod policy_tests;
 mod proof_edges;
 mod proofs;
 mod report;
+mod report_changes;
 mod report_claims;
 mod review;
 mod review_command;
