@@ -61,6 +61,7 @@ impl App {
         let key_source = ledger::KeySource::find(options.ledger_key.as_deref(), &store)?;
         let prepared = store.migrate(modules::MIGRATIONS).and_then(|()| store.write(|tx| policies.store(tx)));
         let prepared = prepared.and_then(|()| crate::review::rebuild_scores(&store));
+        let prepared = prepared.and_then(|()| crate::cases::search::index_earlier_cases(&store, &policies));
         prepared.map_err(|why| StartError::failed(format_args!("cannot use the database: {why}")))?;
         let routes = modules::routes();
         Ok(Self {

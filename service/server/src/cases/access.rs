@@ -60,23 +60,25 @@ pub(super) fn not_theirs() -> Problem {
     Problem::forbidden("this case does not wait for you, and you did not decide it: to see it needs the role `read`")
 }
 
-/// A condition in SQL: the case `c`, if it waits, is one that the caller may decide.
-pub(super) fn is_for<'a>(caller: &'a Caller, params: &mut Vec<Param<'a>>) -> String {
-    if caller.acts_as.is_empty() {
-        return "c.role IS NULL".to_owned();
+/// A condition in SQL: a caller with `decide` alone may see the case `c`.
+pub(super) fn is_seen_by_decider<'a>(caller: &'a Caller, params: &mut Vec<Param<'a>>) -> String {
+    let mut is_theirs = "c.role IS NULL".to_owned();
+    if !caller.acts_as.is_empty() {
+        is_theirs += &format!(" OR c.role IN {}", store::list(params, &caller.acts_as));
     }
-    format!("(c.role IS NULL OR c.role IN {})", store::list(params, &caller.acts_as))
-}
-
-/// A query for the `seq` of each case that a caller with `decide` alone may see.
-pub(super) fn of_decider<'a>(caller: &'a Caller, params: &mut Vec<Param<'a>>) -> String {
-    let is_theirs = is_for(caller, params);
     params.push(caller.name.to_param());
     format!(
-        "SELECT c.seq FROM cases c WHERE c.state = 'awaiting_person' AND {is_theirs}
-         UNION SELECT case_seq FROM deciders WHERE person = ${}",
+        "(c.state = 'awaiting_person' AND ({is_theirs})
+          OR (SELECT COUNT(*) FROM deciders WHERE person = ${} AND case_seq = c.seq) > 0)",
         params.len()
     )
+}
+
+/// The roles that some token which can decide acts as.
+pub(super) fn held_roles(tx: &mut Tx<'_>) -> Result<Vec<String>> {
+    let sql = "SELECT DISTINCT r.role FROM token_roles r JOIN tokens t ON t.id = r.token_id
+               WHERE t.revoked_at IS NULL AND t.project IS NULL AND t.roles LIKE '%decide%'";
+    tx.query(sql, &[])?.iter().map(|row| row.get(0)).collect()
 }
 
 /// Tokens of the first release act as no role, so after an upgrade this says what is left to do.

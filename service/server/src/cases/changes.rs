@@ -1,10 +1,11 @@
 //! Every write to a case after it is accepted, with the events that say so.
 //!
-//! Locks are taken in one order: cases, then lifecycle keys, then whatever `modules::finished` takes.
+//! Locks are taken in one order: cases, then lifecycle keys, then terms, then whatever `modules::finished` takes.
 
 use spine_core::{digest, text};
 
 use super::handover::Rest;
+use super::search::{Edits, Term};
 use super::{Case, Ending, Handover, Lane, Outcome, State};
 use crate::app::App;
 use crate::problem::Result;
@@ -35,11 +36,18 @@ pub struct Changes {
     finished: Vec<Finished>,
     /// The `seq` of each case that now waits for reviews, and what it wants.
     in_review: Vec<(i64, Vec<Wanted>)>,
+    pub terms: Edits,
 }
 
 impl Changes {
     pub fn new() -> Self {
-        Self { now: clock::now(), events: Vec::new(), finished: Vec::new(), in_review: Vec::new() }
+        Self {
+            now: clock::now(),
+            events: Vec::new(),
+            finished: Vec::new(),
+            in_review: Vec::new(),
+            terms: Edits::default(),
+        }
     }
 
     pub fn event(&mut self, seq: i64, state: State, note: Option<&str>) {
@@ -119,10 +127,23 @@ impl Changes {
             ],
         )?;
         self.event(case.seq, rest.state, rest.note.as_deref());
-        if changed == 1 && !rest.reviews.is_empty() {
+        if changed == 0 {
+            return Ok(false);
+        }
+        if !rest.reviews.is_empty() {
             self.in_review.push((case.seq, rest.reviews.clone()));
         }
-        Ok(changed == 1)
+        self.stop_waiting(case);
+        if rest.state == State::AwaitingPerson {
+            self.terms.add(case.seq, Term::of_waiting(rest.role.as_deref(), self.now));
+        }
+        Ok(true)
+    }
+
+    fn stop_waiting(&mut self, case: &Case) {
+        if case.state == State::AwaitingPerson {
+            self.terms.remove(case.seq, Term::of_waiting(case.role.as_deref(), case.updated_at));
+        }
     }
 
     pub fn end(&mut self, tx: &mut Tx<'_>, case: &Case, ending: &Ending) -> Result<bool> {
@@ -157,6 +178,8 @@ impl Changes {
         if case.record.is_some() && !outcome.is_emitted() {
             review::abandon(tx, &case.id)?;
         }
+        self.stop_waiting(case);
+        self.terms.add(case.seq, Term::of_ended(outcome, self.now));
         self.event(case.seq, State::Terminalizing, detail.as_deref());
         self.event(case.seq, State::Terminal, Some(outcome.as_str()));
         self.finished.push(Finished {
@@ -186,6 +209,7 @@ impl Changes {
         let events =
             self.events.iter().map(|(seq, state, note)| [seq.to_param(), at, state.to_param(), note.to_param()]);
         tx.insert("events (case_seq, at, state, note)", &events.collect::<Vec<_>>())?;
+        self.terms.store(tx)?;
         if self.finished.is_empty() { Ok(()) } else { modules::finished(app, tx, &self.finished) }
     }
 }

@@ -3,53 +3,17 @@
 use std::sync::Arc;
 
 use spine_runtime::workflow::AskPerson;
-use spine_runtime::{Decision, Step, Timestamp};
+use spine_runtime::workflow::view::RecordView;
+use spine_runtime::{Decision, ErrorKind, Step, Timestamp};
 
 use super::handover::role_name;
-use super::{Case, Changes, Handover, IS_UNHELD, Next, Outcome, State, access, switch};
+use super::{Case, Changes, Handover, Next, Outcome, State, access, switch};
 use crate::app::App;
 use crate::auth::{Caller, Role};
-use crate::http::Page;
 use crate::policies::PolicyVersion;
 use crate::problem::{Problem, Result};
 use crate::snapshots;
-use crate::store::{Row, ToParam, params};
-
-pub struct Waiting {
-    pub seq: i64,
-    pub id: String,
-    pub workflow: String,
-    pub version: String,
-    pub node: String,
-    pub role: Option<String>,
-    /// No token acts as its role.
-    pub is_unheld: bool,
-    pub since: i64,
-}
-
-/// Those that the caller may see: the oldest first, and one more than the page holds.
-pub fn waiting(app: &App, caller: &Caller, page: &Page) -> Result<Vec<Waiting>> {
-    let (after, limit) = (page.after.unwrap_or(0), page.limit + 1);
-    let mut params = vec![after.to_param(), limit.to_param()];
-    let is_visible = if caller.has(Role::Read) { "TRUE".to_owned() } else { access::is_for(caller, &mut params) };
-    let sql = format!(
-        "SELECT seq, id, workflow, version, node, role, {IS_UNHELD}, updated_at FROM cases c
-         WHERE state = 'awaiting_person' AND seq > $1 AND {is_visible} ORDER BY state, seq LIMIT $2"
-    );
-    let read = |row: &Row| {
-        Ok(Waiting {
-            seq: row.get(0)?,
-            id: row.get(1)?,
-            workflow: row.get(2)?,
-            version: row.get(3)?,
-            node: row.get(4)?,
-            role: row.get(5)?,
-            is_unheld: row.get(6)?,
-            since: row.get(7)?,
-        })
-    };
-    app.store.read(|tx| tx.query(&sql, &params))?.iter().map(read).collect()
-}
+use crate::store::params;
 
 pub struct Question {
     pub case: Case,
@@ -100,13 +64,48 @@ impl Question {
         human_nodes(&self.policy).count() > 1
     }
 
-    /// Takes a decision that was made with `Decision::by(&caller.name)`. Of two at once, one wins.
-    pub fn decide(self, app: &App, caller: &Caller, decision: &Decision) -> Result<()> {
+    /// Works out where a decision leads, and stores nothing. It was made with `Decision::by(&caller.name)`.
+    ///
+    /// An override that makes a later table fail is refused, since the person can still choose another.
+    pub fn consider(self, decision: &Decision) -> Result<Considered> {
         let Self { case, policy, ask } = self;
         ask.check(decision).map_err(|why| refusal(&why))?;
         let node = ask.node().to_owned();
-        let note = format!("`{node}` was decided by {}", caller.name);
+        // Only an override needs a reason.
+        let is_override = ask.check(&decision.clone().reason("")).is_err();
         let handover = Handover::of(&case, Next::of(&policy, &case, ask.decide(decision, Timestamp::now())));
+        if is_override {
+            require_no_failure(&handover)?;
+        }
+        Ok(Considered { case, node, is_override, handover })
+    }
+}
+
+/// A decision that its node permits, and where it leaves the case.
+pub struct Considered {
+    case: Case,
+    node: String,
+    is_override: bool,
+    pub handover: Handover,
+}
+
+fn require_no_failure(handover: &Handover) -> Result<()> {
+    let Some(record) = handover.record() else { return Ok(()) };
+    let tape = snapshots::parse(record)?;
+    // No decision has a part in an agent's answer.
+    let failure = RecordView::new(tape.root()).error().filter(|error| error.code != ErrorKind::GateRejected.code());
+    let Some(error) = failure else { return Ok(()) };
+    let why = format!("with these values `{}` fails, so choose others: {}", error.node, error.message);
+    let mut problem = Problem::invalid("/outputs", &why).at_node(Some(&error.node));
+    problem.detail = why;
+    Err(problem)
+}
+
+impl Considered {
+    /// Of two decisions at once, one wins.
+    pub fn store(self, app: &App, caller: &Caller) -> Result<()> {
+        let Self { case, node, is_override, handover } = self;
+        let note = format!("`{node}` was decided by {}", caller.name);
         let has_won = app.store.write(|tx| {
             switch::require_released(tx)?;
             let mut changes = Changes::new();
@@ -115,6 +114,7 @@ impl Question {
             }
             let sql = "INSERT INTO deciders (person, case_seq) VALUES ($1, $2) ON CONFLICT DO NOTHING";
             tx.execute(sql, params![caller.name, case.seq])?;
+            changes.terms.add_decision(case.seq, &caller.name, case.role.as_deref(), is_override);
             changes.finish(app, tx).map(|()| true)
         })?;
         if !has_won {
@@ -133,9 +133,14 @@ fn human_nodes(policy: &PolicyVersion) -> impl Iterator<Item = (&str, Option<&st
     nodes.filter_map(|node| Some((node.id.as_str(), role_name(node.human()?.role.as_deref()))))
 }
 
+/// Each `decided_by` of the workflows that are served.
+pub fn deployed_roles(app: &App) -> impl Iterator<Item = &str> {
+    app.policies.all().flat_map(|policy| human_nodes(policy).filter_map(|(_, role)| role))
+}
+
 /// Whether it is the `decided_by` of a workflow that is served, or of a case that waits.
 pub fn is_role_in_use(app: &App, role: &str) -> Result<bool> {
-    if app.policies.all().any(|policy| human_nodes(policy).any(|(_, named)| named == Some(role))) {
+    if deployed_roles(app).any(|named| named == role) {
         return Ok(true);
     }
     // Compared here, since the role may hold a NUL, which PostgreSQL refuses in a parameter.

@@ -68,12 +68,17 @@ impl Handover {
         if let Self::End(ending) = self { ending.key.as_deref() } else { None }
     }
 
+    /// Bare.
+    pub fn record(&self) -> Option<&str> {
+        match self {
+            Self::Rest(rest) => Some(&rest.parked),
+            Self::End(ending) => ending.record.as_ref().map(|record| record.bare.as_str()),
+        }
+    }
+
     /// The size of the record that it stores.
     pub fn bytes(&self) -> usize {
-        match self {
-            Self::Rest(rest) => rest.parked.len(),
-            Self::End(ending) => ending.bytes(),
-        }
+        self.record().map_or(0, str::len)
     }
 }
 

@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 use spine_core::json;
 
-use super::{Heading, IS_UNHELD, Outcome, Question, State, access, stop, submit, switch, view};
+use super::{Heading, Outcome, Question, State, list, stop, submit, switch, view};
 use crate::app::App;
 use crate::auth::{Caller, Role};
 use crate::http::{Request, Response, Route};
 use crate::problem::{Problem, Result};
-use crate::store::{Row, ToParam, params};
+use crate::store::{Row, params};
 use crate::{clock, delivery, ledger};
 
 pub fn routes() -> Vec<Route> {
@@ -36,14 +36,7 @@ pub fn routes() -> Vec<Route> {
             .body(new)
             .answers(201, accepted.clone())
             .answers(200, accepted),
-        Route::get("/api/v1/cases", list)
-            .summary("List cases, the oldest first: all with the role `read`, and the caller's own with `decide`")
-            .query("state", "Only those in this state")
-            .query("outcome", "Only those with this outcome, such as `withhold`")
-            .query("workflow", "Only those of this workflow")
-            .query("unheld", "With `true`, only those that wait for a role which no token acts as")
-            .paged()
-            .answers(200, view::schema()),
+        list::route(),
         Route::get("/api/v1/cases/{id}", show).summary("See a case").answers(200, view::schema()),
         Route::get("/api/v1/cases/{id}/events", events).summary("List a case's events").paged().answers(200, event),
         Route::get("/api/v1/cases/{id}/record", record)
@@ -69,37 +62,6 @@ fn heading(app: &App, request: &Request, role: Role) -> Result<Heading> {
     heading.require(request.caller()?, role).map(|()| heading)
 }
 
-fn list(app: &App, request: &Request) -> Result<Response> {
-    let (caller, page) = (request.caller()?, request.page()?);
-    if !caller.has(Role::Decide) {
-        caller.require(Role::Read)?;
-    }
-    let state = request.query("state").map(State::parse).transpose().map_err(|why| Problem::invalid("state", why))?;
-    let outcome =
-        request.query("outcome").map(Outcome::parse).transpose().map_err(|why| Problem::invalid("outcome", why))?;
-    let (after, limit, workflow) = (page.after.unwrap_or(0), page.limit + 1, request.query("workflow"));
-    let mut params = vec![after.to_param(), limit.to_param()];
-    let mut sql = format!("{} WHERE c.seq > $1", view::SELECT);
-    for (column, word) in
-        [("state", state.map(State::as_str)), ("outcome", outcome.map(Outcome::as_str)), ("workflow", workflow)]
-    {
-        let Some(word) = word else { continue };
-        params.push(word.to_param());
-        sql += &format!(" AND c.{column} = ${}", params.len());
-    }
-    match request.query("unheld") {
-        None => {}
-        Some("true") => sql += &format!(" AND {IS_UNHELD}"),
-        Some(_) => return Err(Problem::invalid("unheld", "give `true`, or leave it out")),
-    }
-    if !caller.has(Role::Read) {
-        sql += &format!(" AND c.seq IN ({})", access::of_decider(caller, &mut params));
-    }
-    sql += " ORDER BY c.seq LIMIT $2";
-    let rows = app.store.read(|tx| tx.query(&sql, &params))?;
-    Ok(page.respond(rows.iter().map(|row| Ok((row.get(0)?, view::summary(row)?))).collect::<Result<_>>()?))
-}
-
 fn show(app: &App, request: &Request) -> Result<Response> {
     let caller = request.caller()?;
     shown(app, caller, visible(app, caller, request.path("id"))?.seq)
@@ -115,7 +77,7 @@ fn visible(app: &App, caller: &Caller, id: &str) -> Result<Heading> {
 
 /// Only an emitted case shows verdicts, so that no client can act on one that was withheld.
 fn shown(app: &App, caller: &Caller, seq: i64) -> Result<Response> {
-    let row = app.store.read(|tx| tx.one(&format!("{} WHERE c.seq = $1", view::SELECT), params![seq]))?;
+    let row = app.store.read(|tx| tx.one(&format!("{} WHERE c.seq = $1", view::select()), params![seq]))?;
     let mut summary = view::summary(&row)?;
     if !row.get::<Option<Outcome>>(3)?.is_some_and(Outcome::is_emitted) {
         return Ok(Response::json(200, &summary));
@@ -191,7 +153,7 @@ fn decide(app: &App, request: &Request) -> Result<Response> {
         return Err(Problem::invalid("/node", "this workflow asks at several nodes: say which you are deciding"));
     }
     let seq = question.case.seq;
-    question.decide(app, caller, &decision)?;
+    question.consider(&decision)?.store(app, caller)?;
     drop(turn);
     shown(app, caller, seq)
 }

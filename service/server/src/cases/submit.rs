@@ -6,6 +6,7 @@ use serde_json::json;
 use spine_core::json::{self, Json, Kind, Tape};
 use spine_core::{digest, text};
 
+use super::search::{Edits, Naming};
 use super::{Lane, State, switch};
 use crate::app::App;
 use crate::auth::{Caller, Role};
@@ -61,6 +62,7 @@ impl Submission<'_> {
         let declared = self.input.members().map(|(name, value)| (name.string(), value));
         let declared = declared.filter(|(name, _)| policy.checked.facts.position(name).is_some());
         let facts = json::written(|out| json::write_sorted(declared, out, Json::write_canonical));
+        let naming = self.naming(app, policy, &facts)?;
         let lane = self.lane(policy)?;
         take_place(app, self.caller)?;
 
@@ -80,7 +82,10 @@ impl Submission<'_> {
             )?;
             let seq: i64 = inserted.ok_or_else(reused_key)?.get(0)?;
             let sql = "INSERT INTO events (case_seq, at, state, note) VALUES ($1, $2, 'queued', $3)";
-            tx.execute(sql, params![seq, now, format!("submitted by {}", self.caller)])
+            tx.execute(sql, params![seq, now, format!("submitted by {}", self.caller)])?;
+            let mut terms = Edits::default();
+            naming.store(tx, seq, &mut terms)?;
+            terms.store(tx)
         };
         let stored = app.lifts.refresh(&app.store).and_then(|()| app.store.write(insert));
         app.health.observe(&stored);
@@ -99,6 +104,12 @@ impl Submission<'_> {
         let _turn = app.turns.take(self.caller);
         let facts = policy.runnable.read_facts(self.input.source()).map_err(|why| Problem::rejected("/input", &why))?;
         Ok(facts.dropped().to_vec())
+    }
+
+    fn naming(&self, app: &App, policy: &PolicyVersion, facts: &str) -> Result<Naming> {
+        let _turn = app.turns.take(self.caller);
+        let identity = policy.checked.identity_of(facts).map_err(|why| Problem::rejected("/input", &why))?;
+        Ok(Naming::new(&self.workflow, &self.key, &identity))
     }
 
     /// Only the names of the supplied answers are checked here. The answers meet their gates in the run.

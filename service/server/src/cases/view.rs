@@ -4,18 +4,23 @@ use serde_json::{Value, json};
 use spine_core::json::{self, ObjectWriter};
 use spine_runtime::workflow::{AskPerson, Choice, Origin, Shown};
 
+use super::search::SUPERSEDED_BY;
 use super::{Outcome, State};
 use crate::clock;
 use crate::problem::Result;
 use crate::store::Row;
 
-pub const SELECT: &str = "SELECT c.seq, c.id, c.state, c.outcome, c.reason, c.detail, c.workflow, c.version,
-        c.snapshot_sha256, c.submitted_by, c.node, c.role, c.supersedes,
-        (SELECT later.id FROM cases later WHERE later.supersedes = c.id), c.created_at, c.updated_at
-    FROM cases c";
+pub fn select() -> String {
+    format!(
+        "SELECT c.seq, c.id, c.state, c.outcome, c.reason, c.detail, c.workflow, c.version, c.snapshot_sha256,
+             c.submitted_by, c.node, c.role, c.supersedes, {SUPERSEDED_BY},
+             (SELECT label FROM case_labels WHERE case_seq = c.seq), c.created_at, c.updated_at
+         FROM cases c"
+    )
+}
 
-/// The columns of [`SELECT`] after the first, up to the times.
-const TEXTS: [&str; 13] = [
+/// The columns of [`select`] after the first, up to the times.
+const TEXTS: [&str; 14] = [
     "id",
     "state",
     "outcome",
@@ -29,10 +34,11 @@ const TEXTS: [&str; 13] = [
     "role",
     "supersedes",
     "superseded_by",
+    "label",
 ];
 
 pub fn summary(row: &Row) -> Result<Value> {
-    let mut case = json!({"created_at": clock::text(row.get(14)?), "updated_at": clock::text(row.get(15)?)});
+    let mut case = json!({"created_at": clock::text(row.get(15)?), "updated_at": clock::text(row.get(16)?)});
     for (place, key) in TEXTS.into_iter().enumerate() {
         case[key] = json!(row.get::<Option<String>>(place + 1)?);
     }

@@ -3,6 +3,7 @@
 use hyper::Method;
 use hyper::http::request::Parts;
 use serde_json::{Value, json};
+use spine_core::text;
 
 use super::{Fields, Response};
 use crate::auth::Caller;
@@ -41,6 +42,19 @@ impl Request {
 
     pub fn query(&self, name: &str) -> Option<&str> {
         find(&self.query, name)
+    }
+
+    /// Refuses a parameter that is unknown or repeated, since a misspelt filter would match everything.
+    pub fn check_query<'a>(&self, known: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
+        for (place, (name, _)) in self.query.iter().enumerate() {
+            if !known.clone().any(|known| known == name) {
+                return Err(Problem::invalid(name, format!("unknown parameter: {}", text::suggest(name, known))));
+            }
+            if self.query[..place].iter().any(|(earlier, _)| earlier == name) {
+                return Err(Problem::invalid(name, "it is given twice"));
+            }
+        }
+        Ok(())
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {

@@ -63,10 +63,10 @@ impl Router {
         if let Some((name, _)) = path.iter().chain(&query).find(|(_, value)| value.contains('\0')) {
             return Err(Problem::invalid(name, "it holds a null character"));
         }
-        if route.access == Access::Token {
-            check_query(route, &query)?;
-        }
         let request = Request { head, body: body?, path, query, caller };
+        if route.access == Access::Token {
+            request.check_query(route.query.iter().map(|(name, _)| *name))?;
+        }
         let handle = || (route.handler)(app, &request);
         match &request.caller {
             Some(caller) => self.usages.count(caller, route.is_safe, handle),
@@ -93,17 +93,4 @@ impl Router {
 pub(super) fn bearer(head: &Parts) -> Option<&str> {
     let (scheme, secret) = head.headers.get("authorization")?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then_some(secret)
-}
-
-fn check_query(route: &Route, query: &[(String, String)]) -> Result<()> {
-    let known = route.query.iter().map(|(name, _)| *name);
-    for (place, (name, _)) in query.iter().enumerate() {
-        if !known.clone().any(|known| known == name) {
-            return Err(Problem::invalid(name, format!("unknown parameter: {}", text::suggest(name, known))));
-        }
-        if query[..place].iter().any(|(earlier, _)| earlier == name) {
-            return Err(Problem::invalid(name, "it is given twice"));
-        }
-    }
-    Ok(())
 }

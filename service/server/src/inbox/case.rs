@@ -8,7 +8,7 @@ use spine_runtime::workflow::view::{Entry, RecordView};
 
 use super::answer::Answer;
 use super::evidence;
-use super::{Session, form, layout, redirect, waiting};
+use super::{Session, form, layout, list, redirect};
 use crate::app::App;
 use crate::auth::Role;
 use crate::cases::{self, Case, Heading, Question, State};
@@ -35,7 +35,7 @@ pub fn path(id: &str) -> String {
 }
 
 pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response> {
-    waiting::require_reader(&session.caller)?;
+    list::require_reader(&session.caller)?;
     let news = if request.query("decided").is_some() { News::Recorded } else { News::Nothing };
     let _turn = app.turns.take(&session.caller.name);
     page(app, session, request.path("id"), &news, &Answer::default())
@@ -43,11 +43,11 @@ pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response>
 
 pub fn decide(app: &App, request: &Request, session: &Session) -> Result<Response> {
     let (id, answer, caller) = (request.path("id"), Answer(request.form()), &session.caller);
-    waiting::require_reader(caller)?;
+    list::require_reader(caller)?;
     let _turn = app.turns.take(&caller.name);
     let decided = Question::for_decider(app, caller, id, Some(answer.node())).and_then(|question| {
         let decision = answer.decision(&question.ask, &caller.name);
-        question.decide(app, caller, &decision.map_err(|why| Problem::new(422, "invalid", why))?)
+        question.consider(&decision.map_err(|why| Problem::new(422, "invalid", why))?)?.store(app, caller)
     });
     match decided {
         Ok(()) => Ok(redirect(&format!("{}?decided", path(id)))),

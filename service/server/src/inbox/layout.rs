@@ -6,8 +6,9 @@ use maud::{Markup, html};
 use spine_core::digest::sha256;
 use spine_report::{Style, Text};
 
-use super::{Session, waiting};
+use super::{Session, list};
 use crate::auth::Caller;
+use crate::cases::{Outcome, State};
 use crate::http::Response;
 use crate::{clock, review};
 
@@ -21,16 +22,19 @@ const POLICY: &str =
 /// A link at the top of every page.
 pub struct Section {
     pub path: &'static str,
-    name: &'static str,
+    pub name: &'static str,
     pub is_for: fn(&Caller) -> bool,
 }
 
-/// A person who signs in goes to the first that is for them.
-pub const SECTIONS: &[Section] = &[
-    Section { path: "/inbox", name: "Waiting cases", is_for: waiting::may_read },
-    Section { path: review::REVIEWS, name: "Reviews", is_for: review::may_review },
-    Section { path: review::COMPETENCIES, name: "Competencies", is_for: review::may_review },
+const CASES: &[Section] = &[
+    Section { path: list::WAITING, name: "Waiting cases", is_for: list::may_read },
+    Section { path: list::ALL, name: "All cases", is_for: list::may_read },
 ];
+
+/// A person who signs in goes to the first of these.
+pub fn sections(caller: &Caller) -> impl Iterator<Item = &'static Section> {
+    CASES.iter().chain(review::SECTIONS).filter(|section| (section.is_for)(caller))
+}
 
 impl Session {
     pub fn page(&self, status: u16, title: &str, content: Markup) -> Response {
@@ -39,7 +43,7 @@ impl Session {
             header.bar {
                 b { "Spine" }
                 nav {
-                    @for section in SECTIONS.iter().filter(|section| (section.is_for)(&self.caller)) {
+                    @for section in sections(&self.caller) {
                         a href=(section.path) aria-current=[(section.path == self.path).then_some("page")] {
                             (section.name)
                         }
@@ -89,4 +93,40 @@ pub fn ago(time: i64) -> Markup {
         _ => format!("{} days ago", minutes / 1440),
     };
     html! { time datetime=(clock::text(time)) title=(clock::text(time)) { (words) } }
+}
+
+/// A case's label, or else the end of its id, which is the part that tells cases apart.
+pub fn case_name(label: Option<&str>, id: &str) -> Markup {
+    html! { bdi { (Text(case_title(label, id))) } }
+}
+
+pub fn case_title(label: Option<&str>, id: &str) -> String {
+    label.map_or_else(|| format!("Case {}", id.rsplit('-').next().unwrap_or(id)), str::to_owned)
+}
+
+pub fn date(time: i64) -> Markup {
+    html! { time datetime=(clock::text(time)) { (clock::timestamp(time).strftime("%-d %b %Y, %H:%M UTC")) } }
+}
+
+pub fn state_words(state: State) -> &'static str {
+    match state {
+        State::AwaitingPerson => "Waiting for a person",
+        State::AwaitingReview => "In review",
+        State::AwaitingPorts | State::RetryWait => "With its models",
+        State::Queued | State::Leased | State::Running | State::Terminalizing => "In progress",
+        State::Terminal => "Ended",
+    }
+}
+
+pub fn outcome_words(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Emit => "Issued",
+        Outcome::Supersede => "Issued, replacing another",
+        Outcome::Withhold => "Withheld",
+        Outcome::Abstain => "Abstained",
+        Outcome::Held => "Held",
+        Outcome::Cancelled => "Cancelled",
+        Outcome::TimedOut => "Timed out",
+        Outcome::FailedInfra => "Could not be run",
+    }
 }

@@ -1,18 +1,19 @@
 //! The inbox: plain pages on which a named person reads a waiting case and decides it. They use no script.
 //!
 //! To add a page, route it through [`signed_in`], draw it with [`Session::page`], put
-//! [`Session::form_token`] in each form that posts, and list it in `layout::SECTIONS`.
+//! [`Session::form_token`] in each form that posts, and give it a [`Section`].
 
 mod answer;
 mod case;
 mod evidence;
+mod filters;
 mod form;
 mod layout;
+mod list;
 mod session;
 mod sign_in;
-mod waiting;
 
-pub use layout::{ago, redirect};
+pub use layout::{Section, ago, case_name, redirect};
 pub use session::{Session, signed_in};
 
 use crate::http::Route;
@@ -20,7 +21,8 @@ use crate::http::Route;
 pub fn routes() -> Vec<Route> {
     let routes = [
         Route::get("/", |_, _| Ok(redirect("/inbox"))),
-        Route::get("/inbox", |app, request| signed_in(app, request, waiting::list)),
+        Route::get(list::WAITING, |app, request| signed_in(app, request, list::show)),
+        Route::get(list::ALL, |app, request| signed_in(app, request, list::show)),
         Route::get("/inbox/cases/{id}", |app, request| signed_in(app, request, case::show)),
         Route::post("/inbox/cases/{id}", |app, request| signed_in(app, request, case::decide)),
         Route::get(sign_in::PATH, |_, request| Ok(sign_in::show(request))),

@@ -2,7 +2,7 @@
 
 use maud::html;
 
-use super::layout::{self, SECTIONS, redirect};
+use super::layout::{self, redirect};
 use super::session::{self, Session, field};
 use crate::app::App;
 use crate::auth::{self, Kind};
@@ -45,7 +45,7 @@ pub fn submit(app: &App, request: &Request) -> Result<Response> {
     if caller.kind != Kind::Person {
         return refuse("That token belongs to a service. The inbox needs one that was issued to a named person.");
     }
-    let Some(home) = SECTIONS.iter().find(|section| (section.is_for)(&caller)) else {
+    let Some(home) = layout::sections(&caller).next() else {
         return refuse("That token has no role that opens the inbox. Ask for one with `decide`, `read` or `review`.");
     };
     Ok(redirect(next.unwrap_or(home.path)).header("set-cookie", &Session::start(app, request, &caller)?))

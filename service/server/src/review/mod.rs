@@ -16,7 +16,7 @@ mod units;
 mod waiting;
 
 pub use competencies::prune;
-pub use pages::{COMPETENCIES, REVIEWS, may_review};
+pub use pages::SECTIONS;
 pub use rebuild::rebuild_scores;
 pub use reviewers::ask_reviewers;
 pub use waiting::{Wanted, abandon, give_results, open_units};

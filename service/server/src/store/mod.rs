@@ -127,13 +127,19 @@ impl Tx<'_> {
     }
 
     /// Inserts many rows in few statements. `into` is a table with its columns.
-    pub fn insert<const N: usize>(&mut self, into: &str, mut rows: &[[Param<'_>; N]]) -> Result<()> {
+    pub fn insert<const N: usize>(&mut self, into: &str, rows: &[[Param<'_>; N]]) -> Result<()> {
+        self.insert_or(into, rows, "")
+    }
+
+    /// The same, with a clause that says what to do `ON CONFLICT`.
+    pub fn insert_or<const N: usize>(&mut self, into: &str, mut rows: &[[Param<'_>; N]], clause: &str) -> Result<()> {
         while !rows.is_empty() {
             // Powers of two keep the prepared statements few.
             let (chunk, rest) = rows.split_at(1 << rows.len().min(64).ilog2());
             let tuple = |row| (1..=N).map(|column| format!("${}", row * N + column)).collect::<Vec<_>>().join(", ");
             let tuples: Vec<_> = (0..chunk.len()).map(tuple).collect();
-            self.execute(&format!("INSERT INTO {into} VALUES ({})", tuples.join("), (")), chunk.as_flattened())?;
+            let sql = format!("INSERT INTO {into} VALUES ({}) {clause}", tuples.join("), ("));
+            self.execute(&sql, chunk.as_flattened())?;
             rows = rest;
         }
         Ok(())

@@ -7,12 +7,17 @@ mod reviewing;
 use super::projects::{CASES, Project};
 use crate::auth::{Caller, Role};
 use crate::http::Route;
-use crate::inbox::signed_in;
+use crate::inbox::{Section, signed_in};
 use crate::problem::Result;
 use crate::store::Tx;
 
 pub const REVIEWS: &str = "/inbox/reviews";
 pub const COMPETENCIES: &str = "/inbox/competencies";
+
+pub const SECTIONS: &[Section] = &[
+    Section { path: REVIEWS, name: "Reviews", is_for: may_review },
+    Section { path: COMPETENCIES, name: "Competencies", is_for: may_review },
+];
 
 pub fn routes() -> [Route; 4] {
     [

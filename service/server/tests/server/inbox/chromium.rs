@@ -70,6 +70,18 @@ impl Chromium {
         self.devtools("Emulation.setDeviceMetricsOverride", size);
     }
 
+    /// Checks that the page does not scroll sideways at a desktop's width or a phone's, and keeps a whole picture of each.
+    #[track_caller]
+    pub fn fits(&self, name: &str) {
+        for (width, suffix) in [(390, "-phone"), (1280, "")] {
+            self.resize(width, 400);
+            assert_eq!(self.evaluate("document.documentElement.scrollWidth"), width, "{name}{suffix}");
+            self.resize(width, self.evaluate("document.documentElement.scrollHeight").as_u64().unwrap() as u32);
+            self.screenshot(&format!("{name}{suffix}"));
+        }
+        self.resize(1280, 900);
+    }
+
     pub fn open(&self, url: &str) {
         self.post("/url", json!({"url": url}));
     }

@@ -1,7 +1,7 @@
 //! The inbox, through its forms and in Chromium.
 
 mod browser;
-mod chromium;
+pub mod chromium;
 mod deciding;
 mod signing_in;
 
