@@ -9,18 +9,22 @@
 #![allow(missing_docs)]
 
 mod bars;
+mod format;
 mod graph;
 mod grid;
 mod page;
 pub mod pages;
+mod panel;
 pub mod record;
 mod text;
 mod values;
+mod words;
 mod worksheet;
 
 pub use bars::Bars;
 pub use graph::Graph;
 pub use grid::{Grid, Matched};
 pub use page::{STYLESHEET, Style, page};
+pub use panel::{mark, panel};
 pub use text::Text;
-pub use values::{mark, panel, value, values, with_parsed};
+pub use values::{value, values, with_parsed};

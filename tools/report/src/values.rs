@@ -1,37 +1,23 @@
-//! Values, and where they came from.
+//! Values, in words and never as JSON.
+//!
+//! A string has no quotes. So numbers and booleans are set apart as code, and the words for what is absent or empty
+//! are in italics. Digits are never rounded.
+
+use std::borrow::Cow;
 
 use maud::{Markup, html};
 use spine_core::json::{self, Json, Kind};
 use spine_core::limits;
-use spine_runtime::workflow::Origin;
+use spine_core::text::counted;
+use spine_core::value::Value;
 
 use crate::Text;
+use crate::format::Format;
 
-fn class_and_words(origin: Origin) -> (&'static str, &'static str) {
-    match origin {
-        Origin::Fact => ("fact", "fact"),
-        Origin::Review => ("model", "review of a model's answer"),
-        Origin::Verdict => ("verdict", "verdict"),
-        Origin::VerdictFromModel => ("verdict mixed", "verdict, from model-derived inputs"),
-        _ => ("model", "model-derived"),
-    }
-}
-
-/// A label in words, since colour alone does not print and is not seen by everyone.
-pub fn mark(origin: Origin) -> Markup {
-    let (class, words) = class_and_words(origin);
-    html! { span class={ "mark " (class) } { (words) } }
-}
-
-/// A named fact, answer or verdict.
-pub fn panel(name: &str, origin: Origin, content: Markup) -> Markup {
-    html! {
-        section class={ "panel " (class_and_words(origin).0) } {
-            h3 { bdi { (Text(name)) } " " (mark(origin)) }
-            (content)
-        }
-    }
-}
+/// The rest of a longer list of objects is folded.
+const OPEN_ITEMS: usize = 20;
+/// A list with a longer string has a line for each item.
+const SHORT_TEXT: usize = 30;
 
 /// Renders JSON text, or shows it as it is if it is not JSON.
 pub fn with_parsed(text: &str, render: impl FnOnce(Json<'_>) -> Markup) -> Markup {
@@ -42,45 +28,105 @@ pub fn with_parsed(text: &str, render: impl FnOnce(Json<'_>) -> Markup) -> Marku
     }
 }
 
-/// One value. A string has no quotes, so everything else is set apart as code. Digits are never rounded.
+/// One value, to stand in a line of text.
 pub fn value(value: Json<'_>) -> Markup {
-    html! {
-        @if value.kind() == Kind::String && !value.string().trim().is_empty() {
-            bdi.string { (Text(value.string())) }
-        } @else {
-            code { (Text(value.source())) }
-        }
+    inline(value, &Format::Plain)
+}
+
+/// A value with a line for each of its fields, and its items numbered.
+pub fn values(root: Json<'_>) -> Markup {
+    block(root, &Format::Plain)
+}
+
+/// Words that stand where a value would.
+pub fn absent(words: &str) -> Markup {
+    html! { i.absent { (words) } }
+}
+
+pub fn no_value() -> Markup {
+    absent("no value")
+}
+
+/// A value that a policy holds.
+pub fn literal(value: &Value, format: &Format<'_>) -> Markup {
+    with_parsed(&json::written(|out| value.write_json(out)), |value| inline(value, format))
+}
+
+pub fn inline(value: Json<'_>, format: &Format<'_>) -> Markup {
+    match value.kind() {
+        Kind::Null => no_value(),
+        Kind::Boolean | Kind::Number => html! { code { (format.pad(value.source())) } },
+        Kind::String => match &*value.string() {
+            "" => absent("empty text"),
+            text if text.trim().is_empty() => absent("blank text"),
+            // A schema may let an amount be given as a string.
+            text => html! { bdi.string { (Text(format.pad(text))) } },
+        },
+        Kind::Array if value.items().next().is_none() => absent("no items"),
+        Kind::Array if value.items().all(is_short) => html! {
+            @for (place, item) in value.items().enumerate() { @if place > 0 { ", " } (inline(item, format)) }
+        },
+        Kind::Array => html! {
+            span.lines role="list" { @for item in value.items() { span role="listitem" { (inline(item, format)) } " " } }
+        },
+        Kind::Object if value.members().next().is_none() => absent("no fields"),
+        Kind::Object => html! {
+            span.pairs {
+                @for (name, member) in in_order(value, format) { (pair(&name, inline(member, &format.field(&name)))) }
+            }
+        },
     }
 }
 
-/// A line for each value inside another, with its path. Items count from 1.
-pub fn values(root: Json<'_>) -> Markup {
-    let mut leaves = Vec::new();
-    gather(String::new(), root, &mut leaves);
+/// One of several named values that share a line, inside an element of the class `pairs`.
+pub fn pair(name: &str, value: Markup) -> Markup {
+    html! { span { bdi.quiet { (Text(name)) } " " (value) } " " }
+}
+
+pub fn block(value: Json<'_>, format: &Format<'_>) -> Markup {
     html! {
-        @if is_leaf(root) {
-            p { (value(root)) }
-        } @else {
+        @if !needs_block(value) {
+            p { (inline(value, format)) }
+        } @else if value.kind() == Kind::Object {
             dl.values {
-                @for (path, leaf) in leaves { dt { (Text(path)) } dd { (value(leaf)) } }
+                @for (name, member) in in_order(value, format) { (field(&name, member, &format.field(&name), html! {})) }
+            }
+        } @else {
+            @let rest = value.items().skip(OPEN_ITEMS);
+            ol.items { @for item in value.items().take(OPEN_ITEMS) { li { (block(item, format)) } } }
+            @if rest.clone().next().is_some() {
+                details {
+                    summary { (counted(rest.clone().count(), "more item")) }
+                    ol.items start=(OPEN_ITEMS + 1) { @for item in rest { li { (block(item, format)) } } }
+                }
             }
         }
     }
 }
 
-fn is_leaf(value: Json<'_>) -> bool {
-    value.members().next().is_none() && value.items().next().is_none()
+/// A name and its value, inside a `dl` of the class `values`.
+pub fn field(name: &str, value: Json<'_>, format: &Format<'_>, remark: Markup) -> Markup {
+    html! {
+        dt { (Text(name)) }
+        @if needs_block(value) { dd.nested { (block(value, format)) (remark) } }
+        @else { dd { (inline(value, format)) (remark) } }
+    }
 }
 
-fn gather<'a>(path: String, value: Json<'a>, leaves: &mut Vec<(String, Json<'a>)>) {
-    if is_leaf(value) {
-        return leaves.push((path, value));
-    }
-    let dot = if path.is_empty() { "" } else { "." };
-    for (key, member) in value.members() {
-        gather(format!("{path}{dot}{}", key.string()), member, leaves);
-    }
-    for (number, item) in (1..).zip(value.items()) {
-        gather(format!("{path}[{number}]"), item, leaves);
+fn in_order<'j>(object: Json<'j>, format: &Format<'_>) -> Vec<(Cow<'j, str>, Json<'j>)> {
+    let mut members: Vec<_> = object.members().map(|(name, member)| (name.string(), member)).collect();
+    members.sort_by_cached_key(|(name, _)| format.rank(name));
+    members
+}
+
+fn needs_block(value: Json<'_>) -> bool {
+    value.members().next().is_some() || value.items().any(|item| item.members().next().is_some())
+}
+
+/// Whether commas are enough to tell it from the items beside it.
+fn is_short(item: Json<'_>) -> bool {
+    match item.kind() {
+        Kind::String => item.string().len() <= SHORT_TEXT && !item.string().contains([',', '\n']),
+        kind => !matches!(kind, Kind::Array | Kind::Object),
     }
 }

@@ -2,46 +2,54 @@
 
 use maud::{Markup, Render, html};
 use spine_core::json::Json;
-use spine_core::table::{Table, Then};
+use spine_core::table::{Column, Table, Then};
 
-use crate::{Text, value};
+use crate::format::TableFormat;
+use crate::values::{inline, literal};
+use crate::{Text, words};
 
 pub struct Worksheet<'a> {
     pub table: &'a Table,
+    pub format: &'a TableFormat<'a>,
     /// The case's value for each column, by name.
     pub columns: Option<Json<'a>>,
+    /// Whether the outputs of a calculation are among its lines.
+    pub has_outputs: bool,
 }
 
 struct Line<'a> {
-    /// The word before its name.
-    kind: &'static str,
+    /// The word before its name, unless it is a step.
+    kind: Option<&'static str>,
     name: &'a str,
-    formula: String,
-    value: Option<Json<'a>>,
+    formula: Markup,
+    value: Option<Markup>,
 }
 
 impl<'a> Worksheet<'a> {
     fn lines(&self) -> Vec<Line<'a>> {
         let table = self.table;
+        let is_listed = |column: &Column| column.is_date || column.is_step || table.is_calculation;
+        let mut columns: Vec<_> = table.columns.iter().enumerate().collect();
+        columns.retain(|(_, column)| !column.is_hidden && is_listed(column));
+        columns.sort_by_key(|(_, column)| !column.is_date);
+
         let mut lines = Vec::new();
-        for column in table.columns.iter().filter(|column| !column.is_hidden) {
-            if column.is_date || column.is_step || table.is_calculation {
-                lines.push(Line {
-                    kind: if column.is_date { "date" } else { "let" },
-                    name: &column.name,
-                    formula: column.formula.text.clone(),
-                    value: self.columns.and_then(|columns| columns.get(&column.name)),
-                });
-            }
+        for (place, column) in columns {
+            let value = self.columns.and_then(|columns| columns.get(&column.name));
+            lines.push(Line {
+                kind: column.is_date.then_some("date"),
+                name: &column.name,
+                formula: words::formula(&column.formula.text),
+                value: value.map(|value| inline(value, &self.format.column(place))),
+            });
         }
-        lines.sort_by_key(|line| line.kind != "date");
-        if table.is_calculation {
+        if table.is_calculation && self.has_outputs {
             for (output, then) in table.outputs.iter().zip(table.results().flatten()) {
                 let formula = match then {
-                    Then::Literal(literal) => literal.to_string(),
-                    Then::Computed(formula) => formula.text.clone(),
+                    Then::Literal(value) => literal(value, &self.format.outputs.field(&output.name)),
+                    Then::Computed(formula) => words::formula(&formula.text),
                 };
-                lines.push(Line { kind: "then", name: &output.name, formula, value: None });
+                lines.push(Line { kind: Some("output"), name: &output.name, formula, value: None });
             }
         }
         lines
@@ -54,19 +62,22 @@ impl Render for Worksheet<'_> {
         let has_values = lines.iter().any(|line| line.value.is_some());
         html! {
             @if !lines.is_empty() {
-                div.scroll tabindex="0" role="region" aria-label={ "The steps of " (Text(&self.table.id)) } {
-                    table.worksheet {
+                div.sheet {
+                    table.worksheet aria-label={ "The steps of " (Text(&self.table.id)) } {
                         thead { tr {
                             th scope="col" { "Step" }
-                            th scope="col" { "Is" }
                             @if has_values { th scope="col" { "This case" } }
+                            th scope="col" { "Formula" }
                         } }
                         tbody {
                             @for line in lines {
                                 tr {
-                                    th scope="row" { small.quiet { (line.kind) } " " (Text(line.name)) }
-                                    td { code.string { (Text(line.formula.trim())) } }
-                                    @if has_values { td { @if let Some(found) = line.value { (value(found)) } } }
+                                    th scope="row" {
+                                        @if let Some(kind) = line.kind { small.quiet { (kind) } " " }
+                                        (Text(line.name))
+                                    }
+                                    @if has_values { td.figure { (line.value.unwrap_or_default()) } }
+                                    td.long { code.formula { (line.formula) } }
                                 }
                             }
                         }

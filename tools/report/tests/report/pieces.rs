@@ -22,15 +22,19 @@ fn text_cannot_be_markup_or_turn_its_neighbours_around() {
 }
 
 #[test]
-fn values_keep_their_paths_digits_and_types() {
-    let html = with_parsed(r#"{"<a>": [{"b": 0.10000000000000000001}, "null", null, ""]}"#, values).0;
-    let expected = [
-        "<dt>&lt;a&gt;[1].b</dt><dd><code>0.10000000000000000001</code></dd>",
-        r#"<dt>&lt;a&gt;[2]</dt><dd><bdi class="string">null</bdi></dd>"#,
-        "<dt>&lt;a&gt;[3]</dt><dd><code>null</code></dd>",
-        "<dt>&lt;a&gt;[4]</dt><dd><code>&quot;&quot;</code></dd>",
+fn values_keep_their_digits_and_types_and_are_never_json() {
+    let html = with_parsed(r#"{"<a>": [{"b": 0.10000000000000000001}, "no value", null, "", [], {}]}"#, values).0;
+    let items = [
+        r#"<dl class="values"><dt>b</dt><dd><code>0.10000000000000000001</code></dd></dl>"#,
+        r#"<p><bdi class="string">no value</bdi></p>"#,
+        r#"<p><i class="absent">no value</i></p>"#,
+        r#"<p><i class="absent">empty text</i></p>"#,
+        r#"<p><i class="absent">no items</i></p>"#,
+        r#"<p><i class="absent">no fields</i></p>"#,
     ];
-    assert_eq!(html, format!(r#"<dl class="values">{}</dl>"#, expected.concat()));
+    let items = items.map(|item| format!("<li>{item}</li>")).concat();
+    let list = format!(r#"<ol class="items">{items}</ol>"#);
+    assert_eq!(html, format!(r#"<dl class="values"><dt>&lt;a&gt;</dt><dd class="nested">{list}</dd></dl>"#));
 }
 
 #[test]

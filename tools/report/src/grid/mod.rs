@@ -1,16 +1,19 @@
 //! A decision table as a grid.
 
+mod width;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use maud::{Markup, Render, html};
 use spine_core::json::{self, Json};
 use spine_core::table::{Column, Reasons, Standing, Table, Then};
-use spine_core::value::Value;
 use spine_runtime::workflow::view::{EntryKind, VerdictView};
 
+use crate::format::TableFormat;
+use crate::values::{inline, literal};
 use crate::worksheet::Worksheet;
-use crate::{Text, value, with_parsed};
+use crate::{Text, with_parsed, words};
 
 /// A browser lays out only the parts that are open, so a long table is cut into parts of this many rules.
 const PART: usize = 200;
@@ -26,6 +29,7 @@ pub struct Matched {
 /// Start from [`Grid::new`], and set what is known.
 pub struct Grid<'a> {
     pub table: &'a Table,
+    pub format: TableFormat<'a>,
     pub matched: Matched,
     /// The case's value for each column, by name, as a record's `columns` holds them.
     pub columns: Option<Json<'a>>,
@@ -52,7 +56,8 @@ impl Matched {
 impl<'a> Grid<'a> {
     pub fn new(table: &'a Table) -> Self {
         let (matched, flags) = (Matched::default(), BTreeMap::new());
-        Self { table, matched, columns: None, most_rules: usize::MAX, standings: &[], flags }
+        let format = TableFormat::default();
+        Self { table, format, matched, columns: None, most_rules: usize::MAX, standings: &[], flags }
     }
 
     /// As a node's entry in a record says that it decided.
@@ -100,8 +105,13 @@ impl<'a> Grid<'a> {
         }
     }
 
-    fn worksheet(&self) -> Worksheet<'a> {
-        Worksheet { table: self.table, columns: self.columns }
+    /// The rules, without the steps above them.
+    pub fn rules(&self) -> Markup {
+        html! { @if !self.table.is_calculation { (self.part(1..self.table.rules.len() + 1)) } }
+    }
+
+    fn worksheet(&self) -> Worksheet<'_> {
+        Worksheet { table: self.table, format: &self.format, columns: self.columns, has_outputs: true }
     }
 
     fn inputs(&self) -> impl Iterator<Item = (usize, &'a Column)> {
@@ -123,7 +133,7 @@ impl<'a> Grid<'a> {
                 @for (_, column) in self.inputs() {
                     th scope="col" {
                         small { "when" } (Text(&column.name))
-                        @if column.formula.text != column.name && !column.is_step { code { (Text(&column.formula.text)) } }
+                        @if column.formula.text != column.name && !column.is_step { code { (words::formula(&column.formula.text)) } }
                     }
                 }
                 @for output in &self.table.outputs {
@@ -134,8 +144,10 @@ impl<'a> Grid<'a> {
             @if let Some(columns) = self.columns.filter(|_| self.inputs().next().is_some()) {
                 tr.case {
                     th scope="row" { "This case" }
-                    @for (_, column) in self.inputs() {
-                        td { @if let Some(found) = columns.get(&column.name) { (value(found)) } }
+                    @for (place, column) in self.inputs() {
+                        td data-label=(Text(&column.name)) {
+                            @if let Some(found) = columns.get(&column.name) { (inline(found, &self.format.column(place))) }
+                        }
                     }
                     td colspan=(self.table.outputs.len() + usize::from(has_notes)) {}
                 }
@@ -149,16 +161,18 @@ impl<'a> Grid<'a> {
         html! {
             tr class=[is_matched.then_some("matched")] {
                 (self.row_heading(number, number, is_matched))
-                @for (place, _) in self.inputs() {
-                    @match self.table.cell(rule, place) {
-                        Some(cell) if standing == Some(Standing::RuledOut(place)) => {
-                            td.ruled-out { span role="img" aria-label="ruled out by" { "✗\u{A0}" } (Text(&cell.text)) }
+                @for (place, column) in self.inputs() {
+                    @if let Some(cell) = self.table.cell(rule, place) {
+                        @let rules_out = standing == Some(Standing::RuledOut(place));
+                        td class=[rules_out.then_some("ruled-out")] data-label=(Text(&column.name)) {
+                            @if rules_out { span role="img" aria-label="ruled out by" { "✗\u{A0}" } }
+                            (words::cell(cell))
                         }
-                        Some(cell) => { td { (Text(&cell.text)) } }
-                        None => { td.any { "-" } }
+                    } @else {
+                        td.any { "-" }
                     }
                 }
-                (outputs(&rule.then))
+                (self.outputs(&rule.then))
                 @if has_notes { td.note { (Text(rule.annotation.as_deref().unwrap_or_default())) } }
             }
         }
@@ -178,9 +192,9 @@ impl<'a> Grid<'a> {
     fn part(&self, numbers: Range<usize>) -> Markup {
         let (table, has_notes, inputs) = (self.table, self.has_notes(), self.inputs().count());
         let (is_last, numbers) = (numbers.end > table.rules.len(), Vec::from_iter(numbers));
+        let drawn = numbers.iter().filter(|number| self.is_drawn(**number)).map(|number| &table.rules[number - 1]);
         html! {
-            // It may scroll sideways, so the keyboard must be able to reach it.
-            div.scroll tabindex="0" role="region" aria-label={ "Table " (Text(&table.id)) } {
+            div class={ "rules " (width::class(table, &Vec::from_iter(drawn), has_notes)) } {
                 table.grid {
                     caption {
                         b { (Text(table.name.as_ref().unwrap_or(&table.id))) } " "
@@ -202,8 +216,8 @@ impl<'a> Grid<'a> {
                         @if let Some(default) = table.default.as_ref().filter(|_| is_last) {
                             tr class=[self.matched.is_default.then_some("matched")] {
                                 (self.row_heading("Default", table.rules.len() + 1, self.matched.is_default))
-                                @if inputs > 0 { td.any colspan=(inputs) { "no rule matches" } }
-                                (outputs(default))
+                                @if inputs > 0 { td.otherwise colspan=(inputs) { "no rule matches" } }
+                                (self.outputs(default))
                                 @if has_notes { td {} }
                             }
                         }
@@ -212,16 +226,15 @@ impl<'a> Grid<'a> {
             }
         }
     }
-}
 
-fn outputs(then: &[Then]) -> Markup {
-    html! {
-        @for then in then {
-            td.output {
-                @match then {
-                    Then::Literal(Value::String(word)) => { (Text(word)) }
-                    Then::Literal(literal) => { (Text(literal.to_string())) }
-                    Then::Computed(formula) => { i { "=\u{A0}" (Text(&formula.text)) } }
+    fn outputs(&self, row: &[Then]) -> Markup {
+        html! {
+            @for (output, then) in self.table.outputs.iter().zip(row) {
+                td.output data-label=(Text(&output.name)) {
+                    @match then {
+                        Then::Literal(value) => (literal(value, &self.format.outputs.field(&output.name))),
+                        Then::Computed(formula) => { i { "=\u{A0}" (words::formula(&formula.text)) } }
+                    }
                 }
             }
         }
@@ -230,9 +243,6 @@ fn outputs(then: &[Then]) -> Markup {
 
 impl Render for Grid<'_> {
     fn render(&self) -> Markup {
-        html! {
-            (self.worksheet())
-            @if !self.table.is_calculation { (self.part(1..self.table.rules.len() + 1)) }
-        }
+        html! { (self.worksheet()) (self.rules()) }
     }
 }

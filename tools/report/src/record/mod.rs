@@ -1,0 +1,58 @@
+//! What a record says, and why.
+//!
+//! All of it is drawn from the policy and the record's entries. It needs no snapshot and evaluates nothing, so it
+//! serves a run that is parked or has failed as well as one that completed.
+
+mod given;
+mod items;
+mod results;
+pub(crate) mod step;
+mod why;
+
+pub use given::{answers, facts, in_force, source};
+use maud::{Markup, html};
+pub use results::{attribution, decided, results};
+use spine_core::json::Json;
+use spine_core::policy::Policy;
+use spine_runtime::workflow::view::{Entry, RecordView};
+use step::Step;
+
+use crate::format::PolicyFormat;
+use crate::values::{block, inline};
+
+/// A fact, an edge node's answer or a node's outputs, by its name.
+pub fn shown(policy: &Policy, name: &str, value: Json<'_>) -> Markup {
+    block(value, &PolicyFormat::of(policy).named(name))
+}
+
+/// One output's value, to stand in a line of text.
+pub fn output(policy: &Policy, node: &str, output: &str, value: Json<'_>) -> Markup {
+    inline(value, &PolicyFormat::of(policy).named(node).field(output))
+}
+
+/// A number with its output's decimal places, for a form's field. Any other text is left as it is.
+pub fn output_text(policy: &Policy, node: &str, output: &str, number: &str) -> String {
+    PolicyFormat::of(policy).named(node).field(output).pad(number).into_owned()
+}
+
+/// What a node's table gave and why: the rules that matched, its steps, the table, and the values in force.
+///
+/// A table of more than `most_rules` is cut to the rules around those that matched. An edge node has no reasoning.
+pub fn reasoning(policy: &Policy, entry: &Entry<'_>, most_rules: usize) -> Markup {
+    reasoning_with(policy, None, entry, most_rules)
+}
+
+/// The same, and each item of a `for_each` has its own fields too, which only the whole record holds.
+pub fn reasoning_in(policy: &Policy, record: RecordView<'_>, entry: &Entry<'_>, most_rules: usize) -> Markup {
+    reasoning_with(policy, Some(record), entry, most_rules)
+}
+
+fn reasoning_with(policy: &Policy, record: Option<RecordView<'_>>, entry: &Entry<'_>, most_rules: usize) -> Markup {
+    let format = PolicyFormat::of(policy);
+    let Some(step) = Step::named(policy, &format, &entry.id) else { return html! {} };
+    html! {
+        (step.of_entry(entry, record))
+        (step.grid(entry, most_rules))
+        (step.in_force(entry))
+    }
+}
