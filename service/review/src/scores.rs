@@ -54,7 +54,8 @@ impl Scores {
     }
 
     /// Whether the reviewer gives this answer so readily that it is not a second opinion.
-    pub(crate) fn leans_to(self, answer: Answer) -> bool {
+    #[must_use]
+    pub fn leans_to(self, answer: Answer) -> bool {
         let favoured = self.chance(answer, answer).millionths();
         let other = self.chance(answer.opposite(), answer.opposite()).millionths();
         other < LEANING_BELOW && favoured > other + LEANING_GAP

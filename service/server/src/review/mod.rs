@@ -1,7 +1,7 @@
 //! Stores and serves the review engine. What is calculated is all in `spine_review`.
 //!
 //! An answer is one transaction. It locks the case that waits for it, if there is one, then the work
-//! unit, and then agents in the order of their hashes.
+//! unit, then agents in the order of their hashes, and last its reviewer's counts.
 
 mod agents;
 mod api;
@@ -9,8 +9,11 @@ mod audit;
 mod competencies;
 mod pages;
 mod projects;
+mod queue;
+mod ranking;
 mod rebuild;
 mod reviewers;
+mod roster;
 mod series;
 mod units;
 mod waiting;

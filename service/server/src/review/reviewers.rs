@@ -149,6 +149,12 @@ fn give(app: &App, held: &Held, name: &str, answer: Answer) -> Result<()> {
     }
 }
 
+/// When an agent was last passed over in any of a case's units.
+pub fn last_passed_over(tx: &mut Tx<'_>, case_seq: i64) -> Result<Option<i64>> {
+    let sql = "SELECT MAX(at) FROM events WHERE case_seq = $1 AND note LIKE 'the reviewer % is passed over: %'";
+    tx.one(sql, params![case_seq])?.get(0)
+}
+
 fn note(app: &App, case: &Case, note: &str) -> Result<()> {
     app.store.write(|tx| {
         let mut changes = Changes::new();

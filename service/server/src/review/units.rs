@@ -4,8 +4,8 @@ use spine_core::digest;
 use spine_review::{Answer, Break, Link, Opening, Refusal, Review, Reweighing, Terms, Unit};
 
 use super::agents::Agent;
-use super::competencies;
 use super::projects::Project;
+use super::{competencies, ranking};
 use crate::cases::State;
 use crate::http::Page;
 use crate::problem::{Problem, Result};
@@ -18,7 +18,7 @@ pub const ABANDONED: &str = "abandoned";
 pub const IS_OPEN: &str = "state IN ('continue', 'add_review')";
 const COLUMNS: &str = "seq, sha256, case_id, node, question, work";
 
-/// What is stored beside a unit's chain. None of it ever changes.
+/// What is stored beside a unit's chain. None of it changes, unless its case is erased.
 #[derive(Clone)]
 pub struct Held {
     pub seq: i64,
@@ -34,6 +34,8 @@ pub struct Stored {
     pub held: Held,
     pub unit: Unit,
     pub is_abandoned: bool,
+    /// Whether its work and its question were erased with its case. The chain holds only their hash.
+    pub is_erased: bool,
 }
 
 pub struct New<'a> {
@@ -111,19 +113,20 @@ impl Held {
         let links: Vec<_> = rows.iter().map(|row| Link { sha256: text(row, 3), body: text(row, 4) }).collect();
         let (head, state) = rows.first().map(|row| (text(row, 0), text(row, 1))).unwrap_or_default();
         let unit = Unit::restore(&links, &self.sha256, &head)?;
-        if digest::sha256(shown(&self.work, self.question.as_deref())) != unit.opening().work_sha256 {
+        let has_case_ended = rows.first().is_some_and(|row| text(row, 5) == State::Terminal.as_str());
+        let is_erased = has_case_ended && self.work == "null" && self.question.is_none();
+        if !is_erased && digest::sha256(shown(&self.work, self.question.as_deref())) != unit.opening().work_sha256 {
             return Err(Break::at(1, "the work or the question is not what the unit was opened with"));
         }
         // The key of any other unit is a UUID.
         if self.case.as_ref().map(|(id, node)| (id.as_str(), node.as_str())) != unit.opening().key.split_once('/') {
             return Err(Break::at(1, "the unit was not opened for the case that it is stored with"));
         }
-        let has_case_ended = rows.first().is_some_and(|row| text(row, 5) == State::Terminal.as_str());
         let is_abandoned = state == ABANDONED && has_case_ended && !unit.evaluation().is_closed();
         if !is_abandoned && state != unit.evaluation().verdict.as_str() {
             return Err(Break::at(links.len() as u64, "its verdict is not the unit's stored state"));
         }
-        Ok(Stored { held: self, unit, is_abandoned })
+        Ok(Stored { held: self, unit, is_abandoned, is_erased })
     }
 
     pub fn load(self, tx: &mut Tx<'_>) -> Result<Stored> {
@@ -160,11 +163,16 @@ impl Held {
         tx.execute(advance, params![stored.held.seq, unit.head(), verdict.as_str()])?;
         store_last_link(tx, stored.held.seq, unit)?;
         competencies::learn(tx, project, unit.lessons())?;
+        ranking::count_answer(tx, by, answer)?;
         Ok(stored)
     }
 }
 
 impl Stored {
+    pub fn answer_of(&self, agent_sha256: &str) -> Option<Answer> {
+        self.unit.reviews().iter().find(|review| review.reviewer == agent_sha256).map(|review| review.answer)
+    }
+
     /// Whether an agent may answer now.
     pub fn admits(&self, agent_sha256: &str) -> Result<()> {
         self.unit.admits(agent_sha256).map_err(refused)?;
@@ -201,8 +209,10 @@ fn refused(why: Refusal) -> Problem {
 fn store_last_link(tx: &mut Tx<'_>, unit_seq: i64, unit: &Unit) -> Result<()> {
     let sequence = unit.links().len();
     let Link { sha256, body } = &unit.links()[sequence - 1];
-    let sql = "INSERT INTO work_unit_links (unit_seq, sequence, sha256, body) VALUES ($1, $2, $3, $4)";
-    tx.execute(sql, params![unit_seq, sequence as i64, sha256, body]).map(drop)
+    let agent = unit.reviews().last().map_or(&unit.opening().producer, |review| &review.reviewer);
+    let sql =
+        "INSERT INTO work_unit_links (unit_seq, sequence, sha256, body, agent_sha256) VALUES ($1, $2, $3, $4, $5)";
+    tx.execute(sql, params![unit_seq, sequence as i64, sha256, body, agent]).map(drop)
 }
 
 /// The unit, and whether it is new. It is not if its idempotency key has been used for the same unit.
@@ -232,7 +242,7 @@ pub fn open(tx: &mut Tx<'_>, project: &Project, new: &New<'_>) -> Result<(Stored
     )?;
     if let Some(held) = added.as_ref().map(Held::read).transpose()? {
         store_last_link(tx, held.seq, &unit)?;
-        return Ok((Stored { held, unit, is_abandoned: false }, true));
+        return Ok((Stored { held, unit, is_abandoned: false, is_erased: false }, true));
     }
     let earlier = Held::by(tx, project, "idempotency_key", idempotency_key.unwrap_or_default())?.load(tx)?;
     let (was, is) = (earlier.unit.opening(), unit.opening());

@@ -57,6 +57,7 @@ pub fn routes() -> Vec<Route> {
         "confidence": schema::share("The probability of `answer`, which is the likelier one"),
         "reviews": count("The answers so far"), "free_slots": list(count("A slot that can be claimed")),
         "abandoned": {"type": "boolean", "description": "Whether its case ended first, so that it takes no more answers"},
+        "erased": {"type": "boolean", "description": "Whether its work and its question were erased with its case"},
         "case_id": maybe("The case that opened it"), "question": maybe("As it was given"), "work": {},
         "links": list(json!({"type": "object", "description": "The opening, then each review, with its `sha256`"})),
     }));
@@ -83,14 +84,14 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
-fn respond(status: u16, Stored { held, unit, is_abandoned }: &Stored) -> Response {
+fn respond(status: u16, Stored { held, unit, is_abandoned, is_erased }: &Stored) -> Response {
     let evaluation = unit.evaluation();
     let members = json!({
         "sha256": unit.sha256(), "head": unit.head(), "verdict": evaluation.verdict.as_str(),
         "answer": evaluation.answer.as_str(), "confidence": share(evaluation.confidence),
         "reviews": unit.reviews().len(),
         "free_slots": unit.free_slots().filter(|_| !is_abandoned).collect::<Value>(),
-        "abandoned": is_abandoned,
+        "abandoned": is_abandoned, "erased": is_erased,
         "case_id": held.case.as_ref().map(|(id, _)| id), "question": held.question,
     });
     // The numbers of the work and of the links must keep their digits.

@@ -1,20 +1,16 @@
 //! A plot of each competency in a project.
 
-use std::collections::HashMap;
-
 use maud::html;
 use spine_report::Text;
 
-use super::{COMPETENCIES, plot, project};
+use super::{COMPETENCIES, agent_name, paging, plot, project_and_roster};
 use crate::app::App;
 use crate::clock;
 use crate::http::{Request, Response};
 use crate::inbox::Session;
 use crate::problem::{Problem, Result};
-use crate::review::projects::{CASES, Project};
 use crate::review::series::{self, Bucket, Level};
-use crate::review::waiting;
-use crate::store::{Row, Store, Tx, params};
+use crate::store::{Row, Store, params};
 
 const PLOTS: i64 = 24;
 const POINTS: i64 = 200;
@@ -31,19 +27,6 @@ struct Plotted {
     points: Vec<(i64, Level)>,
 }
 
-/// No agent's name is stored. Those of tokens and of deployed agents are found by hashing them.
-fn names(app: &App, tx: &mut Tx<'_>, project: &Project) -> Result<HashMap<String, String>> {
-    let sql = "SELECT DISTINCT name FROM tokens WHERE LOWER(COALESCE(project, $2)) = $1";
-    let mut names =
-        tx.query(sql, params![project.uuid, CASES])?.iter().map(|row| row.get(0)).collect::<Result<Vec<String>>>()?;
-    for workflow in app.policies.all().map(|policy| &policy.checked).filter(|_| project.uuid == CASES) {
-        let reviewers = workflow.nodes.iter().filter_map(|node| node.work_unit()).flat_map(|unit| &unit.reviewers);
-        let agents = workflow.nodes.iter().filter_map(|node| node.agent()).chain(reviewers);
-        names.extend(agents.map(|agent| waiting::agent_name(&workflow.name, &agent.path)));
-    }
-    Ok(names.into_iter().map(|name| (project.agent_sha256(&name), name)).collect())
-}
-
 fn points(store: &Store, competency: i64, bucket: Option<Bucket>) -> Result<Vec<(i64, Level)>> {
     let Some(bucket) = bucket else {
         let sql = "SELECT at, score, passes_right, stops_wrong FROM adjustments
@@ -57,7 +40,7 @@ fn points(store: &Store, competency: i64, bucket: Option<Bucket>) -> Result<Vec<
 }
 
 pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response> {
-    let (view, after) = (request.query("bucket").unwrap_or_default(), request.page()?.after.unwrap_or(0));
+    let (view, after) = (request.query("bucket").unwrap_or_default(), paging(request, &["bucket"])?.after.unwrap_or(0));
     let bucket =
         (!view.is_empty()).then(|| Bucket::parse(view)).transpose().map_err(|why| Problem::invalid("bucket", why))?;
     let sql = "SELECT c.seq, g.sha256, c.name, c.last_sequence, a.score, a.passes_right, a.stops_wrong
@@ -65,10 +48,8 @@ pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response>
                JOIN agents g ON g.seq = c.agent_seq
                JOIN adjustments a ON a.competency_seq = c.seq AND a.sequence = c.last_sequence
                WHERE g.project_seq = $1 AND c.seq > $2 ORDER BY c.seq LIMIT $3";
-    let (rows, names) = app.store.read(|tx| {
-        let project = project(tx, &session.caller)?;
-        Ok((tx.query(sql, params![project.seq, after, PLOTS + 1])?, names(app, tx, &project)?))
-    })?;
+    let (project, roster) = project_and_roster(app, &session.caller)?;
+    let rows = app.store.read(|tx| tx.query(sql, params![project.seq, after, PLOTS + 1]))?;
     let mut plots = Vec::new();
     for row in rows {
         let seq = row.get(0)?;
@@ -96,10 +77,7 @@ pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response>
         div.plots { @for plotted in &plots {
             section.panel {
                 h3 {
-                    @match names.get(&plotted.agent) {
-                        Some(name) => bdi { (Text(name)) },
-                        None => code title=(plotted.agent) { (plotted.agent.get(..12).unwrap_or_default()) },
-                    }
+                    (agent_name(&roster, &plotted.agent))
                     " " span.mark { (Text(&plotted.competency)) }
                 }
                 p {

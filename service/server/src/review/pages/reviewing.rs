@@ -1,127 +1,170 @@
-//! The work that waits for a person's review, and the page on which they answer.
+//! The page on which a reviewer reads a piece of work and answers. A lead reads it too.
 //!
-//! A page shows no other reviewer's answer, since confidence assumes that each is independent.
+//! It shows no other reviewer's answer, since confidence assumes that each is independent.
 
 use maud::{Markup, html};
-use spine_report::{Text, panel, values, with_parsed};
+use spine_core::json::Json;
+use spine_report::{panel, values, with_parsed};
 use spine_review::Answer;
 use spine_runtime::workflow::Origin;
 
-use super::{REVIEWS, project};
+use super::subject::Subject;
+use super::{REVIEWS, STUCK, is_reviewer, project, question, unit_path};
 use crate::app::App;
+use crate::auth::Caller;
 use crate::http::{Request, Response};
 use crate::inbox::{Session, ago, redirect};
 use crate::problem::{Problem, Result};
 use crate::review::agents::Agent;
-use crate::review::units::{self, Held, Stored};
-use crate::review::waiting;
+use crate::review::units::{Held, Stored};
+use crate::review::{BROKEN, waiting};
 
-fn question(held: &Held) -> Text<&str> {
-    Text(held.question.as_deref().unwrap_or("Is this work right?"))
+const ONLY_READS: &str = "Your token lets you read reviews. To answer one needs the role review.";
+
+/// A unit, and the agent that the reader is in its project.
+struct Reading {
+    stored: Stored,
+    reader: String,
 }
 
-fn path(held: &Held) -> String {
-    format!("{REVIEWS}/{}", held.sha256)
-}
-
-pub fn list(app: &App, request: &Request, session: &Session) -> Result<Response> {
-    let page = request.page()?;
-    let project = app.store.read(|tx| project(tx, &session.caller))?;
-    let reviewer = project.agent_sha256(&session.caller.name);
-    let mut wanted = app.store.read(|tx| units::wanted(tx, &project, &page))?;
-    let later = wanted.split_off(wanted.len().min(page.limit as usize)).first().map(|unit| unit.seq - 1);
-    let mut shown = Vec::new();
-    // One at a time, since each holds its work, which the list does not show.
-    for unit in wanted {
-        let (chain, held) = app.store.read(|tx| {
-            let held = Held::find(tx, &project, &unit.sha256)?;
-            Ok((held.chain(tx)?, held))
-        })?;
-        match held.restore(&chain) {
-            Ok(stored) if stored.admits(&reviewer).is_ok() => shown.push(row(&stored)),
-            Ok(_) => {}
-            Err(_) => waiting::end_if_broken(app, &unit.sha256)?,
-        }
+impl Reading {
+    fn find(app: &App, request: &Request, caller: &Caller) -> Result<Self> {
+        let found = app.store.read(|tx| {
+            let project = project(tx, caller)?;
+            let stored = Held::find(tx, &project, request.path("sha"))?.load(tx)?;
+            Ok(Self { stored, reader: project.agent_sha256(&caller.name) })
+        });
+        waiting::ending_if_broken(app, request.path("sha"), found).map_err(|problem| match problem.code {
+            BROKEN => Problem::conflict(BROKEN, "This review was altered in the database, so nobody can answer it."),
+            _ => problem,
+        })
     }
-    let content = html! {
-        h1 { "Work to review" }
-        @if request.query("answered").is_some() { p.notice.good role="status" { "Your answer has been recorded." } }
-        @if shown.is_empty() {
-            p.notice { "Nothing " @if later.is_some() { "on this page " } "is waiting for your review." }
-        } @else {
-            p.quiet { "Oldest first, without your own work or what you have answered." }
-            div.scroll { table {
-                thead { tr {
-                    @for name in ["Question", "Work unit", "Skills", "Waiting since"] { th scope="col" { (name) } }
-                } }
-                tbody { @for row in &shown { (row) } }
-            } }
-        }
-        @if let Some(after) = later {
-            p { a rel="next" href={ (REVIEWS) "?after=" (after) "&limit=" (page.limit) } { "Later work" } }
-        }
-    };
-    Ok(session.page(200, "Work to review", content))
-}
 
-fn row(Stored { held, unit, .. }: &Stored) -> Markup {
-    html! { tr {
-        td { a href=(path(held)) { (question(held)) } }
-        td { code { (held.sha256[..12]) } }
-        td { (Text(unit.opening().terms.reviewer_competency_names().join(", "))) }
-        td { (ago(unit.opening().at.as_millisecond())) }
-    } }
+    /// Why the reader cannot answer now.
+    fn hindrance(&self, caller: &Caller) -> Option<String> {
+        let Self { stored, reader } = self;
+        if let Some(first) = stored.answer_of(reader) {
+            return Some(format!("You have answered {}, and that answer stands.", first.as_str()));
+        }
+        let why = if stored.is_abandoned {
+            "The case has ended, so this review takes no more answers."
+        } else if stored.unit.evaluation().is_closed() {
+            "This review has closed, and takes no more answers."
+        } else if !is_reviewer(caller) {
+            ONLY_READS
+        } else if stored.unit.opening().producer == *reader {
+            "This is your own work, so others must review it."
+        } else {
+            return None;
+        };
+        Some(why.to_owned())
+    }
 }
 
 pub fn show(app: &App, request: &Request, session: &Session) -> Result<Response> {
-    let (stored, refusal) = app.store.read(|tx| {
-        let project = project(tx, &session.caller)?;
-        let stored = Held::find(tx, &project, request.path("sha"))?.load(tx)?;
-        let refusal = stored.admits(&project.agent_sha256(&session.caller.name)).err();
-        Ok((stored, refusal))
-    })?;
-    let facts = waiting::request(app, &session.caller.name, &stored.held)?.map(|(_, request)| request.facts);
-    let (held, opened_at) = (&stored.held, stored.unit.opening().at.as_millisecond());
-    let work = with_parsed(&held.work, values);
+    page(app, session, &Reading::find(app, request, &session.caller)?, None)
+}
+
+pub fn answer(app: &App, request: &Request, session: &Session) -> Result<Response> {
+    let (caller, sha256) = (&session.caller, request.path("sha"));
+    let refuse = |refusal: Problem| page(app, session, &Reading::find(app, request, caller)?, Some(&refusal));
+    if !is_reviewer(caller) {
+        return refuse(Problem::forbidden(ONLY_READS));
+    }
+    let Some(answer) = chosen(request) else { return refuse(Problem::new(422, "invalid", "Choose Yes or No.")) };
+    let answered = waiting::answer(app, sha256, answer, None, |tx| {
+        let project = project(tx, caller)?;
+        Agent::enrol(tx, &project, &caller.name).map(|agent| (project, agent))
+    });
+    let receipt = format!("{REVIEWS}?answered={sha256}");
+    match answered {
+        Ok(_) => Ok(redirect(&receipt)),
+        Err(refusal) if matches!(refusal.status, 403 | 409) => {
+            let reading = Reading::find(app, request, caller)?;
+            if reading.stored.answer_of(&reading.reader) == Some(answer) {
+                return Ok(redirect(&format!("{receipt}&again")));
+            }
+            page(app, session, &reading, Some(&refusal))
+        }
+        Err(problem) => Err(problem),
+    }
+}
+
+/// A form that says both has chosen neither.
+fn chosen(request: &Request) -> Option<Answer> {
+    let mut words = request.form().into_iter().filter(|(key, _)| key == "answer").map(|(_, word)| word);
+    let first = words.next()?;
+    Answer::from_word(&first).filter(|_| words.all(|word| word == first))
+}
+
+fn page(app: &App, session: &Session, reading: &Reading, refusal: Option<&Problem>) -> Result<Response> {
+    let (caller, Stored { held, unit, .. }) = (&session.caller, &reading.stored);
+    let facts = waiting::request(app, &caller.name, held)?.map(|(_, request)| request.facts);
+    let hindrance = reading.hindrance(caller);
     let content = html! {
         h1 { (question(held)) }
-        p.quiet { "Work unit " code { (held.sha256[..12]) } ", opened " (ago(opened_at)) }
+        p {
+            (Subject::of(app, caller, held)?.render())
+            span.quiet { " · opened " (ago(unit.opening().at.as_millisecond())) }
+        }
+        @if let Some(refusal) = refusal {
+            p.notice.bad role="alert" { "Not recorded. " (hindrance.as_deref().unwrap_or(&refusal.detail)) }
+        }
         div.split {
             div {
                 h2 { "The work" }
-                @if held.case.is_some() { (panel("Answer", Origin::Model, work)) } @else { div.panel { (work) } }
+                (work(&reading.stored))
                 @if let Some(facts) = facts { h2 { "What it was made from" } (with_parsed(&facts, fact_panels)) }
             }
             div {
-                h2 { "Your review" }
-                @if let Some(refusal) = refusal {
-                    p.notice { "You cannot answer: " (refusal.detail) "." }
-                } @else {
-                    form.panel method="post" action=(path(held)) {
-                        (session.form_token())
-                        p { "Yes approves the work. An answer cannot be changed, and it counts towards your score." }
-                        p.row { button name="answer" value="yes" { "Yes" } button name="answer" value="no" { "No" } }
-                    }
+                @match &hindrance {
+                    None => { h2 { "Your review" } (form(session, held)) }
+                    Some(why) if refusal.is_none() => { h2 { "Your review" } p.panel { (why) } }
+                    Some(_) => {}
                 }
             }
         }
+        p {
+            @if is_reviewer(caller) {
+                a href=(REVIEWS) { "Back to the work to review" }
+            } @else {
+                a href=(STUCK) { "Back to the stuck reviews" }
+            }
+        }
     };
-    Ok(session.page(200, "Review", content))
+    Ok(match refusal {
+        Some(refusal) => session.page(refusal.status, "Not recorded: Review", content),
+        None => session.page(200, "Review", content),
+    })
 }
 
-fn fact_panels(facts: spine_core::json::Json<'_>) -> Markup {
+fn work(Stored { held, is_erased, .. }: &Stored) -> Markup {
+    html! {
+        @if *is_erased {
+            p.notice { "The work was erased with the facts of its case." }
+        } @else if held.case.is_some() {
+            (panel("Answer", Origin::Model, with_parsed(&held.work, values)))
+        } @else if held.work == "null" {
+            p.panel.quiet { "No work was sent with the question." }
+        } @else {
+            div.panel { (with_parsed(&held.work, values)) }
+        }
+    }
+}
+
+fn fact_panels(facts: Json<'_>) -> Markup {
     html! {
         div.panels { @for (name, value) in facts.members() { (panel(&name.string(), Origin::Fact, values(value))) } }
     }
 }
 
-pub fn answer(app: &App, request: &Request, session: &Session) -> Result<Response> {
-    let given =
-        request.form().into_iter().find(|(key, _)| key == "answer").and_then(|(_, word)| Answer::from_word(&word));
-    let answer = given.ok_or_else(|| Problem::invalid("answer", "choose yes or no"))?;
-    waiting::answer(app, request.path("sha"), answer, None, |tx| {
-        let project = project(tx, &session.caller)?;
-        Agent::enrol(tx, &project, &session.caller.name).map(|agent| (project, agent))
-    })?;
-    Ok(redirect(&format!("{REVIEWS}?answered")))
+fn form(session: &Session, held: &Held) -> Markup {
+    html! {
+        form.panel method="post" action=(unit_path(&held.sha256)) {
+            (session.form_token())
+            p { b { (question(held)) } }
+            p { "Yes approves the work. An answer cannot be changed, and it counts towards your score." }
+            p.row.yes-or-no { button name="answer" value="yes" { "Yes" } button name="answer" value="no" { "No" } }
+        }
+    }
 }

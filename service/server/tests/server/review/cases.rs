@@ -3,42 +3,11 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
+use super::reviewed::{COMPLAINT, start, submit, unit_of};
 use super::{Project, text};
-use crate::harness::{Server, Setup, eventually, until};
+use crate::harness::{Server, until};
 use crate::inbox::Visitor;
-
-const COMPLAINT: &str = "The lid was <b>cracked</b>.";
-
-/// Each reviewer is a name and a shell script, which runs in `agents`.
-fn start(edits: &[(&str, &str)], reviewers: &[(&str, &str)]) -> (Server, TempDir) {
-    let folder = TempDir::new().unwrap();
-    let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
-    fs::create_dir(folder.path().join("agents")).unwrap();
-    let paths: Vec<_> = reviewers.iter().map(|(name, _)| format!("agents/{name}.yaml")).collect();
-    for name in ["workflow.yaml", "outcome.dmn.yaml", "complaint.json", "reading.json", "agents/reader.yaml"] {
-        let file = fs::read_to_string(format!("../../tests/reviewed/{name}")).unwrap();
-        let file = file.replace("question:", &format!("reviewers: {}\n      question:", json!(paths)));
-        write(name, &edits.iter().fold(file, |file, (old, new)| file.replace(old, new)));
-    }
-    for ((name, script), path) in reviewers.iter().zip(&paths) {
-        write(
-            path,
-            &json!({"name": name, "instructions": {"inline": "Check."}, "command": ["sh", "-c", script]}).to_string(),
-        );
-    }
-    (Setup::new().workflows(folder.path()).start(), folder)
-}
-
-fn submit(server: &Server) -> String {
-    server.submit("reviewed", &json!({"complaint": COMPLAINT}), &json!({}))
-}
-
-fn unit_of(server: &Server, id: &str) -> String {
-    let open = || Project::of_cases(server.admin()).all("work-units").into_iter().find(|unit| unit["case_id"] == id);
-    text(&eventually(|| open().ok_or_else(|| server.case(id).to_string()))["sha256"])
-}
 
 fn answer(server: &Server, unit: &str, name: &str, answer: &str) -> Value {
     Project::of_cases(server.person(name, &["review"])).answer(unit, name, answer).json

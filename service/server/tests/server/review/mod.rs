@@ -1,10 +1,16 @@
 //! The review engine: its routes, its chains, and cases that wait for it.
 
+mod answering;
+mod browser;
 mod cases;
 mod chains;
 mod contention;
+mod pages;
 mod project;
+mod ranking;
+mod reviewed;
 mod routes;
+mod stuck;
 mod two_scores;
 
 use project::{Project, text};

@@ -62,7 +62,7 @@ fn a_reviewer_who_always_says_yes_is_found_out() {
 }
 
 /// Starts on what the first release wrote, after a change to it. The dumps are never regenerated.
-fn upgraded(change: &str) -> (Server, Project) {
+pub fn upgraded(change: &str) -> (Server, Project) {
     let database = Database::fresh();
     database.execute(match database.is_postgres() {
         true => include_str!("../stored/postgres-1.sql"),
