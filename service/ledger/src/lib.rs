@@ -10,6 +10,7 @@
 #![allow(missing_docs)]
 
 mod chain;
+mod erasure;
 mod export;
 mod key;
 mod line;
@@ -17,8 +18,11 @@ pub mod record;
 mod verify;
 
 pub use chain::{Checkpoint, Entry, Head};
+pub use erasure::{Erasure, Grounds, sign_schedule};
 pub use export::Export;
 pub use key::{KeyError, PublicKey, SigningKey};
-pub use verify::{Fault, Verified, Verifier, is_export};
+pub use verify::{Erased, Fault, Verified, Verifier, is_export};
 
 const FORMAT: &str = "spine-ledger/1";
+/// Only an export that may hold an erased entry says this, so that earlier versions still read the others.
+const FORMAT_WITH_ERASURES: &str = "spine-ledger/2";

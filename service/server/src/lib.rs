@@ -25,6 +25,7 @@ mod calling;
 mod cases;
 mod clock;
 mod delivery;
+mod erasure;
 mod evaluate;
 mod health;
 mod http;

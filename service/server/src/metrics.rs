@@ -10,7 +10,7 @@ use crate::cases::{Finished, IS_UNHELD, Outcome, State, switch};
 use crate::http::{Request, Response};
 use crate::problem::{Problem, Result};
 use crate::store::{Tx, params};
-use crate::{clock, delivery};
+use crate::{clock, delivery, erasure};
 
 const MEDIA: &str = "text/plain; version=0.0.4; charset=utf-8";
 const STATUS_CLASSES: [&str; 4] = ["2xx", "3xx", "4xx", "5xx"];
@@ -97,6 +97,7 @@ fn stored(app: &App, tx: &mut Tx<'_>) -> Result<Registry> {
     gauge("spine_outbox_oldest_seconds", "How long the oldest pending delivery has waited.", age)?;
     let is_paused = delivery::is_paused(app, tx)?;
     gauge("spine_webhook_paused", "1 while the webhook has asked for no deliveries.", is_paused.into())?;
+    gauge("spine_erasures_overdue", "Cases that are past their time to be erased.", erasure::overdue(app, tx)?)?;
     let is_engaged = !switch::is_released(tx)?;
     gauge("spine_kill_switch_engaged", "1 while the kill switch is engaged.", is_engaged.into())?;
     Ok(registry)

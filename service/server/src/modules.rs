@@ -7,7 +7,7 @@ use crate::cases::Finished;
 use crate::http::Route;
 use crate::problem::Result;
 use crate::store::{Migration, Tx, migration};
-use crate::{auth, cases, delivery, evaluate, health, inbox, ledger, metrics, operations, review, worker};
+use crate::{auth, cases, delivery, erasure, evaluate, health, inbox, ledger, metrics, operations, review, worker};
 
 /// Each is applied once, by its name. One that has been released is never edited.
 pub const MIGRATIONS: &[Migration] = &[
@@ -22,6 +22,7 @@ pub const MIGRATIONS: &[Migration] = &[
     migration!("0402_ledger"),
     migration!("0500_search"),
     migration!("0501_review_leads"),
+    migration!("0502_erasure"),
 ];
 
 /// Each has a thread, and returns when the server stops.
@@ -40,6 +41,7 @@ pub const JOBS: &[Job] = &[
     Job { name: "queue length", every: Duration::from_secs(1), run: cases::count_queue },
     Job { name: "reviewing agents", every: Duration::from_millis(250), run: review::ask_reviewers },
     Job { name: "pruning adjustments", every: Duration::from_secs(60), run: review::prune },
+    Job { name: "erasure", every: Duration::from_secs(1), run: erasure::sweep },
 ];
 
 pub fn routes() -> Vec<Route> {
@@ -50,6 +52,7 @@ pub fn routes() -> Vec<Route> {
         cases::routes(),
         cases::switch::routes(),
         delivery::routes(),
+        erasure::routes(),
         evaluate::routes(),
         ledger::routes(),
         inbox::routes(),

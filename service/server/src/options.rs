@@ -32,6 +32,9 @@ pub struct Options {
     /// Prune competency adjustments that are older; scores are always kept [default: keep all]
     #[arg(long, value_name = "DAYS")]
     pub review_retention_days: Option<u32>,
+    /// Erase the facts and answers of each case this long after it ends, for good [default: keep all]
+    #[arg(long, value_name = "DAYS", value_parser = clap::value_parser!(u32).range(1..=36_500))]
+    pub erase_after_days: Option<u32>,
     /// The first bearer token. It is never stored.
     #[arg(skip = secret("SPINE_ADMIN_TOKEN"))]
     pub admin_token: Option<String>,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use spine_core::json::{self, ObjectWriter};
 use spine_core::text::{counted, printable};
-use spine_ledger::{Fault, PublicKey, Verified, Verifier};
+use spine_ledger::{Erased, Fault, PublicKey, Verified, Verifier};
 use spine_project::files;
 
 use crate::check::Format;
@@ -117,21 +117,31 @@ impl Verify {
 fn describe(sound: &Sound) -> String {
     match sound {
         Sound::Record { sha256 } => format!("verified: the record is signed, and replays\nsha256: {sha256}\n"),
-        Sound::Export(Verified { records, head, sealed_at, filter }) => {
+        Sound::Export(Verified { records, erased, head, sealed_at, filter }) => {
             let terms: Vec<String> = filter.iter().map(|(name, value)| format!("{name} = {value}")).collect();
             let scope = match terms.is_empty() {
                 true => "the whole ledger".to_owned(),
                 false => format!("part of a ledger of {}, where {}", head.entry, terms.join(", ")),
             };
-            let lines = [
-                format!("verified: {}, signed and replayed", counted(*records as usize, "record")),
-                format!("holds: {scope}"),
-                format!("sealed at: {sealed_at}"),
-                format!("link: {}", head.link),
-            ];
-            lines.iter().map(|line| printable(line).into_owned() + "\n").collect()
+            let mut verified = format!("verified: {}, signed and replayed", counted(*records as usize, "record"));
+            if !erased.is_empty() {
+                verified += &format!(", and {}", counted(erased.len(), "signed erasure"));
+            }
+            let ending = [format!("holds: {scope}"), format!("sealed at: {sealed_at}"), format!("link: {}", head.link)];
+            let lines = [verified].into_iter().chain(erased.iter().map(describe_erased)).chain(ending);
+            lines.map(|line| printable(&line).into_owned() + "\n").collect()
         }
     }
+}
+
+fn describe_erased(Erased { entry, case, at, by, reason, due, retention_days, facts, nodes }: &Erased) -> String {
+    let mut line = format!("erased: entry {entry} (case {case}) at {at}");
+    line.extend(by.as_ref().map(|by| format!(", by {by}")));
+    line.extend(due.as_ref().map(|due| format!(", who set it for {due}")));
+    line.extend(retention_days.map(|days| format!(", by a retention of {}", counted(days as usize, "day"))));
+    line += &format!(": its record, with the facts [{}] and the nodes [{}]", facts.join(", "), nodes.join(", "));
+    line.extend(reason.as_ref().map(|reason| format!("; reason: {reason}")));
+    line
 }
 
 fn write_json(checked: &Checked, out: &mut String) {
@@ -139,8 +149,9 @@ fn write_json(checked: &Checked, out: &mut String) {
     result.raw("verified", &checked.is_ok().to_string());
     match checked {
         Ok(Sound::Record { sha256 }) => result.string("sha256", sha256),
-        Ok(Sound::Export(Verified { records, head, sealed_at, filter })) => {
+        Ok(Sound::Export(Verified { records, erased, head, sealed_at, filter })) => {
             result.raw("records", &records.to_string());
+            json::write_array(erased, result.key("erased"), write_erased);
             let filter = filter.iter().map(|(name, value)| (name, value.as_str()));
             json::write_object(filter, result.key("filter"), json::write_string);
             result.raw("head", &head.entry.to_string());
@@ -152,13 +163,32 @@ fn write_json(checked: &Checked, out: &mut String) {
     result.end();
 }
 
+fn write_erased(Erased { entry, case, at, by, reason, due, retention_days, facts, nodes }: &Erased, out: &mut String) {
+    let mut erased = ObjectWriter::new(out);
+    erased.raw("entry", &entry.to_string());
+    erased.string("case", case);
+    erased.string("at", at);
+    for (key, text) in [("by", by), ("reason", reason), ("due", due)] {
+        erased.raw(key, &or_null(text.as_deref().map(json::quoted)));
+    }
+    erased.raw("retention_days", &or_null(*retention_days));
+    for (key, names) in [("facts", facts), ("nodes", nodes)] {
+        json::write_array(names.iter().map(String::as_str), erased.key(key), json::write_string);
+    }
+    erased.end();
+}
+
+fn or_null(json: Option<impl ToString>) -> String {
+    json.map_or_else(|| "null".to_owned(), |json| json.to_string())
+}
+
 fn write_fault(Fault { code, message, line, entry, case }: &Fault, out: &mut String) {
     let mut fault = ObjectWriter::new(out);
     fault.string("code", code);
     fault.string("message", message);
     for (key, number) in [("line", line), ("entry", entry)] {
-        fault.raw(key, &number.map_or_else(|| "null".to_owned(), |number| number.to_string()));
+        fault.raw(key, &or_null(*number));
     }
-    fault.raw("case", &case.as_deref().map_or_else(|| "null".to_owned(), json::quoted));
+    fault.raw("case", &or_null(case.as_deref().map(json::quoted)));
     fault.end();
 }

@@ -1,6 +1,8 @@
 //! Verifying an export offline, in one pass. It goes on after a fault, so as to name them all.
 
+mod erased;
 mod roll;
+mod seal;
 mod terms;
 
 use std::collections::{HashMap, HashSet};
@@ -12,8 +14,10 @@ use spine_core::text::clip;
 use spine_runtime::workflow::view::RecordView;
 
 use crate::line::{self, Signed, count, members, string};
-use crate::{Entry, FORMAT, Head, PublicKey, export};
-use roll::{Held, Named, Roll};
+use crate::{Entry, FORMAT, FORMAT_WITH_ERASURES, Head, PublicKey, erasure, export};
+pub use erased::Erased;
+use roll::{Held, Holding, Named, Roll};
+use seal::Seal;
 use terms::Terms;
 
 /// One reason why an export is not verified.
@@ -30,18 +34,14 @@ pub struct Fault {
 /// What the seal of a faultless export says.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verified {
+    /// Those that were replayed, which the erased ones were not.
     pub records: u64,
+    pub erased: Vec<Erased>,
     /// The end of the whole ledger when it was exported.
     pub head: Head,
     pub sealed_at: String,
     /// It is empty if the export is the whole ledger.
     pub filter: Vec<(String, String)>,
-}
-
-struct Seal {
-    says: Verified,
-    holds: Vec<[u64; 2]>,
-    checkpoints_sha256: String,
 }
 
 /// Give it each line, and then ask it to [`finish`](Self::finish).
@@ -53,10 +53,15 @@ pub struct Verifier {
     earlier_link: Option<String>,
     line: u64,
     has_begun: bool,
+    may_hold_erasures: bool,
     /// By their hashes, with the line of each that no record has used yet.
     snapshots: HashMap<String, (String, Option<u64>)>,
     head: Head,
     checkpoints_sha256: String,
+    /// When the latest checkpoint was signed.
+    checkpoint_at: String,
+    erased: Vec<Erased>,
+    erased_sha256: String,
     roll: Roll,
     terms: Terms,
     seal: Option<Seal>,
@@ -102,24 +107,39 @@ impl Verifier {
     fn read(&mut self, line: Json<'_>) -> Result<(), String> {
         let has = |key| line.get(key).is_some();
         if !std::mem::replace(&mut self.has_begun, true) {
-            match line.get("format").map(string).transpose()? {
-                Some(format) if format == FORMAT => return members(line, ["format"]).map(drop),
-                Some(other) => {
-                    return Err(format!("the format is `{}`, and this Spine reads only `{FORMAT}`", clip(&other)));
-                }
-                None => self.fault("removed", "the line that gives the format should come first"),
+            if has("format") {
+                return self.format(line, true);
             }
+            self.fault("removed", "the line that gives the format should come first");
         }
         if self.seal.is_some() {
             self.fault("added", "it comes after the seal, which ends an export");
         }
         match () {
+            () if has("format") => self.format(line, false),
+            () if has("erased") => self.erased_entry(line),
             () if has("entry") => self.entry(line),
             () if has("checkpoint") => self.checkpoint(line),
             () if has("snapshot") => self.snapshot(line),
             () if has("seal") => self.seal(line),
             () => Err("it is not a checkpoint, a snapshot, an entry or a seal".to_owned()),
         }
+    }
+
+    /// A later line can only raise the format, for the sake of an erasure that was made during the export.
+    fn format(&mut self, line: Json<'_>, is_first: bool) -> Result<(), String> {
+        match line.get("format").map(string).transpose()?.unwrap_or_default().as_str() {
+            FORMAT if is_first => {}
+            FORMAT_WITH_ERASURES if !self.may_hold_erasures => self.may_hold_erasures = true,
+            FORMAT | FORMAT_WITH_ERASURES => self.fault("added", "the format has been given already"),
+            other => {
+                return Err(format!(
+                    "the format is `{}`, and this Spine reads only `{FORMAT}` and `{FORMAT_WITH_ERASURES}`",
+                    clip(other)
+                ));
+            }
+        }
+        members(line, ["format"]).map(drop)
     }
 
     /// A wrong key is reported once, and not for each line that it signed.
@@ -135,7 +155,7 @@ impl Verifier {
 
     fn checkpoint(&mut self, line: Json<'_>) -> Result<(), String> {
         let (statement, signed) = line::open("checkpoint", line, &self.keys)?;
-        let [_, entries, first, link, previous] = members(statement, ["at", "entries", "first", "link", "previous"])?;
+        let [at, entries, first, link, previous] = members(statement, ["at", "entries", "first", "link", "previous"])?;
         let start =
             Head { entry: count(first)?.checked_sub(1).ok_or("entries count from 1")?, link: string(previous)? };
         let mut head = start.clone();
@@ -157,6 +177,7 @@ impl Verifier {
         export::fold(&mut self.checkpoints_sha256, &head.link);
         self.earlier_link.take_if(|earlier| *earlier == head.link || *earlier == start.link);
         self.head = head;
+        self.checkpoint_at = string(at)?;
         Ok(())
     }
 
@@ -180,8 +201,9 @@ impl Verifier {
             Err(why) => (body.computed_sha256(), Some(why)),
         };
         let sha256 = Entry { case: &named.case, outcome: &outcome, record_sha256: &record_sha256 }.sha256(named.number);
-        self.terms.see(&named, &outcome, body);
-        self.roll.hold(Held { named, sha256, failure, line: self.line }, &mut self.faults);
+        let (workflow, version) = (body.workflow_name().map(Into::into), body.workflow_version().map(Into::into));
+        self.terms.see(&named, terms::of(&outcome, workflow, version, erasure::people(body)));
+        self.roll.hold(Held { named, sha256, holding: Holding::Record { failure }, line: self.line }, &mut self.faults);
         Ok(())
     }
 
@@ -192,59 +214,6 @@ impl Verifier {
         *unused = None;
         let replayed = spine_runtime::replay(body.with_snapshot(snapshot)).map_err(|error| error.to_string())?;
         Ok(replayed.record().sha256().to_owned())
-    }
-
-    fn seal(&mut self, line: Json<'_>) -> Result<(), String> {
-        let (statement, signed) = line::open("seal", line, &self.keys)?;
-        let [at, checkpoints_sha256, filter, head, holds, link] =
-            members(statement, ["at", "checkpoints_sha256", "filter", "head", "holds", "link"])?;
-        self.judge(signed, "the seal");
-        let run = |run: Json<'_>| {
-            let ends = run.items().map(count).collect::<Result<Vec<_>, _>>()?;
-            <[u64; 2]>::try_from(ends).map_err(|_| "each run in `holds` has a first and a last entry".to_owned())
-        };
-        let filter = filter.members().map(|(name, value)| Ok((string(name)?, string(value)?)));
-        let says = Verified {
-            records: 0,
-            head: Head { entry: count(head)?, link: string(link)? },
-            sealed_at: string(at)?,
-            filter: filter.collect::<Result<_, String>>()?,
-        };
-        let holds = holds.items().map(run).collect::<Result<_, _>>()?;
-        self.seal = Some(Seal { says, holds, checkpoints_sha256: string(checkpoints_sha256)? });
-        Ok(())
-    }
-
-    /// Only an export with a true seal and no fault at all is verified.
-    pub fn finish(self) -> Result<Verified, Vec<Fault>> {
-        let Self { roll, seal, mut faults, .. } = self;
-        let records = roll.call(seal.as_ref().map(|seal| &seal.holds[..]), &mut faults);
-        let Some(Seal { says, checkpoints_sha256, .. }) = seal else {
-            faults.push(Fault::new("unsealed", "the export has no seal: it was cut short, so records may be missing"));
-            return Err(faults);
-        };
-        // Any fault so far would explain these, and says more.
-        if faults.is_empty() {
-            if checkpoints_sha256 != self.checkpoints_sha256 || (says.filter.is_empty() && says.head != self.head) {
-                faults.push(Fault::new("forked", "the checkpoints are not those that the seal was made with"));
-            }
-            for (name, value) in &says.filter {
-                faults.extend(self.terms.misfit(name, value).map(|named| {
-                    let message = format!("{named} does not fit the export's filter, {name} = {}", clip(value));
-                    Fault { entry: Some(named.number), case: Some(named.case.clone()), ..Fault::new("added", message) }
-                }));
-            }
-            let unused = self.snapshots.values().filter_map(|(_, line)| *line).min();
-            faults.extend(unused.map(|_| Fault { line: unused, ..Fault::new("added", "no record has this snapshot") }));
-        }
-        if let Some(link) = self.earlier_link {
-            let cause = match says.filter.is_empty() {
-                true => "entries were rewritten or dropped, or this export is the older one",
-                false => "a filtered export leaves parts of the chain out, so check a whole one",
-            };
-            faults.push(Fault::new("forked", format!("the chain does not pass through {}: {cause}", clip(&link))));
-        }
-        if faults.is_empty() { Ok(Verified { records, ..says }) } else { Err(faults) }
     }
 }
 

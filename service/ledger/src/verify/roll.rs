@@ -16,9 +16,15 @@ pub struct Named {
 pub struct Held {
     pub named: Named,
     pub sha256: String,
-    /// Why its record does not replay.
-    pub failure: Option<String>,
+    pub holding: Holding,
     pub line: u64,
+}
+
+pub enum Holding {
+    /// `failure` is why it does not replay.
+    Record { failure: Option<String> },
+    /// `objection` is why it does not count as one.
+    Erasure { objection: Option<String> },
 }
 
 /// An entry that has been matched is kept only as its number.
@@ -69,23 +75,30 @@ impl Roll {
     fn matches(&mut self, held: &Held, faults: &mut Vec<Fault>) -> bool {
         let Some((listed, signed)) = self.awaited.remove(&held.named.number) else { return false };
         self.present.push(listed.number);
-        let (code, what) = match &held.failure {
-            None if held.sha256 == signed => return true,
+        let is_as_signed = held.sha256 == signed;
+        let (code, what) = match &held.holding {
+            Holding::Record { failure: None } | Holding::Erasure { objection: None } if is_as_signed => return true,
             // It may only need a later Spine, so nobody is accused.
-            Some(why) if held.sha256 == signed => {
+            Holding::Record { failure: Some(why) } if is_as_signed => {
                 ("unreplayable", format!("is as it was signed, but does not replay: {why}"))
             }
             _ if held.named.case != listed.case => {
                 ("altered", format!("was replaced by case {}", clip(&held.named.case)))
             }
-            None => ("altered", "was altered: it replays, but it is not what its checkpoint signed".to_owned()),
-            Some(why) => ("altered", format!("was altered, and does not replay: {why}")),
+            Holding::Record { failure: None } => {
+                ("altered", "was altered: it replays, but it is not what its checkpoint signed".to_owned())
+            }
+            Holding::Record { failure: Some(why) } => ("altered", format!("was altered, and does not replay: {why}")),
+            Holding::Erasure { objection: Some(why) } => ("removed", format!("was removed, not erased: {why}")),
+            Holding::Erasure { objection: None } => {
+                ("altered", "was altered: what was erased is not what its checkpoint signed".to_owned())
+            }
         };
         faults.push(listed.fault(code, Some(held.line), what));
         true
     }
 
-    /// Reports whatever is missing or should not be there, and counts the records.
+    /// Reports whatever is missing or should not be there, and counts the entries.
     pub fn call(mut self, promised: Option<&[[u64; 2]]>, faults: &mut Vec<Fault>) -> u64 {
         let mut strays = Vec::new();
         for held in std::mem::take(&mut self.unlisted) {
@@ -107,7 +120,7 @@ impl Roll {
                 faults.push(Fault { entry: Some(entry), ..Fault::new("added", message) });
             }
         }
-        let records = self.present.len() as u64;
+        let entries = self.present.len() as u64;
         self.present.extend(strays.iter().map(|held| held.named.number));
         self.present.sort_unstable();
         for &[first, last] in promised {
@@ -116,7 +129,7 @@ impl Roll {
                 self.report_removed(first, last, faults);
             }
         }
-        records
+        entries
     }
 
     /// An entry's case is known only while its checkpoint is there.

@@ -2,8 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use spine_runtime::workflow::view::RecordView;
-
 use super::roll::Named;
 
 /// What a filter can ask of an entry itself. Its time belongs to the checkpoint.
@@ -18,14 +16,22 @@ pub struct Terms {
     misfits: HashMap<Term, Option<Named>>,
 }
 
+/// The terms that an entry fits.
+pub fn of(
+    outcome: &str,
+    workflow: Option<String>,
+    version: Option<String>,
+    people: impl IntoIterator<Item = String>,
+) -> HashSet<Term> {
+    let mut terms = HashSet::from([("outcome", outcome.to_owned())]);
+    terms.extend(workflow.map(|name| ("workflow", name)));
+    terms.extend(version.map(|version| ("version", version)));
+    terms.extend(people.into_iter().map(|person| ("person", person)));
+    terms
+}
+
 impl Terms {
-    pub fn see(&mut self, named: &Named, outcome: &str, record: RecordView<'_>) {
-        let mut terms: HashSet<Term> = HashSet::from([("outcome", outcome.to_owned())]);
-        terms.extend(record.workflow_name().map(|name| ("workflow", name.into_owned())));
-        terms.extend(record.workflow_version().map(|version| ("version", version.into_owned())));
-        for entry in record.entries() {
-            terms.extend(entry.decision().map(|made| ("person", made.decided_by.to_string())));
-        }
+    pub fn see(&mut self, named: &Named, terms: HashSet<Term>) {
         if self.first.is_none() {
             (self.first, self.misfits) = (Some(named.clone()), terms.into_iter().map(|term| (term, None)).collect());
             return;

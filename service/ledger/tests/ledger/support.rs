@@ -53,11 +53,26 @@ impl Ledger {
     }
 
     pub fn export(&self, filter: &[(&str, &str)], wanted: &[u64]) -> Vec<String> {
-        let (mut export, mut written) = (Export::default(), None);
+        self.export_to(Export::default(), filter, wanted, &[])
+    }
+
+    /// `erased` has what stands in the place of some entries' records.
+    pub fn export_to(
+        &self,
+        mut export: Export,
+        filter: &[(&str, &str)],
+        wanted: &[u64],
+        erased: &[(u64, String)],
+    ) -> Vec<String> {
+        let mut written = None;
         for &number in wanted {
             let checkpoint = self.checkpoints.iter().find(|checkpoint| checkpoint.head.entry >= number).unwrap();
             if written.replace(checkpoint.head.entry) != Some(checkpoint.head.entry) {
                 export.checkpoint(checkpoint);
+            }
+            if let Some((_, erasure)) = erased.iter().find(|(entry, _)| *entry == number) {
+                export.erased_entry(number, &format!("c{number}"), "emit", erasure);
+                continue;
             }
             let (body, snapshot) = record::split(self.records[number as usize - 1].as_json()).unwrap();
             export.snapshot(&spine_core::digest::sha256(&snapshot), &snapshot);

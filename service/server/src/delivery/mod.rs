@@ -1,7 +1,7 @@
 //! The outbox. A case joins it in the transaction that emits it, and leaves when the webhook has said 2xx.
 //!
-//! So a delivery may be repeated but is never lost. Its key is the case's id, and its body is made from
-//! nothing but what was fixed when the case ended.
+//! So a delivery may be repeated but is never lost, unless an admin gives it up. Its key is the case's id,
+//! and its body is made from nothing but what was fixed when the case ended.
 
 mod pause;
 mod posting;
@@ -31,6 +31,16 @@ pub fn enqueue(app: &App, tx: &mut Tx<'_>, cases: &[Finished]) -> Result<()> {
         rows.push([seq.to_param(), at.to_param(), at.to_param(), record_bytes.to_param(), submitted_by.to_param()]);
     }
     tx.insert("outbox (case_seq, due_at, created_at, bytes, submitted_by)", &rows)
+}
+
+pub fn is_pending(tx: &mut Tx<'_>, seq: i64) -> Result<bool> {
+    let sql = "SELECT case_seq FROM outbox WHERE case_seq = $1 AND delivered_at IS NULL";
+    Ok(tx.optional(sql, params![seq])?.is_some())
+}
+
+/// Gives up a case's delivery, and says whether one was pending. A post that has set out cannot be called back.
+pub fn discard(tx: &mut Tx<'_>, seq: i64) -> Result<bool> {
+    Ok(tx.execute("DELETE FROM outbox WHERE case_seq = $1 AND delivered_at IS NULL", params![seq])? > 0)
 }
 
 /// The case's id, and the body. The verdicts come from replaying the record as it is stored now.

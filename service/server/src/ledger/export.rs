@@ -17,7 +17,7 @@ const ENTRIES_AT_ONCE: usize = 32;
 /// A record up to this size comes with its entry. A larger one is fetched alone, when its turn comes.
 const SMALL_RECORD_BYTES: usize = PIECE_BYTES / ENTRIES_AT_ONCE;
 
-/// Entries never change, so no transaction is held between its pieces.
+/// An entry only ever changes by being erased, and either form verifies, so no transaction is held between pieces.
 pub struct Exporting {
     export: Export,
     is_sealed: bool,
@@ -29,8 +29,8 @@ pub struct Exporting {
 }
 
 impl Exporting {
-    pub fn new(filter: Filter, head: Head) -> Self {
-        Self { export: Export::default(), is_sealed: false, filter, head, entry: 0, checkpoint: 0 }
+    pub fn new(export: Export, filter: Filter, head: Head) -> Self {
+        Self { export, is_sealed: false, filter, head, entry: 0, checkpoint: 0 }
     }
 
     /// After a failure it can be called again, and goes on from where it was.
@@ -40,16 +40,15 @@ impl Exporting {
         }
         let columns = format!(
             "e.checkpoint, e.case_id, e.outcome, c.snapshot_sha256, e.case_seq,
-             CASE WHEN octet_length(c.record) <= {SMALL_RECORD_BYTES} THEN c.record END"
+             CASE WHEN octet_length(c.record) <= {SMALL_RECORD_BYTES} THEN c.record END, x.line"
         );
-        let join = "LEFT JOIN cases c ON c.seq = e.case_seq";
+        let join = "LEFT JOIN cases c ON c.seq = e.case_seq LEFT JOIN erasures x ON x.case_seq = e.case_seq";
         let rows = self.filter.select(tx, &columns, join, self.entry, ENTRIES_AT_ONCE as i64)?;
         if rows.is_empty() {
             return Ok(Some(self.seal(key)));
         }
         for row in rows {
             self.write_checkpoint(tx, row.get(1)?)?;
-            self.write_snapshot(tx, row.get(4)?)?;
             self.write_entry(tx, &row)?;
             if self.export.pending_bytes() >= PIECE_BYTES {
                 break;
@@ -86,16 +85,23 @@ impl Exporting {
     }
 
     fn write_entry(&mut self, tx: &mut Tx<'_>, row: &Row) -> Result<()> {
-        let mut stored: Option<String> = row.get(6)?;
+        let (mut stored, mut erasure): (Option<String>, Option<String>) = (row.get(6)?, row.get(7)?);
+        // One statement reads both, since the record may be erased at any moment.
+        let sql = "SELECT c.record, x.line FROM cases c LEFT JOIN erasures x ON x.case_seq = c.seq WHERE c.seq = $1";
         if stored.is_none()
-            && let Some(case) = tx.optional("SELECT record FROM cases WHERE seq = $1", params![row.get::<i64>(5)?])?
+            && erasure.is_none()
+            && let Some(case) = tx.optional(sql, params![row.get::<i64>(5)?])?
         {
-            stored = case.get(0)?;
+            (stored, erasure) = (case.get(0)?, case.get(1)?);
         }
-        let parts = stored.and_then(|stored| record::split(&stored));
-        let body = parts.as_ref().map_or("null", |(body, _)| body);
-        let entry: i64 = row.get(0)?;
-        self.export.entry(entry as u64, &row.get::<String>(2)?, &row.get::<String>(3)?, body);
+        let (entry, case, outcome): (i64, String, String) = (row.get(0)?, row.get(2)?, row.get(3)?);
+        if let Some(erasure) = erasure {
+            self.export.erased_entry(entry as u64, &case, &outcome, &erasure);
+        } else {
+            self.write_snapshot(tx, row.get(4)?)?;
+            let parts = stored.and_then(|stored| record::split(&stored));
+            self.export.entry(entry as u64, &case, &outcome, parts.as_ref().map_or("null", |(body, _)| body));
+        }
         self.entry = entry;
         Ok(())
     }
@@ -107,7 +113,10 @@ mod tests {
     use crate::ledger::times::Run;
     use crate::store::{Migration, Store, migration};
 
-    const CASES: Migration = Migration { name: "cases", sql: "CREATE TABLE cases (seq, snapshot_sha256, record)" };
+    const CASES: Migration = Migration {
+        name: "cases",
+        sql: "CREATE TABLE cases (seq, snapshot_sha256, record); CREATE TABLE erasures (case_seq, line)",
+    };
 
     #[test]
     fn large_records_are_held_one_at_a_time() {
@@ -123,7 +132,8 @@ mod tests {
             store.write(add).unwrap();
         }
         let key = SigningKey::generate().unwrap();
-        let mut exporting = Exporting::new(Filter::everything(Run { after: 0, last: 6 }), Head::default());
+        let filter = Filter::everything(Run { after: 0, last: 6 });
+        let mut exporting = Exporting::new(Export::default(), filter, Head::default());
         let pieces = std::iter::from_fn(|| store.read(|tx| exporting.next_piece(tx, &key)).unwrap());
         let records: Vec<usize> = pieces.map(|piece| piece.matches(r#""facts":"x"#).count()).collect();
         assert_eq!(records, [3, 1, 1, 1, 0]);

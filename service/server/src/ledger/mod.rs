@@ -16,9 +16,9 @@ use spine_runtime::workflow::Replayed;
 
 use crate::app::App;
 use crate::cases::Finished;
-use crate::clock;
 use crate::problem::{Problem, Result};
 use crate::store::{Param, ToParam, Tx, params};
+use crate::{clock, erasure};
 
 /// A filtered export holds the whole checkpoint of each of its entries, so they are kept small.
 const MOST_IN_A_CHECKPOINT: usize = 64;
@@ -79,9 +79,12 @@ fn insert_entries(tx: &mut Tx<'_>, batch: &[(&Finished, &str)], first: i64, chec
 
 /// Replays the record of an emitted case. It must be the record that the ledger has for the case, with that outcome.
 pub fn vouched(app: &App, seq: i64) -> Result<Replayed> {
-    let sql = "SELECT c.id, c.snapshot_sha256, c.record, e.record_sha256 FROM cases c
+    let sql = "SELECT c.id, c.snapshot_sha256, c.record, e.record_sha256, c.erased_at FROM cases c
                LEFT JOIN ledger_entries e ON e.case_seq = c.seq AND e.outcome = c.outcome WHERE c.seq = $1";
     let row = app.store.read(|tx| tx.one(sql, params![seq]))?;
+    if let Some(erased_at) = row.get(4)? {
+        return Err(erasure::gone(erased_at));
+    }
     let (id, policy) = (row.get::<String>(0)?, app.policies.of(&app.store, &row.get::<String>(1)?)?);
     let damaged = |why: &str| Problem::internal(format_args!("the record of case {id} {why}"));
     let record = policy.whole(&row.get::<String>(2)?)?;

@@ -1,6 +1,7 @@
 //! The ledger in the HTTP API.
 
 use serde_json::{Value, json};
+use spine_ledger::Export;
 
 use super::export::Exporting;
 use super::filter::{Filter, PARAMETERS};
@@ -20,6 +21,7 @@ pub fn routes() -> Vec<Route> {
     let entry = json!({"type": "object", "properties": {
         "entry": {"type": "integer"}, "case": text, "workflow": text, "version": text, "outcome": text,
         "people": {"type": "array", "items": text}, "at": time, "record_sha256": text,
+        "erased_at": {"type": ["string", "null"], "description": "When its record was erased"},
     }});
     let key = json!({"type": "object", "properties": {"key": text, "pem": text, "added_at": time}});
     let routes = [
@@ -41,7 +43,8 @@ pub fn routes() -> Vec<Route> {
 fn list(app: &App, request: &Request) -> Result<Response> {
     let page = request.page()?;
     let columns = "e.case_id, e.workflow, e.version, e.outcome, e.record_sha256, k.signed_at,
-                   (SELECT COUNT(*) FROM ledger_people d WHERE d.entry = e.entry)";
+                   (SELECT COUNT(*) FROM ledger_people d WHERE d.entry = e.entry),
+                   (SELECT c.erased_at FROM erasures x JOIN cases c ON c.seq = x.case_seq WHERE x.case_seq = e.case_seq)";
     let join = "LEFT JOIN ledger_checkpoints k ON k.last_entry = e.checkpoint";
     let entries = app.store.read(|tx| {
         let within = Run { after: page.after.unwrap_or(0).max(0), last: super::head(tx)?.entry as i64 };
@@ -63,6 +66,7 @@ fn listed(tx: &mut Tx<'_>, row: &Row) -> Result<(i64, Value)> {
     let listed = json!({
         "entry": entry, "case": text(1)?, "workflow": text(2)?, "version": text(3)?, "outcome": text(4)?,
         "record_sha256": text(5)?, "at": row.get::<Option<i64>>(6)?.map(clock::text), "people": people,
+        "erased_at": row.get::<Option<i64>>(8)?.map(clock::text),
     });
     Ok((entry, listed))
 }
@@ -71,7 +75,9 @@ fn export(app: &App, request: &Request) -> Result<Response> {
     let mut exporting = app.store.read(|tx| {
         let head = super::head(tx)?;
         let filter = Filter::read(request, tx, Run { after: 0, last: head.entry as i64 })?;
-        Ok(Exporting::new(filter, head))
+        let has_erasures = tx.optional("SELECT case_seq FROM erasures WHERE line IS NOT NULL LIMIT 1", &[])?.is_some();
+        let export = if has_erasures { Export::with_erasures() } else { Export::default() };
+        Ok(Exporting::new(export, filter, head))
     })?;
     let pieces = move |app: &App| app.store.read(|tx| exporting.next_piece(tx, &app.ledger_key));
     Ok(Response::stream(JSON_LINES, pieces).header("content-disposition", "attachment; filename=\"ledger.jsonl\""))

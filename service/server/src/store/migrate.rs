@@ -1,8 +1,8 @@
 //! Bringing a database up to date. The names of the migrations that it has had are its format version.
 
 use super::{Dialect, Store, params};
-use crate::clock;
 use crate::problem::{Problem, Result};
+use crate::{clock, log};
 
 /// In `sql`, `{serial}` is a key that numbers itself. What follows a line `-- sqlite` or `-- postgres` is for
 /// that database alone, up to a line `-- both`.
@@ -49,7 +49,13 @@ impl Store {
                 tx.execute("INSERT INTO migrations (name, applied_at) VALUES ($1, $2)", params![name, clock::now()])?;
             }
             Ok(())
-        })
+        })?;
+        if let Err(why) = self.0.scrub_once() {
+            log::warn(format_args!(
+                "cannot rewrite the database's file, so erased values may stay in it; the next start tries again: {why}"
+            ));
+        }
+        Ok(())
     }
 }
 

@@ -36,6 +36,9 @@ trait Database: Send + Sync {
     fn read(&self, work: Work<'_>) -> Result<()>;
     fn write(&self, work: Work<'_>) -> Result<()>;
     fn empty_log(&self) -> Result<()>;
+    fn scrub(&self) -> Result<bool>;
+    /// Removes what versions that did not overwrite deleted rows have left.
+    fn scrub_once(&self) -> Result<()>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +74,11 @@ impl Store {
     /// Removes the earlier versions of rows from SQLite's write-ahead log. It fails while a long read needs them.
     pub fn empty_log(&self) -> Result<()> {
         self.0.empty_log()
+    }
+
+    /// Removes from SQLite's files what is left of values that were deleted. It is false if it must be called again.
+    pub fn scrub(&self) -> Result<bool> {
+        self.0.scrub()
     }
 
     /// Runs `work`, which must not write, outside any transaction: each statement sees what has been committed.

@@ -7,6 +7,7 @@ mod cases;
 mod crashes;
 mod database;
 mod delivery;
+mod erasure;
 mod evaluate;
 mod harness;
 mod inbox;

@@ -97,6 +97,15 @@ impl Database for Postgres {
     fn empty_log(&self) -> Result<()> {
         Ok(())
     }
+
+    /// Old rows stay until the cluster vacuums them, and only `VACUUM FULL`, which locks the table, is sure to.
+    fn scrub(&self) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn scrub_once(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Without the server's `DETAIL`, which quotes the values in a row.

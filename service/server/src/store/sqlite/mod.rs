@@ -3,6 +3,8 @@
 //! Waiting for the disk is most of a write. So each caller's work is a savepoint, and the last caller in
 //! line commits for all of them. Nobody returns before that commit has.
 
+mod scrub;
+
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -38,6 +40,8 @@ struct Writer {
     /// Where the open transaction's callers will find how its commit went.
     commit: Arc<OnceLock<Result<()>>>,
     members: usize,
+    /// The file is not rewritten again before this.
+    next_rewrite: Instant,
 }
 
 impl Sqlite {
@@ -53,7 +57,8 @@ impl Sqlite {
         close_to_others(&path);
         let mut connection = connect(&path).map_err(|why| unusable(&why))?;
         use_write_ahead_log(&mut connection).map_err(|why| unusable(&why))?;
-        let writer = Mutex::new(Writer { connection, commit: Arc::default(), members: 0 });
+        let writer =
+            Mutex::new(Writer { connection, commit: Arc::default(), members: 0, next_rewrite: Instant::now() });
         Ok(Self { path, readers: Pool::new(READERS), writer, in_line: AtomicUsize::new(0) })
     }
 }
@@ -104,9 +109,11 @@ fn connect(path: &Path) -> Result<rusqlite::Connection> {
     let connection = rusqlite::Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(256);
+    // `secure_delete` is always on, since the rows that a case had on its way hold its facts too.
     connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
-         PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864",
+         PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864;
+         PRAGMA secure_delete = ON",
     )?;
     Ok(connection)
 }
@@ -143,10 +150,7 @@ impl Database for Sqlite {
         let is_last = self.in_line.load(Ordering::SeqCst) == 0 || writer.members == LARGEST_GROUP;
         match &result {
             Err(spoilt) => writer.end(Err(spoilt.clone())),
-            Ok(_) if is_last => {
-                let committed = writer.connection.script("COMMIT");
-                writer.end(committed);
-            }
+            Ok(_) if is_last => writer.commit_group(),
             Ok(_) => {}
         }
         drop(writer);
@@ -164,6 +168,14 @@ impl Database for Sqlite {
             std::thread::sleep(Duration::from_millis(20));
         }
         Ok(())
+    }
+
+    fn scrub(&self) -> Result<bool> {
+        lock(&self.writer).scrub()
+    }
+
+    fn scrub_once(&self) -> Result<()> {
+        lock(&self.writer).scrub_once()
     }
 }
 
@@ -184,6 +196,13 @@ impl Writer {
     /// Once SQLite has undone the transaction, a further statement would be committed on its own.
     fn in_transaction(&mut self) -> Result<&mut dyn Connection> {
         if self.connection.is_autocommit() { Err(unavailable(UNDONE)) } else { Ok(&mut self.connection) }
+    }
+
+    fn commit_group(&mut self) {
+        if self.members > 0 {
+            let committed = self.connection.script("COMMIT");
+            self.end(committed);
+        }
     }
 
     fn end(&mut self, result: Result<()>) {
@@ -248,7 +267,7 @@ impl Connection for rusqlite::Connection {
     }
 
     fn erase(&mut self, table: &str) -> Result<()> {
-        self.script(&format!("PRAGMA secure_delete = ON; DELETE FROM {table}; PRAGMA secure_delete = OFF"))
+        self.script(&format!("DELETE FROM {table}"))
     }
 }
 
