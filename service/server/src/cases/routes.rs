@@ -6,6 +6,7 @@ use spine_core::json;
 use super::{Heading, Outcome, Question, State, list, stop, submit, switch, view};
 use crate::app::App;
 use crate::auth::{Caller, Role};
+use crate::erasure::{self, Erasure};
 use crate::http::{Request, Response, Route};
 use crate::problem::{Problem, Result};
 use crate::store::{Row, params};
@@ -40,7 +41,7 @@ pub fn routes() -> Vec<Route> {
         Route::get("/api/v1/cases/{id}", show).summary("See a case").answers(200, view::schema()),
         Route::get("/api/v1/cases/{id}/events", events).summary("List a case's events").paged().answers(200, event),
         Route::get("/api/v1/cases/{id}/record", record)
-            .summary("Get the record of an ended case")
+            .summary("Get the record of an ended case. Once the case has been erased, the answer is 410")
             .answers(200, json!({"type": "object", "description": "In the format `spine-record/1`"})),
         Route::get("/api/v1/cases/{id}/question", question)
             .summary("See what a person is asked")
@@ -79,14 +80,25 @@ fn visible(app: &App, caller: &Caller, id: &str) -> Result<Heading> {
 fn shown(app: &App, caller: &Caller, seq: i64) -> Result<Response> {
     let row = app.store.read(|tx| tx.one(&format!("{} WHERE c.seq = $1", view::select()), params![seq]))?;
     let mut summary = view::summary(&row)?;
+    let erasure = app.store.read(|tx| erasure::of_case(app, tx, seq))?;
+    erasure.add_to(&mut summary);
     if !row.get::<Option<Outcome>>(3)?.is_some_and(Outcome::is_emitted) {
         return Ok(Response::json(200, &summary));
     }
     if let Some(delivery) = app.store.read(|tx| delivery::of_case(tx, seq))? {
         summary["delivery"] = delivery;
     }
-    let _turn = app.turns.take(&caller.name);
-    let verdicts = ledger::vouched(app, seq)?.verdicts_json();
+    if matches!(erasure, Erasure::Erased { .. }) {
+        return Ok(Response::json(200, &summary));
+    }
+    let turn = app.turns.take(&caller.name);
+    let verdicts = ledger::vouched(app, seq).map(|replayed| replayed.verdicts_json());
+    drop(turn);
+    let verdicts = match verdicts {
+        // It has been erased since it was read.
+        Err(problem) if problem.code == erasure::ERASED => return shown(app, caller, seq),
+        verdicts => verdicts?,
+    };
     let members = summary.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value.to_string()));
     let members = members.chain([("verdicts", verdicts)]);
     Ok(Response::raw_json(200, json::written(|out| json::write_object(members, out, |json, out| out.push_str(&json)))))
@@ -99,8 +111,12 @@ fn record(app: &App, request: &Request) -> Result<Response> {
     }
     let _turn = app.turns.take(&request.caller()?.name);
     let case = app.store.read(|tx| super::find(tx, request.path("id")))?;
-    let none = || Problem::not_found("the case was stopped before it ran, so it has no record");
-    let bare = case.record.as_deref().ok_or_else(none)?;
+    let Some(bare) = &case.record else {
+        return Err(match app.store.read(|tx| erasure::of_case(app, tx, case.seq))? {
+            Erasure::Erased { at, .. } => erasure::gone(at),
+            _ => Problem::not_found("the case was stopped before it ran, so it has no record"),
+        });
+    };
     Ok(Response::raw_json(200, case.policy(app)?.whole(bare)?))
 }
 

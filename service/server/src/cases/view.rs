@@ -7,6 +7,7 @@ use spine_runtime::workflow::{AskPerson, Choice, Origin, Shown};
 use super::search::SUPERSEDED_BY;
 use super::{Outcome, State};
 use crate::clock;
+use crate::erasure::Erasure;
 use crate::problem::Result;
 use crate::store::Row;
 
@@ -53,9 +54,9 @@ pub fn schema() -> Value {
     properties["id"] = json!({"type": "string"});
     properties["state"] = json!({"enum": State::WORDS});
     properties["outcome"] = json!({"enum": Outcome::WORDS.iter().map(Some).chain([None]).collect::<Vec<_>>()});
-    properties["verdicts"] =
-        json!({"type": "object", "description": "By node. Only one emitted case has them, never a list"});
+    properties["verdicts"] = json!({"type": "object", "description": "By node. Only one emitted case has them, until it is erased; never a list"});
     properties["delivery"] = json!({"type": "object", "description": "If it was given to the webhook's outbox"});
+    Erasure::add_to_schema(&mut properties);
     json!({"type": "object", "required": ["id", "state", "outcome"], "properties": properties})
 }
 

@@ -4,6 +4,7 @@ use spine_core::text::counted;
 use spine_ledger::{Erasure, Grounds};
 
 use crate::app::App;
+use crate::cases::search;
 use crate::problem::Result;
 use crate::store::{Tx, params};
 use crate::{clock, delivery};
@@ -43,6 +44,7 @@ pub fn case(app: &App, tx: &mut Tx<'_>, seq: i64, at: i64, grounds: Grounds<'_>)
          WHERE seq = $1",
         params![seq, at],
     )?;
+    search::forget(tx, seq)?;
     // A unit's chain holds only a hash of these.
     tx.execute("UPDATE work_units SET work = 'null', question = NULL, due_at = NULL WHERE case_id = $1", params![id])?;
     tx.execute("DELETE FROM erasure_schedules WHERE case_seq = $1", params![seq])?;

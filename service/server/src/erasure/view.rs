@@ -60,7 +60,7 @@ impl Erasure {
     pub fn add_to_schema(properties: &mut Value) {
         properties["erased"] = json!({
             "type": ["object", "null"],
-            "description": "Set once the case's facts and answers have been erased",
+            "description": "Set once the case's facts and answers have been erased. A list leaves it out",
             "properties": {
                 "at": {"type": "string", "format": "date-time"},
                 "by": {"type": ["string", "null"], "description": "Null if the server's retention erased it"},
@@ -70,7 +70,7 @@ impl Erasure {
         });
         properties["erase_at"] = json!({
             "type": ["string", "null"],
-            "description": "When it is to be erased: the time that was set, or else the end of the server's retention",
+            "description": "When it is to be erased: the time that was set, or the retention's. A list leaves it out",
         });
     }
 }

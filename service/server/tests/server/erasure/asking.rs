@@ -57,10 +57,62 @@ fn erasing_twice_changes_nothing_and_the_case_keeps_its_place() {
     assert_eq!(notes(&server, &id), ["erased by Ada"]);
 
     assert_eq!(admin.post("/api/v1/cases", &body).expect(200), json!({"id": id, "state": "terminal"}));
-    assert_eq!(server.case(&finished(&server, "A", "broken"))["supersedes"], id);
+    let later = finished(&server, "A", "broken");
+    assert_eq!([&server.case(&later)["supersedes"], &server.case(&id)["superseded_by"]], [&id, &later]);
     assert_eq!(server.metric(r#"spine_cases_ended_total{workflow="refund",outcome="emit"}"#), 1);
     let entries = admin.all("/api/v1/ledger");
     assert_eq!([&entries[0]["erased_at"], &entries[1]["erased_at"]], [&first["erased"]["at"], &json!(null)]);
+}
+
+#[test]
+fn each_reader_of_an_erased_case_is_told_plainly() {
+    let server = Server::start();
+    let (admin, bo) = (server.admin(), server.person("Bo", &["decide"]));
+    let id = server.refund("Zebra", 900, "broken");
+    let path = format!("/api/v1/cases/{id}");
+    assert_eq!(server.wait_for(&id, "awaiting_person").get("erased"), Some(&json!(null)));
+    bo.post(&format!("{path}/decision"), &json!({"accept": true})).expect(200);
+    erase_at(&admin, &id, "2999-01-01").expect(200);
+    let before = server.case(&id);
+    assert_eq!((&before["erase_at"], &before["label"]), (&json!("2999-01-01T00:00:00.000Z"), &json!("Zebra")));
+    let found = |query: &str| admin.all(&format!("/api/v1/cases?{query}")).len();
+    assert_eq!(found("q=zebra"), 1);
+
+    let erased = erase(&admin, &id, &json!({})).expect(200)["erased"].clone();
+    let mut expected = before;
+    expected.as_object_mut().unwrap().remove("verdicts").unwrap();
+    (expected["erased"], expected["erase_at"], expected["label"]) = (erased.clone(), json!(null), json!(null));
+    assert_eq!([server.case(&id), bo.get(&path).expect(200)], [expected.clone(), expected]);
+    assert_eq!(
+        admin.get(&format!("{path}/record")).problem(410, ""),
+        format!("the facts and answers of this case were erased at {}", erased["at"].as_str().unwrap())
+    );
+    for client in [&admin, &bo] {
+        assert_eq!(client.get(&format!("{path}/question")).expect(409)["code"], "not-waiting");
+    }
+    assert_eq!(bo.post(&format!("{path}/decision"), &json!({"accept": true})).expect(409)["code"], "not-waiting");
+    assert_eq!(admin.post(&format!("{path}/cancel"), &json!({})).expect(409)["code"], "ended");
+    assert_eq!(["q=zebra", "state=terminal&outcome=emit&person=Bo"].map(found), [0, 1]);
+}
+
+#[test]
+fn a_case_is_read_whole_or_erased_while_it_is_being_erased() {
+    let server = Server::start();
+    for order in 0..10 {
+        let id = finished(&server, &order.to_string(), "broken");
+        let is_told = || {
+            let case = server.case(&id);
+            assert_ne!(case["verdicts"].is_null(), case["erased"].is_null(), "{case}");
+            case["verdicts"].is_null()
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(|| until("it is erased", is_told));
+            for _ in 0..2 {
+                scope.spawn(|| erase(&server.admin(), &id, &json!({})).expect(200));
+            }
+        });
+    }
+    assert_eq!(verify(&server, "").unwrap().erased.len(), 10);
 }
 
 #[test]
