@@ -98,8 +98,9 @@ impl Held {
     /// The head and the links come in one statement, so an answer in between is not taken for tampering.
     pub fn chain(&self, tx: &mut Tx<'_>) -> Result<Vec<Row>> {
         tx.query(
-            "SELECT u.head, u.state, l.sequence, l.sha256, l.body, (SELECT state FROM cases WHERE id = u.case_id)
-             FROM work_units u LEFT JOIN work_unit_links l ON l.unit_seq = u.seq WHERE u.seq = $1 ORDER BY l.sequence",
+            "SELECT u.head, u.state, l.sequence, l.sha256, l.body, c.state, c.erased_at FROM work_units u
+             LEFT JOIN cases c ON c.id = u.case_id LEFT JOIN work_unit_links l ON l.unit_seq = u.seq
+             WHERE u.seq = $1 ORDER BY l.sequence",
             params![self.seq],
         )
     }
@@ -113,8 +114,8 @@ impl Held {
         let links: Vec<_> = rows.iter().map(|row| Link { sha256: text(row, 3), body: text(row, 4) }).collect();
         let (head, state) = rows.first().map(|row| (text(row, 0), text(row, 1))).unwrap_or_default();
         let unit = Unit::restore(&links, &self.sha256, &head)?;
-        let has_case_ended = rows.first().is_some_and(|row| text(row, 5) == State::Terminal.as_str());
-        let is_erased = has_case_ended && self.work == "null" && self.question.is_none();
+        let is_case_erased = rows.first().is_some_and(|row| row.get::<i64>(6).is_ok());
+        let is_erased = is_case_erased && self.work == "null" && self.question.is_none();
         if !is_erased && digest::sha256(shown(&self.work, self.question.as_deref())) != unit.opening().work_sha256 {
             return Err(Break::at(1, "the work or the question is not what the unit was opened with"));
         }
@@ -122,6 +123,7 @@ impl Held {
         if self.case.as_ref().map(|(id, node)| (id.as_str(), node.as_str())) != unit.opening().key.split_once('/') {
             return Err(Break::at(1, "the unit was not opened for the case that it is stored with"));
         }
+        let has_case_ended = rows.first().is_some_and(|row| text(row, 5) == State::Terminal.as_str());
         let is_abandoned = state == ABANDONED && has_case_ended && !unit.evaluation().is_closed();
         if !is_abandoned && state != unit.evaluation().verdict.as_str() {
             return Err(Break::at(links.len() as u64, "its verdict is not the unit's stored state"));

@@ -19,7 +19,7 @@ use crate::review::agents::Agent;
 use crate::review::units::{Held, Stored};
 use crate::review::{BROKEN, waiting};
 
-const ONLY_READS: &str = "Your token lets you read reviews. To answer one needs the role review.";
+const ONLY_READS: &str = "Your token lets you read reviews. To answer one needs a reviewer's token.";
 
 /// A unit, and the agent that the reader is in its project.
 struct Reading {

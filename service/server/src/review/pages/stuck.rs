@@ -83,7 +83,9 @@ impl Staffing<'_> {
         let Ok(stored) = entry.load(&self.app.store, self.project)? else {
             return Ok(html! { tr {
                 td { "Work unit " (short(&entry.sha256)) }
-                td colspan="4" { span.mark.bad { "Broken" } " It was altered in the database, so nobody can answer it." }
+                td colspan="4" {
+                    span.mark.bad { "Broken" } " It was altered in the database, so nobody can answer it."
+                }
             } });
         };
         let unit = &stored.unit;

@@ -135,6 +135,39 @@ fn a_review_of_a_cancelled_case_says_so() {
 }
 
 #[test]
+fn a_review_of_an_erased_case_says_so_and_still_verifies() {
+    let (server, _folder) = reviewed::start(&[LABELLED], &[]);
+    let [erased, tampered] = [(); 2].map(|()| submit(&server));
+    let units = [&erased, &tampered].map(|id| unit_of(&server, id));
+    let [ada, bo] = ["Ada", "Bo"].map(|name| Visitor::new(&server, name, &["review"]));
+    for unit in &units {
+        [&ada, &bo].iter().for_each(|reviewer| _ = reviewer.review(unit, "yes").expect(303));
+    }
+    let lead = Visitor::new(&server, "Lee", &["read"]);
+    let ranking = rows(&lead.get("/inbox/reviewers"));
+    server.admin().post(&format!("/api/v1/cases/{erased}/erase"), &json!({})).expect(200);
+
+    for reader in [&ada, &lead] {
+        let page = reader.get(&format!("{REVIEWS}/{}", units[0]));
+        says(&page, 200, "The work was erased with the facts of its case.");
+        assert!(["cracked", "damaged", "null"].iter().all(|word| !page.text.contains(word)), "{page:?}");
+    }
+    assert_eq!(rows(&lead.get("/inbox/reviewers")), ranking);
+    let project = Project::of_cases(server.admin());
+    let [erased, tampered] = units.map(|unit| format!("work-units/{unit}"));
+    let unit = project.get(&erased).expect(200);
+    assert_eq!(json!([unit["erased"], unit["work"], project.audit(&erased)["valid"]]), json!([true, null, true]));
+
+    // Work that is blanked without an erasure, or put in after one, has been tampered with.
+    server
+        .database
+        .execute("UPDATE work_units SET work = CASE work WHEN 'null' THEN '1' ELSE 'null' END, question = NULL");
+    for unit in [erased, tampered] {
+        assert_eq!(project.audit(&unit)["reason"], "the work or the question is not what the unit was opened with");
+    }
+}
+
+#[test]
 fn no_work_is_shown_as_json() {
     let (server, project) = start();
     let ada = project.visitor(&server, "Ada", "review");

@@ -55,7 +55,7 @@ fn a_reviewer_answers_and_a_lead_finds_the_review_stuck() {
     look(&browser, "reviews-stuck");
     follow(&browser, "All that are open: 3", "Reviewer 1 can answer.");
     look(&browser, "reviews-open");
-    follow(&browser, "Does the complaint", "To answer one needs the role review.");
+    follow(&browser, "Does the complaint", "To answer one needs a reviewer's token.");
     assert_eq!(browser.evaluate("document.querySelectorAll('main form').length"), 0);
     look(&browser, "review-read");
     assert_eq!(browser.violations(), [] as [Value; 0]);

@@ -147,6 +147,15 @@ fn the_stuck_reviews_of_a_project_are_those_that_refuse_every_reviewer() {
 }
 
 #[test]
+fn a_lead_is_told_of_an_open_review_that_has_been_altered() {
+    let (server, project) = start();
+    let unit = project.open(2, 3, 0.9);
+    server.database.execute("UPDATE work_units SET work = '1'");
+    let page = project.visitor(&server, "Lee", "read").get(ALL);
+    says(&page, 200, &format!("Work unit {}Broken It was altered in the database", &unit[..12]));
+}
+
+#[test]
 fn a_lead_reads_every_page_and_cannot_answer() {
     let (server, project) = start();
     project.approved();
@@ -156,7 +165,7 @@ fn a_lead_reads_every_page_and_cannot_answer() {
     assert_eq!(lead.get(REVIEWS).header("location"), STUCK);
     says(&lead.get("/inbox/competencies"), 200, "after 1 adjustment");
     let page = lead.get(&format!("{REVIEWS}/{unit}"));
-    says(&page, 200, "To answer one needs the role review.");
+    says(&page, 200, "To answer one needs a reviewer's token.");
     assert!(page.text.contains("Draft") && !page.text.contains(r#"name="answer""#), "{page:?}");
 
     says(&lead.review(&unit, "yes"), 403, "Not recorded. Your token lets you read reviews.");
