@@ -172,6 +172,18 @@ impl fmt::Display for Value {
     }
 }
 
+impl Value {
+    /// As a person would type it: text, dates and times have no quotes.
+    pub fn to_plain_text(&self) -> String {
+        match self {
+            Self::String(text) => text.to_string(),
+            Self::Date(day) => day.to_string(),
+            Self::Temporal(temporal) => temporal.to_string(),
+            other => other.to_string(),
+        }
+    }
+}
+
 /// `name = value, name = value`.
 pub fn describe<'a>(named: impl IntoIterator<Item = (&'a str, &'a Value)>) -> String {
     let pair = |(name, value): (&str, &Value)| format!("{name} = {}", crate::text::clip(&value.to_string()));

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use harness::{Mock, Server, Setup, WEBHOOK_SECRET, until};
+use harness::{Mock, Server, Setup, WEBHOOK_SECRET, median, until};
 use tempfile::TempDir;
 
 const CLIENTS: usize = 16;
@@ -87,22 +87,10 @@ fn run(server: &Server, facts: &str, keys: Range<usize>) -> Duration {
 
 /// How long a person waits for a page of 50 waiting cases, and for the newest case.
 fn inbox(server: &Server) -> (Duration, Duration) {
-    let (browser, form) = (server.client(""), format!("token={}", server.person("Ada", &["decide"]).token));
-    let signed_in = browser.send("POST", "/inbox/sign-in", &[], form.as_bytes());
-    let cookie = signed_in.header("set-cookie").split(';').next().unwrap();
+    let browser = server.person("Ada", &["decide"]);
+    let cookie = &*browser.sign_in();
     let page = |path: &str| median(|| _ = browser.send("GET", path, &[("cookie", cookie)], b"").expect(200));
     let newest =
         server.database.texts("SELECT id FROM cases WHERE state = 'awaiting_person' ORDER BY seq DESC LIMIT 1");
     (page("/inbox?limit=50"), page(&format!("/inbox/cases/{}", newest[0])))
-}
-
-fn median(request: impl Fn()) -> Duration {
-    let time = |_| {
-        let began = Instant::now();
-        request();
-        began.elapsed()
-    };
-    let mut times: Vec<_> = (0..201).map(time).collect();
-    times.sort();
-    times[100]
 }

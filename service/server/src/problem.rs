@@ -54,6 +54,11 @@ impl Problem {
         Self { detail: shown + &self.detail, ..self }
     }
 
+    /// For a page, whose reader knows no field by its pointer.
+    pub fn without_field(mut self) -> Self {
+        Self { detail: self.fields.pop().map_or(self.detail, |(_, why)| why), ..self }
+    }
+
     pub fn with_code(self, code: &'static str) -> Self {
         Self { code, ..self }
     }
@@ -82,10 +87,20 @@ impl Problem {
         Self { fields, ..Self::new(422, "invalid", listed.join("; ")) }
     }
 
-    pub fn response(&self) -> Response {
+    /// The detail, for a page.
+    pub fn sentence(&self) -> String {
+        let mut letters = self.detail.trim_end_matches('.').chars();
+        format!("{}{}.", letters.next().unwrap_or_default().to_uppercase(), letters.as_str())
+    }
+
+    pub fn log(&self) {
         if let Some(cause) = &self.cause {
             crate::log::warn(cause);
         }
+    }
+
+    pub fn response(&self) -> Response {
+        self.log();
         let title = hyper::StatusCode::from_u16(self.status).ok().and_then(|status| status.canonical_reason());
         let mut body = json!({
             "type": "about:blank", "title": title, "status": self.status, "code": self.code, "detail": self.detail,

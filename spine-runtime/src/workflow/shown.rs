@@ -94,11 +94,9 @@ impl Choice {
         values.iter().find(|value| **value == quoted).or_else(|| alike.next().filter(|_| alike.next().is_none()))
     }
 
-    /// What a person typed, at the terminal or in the inbox. Text needs no quotes. Whatever is not JSON
+    /// What a person typed, at the terminal. Text needs no quotes. Whatever is not JSON
     /// becomes a string, for `check` to refuse in the output's terms.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn as_json(&self, typed: &str) -> String {
+    pub(crate) fn as_json(&self, typed: &str) -> String {
         let may_be_json = !self.is_text || typed.starts_with('"') || (self.is_optional && typed == "null");
         match self.declared(typed) {
             Some(value) => value.clone(),
@@ -139,18 +137,7 @@ impl<G: Graph> Run<G> {
         let inputs = |node: usize| {
             workflow.nodes[node].decision().into_iter().flat_map(|decision| &decision.inputs).map(|(_, source)| *source)
         };
-        let mut sources: Vec<Source> = inputs(node).collect();
-        for below in (0..node).rev() {
-            if all_below && sources.contains(&Source::Node(below)) {
-                sources.extend(inputs(below));
-            }
-        }
-        // A person cannot judge a model's reading without what it read.
-        for (below, (_, edge)) in workflow.edges().enumerate().filter(|_| all_below) {
-            if sources.contains(&Source::Node(below)) {
-                sources.extend(edge.sees.iter().filter_map(|name| workflow.facts.position(name)).map(Source::Fact));
-            }
-        }
+        let sources = if all_below { workflow.bearing_on(node) } else { inputs(node).collect() };
         let is_wanted =
             |name: &str| workflow.facts.position(name).is_some_and(|place| sources.contains(&Source::Fact(place)));
         let facts = self.facts_by_name().into_iter().filter(|(name, _)| is_wanted(name));

@@ -178,12 +178,6 @@ impl Policy {
 }
 
 fn as_text(value: &Value) -> Option<String> {
-    let text = match value {
-        Value::Null => return None,
-        Value::String(text) => text.trim().to_owned(),
-        Value::Date(day) => day.to_string(),
-        Value::Temporal(temporal) => temporal.to_string(),
-        other => other.to_string(),
-    };
-    (!text.is_empty()).then_some(text)
+    let text = value.to_plain_text();
+    (!value.is_null() && !text.trim().is_empty()).then_some(text)
 }

@@ -269,6 +269,24 @@ impl Policy {
         self.dated.is_some() || self.tables().any(|table| table.dated.is_some())
     }
 
+    /// What a node reads, what those verdicts were reached from, and the facts that their agents were sent.
+    pub fn bearing_on(&self, node: usize) -> Vec<Source> {
+        let mut sources = vec![Source::Node(node)];
+        for below in (0..=node).rev() {
+            if !sources.contains(&Source::Node(below)) {
+                continue;
+            }
+            match &self.nodes[below].role {
+                Role::Table(decision) => sources.extend(decision.inputs.iter().map(|(_, source)| *source)),
+                // A person cannot judge a model's reading without what it read.
+                Role::Edge(edge) => {
+                    sources.extend(edge.sees.iter().filter_map(|name| self.facts.position(name)).map(Source::Fact));
+                }
+            }
+        }
+        sources.split_off(1)
+    }
+
     pub fn is_edge(&self, source: Source) -> bool {
         matches!(source, Source::Node(place) if self.nodes[place].decision().is_none())
     }

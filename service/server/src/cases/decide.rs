@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use spine_core::table::Table;
 use spine_runtime::workflow::AskPerson;
 use spine_runtime::workflow::view::RecordView;
 use spine_runtime::{Decision, ErrorKind, Step, Timestamp};
@@ -58,6 +59,15 @@ impl Question {
             }
             _ => Ok(question),
         }
+    }
+
+    /// Of the node that asks.
+    pub fn place(&self) -> usize {
+        self.policy.checked.position(self.ask.node()).expect("a run asks at a node of its policy")
+    }
+
+    pub fn table(&self) -> &Table {
+        &self.policy.checked.nodes[self.place()].decision().expect("a node that asks a person has a table").table
     }
 
     pub fn is_one_of_several(&self) -> bool {

@@ -46,6 +46,21 @@ pub fn require_released(tx: &mut Tx<'_>) -> Result<()> {
 
 const POSITION: &str = "SELECT engaged, changed_by, reason, at FROM kill_switch ORDER BY seq DESC LIMIT 1";
 
+/// Who engaged the switch, why and when.
+pub struct Engaged {
+    pub by: String,
+    pub reason: Option<String>,
+    pub at: i64,
+}
+
+pub fn engaged(tx: &mut Tx<'_>) -> Result<Option<Engaged>> {
+    let row = tx.one(POSITION, &[])?;
+    if !row.get::<bool>(0)? {
+        return Ok(None);
+    }
+    Ok(Some(Engaged { by: row.get(1)?, reason: row.get(2)?, at: row.get(3)? }))
+}
+
 fn show(app: &App, _: &Request) -> Result<Response> {
     let row = app.store.read(|tx| tx.one(POSITION, &[]))?;
     let position = json!({
@@ -67,15 +82,12 @@ fn set(app: &App, request: &Request) -> Result<Response> {
 /// Cancels the open cases if the switch is engaged. It is a job too, in case the process that began it dies.
 pub fn sweep(app: &App) -> Result<()> {
     loop {
-        let position = app.store.read(|tx| tx.one(POSITION, &[]))?;
-        if !position.get::<bool>(0)? {
-            return Ok(());
-        }
+        let Some(engaged) = app.store.read(engaged)? else { return Ok(()) };
         let ids = app.store.read(some_open)?;
         if ids.is_empty() {
             return Ok(());
         }
-        let why = cancelled("the kill switch, engaged by ", &position.get::<String>(1)?, position.get(2)?);
+        let why = cancelled("the kill switch, engaged by ", &engaged.by, engaged.reason);
         let batch = prepare(app, &ids, &why)?;
         app.store.write(|tx| {
             let mut changes = Changes::new();

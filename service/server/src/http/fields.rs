@@ -7,7 +7,7 @@ use spine_runtime::FromJson;
 use crate::problem::{Problem, Result};
 
 const LONGEST_NAME: usize = 200;
-const LONGEST_PROSE: usize = 2000;
+pub const LONGEST_PROSE: usize = 2000;
 
 pub struct Fields(Vec<(String, String)>);
 

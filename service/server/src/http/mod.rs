@@ -12,7 +12,7 @@ mod router;
 mod uploads;
 mod usage;
 
-pub use fields::{Fields, check_name};
+pub use fields::{Fields, LONGEST_PROSE, check_name};
 pub use listen::prepare;
 pub use request::{Page, Request};
 pub use response::Response;

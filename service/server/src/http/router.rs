@@ -13,6 +13,7 @@ use super::usage::Usages;
 use super::{Request, Response, Route};
 use crate::app::App;
 use crate::auth::{self, Caller};
+use crate::inbox;
 use crate::problem::{Problem, Result};
 use crate::server::unpanicked;
 
@@ -39,19 +40,23 @@ impl Router {
     }
 
     pub(super) fn answer(&self, app: &App, head: Parts, body: Result<Vec<u8>>) -> Response {
-        let response = unpanicked(|| self.dispatch(app, head, body)).unwrap_or_else(|problem| problem.response());
+        let refuse = refusal_at(head.uri.path());
+        let response = unpanicked(|| self.dispatch(app, head, body)).unwrap_or_else(|problem| refuse(&problem));
         app.counters.answered(response.http.status().as_u16());
         response.by_default("cache-control", "no-store").by_default("x-content-type-options", "nosniff")
     }
 
     fn dispatch(&self, app: &App, head: Parts, body: Result<Vec<u8>>) -> Result<Response> {
-        let unknown = |_| Problem::not_found("there is no such route: /api/v1/openapi.json lists them");
+        let unknown = |_| match inbox::has_path(head.uri.path()) {
+            true => Problem::not_found("there is no such page"),
+            false => Problem::not_found("there is no such route: /api/v1/openapi.json lists them"),
+        };
         let found = self.paths.at(head.uri.path()).map_err(unknown)?;
         let method = if head.method == Method::HEAD { &Method::GET } else { &head.method };
         let Some(route) = found.value.iter().find(|route| route.method == method) else {
             let allowed = text::list(found.value.iter().map(|route| &route.method));
             let problem = Problem::new(405, "method-not-allowed", format!("this route takes {allowed}"));
-            return Ok(problem.response().header("allow", &allowed));
+            return Ok(refusal_at(head.uri.path())(&problem).header("allow", &allowed));
         };
         let caller = (route.access == Access::Token).then(|| self.admit(app, route, &head)).transpose()?;
 
@@ -88,6 +93,11 @@ impl Router {
         }
         route.role.map_or(Ok(()), |role| caller.require(role)).map(|()| caller)
     }
+}
+
+/// A person gets a page, and a program gets JSON.
+fn refusal_at(path: &str) -> fn(&Problem) -> Response {
+    if inbox::has_path(path) { inbox::problem_page } else { Problem::response }
 }
 
 pub(super) fn bearer(head: &Parts) -> Option<&str> {

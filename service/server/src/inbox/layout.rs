@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use spine_core::digest::sha256;
 use spine_report::{Style, Text};
 
+use super::session::field;
 use super::{Session, list};
 use crate::auth::Caller;
 use crate::cases::{Outcome, State};
@@ -52,6 +53,14 @@ impl Session {
                 bdi.quiet { (Text(&self.caller.name)) }
                 form method="post" action="/inbox/sign-out" { (self.form_token()) button.plain { "Sign out" } }
             }
+            @if let Some(engaged) = &self.kill_switch {
+                p.notice.bad.stopped role="alert" {
+                    b { "The kill switch is engaged. " }
+                    "Every open case was cancelled, and no case is taken, decided or delivered until it is released. "
+                    bdi { (Text(&engaged.by)) } " engaged it on " (date(engaged.at))
+                    @match &engaged.reason { Some(reason) => { ": " bdi { (Text(reason)) } } None => "." }
+                }
+            }
         };
         document(status, title, html! { (bar) main id="content" { (content) } })
     }
@@ -82,6 +91,20 @@ pub fn alert(text: &str) -> Markup {
     html! { p.notice.bad role="alert" { (Text(text)) } }
 }
 
+/// Carries the fields of one form into another.
+pub fn hidden<'a>(fields: impl IntoIterator<Item = &'a (String, String)>) -> Markup {
+    html! { @for (name, value) in fields { input type="hidden" name=(name) value=(value); } }
+}
+
+/// The reason in a form that was not taken, so that it need not be written again.
+pub fn typed(form: &[(String, String)]) -> Markup {
+    html! {
+        @if let Some(reason) = field(form, "reason").filter(|reason| !reason.trim().is_empty()) {
+            section.panel { h3 { "The reason that you typed" } p.string { (Text(reason)) } }
+        }
+    }
+}
+
 /// A page has no script to learn the reader's time zone with, so it says how long ago.
 pub fn ago(time: i64) -> Markup {
     let minutes = (clock::now() - time) / 60_000;
@@ -97,11 +120,12 @@ pub fn ago(time: i64) -> Markup {
 
 /// A case's label, or else the end of its id, which is the part that tells cases apart.
 pub fn case_name(label: Option<&str>, id: &str) -> Markup {
-    html! { bdi { (Text(case_title(label, id))) } }
-}
-
-pub fn case_title(label: Option<&str>, id: &str) -> String {
-    label.map_or_else(|| format!("Case {}", id.rsplit('-').next().unwrap_or(id)), str::to_owned)
+    html! {
+        @match label {
+            Some(label) => bdi { (Text(label)) },
+            None => { "Case " (Text(id.rsplit('-').next().unwrap_or(id))) }
+        }
+    }
 }
 
 pub fn date(time: i64) -> Markup {

@@ -3,9 +3,10 @@
 use maud::{Markup, html};
 use spine_core::digest::sha256;
 
-use super::{layout, sign_in};
+use super::{case, sign_in, trouble};
 use crate::app::App;
 use crate::auth::{self, Caller};
+use crate::cases::switch::{self, Engaged};
 use crate::http::{Request, Response};
 use crate::problem::{Problem, Result};
 use crate::store::params;
@@ -19,6 +20,7 @@ const LIFETIME_MS: i64 = 12 * 3_600_000;
 pub struct Session {
     pub caller: Caller,
     pub(super) path: String,
+    pub(super) kill_switch: Option<Engaged>,
     secret: String,
 }
 
@@ -28,30 +30,45 @@ pub fn signed_in(
     request: &Request,
     handler: fn(&App, &Request, &Session) -> Result<Response>,
 ) -> Result<Response> {
-    let Some(session) = Session::find(app, request)? else { return Ok(sign_in::ask(request)) };
-    let checked = if request.is_post() { session.check_form(request) } else { Ok(()) };
-    let handle = || checked.and_then(|()| handler(app, request, &session));
-    app.router.usages.count(&session.caller, !request.is_post(), handle).or_else(|problem| {
-        let title = match problem.status {
-            403 => "Not permitted",
-            404 => "Not found",
-            500.. => return Err(problem),
-            _ => "That did not work",
-        };
-        Ok(session.page(problem.status, title, html! { h1 { (title) } (layout::alert(&problem.detail)) }))
-    })
+    let session = match Session::find(app, request) {
+        Ok(Some(session)) => session,
+        Ok(None) => return Ok(sign_in::ask(request)),
+        Err(problem) => return Ok(trouble::of_request(None, &problem, request)),
+    };
+    let handle = || {
+        if !request.is_post() {
+            return handler(app, request, &session);
+        }
+        check_origin(request)?;
+        match case::id_in(request.whole_path()) {
+            _ if session.has_made(request) => handler(app, request, &session),
+            // They have signed in again since, in another tab.
+            Some(id) => case::restore(app, &session, id, request.form()),
+            None => {
+                Err(Problem::forbidden("nothing was saved, since the form is not from this sign-in: open it again"))
+            }
+        }
+    };
+    let handled = app.router.usages.count(&session.caller, !request.is_post(), handle);
+    Ok(handled.unwrap_or_else(|problem| trouble::of_request(Some(&session), &problem, request)))
 }
 
 impl Session {
-    /// The `Set-Cookie` header of a new session.
-    pub(super) fn start(app: &App, request: &Request, caller: &Caller) -> Result<String> {
+    /// A new session, and its `Set-Cookie` header.
+    pub(super) fn start(app: &App, request: &Request, caller: Caller) -> Result<(Self, String)> {
         let (secret, now) = (random::secret(), clock::now());
         app.store.write(|tx| {
             tx.execute("DELETE FROM inbox_sessions WHERE expires_at <= $1", params![now])?;
             let sql = "INSERT INTO inbox_sessions (sha256, token_id, expires_at) VALUES ($1, $2, $3)";
             tx.execute(sql, params![sha256(&secret), caller.token_id, now + LIFETIME_MS])
         })?;
-        Ok(cookie(request, &secret))
+        let cookie = cookie(request, &secret);
+        Ok((Self::new(app, request, caller, secret)?, cookie))
+    }
+
+    fn new(app: &App, request: &Request, caller: Caller, secret: String) -> Result<Self> {
+        let kill_switch = app.store.read(switch::engaged)?;
+        Ok(Self { caller, path: request.whole_path().to_owned(), kill_switch, secret })
     }
 
     /// The `Set-Cookie` header that forgets it.
@@ -72,7 +89,7 @@ impl Session {
             return Ok(None);
         };
         let caller = auth::by_id(app, &row.get::<String>(0)?)?;
-        Ok(caller.map(|caller| Self { caller, path: request.whole_path().to_owned(), secret: secret.to_owned() }))
+        caller.map(|caller| Self::new(app, request, caller, secret.to_owned())).transpose()
     }
 
     fn expected_form_token(&self) -> String {
@@ -84,15 +101,10 @@ impl Session {
         html! { input type="hidden" name=(FORM_TOKEN) value=(self.expected_form_token()); }
     }
 
-    fn check_form(&self, request: &Request) -> Result<()> {
-        check_origin(request)?;
+    /// Whether the posted form came from a page of this sign-in.
+    fn has_made(&self, request: &Request) -> bool {
         // Comparing hashes keeps the time taken from telling how much of a guess was right.
-        match sha256(field(&request.form(), FORM_TOKEN).unwrap_or_default()) == sha256(self.expected_form_token()) {
-            true => Ok(()),
-            false => {
-                Err(Problem::forbidden("nothing was saved, since the form is not from this sign-in: open it again"))
-            }
-        }
+        sha256(field(&request.form(), FORM_TOKEN).unwrap_or_default()) == sha256(self.expected_form_token())
     }
 }
 

@@ -16,6 +16,7 @@ mod ledger_key;
 mod load;
 mod review;
 mod roles;
+mod search;
 mod stored;
 mod tokens;
 mod webhooks;

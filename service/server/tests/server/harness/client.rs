@@ -68,6 +68,13 @@ impl Client {
         self.send("PUT", path, &[("content-type", "application/json")], body.to_string().as_bytes())
     }
 
+    /// Signs in to the inbox, and gives the cookie.
+    #[track_caller]
+    pub fn sign_in(&self) -> String {
+        let answer = self.send("POST", "/inbox/sign-in", &[], format!("token={}", self.token).as_bytes());
+        answer.header("set-cookie").split(';').next().unwrap().to_owned()
+    }
+
     #[track_caller]
     pub fn delete(&self, path: &str) -> Answer {
         self.send("DELETE", path, &[], b"")

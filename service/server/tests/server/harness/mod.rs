@@ -23,6 +23,10 @@ pub use process::{ADMIN_TOKEN, Server, Setup, workflows};
 /// The bytes `a shared secret of the tests`.
 pub const WEBHOOK_SECRET: &str = concat!("whsec_", "YSBzaGFyZWQgc2VjcmV0IG9mIHRoZSB0ZXN0cw==");
 
+/// Statements that leave the cases as an upgrade finds them, with no index for search.
+pub const UNINDEX: &str = "DELETE FROM case_terms; DELETE FROM case_labels;
+    UPDATE cases_to_index SET done = 0, last_seq = (SELECT MAX(seq) FROM cases)";
+
 /// Far longer than anything should take: it only turns a hang into a failure.
 pub const PATIENCE: Duration = Duration::from_secs(90);
 
@@ -42,4 +46,16 @@ pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
 #[track_caller]
 pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
     eventually(|| holds().then_some(()).ok_or_else(|| what.to_owned()));
+}
+
+/// Of 201 times, for the benchmarks.
+pub fn median(request: impl Fn()) -> Duration {
+    let time = |_| {
+        let began = Instant::now();
+        request();
+        began.elapsed()
+    };
+    let mut times: Vec<_> = (0..201).map(time).collect();
+    times.sort();
+    times[100]
 }

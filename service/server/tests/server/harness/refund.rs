@@ -30,6 +30,31 @@ pub fn edited(edits: &[(&str, &str, &str)]) -> TempDir {
     copy
 }
 
+/// The workflow with a label, which is the customer's name and the order's id, and more edits.
+pub fn labelled(edits: &[(&str, &str, &str)]) -> TempDir {
+    let label = [
+        ("order.json", r#"{"id": "#, r#"{"customer": {"type": "string"}, "id": "#),
+        ("workflow.yaml", "  key:", "  label: [order.customer, order.id]\n  key:"),
+    ];
+    edited(&[&label, edits].concat())
+}
+
+/// That workflow, and another like it: `exchange`, which asks a `Delegate`.
+pub fn two_labelled() -> TempDir {
+    let folder = labelled(&[]);
+    let refund = fs::read_to_string(folder.path().join("workflow.yaml")).unwrap();
+    let exchange = refund.replace("name: refund", "name: exchange").replace("Duty manager", "Delegate");
+    fs::write(folder.path().join("exchange.workflow.yaml"), exchange).unwrap();
+    folder
+}
+
+/// A request for a case of one of those.
+pub fn of_customer(workflow: &str, key: &str, customer: &str, order: &str, total: u32, cause: &str) -> Value {
+    let mut input = input(order, total);
+    input["order"]["customer"] = json!(customer);
+    json!({"workflow": workflow, "idempotency_key": key, "input": input, "edges": edges(cause)})
+}
+
 /// A chat completion with this text.
 pub fn completion(text: &str) -> Option<(u16, String)> {
     let choice = json!({"finish_reason": "stop", "message": {"role": "assistant", "content": text}});

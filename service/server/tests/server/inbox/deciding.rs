@@ -2,38 +2,36 @@
 
 use serde_json::json;
 
-use super::{HOSTILE, Visitor, claim, claims, entry, shows};
-use crate::harness::{Server, Setup, refund};
+use super::{ACCEPT, HOSTILE, OVERRIDE, REASON, Visitor, claim, claims, entry, says, shows};
+use crate::harness::Server;
 
-const ACCEPT: (&str, &str) = ("action", "accept");
-const OVERRIDE: (&str, &str) = ("action", "override");
 const CONFIRM: (&str, &str) = ("confirm-1", "on");
-const REASON: (&str, &str) = ("reason", "No wine");
 
 #[test]
 fn a_slip_stores_nothing_and_keeps_what_was_typed() {
     let server = claims();
     let (id, ada) = (claim(&server, "delay", "Late"), Visitor::new(&server, "Ada", &["decide"]));
-    let slips: [(&[(&str, &str)], &str); 10] = [
+    let slips: [(&[(&str, &str)], &str); 12] = [
         (&[CONFIRM], "Choose whether"),
-        (&[ACCEPT], "amount comes from a model"),
+        (&[ACCEPT], "This comes from a model"),
         // Sending a model's figure back in its field is not confirming it.
-        (&[ACCEPT, ("output-1", "250.50")], "amount comes from a model"),
-        (&[OVERRIDE, REASON, ("output-0", "\"decline\""), ("output-1", "250.5")], "amount comes from a model"),
-        (&[ACCEPT, CONFIRM, ("output-1", "200")], "You changed amount"),
+        (&[ACCEPT, ("output-1", "250.50")], "This comes from a model"),
+        (&[OVERRIDE, REASON, ("output-0", "\"decline\""), ("output-1", "250.5")], "This comes from a model"),
+        (&[ACCEPT, CONFIRM, ("output-1", "200")], "You changed this"),
+        (&[ACCEPT, CONFIRM, REASON], "You gave a reason to override, and then chose to accept"),
+        (&[OVERRIDE, ("output-1", "200"), ("reason", &"é".repeat(2001))], "at most 2000 characters. This has 2001"),
         (&[OVERRIDE, CONFIRM, REASON, ("output-1", " 250.50 ")], "Nothing was changed"),
         (&[OVERRIDE, ("output-1", "200"), ("reason", " ")], "needs a reason"),
         (&[OVERRIDE, REASON, ("output-1", "1,200")], r#"value="1,200""#),
         (&[OVERRIDE, REASON, ("output-1", "-1")], "No wine</textarea>"),
-        (&[OVERRIDE, CONFIRM, REASON, ("output-2", "other")], "basis is not in may_override"),
+        (&[OVERRIDE, CONFIRM, REASON, ("output-2", "other")], "lets nobody change basis"),
     ];
     for (fields, message) in slips {
         shows(&ada.decide(&id, fields), 422, message);
     }
     assert_eq!(server.case(&id)["state"], "awaiting_person");
 
-    ada.decide(&id, &[OVERRIDE, REASON, ("output-0", "\"pay\""), ("output-1", "200"), ("decided_by", "Bo")])
-        .expect(303);
+    ada.overrides(&id, &[("output-0", "\"pay\""), ("output-1", "200"), ("decided_by", "Bo")]);
     server.wait_for(&id, "terminal");
     let decided = entry(&server, &id, "outcome");
     assert_eq!(decided["outputs"], json!({"action": "pay", "amount": 200, "basis": "receipt"}));
@@ -54,7 +52,8 @@ fn of_people_who_decide_at_once_one_wins_and_the_rest_are_told() {
     for ((name, person), answer) in names.iter().zip(&people).zip(&answers) {
         if *name == winner {
             shows(&person.get(answer.header("location")), 200, "Your decision on outcome is recorded");
-            shows(&person.decide(&id, &[ACCEPT]), 409, "You had already decided");
+            let another = person.decide(&id, &[OVERRIDE, REASON, ("output-1", "1")]);
+            says(&another, 409, &["You had already decided", "The reason that you typed No wine"]);
         } else {
             shows(answer, 409, &format!("not recorded: {winner} decided first"));
         }
@@ -75,19 +74,37 @@ fn a_late_answer_to_one_question_does_not_decide_the_next() {
 }
 
 #[test]
-fn text_that_a_field_cannot_hold_is_not_changed_by_accepting() {
-    let note = "\n  - {name: note, type: string, optional: true}\nrules:";
-    for (yaml, shown) in
-        [(r#"" two\nlines""#, r#"" two\nlines""#), ("'null'", r#""null""#), ("null", ""), ("plain", "plain")]
-    {
-        let edits = [("\nrules:", note), ("amount: 500}", &format!("amount: 500, note: {yaml}}}"))];
-        let folder = refund::edited(&edits.map(|(old, new)| ("outcome.dmn.yaml", old, new)));
-        let server = Setup::new().workflows(&folder).start();
-        let (id, ada) = (server.refund("A", 900, "broken"), Visitor::new(&server, "Ada", &["decide"]));
+fn every_slip_is_told_at_once_beside_its_field() {
+    let server = super::hardships();
+    let (id, ada) = (super::hardship(&server, "A", "1"), Visitor::new(&server, "Ada", &["decide"]));
+    let page = ada.decide(&id, &[OVERRIDE, ("output-1", "7"), ("output-2", "$1,200.005")]);
+    for (field, slip) in [
+        ("output-1", "Give a whole number from 0 up to 6, in digits."),
+        ("output-2", "Give a number from 0 up, with no commas and at most 2 decimal places."),
+        ("reason", "An override needs a reason."),
+    ] {
+        shows(&page, 422, &format!(r#"<div id="{field}-note"><p class="slip">{slip}</p>"#));
+        shows(&page, 422, &format!(r##"<a href="#{field}">"##));
+    }
+}
+
+#[test]
+fn a_double_click_is_one_decision_and_says_so() {
+    let server = Server::start();
+    let ada = Visitor::new(&server, "Ada", &["decide"]);
+    for is_override in [false, true] {
+        let id = server.refund(&format!("{is_override}"), 900, "broken");
         server.wait_for(&id, "awaiting_person");
-        let field = format!(r#"name="output-2" value="{}""#, shown.replace('"', "&quot;"));
-        shows(&ada.get(&format!("/inbox/cases/{id}")), 200, &field);
-        ada.decide(&id, &[ACCEPT, ("output-2", shown)]).expect(303);
+        // The longest reason, whose line breaks a browser sends as two characters each.
+        let preview = ada.decide(&id, &[OVERRIDE, ("output-1", "20.50"), ("reason", &("x\r\n".repeat(999) + "yz"))]);
+        let click =
+            || if is_override { ada.press(&preview, "Record the override") } else { ada.decide(&id, &[ACCEPT]) };
+        let answers =
+            std::thread::scope(|scope| [scope.spawn(click), scope.spawn(click)].map(|one| one.join().unwrap()));
+        let pages = answers.map(|answer| ada.get(answer.header("location")));
+        pages.iter().for_each(|page| says(page, 200, &["Your decision on outcome is recorded."]));
+        assert_eq!(pages.iter().filter(|page| page.text.contains("It was sent twice, and counts once.")).count(), 1);
+        assert_eq!(server.states(&id).iter().filter(|state| *state == "terminal").count(), 1);
     }
 }
 
@@ -98,27 +115,13 @@ fn all_text_is_escaped() {
     let person = Visitor::new(&server, &name, &["decide"]);
     let waiting = person.get(&format!("/inbox/cases/{id}"));
     let refused = person.decide(&id, &[OVERRIDE, ("output-1", &name), ("reason", &name)]);
-    let decided = person.decide(&id, &[OVERRIDE, ("output-1", "1"), ("reason", HOSTILE)]);
-    for (page, status) in [(waiting, 200), (refused, 422), (person.get(decided.header("location")), 200)] {
+    let preview = person.decide(&id, &[OVERRIDE, ("output-1", "1"), ("reason", &name)]);
+    let decided = person.overrides(&id, &[("output-1", "1"), ("reason", HOSTILE)]);
+    for (page, status) in
+        [(waiting, 200), (refused, 422), (preview, 200), (decided, 200), (person.get("/inbox/cases"), 200)]
+    {
         shows(&page, status, "&lt;img src=x onerror=alert(1)&gt;&amp;amp;");
         assert!(!page.text.contains("<img") && !page.text.contains('\u{202E}'), "{}", page.text);
         assert!(page.header("content-security-policy").starts_with("default-src 'none'"));
     }
-}
-
-#[test]
-fn the_list_pages_through_waiting_cases_alone() {
-    let server = Server::start();
-    let ids = [900, 40, 900, 900].map(|total| server.refund("A", total, "broken"));
-    for (id, state) in ids.iter().zip(["awaiting_person", "terminal", "awaiting_person", "awaiting_person"]) {
-        server.wait_for(id, state);
-    }
-    let ada = Visitor::new(&server, "Ada", &["read"]);
-    let first = ada.get("/inbox?limit=2").text;
-    let next = first.split_once(r#"rel="next" href=""#).unwrap().1.split('"').next().unwrap().replace("&amp;", "&");
-    let second = ada.get(&next).text;
-    assert_eq!(ids.each_ref().map(|id| first.contains(id)), [true, false, true, false]);
-    assert_eq!(ids.each_ref().map(|id| second.contains(id)), [false, false, false, true]);
-    assert!(!second.contains("Later cases"));
-    shows(&ada.get("/inbox/cases/unknown"), 404, "no such case");
 }
