@@ -8,6 +8,7 @@ use spine_runtime::workflow::view::RecordView;
 use spine_runtime::{Decision, ErrorKind, Step, Timestamp};
 
 use super::handover::role_name;
+use super::search::Term;
 use super::{Case, Changes, Handover, Next, Outcome, State, access, switch};
 use crate::app::App;
 use crate::auth::{Caller, Role};
@@ -105,7 +106,8 @@ fn require_no_failure(handover: &Handover) -> Result<()> {
     // No decision has a part in an agent's answer.
     let failure = RecordView::new(tape.root()).error().filter(|error| error.code != ErrorKind::GateRejected.code());
     let Some(error) = failure else { return Ok(()) };
-    let why = format!("with these values `{}` fails, so choose others: {}", error.node, error.message);
+    let cause = error.message.trim_start_matches(&format!("node `{}`: ", error.node));
+    let why = format!("with these values `{}` fails, so choose others: {cause}", error.node);
     let mut problem = Problem::invalid("/outputs", &why).at_node(Some(&error.node));
     problem.detail = why;
     Err(problem)
@@ -124,7 +126,8 @@ impl Considered {
             }
             let sql = "INSERT INTO deciders (person, case_seq) VALUES ($1, $2) ON CONFLICT DO NOTHING";
             tx.execute(sql, params![caller.name, case.seq])?;
-            changes.terms.add_decision(case.seq, &caller.name, case.role.as_deref(), is_override);
+            changes.terms.add(case.seq, [Term::DecidedBy(&caller.name)]);
+            changes.terms.add(case.seq, Term::of_decision(case.role.as_deref(), is_override));
             changes.finish(app, tx).map(|()| true)
         })?;
         if !has_won {

@@ -131,7 +131,7 @@ pub fn form(app: &App, caller: &Caller, query: &Query<'_>) -> Result<Markup> {
                     (query.day("from", "From (UTC)"))
                     (query.day("to", "To (UTC)"))
                     (query.select("unheld", "Role held", "Either way", &[("true", "By nobody")]))
-                    (query.select("order", "Order", "As usual", &[("oldest", "Oldest first"), ("newest", "Newest first")]))
+                    (query.select("order", "Order", "Automatic", &[("oldest", "Oldest first"), ("newest", "Newest first")]))
                 }
                 p.row { button { "Apply the filters" } @if has_filters { a href=(query.path) { "Clear them" } } }
             }

@@ -40,15 +40,13 @@ struct Earlier {
 }
 
 struct Decided {
-    person: String,
     role: Option<String>,
     is_override: bool,
 }
 
 fn index_batch(store: &Store, policies: &Policies, after: i64, last: i64) -> Result<()> {
     let sql = "SELECT seq, snapshot_sha256, workflow, idempotency_key, state, role, outcome, updated_at,
-                   outcome IS NULL OR EXISTS (
-                       SELECT 1 FROM ledger_entries e JOIN ledger_people p ON p.entry = e.entry WHERE e.case_seq = c.seq)
+                   (SELECT COUNT(*) FROM deciders WHERE case_seq = c.seq)
                FROM cases c WHERE seq > $1 AND seq <= $2";
     let rows = store.read(|tx| tx.query(sql, params![after, last]))?;
     let cases = rows.iter().map(|row| read(store, policies, row)).collect::<Result<Vec<_>>>()?;
@@ -66,8 +64,12 @@ fn index_batch(store: &Store, policies: &Policies, after: i64, last: i64) -> Res
                 edits.add(case.seq, Term::of_waiting(case.role.as_deref(), case.updated_at));
             }
             for made in &case.decisions {
-                edits.add_decision(case.seq, &made.person, made.role.as_deref(), made.is_override);
+                edits.add(case.seq, Term::of_decision(made.role.as_deref(), made.is_override));
             }
+        }
+        let sql = "SELECT case_seq, person FROM deciders WHERE case_seq > $1 AND case_seq <= $2";
+        for row in tx.query(sql, params![after, last])? {
+            edits.add(row.get(0)?, [Term::DecidedBy(&row.get::<String>(1)?)]);
         }
         edits.store(tx)
     })
@@ -92,7 +94,7 @@ fn read(store: &Store, policies: &Policies, row: &Row) -> Result<Earlier> {
         }
         _ => Identity::default(),
     };
-    let may_be_decided: bool = row.get(8)?;
+    let is_decided: bool = row.get(8)?;
     Ok(Earlier {
         seq,
         naming: Naming::new(&row.get::<String>(2)?, &row.get::<String>(3)?, &identity),
@@ -100,7 +102,7 @@ fn read(store: &Store, policies: &Policies, row: &Row) -> Result<Earlier> {
         role: row.get(5)?,
         outcome: row.get(6)?,
         updated_at: row.get(7)?,
-        decisions: if may_be_decided { decisions(policy.as_deref(), &column("record")?) } else { Vec::new() },
+        decisions: if is_decided { decisions(policy.as_deref(), &column("record")?) } else { Vec::new() },
     })
 }
 
@@ -113,8 +115,7 @@ fn decisions(policy: Option<&PolicyVersion>, record: &str) -> Vec<Decided> {
     let mut decisions = Vec::new();
     for entry in RecordView::new(tape.root()).entries() {
         if let Some(made) = entry.decision() {
-            let person = made.decided_by.to_string();
-            decisions.push(Decided { person, role: role_at(&entry.id), is_override: made.is_override });
+            decisions.push(Decided { role: role_at(&entry.id), is_override: made.is_override });
         }
     }
     decisions

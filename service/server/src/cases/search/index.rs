@@ -33,15 +33,6 @@ impl Edits {
         }
     }
 
-    /// A person has decided a node that was for `role`.
-    pub fn add_decision(&mut self, seq: i64, person: &str, role: Option<&str>, is_override: bool) {
-        self.add(seq, [Term::DecidedBy(person)]);
-        self.add(seq, role.map(Term::DecidedAs));
-        if is_override {
-            self.add(seq, [Term::Overridden]);
-        }
-    }
-
     pub fn store(&self, tx: &mut Tx<'_>) -> Result<()> {
         // This locks every row, and in one order, so that no two transactions wait for each other.
         let rows = self.0.iter().map(|((term, block), edit)| [term.to_param(), block.to_param(), edit.set.to_param()]);

@@ -52,6 +52,15 @@ impl Term<'_> {
         [Term::Waiting, Term::WaitsFor(role), Term::Day(day_of(since)), Term::Month(day_of(since))]
     }
 
+    /// The terms of a decision at a node that is for `role`, but for who made it.
+    pub fn of_decision(role: Option<&str>, is_override: bool) -> Vec<Term<'_>> {
+        let mut terms = Vec::from_iter(role.map(Term::DecidedAs));
+        if is_override {
+            terms.push(Term::Overridden);
+        }
+        terms
+    }
+
     pub fn of_ended(outcome: Outcome, at: i64) -> [Self; 4] {
         [Self::Ended, Self::Outcome(outcome), Self::Day(day_of(at)), Self::Month(day_of(at))]
     }

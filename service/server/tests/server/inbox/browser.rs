@@ -175,6 +175,7 @@ fn a_person_overrides_a_case_of_hostile_text_that_another_site_could_not_decide(
     activate(&browser, "Review the override");
     browser.sees("amount: Give a number from 0 up, with no commas.");
     browser.fits("slip");
+    browser.tab_to("action");
     browser.tab_to("amount");
     browser.press("200");
     activate(&browser, "Review the override");
