@@ -131,7 +131,7 @@ mod tests {
         for (due, index) in [(Due::Scheduled, "cases_to_erase"), (Due::Retained { days: 1 }, "cases_retained")] {
             let explain = format!("EXPLAIN QUERY PLAN {}", due.batch_sql());
             let plan = format!("{:?}", store.read(|tx| tx.query(&explain, params![0])).unwrap());
-            assert!(plan.contains(&format!("SEARCH c USING INDEX {index}")) && !plan.contains("SCAN"), "{plan}");
+            assert!(plan.contains(&format!("INDEX {index} (")) && !plan.contains("SCAN"), "{plan}");
         }
     }
 }

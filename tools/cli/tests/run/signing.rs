@@ -3,6 +3,8 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use serde_json::json;
+
 use crate::case::{ANSWER, Case, DRAFT, EDGES, RUN, assert_has};
 
 const VERIFY: &str = "verify record.json --key key.pub";
@@ -87,4 +89,31 @@ fn an_export_verifies_as_windows_saves_it_and_not_once_it_is_edited() {
     case.spine(&[verify]).exited(7, "error[altered]: line 9: entry 3 (case ");
     let result = case.spine(&[verify, "--format json"]).exited(7, "").json();
     assert_eq!((&result["verified"], &result["faults"][0]["entry"]), (&false.into(), &3.into()));
+}
+
+/// A server wrote this file, and its key had been changed. Never make it again.
+#[test]
+fn a_stored_export_with_erasures_verifies_and_names_each() {
+    let (case, verify) = (stored(), "verify erased.jsonl --key erased.key.pub --key erased.earlier.key.pub");
+    let text = case.spine(&[verify]).succeeded().stdout;
+    for part in [
+        "verified: 1 record, signed and replayed, and 4 signed erasures\n",
+        "erased: entry 2 (case 01a2aeb4-8a93-7c50-a6c1-796bf8fa6b60) at 2027-01-01T05:40:06.031Z, by a retention of 5 \
+         days: its record, with the facts [complaint] and the nodes [outcome, reading, reading_review]\n",
+        "; reason: Request 12\n",
+        ", by Records office, who set it for 2027-01-01T05:40:09.000Z: ",
+    ] {
+        assert_has(&text, part);
+    }
+    let result = case.spine(&[verify, "--format json"]).succeeded().json();
+    let asked_for = json!({
+        "entry": 3, "case": "01a2cfc3-3325-746c-90fd-85a706aeb7e5", "at": "2027-01-01T05:40:07.066Z",
+        "by": "Records office", "reason": "Request 12", "due": null, "retention_days": null,
+        "facts": ["history", "letter", "order"], "nodes": ["outcome", "reading", "tone"],
+    });
+    assert_eq!((&result["erased"][2], &result["erased"][0]["retention_days"]), (&asked_for, &json!(5)));
+    case.spine(&[verify, "--extends", result["link"].as_str().unwrap()]).succeeded();
+
+    case.edit("erased.jsonl", "Request 12", "Request 13");
+    case.spine(&[verify]).exited(7, "was removed, not erased: the signature of its erasure is false");
 }

@@ -106,6 +106,11 @@ fn nothing_that_an_erased_case_was_given_is_left_anywhere() {
     wait_until_scrubbed(&server);
     assert_eq!(marks(&server), words("kept"));
     assert_eq!(verify(&server, "").unwrap().erased.len(), 4);
+    for unit in [unit_of(&server, &decided), unit_of(&server, &cancelled)] {
+        let shown = admin.get(&unit).expect(200);
+        assert_eq!(json!([shown["erased"], shown["work"], shown["question"]]), json!([true, null, null]));
+        assert_eq!(admin.post(&format!("{unit}/validate_hash_chain"), &json!({})).expect(200)["valid"], true);
+    }
     assert_eq!(admin.get("/api/v1/ledger/export").text.matches("mark").count(), 1);
 }
 
@@ -128,6 +133,19 @@ fn no_copy_is_left_among_many_cases() {
     }
     wait_until_scrubbed(&server);
     assert_eq!(marks(&server), (0..200).step_by(4).map(|number| number.to_string()).collect());
+}
+
+#[test]
+fn a_file_that_is_too_large_to_rewrite_is_still_overwritten() {
+    let server = Setup::new().database(Database::sqlite()).start();
+    server.database.execute("CREATE TABLE ballast AS SELECT zeroblob(65 << 20)");
+    let letter = "markletterend ".repeat(3000);
+    let id = server.submit("refund", &input("markorderend", &letter, 40), &refund::edges("broken"));
+    server.wait_for(&id, "terminal");
+    erase(&server.admin(), &id, &json!({})).expect(200);
+    wait_until_scrubbed(&server);
+    assert_eq!(marks(&server), BTreeSet::new());
+    assert!(server.log().contains("the database is too large to rewrite while it is in use"));
 }
 
 #[test]
