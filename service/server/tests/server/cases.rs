@@ -51,6 +51,7 @@ fn every_metric_has_its_type_and_starts_at_zero() {
         "cases_ended_total counter",
         "cases_open gauge",
         "cases_unheld gauge",
+        "erasures_overdue gauge",
         "kill_switch_engaged gauge",
         "outbox_oldest_seconds gauge",
         "outbox_pending gauge",

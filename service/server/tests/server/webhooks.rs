@@ -204,7 +204,9 @@ fn the_sequence_rises_across_a_restore_from_backup() {
     let receiver = Mock::new(|_| Some((200, String::new())));
     let mut server = setup(&receiver).start();
     let send = |server: &Server| delivered(server, &emit(server, "A"));
-    let tables = "cases standing outbox sequence_lifts ledger_head ledger_checkpoints ledger_entries".split(' ');
+    let tables =
+        "cases case_labels case_terms standing outbox sequence_lifts ledger_head ledger_checkpoints ledger_entries"
+            .split(' ');
     send(&server);
     for table in tables.clone() {
         server.database.execute(&format!("CREATE TABLE backup_{table} AS SELECT * FROM {table}"));
