@@ -22,6 +22,7 @@ mod case;
 mod check;
 pub mod evaluate;
 pub mod files;
+mod names;
 pub mod notation;
 mod open;
 mod refusal;
@@ -33,6 +34,7 @@ pub mod whatif;
 
 pub use case::{Case, Given};
 pub use check::{Checked, check, check_snapshot, check_with};
+pub use names::Names;
 pub use open::{Versions, open, open_as_of, open_reviewed, workflow_in};
 pub use refusal::Refusal;
 pub use spine_prove::{Claims, Effort, Example, Proved, ProvedPolicy, Status, boundaries, diff};

@@ -11,7 +11,7 @@ use spine_prove::Effort;
 use spine_prove::diff::Diff;
 use spine_source::Loader;
 
-use crate::{Refusal, files};
+use crate::{Names, Refusal, files};
 
 /// A folder stands for its workflow.
 pub fn workflow_in(path: &Path) -> PathBuf {
@@ -59,6 +59,7 @@ fn read_as_of(
 pub struct Versions {
     pub old: Arc<Policy>,
     pub new: Arc<Policy>,
+    pub names: Names,
 }
 
 impl Versions {
@@ -80,7 +81,9 @@ impl Versions {
             }
             Ok(policy)
         };
-        let versions = Self { old: one(old, new)?, new: one(new, old)? };
+        let paths = [old, new];
+        let [old, new] = [one(old, new)?, one(new, old)?];
+        let versions = Self { names: Names::of([&old, &new], paths), old, new };
         if versions.old.lone_table().is_some() != versions.new.lone_table().is_some() {
             return Err(Refusal::invalid("one is a table and the other a workflow: give two of the same kind"));
         }

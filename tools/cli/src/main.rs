@@ -14,6 +14,7 @@ mod import;
 mod keys;
 mod new;
 mod outcome;
+mod overwrite;
 mod progress;
 mod replay;
 mod report;

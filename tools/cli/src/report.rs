@@ -1,6 +1,5 @@
 //! `spine report`: one HTML page that needs nothing else.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
@@ -12,7 +11,7 @@ use spine_runtime::files;
 
 use crate::budget::Budget;
 use crate::exit::{self, Exit, Failure, Outcome};
-use crate::{backtest, check, diff, replay};
+use crate::{backtest, check, diff, overwrite, replay};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("past").args(["records", "against"])))]
@@ -49,10 +48,13 @@ pub struct Report {
 impl Report {
     pub fn run(self) -> Outcome {
         let (out, is_piped) = (self.out.display(), self.out == Path::new("-"));
-        if !is_piped && !may_replace(&self.out) {
-            return Err(
-                Exit::Invalid.because(format_args!("{out} is there already and is not a report: name another file"))
-            );
+        if !is_piped {
+            if self.out.exists() && !self.out.is_file() {
+                return Err(
+                    Exit::Invalid.because(format_args!("{out} is there already and is not a report: name a file"))
+                );
+            }
+            overwrite::check(&self.out, overwrite::is_page)?;
         }
         let page = self.page()?.into_html();
         if is_piped {
@@ -79,15 +81,15 @@ impl Report {
         let past = match (&self.records, &self.against, &self.input) {
             (Some(records), ..) => Past::Records(records),
             (_, old, Some(rows)) => self.backtest.past_rows(old.as_deref(), &self.path, rows)?,
-            _ if self.backtest.as_of.is_some() => {
-                return Err(Exit::Invalid.because("`--as-of` is for a backtest: add `--input` or `--records`"));
+            _ if self.backtest.flag().is_some() => {
+                let flag = self.backtest.flag().unwrap_or_default();
+                return Err(
+                    Exit::Invalid.because(format_args!("`{flag}` is for a backtest: add `--input` or `--records`"))
+                );
             }
             (_, Some(old), None) => {
                 let versions = diff::open(old, &self.path)?;
-                return Ok(pages::of_diff(
-                    &self.budget.spend(|effort| versions.diff(effort)),
-                    [&versions.old, &versions.new],
-                ));
+                return Ok(pages::of_diff(&self.budget.spend(|effort| versions.diff(effort)), &versions));
             }
             _ if self.is_of_record() => return self.page_of_record(),
             _ if !self.want.is_empty() => {
@@ -97,7 +99,13 @@ impl Report {
             }
             _ => return self.page_of_policies(),
         };
-        Ok(pages::of_backtest(&self.backtest.decide_again(&self.path, past)?))
+        let result = self.backtest.decide_again(&self.path, past)?;
+        if result.all.compared().cases == 0 && result.apart.iter().all(|apart| !apart.reason.is_a_case()) {
+            let first = result.apart.iter().flat_map(|apart| &apart.listed).next();
+            let why = first.map(|(case, why)| format!(": {case}: {why}")).unwrap_or_default();
+            return Err(Exit::Invalid.because(format_args!("{}{why}", backtest::NO_CASES)));
+        }
+        Ok(pages::of_backtest(&result))
     }
 
     fn page_of_record(&self) -> Outcome<Page> {
@@ -120,13 +128,4 @@ impl Report {
         let tests = spine_project::test::run(&[tests.or(folder).unwrap_or(Path::new(".")).to_owned()]);
         Ok(pages::of_policies(&path.display().to_string(), &checked, tests))
     }
-}
-
-/// A page is written again and again, but a slip of the hand must not cost a policy or a record.
-fn may_replace(path: &Path) -> bool {
-    const START: &[u8] = pages::START.as_bytes();
-    let Ok(existing) = path.metadata() else { return true };
-    let mut start = Vec::new();
-    let mut read = || std::fs::File::open(path)?.take(START.len() as u64).read_to_end(&mut start);
-    existing.is_file() && read().is_ok() && START.starts_with(&start)
 }

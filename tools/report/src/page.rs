@@ -5,6 +5,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use crate::Text;
 
 pub const STYLESHEET: &str = include_str!("style.css");
+/// Only `spine report` draws diffs and backtests.
+const STYLES_OF_CHANGES: &str = include_str!("changes.css");
 
 #[derive(Clone, Copy, Debug)]
 pub enum Style<'a> {
@@ -20,6 +22,8 @@ pub fn page(title: &str, style: Style<'_>, body: Markup) -> Markup {
         html lang="en" {
             head {
                 meta charset="utf-8";
+                // By this, `spine report` knows a file that it may write over.
+                @if let Style::Inline = style { meta name="generator" content="spine report"; }
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (Text(title)) }
                 // Without this a browser asks for /favicon.ico.
@@ -27,7 +31,7 @@ pub fn page(title: &str, style: Style<'_>, body: Markup) -> Markup {
                 @match style {
                     Style::Inline => {
                         meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-                        style { (PreEscaped(STYLESHEET)) }
+                        style { (PreEscaped(STYLESHEET)) (PreEscaped(STYLES_OF_CHANGES)) }
                     }
                     Style::Linked(address) => { link rel="stylesheet" href=(address); }
                 }

@@ -6,59 +6,23 @@ use spine_core::policy::{Decision, Ending, Evaluation, Policy};
 use spine_core::table::Outcome;
 use spine_runtime::workflow::view::{Entry, EntryKind, RecordView};
 
-use super::result::By;
-use super::tally::{Change, Side};
+use super::counted::{Results, place_of};
+use super::finding::{self, Change, Compared};
+use super::rules::{self, RuleBook};
+
+/// Until a node is known to have changed, its rules are only numbers.
+type By = rules::By<u32>;
+type Side = finding::Side<By>;
 
 /// Each node that gives a verdict, as far as the case got.
 pub struct Course<'a> {
-    policy: &'a Policy,
+    book: &'a RuleBook<'a>,
     sides: Vec<(usize, Side)>,
 }
 
-/// The outputs whose changes count, by node.
-pub struct Results<'a>(Vec<(&'a str, Vec<&'a str>)>);
-
-impl<'a> Results<'a> {
-    /// Those that the new version declares, or else the old one. If neither does, those of both.
-    /// An old result that is gone from the new version always counts.
-    pub fn of(old: &'a Policy, new: &'a Policy) -> Self {
-        let named = |policy: &'a Policy| policy.results().into_iter().map(|result| policy.names_of(result));
-        let is_gone = |(node, output): &(&str, &str)| {
-            let decision = new.position(node).and_then(|place| new.nodes[place].decision());
-            decision.is_none_or(|decision| decision.table.verdict.iter().all(|kept| kept.name != *output))
-        };
-        let counted: Vec<_> = match (old.declares_results(), new.declares_results()) {
-            (_, true) => named(new).chain(named(old).filter(is_gone)).collect(),
-            (true, false) => named(old).collect(),
-            (false, false) => named(new).chain(named(old)).collect(),
-        };
-        let mut results: Vec<(&str, Vec<&str>)> = Vec::new();
-        for (node, output) in counted {
-            match results.iter_mut().find(|(known, _)| *known == node) {
-                Some((_, outputs)) if outputs.contains(&output) => {}
-                Some((_, outputs)) => outputs.push(output),
-                None => results.push((node, vec![output])),
-            }
-        }
-        // A table has no nodes to name, and may change its id.
-        if new.lone_table().is_some() {
-            results = vec![(&new.name, results.into_iter().flat_map(|(_, outputs)| outputs).collect())];
-        }
-        Self(results)
-    }
-
-    /// Each as `NODE.OUTPUT`.
-    pub fn names(&self) -> Vec<String> {
-        self.0.iter().flat_map(|(node, outputs)| outputs.iter().map(move |output| format!("{node}.{output}"))).collect()
-    }
-
-    fn at(&self, node: &str) -> Option<&[&'a str]> {
-        self.0.iter().find(|(known, _)| *known == node).map(|(_, outputs)| &outputs[..])
-    }
-}
-
 impl<'a> Course<'a> {
-    pub fn of(policy: &'a Policy, evaluation: &Evaluation) -> Self {
+    pub fn of(book: &'a RuleBook<'a>, evaluation: &Evaluation) -> Self {
+        let policy = book.policy;
         let side = |(place, _, decision)| {
             let is_override = evaluation.overridden(place).is_some();
             let outcomes = evaluation.verdict(place)?;
@@ -77,10 +41,11 @@ impl<'a> Course<'a> {
                 sides.push((place, Side::without_verdict(By::Error(error.code().to_owned()))));
             }
         }
-        Self { policy, sides }
+        Self { book, sides }
     }
 
-    pub fn recorded(policy: &'a Policy, record: RecordView<'_>) -> Self {
+    pub fn recorded(book: &'a RuleBook<'a>, record: RecordView<'_>) -> Self {
+        let policy = book.policy;
         let side = |entry: Entry<'_>| Some((policy.position(&entry.id)?, recorded(policy, &entry)?));
         let mut sides: Vec<_> = record.entries().filter_map(side).collect();
         // A person who gave no answer has an entry already.
@@ -89,40 +54,49 @@ impl<'a> Course<'a> {
         {
             sides.push((place, Side::without_verdict(By::Error(error.code.into_owned()))));
         }
-        Self { policy, sides }
+        Self { book, sides }
     }
 
     /// `None` if the case stopped before it.
     fn side(&self, node: &str) -> Option<&Side> {
         static ABSENT: Side = Side { by: By::Absent, outputs: None };
-        let place = if self.policy.lone_table().is_some() { Some(0) } else { self.policy.position(node) };
-        let Some(place) = place else { return Some(&ABSENT) };
+        let Some(place) = place_of(self.book.policy, node) else { return Some(&ABSENT) };
         self.sides.iter().find(|(own, _)| *own == place).map(|(_, side)| side)
     }
 
     fn nodes(&self) -> impl Iterator<Item = (&'a str, &Side)> {
-        self.sides.iter().map(|(place, side)| (self.policy.nodes[*place].id.as_str(), side))
+        self.sides.iter().map(|(place, side)| (self.book.policy.nodes[*place].id.as_str(), side))
+    }
+
+    pub fn compare(&self, new: &Self, results: &Results<'_>) -> Compared {
+        let changes = self.changes_to(new, results);
+        let old = if changes.is_empty() { new } else { self };
+        Compared { changes, amounts: results.amounts(|node| [old.outputs(node), new.outputs(node)]) }
+    }
+
+    /// A case that fails has no results, whatever the nodes before that gave.
+    fn outputs(&self, node: &str) -> Option<&str> {
+        self.side(node).filter(|_| self.failure().is_none())?.outputs.as_deref()
     }
 
     /// It is empty unless a result has changed, or the case stops somewhere else.
     pub fn changes_to(&self, new: &Self, results: &Results<'_>) -> Vec<Change> {
-        // A case that fails has no results, whatever the nodes before that gave.
         if self.failure().is_some() && self.failure() == new.failure() {
             return Vec::new();
         }
         let removed = self.nodes().filter(|(node, _)| new.side(node).is_some_and(|side| side.by == By::Absent));
         // A node that only one reached is passed over, since the node that stopped the other has changed.
-        let change = |(node, _)| change_at(node, self.side(node)?, new.side(node)?, results);
+        let change = |(node, _)| self.change_at(node, new, results);
         let changes: Vec<_> = new.nodes().chain(removed).filter_map(change).collect();
         if changes.iter().any(|change| change.is_result) {
             return changes;
         }
         // But an invariant stops a case before any node.
         let unreached = Side::without_verdict(By::Unreached);
-        let change = |node: &str, old: &Side, new: &Side| Change {
+        let change = |node: &str, before: &Side, after: &Side| Change {
             node: node.to_owned(),
-            old: old.clone(),
-            new: new.clone(),
+            old: self.described(node, before.clone()),
+            new: new.described(node, after.clone()),
             is_result: true,
         };
         let failed_now = new.failure_unseen_by(self).map(|(node, side)| change(node, &unreached, side));
@@ -137,20 +111,32 @@ impl<'a> Course<'a> {
     fn failure_unseen_by(&self, other: &Self) -> Option<(&'a str, &Side)> {
         self.nodes().find(|(node, side)| matches!(side.by, By::Error(_)) && other.side(node).is_none())
     }
-}
 
-fn change_at(node: &str, old: &Side, new: &Side, results: &Results<'_>) -> Option<Change> {
-    if old.is_same(new) {
-        return None;
+    fn change_at(&self, node: &str, new: &Self, results: &Results<'_>) -> Option<Change> {
+        let sides = [self.side(node)?, new.side(node)?];
+        if sides[0].is_same(sides[1]) {
+            return None;
+        }
+        let change = |[before, after]: [Side; 2], is_result| Change {
+            node: node.to_owned(),
+            old: self.described(node, before),
+            new: new.described(node, after),
+            is_result,
+        };
+        if let Some(counted) = results.at(node) {
+            // All the outputs of a table on its own count.
+            let is_whole = new.book.policy.lone_table().is_some();
+            let sides = sides.map(|side| if is_whole { side.clone() } else { only(side, counted) });
+            return (!sides[0].is_same(&sides[1])).then(|| change(sides, true));
+        }
+        // A case that stops here has no results.
+        let stops = sides.iter().any(|side| matches!(side.by, By::Waiting | By::Error(_)));
+        Some(change(sides.map(Side::clone), stops)).filter(|change| !change.old.by.is_alike(&change.new.by))
     }
-    let change = |old, new, is_result| Change { node: node.to_owned(), old, new, is_result };
-    if let Some(counted) = results.at(node) {
-        let [old, new] = [old, new].map(|side| only(side, counted));
-        return (!old.is_same(&new)).then(|| change(old, new, true));
+
+    fn described(&self, node: &str, Side { by, outputs }: Side) -> finding::Side {
+        finding::Side { by: self.book.describe(place_of(self.book.policy, node), &by), outputs }
     }
-    // A case that stops here has no results.
-    let stops = [old, new].iter().any(|side| matches!(side.by, By::Waiting | By::Error(_)));
-    (old.by != new.by).then(|| change(old.clone(), new.clone(), stops))
 }
 
 fn only(side: &Side, counted: &[&str]) -> Side {

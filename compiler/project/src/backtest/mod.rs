@@ -1,25 +1,39 @@
 //! Past cases, decided again under a new policy.
 
+mod counted;
 mod course;
+mod exact;
+mod finding;
+mod impact;
 mod json;
 mod records;
 mod result;
 mod rows;
+mod rules;
+mod survey;
 mod tally;
+mod words;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use course::Results;
-pub use result::{Apart, Backtest, By, Example, Move, Pair, Reason, Shift, cases};
+use counted::Results;
+pub use exact::Exact;
+use finding::{Change, Finding, SetApart};
+pub use impact::{Bin, Extreme, Flow, Impact, Spread};
+pub use result::{Apart, Backtest, Count, Example, Figures, Group, Move, Pair, Reason, Shift, Source};
 use rows::Comparison;
+use rules::RuleBook;
+pub use rules::{By, Rule};
 use spine_core::policy::{Indexed, Node, Policy};
 use spine_core::value::Value;
-use spine_core::{Date, read, text};
-use tally::{Change, Finding, Tally};
+use spine_core::{Date, Decimal, read, text};
+use survey::{Known, Survey};
+use tally::Tally;
+pub use words::{Changed, Told, cases, percent};
 
 use crate::rows::{Batch, Facts, Input, Progress, Row, Scratch};
-use crate::{Given, Refusal, files};
+use crate::{Given, Names, Refusal, files, names};
 
 /// Records are dealt to the cores this many at a time.
 const RECORDS_A_TASK: usize = 16;
@@ -33,91 +47,138 @@ pub enum Past<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Options {
+pub struct Options<'a> {
     pub rows: crate::rows::Options,
     /// The day whose values the new policy's dated constants take, in place of each case's own.
     pub as_of: Option<Date>,
+    /// The fact or column that groups the cases.
+    pub by: Option<&'a str>,
+    /// If that is a number: the values at which each group but the first starts.
+    pub bands: &'a [Decimal],
+    /// The fact or column that says how much each case counts.
+    pub weight: Option<&'a str>,
     /// How many examples to keep for each move between rules.
     pub examples: usize,
     /// How many of the cases that are set apart to list for each reason.
     pub listed: usize,
 }
 
-pub fn run(new: &Path, past: Past<'_>, options: Options, progress: impl FnMut(Progress)) -> Result<Backtest, Refusal> {
+/// It refuses an input that holds nothing, since "no case changed" would pass for good news.
+pub fn run(
+    path: &Path,
+    past: Past<'_>,
+    options: &Options<'_>,
+    progress: impl FnMut(Progress),
+) -> Result<Backtest, Refusal> {
     if let Past::Rows { old, rows, .. } = past
-        && [new, old, rows].into_iter().filter(|path| files::is_stdin(path)).count() > 1
+        && [path, old, rows].into_iter().filter(|path| files::is_stdin(path)).count() > 1
     {
         return Err(Refusal::invalid("only one file can come from standard input"));
     }
-    let new = Indexed::new(crate::open_as_of(new, options.as_of)?);
-    let title = |policy: &Policy| format!("{} {}", policy.name, policy.version);
-    let tally = |old_title, old: &Policy| {
-        let is_workflow = new.policy.lone_table().is_none();
-        let results = if is_workflow { Results::of(old, &new.policy).names() } else { Vec::new() };
-        let as_of = options.as_of.map(|day| format!(" as of {day}")).unwrap_or_default();
-        let empty = Backtest { old: old_title, new: title(&new.policy) + &as_of, results, ..Backtest::default() };
-        Tally::new(empty, options.examples, options.listed)
-    };
+    let new = Indexed::new(crate::open_as_of(path, options.as_of)?);
     match past {
         Past::Records(_) if new.policy.lone_table().is_some() => {
             Err(Refusal::invalid("a record is a run of a workflow: give the workflow that uses this table"))
         }
         Past::Records(folder) => {
-            let tally = tally(format!("the records in {}", folder.display()), &new.policy);
+            let names = Names { old: format!("the records in {}", folder.display()), new: names::title(&new.policy) };
+            let tally = empty_tally(names, &Results::of(&new.policy, &new.policy), &new.policy, options);
             of_records(folder, &new, options, tally, progress)
         }
-        Past::Rows { old, rows, given } => {
-            let old = Indexed::new(crate::open(old)?);
+        Past::Rows { old: old_path, rows, given } => {
+            let old = Indexed::new(crate::open(old_path)?);
             if old.policy.lone_table().is_some() != new.policy.lone_table().is_some() {
                 return Err(Refusal::invalid("compare a table with a table, or a workflow with a workflow"));
             }
             given.suits(&old.policy)?;
-            let comparison = Comparison { old: &old, new: &new, results: Results::of(&old.policy, &new.policy), given };
-            of_rows(rows, &comparison, options, tally(title(&old.policy), &old.policy), progress)
+            let names = match options.as_of {
+                Some(_) if old_path == path => Names { old: names::title(&old.policy), new: names::title(&new.policy) },
+                _ => Names::of([&old.policy, &new.policy], [old_path, path]),
+            };
+            let comparison = Comparison::new(&old, &new, given);
+            let tally = empty_tally(names, &comparison.results, &new.policy, options);
+            of_rows(rows, &comparison, options, tally, progress)
         }
     }
+}
+
+fn empty_tally(mut names: Names, results: &Results<'_>, new: &Policy, options: &Options<'_>) -> Tally {
+    if let Some(day) = options.as_of {
+        names.new += &format!(" as of {day}");
+    }
+    let empty = Backtest {
+        names,
+        results: if new.lone_table().is_none() { results.names() } else { Vec::new() },
+        by: options.by.map(str::to_owned),
+        weight: options.weight.map(str::to_owned),
+        ..Backtest::default()
+    };
+    Tally::new(empty, &results.numeric(), options)
+}
+
+fn no_cases(path: &Path, kind: &str) -> Refusal {
+    Refusal::Invalid(format!("there are no past cases to decide again: {} holds no {kind}", files::name(path)))
 }
 
 fn of_rows(
     path: &Path,
     comparison: &Comparison<'_>,
-    options: Options,
+    options: &Options<'_>,
     mut tally: Tally,
     progress: impl FnMut(Progress),
 ) -> Result<Backtest, Refusal> {
-    let facts_of = |indexed: &Indexed| Facts::of(&indexed.policy, comparison.given);
+    let given = comparison.given;
+    let versions = &[&*comparison.new.policy, &*comparison.old.policy];
+    let facts_of = |indexed: &Indexed| Facts::of(&indexed.policy, given);
     let facts = facts_of(comparison.new).beside(&facts_of(comparison.old));
-    let rows = match crate::rows::open(path, options.rows, &facts)? {
+    let mut rows = match crate::rows::open(path, options.rows, &facts)? {
         Input::Many(rows) => rows,
         Input::One(case) => {
             let text = text::decode(&case).map_err(|error| Refusal::Case(read::undecodable(&error)))?;
-            tally.add(comparison.compare(|| path.display().to_string(), [Ok(text.as_bytes()), Ok(text.as_bytes())]));
+            if text.trim().is_empty() {
+                return Err(no_cases(path, "rows"));
+            }
+            let survey = Survey::new(options, &Known { versions, given, rows: None, first: Some(&text) })?;
+            let case = text.as_bytes();
+            tally.add(comparison.compare(|| path.display().to_string(), case, [Ok(case), Ok(case)], &survey))?;
             return Ok(tally.finish());
         }
     };
     let before = rows.converter(&facts_of(comparison.old).beside(&facts))?;
     let after = rows.converter(&facts)?;
+    let first = rows.first_object()?;
+    let known = Known { versions, given, rows: Some((&rows, [&before, &after])), first: first.as_deref() };
+    let survey = Survey::new(options, &known)?;
     let work = |batch: Batch| {
         let [mut first, mut second] = [Scratch::default(), Scratch::default()];
         let compare = |row: Row<'_>| {
             let readings = [before.facts(&row, &mut first), after.facts(&row, &mut second)];
-            comparison.compare(|| format!("line {}", row.line), readings)
+            comparison.compare(|| format!("line {}", row.line), row.text, readings, &survey)
         };
         batch.rows().map(compare).collect()
     };
-    rows.process(work, |findings| tally.add_all(findings), progress)?;
-    Ok(tally.finish())
+    let mut refusal = None;
+    let processed = rows.process(work, |findings| add_all(&mut tally, findings, &mut refusal), progress);
+    match refusal.map_or(processed, Err)? {
+        0 => Err(no_cases(path, "rows")),
+        _ => Ok(tally.finish()),
+    }
 }
 
 fn of_records(
     folder: &Path,
     new: &Indexed,
-    options: Options,
+    options: &Options<'_>,
     mut tally: Tally,
     mut progress: impl FnMut(Progress),
 ) -> Result<Backtest, Refusal> {
+    let survey =
+        Survey::new(options, &Known { versions: &[&new.policy], given: Given::Facts, rows: None, first: None })?;
     let mut paths = Vec::new();
     records::find(folder, &mut paths).map_err(Refusal::unreadable(folder))?;
+    if paths.is_empty() {
+        return Err(no_cases(folder, "`.json` files"));
+    }
     paths.sort();
     let (mut done, total) = (0, paths.len() as u64);
     let tasks = paths.chunks(RECORDS_A_TASK).map(|task| {
@@ -125,21 +186,29 @@ fn of_records(
         progress(Progress::Files { done, total });
         Ok(task)
     });
-    let work = |paths: &[PathBuf]| paths.iter().map(|path| records::compare(path, new)).collect();
-    crate::rows::in_order(options.rows.jobs, tasks, work, |findings| tally.add_all(findings))
-        .map_err(Refusal::Interrupted)?;
+    let book = RuleBook::new(&new.policy);
+    let work = |paths: &[PathBuf]| paths.iter().map(|path| records::compare(path, new, &book, &survey)).collect();
+    let mut refusal = None;
+    let collect = |findings| add_all(&mut tally, findings, &mut refusal);
+    let processed = crate::rows::in_order(options.rows.jobs, tasks, work, collect).map_err(Refusal::Interrupted);
+    refusal.map_or(processed, Err)?;
     Ok(tally.finish())
 }
 
-impl Tally {
-    fn add_all(&mut self, findings: Vec<Finding>) -> io::Result<()> {
-        findings.into_iter().for_each(|finding| self.add(finding));
-        Ok(())
-    }
+/// The error only stops the workers. `refusal` then says why.
+fn add_all(tally: &mut Tally, findings: Vec<Finding>, refusal: &mut Option<Refusal>) -> io::Result<()> {
+    *refusal = findings.into_iter().try_for_each(|finding| tally.add(finding)).err();
+    if refusal.is_some() { Err(io::ErrorKind::InvalidData.into()) } else { Ok(()) }
 }
 
-/// Why a case could not be decided again.
-type SetApart = (Reason, String);
+/// The item for which `is_it` holds, which is added if there is none.
+fn entry<T>(items: &mut Vec<T>, is_it: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> &mut T {
+    let place = items.iter().position(is_it).unwrap_or_else(|| {
+        items.push(new());
+        items.len() - 1
+    });
+    &mut items[place]
+}
 
 fn recommended(node: &Node, outputs: &[Value]) -> String {
     spine_core::json::written(|out| node.decision().iter().for_each(|node| node.table.write_outputs(outputs, out)))
@@ -147,8 +216,8 @@ fn recommended(node: &Node, outputs: &[Value]) -> String {
 
 /// A case that waits at `node` in both versions has not had the results above it compared.
 /// `changes` are those that it would have if each person accepted.
-fn unless_results_await(node: &str, changes: Option<Vec<Change>>) -> Result<Vec<Change>, SetApart> {
-    let Some(change) = changes.into_iter().flatten().find(|change| change.is_result) else { return Ok(Vec::new()) };
+fn unless_results_await(node: &str, changes: Option<Vec<Change>>) -> Result<(), SetApart> {
+    let Some(change) = changes.into_iter().flatten().find(|change| change.is_result) else { return Ok(()) };
     let why = format!("`{node}`: the case has no answer, and `{}` changes if its person accepts", change.node);
     Err((Reason::NeedsPerson, why))
 }

@@ -11,10 +11,13 @@ use spine_core::value::Value;
 use spine_runtime::Decision;
 use spine_runtime::workflow::view::{self, EntryKind, RecordView};
 
-use super::course::{Course, Results};
+use super::counted::Results;
+use super::course::Course;
+use super::finding::{Compared, Finding, SetApart};
 use super::result::Reason;
-use super::tally::{Change, Finding};
-use super::{SetApart, another_question, recommended, unless_results_await};
+use super::rules::RuleBook;
+use super::survey::Survey;
+use super::{another_question, recommended, unless_results_await};
 use crate::{Case, files};
 
 /// Every `*.json` that is not hidden. Links to folders are not followed, so there can be no cycle.
@@ -38,25 +41,32 @@ pub fn find(folder: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
 }
 
 /// A record is replayed first, so that nothing is compared with a verdict that was never given.
-pub fn compare(path: &Path, new: &Indexed) -> Finding {
+pub fn compare(path: &Path, new: &Indexed, new_book: &RuleBook<'_>, survey: &Survey<'_>) -> Finding {
     let case = || path.display().to_string();
     let bytes = files::read_record(path).map_err(|error| error.to_string());
     let replayed = match bytes.and_then(|bytes| spine_runtime::replay(bytes).map_err(|error| error.to_string())) {
         Ok(replayed) => replayed,
-        Err(why) => return Finding::Apart { case: case(), reason: Reason::BadRecord, why },
+        Err(why) => return Finding::not_a_case(case(), Reason::BadRecord, why),
     };
     let old = replayed.policy();
     if old.name != new.policy.name {
         let why = format!("it is a run of `{}`", old.name);
-        return Finding::Apart { case: case(), reason: Reason::OtherWorkflow, why };
+        return Finding::not_a_case(case(), Reason::OtherWorkflow, why);
     }
     let tape = view::parse(replayed.record().as_json()).expect("a replay writes JSON");
     let record = RecordView::new(tape.root());
     let facts = record.facts().expect("a replay writes the facts");
-    Finding::of(changes(record, facts, old, new), case, facts.source().as_bytes())
+    let compared = compared(record, facts, [&RuleBook::new(old), new_book], new);
+    let facts = facts.source().as_bytes();
+    Finding::new(compared, case, facts, || survey.place([facts; 2], facts))
 }
 
-fn changes(record: RecordView<'_>, facts: Json<'_>, old: &Policy, new: &Indexed) -> Result<Vec<Change>, SetApart> {
+fn compared(
+    record: RecordView<'_>,
+    facts: Json<'_>,
+    [old_book, new_book]: [&RuleBook<'_>; 2],
+    new: &Indexed,
+) -> Result<Compared, SetApart> {
     let policy = &*new.policy;
     let set_apart = |error: &Error| match (error.kind(), error.node().unwrap_or_default()) {
         (ErrorKind::AgentUnreachable, node) => (Reason::NeedsAgent, format!("there is no answer for `{node}`")),
@@ -84,15 +94,15 @@ fn changes(record: RecordView<'_>, facts: Json<'_>, old: &Policy, new: &Indexed)
             return Err(set_apart(error));
         }
     }
-    let results = Results::of(old, policy);
-    let changes = Course::recorded(old, record).changes_to(&Course::of(policy, &evaluation), &results);
-    match evaluation.ending {
-        Ending::Waiting(place) if changes.is_empty() => {
-            let courses = course_if_accepted(record, facts, old).zip(course_if_accepted(record, facts, policy));
-            unless_results_await(&policy.nodes[place].id, courses.map(|(old, new)| old.changes_to(&new, &results)))
-        }
-        _ => Ok(changes),
+    let results = Results::of(old_book.policy, policy);
+    let compared = Course::recorded(old_book, record).compare(&Course::of(new_book, &evaluation), &results);
+    if let Ending::Waiting(place) = evaluation.ending
+        && compared.changes.is_empty()
+    {
+        let courses = course_if_accepted(record, facts, old_book).zip(course_if_accepted(record, facts, new_book));
+        unless_results_await(&policy.nodes[place].id, courses.map(|(old, new)| old.changes_to(&new, &results)))?;
     }
+    Ok(compared)
 }
 
 fn recorded_case(record: RecordView<'_>, facts: Json<'_>, policy: &Policy) -> Result<Case, Error> {
@@ -102,13 +112,14 @@ fn recorded_case(record: RecordView<'_>, facts: Json<'_>, policy: &Policy) -> Re
 }
 
 /// With the decisions that stand, and every other recommendation accepted.
-fn course_if_accepted<'a>(record: RecordView<'_>, facts: Json<'_>, policy: &'a Policy) -> Option<Course<'a>> {
+fn course_if_accepted<'a>(record: RecordView<'_>, facts: Json<'_>, book: &'a RuleBook<'a>) -> Option<Course<'a>> {
+    let policy = book.policy;
     let values = recorded_case(record, facts, policy).ok()?.values;
     let evaluation = policy.evaluate(values, |place: usize, outputs: &[Value]| {
         let response = standing_response(record, &policy.nodes[place], outputs).unwrap_or(Ok(None))?;
         Ok(response.or(Some(Response::Accepts)))
     });
-    Some(Course::of(policy, &evaluation))
+    Some(Course::of(book, &evaluation))
 }
 
 /// A decision stands only if the person would be given the same recommendation.

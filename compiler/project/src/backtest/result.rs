@@ -1,24 +1,56 @@
 //! What a backtest found, as plain data. Values are JSON text.
 
-use spine_core::Decimal;
-use spine_core::text::counted;
+use std::sync::Arc;
 
-/// `cases` is `unchanged`, plus `changed`, plus those that are set apart.
+use spine_core::json;
+
+use super::exact::Exact;
+use super::impact::Impact;
+use super::rules::By;
+use crate::Names;
+
 #[derive(Debug, Default)]
 pub struct Backtest {
-    /// What the cases were first decided by: a policy's name and version, or the folder of records.
-    pub old: String,
-    pub new: String,
+    /// The old side is a policy, or a folder of records.
+    pub names: Names,
     /// The outputs of a workflow that are compared, as `NODE.OUTPUT`.
     pub results: Vec<String>,
-    pub cases: u64,
-    pub unchanged: u64,
-    pub changed: u64,
-    /// By result, the most cases first.
-    pub shifts: Vec<Shift>,
-    /// By rule, the most cases first.
+    /// What the cases are grouped by, and what they are weighed by.
+    pub by: Option<String>,
+    pub weight: Option<String>,
+    pub all: Figures,
+    /// In the order of their values, with those that have none last.
+    pub groups: Vec<Group>,
+    /// By rule, the largest first.
     pub moves: Vec<Move>,
     pub apart: Vec<Apart>,
+}
+
+/// A number of cases, and what they weigh. Each weighs 1 unless the backtest is weighted.
+#[derive(Clone, Debug, Default)]
+pub struct Count {
+    pub cases: u64,
+    pub weight: Exact,
+}
+
+/// What became of all the cases, or of one group.
+#[derive(Debug, Default)]
+pub struct Figures {
+    pub changed: Count,
+    pub unchanged: Count,
+    pub set_apart: Count,
+    /// By result, the largest first.
+    pub shifts: Vec<Shift>,
+    /// One for each numeric result, in the policy's order.
+    pub impacts: Vec<Impact>,
+}
+
+#[derive(Debug)]
+pub struct Group {
+    pub value: String,
+    /// The value in words.
+    pub label: String,
+    pub figures: Figures,
 }
 
 /// How one output changed.
@@ -28,57 +60,43 @@ pub struct Shift {
     pub node: String,
     /// `None` for the cases that have a verdict on one side at most. Their pairs say what there was instead.
     pub output: Option<String>,
-    pub cases: u64,
-    /// The most cases first. Only the first few distinct pairs are counted, so they may add up to less than `cases`.
+    pub count: Count,
+    /// The most frequent, largest first. They may add up to less than `count`.
     pub pairs: Vec<Pair>,
-    /// New less old, summed over the cases, if every value is a number.
-    pub net: Option<Decimal>,
+    /// If there were too many pairs to count them all: the most by which the weight of any is short.
+    pub shortfall: Option<Exact>,
+    /// New less old, summed over the cases with no regard to weights, if every value is a number.
+    pub net: Option<Exact>,
 }
 
 #[derive(Debug)]
 pub struct Pair {
     pub from: String,
     pub to: String,
-    pub cases: u64,
+    pub count: Count,
 }
 
-/// The changed cases that went from one rule to another, or that stayed with a rule which changed.
+/// The changed cases that went from one rule to another, or that stayed with a rule whose outputs changed.
 #[derive(Debug)]
 pub struct Move {
     pub node: String,
     pub from: By,
     pub to: By,
-    pub cases: u64,
+    pub count: Count,
     pub examples: Vec<Example>,
 }
 
-/// What decided a node, or why nothing did.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum By {
-    /// From 1. There is one, unless the table collects or runs for each item.
-    Rules(Vec<u32>),
-    Default,
-    /// A person overrode the recommendation.
-    Override,
-    /// A person was asked, and has not decided.
-    Waiting,
-    /// The error's code, such as `no-match`.
-    Error(String),
-    /// Its `only_if` did not hold.
-    Skipped,
-    /// The workflow has no such node.
-    Absent,
-    /// The run stopped before it.
-    Unreached,
-    /// Stands for all the moves past the most that are told apart.
-    Other,
+/// Where a case came from.
+#[derive(Debug)]
+pub struct Source {
+    /// `line 7`, or the path of a record.
+    pub case: String,
+    pub(super) facts: String,
 }
 
 #[derive(Debug)]
 pub struct Example {
-    /// `line 7`, or the path of a record.
-    pub case: String,
-    pub facts: String,
+    pub source: Arc<Source>,
     /// The outputs, if there was a verdict.
     pub old: Option<String>,
     pub new: Option<String>,
@@ -88,7 +106,7 @@ pub struct Example {
 #[derive(Debug)]
 pub struct Apart {
     pub reason: Reason,
-    pub cases: u64,
+    pub count: Count,
     /// The first of them, each with what was in the way.
     pub listed: Vec<(String, String)>,
 }
@@ -104,47 +122,57 @@ pub enum Reason {
     BadRecord,
 }
 
-pub fn cases(count: u64) -> String {
-    counted(count as usize, "case")
-}
-
 impl Backtest {
-    pub fn summary(&self) -> String {
-        let apart = self.cases - self.unchanged - self.changed;
-        format!("{}: {} changed, {} unchanged, {apart} set apart", cases(self.cases), self.changed, self.unchanged)
-    }
-
-    /// A change elsewhere is not counted, so a reader must be told.
-    pub fn what_counts(&self) -> Option<String> {
-        (!self.results.is_empty()).then(|| format!("Only the workflow's `results` count: {}", self.results.join(", ")))
-    }
-
     pub fn set_apart(&self, reason: Reason) -> u64 {
-        self.apart.iter().find(|apart| apart.reason == reason).map_or(0, |apart| apart.cases)
+        self.apart.iter().find(|apart| apart.reason == reason).map_or(0, |apart| apart.count.cases)
     }
 }
 
-impl Shift {
-    pub fn name(&self) -> String {
-        self.output.as_ref().map_or_else(|| self.node.clone(), |output| format!("{}.{output}", self.node))
+impl Count {
+    pub(super) fn add_case(&mut self, weight: &Exact) {
+        self.cases += 1;
+        self.weight += weight;
     }
 
-    /// How many cases, and what they add up to.
-    pub fn size(&self) -> String {
-        let net = |net: Decimal| format!(", net {}{}", if net > Decimal::ZERO { "+" } else { "" }, net.normalize());
-        cases(self.cases) + &self.net.map(net).unwrap_or_default()
+    pub fn sum<'a>(counts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let add =
+            |sum: Self, count: &Self| Self { cases: sum.cases + count.cases, weight: &sum.weight + &count.weight };
+        counts.into_iter().fold(Self::default(), add)
+    }
+
+    pub fn less(&self, part: &Self) -> Self {
+        Self { cases: self.cases - part.cases, weight: &self.weight - &part.weight }
+    }
+
+    /// Sorts the largest first.
+    pub(super) fn rank(&self) -> impl Ord + use<> {
+        std::cmp::Reverse((self.weight.clone(), self.cases))
     }
 }
 
-impl Move {
-    /// The old and the new outputs, or what there was instead.
-    pub fn sides(&self, example: &Example) -> [String; 2] {
-        [(&example.old, &self.from), (&example.new, &self.to)]
-            .map(|(outputs, by)| outputs.clone().unwrap_or_else(|| by.to_string()))
+impl Figures {
+    pub fn cases(&self) -> Count {
+        Count::sum([&self.changed, &self.unchanged, &self.set_apart])
+    }
+
+    /// The cases that both versions decided.
+    pub fn compared(&self) -> Count {
+        Count::sum([&self.changed, &self.unchanged])
+    }
+}
+
+impl Source {
+    pub fn facts(&self) -> String {
+        json::written(|out| json::write_canonical_text(&self.facts, out))
     }
 }
 
 impl Reason {
+    /// Otherwise it has no facts that this policy can read, and so no group and no weight.
+    pub fn is_a_case(self) -> bool {
+        !matches!(self, Self::OtherWorkflow | Self::BadRow | Self::BadRecord)
+    }
+
     pub fn code(self) -> &'static str {
         self.words().0
     }
@@ -162,42 +190,6 @@ impl Reason {
             Self::OtherWorkflow => ("other-workflow", "Are runs of another workflow"),
             Self::BadRow => ("bad-row", "Fit neither policy"),
             Self::BadRecord => ("bad-record", "Are damaged, or are not records"),
-        }
-    }
-}
-
-impl By {
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Rules(_) => "rules",
-            Self::Default => "default",
-            Self::Override => "override",
-            Self::Waiting => "waiting",
-            Self::Error(_) => "error",
-            Self::Skipped => "skipped",
-            Self::Absent => "absent",
-            Self::Unreached => "unreached",
-            Self::Other => "other",
-        }
-    }
-}
-
-impl std::fmt::Display for By {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Rules(rules) => match &rules[..] {
-                [] => f.write_str("no rule"),
-                [rule] => write!(f, "rule {rule}"),
-                _ => write!(f, "rules {}", spine_core::text::list(rules)),
-            },
-            Self::Default => f.write_str("the default"),
-            Self::Override => f.write_str("a person's override"),
-            Self::Waiting => f.write_str("undecided"),
-            Self::Error(code) => write!(f, "error {code}"),
-            Self::Skipped => f.write_str("skipped"),
-            Self::Absent => f.write_str("no such node"),
-            Self::Unreached => f.write_str("not reached"),
-            Self::Other => f.write_str("other rules"),
         }
     }
 }

@@ -17,7 +17,7 @@ use super::records::{Cell, Dialect, Misquoted};
 const MOST_COLUMNS: usize = 1 << 14;
 
 pub struct Header {
-    names: Vec<String>,
+    pub names: Vec<String>,
     pub dialect: Dialect,
     /// Where the rows start.
     pub end: usize,
@@ -79,8 +79,11 @@ impl Header {
     }
 
     pub fn layout(&self, facts: &Facts, decimal: Option<DecimalMark>) -> Result<Layout, String> {
-        let notation = Notation { decimal, likely: self.marks };
-        Ok(Layout { dialect: self.dialect, members: facts.members(&self.names)?, notation })
+        Ok(Layout { dialect: self.dialect, members: facts.members(&self.names)?, notation: self.notation(decimal) })
+    }
+
+    pub fn notation(&self, decimal: Option<DecimalMark>) -> Notation {
+        Notation { decimal, likely: self.marks }
     }
 }
 
@@ -99,6 +102,10 @@ pub struct Scratch {
 }
 
 impl Layout {
+    pub fn reads(&self, column: usize) -> bool {
+        self.members.iter().any(|member| member.reads(column))
+    }
+
     pub fn facts<'a>(&self, row: &[u8], Scratch { cells, json }: &'a mut Scratch) -> Result<&'a [u8], Error> {
         self.split(row, cells).map_err(|why| error::rejected(vec![error::fault("", why)]))?;
         let mut faults = Vec::new();
@@ -176,6 +183,6 @@ impl Record<'_> {
     }
 }
 
-fn not_text() -> String {
+pub fn not_text() -> String {
     format!("{}: {}", EncodingError::MESSAGE, EncodingError::HELP)
 }

@@ -1,5 +1,6 @@
 //! Matching a CSV header to facts. A name is a path such as `order.grams`, or a column's name.
 
+use spine_core::json;
 use spine_core::policy::{self, Policy};
 use spine_core::shape::{Field, Form, Shape};
 use spine_core::text::{self, fold};
@@ -17,6 +18,22 @@ pub struct Member {
 pub enum Source {
     Cell { column: usize, shape: Shape, path: Vec<String> },
     Object(Vec<Member>),
+}
+
+impl Member {
+    pub fn reads(&self, place: usize) -> bool {
+        match &self.source {
+            Source::Cell { column, .. } => *column == place,
+            Source::Object(members) => members.iter().any(|member| member.reads(place)),
+        }
+    }
+}
+
+/// A fact that an argument names.
+pub(crate) struct Declared {
+    /// The keys that lead to it, each with its schema's default as JSON.
+    pub steps: Vec<(String, Option<String>)>,
+    pub shape: Shape,
 }
 
 /// A fact, or an object of facts, that a header can name.
@@ -87,6 +104,35 @@ impl Facts {
     pub fn all_optional(mut self) -> Self {
         self.all.iter_mut().for_each(|fact| fact.is_needed = false);
         self
+    }
+
+    pub(crate) fn declared_at(&self, path: &str) -> Option<Declared> {
+        self.with_path(path).map(|fact| self.declared(fact))
+    }
+
+    /// By any name that a header could give it, unless two tables give that name to different facts.
+    pub(crate) fn declared_as(&self, name: &str) -> Option<Declared> {
+        self.filled_by(name, &[]).ok()?.map(|fact| self.declared(fact))
+    }
+
+    fn declared(&self, fact: usize) -> Declared {
+        let Fact { path, field, .. } = &self.all[fact];
+        let step = |Fact { field, .. }: &Fact| {
+            let default =
+                field.default.as_ref().map(|default| json::written(|out| field.shape.write(&default.value, out)));
+            (field.name.clone(), default)
+        };
+        let steps = self.all.iter().filter(|outer| path.starts_with(&outer.path)).map(step);
+        Declared { steps: steps.collect(), shape: field.shape.clone() }
+    }
+
+    /// The paths of the facts that are neither lists nor objects.
+    pub(crate) fn single_paths(&self) -> Vec<String> {
+        self.all
+            .iter()
+            .filter(|fact| fact.field.shape.as_scalar().is_some())
+            .map(|fact| fact.paths[0].clone())
+            .collect()
     }
 
     fn gather(&mut self, fields: &[Field], parent: &[String], is_parent_needed: bool) {

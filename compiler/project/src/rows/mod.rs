@@ -8,6 +8,7 @@ mod header;
 mod parallel;
 mod progress;
 mod records;
+mod spare;
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::num::NonZero;
@@ -17,11 +18,13 @@ pub use answers::Summary;
 use batches::Batches;
 pub(crate) use batches::{Batch, Row};
 pub(crate) use csv::Scratch;
+pub(crate) use header::Declared;
 pub use header::Facts;
 pub(crate) use parallel::in_order;
 use progress::Counter;
 pub use progress::Progress;
 use records::LineFeeds;
+pub(crate) use spare::Column;
 use spine_core::error::Error;
 use spine_core::json;
 
@@ -58,6 +61,8 @@ pub struct Rows {
     path: PathBuf,
     options: Options,
     batches: Batches,
+    /// The first batch, once it has been looked at.
+    first: Option<Batch>,
     header: Option<csv::Header>,
     counter: Counter,
 }
@@ -78,6 +83,16 @@ impl Rows {
         layout.transpose().map(Converter).map_err(|why| refused(&self.path, &why))
     }
 
+    /// The first row of JSON Lines that is an object. It is still processed with the rest.
+    pub(crate) fn first_object(&mut self) -> Result<Option<String>, Refusal> {
+        if self.header.is_some() {
+            return Ok(None);
+        }
+        self.first = self.batches.next().map_err(Refusal::unreadable(&self.path))?;
+        let found = self.first.iter().flat_map(Batch::rows).find(|row| is_object(row.text.trim_ascii()));
+        Ok(found.map(|row| String::from_utf8_lossy(row.text).into_owned()))
+    }
+
     /// Works on the batches on every core, collects the results in order, and counts the rows.
     pub(crate) fn process<U: Send>(
         mut self,
@@ -87,7 +102,7 @@ impl Rows {
     ) -> Result<u64, Refusal> {
         let batches = std::iter::from_fn(|| {
             progress(self.counter.after(self.batches.rows));
-            self.batches.next().transpose()
+            self.first.take().map(Ok).or_else(|| self.batches.next().transpose())
         });
         in_order(self.options.jobs, batches, work, collect).map_err(Refusal::Interrupted)?;
         Ok(self.batches.rows)
@@ -128,7 +143,7 @@ pub fn open(path: &Path, options: Options, facts: &Facts) -> Result<Input, Refus
             (Batches::new(head, header.end, Box::new(text), Some(header.dialect)), Some(header))
         }
     };
-    Ok(Input::Many(Box::new(Rows { path: path.to_owned(), options, batches, header, counter })))
+    Ok(Input::Many(Box::new(Rows { path: path.to_owned(), options, batches, first: None, header, counter })))
 }
 
 fn one(path: &Path, text: impl Read) -> Result<Input, Refusal> {

@@ -11,6 +11,7 @@ use spine_project::Style;
 use spine_project::test::{self, Tests};
 
 use crate::exit::{self, Exit, Outcome};
+use crate::overwrite;
 
 #[derive(Args)]
 pub struct Test {
@@ -42,6 +43,9 @@ impl Test {
             return Err(
                 Exit::Invalid.because(format_args!("`--junit` takes the XML file to write, not {}", path.display()))
             );
+        }
+        if let Some(path) = &self.junit {
+            overwrite::check(path, overwrite::is_junit)?;
         }
         let mut tests = test::run(&self.paths);
         tests.invalid.splice(..0, std::mem::take(&mut tests.unfound));

@@ -24,33 +24,122 @@ fn moves_are_counted_by_output_and_by_rule() {
 
 By output
   shipping.fee: 3 cases, net +32.8
-    4.5 -> 20: 1
-    4.5 -> 20.8: 1
-    19 -> 20: 1
+    total: 64.5 -> 97.3
+    rises: 3 cases (60%), +32.8 in all, mean +10.93, largest +16.3 (line 4: 4.5 -> 20.8)
+    falls: 0 cases
+    stays the same: 2 cases (40%)
+                         mean  5%  25%  median    75%    95%
+    cases that change  +10.93  +1   +1   +15.5  +16.3  +16.3
+    all with a number   +6.56   0    0      +1  +15.5  +16.3
+    change  cases
+    +1          1  ##############################
+    +15.5       1  ##############################
+    +16.3       1  ##############################
+    most frequent
+      19 -> 20: 1
+      4.5 -> 20: 1
+      4.5 -> 20.8: 1
 
 By rule
-  shipping: rule 1 -> rule 3: 2 cases
+  shipping: 2 cases
+    was: weight < 30 and zone is home (Gebühr)
+    now: weight >= 20
     line 3: {"order":{"kg":25,"zone":"home"}}
       {"fee":4.5} -> {"fee":20}
-  shipping: rule 2 -> rule 3: 1 case
+  shipping: 1 case
+    was: weight < 30 and zone is abroad
+    now: weight >= 20
     line 5: {"order":{"kg":25,"zone":"abroad"}}
       {"fee":19} -> {"fee":20}
 "#;
     assert_eq!((run.exit, &*run.stdout), (0, expected));
 }
 
+/// Whether `now` has all that `stored` has. An object may have gained keys.
+fn keeps(now: &Value, stored: &Value) -> bool {
+    match (now, stored) {
+        (Value::Object(now), Value::Object(stored)) => {
+            stored.iter().all(|(key, stored)| now.get(key).is_some_and(|now| keeps(now, stored)))
+        }
+        (Value::Array(now), Value::Array(stored)) => {
+            now.len() == stored.len() && now.iter().zip(stored).all(|(now, stored)| keeps(now, stored))
+        }
+        _ => now == stored,
+    }
+}
+
 #[test]
-fn a_new_gap_is_a_move_and_json_says_so() {
-    let run = against(&TABLE.replace(">= 30", "> 40"), ROWS, " --format json --fail-on-change");
-    let expected = json!({
-        "format": "spine-backtest/1", "old": "shipping 1.10", "new": "shipping 1.10", "cases": 5, "changed": 1, "unchanged": 4,
-        "shifts": [{"node": "shipping", "output": null, "cases": 1, "net": null,
-                    "pairs": [{"from": "a verdict", "to": "error no-match", "cases": 1}]}],
-        "moves": [{"node": "shipping", "from": {"kind": "rules", "rules": [3]}, "to": {"kind": "error", "code": "no-match"}, "cases": 1,
-                   "examples": [{"case": "line 6", "facts": {"order": {"kg": 40, "zone": "home"}}, "old": {"fee": 32}, "new": null}]}],
-        "apart": [],
-    });
-    assert_eq!((run.exit, run.lines()), (1, vec![expected]));
+fn json_keeps_every_key_of_a_stored_backtest_in_which_a_new_gap_is_a_move() {
+    let new = TABLE.replace(">= 30", "> 40").replace("4.50", "5").replace("1.10", "2");
+    let run = against(&new, &format!("{ROWS}1,mars\n"), " --format json");
+    let stored = serde_json::from_str(include_str!("stored/backtest-1.json")).unwrap();
+    assert!(keeps(&run.lines()[0], &stored), "{}", run.stdout);
+    let gap = json!({"from": {"conditions": ["weight >= 30"], "notes": [null]}, "to": {"code": "no-match"}, "is_same_rule": false});
+    assert!(keeps(&run.lines()[0]["moves"], &json!([{"is_same_rule": true}, gap])), "{}", run.stdout);
+    assert_eq!(against(&new, ROWS, " --fail-on-change").exit, 1);
+}
+
+#[test]
+fn an_inserted_rule_moves_no_case_of_the_rules_after_it() {
+    let bill = "id: bill\nversion: 1\ninputs: [{name: fee, expression: price.fee, type: number}, {name: cap, expression: '50', type: number}]\n\
+        outputs: [{name: due}]\nrules: [{when: {fee: '< cap'}, then: {due: {expression: fee}}, annotation: Under the cap}]\n";
+    let workflow = "name: w\nversion: 1\ninput_data: {order: {schema: order.json}}\nnodes:\n\
+        - {id: price, decision: t.dmn.yaml, inputs: [order]}\n- {id: bill, decision: bill.dmn.yaml, inputs: [price]}\n";
+    let inserted =
+        TABLE.replace("rules:\n", "rules:\n  - {when: {weight: '< 0'}, then: {fee: 0}}\n").replace("19", "18");
+    let folder = Folder::new().with("bill.dmn.yaml", bill).with("u.dmn.yaml", inserted).with("rows.csv", ROWS);
+    let folder = folder.with("old.yaml", workflow).with("new.yaml", workflow.replace("t.dmn", "u.dmn"));
+    let run = folder.run("backtest new.yaml --against old.yaml --input rows.csv --examples 0");
+    assert!(run.stdout.ends_with("By rule\n  bill: 1 case\n    still: fee < cap (Under the cap)\n"), "{run:#?}");
+    let run = folder.run("backtest u.dmn.yaml --against t.dmn.yaml --input rows.csv --examples 0");
+    assert!(run.stdout.ends_with("  shipping: 1 case\n    still: weight < 30 and zone is abroad\n"), "{run:#?}");
+}
+
+#[test]
+fn of_many_rules_only_those_that_differ_are_told() {
+    let table = "id: t\nversion: 1\nhit_policy: COLLECT\ninputs: [{name: a, type: number}]\noutputs: [{name: why}]\nrules:\n\
+        - {when: {a: '> 0'}, then: {why: some}}\n- {when: {a: '> 5'}, then: {why: many}}\n- {when: {a: '[1..9]'}, then: {why: digit}}\n";
+    let folder =
+        Folder::new().table(table).with("u.dmn.yaml", table.replace("1..9", "0..1")).with("rows.csv", "a\n2\n7\n");
+    let run = folder.run("backtest u.dmn.yaml --against t.dmn.yaml --input rows.csv --examples 0");
+    assert!(run.stdout.ends_with("By rule\n  t: 2 cases\n    no longer: a in [1..9]\n"), "{run:#?}");
+}
+
+#[test]
+fn versions_with_one_name_are_told_apart() {
+    let folder = Folder::new().with("u.dmn.yaml", TABLE);
+    for (old, title) in [
+        ("t.dmn.yaml", "shipping 1.10 (u.dmn.yaml) against shipping 1.10 (t.dmn.yaml)"),
+        ("-", "shipping 1.10 (u.dmn.yaml) against shipping 1.10 (standard input)"),
+        ("u.dmn.yaml", "shipping 1.10 (as new) against shipping 1.10 (as old)"),
+    ] {
+        for command in ["backtest -i facts.json", "report --out - -i facts.json", "report --out -"] {
+            let run = folder.pipe(&format!("{command} u.dmn.yaml --against {old}"), TABLE);
+            assert!(run.stdout.contains(title), "{command}: {run:#?}");
+        }
+    }
+}
+
+#[test]
+fn an_empty_input_is_refused_and_gets_no_page() {
+    let folder = policy(Folder::new()).with("u.dmn.yaml", TABLE).with("none/notes.txt", "");
+    let folder =
+        folder.with("header.csv", "weight,zone\n\n").with("e.csv", "").with("e.jsonl", "\n").with("e.json", " ");
+    let rows = "u.dmn.yaml --against u.dmn.yaml --input";
+    for (arguments, message) in [
+        (format!("{rows} header.csv"), "there are no past cases to decide again: header.csv holds no rows"),
+        (format!("{rows} e.csv"), "e.csv: the file is empty"),
+        (format!("{rows} e.jsonl"), "e.jsonl holds no rows"),
+        (format!("{rows} e.json"), "e.json holds no rows"),
+        (format!("{rows} -"), "standard input holds no rows"),
+        ("workflow.yaml --records none".to_owned(), "none holds no `.json` files"),
+    ] {
+        folder.run(&format!("backtest {arguments}")).assert_fails(2, message);
+        folder.run(&format!("report {arguments} --out p.html")).assert_fails(2, message);
+    }
+    let run = folder.run(&format!("report {rows} order.json --out p.html"));
+    run.assert_fails(2, "there are no past cases of this policy to decide again: order.json: ");
+    assert!(!folder.path("p.html").exists());
 }
 
 #[test]
@@ -74,7 +163,6 @@ fn rows_that_do_not_fit_are_set_apart_by_line() {
     ] {
         assert!(run.stdout.contains(part), "{part}: {run:?}");
     }
-    against(TABLE, "weight,zone\n", "").stderr.find("there are no past cases").unwrap();
 }
 
 const WORKFLOW: &str =
@@ -97,7 +185,7 @@ fn policy(folder: Folder) -> Folder {
 }
 
 /// Three runs: nobody is asked about `calm` or `heavy`, and a person overrides the credit of `late`.
-fn recorded() -> Folder {
+pub fn recorded() -> Folder {
     recorded_with(WORKFLOW)
 }
 
@@ -120,14 +208,22 @@ fn records_are_decided_again_with_their_own_answers_and_decisions() {
     let mut folder = recorded();
     let trials: [(&str, [&str; 2], &[&str]); 9] = [
         ("t.dmn.yaml", ["Gebühr", "Fee"], &["3 cases: 0 changed, 3 unchanged, 0 set apart"]),
-        ("t.dmn.yaml", ["4.50", "5"], &["2 changed, 1 unchanged", "price.fee: 2 cases, net +1\n    4.5 -> 5: 2\n\n"]),
-        ("t.dmn.yaml", ["4.50", "20"], &["waiver: a person's override -> the default: 1 case\n    runs/late.json"]),
+        ("t.dmn.yaml", ["4.50", "5"], &["2 changed, 1 unchanged", "price.fee: 2 cases, net +1\n    total: 41 -> 42\n"]),
+        (
+            "t.dmn.yaml",
+            ["4.50", "20"],
+            &["waiver: 1 case\n    was: a person's override\n    now: the default\n    runs/late.json"],
+        ),
         (
             "t.dmn.yaml",
             ["0.80", "0.1"],
             &["Would need a person again: 1 case\n  runs/heavy.json: `waiver`: nobody was asked"],
         ),
-        ("t.dmn.yaml", [">= 30", "> 40"], &["1 changed, 2 unchanged", "price: rule 3 -> error no-match: 1 case"]),
+        (
+            "t.dmn.yaml",
+            [">= 30", "> 40"],
+            &["1 changed, 2 unchanged", "price: 1 case\n    was: weight >= 30\n    now: error no-match"],
+        ),
         (
             "waiver.dmn.yaml",
             ["credit: 1", "credit: 2"],
@@ -145,7 +241,7 @@ fn records_are_decided_again_with_their_own_answers_and_decisions() {
                 "waiver]\nnodes:\n",
                 "last]\nnodes:\n  - {id: last, decision: waiver.dmn.yaml, inputs: [price, reading]}\n",
             ],
-            &["3 changed", "last: no such node -> the default: 2"],
+            &["3 changed", "last: 2 cases\n    was: no such node\n    now: the default"],
         ),
     ];
     for (file, [from, to], parts) in trials {
@@ -159,7 +255,10 @@ fn records_are_decided_again_with_their_own_answers_and_decisions() {
     let without_results =
         recorded_with(&WORKFLOW.replace("results: [price, waiver]\n", "")).with("workflow.yaml", renamed);
     let run = without_results.run("backtest workflow.yaml --records runs");
-    let parts = ["last: no such node -> the default: 2", "waiver: the default -> no such node: 2"];
+    let parts = [
+        "last: 2 cases\n    was: no such node\n    now: the default",
+        "waiver: 2 cases\n    was: the default\n    now: no such node",
+    ];
     assert!(parts.iter().all(|part| run.stdout.contains(part)), "{run:#?}");
 
     let asks_more = format!("{WORKFLOW}  - {{id: more, edge: {{agent: agent.yaml}}, gate: {{schema: gate.json}}}}\n");
@@ -223,5 +322,8 @@ fn a_case_that_an_invariant_now_stops_before_its_person_has_changed() {
         .with("new.yaml", capped)
         .with("rows.csv", "order.kg,order.zone\n1,home\n");
     let run = folder.run("backtest new.yaml --against old.yaml --input rows.csv --fail-on-change");
-    assert!(run.exit == 1 && run.stdout.contains("b: not reached -> error broken-invariant"), "{run:?}");
+    assert!(
+        run.exit == 1 && run.stdout.contains("b: 1 case\n    was: not reached\n    now: error broken-invariant"),
+        "{run:?}"
+    );
 }

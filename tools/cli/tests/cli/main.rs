@@ -1,6 +1,8 @@
 //! The `spine` binary, run as a user runs it.
 
 mod backtest;
+mod backtest_figures;
+mod backtest_groups;
 mod batch;
 mod cells;
 mod chains;

@@ -100,7 +100,8 @@ fn a_diff_gives_the_edit_and_the_result_in_markdown_and_on_its_page() {
     let markdown = folder.run("diff workflow.yaml new.yaml --format markdown").stdout;
     assert!(markdown.contains(edit) && markdown.contains(r#"goes from "accept" to "decline""#), "{markdown}");
     let page = folder.run("report new.yaml --against workflow.yaml --out -").stdout;
-    assert!(page.contains(edit) && page.contains("<b>offer.answer</b>"), "{page}");
+    let edit = "load was person.debt / person.income , and is (person.debt + 100) / person.income";
+    crate::report::assert_shows(&page, &[edit, "offer.answer accept → decline"]);
 }
 
 #[test]
