@@ -22,7 +22,7 @@ mod words;
 mod worksheet;
 
 pub use bars::Bars;
-pub use graph::Graph;
+pub use graph::{Graph, Rerun};
 pub use grid::{Grid, Matched};
 pub use page::{STYLESHEET, Style, page};
 pub use panel::{mark, panel};

@@ -5,7 +5,7 @@ use spine_core::json::Json;
 use spine_core::table::{Column, Table, Then};
 
 use crate::format::TableFormat;
-use crate::values::{inline, literal};
+use crate::values::{absent, inline, literal};
 use crate::{Text, words};
 
 pub struct Worksheet<'a> {
@@ -23,6 +23,8 @@ struct Line<'a> {
     name: &'a str,
     formula: Markup,
     value: Option<Markup>,
+    /// Why it has no value, where other lines have one.
+    instead: &'static str,
 }
 
 impl<'a> Worksheet<'a> {
@@ -41,6 +43,7 @@ impl<'a> Worksheet<'a> {
                 name: &column.name,
                 formula: words::formula(&column.formula.text),
                 value: value.map(|value| inline(value, &self.format.column(place))),
+                instead: if column.is_shown() { "for each item" } else { "not recorded" },
             });
         }
         if table.is_calculation && self.has_outputs {
@@ -49,7 +52,7 @@ impl<'a> Worksheet<'a> {
                     Then::Literal(value) => literal(value, &self.format.outputs.field(&output.name)),
                     Then::Computed(formula) => words::formula(&formula.text),
                 };
-                lines.push(Line { kind: Some("output"), name: &output.name, formula, value: None });
+                lines.push(Line { kind: Some("output"), name: &output.name, formula, value: None, instead: "" });
             }
         }
         lines
@@ -76,7 +79,7 @@ impl Render for Worksheet<'_> {
                                         @if let Some(kind) = line.kind { small.quiet { (kind) } " " }
                                         (Text(line.name))
                                     }
-                                    @if has_values { td.figure { (line.value.unwrap_or_default()) } }
+                                    @if has_values { td.figure { (line.value.unwrap_or_else(|| absent(line.instead))) } }
                                     td.long { code.formula { (line.formula) } }
                                 }
                             }

@@ -1,5 +1,9 @@
 //! `spine report`, and the same reasons from `spine eval --explain`.
 
+mod failures;
+mod layout;
+mod values;
+
 use serde_json::Value;
 use spine_random::{Size, Table};
 
@@ -34,6 +38,14 @@ pub fn assert_shows(html: &str, expected: &[&str]) {
     }
 }
 
+/// The page from the element with one id up to that with another.
+#[track_caller]
+fn between(html: &str, from: &str, to: &str) -> String {
+    let (_, rest) = html.split_once(&format!(r#" id="{from}">"#)).unwrap_or_else(|| panic!("no {from} in {html}"));
+    let (part, _) = rest.split_once(&format!(r#" id="{to}">"#)).unwrap_or_else(|| panic!("no {to} in {rest}"));
+    format!("<p>{part}")
+}
+
 fn without_second_rule() -> String {
     TABLE.split_inclusive('\n').filter(|line| !line.contains("fee: 19")).collect()
 }
@@ -52,12 +64,7 @@ fn a_policy_shows_its_findings_invariants_and_untested_rules() {
     let html = page(&Folder::new().table(without_second_rule()), "t.dmn.yaml");
     assert_shows(
         &html,
-        &[
-            "error: gap",
-            r#"facts {"order":{"coupon":"other","kg":0,"zone":"abroad"}}"#,
-            "t.dmn.yaml, line 11",
-            "no tests",
-        ],
+        &["error: gap", "The whole case Facts order kg 0 zone abroad coupon other", "t.dmn.yaml, line 11", "no tests"],
     );
 }
 
@@ -90,7 +97,7 @@ fn a_failed_run_shows_why_no_rule_matched() {
 }
 
 #[test]
-fn the_items_of_a_costly_run_are_drawn_until_its_budget_is_spent() {
+fn the_items_of_a_costly_run_are_shown_until_its_budget_is_spent() {
     let schema = r#"{"type": "object", "required": ["text", "copies"], "properties": {
         "text": {"type": "string"}, "copies": {"type": "array", "items": {"type": "integer"}}}}"#;
     let table = "id: t\nversion: 1\noutputs: [{name: made}]\n\
@@ -99,7 +106,7 @@ fn the_items_of_a_costly_run_are_drawn_until_its_budget_is_spent() {
     let facts = format!(r#"{{"order": {{"text": "{}", "copies": {:?}}}}}"#, "x".repeat(100_000), [200; 10]);
     let folder = Folder::new().table(table).with("order.json", schema).with("workflow.yaml", workflow);
     assert_eq!(folder.pipe("run workflow.yaml --input - --record r.json", &facts).exit, 3);
-    assert_shows(&page(&folder, "r.json"), &["Item 3", "The table is not drawn for the last 7 items."]);
+    assert_shows(&page(&folder, "r.json"), &["It failed at item 3 of 10.", "The table got through 2."]);
 }
 
 #[test]
@@ -108,10 +115,17 @@ fn stored_records_show_items_overrides_and_what_was_not_reached() {
         let bytes = std::fs::read(format!("{ROOT}/tests/stored/{name}.json")).unwrap();
         page(&Folder::new().with("r.json", bytes), "r.json")
     };
-    let shown =
-        ["Item 3", "This case alcohol", "Overridden by Handler 7 : Wine is not covered", "The table recommends"];
+    let shown = [
+        "Item 3",
+        "This case alcohol",
+        "Overridden by Handler 7 : Wine is not covered",
+        "amount 120 changed 250.49999999999999999",
+    ];
     assert_shows(&of("record-1"), &shown);
-    assert_shows(&of("parked-1"), &["waits for a person", "not reached", "no verdict here is final"]);
+    assert_shows(
+        &of("parked-1"),
+        &["waits for a person", "Where it waits outcome", "Not reached payment", "no results yet"],
+    );
 }
 
 #[test]

@@ -59,9 +59,8 @@ fn a_table_has_its_own_statuses_at_each_node() {
         invariants: [{name: i, expect: {x: 1}}]";
     let nodes = "{id: p, decision: t.dmn.yaml, inputs: {a: low}}, {id: q, decision: t.dmn.yaml, inputs: {a: any}}";
     for html in pages(Folder::new().table(table("t", rest)), nodes, "") {
-        let claims =
-            |faults, status| format!("gaps {faults} rules that clash {faults} Invariant Says Is i x is 1 {status}");
-        assert_shows(&html, &[&claims("none", "proved"), &claims("found", "false")]);
+        assert_shows(&html, &["gaps none rules that clash none", "gaps found rules that clash found"]);
+        assert_shows(&html, &["Invariant Says Is i at q x is 1 false i at p x is 1 proved"]);
         let words = words(&html);
         assert_eq!([words.matches("2 never decides").count(), words.matches("2 overlaps").count()], [1, 1], "{words}");
     }

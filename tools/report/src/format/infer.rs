@@ -80,7 +80,7 @@ impl<'a> TableFormat<'a> {
     }
 
     fn reading(table: &'a Table, fact: &dyn Fn(&str) -> Format<'a>) -> Self {
-        let mut scope = Scope { fact, columns: Vec::new(), locals: Vec::new() };
+        let mut scope = Scope { fact, amounts: amounts(table), columns: Vec::new(), locals: Vec::new() };
         for column in &table.columns {
             let declared = column.formula.check.as_ref().filter(|_| column.ty == Type::Number);
             let format = match declared.map(Format::of_set).unwrap_or_default() {
@@ -110,6 +110,7 @@ impl<'a> TableFormat<'a> {
 
 struct Scope<'s, 'a> {
     fact: &'s dyn Fn(&str) -> Format<'a>,
+    amounts: Vec<&'a Value>,
     columns: Vec<Format<'a>>,
     locals: Vec<(usize, Format<'a>)>,
 }
@@ -121,6 +122,7 @@ impl<'a> Scope<'_, 'a> {
 
     fn expr(&mut self, expr: &'a Expr) -> Format<'a> {
         match &expr.op {
+            Op::Literal(value) if self.amounts.contains(&value) => Format::Places(2),
             Op::Literal(value) => of_literal(value),
             Op::Fact(path) => along(path, self.fact),
             Op::Column(place) => self.columns.get(*place).cloned().unwrap_or_default(),
@@ -181,6 +183,13 @@ impl<'a> Scope<'_, 'a> {
             _ => Format::Plain,
         }
     }
+}
+
+/// The values with cents that a table's constants have. In a checked formula each is a literal, and has lost its name.
+fn amounts(table: &Table) -> Vec<&Value> {
+    let of_money = table.constants.iter().filter(|constant| matches!(Format::of_constant(constant), Format::Places(2)));
+    let values = of_money.flat_map(|constant| &constant.periods).map(|period| &period.value);
+    values.filter(|value| matches!(value, Value::Number(number) if !number.is_integer())).collect()
 }
 
 /// A fraction says nothing, since 0.05 may as well be a rate.

@@ -77,15 +77,23 @@ impl<'a> Format<'a> {
         .unwrap_or_default()
     }
 
-    /// Where the policy lists a field. Those that it does not know come last.
+    /// Of a path as messages write it, such as `members[2].earned`. `root` gives the format of its first name.
+    pub fn along(path: &str, root: &dyn Fn(&str) -> Self) -> Self {
+        let mut names = path.split('.').map(|step| step.split_once('[').map_or(step, |(name, _)| name));
+        let first = names.next().map(root).unwrap_or_default();
+        names.fold(first, |format, name| format.field(name))
+    }
+
+    /// What names an object comes first, then the fields that the policy lists, and then any that it does not know.
     pub fn rank(&self, name: &str) -> usize {
-        match self {
-            Self::Object(object) => object.position(name),
-            Self::Union(union) if union.tag == name => Some(0),
+        let place = match self {
             Self::Fields(fields) => fields.iter().position(|(own, _)| *own == name),
+            Self::Union(union) if union.tag == name => return 0,
+            _ if matches!(name, "id" | "name") => return 0,
+            Self::Object(object) => object.position(name),
             _ => None,
-        }
-        .unwrap_or(usize::MAX)
+        };
+        place.map_or(usize::MAX, |place| place + 1)
     }
 
     /// For a value that is either of two, or their sum or product. An amount stays one, whatever it meets.

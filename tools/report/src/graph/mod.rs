@@ -16,8 +16,18 @@ pub struct Graph<'a> {
     pub workflow: &'a Policy,
     /// Marks the path that a run took.
     pub record: Option<RecordView<'a>>,
+    /// The nodes that the run reached although its record has no entry for them.
+    pub unrecorded: &'a [(usize, Rerun)],
     /// The id of the element that describes the node in this place.
     pub anchor: &'a dyn Fn(usize) -> String,
+}
+
+/// What a node did when it was tried again.
+#[derive(Clone, Copy, Debug)]
+pub enum Rerun {
+    Ran,
+    Skipped,
+    Failed,
 }
 
 impl Graph<'_> {
@@ -41,7 +51,7 @@ impl Graph<'_> {
     }
 
     /// Its classes, and the words under its name.
-    fn describe(&self, node: &Node) -> (String, String) {
+    fn describe(&self, place: usize, node: &Node) -> (String, String) {
         let is_calculation = node.decision().is_some_and(|decision| {
             decision.table.is_calculation && decision.human.is_none() && decision.for_each.is_none()
         });
@@ -57,7 +67,12 @@ impl Graph<'_> {
         let stopped = record.error().filter(|error| error.node == node.id);
         let (state, words) = match (stopped, record.entry(&node.id)) {
             (Some(error), _) => ("failed", error.code.into_owned()),
-            (None, None) => ("unreached", "not reached".to_owned()),
+            (None, None) => match self.unrecorded.iter().find(|(own, _)| *own == place) {
+                Some((_, Rerun::Ran)) => ("taken", "ran".to_owned()),
+                Some((_, Rerun::Skipped)) => ("skipped", "skipped".to_owned()),
+                Some((_, Rerun::Failed)) => ("failed", "failed".to_owned()),
+                None => ("unreached", "not reached".to_owned()),
+            },
             (None, Some(Entry { kind: EntryKind::Skipped { .. }, .. })) => ("skipped", "skipped".to_owned()),
             (None, Some(_)) if is_calculation => ("taken", kind.to_owned()),
             (None, Some(entry)) => ("taken", outcome(&entry.kind).unwrap_or_else(|| kind.to_owned())),
@@ -121,7 +136,7 @@ impl Render for Graph<'_> {
                     }
                     @for (place, fact) in facts.iter().enumerate() { (vertex(layout.corner(place), "fact", &fact.name, "fact")) }
                     @for (place, node) in self.workflow.nodes.iter().enumerate() {
-                        @let (class, words) = self.describe(node);
+                        @let (class, words) = self.describe(place, node);
                         a href={ "#" ((self.anchor)(place)) } { (vertex(layout.corner(facts.len() + place), &class, &node.id, &words)) }
                     }
                 }

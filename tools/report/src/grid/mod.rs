@@ -1,5 +1,6 @@
 //! A decision table as a grid.
 
+mod rows;
 mod width;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,13 +8,12 @@ use std::ops::Range;
 
 use maud::{Markup, Render, html};
 use spine_core::json::{self, Json};
-use spine_core::table::{Column, Reasons, Standing, Table, Then};
+use spine_core::table::{Reasons, Standing, Table};
 use spine_runtime::workflow::view::{EntryKind, VerdictView};
 
 use crate::format::TableFormat;
-use crate::values::{inline, literal};
+use crate::with_parsed;
 use crate::worksheet::Worksheet;
-use crate::{Text, with_parsed, words};
 
 /// A browser lays out only the parts that are open, so a long table is cut into parts of this many rules.
 const PART: usize = 200;
@@ -81,27 +81,47 @@ impl<'a> Grid<'a> {
         })
     }
 
-    /// Every rule. Of a long table, only the first part that has a match starts open.
+    /// Every rule, without the steps. Of a long table, only the first part that has a match starts open.
     pub fn in_parts(&self) -> Markup {
         let count = self.table.rules.len();
         if count <= PART {
-            return self.render();
+            return self.rules();
         }
-        let first = self.matched.rules.first().copied().unwrap_or(if self.matched.is_default { count } else { 1 });
+        let also_matches = (1..).zip(self.standings).find(|(_, standing)| **standing == Standing::AlsoMatches);
+        let first = self.matched.rules.first().copied().or(also_matches.map(|(number, _)| number));
+        self.parts(first.or(self.matched.is_default.then_some(count)))
+    }
+
+    /// The same, with every part closed.
+    pub fn folded(&self) -> Markup {
+        let count = self.table.rules.len();
         html! {
-            (self.worksheet())
+            details {
+                summary { "Its " (count) " rules" (self.marks(1..count + 2)) }
+                @if count <= PART { (self.rules()) } @else { (self.parts(None)) }
+            }
+        }
+    }
+
+    fn parts(&self, open_at: Option<usize>) -> Markup {
+        let count = self.table.rules.len();
+        html! {
             @for start in (1..=count).step_by(PART) {
                 @let part = start..(start + PART).min(count + 1);
-                @let flags = self.flags.range(part.clone()).flat_map(|(_, flags)| flags).collect::<BTreeSet<_>>();
-                details.part open[part.contains(&first)] {
-                    summary {
-                        "Rules " (part.start) " to " (part.end - 1)
-                        @if self.matched.rules.range(part.clone()).next().is_some() { " " span.mark.verdict { "matched" } }
-                        @for flag in flags { " " span.mark.flag { (flag) } }
-                    }
+                details.part open[open_at.is_some_and(|number| part.contains(&number))] {
+                    summary { "Rules " (part.start) " to " (part.end - 1) (self.marks(part.clone())) }
                     (self.part(part))
                 }
             }
+        }
+    }
+
+    /// What some rules that are folded away are marked with.
+    fn marks(&self, numbers: Range<usize>) -> Markup {
+        let flags: BTreeSet<_> = self.flags.range(numbers.clone()).flat_map(|(_, flags)| flags).collect();
+        html! {
+            @if self.matched.rules.range(numbers).next().is_some() { " " span.mark.verdict { "matched" } }
+            @for flag in flags { " " span.mark.flag { (flag) } }
         }
     }
 
@@ -110,139 +130,13 @@ impl<'a> Grid<'a> {
         html! { @if !self.table.is_calculation { (self.part(1..self.table.rules.len() + 1)) } }
     }
 
-    fn worksheet(&self) -> Worksheet<'_> {
-        Worksheet { table: self.table, format: &self.format, columns: self.columns, has_outputs: true }
-    }
-
-    fn inputs(&self) -> impl Iterator<Item = (usize, &'a Column)> {
-        self.table.columns.iter().enumerate().filter(|(_, column)| column.is_in_grid())
-    }
-
-    fn has_notes(&self) -> bool {
-        self.table.rules.iter().any(|rule| rule.annotation.is_some())
-    }
-
-    fn is_drawn(&self, number: usize) -> bool {
-        self.table.rules.len() <= self.most_rules || self.matched.rules.range(number - 1..=number + 1).next().is_some()
-    }
-
-    fn head(&self, has_notes: bool) -> Markup {
-        html! {
-            tr {
-                th scope="col" { "Rule" }
-                @for (_, column) in self.inputs() {
-                    th scope="col" {
-                        small { "when" } (Text(&column.name))
-                        @if column.formula.text != column.name && !column.is_step { code { (words::formula(&column.formula.text)) } }
-                    }
-                }
-                @for output in &self.table.outputs {
-                    th.output scope="col" { small { "then" } (Text(&output.name)) }
-                }
-                @if has_notes { th scope="col" { "Note" } }
-            }
-            @if let Some(columns) = self.columns.filter(|_| self.inputs().next().is_some()) {
-                tr.case {
-                    th scope="row" { "This case" }
-                    @for (place, column) in self.inputs() {
-                        td data-label=(Text(&column.name)) {
-                            @if let Some(found) = columns.get(&column.name) { (inline(found, &self.format.column(place))) }
-                        }
-                    }
-                    td colspan=(self.table.outputs.len() + usize::from(has_notes)) {}
-                }
-            }
-        }
-    }
-
-    fn rule(&self, number: usize, has_notes: bool) -> Markup {
-        let (rule, is_matched) = (&self.table.rules[number - 1], self.matched.rules.contains(&number));
-        let standing = self.standings.get(number - 1).copied();
-        html! {
-            tr class=[is_matched.then_some("matched")] {
-                (self.row_heading(number, number, is_matched))
-                @for (place, column) in self.inputs() {
-                    @if let Some(cell) = self.table.cell(rule, place) {
-                        @let rules_out = standing == Some(Standing::RuledOut(place));
-                        td class=[rules_out.then_some("ruled-out")] data-label=(Text(&column.name)) {
-                            @if rules_out { span role="img" aria-label="ruled out by" { "✗\u{A0}" } }
-                            (words::cell(cell))
-                        }
-                    } @else {
-                        td.any { "-" }
-                    }
-                }
-                (self.outputs(&rule.then))
-                @if has_notes { td.note { (Text(rule.annotation.as_deref().unwrap_or_default())) } }
-            }
-        }
-    }
-
-    fn row_heading(&self, name: impl Render, number: usize, is_matched: bool) -> Markup {
-        html! {
-            th scope="row" {
-                (name)
-                @if is_matched { " " span.mark.verdict { "matched" } }
-                @if self.standings.get(number - 1) == Some(&Standing::AlsoMatches) { " " span.mark { "also matches" } }
-                @for flag in self.flags.get(&number).into_iter().flatten() { " " span.mark.flag { (flag) } }
-            }
-        }
-    }
-
-    fn part(&self, numbers: Range<usize>) -> Markup {
-        let (table, has_notes, inputs) = (self.table, self.has_notes(), self.inputs().count());
-        let (is_last, numbers) = (numbers.end > table.rules.len(), Vec::from_iter(numbers));
-        let drawn = numbers.iter().filter(|number| self.is_drawn(**number)).map(|number| &table.rules[number - 1]);
-        html! {
-            div class={ "rules " (width::class(table, &Vec::from_iter(drawn), has_notes)) } {
-                table.grid {
-                    caption {
-                        b { (Text(table.name.as_ref().unwrap_or(&table.id))) } " "
-                        span.quiet { "version " (Text(&table.version)) ", " (table.hit_policy.name()) }
-                    }
-                    thead { (self.head(has_notes)) }
-                    tbody {
-                        @for run in numbers.chunk_by(|&a, &b| !self.is_drawn(a) && !self.is_drawn(b)) {
-                            @if let [number] = run {
-                                (self.rule(*number, has_notes))
-                            } @else {
-                                tr.left-out {
-                                    td colspan=(1 + inputs + table.outputs.len() + usize::from(has_notes)) {
-                                        "Rules " (run[0]) " to " (run[run.len() - 1]) " are not shown"
-                                    }
-                                }
-                            }
-                        }
-                        @if let Some(default) = table.default.as_ref().filter(|_| is_last) {
-                            tr class=[self.matched.is_default.then_some("matched")] {
-                                (self.row_heading("Default", table.rules.len() + 1, self.matched.is_default))
-                                @if inputs > 0 { td.otherwise colspan=(inputs) { "no rule matches" } }
-                                (self.outputs(default))
-                                @if has_notes { td {} }
-                            }
-                        }
-                    }
-                }
-            }
-        }
-    }
-
-    fn outputs(&self, row: &[Then]) -> Markup {
-        html! {
-            @for (output, then) in self.table.outputs.iter().zip(row) {
-                td.output data-label=(Text(&output.name)) {
-                    @match then {
-                        Then::Literal(value) => (literal(value, &self.format.outputs.field(&output.name))),
-                        Then::Computed(formula) => { i { "=\u{A0}" (words::formula(&formula.text)) } }
-                    }
-                }
-            }
-        }
+    pub fn steps(&self) -> Markup {
+        Worksheet { table: self.table, format: &self.format, columns: self.columns, has_outputs: true }.render()
     }
 }
 
 impl Render for Grid<'_> {
     fn render(&self) -> Markup {
-        html! { (self.worksheet()) (self.rules()) }
+        html! { (self.steps()) (self.rules()) }
     }
 }

@@ -8,7 +8,7 @@ use spine_project::Style;
 use spine_project::test::{self, Coverage, reached};
 
 use super::section;
-use crate::Text;
+use crate::{Text, words};
 
 pub struct Tests {
     ran: test::Tests,
@@ -49,7 +49,7 @@ impl Tests {
                 @for case in report.failed() {
                     section.panel.finding.bad {
                         h3 { span.mark.bad { "failed" } " " (Text(&case.name)) }
-                        @for difference in &case.differences { p { (Text(difference)) } }
+                        @for difference in &case.differences { p { (words::message(difference)) } }
                     }
                 }
             }

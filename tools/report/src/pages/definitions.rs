@@ -6,13 +6,15 @@ use maud::{Markup, html};
 use spine_core::library::{Constant, Function, Library};
 use spine_core::provenance::Provenance;
 
-use crate::Text;
+use crate::format::Format;
+use crate::values::literal;
+use crate::{Text, words};
 
 pub fn definitions(libraries: &[Arc<Library>], constants: &[Arc<Constant>], functions: &[Arc<Function>]) -> Markup {
     html! {
         @if !constants.is_empty() || !functions.is_empty() {
-            div.scroll tabindex="0" role="region" aria-label="Constants and functions" {
-                table.worksheet {
+            div.sheet {
+                table.worksheet aria-label="Constants and functions" {
                     thead { tr { @for heading in ["Uses", "From", "Is", "Source"] { th scope="col" { (heading) } } } }
                     tbody {
                         @for constant in constants { (periods(constant)) }
@@ -20,7 +22,7 @@ pub fn definitions(libraries: &[Arc<Library>], constants: &[Arc<Constant>], func
                             tr {
                                 th scope="row" { (Text(function.usage())) }
                                 td {}
-                                td { code.string { (Text(function.text.trim())) } }
+                                td.long { code { (words::formula(&function.text)) } }
                                 td { (Text(function.source.as_deref().unwrap_or_default())) }
                             }
                         }
@@ -39,12 +41,13 @@ pub fn definitions(libraries: &[Arc<Library>], constants: &[Arc<Constant>], func
 }
 
 fn periods(constant: &Constant) -> Markup {
+    let format = Format::of_constant(constant);
     html! {
         @for (place, period) in constant.periods.iter().enumerate() {
             tr {
                 @if place == 0 { th scope="row" rowspan=(constant.periods.len()) { (Text(&constant.name)) } }
-                td { @if let Some(from) = period.from { (from) } }
-                td { code { (Text(period.value.to_string())) } }
+                td.day data-label="from" { @if let Some(from) = period.from { (from) } }
+                td { (literal(&period.value, &format)) }
                 td { (Text(constant.source_of(period).unwrap_or_default())) }
             }
         }

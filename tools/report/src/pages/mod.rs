@@ -14,6 +14,8 @@ use maud::{Markup, html};
 pub use policy::of_policies;
 pub use record::of_record;
 
+use spine_core::policy::{Policy, Role, Source};
+
 use crate::{Style, Text};
 
 /// What every page starts with.
@@ -37,6 +39,39 @@ impl Page {
 /// A section that a list of contents can point to.
 fn section(id: &str, heading: &str, content: Markup) -> Markup {
     html! { section id=(id) { h2 { bdi { (Text(heading)) } } (content) } }
+}
+
+/// Folded on the screen, and printed all the same.
+fn fold(id: &str, summary: &str, content: Markup) -> Markup {
+    html! { details id=(id) { summary { (Text(summary)) } (content) } }
+}
+
+/// Folded, and left off the paper unless the reader has opened it.
+fn extra(summary: &str, content: Markup) -> Markup {
+    html! { details.extra { summary { (Text(summary)) } (content) } }
+}
+
+/// The places of the nodes that some result rests on and that give none themselves, in their order.
+fn leading_to_results(workflow: &Policy) -> Vec<usize> {
+    let mut gives_result = vec![false; workflow.nodes.len()];
+    for result in workflow.results() {
+        gives_result[result.node] = true;
+    }
+    // Each node comes after its inputs, so one pass from the last finds them all.
+    let mut counts = gives_result.clone();
+    for (place, node) in workflow.nodes.iter().enumerate().rev() {
+        let inputs: Vec<Source> = match &node.role {
+            _ if !counts[place] => continue,
+            Role::Table(decision) => decision.inputs.iter().map(|(_, source)| *source).collect(),
+            Role::Edge(edge) => edge.work_unit.iter().map(|unit| Source::Node(unit.of)).collect(),
+        };
+        for input in inputs {
+            if let Source::Node(below) = input {
+                counts[below] = true;
+            }
+        }
+    }
+    (0..counts.len()).filter(|place| counts[*place] && !gives_result[*place]).collect()
 }
 
 /// Labels and what they stand for, without those that have nothing.

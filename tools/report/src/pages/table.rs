@@ -4,24 +4,26 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 use spine_core::diagnostic::Code;
-use spine_core::policy::{Node, Policy, Role};
-use spine_core::table::{Aggregation, HitPolicy};
+use spine_core::policy::{Human, Node, Policy, Role};
+use spine_core::table::{Aggregation, HitPolicy, Table};
 use spine_core::text::list;
 use spine_project::Proved;
 
 use super::definitions::{definitions, review};
 use super::{claims, details};
-use crate::Grid;
+use crate::{Grid, Text, words};
 
-/// How it decides, who wrote and reviewed it, and what it promises.
+/// A table of more rules starts folded.
+pub const LONG: usize = 20;
+
+/// How it decides, who wrote and reviewed it, and whether it has gaps.
 pub fn about(proved: &Proved) -> Markup {
     let table = &proved.table;
     let gaps = (!table.hit_policy.is_collecting()).then(|| claims::faults(proved.claims.complete));
     let clashes = table.hit_policy.may_clash().then(|| claims::faults(proved.claims.unambiguous));
     let allowed = (!table.allow.is_empty()).then(|| list(table.allow.iter().map(|code| code.name())));
     let provenance: Vec<_> = table.provenance.entries().map(|(key, value)| (key.replace('_', " "), value)).collect();
-    let decides_by = if table.is_calculation { "its formulas" } else { in_words(table.hit_policy) };
-    let rows = [("decides by", Some(decides_by)), ("source", table.source.as_deref())].into_iter();
+    let rows = [("decides by", Some(decides_by(table))), ("source", table.source.as_deref())].into_iter();
     let rows = (rows.chain(provenance.iter().map(|(key, value)| (key.as_str(), Some(*value))))).chain([
         ("review", review(&table.provenance)),
         ("gaps", gaps),
@@ -31,12 +33,12 @@ pub fn about(proved: &Proved) -> Markup {
     html! {
         (details(rows))
         (definitions(&table.libraries, &table.constants, &table.functions))
-        (claims::invariants(&table.invariants, &proved.claims.invariants))
     }
 }
 
-fn in_words(policy: HitPolicy) -> &'static str {
-    match policy {
+pub fn decides_by(table: &Table) -> &'static str {
+    match table.hit_policy {
+        _ if table.is_calculation => "its formulas",
         HitPolicy::Unique => "the one rule that matches",
         HitPolicy::First => "the first rule that matches",
         HitPolicy::Priority => "the matching rule whose result has the highest priority",
@@ -72,7 +74,6 @@ pub fn grid<'a>(proved: &'a Proved, reached: &[bool]) -> Grid<'a> {
 /// What a node reads, and who answers at it.
 pub fn role(workflow: &Policy, node: &Node) -> Markup {
     let mut rows: Vec<(&str, String)> = node.source.iter().map(|source| ("source", source.clone())).collect();
-    rows.extend(node.only_if().map(|only_if| ("only if", only_if.formula.text.clone())));
     match &node.role {
         Role::Edge(edge) => match &edge.work_unit {
             Some(unit) => {
@@ -86,12 +87,9 @@ pub fn role(workflow: &Policy, node: &Node) -> Markup {
             rows.extend(decision.for_each.as_ref().map(|each| ("for each", each.name.clone())));
             if let Some(human) = &decision.human {
                 let outputs = &decision.table.outputs;
-                let when = human.when.iter().map(|(at, cell)| format!("{} is {}", outputs[*at].name, cell.text));
-                let when = if human.when.is_empty() { "always".to_owned() } else { Vec::from_iter(when).join(" and ") };
                 let free = outputs.iter().zip(&human.may_override).filter(|(_, may)| **may);
                 rows.extend([
                     ("stops for", human.role.clone().unwrap_or_else(|| "a named person".to_owned())),
-                    ("when", when),
                     ("who may change", list(free.map(|(output, _)| &output.name))),
                 ]);
             }
@@ -102,5 +100,27 @@ pub fn role(workflow: &Policy, node: &Node) -> Markup {
     {
         rows.push(("its answer holds", list(answer.names())));
     }
-    details(rows.iter().map(|(label, text)| (*label, Some(text.as_str()).filter(|text| !text.is_empty()))))
+    rows.retain(|(_, text)| !text.is_empty());
+    html! {
+        dl.values {
+            @if let Some(only_if) = node.only_if() {
+                dt { "only if" } dd { code { (words::formula(&only_if.formula.text)) } }
+            }
+            @if let Some(human) = node.human().zip(node.decision()).map(|(human, own)| asked(&own.table, human)) {
+                dt { "asks a person" } dd { (human) }
+            }
+            @for (label, text) in rows { dt { (label) } dd { bdi.string { (Text(text)) } } }
+        }
+    }
+}
+
+/// When the person at a node is asked.
+pub fn asked(table: &Table, human: &Human) -> Markup {
+    html! {
+        @if human.when.is_empty() { "always" }
+        @for (place, (output, cell)) in human.when.iter().enumerate() {
+            @if place == 0 { "if " } @else { " and " }
+            bdi { (Text(&table.outputs[*output].name)) } " is " code { (words::cell(cell)) }
+        }
+    }
 }

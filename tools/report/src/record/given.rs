@@ -1,13 +1,16 @@
 //! What a run was given: facts, models' answers, and the figures in force.
 
+use std::sync::Arc;
+
 use maud::{Markup, html};
+use spine_core::library::Constant;
 use spine_core::policy::Policy;
 use spine_runtime::workflow::Origin;
 use spine_runtime::workflow::view::{AnswerView, Entry, EntryKind, InForceView, RecordView};
 
 use crate::format::{Format, PolicyFormat};
-use crate::values::{block, no_value};
-use crate::{Text, panel, value};
+use crate::values::{block, inline, literal, no_value};
+use crate::{Text, panel};
 
 /// A panel for each fact, in the policy's order.
 pub fn facts(policy: &Policy, record: RecordView<'_>) -> Markup {
@@ -27,26 +30,21 @@ pub fn facts(policy: &Policy, record: RecordView<'_>) -> Markup {
 /// A panel for each model's answer, review and draft. It is empty if the record has none.
 pub fn answers(policy: &Policy, record: RecordView<'_>) -> Markup {
     let format = PolicyFormat::of(policy);
-    let one = |entry: Entry<'_>| {
-        let (origin, answer) = match &entry.kind {
-            EntryKind::Edge(answer) => (Origin::Model, answer),
-            EntryKind::Review(answer) => (Origin::Review, answer),
-            EntryKind::Human(human) => return Some(draft(&entry.id, human.draft.as_ref()?)),
-            _ => return None,
-        };
-        Some(panel(&entry.id, origin, html! { (block(answer.value, &format.named(&entry.id))) (source(&entry)) }))
-    };
-    let panels: Vec<Markup> = record.entries().filter_map(one).collect();
+    let panels: Vec<Markup> =
+        record.entries().filter_map(|entry| answer_of(&format, &entry).or_else(|| draft_of(&entry))).collect();
     html! { @if !panels.is_empty() { div.panels.given { @for panel in panels { (panel) } } } }
 }
 
-fn draft(node: &str, draft: &AnswerView<'_>) -> Markup {
-    let content = html! {
-        (block(draft.value, &Format::Plain))
-        p.quiet { small { "Advice only: it decides nothing" } }
-        (source_of(draft))
-    };
-    panel(&format!("Draft for {node}"), Origin::Model, content)
+pub(crate) fn answer_of(format: &PolicyFormat<'_>, entry: &Entry<'_>) -> Option<Markup> {
+    let answer = entry.kind.answer()?;
+    let origin = if matches!(entry.kind, EntryKind::Review(_)) { Origin::Review } else { Origin::Model };
+    Some(panel(&entry.id, origin, html! { (block(answer.value, &format.named(&entry.id))) (source_of(answer)) }))
+}
+
+pub(crate) fn draft_of(entry: &Entry<'_>) -> Option<Markup> {
+    let draft = entry.kind.human()?.draft.as_ref()?;
+    let content = html! { (block(draft.value, &Format::Plain)) (source_of(draft)) };
+    Some(panel(&format!("Draft for {}: advice only", entry.id), Origin::Model, content))
 }
 
 /// Where an edge node's answer came from.
@@ -64,25 +62,38 @@ fn source_of(answer: &AnswerView<'_>) -> Markup {
 
 /// The value that each dated constant had.
 pub fn in_force(constants: &[InForceView<'_>]) -> Markup {
-    in_force_with(constants, |constant| value(constant.value))
+    in_force_of(constants, &[])
 }
 
-pub(crate) fn in_force_with(constants: &[InForceView<'_>], value: impl Fn(&InForceView<'_>) -> Markup) -> Markup {
+/// `declared` are the policy's own. They say whether a value has cents, and those that have no dates are listed too.
+pub(crate) fn in_force_of(dated: &[InForceView<'_>], declared: &[Arc<Constant>]) -> Markup {
+    let row = |name: &str, value: Markup, from: &str, source: Option<&str>| {
+        html! {
+            tr {
+                th scope="row" { (Text(name)) }
+                td.figure { (value) }
+                td.day data-label="from" { (Text(from)) }
+                td { (Text(source.unwrap_or_default())) }
+            }
+        }
+    };
+    let dated = dated.iter().map(|shown| {
+        let constant = declared.iter().find(|constant| constant.name == shown.name);
+        let format = constant.map(|constant| Format::of_constant(constant)).unwrap_or_default();
+        row(&shown.name, inline(shown.value, &format), &shown.from, shown.source.as_deref())
+    });
+    let undated = declared.iter().filter_map(|constant| {
+        let period = constant.periods.first().filter(|period| period.from.is_none())?;
+        let value = literal(&period.value, &Format::of_constant(constant));
+        Some(row(&constant.name, value, "", constant.source_of(period)))
+    });
+    let rows: Vec<Markup> = dated.chain(undated).collect();
     html! {
-        @if !constants.is_empty() {
+        @if !rows.is_empty() {
             div.sheet {
                 table.worksheet aria-label="The values in force" {
                     thead { tr { @for heading in ["In force", "Is", "From", "Source"] { th scope="col" { (heading) } } } }
-                    tbody {
-                        @for constant in constants {
-                            tr {
-                                th scope="row" { (Text(&constant.name)) }
-                                td.figure { (value(constant)) }
-                                td.day data-label="from" { (Text(&constant.from)) }
-                                td { (Text(constant.source.as_deref().unwrap_or_default())) }
-                            }
-                        }
-                    }
+                    tbody { @for row in rows { (row) } }
                 }
             }
         }

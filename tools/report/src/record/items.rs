@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 use spine_core::json::Json;
 use spine_core::policy::Source;
+use spine_core::table::Column;
 use spine_core::text::counted;
 use spine_runtime::workflow::view::{EntryKind, ItemsView, RecordView};
 
@@ -31,17 +32,20 @@ impl Step<'_> {
             self.card(place + 1, &Item { value: values.as_ref().map(|values| values[place]), ruling })
         });
         html! {
-            (self.cards(&cards.collect::<Vec<_>>(), count))
+            (self.cards(&cards.collect::<Vec<_>>(), count, count))
             (self.steps(verdicts.shared_columns))
         }
     }
 
-    /// `cards` are those of the first of `count` items.
-    pub fn cards(&self, cards: &[Markup], count: usize) -> Markup {
+    /// The list has `count` items, of which the first `decided` have a verdict, and the first of those a card.
+    pub fn cards(&self, cards: &[Markup], decided: usize, count: usize) -> Markup {
         let list = self.decision.for_each.as_ref().map(|each| each.path.text()).unwrap_or_default();
         let (open, folded) = cards.split_at(cards.len().min(OPEN));
         html! {
-            p.quiet { code { (Text(list)) } " has " (counted(count, "item")) "." }
+            p.quiet {
+                code { (Text(list)) } " has " (counted(count, "item")) "."
+                @if decided < count { " The table got through " (decided) "." }
+            }
             div.cards { @for card in open { (card) } }
             @for (first, part) in (OPEN + 1..).step_by(PART).zip(folded.chunks(PART)) {
                 details {
@@ -49,27 +53,38 @@ impl Step<'_> {
                     div.cards { @for card in part { (card) } }
                 }
             }
-            @if cards.len() < count {
-                p.quiet { "The record has " (counted(count - cards.len(), "more item")) ", which this page leaves out." }
+            @if cards.len() < decided {
+                p.quiet { "This page leaves out the last " (counted(decided - cards.len(), "item")) "." }
             }
         }
     }
 
+    pub fn item(&self, value: Json<'_>) -> Markup {
+        inline(value, &self.format.item)
+    }
+
     pub fn card(&self, number: usize, Item { value, ruling }: &Item<'_>) -> Markup {
         let name = self.decision.for_each.as_ref().map_or("item", |each| &each.name);
-        // Those that only repeat a field of the item would be there twice.
-        let repeats = |path: &str| value.is_some() && path.split('.').next() == Some(name);
+        // One that only repeats a field of the item, or that is given as an output, would be there twice.
+        let is_field =
+            |column: &Column| column.formula.text == column.name && column.name.split('.').next() == Some(name);
+        let is_output = |column: &Column| {
+            let output = ruling.outputs.and_then(|outputs| outputs.get(&column.name));
+            output.zip(ruling.column(&column.name)).is_some_and(|(output, own)| output.source() == own.source())
+        };
         let columns = self.table.columns.iter().enumerate();
-        let columns = columns.filter(|(_, column)| !(column.formula.text == column.name && repeats(&column.name)));
+        let columns = columns.filter(|(_, column)| !(is_output(column) || value.is_some() && is_field(column)));
         let own: Vec<_> =
             columns.filter_map(|(place, column)| Some((place, column, ruling.columns?.get(&column.name)?))).collect();
         html! {
             section.card {
                 h4 { bdi { (Text(name)) } " " (number) }
-                @if let Some(value) = value { p { (inline(*value, &self.format.item)) } }
+                @if let Some(value) = value { p { (self.item(*value)) } }
                 @if !own.is_empty() {
                     p.pairs {
-                        @for (place, column, value) in own { (pair(&column.name, inline(value, &self.format.column(place)))) }
+                        @for (place, column, value) in own {
+                            (pair(&column.name, inline(value, &self.format.column(place))))
+                        }
                     }
                 }
                 (self.beside_its_reasons("Gives", self.outputs(ruling), ruling))

@@ -4,13 +4,15 @@
 //! serves a run that is parked or has failed as well as one that completed.
 
 mod given;
-mod items;
+pub(crate) mod items;
 mod results;
 pub(crate) mod step;
 mod why;
 
+pub(crate) use given::{answer_of, draft_of, in_force_of};
 pub use given::{answers, facts, in_force, source};
 use maud::{Markup, html};
+pub(crate) use results::{anchor, ending, moment, result_panels};
 pub use results::{attribution, decided, results};
 use spine_core::json::Json;
 use spine_core::policy::Policy;

@@ -3,15 +3,16 @@
 use maud::{Markup, html};
 use spine_core::json::Json;
 use spine_core::policy::Policy;
+use spine_runtime::Timestamp;
 use spine_runtime::workflow::Status;
 use spine_runtime::workflow::view::{Entry, EntryKind, HumanView, RecordView};
 
 use super::step::{Ruling, Step};
-use crate::format::PolicyFormat;
+use crate::format::{Format, PolicyFormat};
 use crate::values::{inline, no_value};
 use crate::{Text, words};
 
-/// A panel for each node that gives a result. A run that has not completed has none, and this says why.
+/// A panel for each node that gives a result, the last first. For a run that has not completed, why it has none.
 pub fn results(policy: &Policy, record: RecordView<'_>) -> Markup {
     match record.status() {
         Ok(Status::Completed) => result_panels(policy, &PolicyFormat::of(policy), record, &|_, _| html! {}),
@@ -27,7 +28,7 @@ pub(crate) fn result_panels(
     more: &dyn Fn(Step<'_>, &Entry<'_>) -> Markup,
 ) -> Markup {
     let results = policy.results();
-    let panels = results.chunk_by(|a, b| a.node == b.node).filter_map(|results| {
+    let panels = results.chunk_by(|a, b| a.node == b.node).rev().filter_map(|results| {
         let step = Step::at(policy, format, results[0].node)?;
         let entry = record.entry(&policy.nodes[step.place].id)?;
         let names: Vec<&str> = results.iter().map(|result| policy.names_of(*result).1).collect();
@@ -67,13 +68,20 @@ pub(crate) fn ending(policy: &Policy, record: RecordView<'_>) -> Markup {
         _ if error.code == "cancelled" => "The run was stopped",
         _ => "The run failed",
     };
+    let message = error.message.strip_prefix(&format!("node `{}`: ", error.node)).unwrap_or(&error.message);
+    let format = PolicyFormat::of(policy);
+    let format_of = |name: &str| {
+        let step = Step::named(policy, &format, &error.node);
+        let column = step.and_then(|step| step.column_format(name));
+        column.unwrap_or_else(|| Format::along(name, &|root| format.named(root)))
+    };
     html! {
         div.notice.bad {
             p {
                 b { (what) @if !error.node.is_empty() { " at " bdi { (Text(&error.node)) } } }
                 ", so it has no results and no verdict here is final."
             }
-            p { (words::message(&error.message)) " " span.mark.bad { (Text(&error.code)) } }
+            p { (words::message_with(message, &format_of)) " " span.mark.bad { (Text(&error.code)) } }
         }
     }
 }
@@ -94,15 +102,24 @@ pub fn attribution(entry: &Entry<'_>) -> Markup {
             b { bdi { (Text(&made.decided_by)) } }
             @if let Some(reason) = &made.reason { ": " bdi.string { (Text(reason)) } }
             br;
-            small.quiet { time datetime=(made.at) { (made.at.strftime("%Y-%m-%d %H:%M UTC")) } }
+            small.quiet { (moment(made.at)) }
         }
     }
+}
+
+/// The id of the element that heads the node in this place.
+pub(crate) fn anchor(place: usize) -> String {
+    format!("node-{place}")
+}
+
+pub(crate) fn moment(at: Timestamp) -> Markup {
+    html! { time datetime=(at) { (at.strftime("%Y-%m-%d %H:%M UTC")) } }
 }
 
 impl Step<'_> {
     pub fn heading(&self) -> Markup {
         html! {
-            h3 {
+            h3 id=(anchor(self.place)) {
                 bdi { (Text(&self.policy.nodes[self.place].id)) }
                 @if let Some(name) = &self.table.name { " " bdi.quiet { (Text(name)) } }
             }

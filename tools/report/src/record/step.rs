@@ -6,9 +6,9 @@ use spine_core::policy::{Decision, Policy};
 use spine_core::table::{Table, Then};
 use spine_runtime::workflow::view::{Entry, EntryKind, RecordView, VerdictView};
 
-use super::given::in_force_with;
+use super::given::in_force_of;
 use crate::format::{Format, PolicyFormat, TableFormat};
-use crate::values::{field, inline};
+use crate::values::field;
 use crate::worksheet::Worksheet;
 use crate::{Grid, words};
 
@@ -57,6 +57,10 @@ impl<'a> Step<'a> {
 
     pub fn named(policy: &'a Policy, format: &'a PolicyFormat<'a>, id: &str) -> Option<Self> {
         Self::at(policy, format, policy.position(id)?)
+    }
+
+    pub fn column_format(&self, name: &str) -> Option<Format<'a>> {
+        self.table.columns.iter().position(|column| column.name == name).map(|place| self.format.column(place))
     }
 
     /// What the table gave, the rules that matched, and its steps. At a person's node that is the recommendation.
@@ -113,7 +117,7 @@ impl<'a> Step<'a> {
         };
         match row.map(|row| &row[output]) {
             Some(Then::Computed(formula)) if formula.text.trim() != self.table.outputs[output].name => {
-                html! { " " code.formula { "=\u{A0}" (words::formula(&formula.text)) } }
+                words::source(&formula.text)
             }
             _ => html! {},
         }
@@ -131,15 +135,15 @@ impl<'a> Step<'a> {
     }
 
     pub fn in_force(&self, entry: &Entry<'_>) -> Markup {
+        if matches!(entry.kind, EntryKind::Skipped { .. }) {
+            return html! {};
+        }
         let constants = entry.in_force();
         let date = self.table.columns.iter().find(|column| column.is_date);
         let date_of = |item: VerdictView<'_>| Some(item.columns()?.get(&date?.name)?.source().to_owned());
         let first_date = entry.kind.verdicts().next().and_then(date_of);
         html! {
-            (in_force_with(&constants, |shown| {
-                let constant = self.table.constants.iter().find(|constant| constant.name == shown.name);
-                inline(shown.value, &constant.map(|constant| Format::of_constant(constant)).unwrap_or_default())
-            }))
+            (in_force_of(&constants, &self.table.constants))
             @if !constants.is_empty() && entry.kind.verdicts().any(|item| date_of(item) != first_date) {
                 p.quiet { "These were in force for the first item. The others have dates of their own." }
             }

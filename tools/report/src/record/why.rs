@@ -43,8 +43,7 @@ impl<'a> Step<'a> {
     }
 
     fn value_of(&self, ruling: &Ruling<'_>, name: &str) -> Option<Markup> {
-        let place = self.table.columns.iter().position(|column| column.name == name)?;
-        Some(inline(ruling.column(name)?, &self.format.column(place)))
+        Some(inline(ruling.column(name)?, &self.column_format(name)?))
     }
 
     fn conditions(&self, rule: &Rule, ruling: &Ruling<'_>) -> Markup {
@@ -52,8 +51,10 @@ impl<'a> Step<'a> {
         let cells: Vec<_> =
             columns.filter_map(|(place, column)| Some((place, column, self.table.cell(rule, place)?))).collect();
         if cells.is_empty() {
-            let is_last_resort = self.table.hit_policy == HitPolicy::First && self.table.rules.len() > 1;
-            return html! { p.quiet { @if is_last_resort { "No earlier rule matched." } @else { "It matches every case." } } };
+            if self.table.hit_policy == HitPolicy::First && self.table.rules.len() > 1 {
+                return html! { p { "No earlier rule matched." } p { (self.tested(ruling)) } };
+            }
+            return html! { p.quiet { "It matches every case." } };
         }
         let value_of = |name: &str| self.value_of(ruling, name);
         html! {
@@ -71,6 +72,7 @@ impl<'a> Step<'a> {
                             }
                             None => (condition.words()),
                         }
+                        @if !column.is_step && column.formula.text != column.name { (words::source(&column.formula.text)) }
                     }
                 }
             }
@@ -81,6 +83,7 @@ impl<'a> Step<'a> {
     fn contribution(&self, rule: &Rule) -> Markup {
         html! {
             p.pairs {
+                span.quiet role="img" aria-label="gives" { "→" } " "
                 @for (output, then) in self.table.outputs.iter().zip(&rule.then) {
                     (pair(&output.name, match then {
                         Then::Literal(value) => literal(value, &self.format.outputs.field(&output.name)),
@@ -92,7 +95,7 @@ impl<'a> Step<'a> {
     }
 
     /// The values that the rules were tried on.
-    pub fn tested(&self, ruling: &Ruling<'_>) -> Markup {
+    fn tested(&self, ruling: &Ruling<'_>) -> Markup {
         html! {
             span.pairs {
                 @for column in self.table.columns.iter().filter(|column| column.is_in_grid()) {

@@ -1,3 +1,4 @@
 //! What the pages are made of.
 
 mod pieces;
+mod record;

@@ -1,4 +1,4 @@
-//! Formulas and cells, for someone who does not write them.
+//! A cell as a part of a sentence, such as "is at least 18 and below 50".
 
 use maud::{Markup, html};
 use spine_core::feel::cell::Cell;
@@ -8,75 +8,10 @@ use spine_core::feel::syntax::{Ast, Comparison, Syntax, Test};
 use spine_core::table::Column;
 use spine_core::value::Value;
 
+use super::cell;
 use crate::Text;
 use crate::format::Format;
-use crate::values::{absent, literal, no_value};
-
-/// As it is written, but with words for `null`.
-pub fn formula(text: &str) -> Markup {
-    in_words(text.trim())
-}
-
-fn in_words(text: &str) -> Markup {
-    let mut parts = Vec::new();
-    let mut start = 0;
-    for at in nulls(text) {
-        let before = text[start..at].trim_end();
-        parts.push(match (before.strip_suffix("!="), before.strip_suffix('=')) {
-            (Some(subject), _) => html! { (Text(subject.trim_end())) " " (absent("has a value")) },
-            (_, Some(subject)) => html! { (Text(subject.trim_end())) " " (absent("has no value")) },
-            _ => html! { (Text(&text[start..at])) (no_value()) },
-        });
-        start = at + "null".len();
-    }
-    html! { @for part in parts { (part) } (Text(&text[start..])) }
-}
-
-/// One of Spine's own messages. It writes values as FEEL does, and names and formulas between backticks.
-pub fn message(text: &str) -> Markup {
-    let parts: Vec<&str> = text.split('`').collect();
-    if parts.len().is_multiple_of(2) {
-        return in_words(text);
-    }
-    html! {
-        @for (place, part) in parts.iter().enumerate() {
-            @if place % 2 == 0 { (in_words(part)) } @else { code { (in_words(part)) } }
-        }
-    }
-}
-
-/// Where the word stands on its own, outside strings and quoted names.
-fn nulls(text: &str) -> Vec<usize> {
-    let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
-    let mut found = Vec::new();
-    let mut quote = None;
-    let mut letters = text.char_indices();
-    while let Some((at, letter)) = letters.next() {
-        match (quote, letter) {
-            (Some('"'), '\\') => _ = letters.next(),
-            (Some(open), _) if open == letter => quote = None,
-            (None, '"' | '`') => quote = Some(letter),
-            (None, 'n') if !text[..at].ends_with(is_in_name) => {
-                if text[at..].strip_prefix("null").is_some_and(|rest| !rest.starts_with(is_in_name)) {
-                    found.push(at);
-                }
-            }
-            _ => {}
-        }
-    }
-    found
-}
-
-/// As a grid has it.
-pub fn cell(cell: &Cell) -> Markup {
-    let is_word = |(_, end): (Comparison, &Value)| end.as_str().is_some();
-    match &cell.tests[..] {
-        [Test::Compare(Comparison::Equal, Value::Null)] if cell.negated => absent("has a value"),
-        // In a bare word, `null` is only text.
-        tests if !tests.is_empty() && tests.iter().flat_map(Test::ends).all(is_word) => html! { (Text(&cell.text)) },
-        _ => formula(&cell.text),
-    }
-}
+use crate::values::literal;
 
 /// What a cell asks of its column, in words that can follow the column's name.
 pub struct Condition<'a> {
