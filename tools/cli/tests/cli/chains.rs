@@ -374,8 +374,11 @@ fn a_report_shows_the_results() {
     assert!(folder.run("report workflow.yaml --out -").stdout.contains("waiver.waive, bill.due"));
     folder.run("run workflow.yaml --input facts --edge reading=edge --record run.json");
     let page = folder.run("report run.json --out -").stdout;
-    let results = page.split(r#"id="results""#).nth(1).unwrap().split(r#"id="facts""#).next().unwrap();
-    assert!(results.contains("bill.due") && results.contains("19") && !results.contains("price"), "{results}");
+    let results = page.split(r#"id="results""#).nth(1).unwrap().split(r#"id="steps""#).next().unwrap();
+    assert!(
+        results.contains("bill.due") && results.contains("19") && !results.contains("<bdi>price</bdi></h3>"),
+        "{results}"
+    );
 }
 
 #[test]

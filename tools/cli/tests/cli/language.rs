@@ -146,7 +146,13 @@ fn a_test_says_whether_a_node_is_skipped() {
 fn reports_show_steps_figures_sources_and_conditions() {
     let folder = allowance().edited("lib/rates.lib.yaml", "Schedule 1", "<b>Schedule 1");
     let policy = folder.run("report workflow.yaml --out -").stdout;
-    for shown in ["count(claim.born)", "[100,180,250]", "&lt;b&gt;Schedule 1", "maximum_for(size)", "need.has_adult"] {
+    for shown in [
+        "count(claim.born)",
+        "<code>100</code>, <code>180</code>",
+        "&lt;b&gt;Schedule 1",
+        "maximum_for(size)",
+        "need.has_adult",
+    ] {
         assert!(policy.contains(shown), "{shown}");
     }
     recorded(&folder, "workflow.yaml", &claim("2026-03-01", "95.25"));

@@ -55,7 +55,7 @@ fn the_report_of_a_record_has_the_same_answer() {
     let folder = policy();
     assert_eq!(folder.pipe("run workflow.yaml --input - --record r.json", DECLINED).exit, 0);
     let page = folder.run("report r.json --out - --want offer.answer=accept --vary person.debt");
-    assert!(page.stdout.contains("were 1050, not 1500"), "{}", page.stderr);
+    assert!(crate::report::words(&page.stdout).contains("were 1050 , not 1500"), "{}", page.stderr);
 }
 
 #[test]
