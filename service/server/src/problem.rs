@@ -89,8 +89,17 @@ impl Problem {
 
     /// The detail, for a page.
     pub fn sentence(&self) -> String {
-        let mut letters = self.detail.trim_end_matches('.').chars();
-        format!("{}{}.", letters.next().unwrap_or_default().to_uppercase(), letters.as_str())
+        let mut sentence = self.detail.clone();
+        // A parameter's name keeps its letter case.
+        let starts_with_name =
+            self.fields.first().is_some_and(|(name, _)| !name.is_empty() && sentence.starts_with(name));
+        if let Some(first) = sentence.get_mut(..1).filter(|_| !starts_with_name) {
+            first.make_ascii_uppercase();
+        }
+        if !sentence.ends_with(['.', '?']) {
+            sentence.push('.');
+        }
+        sentence
     }
 
     pub fn log(&self) {

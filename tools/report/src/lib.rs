@@ -28,3 +28,4 @@ pub use page::{STYLESHEET, Style, page};
 pub use panel::{mark, panel};
 pub use text::Text;
 pub use values::{value, values, with_parsed};
+pub use words::message;

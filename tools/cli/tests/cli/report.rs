@@ -78,7 +78,7 @@ fn a_record_shows_its_path_and_the_cell_that_ruled_out_each_other_row() {
     let folder = Folder::new().with("workflow.yaml", WORKFLOW);
     assert_eq!(folder.run("run workflow.yaml --input facts.json --record r.json").exit, 0);
     let html = page(&folder, "r.json");
-    assert_shows(&html, &["price rule 1", "This case 1.5 home no value 1 matched", "2 < 30 ✗ abroad", "3 ✗ >= 30"]);
+    assert_shows(&html, &["price rule 1", "This case 1.50 home no value 1 matched", "2 < 30 ✗ abroad", "3 ✗ >= 30"]);
 
     let altered = std::fs::read_to_string(folder.path("r.json")).unwrap().replace(r#""kg":1.5"#, r#""kg":45"#);
     let folder = folder.with("r.json", altered);

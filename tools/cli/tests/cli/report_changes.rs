@@ -6,7 +6,7 @@ use crate::support::{Folder, TABLE};
 #[test]
 fn a_diff_shows_each_region_with_its_rules_and_an_example() {
     let folder = Folder::new().with("new.dmn.yaml", TABLE.replace("30", "20"));
-    let region = "Before fee = 4.5 Rule: weight < 30 and zone is home (Gebühr) \
+    let region = "Before fee = 4.50 Rule: weight < 30 and zone is home (Gebühr) \
         After fee = weight * 0.80 Rule: weight >= 20 For example fee 4.50 → 16.00";
     assert_shows(&page(&folder, "new.dmn.yaml --against t.dmn.yaml"), &["2 changes", "weight [20..30)", region]);
     assert_shows(&page(&folder, "t.dmn.yaml --against t.dmn.yaml"), &["Both versions decide every case alike"]);

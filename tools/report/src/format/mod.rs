@@ -20,7 +20,7 @@ const MOST_PLACES: u32 = 4;
 /// A list has the format of its items.
 #[derive(Clone, Debug, Default)]
 pub enum Format<'a> {
-    /// Nothing is known, so it is shown as it is.
+    /// Nothing is known.
     #[default]
     Plain,
     /// A number with at least this many decimal places. With none, it is whole.
@@ -107,11 +107,15 @@ impl<'a> Format<'a> {
 
     /// Adds zeros, and never takes a digit away. What is not a plain decimal is left as it is.
     pub fn pad<'t>(&self, number: &'t str) -> Cow<'t, str> {
-        let Self::Places(places) = *self else { return number.into() };
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
         let digits = whole.strip_prefix('-').unwrap_or(whole);
-        let places = places as usize;
+        let places = match self {
+            Self::Places(places) => *places as usize,
+            // It may be money, and a rate is below 1.
+            Self::Plain if !fraction.is_empty() && digits != "0" => 2,
+            _ => return number.into(),
+        };
         if digits.is_empty() || !is_digits(digits) || !is_digits(fraction) || fraction.len() >= places {
             return number.into();
         }

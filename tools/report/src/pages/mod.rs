@@ -18,9 +18,6 @@ use spine_core::policy::{Policy, Role, Source};
 
 use crate::{Style, Text};
 
-/// What every page starts with.
-pub const START: &str = maud::DOCTYPE.0;
-
 pub struct Page {
     title: String,
     /// Stands under the title.

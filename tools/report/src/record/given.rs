@@ -12,12 +12,12 @@ use crate::format::{Format, PolicyFormat};
 use crate::values::{block, inline, literal, no_value};
 use crate::{Text, panel};
 
-/// A panel for each fact, in the policy's order.
-pub fn facts(policy: &Policy, record: RecordView<'_>) -> Markup {
+/// A panel for each fact that `is_shown`, which is given its place in the policy.
+pub fn facts(policy: &Policy, record: RecordView<'_>, is_shown: impl Fn(usize) -> bool) -> Markup {
     let Ok(facts) = record.facts() else { return html! {} };
     html! {
         div.panels.given {
-            @for fact in &policy.facts.fields {
+            @for (_, fact) in policy.facts.fields.iter().enumerate().filter(|(place, _)| is_shown(*place)) {
                 (panel(&fact.name, Origin::Fact, match facts.get(&fact.name) {
                     Some(value) => block(value, &Format::of_shape(&fact.shape)),
                     None => html! { p { (no_value()) } },
@@ -27,12 +27,9 @@ pub fn facts(policy: &Policy, record: RecordView<'_>) -> Markup {
     }
 }
 
-/// A panel for each model's answer, review and draft. It is empty if the record has none.
-pub fn answers(policy: &Policy, record: RecordView<'_>) -> Markup {
-    let format = PolicyFormat::of(policy);
-    let panels: Vec<Markup> =
-        record.entries().filter_map(|entry| answer_of(&format, &entry).or_else(|| draft_of(&entry))).collect();
-    html! { @if !panels.is_empty() { div.panels.given { @for panel in panels { (panel) } } } }
+/// A panel for a model's answer, a review or a draft, if the entry has one.
+pub fn answer(policy: &Policy, entry: &Entry<'_>) -> Option<Markup> {
+    answer_of(&PolicyFormat::of(policy), entry).or_else(|| draft_of(entry))
 }
 
 pub(crate) fn answer_of(format: &PolicyFormat<'_>, entry: &Entry<'_>) -> Option<Markup> {
@@ -47,11 +44,6 @@ pub(crate) fn draft_of(entry: &Entry<'_>) -> Option<Markup> {
     Some(panel(&format!("Draft for {}: advice only", entry.id), Origin::Model, content))
 }
 
-/// Where an edge node's answer came from.
-pub fn source(entry: &Entry<'_>) -> Markup {
-    entry.kind.answer().map(source_of).unwrap_or_default()
-}
-
 fn source_of(answer: &AnswerView<'_>) -> Markup {
     let model = answer.model.as_deref().unwrap_or_default();
     html! {
@@ -61,10 +53,7 @@ fn source_of(answer: &AnswerView<'_>) -> Markup {
 }
 
 /// The value that each dated constant had.
-pub fn in_force(constants: &[InForceView<'_>]) -> Markup {
-    in_force_of(constants, &[])
-}
-
+///
 /// `declared` are the policy's own. They say whether a value has cents, and those that have no dates are listed too.
 pub(crate) fn in_force_of(dated: &[InForceView<'_>], declared: &[Arc<Constant>]) -> Markup {
     let row = |name: &str, value: Markup, from: &str, source: Option<&str>| {

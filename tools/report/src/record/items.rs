@@ -24,9 +24,9 @@ pub struct Item<'a> {
 }
 
 impl Step<'_> {
-    pub fn of_items(&self, verdicts: ItemsView<'_>, record: Option<RecordView<'_>>) -> Markup {
+    pub fn of_items(&self, verdicts: ItemsView<'_>, record: RecordView<'_>) -> Markup {
         let count = verdicts.iter().count();
-        let values = record.and_then(|record| self.item_values(record)).filter(|values| values.len() == count);
+        let values = self.item_values(record).filter(|values| values.len() == count);
         let cards = verdicts.iter().take(MOST_ITEMS).enumerate().map(|(place, verdict)| {
             let ruling = Ruling { shared_columns: verdicts.shared_columns, ..Ruling::of(verdict) };
             self.card(place + 1, &Item { value: values.as_ref().map(|values| values[place]), ruling })
@@ -66,8 +66,10 @@ impl Step<'_> {
     pub fn card(&self, number: usize, Item { value, ruling }: &Item<'_>) -> Markup {
         let name = self.decision.for_each.as_ref().map_or("item", |each| &each.name);
         // One that only repeats a field of the item, or that is given as an output, would be there twice.
-        let is_field =
-            |column: &Column| column.formula.text == column.name && column.name.split('.').next() == Some(name);
+        let is_field = |column: &Column| match column.formula.text.split_once('.') {
+            Some((root, field)) => root == name && (column.name == field || column.name == column.formula.text),
+            None => column.formula.text == name && column.name == name,
+        };
         let is_output = |column: &Column| {
             let output = ruling.outputs.and_then(|outputs| outputs.get(&column.name));
             output.zip(ruling.column(&column.name)).is_some_and(|(output, own)| output.source() == own.source())

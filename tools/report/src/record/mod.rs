@@ -9,11 +9,11 @@ mod results;
 pub(crate) mod step;
 mod why;
 
+pub use given::{answer, facts};
 pub(crate) use given::{answer_of, draft_of, in_force_of};
-pub use given::{answers, facts, in_force, source};
 use maud::{Markup, html};
 pub(crate) use results::{anchor, ending, moment, result_panels};
-pub use results::{attribution, decided, results};
+pub use results::{decided, results};
 use spine_core::json::Json;
 use spine_core::policy::Policy;
 use spine_runtime::workflow::view::{Entry, RecordView};
@@ -37,24 +37,16 @@ pub fn output_text(policy: &Policy, node: &str, output: &str, number: &str) -> S
     PolicyFormat::of(policy).named(node).field(output).pad(number).into_owned()
 }
 
-/// What a node's table gave and why: the rules that matched, its steps, the table, and the values in force.
-///
-/// A table of more than `most_rules` is cut to the rules around those that matched. An edge node has no reasoning.
-pub fn reasoning(policy: &Policy, entry: &Entry<'_>, most_rules: usize) -> Markup {
-    reasoning_with(policy, None, entry, most_rules)
+/// What a node's table gave and why: the rules that matched, and its steps. An edge node has no reasons.
+pub fn reasons(policy: &Policy, record: RecordView<'_>, entry: &Entry<'_>) -> Markup {
+    let format = PolicyFormat::of(policy);
+    Step::named(policy, &format, &entry.id).map(|step| step.of_entry(entry, record)).unwrap_or_default()
 }
 
-/// The same, and each item of a `for_each` has its own fields too, which only the whole record holds.
-pub fn reasoning_in(policy: &Policy, record: RecordView<'_>, entry: &Entry<'_>, most_rules: usize) -> Markup {
-    reasoning_with(policy, Some(record), entry, most_rules)
-}
-
-fn reasoning_with(policy: &Policy, record: Option<RecordView<'_>>, entry: &Entry<'_>, most_rules: usize) -> Markup {
+/// A node's table with the rules that matched, and the values in force. Past `most_rules`, only those and their
+/// neighbours are drawn.
+pub fn table(policy: &Policy, entry: &Entry<'_>, most_rules: usize) -> Markup {
     let format = PolicyFormat::of(policy);
     let Some(step) = Step::named(policy, &format, &entry.id) else { return html! {} };
-    html! {
-        (step.of_entry(entry, record))
-        (step.grid(entry, most_rules))
-        (step.in_force(entry))
-    }
+    html! { (step.grid(entry, most_rules)) (step.in_force(entry)) }
 }

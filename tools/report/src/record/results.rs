@@ -94,7 +94,7 @@ pub fn decided(policy: &Policy, entry: &Entry<'_>) -> Markup {
 }
 
 /// Who decided at a node, if anyone did.
-pub fn attribution(entry: &Entry<'_>) -> Markup {
+fn attribution(entry: &Entry<'_>) -> Markup {
     let Some(made) = entry.decision() else { return html! {} };
     html! {
         p {
@@ -142,10 +142,10 @@ impl Step<'_> {
                 }
             }
             EntryKind::Human(human) if !human.is_asked => html! {
-                (self.of_entry(entry, Some(record)))
+                (self.of_entry(entry, record))
                 p.quiet { small { "The policy asks no person about this verdict." } }
             },
-            _ => self.of_entry(entry, Some(record)),
+            _ => self.of_entry(entry, record),
         }
     }
 

@@ -64,7 +64,7 @@ impl<'a> Step<'a> {
     }
 
     /// What the table gave, the rules that matched, and its steps. At a person's node that is the recommendation.
-    pub fn of_entry(&self, entry: &Entry<'_>, record: Option<RecordView<'_>>) -> Markup {
+    pub fn of_entry(&self, entry: &Entry<'_>, record: RecordView<'_>) -> Markup {
         match &entry.kind {
             EntryKind::Policy(verdict) => self.of_ruling("Gives", &Ruling::of(*verdict)),
             EntryKind::Human(human) => {

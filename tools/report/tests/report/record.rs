@@ -33,7 +33,7 @@ fn a_value_has_its_cents_by_its_name() {
         "income 3400.00 essential_spending 2479.50"
     );
     assert_eq!(shown("capacity", r#"{"affordable":920.5,"band":"none"}"#), "band none affordable 920.50");
-    assert_eq!(shown("unknown", r#"{"income":1.5}"#), "income 1.5");
+    assert_eq!(shown("unknown", r#"{"a":1.5,"b":0.5,"c":3,"d":-1.125}"#), "a 1.50 b 0.5 c 3 d -1.125");
     let output = |name, json| words(&record::output(&policy, "outcome", name, json::parse(json).unwrap().root()));
     assert_eq!(
         [output("repayment", "0"), output("months", "6"), output("repayment", "null")],
@@ -61,9 +61,11 @@ fn a_value_in_a_line_has_no_brackets_and_keeps_its_items_apart() {
 
 #[test]
 fn the_facts_and_answers_of_a_record_are_all_there() {
-    let facts = of_stored("parked-1", record::facts);
+    let facts = of_stored("parked-1", |policy, run| record::facts(policy, run, |_| true));
     assert!(facts.contains("letter fact My flight") && facts.contains("plan basic travellers 3"), "{facts}");
-    let answers = of_stored("parked-1", record::answers);
+    let answers = of_stored("parked-1", |policy, run| {
+        maud::html! { @for panel in run.entries().filter_map(|entry| record::answer(policy, &entry)) { (panel) } }
+    });
     for shown in ["reading model-derived cause delay", "kind meal kind meal kind alcohol", "A delay is covered."] {
         assert!(answers.contains(shown), "{shown} in {answers}");
     }
@@ -83,8 +85,8 @@ fn only_a_completed_run_has_results() {
 }
 
 #[test]
-fn the_reasoning_of_a_node_needs_only_its_entry() {
-    let of = |node| of_stored("parked-1", |policy, run| record::reasoning(policy, &run.entry(node).unwrap(), 60));
+fn the_reasons_of_a_node_are_read_from_a_parked_record() {
+    let of = |node| of_stored("parked-1", |policy, run| record::reasons(policy, run, &run.entry(node).unwrap()));
     assert!(of("outcome").starts_with("Recommends action pay"), "{}", of("outcome"));
     let third = "3 kind alcohol Gives points 5 excluded true Why Rule 2 Never covered kind is alcohol";
     assert!(of("lines").contains(third), "{}", of("lines"));

@@ -2,8 +2,7 @@
 
 use maud::{Markup, html};
 use spine_core::policy::{Policy, Source};
-use spine_report::record::{decided, reasoning_in, shown, source};
-use spine_report::{Text, mark, panel, values};
+use spine_report::{Text, mark, record};
 use spine_runtime::workflow::Origin;
 use spine_runtime::workflow::view::{Entry, EntryKind, RecordView};
 
@@ -36,38 +35,29 @@ impl<'a> Evidence<'a> {
 
     /// The facts, the models' answers, their reviews and the drafts.
     pub fn given(&self) -> Markup {
-        let policy = self.policy;
-        let mut facts = Vec::new();
-        for (place, fact) in policy.facts.fields.iter().enumerate() {
-            let value = self.record.facts().ok().and_then(|facts| facts.get(&fact.name));
-            if let Some(value) = value.filter(|_| self.sources.contains(&Source::Fact(place))) {
-                facts.push(panel(&fact.name, Origin::Fact, shown(policy, &fact.name, value)));
-            }
-        }
         let (mut answers, mut reviews, mut drafts) = (Vec::new(), Vec::new(), Vec::new());
         for entry in self.entries() {
-            let answer =
-                |origin, value| panel(&entry.id, origin, html! { (shown(policy, &entry.id, value)) (source(&entry)) });
-            match &entry.kind {
-                EntryKind::Edge(given) => answers.push(answer(Origin::Model, given.value)),
-                EntryKind::Review(given) => reviews.push(answer(Origin::Review, given.value)),
-                EntryKind::Human(human) => {
-                    let title = format!("For {}. It is advice, and decides nothing", entry.id);
-                    drafts.extend(human.draft.iter().map(|draft| panel(&title, Origin::Model, values(draft.value))));
-                }
-                _ => {}
-            }
+            let panels = match entry.kind {
+                EntryKind::Edge(_) => &mut answers,
+                EntryKind::Review(_) => &mut reviews,
+                _ => &mut drafts,
+            };
+            panels.extend(record::answer(self.policy, &entry));
         }
         html! {
-            (section("Facts of record", facts))
+            @if self.sources.iter().any(|source| matches!(source, Source::Fact(_))) {
+                h2 { "Facts of record" }
+                (record::facts(self.policy, self.record, |place| self.sources.contains(&Source::Fact(place))))
+            }
             (section("What models made of them", answers))
             (section("What reviewers made of that", reviews))
             (section("Draft", drafts))
         }
     }
 
-    pub fn reasoning(&self, entry: &Entry<'a>) -> Markup {
-        reasoning_in(self.policy, self.record, entry, MOST_RULES)
+    /// The reasons for a node's recommendation, and its table.
+    pub fn recommending(&self, entry: &Entry<'a>) -> Markup {
+        html! { (record::reasons(self.policy, self.record, entry)) (record::table(self.policy, entry, MOST_RULES)) }
     }
 
     /// A panel for each node with a table, but for `except`.
@@ -75,11 +65,13 @@ impl<'a> Evidence<'a> {
         let step = |entry: Entry<'a>| {
             let below = self.policy.position(&entry.id).map(|place| self.policy.bearing_on(place)).unwrap_or_default();
             let is_from_model = below.into_iter().any(|source| self.policy.is_edge(source));
+            let table = record::table(self.policy, &entry, MOST_RULES);
             html! {
                 section.panel.verdict {
                     h3 { bdi { (Text(&entry.id)) } " " (mark(if is_from_model { Origin::VerdictFromModel } else { Origin::Verdict })) }
-                    (decided(self.policy, &entry))
-                    (self.reasoning(&entry))
+                    (record::decided(self.policy, &entry))
+                    (record::reasons(self.policy, self.record, &entry))
+                    @if !table.0.is_empty() { details { summary { "Its table" } (table) } }
                 }
             }
         };

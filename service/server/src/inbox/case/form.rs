@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use spine_report::record::output;
-use spine_report::{Text, Text as message, mark, with_parsed};
+use spine_report::{Text, mark, message, with_parsed};
 use spine_runtime::workflow::Origin;
 
 use super::answer::{Action, Answer, Asked, REASON, Slip};

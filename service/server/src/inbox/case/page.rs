@@ -76,7 +76,7 @@ fn asking(
             div { (evidence.given()) }
             div.wide {
                 h2 id="reasoning" { "The table that recommends" }
-                @if let Some(entry) = record.entry(node) { div.panel { (evidence.reasoning(&entry)) } }
+                @if let Some(entry) = record.entry(node) { div.panel { (evidence.recommending(&entry)) } }
                 @if !earlier.is_empty() { h2 { "Earlier verdicts" } }
                 @for step in earlier { (step) }
             }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use spine_core::policy::Policy;
 use spine_report::record::{decided, results};
-use spine_report::{Text, Text as message};
+use spine_report::{Text, message};
 use spine_runtime::workflow::Status;
 use spine_runtime::workflow::view::{Entry, RecordView};
 
@@ -51,7 +51,7 @@ pub fn render(app: &App, caller: &Caller, case: &Case) -> Result<Markup> {
         }
         (evidence.given())
         @if !steps.is_empty() {
-            details.steps { summary { "Each step, with its table" } @for step in steps { (step) } }
+            details.steps { summary { "Each step, with its reasons" } @for step in steps { (step) } }
         }
     })
 }

@@ -45,7 +45,7 @@ fn cents_follow_amounts_through_formulas_and_leave_ratios_and_counts_alone() {
         ("round half up(order.rate * 3, 2)", "1.50"),
         ("order.price / order.paid", "0.5"),
         ("100 * order.price / order.paid", "50"),
-        ("order.rate * order.count", "1.5"),
+        ("order.rate * order.count", "1.50"),
         ("order.count + 1", "4"),
         ("count(order.lines)", "2"),
         ("floor(order.price)", "10"),

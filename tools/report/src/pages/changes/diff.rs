@@ -124,10 +124,6 @@ fn example(change: &Change) -> Markup {
         @for moved in &change.results { p { b { bdi { (Text(&moved.name)) } } " " (arrow(&moved.old, &moved.new)) } }
         @if change.columns.len() <= OPEN_COLUMNS { (columns) } @else { details.facts { summary { "Its columns and steps" } (columns) } }
         (facts(html! { "Its facts" }, &example.facts))
-        details.facts {
-            summary { "To run it" }
-            code { (Text(&example.facts)) }
-            @for (key, json) in example.more() { br; (key) ": " code { (Text(json)) } }
-        }
+        @for (key, json) in example.more() { (facts(html! { "Its " (key) }, &json)) }
     }
 }

@@ -68,7 +68,7 @@ pub fn of_record(replayed: &Replayed, wish: Option<&Wish<'_>>, effort: Effort<'_
         @if let Some(what_if) = what_if { (section("what-if", "What would change it", what_if)) }
         (case.steps(is_completed))
         (section("more", "The rest of the record", html! {
-            (fold("facts", "Facts of record", record::facts(workflow, record)))
+            (fold("facts", "Facts of record", record::facts(workflow, record, |_| true)))
             @if !in_force.0.is_empty() { (fold("in-force", "Values in force for the workflow", in_force)) }
             (case.other_nodes(is_completed))
             (extra("The path that it took", html! {
