@@ -60,7 +60,8 @@ pub fn inline(value: Json<'_>, format: &Format<'_>) -> Markup {
             "" => absent("empty text"),
             text if text.trim().is_empty() => absent("blank text"),
             // A schema may let an amount be given as a string.
-            text => html! { bdi.string { (Text(format.pad(text))) } },
+            text if matches!(format, Format::Places(_)) => html! { bdi.string { (Text(format.pad(text))) } },
+            text => html! { bdi.string { (Text(text)) } },
         },
         Kind::Array if value.items().next().is_none() => absent("no items"),
         Kind::Array if value.items().all(is_short) => html! {
