@@ -27,5 +27,5 @@ pub use grid::{Grid, Matched};
 pub use page::{STYLESHEET, Style, page};
 pub use panel::{mark, panel};
 pub use text::Text;
-pub use values::{value, values, with_parsed};
+pub use values::{moment, value, values, with_parsed};
 pub use words::message;

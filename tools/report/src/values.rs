@@ -10,6 +10,7 @@ use spine_core::json::{self, Json, Kind};
 use spine_core::limits;
 use spine_core::text::counted;
 use spine_core::value::Value;
+use spine_runtime::Timestamp;
 
 use crate::Text;
 use crate::format::Format;
@@ -36,6 +37,11 @@ pub fn value(value: Json<'_>) -> Markup {
 /// A value with a line for each of its fields, and its items numbered.
 pub fn values(root: Json<'_>) -> Markup {
     block(root, &Format::Plain)
+}
+
+/// As in "1 Jan 2027, 06:04 UTC".
+pub fn moment(at: Timestamp) -> Markup {
+    html! { time datetime=(at) { (at.strftime("%-d %b %Y, %H:%M UTC")) } }
 }
 
 /// Words that stand where a value would.

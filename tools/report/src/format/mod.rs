@@ -10,6 +10,7 @@ use std::rc::Rc;
 pub use infer::{PolicyFormat, TableFormat};
 use spine_core::Decimal;
 use spine_core::domain::Set;
+use spine_core::json::{Json, Kind};
 use spine_core::library::Constant;
 use spine_core::shape::{Form, Object, Scalar, Shape, Union};
 use spine_core::value::Value;
@@ -103,6 +104,24 @@ impl<'a> Format<'a> {
             (Self::Places(0), Self::Plain) | (Self::Plain, Self::Places(0)) => Self::Plain,
             (Self::Plain, known) | (known, _) => known,
         }
+    }
+
+    /// The same JSON text, but for the zeros that its numbers gain.
+    pub fn pad_all(&self, value: Json<'_>) -> String {
+        if value.kind() == Kind::Number {
+            return self.pad(value.source()).into_owned();
+        }
+        let items = value.items().map(|item| (item, self.clone()));
+        let members = value.members().map(|(name, member)| (member, self.field(&name.string())));
+        let start = value.range().start;
+        let mut text = String::new();
+        let mut copied = 0;
+        for (part, format) in items.chain(members) {
+            text += &value.source()[copied..part.range().start - start];
+            text += &format.pad_all(part);
+            copied = part.range().end - start;
+        }
+        text + &value.source()[copied..]
     }
 
     /// Adds zeros, and never takes a digit away. What is not a plain decimal is left as it is.

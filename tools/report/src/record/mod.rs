@@ -12,7 +12,7 @@ mod why;
 pub use given::{answer, facts};
 pub(crate) use given::{answer_of, draft_of, in_force_of};
 use maud::{Markup, html};
-pub(crate) use results::{anchor, ending, moment, result_panels};
+pub(crate) use results::{anchor, ending, result_panels};
 pub use results::{decided, results};
 use spine_core::json::Json;
 use spine_core::policy::Policy;
@@ -35,6 +35,11 @@ pub fn output(policy: &Policy, node: &str, output: &str, value: Json<'_>) -> Mar
 /// A number with its output's decimal places, for a form's field. Any other text is left as it is.
 pub fn output_text(policy: &Policy, node: &str, output: &str, number: &str) -> String {
     PolicyFormat::of(policy).named(node).field(output).pad(number).into_owned()
+}
+
+/// An output's JSON text for a form's field, with each number in it padded to its decimal places.
+pub fn padded(policy: &Policy, node: &str, output: &str, value: Json<'_>) -> String {
+    PolicyFormat::of(policy).named(node).field(output).pad_all(value)
 }
 
 /// What a node's table gave and why: the rules that matched, and its steps. An edge node has no reasons.

@@ -3,13 +3,12 @@
 use maud::{Markup, html};
 use spine_core::json::Json;
 use spine_core::policy::Policy;
-use spine_runtime::Timestamp;
 use spine_runtime::workflow::Status;
 use spine_runtime::workflow::view::{Entry, EntryKind, HumanView, RecordView};
 
 use super::step::{Ruling, Step};
 use crate::format::{Format, PolicyFormat};
-use crate::values::{inline, no_value};
+use crate::values::{inline, moment, no_value};
 use crate::{Text, words};
 
 /// A panel for each node that gives a result, the last first. For a run that has not completed, why it has none.
@@ -110,10 +109,6 @@ fn attribution(entry: &Entry<'_>) -> Markup {
 /// The id of the element that heads the node in this place.
 pub(crate) fn anchor(place: usize) -> String {
     format!("node-{place}")
-}
-
-pub(crate) fn moment(at: Timestamp) -> Markup {
-    html! { time datetime=(at) { (at.strftime("%Y-%m-%d %H:%M UTC")) } }
 }
 
 impl Step<'_> {

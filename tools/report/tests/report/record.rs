@@ -53,6 +53,18 @@ fn a_fields_number_is_only_ever_padded() {
 }
 
 #[test]
+fn every_number_in_a_fields_json_is_padded_and_the_rest_is_kept() {
+    let policy = loan();
+    let padded = |output, text| record::padded(&policy, "outcome", output, json::parse(text).unwrap().root());
+    assert_eq!(
+        padded("repayment", r#" [3, "4.5", [ 0.1,1.005 ], 1e3, null]"#),
+        r#"[3.00, "4.5", [ 0.10,1.005 ], 1e3, null]"#
+    );
+    assert_eq!(padded("unknown", r#"{"2.5": {"a" : 2.5}, "b": 6}"#), r#"{"2.5": {"a" : 2.50}, "b": 6}"#);
+    assert_eq!([padded("months", "6"), padded("repayment", "6")], ["6", "6.00"]);
+}
+
+#[test]
 fn a_value_in_a_line_has_no_brackets_and_keeps_its_items_apart() {
     let html = with_parsed(r#"{"a": [1, "x"], "b": ["x, y", "z"], "c": [{"d": null}], "e": " "}"#, value);
     assert_eq!(words(&html), "a 1 , x b x, y z c d no value e blank text");
@@ -75,7 +87,7 @@ fn the_facts_and_answers_of_a_record_are_all_there() {
 fn only_a_completed_run_has_results() {
     let results = of_stored("record-1", record::results);
     let decided = "amount 120 changed 250.49999999999999999";
-    let by = "Overridden by Handler 7 : Wine is not covered 2026-12-25 16:40 UTC";
+    let by = "Overridden by Handler 7 : Wine is not covered 25 Dec 2026, 16:40 UTC";
     assert!(
         results.starts_with("payment Gives paid 120") && results.contains(decided) && results.contains(by),
         "{results}"

@@ -18,7 +18,7 @@ use super::claims::Invariants;
 use super::findings::Findings;
 use super::{Page, details, extra, fold, section};
 use crate::format::PolicyFormat;
-use crate::record::{self, anchor, ending, in_force_of, moment, result_panels};
+use crate::record::{self, anchor, ending, in_force_of, result_panels};
 use crate::values::{absent, inline};
 use crate::{Graph, Text, with_parsed};
 
@@ -53,7 +53,7 @@ pub fn of_record(replayed: &Replayed, wish: Option<&Wish<'_>>, effort: Effort<'_
     let label = label.ok().filter(|label| !label.trim().is_empty());
     let summary = html! {
         @if label.is_some() { "A case of " bdi { (Text(&policy)) } " · " }
-        (moment(record.started_at()?)) " · " (replayed.status().as_str()) " · replayed identically"
+        (crate::moment(record.started_at()?)) " · " (replayed.status().as_str()) " · replayed identically"
     };
     let body = html! {
         @if is_completed {
