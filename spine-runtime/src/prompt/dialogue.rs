@@ -1,5 +1,7 @@
 //! The questions, in order. Each function gives `None` if the person leaves without deciding.
 
+use spine_core::json;
+
 use super::keyboard::Keyboard;
 use super::screen;
 use crate::workflow::{AskPerson, Choice, Graph};
@@ -133,6 +135,26 @@ impl<'a, G: Graph> Dialogue<'a, G> {
                 Some(word) => return Some(word),
                 None => screen::say(&format!("Type {}.", words.join(" or "))),
             }
+        }
+    }
+}
+
+impl Choice {
+    /// The declared value that was meant, as JSON. Letter case counts only where it tells two apart.
+    fn declared(&self, typed: &str) -> Option<&String> {
+        let (values, quoted) = (self.values.as_ref()?, json::quoted(typed));
+        let mut alike = values.iter().filter(|value| value.to_lowercase() == quoted.to_lowercase());
+        values.iter().find(|value| **value == quoted).or_else(|| alike.next().filter(|_| alike.next().is_none()))
+    }
+
+    /// What a person typed. Text needs no quotes. Whatever is not JSON
+    /// becomes a string, for `check` to refuse in the output's terms.
+    fn as_json(&self, typed: &str) -> String {
+        let may_be_json = !self.is_text || typed.starts_with('"') || (self.is_optional && typed == "null");
+        match self.declared(typed) {
+            Some(value) => value.clone(),
+            None if may_be_json && crate::from_json::<crate::RawJson>(typed).is_ok() => typed.to_owned(),
+            None => json::quoted(typed),
         }
     }
 }

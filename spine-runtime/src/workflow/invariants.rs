@@ -47,7 +47,7 @@ impl<G: Graph> Run<G> {
         read::from_bytes(facts.as_bytes(), |json, faults| self.graph.plan().policy().facts.read(json, faults))
     }
 
-    fn trial(&self, place: usize, proposed: &[Value]) -> Result<Trial, Error> {
+    pub fn trial(&self, place: usize, proposed: &[Value]) -> Result<Trial, Error> {
         let workflow = self.graph.plan().policy();
         let decided = |node: usize| if node == place { Some(proposed) } else { self.given(node).overridden() };
         if let Some(trial) = self.graph.loaded_trial(&self.facts, &self.answers, decided) {

@@ -1,6 +1,7 @@
 //! The step at which a named person decides.
 
 use spine_core::error;
+use spine_core::policy::Trial;
 use spine_core::record::Record;
 
 use super::decision::{Decision, Made};
@@ -80,6 +81,12 @@ impl<G: Graph> AskPerson<G> {
     /// [`ErrorKind::InvalidDecision`], saying what is wrong.
     pub fn check(&self, decision: &Decision) -> Result<(), Error> {
         self.make(decision, self.run.updated_at).map(|_| ())
+    }
+
+    /// What every node would give after a decision, if everyone who is asked later accepts.
+    #[doc(hidden)]
+    pub fn look_ahead(&self, decision: &Decision) -> Result<Trial, Error> {
+        self.run.trial(self.question.node, &self.make(decision, self.run.updated_at)?.outputs)
     }
 
     /// Takes the person's decision, and goes on.

@@ -86,24 +86,6 @@ impl Choice {
         };
         node.table.outputs.iter().enumerate().map(choice).collect()
     }
-
-    /// The declared value that was meant, as JSON. Letter case counts only where it tells two apart.
-    pub(crate) fn declared(&self, typed: &str) -> Option<&String> {
-        let (values, quoted) = (self.values.as_ref()?, json::quoted(typed));
-        let mut alike = values.iter().filter(|value| value.to_lowercase() == quoted.to_lowercase());
-        values.iter().find(|value| **value == quoted).or_else(|| alike.next().filter(|_| alike.next().is_none()))
-    }
-
-    /// What a person typed, at the terminal. Text needs no quotes. Whatever is not JSON
-    /// becomes a string, for `check` to refuse in the output's terms.
-    pub(crate) fn as_json(&self, typed: &str) -> String {
-        let may_be_json = !self.is_text || typed.starts_with('"') || (self.is_optional && typed == "null");
-        match self.declared(typed) {
-            Some(value) => value.clone(),
-            None if may_be_json && crate::from_json::<crate::RawJson>(typed).is_ok() => typed.to_owned(),
-            None => json::quoted(typed),
-        }
-    }
 }
 
 /// Reads JSON that this crate has just written.

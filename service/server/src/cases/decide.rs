@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use spine_core::table::Table;
+use spine_runtime::Step;
 use spine_runtime::workflow::AskPerson;
-use spine_runtime::workflow::view::RecordView;
-use spine_runtime::{Decision, ErrorKind, Step, Timestamp};
 
+use super::consider::Considered;
 use super::handover::role_name;
 use super::search::Term;
-use super::{Case, Changes, Handover, Next, Outcome, State, access, switch};
+use super::{Case, Changes, Outcome, State, access, switch};
 use crate::app::App;
 use crate::auth::{Caller, Role};
 use crate::policies::PolicyVersion;
@@ -74,43 +74,6 @@ impl Question {
     pub fn is_one_of_several(&self) -> bool {
         human_nodes(&self.policy).count() > 1
     }
-
-    /// Works out where a decision leads, and stores nothing. It was made with `Decision::by(&caller.name)`.
-    ///
-    /// An override that makes a later table fail is refused, since the person can still choose another.
-    pub fn consider(self, decision: &Decision) -> Result<Considered> {
-        let Self { case, policy, ask } = self;
-        ask.check(decision).map_err(|why| refusal(&why))?;
-        let node = ask.node().to_owned();
-        // Only an override needs a reason.
-        let is_override = ask.check(&decision.clone().reason("")).is_err();
-        let handover = Handover::of(&case, Next::of(&policy, &case, ask.decide(decision, Timestamp::now())));
-        if is_override {
-            require_no_failure(&handover)?;
-        }
-        Ok(Considered { case, node, is_override, handover })
-    }
-}
-
-/// A decision that its node permits, and where it leaves the case.
-pub struct Considered {
-    case: Case,
-    node: String,
-    is_override: bool,
-    pub handover: Handover,
-}
-
-fn require_no_failure(handover: &Handover) -> Result<()> {
-    let Some(record) = handover.record() else { return Ok(()) };
-    let tape = snapshots::parse(record)?;
-    // No decision has a part in an agent's answer.
-    let failure = RecordView::new(tape.root()).error().filter(|error| error.code != ErrorKind::GateRejected.code());
-    let Some(error) = failure else { return Ok(()) };
-    let cause = error.message.trim_start_matches(&format!("node `{}`: ", error.node));
-    let why = format!("with these values `{}` fails, so choose others: {cause}", error.node);
-    let mut problem = Problem::invalid("/outputs", &why).at_node(Some(&error.node));
-    problem.detail = why;
-    Err(problem)
 }
 
 impl Considered {
@@ -202,11 +165,4 @@ fn standing(case: &Case) -> String {
 fn not_waiting(decided: Option<&(String, String)>, why: &str) -> Problem {
     let who = decided.map(|(node, name)| format!("{name} has already decided `{node}`, and "));
     Problem::conflict("not-waiting", who.unwrap_or_default() + why)
-}
-
-/// The inbox shows the detail to a person, so it has no pointer in it.
-fn refusal(why: &spine_runtime::Error) -> Problem {
-    let mut problem = Problem::rejected("", why);
-    problem.detail = why.to_string();
-    problem
 }

@@ -7,6 +7,7 @@
 
 mod access;
 mod changes;
+mod consider;
 mod decide;
 mod handover;
 mod list;

@@ -35,6 +35,11 @@ impl Request {
         self.head.uri.path()
     }
 
+    /// The path and the query, as they were sent.
+    pub fn address(&self) -> &str {
+        self.head.uri.path_and_query().map_or("/", |address| address.as_str())
+    }
+
     /// What stood at `{name}` in the route's path.
     pub fn path(&self, name: &str) -> &str {
         find(&self.path, name).unwrap_or_default()

@@ -43,8 +43,9 @@ impl<'a> Query<'a> {
     pub fn filter(&self, request: &Request) -> Result<Filter<'a>> {
         request.check_query(filter_names().chain(["after", "limit"]))?;
         let mut filter = Filter::read(|name| self.get(name))?;
+        filter.is_queue = filter.state == Some(State::AwaitingPerson);
         if self.get("order").is_none() {
-            filter.is_newest_first = filter.state != Some(State::AwaitingPerson);
+            filter.is_newest_first = !filter.is_queue;
         }
         Ok(filter)
     }

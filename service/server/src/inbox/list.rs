@@ -58,10 +58,14 @@ fn results(app: &App, caller: &Caller, query: &Query<'_>, filter: &Filter<'_>, p
     let overridden = app.store.read(|tx| search::having(tx, Term::Overridden, &seqs))?;
     // Someone who searches the waiting cases for a decided one must not conclude that it is lost.
     let elsewhere = match filter.text.and(filter.state) {
-        Some(_) => app.store.read(|tx| search::count(tx, caller, &Filter { state: None, ..filter.clone() }))? - count,
+        Some(_) => {
+            app.store
+                .read(|tx| search::count(tx, caller, &Filter { state: None, is_queue: false, ..filter.clone() }))?
+                - count
+        }
         None => 0,
     };
-    let is_queue = filter.state == Some(State::AwaitingPerson) && !query.is_narrowed();
+    let is_queue = filter.is_queue && !query.is_narrowed();
     let order = if filter.is_newest_first { "Newest first." } else { "Oldest first." };
     Ok(html! {
         p role="status" {
@@ -76,7 +80,7 @@ fn results(app: &App, caller: &Caller, query: &Query<'_>, filter: &Filter<'_>, p
             }
             @if count > 1 { " " span.quiet { (order) } }
             @if elsewhere > 0 {
-                " " a href=(query.link(ALL, &[("state", None)])) { "This search also finds " (counted(elsewhere)) " in another state." }
+                " " a href=(query.link(ALL, &[("state", None)])) { "This search also finds " (counted(elsewhere)) " outside this list." }
             } @else if count == 0 && filter.text.is_some() {
                 " " span.quiet { "Search for whole words of a case's label or key." }
             }

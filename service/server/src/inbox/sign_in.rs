@@ -1,21 +1,25 @@
 //! Signing in with a person's token, and out again.
 
 use maud::html;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::layout::{self, redirect};
 use super::session::{self, Session, field};
-use super::{case, trouble};
+use super::{case, list, trouble};
 use crate::app::App;
 use crate::auth::{self, Kind};
 use crate::http::{Request, Response};
 use crate::problem::{Problem, Result};
 
 pub const PATH: &str = "/inbox/sign-in";
+const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-');
 
 /// Only the inbox's own pages, so that a link cannot send someone elsewhere once they have signed in.
-fn own_page(path: &str) -> Option<&str> {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "/-_".contains(c);
-    (path.starts_with("/inbox/") && !path.starts_with("/inbox/sign-") && path.chars().all(is_plain)).then_some(path)
+fn own_page(address: &str) -> Option<&str> {
+    let (path, query) = address.split_once('?').unwrap_or((address, ""));
+    let is_plain = path.chars().all(|c| c.is_ascii_alphanumeric() || "/-_".contains(c));
+    let is_ours = super::has_path(path) && !path.starts_with("/inbox/sign-");
+    (is_ours && is_plain && query.chars().all(|c| c.is_ascii_graphic())).then_some(address)
 }
 
 /// Where someone was going.
@@ -28,9 +32,11 @@ struct Errand<'a> {
 
 /// For a request that has no session.
 pub fn ask(request: &Request) -> Response {
-    let Some(next) = own_page(request.whole_path()) else { return redirect(PATH) };
+    // The first page is not every person's, so signing in chooses it.
+    let address = if request.is_post() { request.whole_path() } else { request.address() };
+    let Some(next) = own_page(address).filter(|next| *next != list::WAITING) else { return redirect(PATH) };
     if !request.is_post() {
-        return redirect(&format!("{PATH}?next={next}"));
+        return redirect(&format!("{PATH}?next={}", utf8_percent_encode(next, IN_QUERY)));
     }
     // A post from another site comes without the cookie, and must not fill in a form of ours.
     let is_kept = session::check_origin(request).is_ok() && case::id_in(next).is_some();

@@ -196,7 +196,8 @@ fn searches_find_what_a_scan_does_and_so_does_an_index_that_an_upgrade_builds() 
 fn a_word_is_found_in_any_letter_case_and_a_search_is_only_ever_text() {
     let folder = refund::labelled(&[]);
     let server = Setup::new().workflows(&folder).start();
-    let customers = ["Zoë O'Brien-Straße", "ΟΔΥΣΣΕΑΣ İpek", "a%b_c\\ 50%", "राम\0\n\u{202E}", &"long".repeat(2000)];
+    let customers =
+        ["Zoë O'Brien-Straße", "ΟΔΥΣΣΕΑΣ İpek Łukasz", "a%b_c\\ 50%", "राम\0\n\u{202E}", &"long".repeat(2000)];
     let submit = |(nth, customer): (usize, &str)| {
         server.admin().submit(&refund::of_customer(
             "refund",
@@ -212,7 +213,7 @@ fn a_word_is_found_in_any_letter_case_and_a_search_is_only_ever_text() {
         ("ZOË", &[0]),
         ("zoe\u{308} strasse", &[0]),
         ("o’brien zoe", &[0]),
-        ("οδυσσέας ipek", &[1]),
+        ("οδυσσέας ipek lukasz", &[1]),
         ("50%", &[2]),
         ("राम", &[3]),
         ("रम", &[]),
@@ -239,6 +240,7 @@ fn a_filter_that_cannot_be_read_is_refused() {
     for (query, field, why) in [
         ("persn=Ada", "persn", "did you mean `person`"),
         ("overridden=yes", "overridden", "give `true` or `false`"),
+        ("role=", "role", "give a name"),
         ("order=random", "order", "give `newest` or `oldest`"),
         ("from=2026-02-30", "from", "write a day as"),
         ("to=2026-03-01T12:00:00Z", "to", "write a day as"),

@@ -39,6 +39,8 @@ pub struct Filter<'a> {
     pub to: Option<Date>,
     pub is_unheld: bool,
     pub is_newest_first: bool,
+    /// It leaves out a case that the caller sees only for having decided an earlier node.
+    pub is_queue: bool,
 }
 
 impl<'a> Filter<'a> {
@@ -48,14 +50,15 @@ impl<'a> Filter<'a> {
             text: parsed(&query, "q", search)?.filter(|text| !text.is_empty()),
             state: parsed(&query, "state", State::parse)?,
             outcome: parsed(&query, "outcome", Outcome::parse)?,
-            workflow: query("workflow"),
-            role: query("role"),
-            person: query("person"),
+            workflow: parsed(&query, "workflow", name)?,
+            role: parsed(&query, "role", name)?,
+            person: parsed(&query, "person", name)?,
             is_overridden: parsed(&query, "overridden", |word| either(word, "true", "false"))?,
             from: parsed(&query, "from", day)?,
             to: parsed(&query, "to", day)?,
             is_unheld: parsed(&query, "unheld", only_true)?.is_some(),
             is_newest_first: parsed(&query, "order", |word| either(word, "newest", "oldest"))?.unwrap_or(false),
+            is_queue: false,
         };
         if filter.from.zip(filter.to).is_some_and(|(from, to)| from > to) {
             return Err(Problem::invalid("to", "the last day is before the first"));
@@ -77,6 +80,10 @@ fn search(text: &str) -> Result<&str, String> {
         return Err(format!("search for at most {LONGEST_SEARCH} characters"));
     }
     Ok(text.trim())
+}
+
+fn name(text: &str) -> Result<&str, String> {
+    if text.is_empty() { Err("give a name, or leave it out".to_owned()) } else { Ok(text) }
 }
 
 fn either(word: &str, yes: &str, no: &str) -> Result<bool, String> {

@@ -15,11 +15,11 @@ const LONGEST_PART: usize = 200;
 
 /// An expression in SQL: the id of the case that supersedes the case `c`.
 ///
-/// That is the one which replaced it. If it was never emitted, and never can be, it is the later one that stands.
+/// That is the one which replaced it. If it has not been emitted, it is the later one that stands.
 pub const SUPERSEDED_BY: &str = "COALESCE(
     (SELECT later.id FROM cases later WHERE later.supersedes = c.id),
     (SELECT s.case_id FROM case_labels own JOIN standing s ON s.workflow = c.workflow AND s.key_sha256 = own.key_sha256
-     WHERE own.case_seq = c.seq AND s.case_seq > c.seq AND (c.outcome IS NULL OR c.reason = 'superseded')))";
+     WHERE own.case_seq = c.seq AND s.case_seq > c.seq AND COALESCE(c.outcome, '') NOT IN ('emit', 'supersede')))";
 
 pub struct Naming {
     workflow: String,
@@ -65,9 +65,10 @@ fn one_line(part: &str) -> String {
 
 /// Removes a case's label, and the words that came from its facts. Its idempotency key still finds it.
 pub fn forget(tx: &mut Tx<'_>, seq: i64) -> Result<()> {
-    let Some(row) = tx.optional("DELETE FROM case_labels WHERE case_seq = $1 RETURNING words", params![seq])? else {
+    let Some(row) = tx.optional("SELECT words FROM case_labels WHERE case_seq = $1", params![seq])? else {
         return Ok(());
     };
+    tx.execute("UPDATE case_labels SET label = NULL, words = '' WHERE case_seq = $1", params![seq])?;
     let mut edits = Edits::default();
     edits.remove(seq, row.get::<String>(0)?.split_whitespace().map(Term::Word));
     edits.store(tx)

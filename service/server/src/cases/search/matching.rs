@@ -74,7 +74,9 @@ fn matching(tx: &mut Tx<'_>, caller: &Caller, filter: &Filter<'_>) -> Result<Cas
     }
     if !caller.has(Role::Read) {
         let mut theirs = waits_for(&caller.acts_as);
-        theirs.push(Term::DecidedBy(&caller.name));
+        if !filter.is_queue {
+            theirs.push(Term::DecidedBy(&caller.name));
+        }
         search.keep_any(&theirs)?;
     }
     if filter.from.is_some() || filter.to.is_some() {
@@ -92,7 +94,6 @@ fn matching(tx: &mut Tx<'_>, caller: &Caller, filter: &Filter<'_>) -> Result<Cas
         search.remove(&waits_for(&held))?;
     }
     match filter.state {
-        Some(State::AwaitingPerson) if !caller.has(Role::Read) => search.keep_any(&waits_for(&caller.acts_as))?,
         Some(state) => search.keep_states(&[state.as_str()])?,
         None if search.left.is_none() => search.keep_states(State::WORDS)?,
         None => {}

@@ -12,6 +12,8 @@ pub fn words(text: &str) -> BTreeSet<String> {
     // By way of capitals, so that `ß` meets `SS`, and a final sigma the other one.
     let folded: String =
         plain.flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect();
+    // A stroke is an accent that Unicode does not take apart.
+    let folded = folded.replace('ł', "l").replace('ø', "o").replace('đ', "d");
     let words = folded.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c));
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }

@@ -4,7 +4,7 @@ use spine_core::digest::sha256;
 use spine_core::json::{self, Json};
 use spine_core::read;
 use spine_core::table::Output;
-use spine_report::record::output_text;
+use spine_report::record::padded;
 use spine_runtime::workflow::Choice;
 use spine_runtime::workflow::view::DecisionView;
 use spine_runtime::{Decision, RawJson, from_json};
@@ -61,20 +61,14 @@ impl<'a> Asked<'a> {
     pub fn all(question: &'a Question) -> Result<Vec<Self>> {
         let outputs = question.table().outputs.iter().zip(question.ask.outputs());
         let asked = |(place, (output, choice)): (usize, (&'a Output, Choice))| {
-            let recommended =
-                json::parse(&choice.recommended).map_err(|_| Problem::internal("an output is not JSON"))?;
-            let mut field =
-                Field::new(format!("output-{place}"), &output.name, &output.shape, Some(recommended.root()));
-            match (&mut field.control, &choice.values) {
-                // The order in which they were declared.
-                (Control::Select(options), Some(declared)) => options.clone_from(declared),
-                (Control::Text, _) if !choice.is_text => {
-                    field.prefilled =
-                        output_text(&question.policy.checked, question.ask.node(), &output.name, &field.prefilled);
-                }
-                _ => {}
-            }
+            let not_json = |_| Problem::internal("an output is not JSON");
+            let recommended = json::parse(&choice.recommended).map_err(not_json)?;
+            let with_cents = padded(&question.policy.checked, question.ask.node(), &output.name, recommended.root());
             drop(recommended);
+            let mut field = Field::of_output(place, output, json::parse(&with_cents).map_err(not_json)?.root());
+            if let (Control::Select(options), Some(in_declared_order)) = (&mut field.control, &choice.values) {
+                options.clone_from(in_declared_order);
+            }
             Ok(Self { output, confirmation: choice.from_model.then(|| format!("confirm-{place}")), choice, field })
         };
         outputs.enumerate().map(asked).collect()
@@ -92,14 +86,11 @@ impl<'a> Asked<'a> {
             Ok(value) => Some(json::written(|out| declared.shape.write(&value, out)))
                 .filter(|new| *new != self.choice.recommended),
             Err(why) => {
-                slips.push(self.slip(format!("This cannot be used: {}.", why.to_string().replace('`', ""))));
+                let faults = why.faults().iter().map(|fault| fault.message.replace('`', ""));
+                slips.extend(faults.map(|fault| self.field.slip(format!("This cannot be used: {fault}."))));
                 None
             }
         }
-    }
-
-    fn slip(&self, words: impl Into<String>) -> Slip {
-        Slip::at(&self.field.name, &self.field.label, words)
     }
 }
 
@@ -164,7 +155,9 @@ impl Answer {
             if is_edited && !asked.choice.may_override {
                 slips.push(Slip::of_whole(format!("The policy lets nobody change {}.", asked.output.name)));
             } else if change.is_some() && action == Action::Accept {
-                slips.push(asked.slip("You changed this, so it is an override. Review it as one, or change it back."));
+                slips.push(
+                    asked.field.slip("You changed this, so it is an override. Review it as one, or change it back."),
+                );
             }
             // Setting a model's figure confirms it, so one that is kept is not set.
             if let Some(new) = change.as_ref().and_then(|new| from_json::<RawJson>(new).ok()) {
@@ -203,7 +196,7 @@ impl Answer {
                 "You gave a reason to override, and then chose to accept. Review the override, or clear the reason."
                     .to_owned()
             }
-            (_, 0) => "An override needs a reason.".to_owned(),
+            _ if !self.reason().contains(char::is_alphanumeric) => "An override needs a reason.".to_owned(),
             (_, length) if length > LONGEST_PROSE => {
                 format!("Give at most {LONGEST_PROSE} characters. This has {length}.")
             }

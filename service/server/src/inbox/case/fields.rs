@@ -3,11 +3,12 @@
 //! Nobody reads or types JSON. An object has a field for each member, and a list of plain values a line for each item.
 //! A field that comes back as it was sent keeps the recommended value, even one that a field cannot hold exactly.
 
-use spine_core::json::{self, Json, Kind};
-use spine_core::read;
+use spine_core::json::{self, Json, Kind, ObjectWriter};
 use spine_core::shape::{Form, Shape};
+use spine_core::table::Output;
 use spine_core::text::is_control;
 use spine_core::value::Value;
+use spine_core::{Decimal, read};
 
 use super::answer::{Answer, Slip};
 use super::wanted::wanted;
@@ -16,6 +17,8 @@ pub struct Field {
     /// Made of places, since an output may be called anything.
     pub name: String,
     pub label: String,
+    /// The label after those of the fields around it.
+    title: String,
     pub shape: Shape,
     pub control: Control,
     /// What it holds until it is changed.
@@ -30,20 +33,29 @@ pub enum Control {
     Select(Vec<String>),
     /// A list of values of this shape.
     Lines(Shape),
-    /// By key.
-    Members(Vec<(String, Field)>),
+    Members(Vec<Member>),
     /// A blank one comes last, for an item to add.
     Items(Vec<Field>),
     /// It has no fixed parts to fill in.
     Fixed,
 }
 
+/// The label of its field is its key.
+pub struct Member {
+    pub field: Field,
+    /// Its key is written even if it has no value.
+    is_required: bool,
+}
+
 impl Field {
-    pub fn new(name: String, label: &str, shape: &Shape, value: Option<Json<'_>>) -> Self {
+    /// The field of the output at this place.
+    pub fn of_output(place: usize, output: &Output, value: Json<'_>) -> Self {
+        Self::new(format!("output-{place}"), output.name.clone(), output.name.clone(), &output.shape, Some(value))
+    }
+
+    fn new(name: String, label: String, title: String, shape: &Shape, value: Option<Json<'_>>) -> Self {
         let value = value.filter(|value| !value.is_null());
         let items = || value.into_iter().flat_map(Json::items);
-        let part =
-            |place: usize, label: &str, shape: &Shape, value| Self::new(format!("{name}-{place}"), label, shape, value);
         let (control, prefilled) = match shape.inner() {
             Form::Scalar(_, set) => match set.members() {
                 Some(members) => {
@@ -52,34 +64,49 @@ impl Field {
                 }
                 None => (Control::Text, value.map(plain).unwrap_or_default()),
             },
-            Form::List(list) if list.item.as_scalar().is_some() => {
+            Form::List(list) if list.item.as_scalar().is_some() && items().all(fits_on_a_line) => {
                 (Control::Lines(list.item.clone()), Vec::from_iter(items().map(plain)).join("\n"))
             }
             Form::List(list) => {
                 let items = items().map(Some).chain([None]).enumerate();
-                let items = items.map(|(place, item)| part(place, &format!("{label} {}", place + 1), &list.item, item));
+                let items = items.map(|(place, item)| {
+                    let number = place + 1;
+                    Self::new(
+                        format!("{name}-{place}"),
+                        format!("{label} {number}"),
+                        format!("{title} {number}"),
+                        &list.item,
+                        item,
+                    )
+                });
                 (Control::Items(items.collect()), String::new())
             }
             Form::Object(object) => {
                 let members = object.fields.iter().enumerate().map(|(place, member)| {
                     let value = value.and_then(|value| value.get(&member.name));
-                    (member.name.clone(), part(place, &member.name, &member.shape, value))
+                    let title = format!("{title}, {}", member.name);
+                    let field = Self::new(format!("{name}-{place}"), member.name.clone(), title, &member.shape, value);
+                    Member { field, is_required: member.required }
                 });
                 (Control::Members(members.collect()), String::new())
             }
             _ => (Control::Fixed, String::new()),
         };
         let recommended = value.map_or_else(|| "null".to_owned(), Json::canonical);
-        Self { name, label: label.to_owned(), shape: shape.clone(), control, prefilled, recommended }
+        Self { name, label, title, shape: shape.clone(), control, prefilled, recommended }
     }
 
     pub fn current<'a>(&'a self, answer: &'a Answer) -> &'a str {
         answer.get(&self.name).unwrap_or(&self.prefilled)
     }
 
+    pub fn slip(&self, words: impl Into<String>) -> Slip {
+        Slip::at(&self.name, &self.title, words)
+    }
+
     fn parts(&self) -> Vec<&Self> {
         match &self.control {
-            Control::Members(members) => members.iter().map(|(_, member)| member).collect(),
+            Control::Members(members) => members.iter().map(|member| &member.field).collect(),
             Control::Items(items) => items.iter().collect(),
             _ => Vec::new(),
         }
@@ -106,7 +133,7 @@ impl Field {
         let mut single = |shape: &Shape, typed: &str, line: Option<usize>| {
             single_value(shape, typed).unwrap_or_else(|| {
                 let place = line.map(|line| format!("On line {line}: ")).unwrap_or_default();
-                slips.push(Slip::at(&self.name, &self.label, format!("{place}Give {}.", wanted(shape))));
+                slips.push(self.slip(format!("{place}Give {}.", wanted(shape))));
                 "null".to_owned()
             })
         };
@@ -118,11 +145,20 @@ impl Field {
                 list(lines.map(|(number, line)| single(item, line, Some(number))).collect())
             }
             Control::Items(items) => {
-                list(items.iter().filter(|item| !item.is_blank(answer)).map(|item| item.read(answer, slips)).collect())
+                let is_kept = |(place, item): &(usize, &Self)| {
+                    !item.is_blank(answer) || (*place + 1 < items.len() && !item.is_edited(answer))
+                };
+                list(items.iter().enumerate().filter(is_kept).map(|(_, item)| item.read(answer, slips)).collect())
             }
             Control::Members(members) => json::written(|out| {
-                let members = members.iter().map(|(key, member)| (key.as_str(), member.read_member(answer, slips)));
-                json::write_object(members.filter(|(_, json)| json != "null"), out, |json, out| out.push_str(&json));
+                let mut object = ObjectWriter::new(out);
+                for Member { field, is_required } in members {
+                    let json = field.read_member(answer, slips);
+                    if *is_required || json != "null" {
+                        object.raw(&field.label, &json);
+                    }
+                }
+                object.end();
             }),
             Control::Fixed => self.recommended.clone(),
         }
@@ -138,13 +174,19 @@ impl Field {
         if matches!(self.shape.inner(), Form::List(_)) {
             return "[]".to_owned();
         }
-        slips.push(Slip::at(&self.name, &self.label, format!("Give {}.", wanted(&self.shape))));
+        slips.push(self.slip(format!("Give {}.", wanted(&self.shape))));
         json
     }
 }
 
 fn list(items: Vec<String>) -> String {
     format!("[{}]", items.join(","))
+}
+
+/// Whether it would come back as it is, from a line of a box in which another line was changed.
+fn fits_on_a_line(item: Json<'_>) -> bool {
+    let is_plain = |text: &str| !text.is_empty() && text.trim() == text && !text.contains(is_control);
+    !item.is_null() && (item.kind() != Kind::String || is_plain(&item.string()))
 }
 
 /// A value without its quotes. A character that a browser would drop or hide is spelt out.
@@ -164,7 +206,9 @@ pub fn tidy(typed: &str) -> String {
 
 fn single_value(shape: &Shape, typed: &str) -> Option<String> {
     let (scalar, set) = shape.as_scalar().filter(|_| !typed.is_empty())?;
-    let json = if scalar.is_text() { json::quoted(typed) } else { typed.to_owned() };
+    // People write `.5` and `05`, which JSON does not.
+    let as_number = || Decimal::from_str_exact(typed).map_or_else(|_| typed.to_owned(), |number| number.to_string());
+    let json = if scalar.is_text() { json::quoted(typed) } else { as_number() };
     let value: Value = read::from_bytes(json.as_bytes(), |json, faults| shape.read(json, faults)).ok()?;
     (!value.is_null() && set.contains(&value)).then_some(json)
 }

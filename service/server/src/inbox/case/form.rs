@@ -157,7 +157,7 @@ impl Form<'_> {
         let or_none = if field.shape.may_be_null() { ". Leave it empty for none" } else { "" };
         let lines = || html! { textarea id=(name) name=(name) rows="3" aria-invalid=[invalid] aria-describedby=(note) { (current) } };
         let (control, hint) = match &field.control {
-            Control::Members(members) => return self.group(field, members.iter().map(|(_, member)| member), ""),
+            Control::Members(members) => return self.group(field, members.iter().map(|member| &member.field), ""),
             Control::Items(items) => {
                 return self.group(field, items.iter(), "Fill in the last item to add it. Empty an item to remove it");
             }

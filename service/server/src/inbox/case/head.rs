@@ -52,7 +52,7 @@ impl Head {
                     b { "This case is superseded. " }
                     @match case.outcome {
                         Some(Outcome::Emit | Outcome::Supersede) => "Its results no longer stand. ",
-                        Some(_) => "A later case about the same thing was issued first. ",
+                        Some(_) => "A later case about the same thing has been issued. ",
                         None => "A later case about the same thing has been issued, so nothing that is decided here will be. ",
                     }
                     a href=(super::path(later)) { "See the case that supersedes it" }

@@ -6,6 +6,7 @@ mod evidence;
 mod fields;
 mod form;
 mod head;
+mod later;
 mod news;
 mod page;
 mod preview;
@@ -19,7 +20,6 @@ use maud::html;
 use news::News;
 use page::page;
 use preview::Preview;
-use spine_runtime::Decision;
 use spine_runtime::workflow::view::RecordView;
 
 use super::{Session, list, redirect};
@@ -85,13 +85,10 @@ fn take(app: &App, session: &Session, id: &str, answer: &Answer) -> Result<Respo
 
 fn preview(app: &App, session: &Session, question: &Question, answer: &Answer, filled: &Filled) -> Result<Response> {
     let outputs = Asked::all(question)?;
-    let accepting =
-        outputs.iter().fold(Decision::by(&session.caller.name), |all, asked| all.confirm(&asked.output.name));
-    let leads_to = |decision| Question::of(app, question.case.clone())?.consider(decision).map(|it| it.handover);
-    let (overridden, accepted) = (&leads_to(&filled.decision)?, &leads_to(&accepting)?);
+    let handover = &Question::of(app, question.case.clone())?.consider(&filled.decision)?.handover;
     let head = Head::read(app, &question.case)?;
     let is_superseded = head.superseded_by.is_some();
-    let preview = Preview { question, outputs: &outputs, answer, filled, overridden, accepted, is_superseded };
+    let preview = Preview { question, outputs: &outputs, answer, filled, handover, is_superseded };
     let content = html! { (head.render(&question.case)) (preview.render(session)?) };
     Ok(session.page(200, &format!("Check your override: {}", head.title), content))
 }

@@ -1,28 +1,25 @@
 //! What an override leads to, before it is final. The run is taken on as it would be, and nothing is stored.
 
 use maud::{Markup, html};
-use spine_core::json::{self, Json};
-use spine_core::policy::{Policy, Source};
-use spine_report::record::shown;
-use spine_report::{Text, with_parsed};
-use spine_runtime::workflow::view::{Entry, EntryKind, RecordView};
+use spine_core::json;
+use spine_report::Text;
 
 use super::answer::{Answer, Asked, Filled};
 use super::fields::{Control, plain};
 use super::form::value;
+use super::later;
 use super::unusual::{self, Unusual};
+use crate::auth::Role;
 use crate::cases::{Handover, Outcome, Question, State};
 use crate::inbox::{Session, layout};
 use crate::problem::Result;
-use crate::snapshots;
 
 pub struct Preview<'a> {
     pub question: &'a Question,
     pub outputs: &'a [Asked<'a>],
     pub answer: &'a Answer,
     pub filled: &'a Filled,
-    pub overridden: &'a Handover,
-    pub accepted: &'a Handover,
+    pub handover: &'a Handover,
     pub is_superseded: bool,
 }
 
@@ -31,7 +28,9 @@ impl Preview<'_> {
         let Self { question, outputs, answer, filled, .. } = *self;
         let unusual = unusual::unusual(question.table(), question.ask.matched_rule_index(), outputs, &filled.changes);
         let usual = self.with_usual_values(&unusual);
-        let later = self.later_verdicts()?;
+        let is_issued = matches!(self.handover, Handover::End(ending) if ending.outcome == Outcome::Emit);
+        let sees_all = session.caller.has(Role::Read) || (is_issued && !self.is_superseded);
+        let later = later::verdicts(question, &filled.decision, sees_all)?;
         Ok(html! {
             div.preview {
                 h2 { "Check your override" }
@@ -145,27 +144,9 @@ impl Preview<'_> {
         }
     }
 
-    /// The nodes that read this one, up to the next that asks a person.
-    fn later_verdicts(&self) -> Result<Vec<Markup>> {
-        let policy = &*self.question.policy.checked;
-        let overridden = snapshots::parse(self.overridden.record().unwrap_or("{}"))?;
-        let accepted = snapshots::parse(self.accepted.record().unwrap_or("{}"))?;
-        let (overridden, accepted) = (RecordView::new(overridden.root()), RecordView::new(accepted.root()));
-        let place = self.question.place();
-        let mut verdicts = Vec::new();
-        for (later, node, _) in policy.decisions().filter(|(later, ..)| *later > place) {
-            let Some(new) = overridden.entry(&node.id).and_then(|entry| outputs_of(&entry)) else { break };
-            if policy.bearing_on(later).contains(&Source::Node(place)) {
-                let old = accepted.entry(&node.id).and_then(|entry| outputs_of(&entry));
-                verdicts.push(compared(policy, &node.id, &new, old.as_deref()));
-            }
-        }
-        Ok(verdicts)
-    }
-
     fn what_follows(&self) -> Markup {
         html! {
-            @match self.overridden {
+            @match self.handover {
                 Handover::Rest(rest) if rest.state == State::AwaitingPerson => {
                     "The case then waits for " (Text(rest.role.as_deref().unwrap_or("a person"))) " at "
                     (Text(rest.node.as_deref().unwrap_or_default())) "."
@@ -179,29 +160,6 @@ impl Preview<'_> {
                     "The case then ends, and nothing is issued: " (layout::outcome_words(ending.outcome).to_lowercase())
                     @if let Some(reason) = &ending.reason { " (" (Text(reason)) ")" } "."
                 }
-            }
-        }
-    }
-}
-
-/// As JSON. There are none at a node that still asks a person, whose question this is not.
-fn outputs_of(entry: &Entry<'_>) -> Option<String> {
-    match &entry.kind {
-        EntryKind::Human(human) if human.is_asked && human.decision.is_none() => None,
-        EntryKind::ForEach(items) => Some(json::written(|out| items.write_outputs(out))),
-        EntryKind::Skipped { .. } => Some("null".to_owned()),
-        kind => kind.verdict()?.outputs().map(Json::canonical),
-    }
-}
-
-fn compared(policy: &Policy, node: &str, new: &str, old: Option<&str>) -> Markup {
-    let side = |json: &str| with_parsed(json, |value| shown(policy, node, value));
-    html! {
-        section.panel.verdict {
-            h3 { bdi { (Text(node)) } " " @if old == Some(new) { span.mark { "not changed" } } @else { span.mark.flag { "changed" } } }
-            div.sides {
-                div { p.quiet { "With your decision" } (side(new)) }
-                @if let Some(old) = old.filter(|old| *old != new) { div { p.quiet { "If you accepted" } (side(old)) } }
             }
         }
     }

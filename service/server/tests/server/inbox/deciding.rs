@@ -21,7 +21,7 @@ fn a_slip_stores_nothing_and_keeps_what_was_typed() {
         (&[ACCEPT, CONFIRM, REASON], "You gave a reason to override, and then chose to accept"),
         (&[OVERRIDE, ("output-1", "200"), ("reason", &"é".repeat(2001))], "at most 2000 characters. This has 2001"),
         (&[OVERRIDE, CONFIRM, REASON, ("output-1", " 250.50 ")], "Nothing was changed"),
-        (&[OVERRIDE, ("output-1", "200"), ("reason", " ")], "needs a reason"),
+        (&[OVERRIDE, ("output-1", "200"), ("reason", " \u{200B}")], "needs a reason"),
         (&[OVERRIDE, REASON, ("output-1", "1,200")], r#"value="1,200""#),
         (&[OVERRIDE, REASON, ("output-1", "-1")], "No wine</textarea>"),
         (&[OVERRIDE, CONFIRM, REASON, ("output-2", "other")], "lets nobody change basis"),

@@ -65,6 +65,8 @@ fn a_superseded_case_says_so_at_the_top_whether_it_has_ended_or_waits() {
     );
     ada.decide(&waiting, &[ACCEPT]).expect(303);
     shows(&ada.case(&waiting), 200, &link);
+    server.admin().post(&format!("/api/v1/cases/{waiting}/erase"), "{}").expect(200);
+    shows(&ada.case(&waiting), 200, &link);
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn lists_and_objects_are_filled_in_without_json() {
     shows(&page, 200, ">1\n2</textarea>");
     assert!(!words(&page).contains("\":") && !words(&page).contains("null"), "{}", words(&page));
     let slips = ada.decide(&id, &[OVERRIDE, REASON, ("output-2-0", "1\r\n\r\nx"), ("output-2-1-1-1", "7")]);
-    says(&slips, 422, &["codes : On line 3: Give a whole number", "due : Give a date"]);
+    says(&slips, 422, &["codes : On line 3: Give a whole number", "extra, plan 2, due : Give a date"]);
 
     let replaced =
         [("output-2-1-0-0", ""), ("output-2-1-0-1", ""), ("output-2-1-1-0", "2026-07-01"), ("output-2-1-1-1", "7")];
@@ -89,4 +89,25 @@ fn lists_and_objects_are_filled_in_without_json() {
     assert_eq!(overridden(&server, &ada, &replaced), expected);
     let expected = json!({"codes": [], "plan": [{"due": "2026-05-01", "sum": 5}]});
     assert_eq!(overridden(&server, &ada, &[("output-2-0", "")]), expected);
+}
+
+#[test]
+fn what_was_not_touched_is_kept_exactly() {
+    let schema = json!({
+        "type": "object", "required": ["lines", "note", "cost"],
+        "properties": {
+            "lines": {"type": "array", "items": {"type": "string"}},
+            "note": {"type": ["string", "null"]},
+            "cost": {"type": "number", "multipleOf": 0.01},
+        },
+    });
+    let recommended = r#"{expression: '{lines: ["Flat 2\nHigh St", "", " hotel"], note: null, cost: 110}'}"#;
+    let (server, ada) = with_output("schema: extra.json", recommended, &schema);
+    let page = ada.case(&waiting(&server));
+    let name_of =
+        |label: &str| page.text.split(&format!("\">{label}</label>")).next().unwrap().rsplit('"').next().unwrap();
+    shows(&page, 200, &format!(r#"name="{}" value="110.00""#, name_of("cost")));
+    let typed = [(name_of("lines 1"), "Flat 2\r\nHigh St"), (name_of("lines 4"), "new"), (name_of("cost"), ".5")];
+    let expected = json!({"lines": ["Flat 2\nHigh St", "", " hotel", "new"], "note": null, "cost": 0.5});
+    assert_eq!(overridden(&server, &ada, &typed), expected);
 }

@@ -37,7 +37,7 @@ fn a_decided_case_is_found_again_by_its_label_and_only_by_those_who_may_see_it()
     ada.decide(&hardship(&server, "Maria Okafor", "HL-1"), &[ACCEPT]).expect(303);
     says(&ada.get("/inbox?q=OKAFOR"), 200, &["1 case.", "Maria Okafor · HL-1 loan_hardship Issued · decided by Ada"]);
     let among_waiting = "/inbox?q=okafor&state=awaiting_person";
-    says(&ada.get(among_waiting), 200, &["No case matches. This search also finds 1 case in another state."]);
+    says(&ada.get(among_waiting), 200, &["No case matches. This search also finds 1 case outside this list."]);
     for path in ["/inbox?q=okafor", among_waiting, "/inbox/cases?person=Ada"] {
         let page = bo.get(path);
         says(&page, 200, &["No case matches."]);

@@ -33,9 +33,16 @@ fn signing_in_leads_back_to_the_case_and_never_off_the_site() {
     let server = Server::start();
     let ((path, _), stranger, token) = (waiting(&server), server.client(""), server.person("Ada", &["read"]).token);
     assert_eq!(stranger.get(&path).header("location"), format!("/inbox/sign-in?next={path}"));
-    for (next, expected) in
-        [(&*path, &*path), ("//example.invalid", "/inbox"), ("/inbox/..//example.invalid", "/inbox")]
-    {
+    let search = "/inbox?q=a%26b&state=terminal";
+    shows(&stranger.get(stranger.get(search).header("location")), 200, r#"value="/inbox?q=a%26b&amp;state=terminal""#);
+    for (next, expected) in [
+        (&*path, &*path),
+        (search, search),
+        ("/inbox?q=\r\nx: y", "/inbox"),
+        ("/inboxes", "/inbox"),
+        ("//example.invalid", "/inbox"),
+        ("/inbox/..//example.invalid", "/inbox"),
+    ] {
         let headers = [("origin", "https://spine.invalid"), ("sec-fetch-site", "same-origin")];
         let answer = stranger.send("POST", "/inbox/sign-in", &headers, &encoded(&[("token", &token), ("next", next)]));
         assert_eq!(answer.header("location"), expected);
