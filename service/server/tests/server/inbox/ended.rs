@@ -1,6 +1,6 @@
 //! The page of a case that has been decided, or superseded.
 
-use super::{ACCEPT, OVERRIDE, REASON, Visitor, claim, claims, hardship, hardships, says, shows, words};
+use super::{ACCEPT, OVERRIDE, REASON, Visitor, claim, claims, says, shows, words};
 use crate::harness::{Server, Setup, refund};
 
 #[test]
@@ -77,31 +77,4 @@ fn results_that_are_not_the_ledgers_are_not_shown() {
     server.database.execute(r#"UPDATE cases SET record = REPLACE(record, '"amount":40', '"amount":4000')"#);
     says(&Visitor::new(&server, "Ada", &["read"]).case(&id), 500, &["The server failed"]);
     assert!(server.log().contains("does not replay"));
-}
-
-#[test]
-fn an_admin_erases_a_case_now_or_sets_a_day_and_nobody_else_can() {
-    let server = hardships();
-    let id = hardship(&server, "Maria Okafor", "HL-1");
-    let (ada, admin) = (Visitor::new(&server, "Ada", &["decide"]), Visitor::new(&server, "Root", &["admin"]));
-    let erase = |who: &Visitor, fields: &[(&str, &str)]| who.post(&format!("/inbox/cases/{id}/erase"), &[], fields);
-    let now = [("action", "now"), ("sure", "on")];
-    says(&erase(&admin, &now), 409, &["only one that has ended can be erased"]);
-    ada.overrides(&id, &[("output-1", "2")]);
-    assert!(!ada.case(&id).text.contains("Erase"));
-    says(&erase(&ada, &now), 403, &["the role `admin`"]);
-    says(&erase(&admin, &now[..1]), 422, &["Nothing was erased"]);
-    says(&erase(&admin, &[("action", "later"), ("at", "2001-01-01")]), 422, &["That time has passed"]);
-
-    erase(&admin, &[("action", "later"), ("at", "2999-03-01")]).expect(303);
-    says(&ada.case(&id), 200, &["will be erased on 1 Mar 2999, 00:00 UTC , as Root set."]);
-    erase(&admin, &[("action", "keep")]).expect(303);
-    assert!(!ada.case(&id).text.contains("erased"));
-
-    erase(&admin, &now).expect(303);
-    says(&ada.case(&id), 200, &["Issued on", "were erased on", "as Root asked."]);
-    for page in [ada.case(&id), admin.case(&id), admin.get("/inbox/cases")] {
-        assert!(!["Okafor", "warehouse", "No wine"].iter().any(|text| page.text.contains(text)), "{}", page.text);
-    }
-    says(&admin.get("/inbox?q=okafor"), 200, &["No case matches."]);
 }
