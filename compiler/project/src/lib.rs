@@ -31,6 +31,7 @@ pub mod rows;
 pub mod schema;
 pub mod test;
 pub mod whatif;
+pub mod wording;
 
 pub use case::{Case, Given};
 pub use check::{Checked, check, check_snapshot, check_with};

@@ -10,6 +10,12 @@ const LOOKED_AT: u64 = 1 << 18;
 
 /// Refuses to go on if `path` is a file that holds something, and `is_own` does not know how it starts.
 pub fn check(path: &Path, is_own: fn(&str) -> bool) -> Outcome {
+    if path.is_symlink() && !path.exists() {
+        return Err(Exit::Invalid.because(format_args!(
+            "{} is a link to a file that is not there: name that file, or delete the link first",
+            path.display()
+        )));
+    }
     if !path.is_file() {
         return Ok(());
     }

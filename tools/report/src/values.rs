@@ -10,6 +10,7 @@ use spine_core::json::{self, Json, Kind};
 use spine_core::limits;
 use spine_core::text::counted;
 use spine_core::value::Value;
+use spine_project::wording::unit_of_days;
 use spine_runtime::Timestamp;
 
 use crate::Text;
@@ -61,6 +62,9 @@ pub fn literal(value: &Value, format: &Format<'_>) -> Markup {
 pub fn inline(value: Json<'_>, format: &Format<'_>) -> Markup {
     match value.kind() {
         Kind::Null => no_value(),
+        Kind::Number if matches!(format, Format::Days) => {
+            html! { code { (value.source()) } " " (unit_of_days(value.source())) }
+        }
         Kind::Boolean | Kind::Number => html! { code { (format.pad(value.source())) } },
         Kind::String => match &*value.string() {
             "" => absent("empty text"),

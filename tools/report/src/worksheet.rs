@@ -41,7 +41,7 @@ impl<'a> Worksheet<'a> {
             lines.push(Line {
                 kind: column.is_date.then_some("date"),
                 name: &column.name,
-                formula: words::formula(&column.formula.text),
+                formula: words::formula_of(column),
                 value: value.map(|value| inline(value, &self.format.column(place))),
                 instead: if column.is_shown() { "for each item" } else { "not recorded" },
             });

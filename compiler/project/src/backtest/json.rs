@@ -186,7 +186,7 @@ fn by(by: &By, out: &mut String) {
             By::Rules(rules) => {
                 json::write_array(rules, members.key("rules"), |rule, out| out.push_str(&rule.number.to_string()));
                 json::write_array(rules, members.key("conditions"), |rule, out| {
-                    json::write_string(&rule.conditions, out)
+                    json::write_string(&rule.conditions.to_string(), out)
                 });
                 json::write_array(rules, members.key("notes"), |rule, out| {
                     json::write_optional(rule.note.as_deref(), out)

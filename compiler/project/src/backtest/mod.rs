@@ -9,6 +9,7 @@ mod json;
 mod records;
 mod result;
 mod rows;
+mod rule;
 mod rules;
 mod survey;
 mod tally;
@@ -23,8 +24,9 @@ use finding::{Change, Finding, SetApart};
 pub use impact::{Bin, Extreme, Flow, Impact, Spread};
 pub use result::{Apart, Backtest, Count, Example, Figures, Group, Move, Pair, Reason, Shift, Source};
 use rows::Comparison;
+pub use rule::Rule;
+pub use rules::By;
 use rules::RuleBook;
-pub use rules::{By, Rule};
 use spine_core::policy::{Indexed, Node, Policy};
 use spine_core::value::Value;
 use spine_core::{Date, Decimal, read, text};
@@ -141,12 +143,15 @@ fn of_rows(
             let survey = Survey::new(options, &Known { versions, given, rows: None, first: Some(&text) })?;
             let case = text.as_bytes();
             tally.add(comparison.compare(|| path.display().to_string(), case, [Ok(case), Ok(case)], &survey))?;
-            return Ok(tally.finish());
+            return tally.finish();
         }
     };
     let before = rows.converter(&facts_of(comparison.old).beside(&facts))?;
     let after = rows.converter(&facts)?;
-    let first = rows.first_object()?;
+    let first = rows.look_ahead()?;
+    if rows.is_empty() {
+        return Err(no_cases(path, "rows"));
+    }
     let known = Known { versions, given, rows: Some((&rows, [&before, &after])), first: first.as_deref() };
     let survey = Survey::new(options, &known)?;
     let work = |batch: Batch| {
@@ -159,10 +164,8 @@ fn of_rows(
     };
     let mut refusal = None;
     let processed = rows.process(work, |findings| add_all(&mut tally, findings, &mut refusal), progress);
-    match refusal.map_or(processed, Err)? {
-        0 => Err(no_cases(path, "rows")),
-        _ => Ok(tally.finish()),
-    }
+    refusal.map_or(processed, Err)?;
+    tally.finish()
 }
 
 fn of_records(
@@ -192,7 +195,7 @@ fn of_records(
     let collect = |findings| add_all(&mut tally, findings, &mut refusal);
     let processed = crate::rows::in_order(options.rows.jobs, tasks, work, collect).map_err(Refusal::Interrupted);
     refusal.map_or(processed, Err)?;
-    Ok(tally.finish())
+    tally.finish()
 }
 
 /// The error only stops the workers. `refusal` then says why.

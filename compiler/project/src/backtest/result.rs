@@ -65,6 +65,8 @@ pub struct Shift {
     pub pairs: Vec<Pair>,
     /// If there were too many pairs to count them all: the most by which the weight of any is short.
     pub shortfall: Option<Exact>,
+    /// Whether the first pair is certain to outweigh every other.
+    pub(super) has_leader: bool,
     /// New less old, summed over the cases with no regard to weights, if every value is a number.
     pub net: Option<Exact>,
 }

@@ -1,19 +1,12 @@
-//! What decided a node. A rule is known by its conditions, since its number changes when another is inserted.
+//! What decided a node.
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use spine_core::policy::Policy;
-use spine_core::table::{self, Table};
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Rule {
-    /// From 1.
-    pub number: u32,
-    /// As in `weight < 30 and zone is home`.
-    pub conditions: String,
-    pub note: Option<String>,
-}
+use super::rule::{Differences, Rule};
+use crate::wording::Phrase;
 
 /// What decided a node, or why nothing did. Rules are numbers until a case is known to have changed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,47 +64,6 @@ impl<'a> RuleBook<'a> {
     }
 }
 
-impl Rule {
-    pub fn of(table: &Table, number: u32) -> Self {
-        let rule = &table.rules[number as usize - 1];
-        let note = rule.annotation.as_ref().map(|note| note.trim().to_owned());
-        Self { number, conditions: conditions(table, rule), note }
-    }
-}
-
-fn conditions(table: &Table, rule: &table::Rule) -> String {
-    let columns = table.columns.iter().enumerate().filter(|(_, column)| column.is_in_grid());
-    let tests: Vec<String> = columns
-        .filter_map(|(place, column)| Some(condition(&column.name, table.cell(rule, place)?.text.trim())))
-        .collect();
-    match tests[..] {
-        [] if table.is_calculation => "the calculation".to_owned(),
-        [] => "the rule with no conditions".to_owned(),
-        _ => tests.join(" and "),
-    }
-}
-
-fn condition(column: &str, cell: &str) -> String {
-    if cell.starts_with(['<', '>', '=', '!']) {
-        format!("{column} {cell}")
-    } else if cell.starts_with(['[', '(', ']']) {
-        format!("{column} in {cell}")
-    } else if cell.contains('?') {
-        format!("{column} passes {cell}")
-    } else {
-        format!("{column} is {cell}")
-    }
-}
-
-impl fmt::Display for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.note {
-            Some(note) => write!(f, "{} ({note})", self.conditions),
-            None => f.write_str(&self.conditions),
-        }
-    }
-}
-
 impl By {
     pub fn kind(&self) -> &'static str {
         match self {
@@ -131,38 +83,35 @@ impl By {
         if let Self::Rules(rules) = self { rules } else { &[] }
     }
 
-    /// Its rules whose conditions none of the other's has.
-    pub fn rules_beyond(&self, other: &Self) -> Vec<&Rule> {
-        let mut theirs: Vec<&str> = other.rules().iter().map(|rule| rule.conditions.as_str()).collect();
-        theirs.sort_unstable();
-        let is_ours_alone = |rule: &&Rule| theirs.binary_search(&rule.conditions.as_str()).is_err();
-        self.rules().iter().map(|rule| &**rule).filter(is_ours_alone).collect()
-    }
-
     /// Whether the rules have the same conditions, wherever they stand in their tables.
     pub fn is_alike(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Rules(_), Self::Rules(_)) => {
-                self.rules_beyond(other).is_empty() && other.rules_beyond(self).is_empty()
+                let Differences { lost, gained, .. } = Differences::between(self.rules(), other.rules());
+                lost.is_empty() && gained.is_empty()
             }
             _ => self == other,
         }
+    }
+
+    pub fn words(&self) -> Phrase {
+        Phrase::of(match self {
+            Self::Rules(rules) if rules.is_empty() => "no rule",
+            Self::Rules(rules) => return Phrase::joined(rules.iter().map(|rule| rule.words()), "; "),
+            Self::Default => "the default",
+            Self::Override => "a person's override",
+            Self::Waiting => "undecided",
+            Self::Error(code) => return Phrase::of("error ").words(code),
+            Self::Skipped => "skipped",
+            Self::Absent => "no such node",
+            Self::Unreached => "not reached",
+            Self::Other => "other rules",
+        })
     }
 }
 
 impl fmt::Display for By {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Rules(rules) if rules.is_empty() => f.write_str("no rule"),
-            Self::Rules(rules) => f.write_str(&rules.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")),
-            Self::Default => f.write_str("the default"),
-            Self::Override => f.write_str("a person's override"),
-            Self::Waiting => f.write_str("undecided"),
-            Self::Error(code) => write!(f, "error {code}"),
-            Self::Skipped => f.write_str("skipped"),
-            Self::Absent => f.write_str("no such node"),
-            Self::Unreached => f.write_str("not reached"),
-            Self::Other => f.write_str("other rules"),
-        }
+        self.words().fmt(f)
     }
 }

@@ -8,8 +8,10 @@ use spine_core::text::counted;
 
 use super::exact::Exact;
 use super::impact::{Bin, Flow, Impact};
-use super::result::{Backtest, Count, Example, Figures, Move, Shift};
+use super::result::{Backtest, Count, Example, Figures, Move, Pair, Shift};
+use super::rule::{Differences, Rule};
 use super::rules::By;
+use crate::wording::Phrase;
 
 pub fn cases(count: u64) -> String {
     counted(count as usize, "case")
@@ -43,7 +45,7 @@ pub struct Told<'a> {
     /// The largest of them, which gives the examples.
     pub first: &'a Move,
     /// Labels, and the rules that they stand for.
-    pub lines: Vec<(&'static str, String)>,
+    pub lines: Vec<(&'static str, Phrase)>,
     pub count: Count,
 }
 
@@ -77,8 +79,14 @@ impl Backtest {
     /// They may be the very cases that lose the most, such as those that are now denied.
     pub fn what_is_left_out(&self) -> Option<String> {
         let count = self.all.set_apart.cases;
+        let real = self.apart.iter().filter(|apart| apart.reason.is_a_case()).map(|apart| apart.count.cases).sum();
+        let caution = match real {
+            0 => String::new(),
+            _ if real == count => ", whose results may change too".to_owned(),
+            _ => format!(", and the results of {real} of them may change too"),
+        };
         (count > 0 && self.all.changed.cases > 0)
-            .then(|| format!("The figures leave out the {} set apart, whose results may change too", cases(count)))
+            .then(|| format!("The figures leave out the {} set apart{caution}", cases(count)))
     }
 }
 
@@ -120,10 +128,16 @@ impl Shift {
         self.node == impact.result.node && self.output.as_ref() == Some(&impact.result.output)
     }
 
+    /// The pair that is certain to be more frequent than any other, or else why there is none.
+    pub fn most_frequent(&self) -> Result<&Pair, &'static str> {
+        let why_not = if self.shortfall.is_some() { "too varied to tell" } else { "a tie" };
+        self.pairs.first().filter(|_| self.has_leader).ok_or(why_not)
+    }
+
     pub fn approximation(&self) -> Option<String> {
         let shortfall = self.shortfall.as_ref()?;
         Some(format!(
-            "These counts are approximate: there were too many kinds of change, so each may be short by up to {shortfall}"
+            "This list is approximate: there were too many kinds of change, so any count may be short by up to {shortfall}"
         ))
     }
 }
@@ -156,17 +170,24 @@ impl Bin {
 
 impl Move {
     /// Of many rules, only those that differ are told.
-    fn lines(&self) -> Vec<(&'static str, String)> {
-        match (&self.from, &self.to) {
-            (By::Other, _) => vec![("and", "other moves, too many to tell apart".to_owned())],
-            (from, to) if from.is_alike(to) => vec![("still", to.to_string())],
-            (By::Rules(old), By::Rules(new)) if old.len() > 1 || new.len() > 1 => {
-                let lost = self.from.rules_beyond(&self.to).into_iter().map(|rule| ("no longer", rule.to_string()));
-                let gained = self.to.rules_beyond(&self.from).into_iter().map(|rule| ("now also", rule.to_string()));
-                lost.chain(gained).collect()
-            }
-            (from, to) => vec![("was", from.to_string()), ("now", to.to_string())],
+    fn lines(&self) -> Vec<(&'static str, Phrase)> {
+        let Self { from, to, .. } = self;
+        if *from == By::Other {
+            return vec![("and", Phrase::of("other moves, too many to tell apart"))];
         }
+        if let (By::Rules(old), By::Rules(new)) = (from, to)
+            && (old.len() > 1 || new.len() > 1)
+        {
+            let Differences { lost, gained, edited } = Differences::between(old, new);
+            let mut lines = Vec::new();
+            for (label, rules) in [("no longer", lost), ("now also", gained), ("outputs edited", edited)] {
+                lines.extend(rules.into_iter().map(Rule::words).map(|words| (label, words)));
+            }
+            if !lines.is_empty() {
+                return lines;
+            }
+        }
+        if from.is_alike(to) { vec![("still", to.words())] } else { vec![("was", from.words()), ("now", to.words())] }
     }
 
     /// The old and the new outputs, or what there was instead.

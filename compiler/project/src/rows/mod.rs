@@ -10,6 +10,7 @@ mod progress;
 mod records;
 mod spare;
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -33,6 +34,8 @@ use crate::{Refusal, files};
 
 /// How much of a file is looked at to tell its format and find its header.
 const HEAD: usize = 1 << 18;
+/// So many bytes of bad rows are held while the first good one is sought.
+const MOST_AHEAD: usize = 1 << 20;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {
@@ -61,8 +64,8 @@ pub struct Rows {
     path: PathBuf,
     options: Options,
     batches: Batches,
-    /// The first batch, once it has been looked at.
-    first: Option<Batch>,
+    /// The batches that have been looked at, and not yet processed.
+    ahead: VecDeque<Batch>,
     header: Option<csv::Header>,
     counter: Counter,
 }
@@ -83,14 +86,27 @@ impl Rows {
         layout.transpose().map(Converter).map_err(|why| refused(&self.path, &why))
     }
 
-    /// The first row of JSON Lines that is an object. It is still processed with the rest.
-    pub(crate) fn first_object(&mut self) -> Result<Option<String>, Refusal> {
-        if self.header.is_some() {
-            return Ok(None);
+    /// Reads as far as the first row. Of JSON Lines it gives the first that is an object, or empty text if none is.
+    /// What it reads is still processed with the rest.
+    pub(crate) fn look_ahead(&mut self) -> Result<Option<String>, Refusal> {
+        let mut bytes = 0;
+        while bytes < MOST_AHEAD
+            && let Some(batch) = self.batches.next().map_err(Refusal::unreadable(&self.path))?
+        {
+            bytes += batch.rows().map(|row| row.text.len()).sum::<usize>();
+            let object = batch.rows().find(|row| is_object(row.text.trim_ascii()));
+            let object = object.map(|row| String::from_utf8_lossy(row.text).into_owned());
+            self.ahead.push_back(batch);
+            if self.header.is_some() || object.is_some() {
+                return Ok(object.filter(|_| self.header.is_none()));
+            }
         }
-        self.first = self.batches.next().map_err(Refusal::unreadable(&self.path))?;
-        let found = self.first.iter().flat_map(Batch::rows).find(|row| is_object(row.text.trim_ascii()));
-        Ok(found.map(|row| String::from_utf8_lossy(row.text).into_owned()))
+        Ok(self.header.is_none().then(String::new))
+    }
+
+    /// Whether looking ahead found no row.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.batches.rows == 0
     }
 
     /// Works on the batches on every core, collects the results in order, and counts the rows.
@@ -102,7 +118,7 @@ impl Rows {
     ) -> Result<u64, Refusal> {
         let batches = std::iter::from_fn(|| {
             progress(self.counter.after(self.batches.rows));
-            self.first.take().map(Ok).or_else(|| self.batches.next().transpose())
+            self.ahead.pop_front().map(Ok).or_else(|| self.batches.next().transpose())
         });
         in_order(self.options.jobs, batches, work, collect).map_err(Refusal::Interrupted)?;
         Ok(self.batches.rows)
@@ -143,7 +159,7 @@ pub fn open(path: &Path, options: Options, facts: &Facts) -> Result<Input, Refus
             (Batches::new(head, header.end, Box::new(text), Some(header.dialect)), Some(header))
         }
     };
-    Ok(Input::Many(Box::new(Rows { path: path.to_owned(), options, batches, first: None, header, counter })))
+    Ok(Input::Many(Box::new(Rows { path: path.to_owned(), options, batches, ahead: VecDeque::new(), header, counter })))
 }
 
 fn one(path: &Path, text: impl Read) -> Result<Input, Refusal> {

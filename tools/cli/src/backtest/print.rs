@@ -87,12 +87,15 @@ fn pairs_by_group(backtest: &Backtest, whole: &Shift, counts: Counts) -> Vec<Str
     let Some(by) = &backtest.by else { return Vec::new() };
     let row = |group: &Group| {
         let shift = group.figures.shift_of(whole);
-        let most = shift.and_then(|shift| shift.pairs.first());
+        let most = shift.map(|shift| match shift.most_frequent() {
+            Ok(pair) => format!("{} -> {}", clip(&pair.from), clip(&pair.to)),
+            Err(why_not) => format!("({why_not})"),
+        });
         vec![
             clip(&group.label).into_owned(),
             counts.figure(&group.figures.compared()),
             shift.map_or("0".to_owned(), |shift| counts.figure(&shift.count)),
-            most.map(|pair| format!("{} -> {}", clip(&pair.from), clip(&pair.to))).unwrap_or_default(),
+            most.unwrap_or_default(),
         ]
     };
     columns(&[by, counts.unit(), "changed", "most often"], backtest.groups.iter().map(row))

@@ -42,13 +42,13 @@ By output
 
 By rule
   shipping: 2 cases
-    was: weight < 30 and zone is home (Gebühr)
-    now: weight >= 20
+    was: weight is below 30 and zone is home (Gebühr)
+    now: weight is at least 20
     line 3: {"order":{"kg":25,"zone":"home"}}
       {"fee":4.5} -> {"fee":20}
   shipping: 1 case
-    was: weight < 30 and zone is abroad
-    now: weight >= 20
+    was: weight is below 30 and zone is abroad
+    now: weight is at least 20
     line 5: {"order":{"kg":25,"zone":"abroad"}}
       {"fee":19} -> {"fee":20}
 "#;
@@ -74,7 +74,7 @@ fn json_keeps_every_key_of_a_stored_backtest_in_which_a_new_gap_is_a_move() {
     let run = against(&new, &format!("{ROWS}1,mars\n"), " --format json");
     let stored = serde_json::from_str(include_str!("stored/backtest-1.json")).unwrap();
     assert!(keeps(&run.lines()[0], &stored), "{}", run.stdout);
-    let gap = json!({"from": {"conditions": ["weight >= 30"], "notes": [null]}, "to": {"code": "no-match"}, "is_same_rule": false});
+    let gap = json!({"from": {"conditions": ["weight is at least 30"], "notes": [null]}, "to": {"code": "no-match"}, "is_same_rule": false});
     assert!(keeps(&run.lines()[0]["moves"], &json!([{"is_same_rule": true}, gap])), "{}", run.stdout);
     assert_eq!(against(&new, ROWS, " --fail-on-change").exit, 1);
 }
@@ -90,9 +90,9 @@ fn an_inserted_rule_moves_no_case_of_the_rules_after_it() {
     let folder = Folder::new().with("bill.dmn.yaml", bill).with("u.dmn.yaml", inserted).with("rows.csv", ROWS);
     let folder = folder.with("old.yaml", workflow).with("new.yaml", workflow.replace("t.dmn", "u.dmn"));
     let run = folder.run("backtest new.yaml --against old.yaml --input rows.csv --examples 0");
-    assert!(run.stdout.ends_with("By rule\n  bill: 1 case\n    still: fee < cap (Under the cap)\n"), "{run:#?}");
+    assert!(run.stdout.ends_with("By rule\n  bill: 1 case\n    still: fee is below cap (Under the cap)\n"), "{run:#?}");
     let run = folder.run("backtest u.dmn.yaml --against t.dmn.yaml --input rows.csv --examples 0");
-    assert!(run.stdout.ends_with("  shipping: 1 case\n    still: weight < 30 and zone is abroad\n"), "{run:#?}");
+    assert!(run.stdout.ends_with("  shipping: 1 case\n    still: weight is below 30 and zone is abroad\n"), "{run:#?}");
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn of_many_rules_only_those_that_differ_are_told() {
     let folder =
         Folder::new().table(table).with("u.dmn.yaml", table.replace("1..9", "0..1")).with("rows.csv", "a\n2\n7\n");
     let run = folder.run("backtest u.dmn.yaml --against t.dmn.yaml --input rows.csv --examples 0");
-    assert!(run.stdout.ends_with("By rule\n  t: 2 cases\n    no longer: a in [1..9]\n"), "{run:#?}");
+    assert!(run.stdout.ends_with("By rule\n  t: 2 cases\n    no longer: a is at least 1 and at most 9\n"), "{run:#?}");
 }
 
 #[test]
@@ -222,7 +222,7 @@ fn records_are_decided_again_with_their_own_answers_and_decisions() {
         (
             "t.dmn.yaml",
             [">= 30", "> 40"],
-            &["1 changed, 2 unchanged", "price: 1 case\n    was: weight >= 30\n    now: error no-match"],
+            &["1 changed, 2 unchanged", "price: 1 case\n    was: weight is at least 30\n    now: error no-match"],
         ),
         (
             "waiver.dmn.yaml",

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::backtest::recorded;
 use crate::backtest_figures::{PAY, paying};
+use crate::report::{assert_shows, page};
 use crate::support::{Folder, Run, SCHEMA, TABLE};
 
 /// The fee abroad rises by 1.
@@ -119,11 +120,72 @@ fn a_thousand_groups_are_the_most() {
 
 #[test]
 fn cases_that_weigh_nothing_have_no_mean() {
-    let folder = paying().with("rows.csv", "old,new,w\n1,2,0\n");
+    let folder = paying().with("rows.csv", "old,new,w\n1,2,0\n,,1\n");
     let found = folder.run(&format!("{PAY} --weight w --format json")).lines().remove(0);
     let impact = &found["impacts"][0];
     assert_eq!(json!([impact["rises"]["cases"], impact["rises"]["mean"], impact["of_all"]]), json!([1, null, null]));
     for command in [PAY.to_owned(), PAY.replace("backtest", "report") + " --out -"] {
         assert!(folder.run(&format!("{command} --weight w --by old")).stdout.contains("1 case weighing 0"));
     }
+}
+
+#[test]
+fn a_weight_of_nothing_in_all_is_refused() {
+    let run = paying().with("rows.csv", "old,new,w\n1,2,0\n").run(&format!("{PAY} --weight w"));
+    run.assert_fails(2, "`--weight w` is 0 for every case");
+}
+
+#[test]
+fn a_key_is_found_in_the_first_row_that_can_be_read() {
+    for bad in ["{\"order\": \n".to_owned(), "# a comment\n\n".to_owned(), "x\n".repeat(5000)] {
+        let run = shipping("r.jsonl", &format!("{bad}{JSONL}"), "--by survey.town");
+        assert!(run.exit == 2 && run.stderr.contains("fit neither policy"), "{run:?}");
+        assert!(run.stdout.contains("2 changed, 1 unchanged"), "{run:?}");
+        assert!(run.stdout.contains("By survey.town") && !run.stdout.contains("may change too"), "{run:?}");
+        shipping("r.jsonl", &bad, "--by survey.town").assert_fails(2, "no case can be read as JSON");
+    }
+    for (file, rows) in [("r.jsonl", ""), ("r.jsonl", "\n \n"), ("r.csv", "weight,zone\n")] {
+        shipping(file, rows, "--by town").assert_fails(2, &format!("{file} holds no rows"));
+    }
+}
+
+#[test]
+fn no_two_groups_have_the_same_label() {
+    let values =
+        ["1", r#""1""#, r#""\"1\"""#, r#""2""#, "true", r#""true""#, r#""(no value)""#, "null", r#""a""#, r#""a ""#];
+    let rows = values.map(|value| format!("{{\"order\": {{\"kg\": 1, \"zone\": \"home\"}}, \"g\": {value}}}\n"));
+    let text = shipping("r.jsonl", &rows.concat(), "--by g").stdout;
+    let lines = text.split_once("By g\n").unwrap().1.lines().skip(1);
+    let labels: Vec<&str> = lines.map(|line| line.trim().split("  ").next().unwrap()).collect();
+    let expected =
+        ["true", "1", r#""1""#, "2", r#""\"1\"""#, r#""(no value)""#, "a", r#""a ""#, r#""true""#, "(no value)"];
+    assert_eq!(labels, expected);
+}
+
+#[test]
+fn a_change_is_named_as_the_most_frequent_only_if_that_is_certain() {
+    let table = |end| {
+        format!(
+            "id: t\nversion: 1\ninputs: [{{name: s, type: string}}]\noutputs: [{{name: v, expression: 's + \"{end}\"'}}]"
+        )
+    };
+    let kinds = |group: &str, count, times| -> String {
+        (0..count).map(|kind| format!("k{kind},{group}\n").repeat(times)).collect()
+    };
+    // A group has room for 200 kinds of change.
+    let varied = kinds("varied", 200, 4) + "rare,varied\n";
+    let led = kinds("led", 500, 1) + &"top,led\n".repeat(20);
+    let rows = format!("s,g\n{varied}{led}{}", kinds("tied", 2, 3));
+    let folder = Folder::empty().with("old.dmn.yaml", table(1)).with("new.dmn.yaml", table(2)).with("rows.csv", rows);
+    let arguments = "new.dmn.yaml --against old.dmn.yaml --input rows.csv --by g";
+    let text = folder.run(&format!("backtest {arguments}")).stdout;
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(
+        text.contains(r#"led 520 520 "top1" -> "top2" tied 6 6 (a tie) varied 801 801 (too varied to tell)"#),
+        "{text}"
+    );
+    assert_shows(
+        &page(&folder, arguments),
+        &["top1 → top2 tied 6 6 (100%) a tie varied 801 801 (100%) too varied to tell"],
+    );
 }

@@ -3,6 +3,7 @@
 mod backtest;
 mod backtest_figures;
 mod backtest_groups;
+mod backtest_rules;
 mod batch;
 mod cells;
 mod chains;

@@ -6,8 +6,8 @@ use crate::support::{Folder, TABLE};
 #[test]
 fn a_diff_shows_each_region_with_its_rules_and_an_example() {
     let folder = Folder::new().with("new.dmn.yaml", TABLE.replace("30", "20"));
-    let region = "Before fee = 4.50 Rule: weight < 30 and zone is home (Gebühr) \
-        After fee = weight * 0.80 Rule: weight >= 20 For example fee 4.50 → 16.00";
+    let region = "Before fee = 4.50 Rule: weight is below 30 and zone is home (Gebühr) \
+        After fee = weight * 0.80 Rule: weight is at least 20 For example fee 4.50 → 16.00";
     assert_shows(&page(&folder, "new.dmn.yaml --against t.dmn.yaml"), &["2 changes", "weight [20..30)", region]);
     assert_shows(&page(&folder, "t.dmn.yaml --against t.dmn.yaml"), &["Both versions decide every case alike"]);
     folder
@@ -24,16 +24,21 @@ fn a_backtest_opens_with_who_goes_which_way_and_by_how_much() {
     let answer = "1 set apart The results change for 3 cases (60%) shipping.fee rises for 2 cases (+31.80 in all), \
         and falls for 1 case (−1.40 in all). Net +30.40 . Fit neither policy : 1 case, set apart and not in these figures.";
     let largest = "Largest +16.30 line 3 : 4.50 → 20.80 order kg 26";
-    assert_shows(&html, &[answer, largest, "Old total 32.50 New total 62.90", "Cases −1.40 1 +15.50 1 +16.30 1"]);
+    assert_shows(
+        &html,
+        &[answer, largest, "+30.40 (+93.5%) Old total 32.50 New total 62.90", "Cases −1.40 1 +15.50 1 +16.30 1"],
+    );
     assert_shows(
         &html,
         &[
             "Median +15.50 0",
             "zone home fee 4.50 → 20.80",
-            "was weight < 30 and zone is home (Gebühr) now weight >= 20",
+            "was weight is below 30 and zone is home (Gebühr) now weight is at least 20",
             "line 6",
         ],
     );
+
+    assert_shows(&page(&folder, "t.dmn.yaml --against new.dmn.yaml --input rows.csv"), &["−30.40 (−48.3%)"]);
 
     let html = page(&folder, &format!("{arguments} --by zone --weight w"));
     let groups = "abroad 2 0 0 2 (100%) −2.80 −2.80 −1.40 home 1,002 1,001 (99.9%) +15,516.30 0 0 +15,516.30 +15.49";
@@ -80,4 +85,13 @@ fn only_a_page_is_overwritten_and_half_a_policy_gives_none() {
     folder.run("report t.dmn.yaml --tests absent --out -").assert_fails(2, "cannot read absent");
     folder.run("report facts.json --out -").assert_fails(7, "record");
     folder.table(TABLE.replace("< 30", "<<")).run("report t.dmn.yaml --out -").assert_fails(2, "t.dmn.yaml:12:");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_nothing_is_not_replaced() {
+    let folder = Folder::new();
+    std::os::unix::fs::symlink("absent.html", folder.path("out")).unwrap();
+    folder.run("report t.dmn.yaml --out out").assert_fails(2, "out is a link to a file that is not there");
+    assert!(folder.path("out").is_symlink());
 }

@@ -84,6 +84,7 @@ impl<'a> TableFormat<'a> {
         for column in &table.columns {
             let declared = column.formula.check.as_ref().filter(|_| column.ty == Type::Number);
             let format = match declared.map(Format::of_set).unwrap_or_default() {
+                _ if column.ty == Type::Days => Format::Days,
                 Format::Plain => scope.formula(&column.formula),
                 declared => declared,
             };
@@ -117,7 +118,13 @@ struct Scope<'s, 'a> {
 
 impl<'a> Scope<'_, 'a> {
     fn formula(&mut self, formula: &'a Formula) -> Format<'a> {
-        self.expr(formula.stepwise.as_ref().unwrap_or(&formula.expr))
+        let expr = formula.stepwise.as_ref().unwrap_or(&formula.expr);
+        match self.expr(expr) {
+            _ if expr.ty == Type::Days => Format::Days,
+            // Only the type says whether what is computed from days is still days.
+            Format::Days => Format::Plain,
+            format => format,
+        }
     }
 
     fn expr(&mut self, expr: &'a Expr) -> Format<'a> {

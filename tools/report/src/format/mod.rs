@@ -26,6 +26,8 @@ pub enum Format<'a> {
     Plain,
     /// A number with at least this many decimal places. With none, it is whole.
     Places(u32),
+    /// A number of days.
+    Days,
     Object(&'a Object),
     Union(&'a Union),
     /// An object that a table computes.
@@ -37,6 +39,7 @@ impl<'a> Format<'a> {
         match shape.inner() {
             Form::Scalar(Scalar::Integer, _) => Self::Places(0),
             Form::Scalar(Scalar::Number | Scalar::NumberOrString, set) => Self::of_set(set),
+            Form::Scalar(Scalar::Days, _) => Self::Days,
             Form::List(list) => Self::of_shape(&list.item),
             Form::Object(object) => Self::Object(object),
             Form::Union(union) => Self::Union(union),
@@ -73,7 +76,7 @@ impl<'a> Format<'a> {
             Self::Object(object) => of_object(object),
             Self::Union(union) => union.variants.iter().filter_map(|variant| of_object(variant)).reduce(Self::join),
             Self::Fields(fields) => fields.iter().find(|(own, _)| *own == name).map(|(_, format)| format.clone()),
-            Self::Plain | Self::Places(_) => None,
+            Self::Plain | Self::Places(_) | Self::Days => None,
         }
         .unwrap_or_default()
     }
@@ -100,6 +103,7 @@ impl<'a> Format<'a> {
     /// For a value that is either of two, or their sum or product. An amount stays one, whatever it meets.
     fn join(self, other: Self) -> Self {
         match (self, other) {
+            (Self::Days, other) | (other, Self::Days) => other,
             (Self::Places(a), Self::Places(b)) => Self::Places(a.max(b)),
             (Self::Places(0), Self::Plain) | (Self::Plain, Self::Places(0)) => Self::Plain,
             (Self::Plain, known) | (known, _) => known,

@@ -3,6 +3,7 @@
 //! All of it is drawn from the policy and the record's entries. It needs no snapshot and evaluates nothing, so it
 //! serves a run that is parked or has failed as well as one that completed.
 
+mod choice;
 mod given;
 pub(crate) mod items;
 mod results;

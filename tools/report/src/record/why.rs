@@ -1,13 +1,17 @@
 //! The rules that decided a case, each as sentences with the case's own values.
 
 use maud::{Markup, html};
+use spine_core::feel::cell::Cell;
+use spine_core::feel::syntax::{Comparison, Test};
 use spine_core::table::{HitPolicy, Rule, Then};
 use spine_core::text::counted;
+use spine_core::value::Value;
+use spine_project::wording::Condition;
 
 use super::step::{Ruling, Step};
 use crate::Text;
 use crate::values::{inline, literal, pair};
-use crate::words::{self, Condition};
+use crate::words;
 
 /// A table that collects may match any number of rules. The grid marks them all.
 const MOST_RULES: usize = 50;
@@ -19,8 +23,14 @@ impl<'a> Step<'a> {
     }
 
     pub fn why(&self, ruling: &Ruling<'_>) -> Markup {
-        let (told, untold) = ruling.rules.split_at(ruling.rules.len().min(MOST_RULES));
+        let mut rules = ruling.rules.clone();
+        if self.table.hit_policy == HitPolicy::OutputOrder {
+            let ranked = self.table.precedence().into_iter().map(|place| place as usize + 1);
+            rules = ranked.filter(|number| ruling.rules.binary_search(number).is_ok()).collect();
+        }
+        let (told, untold) = rules.split_at(rules.len().min(MOST_RULES));
         html! {
+            @if !rules.is_empty() { (self.combination()) }
             @for (number, rule) in told.iter().filter_map(|number| Some((number, self.rule(*number)?))) {
                 div.why {
                     p {
@@ -31,6 +41,7 @@ impl<'a> Step<'a> {
                     @if self.table.hit_policy.is_collecting() { (self.contribution(rule)) }
                 }
             }
+            (self.precedence(ruling))
             @if !untold.is_empty() { p.quiet { (counted(untold.len(), "more rule")) " matched." } }
             @if ruling.rules.is_empty() {
                 div.why {
@@ -54,23 +65,24 @@ impl<'a> Step<'a> {
             if self.table.hit_policy == HitPolicy::First && self.table.rules.len() > 1 {
                 return html! { p { "No earlier rule matched." } p { (self.tested(ruling)) } };
             }
-            return html! { p.quiet { "It matches every case." } };
+            let is_fallback = self.table.hit_policy == HitPolicy::Priority;
+            return html! { p.quiet { "It matches every case." } @if is_fallback { p { (self.tested(ruling)) } } };
         }
         let value_of = |name: &str| self.value_of(ruling, name);
         html! {
             ul {
                 @for (place, column, cell) in cells {
                     @let format = self.format.column(place);
-                    @let condition = Condition { column, cell, format: &format, value_of: &value_of };
+                    @let asked = words::phrase_for_case(&Condition::of(self.table, column, cell).words(), &format, value_of);
                     li {
                         bdi.name { (Text(&column.name)) } " "
                         @match ruling.column(&column.name) {
                             Some(value) => {
                                 @if value.is_null() { "has " } @else { "is " }
                                 b { (inline(value, &format)) }
-                                @if !condition.is_one_value() { ", which " (condition.words()) }
+                                @if !names_just(cell, value.is_null()) { ", which " (asked) }
                             }
-                            None => (condition.words()),
+                            None => (asked),
                         }
                         @if !column.is_step && column.formula.text != column.name { (words::source(&column.formula.text)) }
                     }
@@ -104,4 +116,11 @@ impl<'a> Step<'a> {
             }
         }
     }
+}
+
+/// Whether the case's own value says all that the cell does: it is the cell's one value, or a null that the cell lists.
+fn names_just(cell: &Cell, is_null: bool) -> bool {
+    let is_one_value = matches!(cell.tests[..], [Test::Compare(Comparison::Equal, _)]);
+    let lists_null = cell.tests.contains(&Test::Compare(Comparison::Equal, Value::Null));
+    !cell.negated && (is_one_value || is_null && lists_null)
 }

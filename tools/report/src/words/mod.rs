@@ -1,14 +1,15 @@
 //! Formulas and cells, for someone who does not write them.
 
-mod condition;
 mod message;
+mod phrase;
 
-pub use condition::Condition;
 use maud::{Markup, html};
 pub use message::{message, message_with};
+pub use phrase::{phrase, phrase_for_case};
 use spine_core::feel::cell::Cell;
 use spine_core::feel::syntax::{Comparison, Test};
 use spine_core::json::{self, Kind};
+use spine_core::table::{Column, Table};
 use spine_core::value::Value;
 
 use crate::Text;
@@ -30,10 +31,23 @@ fn spelt_out(text: &str) -> Option<Markup> {
     matches!(tape.root().kind(), Kind::Array | Kind::Object).then(|| value(tape.root()))
 }
 
+/// A column with no expression has its name for one, and that may be any text.
+pub fn formula_of(column: &Column) -> Markup {
+    if column.formula.text == column.name {
+        html! { (Text(&column.name)) }
+    } else {
+        formula(&column.formula.text)
+    }
+}
+
 fn in_words(text: &str) -> Markup {
+    with_words_at(text, nulls(text))
+}
+
+fn with_words_at(text: &str, nulls: Vec<usize>) -> Markup {
     let mut parts = Vec::new();
     let mut start = 0;
-    for at in nulls(text) {
+    for at in nulls {
         let before = text[start..at].trim_end();
         parts.push(match (before.strip_suffix("!="), before.strip_suffix('=')) {
             (Some(subject), _) => html! { (Text(subject.trim_end())) " " (absent("has a value")) },
@@ -74,7 +88,6 @@ fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
 
 /// As a grid has it.
 pub fn cell(cell: &Cell) -> Markup {
-    let is_word = |(_, end): (Comparison, &Value)| end.as_str().is_some();
     let is_equality = |test: &Test<Value>| matches!(test, Test::Compare(Comparison::Equal, _));
     match &cell.tests[..] {
         [Test::Compare(Comparison::Equal, Value::Null)] if cell.negated => absent("has a value"),
@@ -86,8 +99,34 @@ pub fn cell(cell: &Cell) -> Markup {
             let values = tests.iter().flat_map(Test::ends).map(|(_, value)| value.clone());
             literal(&Value::list(values.collect()), &Format::Plain)
         }
-        // In a bare word, `null` is only text.
-        tests if !tests.is_empty() && tests.iter().flat_map(Test::ends).all(is_word) => html! { (Text(&cell.text)) },
-        _ => formula(&cell.text),
+        _ => spelt_out(&cell.text).unwrap_or_else(|| cell_text(&cell.text)),
+    }
+}
+
+/// In a cell, `null` may be a part of a bare word, such as `null and void`. It is then only text.
+pub fn cell_text(text: &str) -> Markup {
+    let text = text.trim();
+    let is_formula = unquoted(text).any(|(_, letter)| letter == '?');
+    let is_alone = |at: &usize| {
+        let before = text[..*at].trim_end().chars().next_back();
+        let after = text[at + "null".len()..].trim_start().chars().next();
+        before.is_none_or(|letter| ",([=".contains(letter)) && after.is_none_or(|letter| ",)]".contains(letter))
+    };
+    with_words_at(text, nulls(text).into_iter().filter(|at| is_formula || is_alone(at)).collect())
+}
+
+/// The order in which a table ranks its rules, if it does.
+pub fn priorities(table: &Table) -> Markup {
+    let ranked = table.outputs.iter().filter_map(|output| Some((&output.name, output.values.as_ref()?)));
+    html! {
+        @for (place, (name, values)) in ranked.filter(|_| table.hit_policy.is_ranked()).enumerate() {
+            @if place == 0 { "Priority goes by " } @else { " A tie goes by " }
+            bdi { (Text(name)) } ": "
+            @for (place, value) in values.iter().enumerate() {
+                @if place > 0 { ", then " }
+                (literal(value, &Format::Plain))
+            }
+            "."
+        }
     }
 }

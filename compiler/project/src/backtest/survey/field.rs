@@ -16,7 +16,7 @@ pub struct Known<'a> {
     pub given: Given,
     /// The rows, with how each version reads them.
     pub rows: Option<(&'a Rows, [&'a Converter; 2])>,
-    /// The first case of a JSON file, which shows the keys that the file has.
+    /// The first case of a JSON file, which shows the keys that the file has. It is broken only if all are.
     pub first: Option<&'a str>,
 }
 
@@ -115,6 +115,11 @@ impl Known<'_> {
     }
 
     fn unknown(&self, name: &str, facts: &[Facts]) -> String {
+        if self.first.is_some_and(|first| json::parse(first).is_err()) {
+            return "is no fact of the policy, and no case can be read as JSON to find it in: \
+                leave the flag out to see what is wrong with them"
+                .to_owned();
+        }
         let elsewhere = match (self.first, self.rows) {
             (Some(_), _) => ", and no key of the first case",
             (None, Some(_)) => ", and no other column of the file",

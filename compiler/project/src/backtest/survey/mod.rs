@@ -2,6 +2,8 @@
 
 mod field;
 
+use std::collections::HashSet;
+
 use field::Field;
 pub use field::Known;
 use spine_core::json::{self, Json, Kind};
@@ -112,7 +114,20 @@ impl GroupKey {
         }
     }
 
-    pub fn label(&self) -> String {
+    /// No two are the same: text has quotes where it could be taken for another group.
+    pub fn labels<'a>(keys: impl Iterator<Item = &'a Self> + Clone) -> Vec<String> {
+        let others = keys.clone().filter(|key| !matches!(key, Self::Numeral(..) | Self::Text(_)));
+        let taken: HashSet<String> = others.chain([&Self::Null]).map(Self::label).collect();
+        let is_unclear =
+            |text: &str| text.is_empty() || text.trim() != text || text.starts_with('"') || taken.contains(text);
+        let label = |key: &Self| match key {
+            Self::Numeral(_, text) | Self::Text(text) if is_unclear(text) => json::quoted(text),
+            _ => key.label(),
+        };
+        keys.map(label).collect()
+    }
+
+    fn label(&self) -> String {
         match self {
             Self::Boolean(value) => value.to_string(),
             Self::Number(number) => Exact::from(*number).to_string(),
@@ -121,7 +136,6 @@ impl GroupKey {
                 [Some(from), None] => format!("{from} or more"),
                 [None, to] => format!("under {}", to.unwrap_or_default()),
             },
-            Self::Text(text) if text.trim().is_empty() => json::quoted(text),
             Self::Numeral(_, text) | Self::Text(text) => text.clone(),
             Self::Null => "(no value)".to_owned(),
         }

@@ -116,14 +116,21 @@ impl Tally {
         }
     }
 
-    pub fn finish(mut self) -> Backtest {
+    pub fn finish(mut self) -> Result<Backtest, Refusal> {
         let mut result = self.result;
         result.all = self.all.finish(0);
-        for (key, place) in self.group_places {
-            result.groups.push(Group { value: key.json(), label: key.label(), figures: self.groups.finish(place) });
+        let has_cases = result.all.compared().cases > 0 || result.apart.iter().any(|apart| apart.reason.is_a_case());
+        if let Some(weight) = result.weight.as_ref().filter(|_| has_cases && result.all.cases().weight.is_zero()) {
+            return Err(Refusal::Invalid(format!(
+                "`--weight {weight}` is 0 for every case, so none would count: name another fact, or leave it out"
+            )));
+        }
+        let labels = GroupKey::labels(self.group_places.keys());
+        for ((key, place), label) in self.group_places.into_iter().zip(labels) {
+            result.groups.push(Group { value: key.json(), label, figures: self.groups.finish(place) });
         }
         result.moves.sort_by_key(|found| found.count.rank());
         result.apart.sort_by_key(|apart| apart.reason);
-        result
+        Ok(result)
     }
 }

@@ -54,12 +54,26 @@ impl Pairs {
     }
 
     fn forget_half(&mut self) {
-        let mut weights: Vec<Exact> = self.counters.values().map(Counter::at_most).collect();
-        let middle = weights.len() / 2;
-        let median = weights.select_nth_unstable(middle).1.clone();
-        self.counters.retain(|_, counter| counter.at_most() > median);
+        let mut counters = Vec::from_iter(self.counters.drain());
+        let middle = counters.len() / 2;
+        // Many may tie. The key settles that, so that the hash's seed does not.
+        counters.select_nth_unstable_by(middle, |(our_key, ours), (their_key, theirs)| {
+            let by_weight = theirs.at_most().cmp(&ours.at_most());
+            by_weight.then_with(|| theirs.seen.weight.cmp(&ours.seen.weight)).then_with(|| our_key.cmp(their_key))
+        });
+        self.forgotten = Some(counters[middle].1.at_most());
+        counters.truncate(middle);
+        self.counters.extend(counters);
         self.bytes = self.counters.keys().map(|key| key.len()).sum();
-        self.forgotten = Some(median);
+    }
+
+    /// Whether what was seen of one pair is more than any other can have weighed.
+    pub fn has_leader(&self) -> bool {
+        let Some((leader, most)) = self.counters.iter().max_by_key(|(_, counter)| &counter.seen.weight) else {
+            return false;
+        };
+        let others = self.counters.iter().filter(|(key, _)| *key != leader).map(|(_, counter)| counter.at_most());
+        others.chain(self.forgotten.clone()).all(|weight| weight < most.seen.weight)
     }
 
     /// The heaviest first, and the most by which the weight of any pair is short.

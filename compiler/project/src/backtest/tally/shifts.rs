@@ -64,6 +64,7 @@ impl Shifts {
                 count: Count::default(),
                 pairs: Vec::new(),
                 shortfall: None,
+                has_leader: false,
                 net: Some(Exact::ZERO),
             };
             let is_it = |(shift, _): &(Shift, Pairs)| shift.output == *output && shift.node == *node;
@@ -76,8 +77,9 @@ impl Shifts {
 
     pub fn finish(self) -> Vec<Shift> {
         let with_pairs = |(shift, pairs): (Shift, Pairs)| {
+            let has_leader = pairs.has_leader();
             let (pairs, shortfall) = pairs.finish();
-            Shift { pairs, shortfall, ..shift }
+            Shift { pairs, shortfall, has_leader, ..shift }
         };
         let mut shifts: Vec<Shift> = self.0.into_iter().map(with_pairs).collect();
         shifts.sort_by_key(|shift| (shift.count.rank(), shift.name()));

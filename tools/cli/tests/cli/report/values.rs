@@ -94,10 +94,12 @@ fn a_matched_rule_reads_as_sentences_with_the_cases_values() {
         ("order.count: '(2..3]'", "order.count is 3 , which is above 2 and at most 3"),
         ("order.count: '1, >= 3'", "order.count is 3 , which is 1 or at least 3"),
         ("order.count: 'not(1, 2)'", "order.count is 3 , which is neither 1 nor 2"),
-        ("order.count: 'not([5..9])'", "order.count is 3 , which passes not([5..9])"),
+        ("order.count: 'not([5..9])'", "order.count is 3 , which is below 5 or above 9"),
         ("order.count: '!= 4'", "order.count is 3 , which is other than 4"),
         ("order.price: '< limit'", "order.price is 10.50 , which is below limit ( 42.00 )"),
-        ("order.price: '< (limit + 1) * 2'", "order.price is 10.50 , which passes < (limit + 1) * 2"),
+        ("order.price: '< (limit + 1) * 2'", "order.price is 10.50 , which is below (limit + 1) * 2"),
+        ("order.day: '>= date(\"2020-01-01\")'", "order.day is 2026-03-01 , which is no earlier than 2020-01-01"),
+        ("order.paid: '1, order.paid'", "order.paid is 21.00 , which is 1.00 or matches order.paid ( 21.00 )"),
         ("order.day: '< 2027-01-01'", "order.day is 2026-03-01 , which is before 2027-01-01"),
         (r#"order.zone: '"> 5", home'"#, "order.zone is > 5 , which is > 5 or home"),
         (r#"order.zone: 'not("null and void")'"#, "order.zone is > 5 , which is not null and void"),
@@ -131,12 +133,51 @@ fn each_item_shows_its_own_values_and_a_long_list_is_bounded() {
 }
 
 #[test]
+fn days_have_their_unit() {
+    let table = r#"let: {age: order.day - date("2026-02-01"), late: age * order.price / age}
+outputs: [x]
+rules: [{when: {age: '> duration("P1D")'}, then: {x: {expression: age}}}]
+default: {x: {expression: age}}"#;
+    let html = record(table, WORKFLOW, LINES);
+    assert_shows(&html, &["Gives x 28 days", "age is 28 days , which is above 1 day"]);
+    assert!(!words(&html).contains("10.5 days"));
+}
+
+#[test]
+fn the_reasons_say_how_the_verdict_was_chosen_among_the_rules_that_match() {
+    let table = "hit_policy: PRIORITY\noutputs: [{name: k, values: [decline, refer, accept]}]\nrules:\n\
+        - {then: {k: accept}}\n\
+        - {when: {order.day: '> 2020-01-01'}, then: {k: refer}}\n\
+        - {when: {order.count: '> 2'}, then: {k: decline}}\n\
+        - {when: {order.count: '> 9'}, then: {k: refer}}\n\
+        - {when: {order.count: '> order.paid'}, then: {k: refer}}";
+    let order = "Priority goes by k : decline , then refer , then accept .";
+    let won = format!(
+        "above 2 No rule of higher priority matches. It outranks rules 2 and 1, which also match. \
+         It would outrank rule 5, which may match too. {order}"
+    );
+    assert_shows(&record(table, WORKFLOW, LINES), &[&won]);
+    let fallback = record(&table.replace("> 2", "< 2"), WORKFLOW, LINES);
+    assert_shows(&fallback, &["Rule 1 It matches every case. order.", &format!("priority matches. {order}")]);
+    let listed = record(&table.replace("PRIORITY", "OUTPUT ORDER"), WORKFLOW, LINES);
+    assert_shows(&listed, &[&format!("listed by priority. {order} Rule 3"), "k decline Rule 2", "k refer Rule 1"]);
+    let alone = "id: t\nversion: 1\nhit_policy: PRIORITY\noutputs: [{name: k, values: [decline, refer, accept]}]\n\
+        inputs: [{name: n, type: number}]\nrules: [then: {k: accept}]";
+    assert_shows(&page(&Folder::empty().table(alone), "t.dmn.yaml"), &[&format!("highest priority. {order}")]);
+    for (policy, words) in [("MIN", "the least"), ("MAX", "the greatest"), ("COUNT", "the number of these rules")] {
+        let table =
+            format!("hit_policy: COLLECT {policy}\noutputs: [fee]\nrules: [then: {{fee: 1}}, then: {{fee: 3}}]");
+        assert_shows(&record(&table, WORKFLOW, LINES), &[&format!("Why The result is {words}")]);
+    }
+}
+
+#[test]
 fn a_table_that_collects_gives_each_rule_with_its_part() {
     let table = "hit_policy: COLLECT SUM\noutputs: [fee]\nrules:\n\
         - {when: {order.count: '> 1'}, then: {fee: {expression: order.price}}}\n\
         - {when: {order.count: '> 9'}, then: {fee: 100}}\n\
         - {when: {order.count: '> 2'}, then: {fee: 4}, annotation: Bulk}";
-    let shown = "Gives fee 14.50 Why Rule 1 order.count is 3 , which is above 1 → fee = order.price \
+    let shown = "Gives fee 14.50 Why The result is the sum of what these rules give. Rule 1 order.count is 3 , which is above 1 → fee = order.price \
         Rule 3 Bulk order.count is 3 , which is above 2 → fee 4.00";
     assert_shows(&record(table, WORKFLOW, LINES), &[shown]);
     assert_shows(&record(&table.replace("SUM", "COUNT"), WORKFLOW, LINES), &["Gives fee 2 Why"]);

@@ -34,7 +34,9 @@ pub fn of_backtest(backtest: &Backtest) -> Page {
         }
         @for apart in &backtest.apart { (set_apart(apart, counts)) }
         footer.quiet {
-            @if let Some(counted) = backtest.what_counts() { p { (words::message(&counted)) "." } }
+            @if let Some((words, names)) = backtest.what_counts().as_ref().and_then(|counted| counted.split_once(": ")) {
+                p { (words::message(words)) ": " (Text(names)) "." }
+            }
             p { "Totals and means are rounded here. " code { "spine backtest --format json" } " has every digit." }
         }
     };
@@ -84,10 +86,10 @@ fn sentence(result: &Changed<'_>, counts: Counts) -> Markup {
     if let Some(impact) = result.impact {
         return sentence_of_numbers(impact, counts);
     }
-    let most = result.shift.and_then(|shift| shift.pairs.first());
+    let most = result.shift.and_then(|shift| shift.most_frequent().ok());
     html! {
         "changes for " (counts.words(&result.count))
-        @if let Some(pair) = most.filter(|pair| pair.count.cases > 1 || result.count.cases == 1) {
+        @if let Some(pair) = most {
             @if pair.count.cases == result.count.cases { ": " } @else { ", most often " }
             (arrow(&pair.from, &pair.to))
         } @else {

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 use spine_core::date;
 use spine_core::policy::Policy;
+use spine_core::table::Output;
 use spine_core::text::counted;
 use spine_project::Versions;
 use spine_project::backtest::Rule;
@@ -71,14 +72,18 @@ fn node(place: usize, changes: &[Change], versions: &Versions) -> Markup {
 }
 
 fn edits(edits: &[&String]) -> Markup {
-    html! { @if !edits.is_empty() { ul.edits { @for edit in edits { li { (words::message(edit)) } } } } }
+    let edit = |edit: &str| {
+        let (name, rest) = edit.split_at(edit.find(" was ").unwrap_or(0));
+        html! { li { (Text(name)) (words::message(rest)) } }
+    };
+    html! { @if !edits.is_empty() { ul.edits { @for text in edits { (edit(text)) } } } }
 }
 
 fn region(change: &Change, told: &[&String], versions: &Versions) -> Markup {
     let own: Vec<&String> = change.edits.iter().filter(|edit| !told.contains(edit)).collect();
     html! {
         article.panel.region {
-            h3 { "For " bdi { (words::formula(&with_plain_dates(&change.place()))) } }
+            h3 { "For " bdi { (place(change)) } }
             (edits(&own))
             div.sides {
                 div { h4 { "Before" } (side(&change.old, change, &versions.old)) }
@@ -86,6 +91,17 @@ fn region(change: &Change, told: &[&String], versions: &Versions) -> Markup {
                 div { h4 { "For example" } (example(change)) }
             }
         }
+    }
+}
+
+fn place(change: &Change) -> Markup {
+    html! {
+        @if change.region.is_empty() { "any input" }
+        @for (place, (name, cell)) in change.region.iter().enumerate() {
+            @if place > 0 { "; " }
+            (Text(name)) " " (words::cell_text(&with_plain_dates(cell)))
+        }
+        @if change.is_partial { ", where no other rule wins" }
     }
 }
 
@@ -107,11 +123,24 @@ fn side(side: &Side, change: &Change, policy: &Policy) -> Markup {
     let place = change.node.as_ref().map_or(Some(0), |node| policy.position(node));
     let table = place.and_then(|place| policy.nodes[place].decision()).map(|decision| &decision.table);
     html! {
-        p { bdi { (words::message(&side.result)) } }
+        p { bdi { (result(&side.result, table.map_or(&[], |table| &table.verdict))) } }
         @if let Some(table) = table.filter(|table| !table.is_calculation) {
-            @for &number in &side.rules { p.quiet { "Rule: " bdi { (words::formula(&Rule::of(table, number).to_string())) } } }
+            @for &number in &side.rules { p.quiet { "Rule: " bdi { (words::phrase(&Rule::of(table, number).words())) } } }
         }
     }
+}
+
+/// `a = 1, b = null`, with the outputs' names left as they are.
+fn result(mut text: &str, outputs: &[Output]) -> Markup {
+    let mut parts = Vec::new();
+    for Output { name, .. } in outputs {
+        let label = if parts.is_empty() { format!("{name} = ") } else { format!(", {name} = ") };
+        let Some(at) = text.find(&label) else { break };
+        let end = at + label.len() - " = ".len();
+        parts.push(html! { (words::message(&text[..at])) (Text(&text[at..end])) });
+        text = &text[end..];
+    }
+    html! { @for part in parts { (part) } (words::message(text)) }
 }
 
 fn example(change: &Change) -> Markup {

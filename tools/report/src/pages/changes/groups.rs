@@ -8,6 +8,7 @@ use super::figures::{Amounts, Counts};
 use crate::Text;
 use crate::bars::length;
 use crate::pages::section;
+use crate::values::absent;
 
 /// With more groups than this, their table starts folded.
 const OPEN_GROUPS: usize = 25;
@@ -95,7 +96,11 @@ pub fn of_values(backtest: &Backtest, whole: &Shift, counts: Counts) -> Markup {
         vec![
             html! { (counts.figure(&all)) },
             share(&shift.map(|shift| shift.count.clone()).unwrap_or_default(), &all, counts),
-            html! { @if let Some(pair) = shift.and_then(|shift| shift.pairs.first()) { (arrow(&pair.from, &pair.to)) } },
+            match shift.map(Shift::most_frequent) {
+                Some(Ok(pair)) => arrow(&pair.from, &pair.to),
+                Some(Err(why_not)) => absent(why_not),
+                None => html! {},
+            },
         ]
     };
     table(backtest, &[counts.unit(), "Changed", "Most often"], row)

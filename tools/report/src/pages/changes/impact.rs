@@ -66,7 +66,7 @@ fn total_tile(impact: &Impact, amounts: Amounts) -> Markup {
             h3 { "net change" }
             p.figure {
                 (amounts.change(&net))
-                @if let Some(share) = percent(&net.abs(), &impact.old_total).filter(|_| !net.is_zero()) { " (" (share) ")" }
+                @if let Some(share) = signed_share(&net, &impact.old_total) { " (" (share) ")" }
             }
             dl.values {
                 dt { "Old total" } dd { (amounts.rounded(&impact.old_total)) }
@@ -74,6 +74,13 @@ fn total_tile(impact: &Impact, amounts: Amounts) -> Markup {
             }
         }
     }
+}
+
+fn signed_share(change: &Exact, whole: &Exact) -> Option<String> {
+    let share = percent(&change.abs(), whole).filter(|_| !change.is_zero())?;
+    let [sign, word] = if change.sign().is_lt() { ["−", "a fall of "] } else { ["+", "a rise of "] };
+    let is_figure = share.starts_with(|letter: char| letter.is_ascii_digit());
+    Some([if is_figure { sign } else { word }, &share].concat())
 }
 
 fn percentiles(impact: &Impact, amounts: Amounts) -> Markup {

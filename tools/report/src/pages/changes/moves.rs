@@ -37,7 +37,7 @@ pub fn of(moves: &[Told<'_>], counts: Counts) -> Markup {
 fn label(Told { first: moved, lines, .. }: &Told<'_>) -> Markup {
     html! {
         b { bdi { (Text(&moved.node)) } }
-        dl.values { @for (label, rule) in lines { dt { (label) } dd { bdi { (words::formula(rule)) } } } }
+        dl.values { @for (label, rule) in lines { dt { (label) } dd { bdi { (words::phrase(rule)) } } } }
         @if !moved.examples.is_empty() {
             details {
                 summary { "Examples" }

@@ -55,6 +55,7 @@ fn decides(table: &Table) -> Markup {
     html! {
         @if !table.is_calculation {
             " It has " (counted(table.rules.len(), "rule")) ", and decides by " (decides_by(table)) "."
+            @if table.hit_policy.is_ranked() { " " (words::priorities(table)) }
         }
     }
 }

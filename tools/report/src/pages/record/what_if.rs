@@ -18,7 +18,7 @@ impl Case<'_> {
                 @for (place, wanted) in wish.wanted.iter().enumerate() {
                     @let (output, cell) = wanted.split_once('=').unwrap_or((wanted, ""));
                     @if place > 0 { ", and " }
-                    bdi { (Text(output.trim())) } " is " code { (words::formula(cell)) }
+                    bdi { (Text(output.trim())) } " is " code { (words::cell_text(cell)) }
                 }
                 ". Free to change: " bdi { (Text(wish.varied.join(", "))) } "."
             }
