@@ -9,7 +9,7 @@ use spine_core::table::{self, HitPolicy, Table, Then};
 
 use crate::wording::{Condition, Phrase, without_spacing};
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rule {
     /// From 1.
     pub number: u32,
@@ -17,9 +17,16 @@ pub struct Rule {
     pub conditions: Phrase,
     pub note: Option<String>,
     /// The same for the same conditions, however they are typed.
-    key: String,
+    pub(super) key: String,
     /// A hash of how its outputs are worked out.
     outputs: u64,
+}
+
+/// It is hashed for each case that changes, and its number is enough to spread them.
+impl Hash for Rule {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.number.hash(hasher);
+    }
 }
 
 impl Rule {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use spine_core::policy::Policy;
 
-use super::rule::{Differences, Rule};
+use super::rule::Rule;
 use crate::wording::Phrase;
 
 /// What decided a node, or why nothing did. Rules are numbers until a case is known to have changed.
@@ -86,12 +86,15 @@ impl By {
     /// Whether the rules have the same conditions, wherever they stand in their tables.
     pub fn is_alike(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Rules(_), Self::Rules(_)) => {
-                let Differences { lost, gained, .. } = Differences::between(self.rules(), other.rules());
-                lost.is_empty() && gained.is_empty()
-            }
+            (Self::Rules(_), Self::Rules(_)) => self.keys() == other.keys(),
             _ => self == other,
         }
+    }
+
+    fn keys(&self) -> Vec<&str> {
+        let mut keys: Vec<&str> = self.rules().iter().map(|rule| rule.key.as_str()).collect();
+        keys.sort_unstable();
+        keys
     }
 
     pub fn words(&self) -> Phrase {
