@@ -129,7 +129,7 @@ pub fn case_name(label: Option<&str>, id: &str) -> Markup {
 }
 
 pub fn date(time: i64) -> Markup {
-    html! { time datetime=(clock::text(time)) { (clock::timestamp(time).strftime("%-d %b %Y, %H:%M UTC")) } }
+    spine_report::moment(clock::timestamp(time))
 }
 
 pub fn state_words(state: State) -> &'static str {

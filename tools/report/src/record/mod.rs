@@ -33,11 +33,6 @@ pub fn output(policy: &Policy, node: &str, output: &str, value: Json<'_>) -> Mar
     inline(value, &PolicyFormat::of(policy).named(node).field(output))
 }
 
-/// A number with its output's decimal places, for a form's field. Any other text is left as it is.
-pub fn output_text(policy: &Policy, node: &str, output: &str, number: &str) -> String {
-    PolicyFormat::of(policy).named(node).field(output).pad(number).into_owned()
-}
-
 /// An output's JSON text for a form's field, with each number in it padded to its decimal places.
 pub fn padded(policy: &Policy, node: &str, output: &str, value: Json<'_>) -> String {
     PolicyFormat::of(policy).named(node).field(output).pad_all(value)

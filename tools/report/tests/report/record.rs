@@ -42,17 +42,6 @@ fn a_value_has_its_cents_by_its_name() {
 }
 
 #[test]
-fn a_fields_number_is_only_ever_padded() {
-    let policy = loan();
-    let padded = |text| record::output_text(&policy, "outcome", "repayment", text);
-    assert_eq!(["920.5", "-3", "0.10"].map(padded), ["920.50", "-3.00", "0.10"]);
-    for text in ["1.005", "1e3", "1.5e3", "", "-", "1,5", "1.2.", "null", " 1"] {
-        assert_eq!(padded(text), text);
-    }
-    assert_eq!(record::output_text(&policy, "outcome", "months", "6"), "6");
-}
-
-#[test]
 fn every_number_in_a_fields_json_is_padded_and_the_rest_is_kept() {
     let policy = loan();
     let padded = |output, text| record::padded(&policy, "outcome", output, json::parse(text).unwrap().root());
