@@ -34,6 +34,8 @@ pub struct Erasure<'a> {
     pub case: &'a str,
     /// The record as it is stored, with or without its snapshot.
     pub record: &'a str,
+    /// The answers that came with the case, as a JSON object by node. The record lacks those that its run did not take.
+    pub supplied: &'a str,
     pub at: Timestamp,
     pub grounds: Grounds<'a>,
 }
@@ -81,7 +83,10 @@ impl Outline {
 impl Erasure<'_> {
     /// The line that an export holds in the record's place.
     pub fn sign(&self, key: &SigningKey) -> String {
-        let outline = Outline::of(self.record).unwrap_or_default();
+        let mut outline = Outline::of(self.record).unwrap_or_default();
+        if let Ok(supplied) = line::parse(self.supplied) {
+            outline.nodes.extend(supplied.root().members().map(|(node, _)| node.string().into_owned()));
+        }
         let (by, reason, schedule, days) = match self.grounds {
             Grounds::Request { by, reason } => (Some(by), reason, None, None),
             Grounds::Schedule { by, line } => (Some(by), None, Some(embedded(line)), None),

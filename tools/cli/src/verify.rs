@@ -139,7 +139,14 @@ fn describe_erased(Erased { entry, case, at, by, reason, due, retention_days, fa
     line.extend(by.as_ref().map(|by| format!(", by {by}")));
     line.extend(due.as_ref().map(|due| format!(", who set it for {due}")));
     line.extend(retention_days.map(|days| format!(", by a retention of {}", counted(days as usize, "day"))));
-    line += &format!(": its record, with the facts [{}] and the nodes [{}]", facts.join(", "), nodes.join(", "));
+    line += ": its record";
+    let mut joint = ", with";
+    for (what, names) in [("facts", facts), ("nodes", nodes)] {
+        if !names.is_empty() {
+            line += &format!("{joint} the {what} [{}]", names.join(", "));
+            joint = " and";
+        }
+    }
     line.extend(reason.as_ref().map(|reason| format!("; reason: {reason}")));
     line
 }
@@ -191,4 +198,33 @@ fn write_fault(Fault { code, message, line, entry, case }: &Fault, out: &mut Str
     }
     fault.raw("case", &or_null(case.as_deref().map(json::quoted)));
     fault.end();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_erasure_is_told_without_an_empty_list() {
+        let names = |names: &str| names.split_whitespace().map(str::to_owned).collect();
+        for (facts, nodes, ending) in [
+            ("", "", ""),
+            ("a b", "", ", with the facts [a, b]"),
+            ("", "c", ", with the nodes [c]"),
+            ("a", "c", ", with the facts [a] and the nodes [c]"),
+        ] {
+            let erased = Erased {
+                entry: 1,
+                case: "A".to_owned(),
+                at: "noon".to_owned(),
+                by: None,
+                reason: None,
+                due: None,
+                retention_days: None,
+                facts: names(facts),
+                nodes: names(nodes),
+            };
+            assert_eq!(describe_erased(&erased), format!("erased: entry 1 (case A) at noon: its record{ending}"));
+        }
+    }
 }

@@ -15,7 +15,7 @@ fn day(number: i64) -> Timestamp {
 
 fn erasure(entry: u64, at: Timestamp, grounds: Grounds<'_>, key: &SigningKey) -> String {
     let record = LEDGER.records[entry as usize - 1].as_json();
-    Erasure { entry, case: &format!("c{entry}"), record, at, grounds }.sign(key)
+    Erasure { entry, case: &format!("c{entry}"), record, supplied: "{}", at, grounds }.sign(key)
 }
 
 /// The whole ledger, with this in the place of the second record.

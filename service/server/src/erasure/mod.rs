@@ -11,7 +11,7 @@ mod view;
 pub use due::{overdue, sweep};
 pub use routes::routes;
 use spine_ledger::Grounds;
-pub use view::{Erasure, of_case};
+pub use view::{Deciders, Erasure, of_case};
 
 use crate::app::App;
 use crate::auth::{Caller, Role};
@@ -63,7 +63,8 @@ fn erase_now(app: &App, caller: &Caller, id: &str, reason: Option<String>, undel
     Ok(())
 }
 
-/// Sets the time from which an ended case is erased, in place of the retention. `None` takes that back.
+/// Sets the time from which an ended case is erased, in place of the retention. `None` takes that back,
+/// unless that would erase the case at once.
 pub fn schedule(app: &App, caller: &Caller, id: &str, at: Option<i64>) -> Result<()> {
     caller.require(Role::Admin)?;
     app.store.write(|tx| {
@@ -74,6 +75,13 @@ pub fn schedule(app: &App, caller: &Caller, id: &str, at: Option<i64>) -> Result
         // A slip in the year must not do what cannot be undone.
         if at.is_some_and(|at| at <= clock::now()) {
             return Err(Problem::invalid("/at", "that time has passed: give a later one, or erase the case now"));
+        }
+        if at.is_none() && case.erase_at.is_some() && case.has_outlived_retention(app) {
+            return Err(Problem::conflict(
+                "retention-over",
+                "the time for keeping this case is up, so without a time of its own it would be erased at once: set \
+                 another time, or erase the case now",
+            ));
         }
         let was_set = tx.execute("DELETE FROM erasure_schedules WHERE case_seq = $1", params![case.seq])? > 0;
         tx.execute("UPDATE cases SET erase_at = $2 WHERE seq = $1", params![case.seq, at])?;
@@ -103,19 +111,28 @@ fn add_event(app: &App, tx: &mut Tx<'_>, seq: i64, note: &str) -> Result<()> {
 
 struct Ended {
     seq: i64,
+    ended_at: i64,
+    erase_at: Option<i64>,
     erased_at: Option<i64>,
 }
 
 impl Ended {
     fn lock(tx: &mut Tx<'_>, id: &str) -> Result<Self> {
-        let row = tx.optional("SELECT seq, state, erased_at FROM cases WHERE id = $1 FOR UPDATE", params![id])?;
+        let sql = "SELECT seq, state, updated_at, erase_at, erased_at FROM cases WHERE id = $1 FOR UPDATE";
+        let row = tx.optional(sql, params![id])?;
         let row = row.ok_or_else(|| Problem::not_found("there is no such case"))?;
         match row.get(1)? {
-            State::Terminal => Ok(Self { seq: row.get(0)?, erased_at: row.get(2)? }),
+            State::Terminal => {
+                Ok(Self { seq: row.get(0)?, ended_at: row.get(2)?, erase_at: row.get(3)?, erased_at: row.get(4)? })
+            }
             state => Err(Problem::conflict(
                 "not-ended",
                 format!("the case is `{}`, and only one that has ended can be erased: cancel it first", state.as_str()),
             )),
         }
+    }
+
+    fn has_outlived_retention(&self, app: &App) -> bool {
+        app.options.erase_after_days.is_some_and(|days| self.ended_at + milliseconds(days) <= clock::now())
     }
 }

@@ -13,13 +13,21 @@ const SCRUBBED_AT_ONCE: i64 = 8192;
 
 /// Erases a case that is locked, has ended and has not been erased. It gives the size of the record.
 pub fn case(app: &App, tx: &mut Tx<'_>, seq: i64, at: i64, grounds: Grounds<'_>) -> Result<usize> {
-    let sql = "SELECT c.id, c.record, e.entry FROM cases c LEFT JOIN ledger_entries e ON e.case_seq = c.seq
+    let sql = "SELECT c.id, c.record, e.entry, c.edges FROM cases c LEFT JOIN ledger_entries e ON e.case_seq = c.seq
                WHERE c.seq = $1";
     let row = tx.one(sql, params![seq])?;
     let id: String = row.get(0)?;
     let record = row.get::<Option<String>>(1)?.unwrap_or_default();
+    let supplied: String = row.get(3)?;
     let line = row.get::<Option<i64>>(2)?.map(|entry| {
-        let erasure = Erasure { entry: entry as u64, case: &id, record: &record, at: clock::timestamp(at), grounds };
+        let erasure = Erasure {
+            entry: entry as u64,
+            case: &id,
+            record: &record,
+            supplied: &supplied,
+            at: clock::timestamp(at),
+            grounds,
+        };
         erasure.sign(&app.ledger_key)
     });
 

@@ -8,6 +8,7 @@ use crate::auth::Role;
 use crate::cases::Heading;
 use crate::clock;
 use crate::http::{Request, Response, Route};
+use crate::inbox::{Session, redirect, signed_in};
 use crate::problem::Result;
 
 pub fn routes() -> Vec<Route> {
@@ -28,9 +29,17 @@ pub fn routes() -> Vec<Route> {
         Route::put("/api/v1/cases/{id}/erase-at", set_time)
             .summary("Set when an ended case is erased, in place of the server's retention")
             .body(later),
-        Route::delete("/api/v1/cases/{id}/erase-at", clear_time).summary("Take back the time that was set"),
+        Route::delete("/api/v1/cases/{id}/erase-at", clear_time)
+            .summary("Take back the time that was set, unless the retention has run out"),
     ];
-    routes.map(|route| route.role(Role::Admin).answers(200, erasure.clone())).into()
+    let mut routes = Vec::from(routes.map(|route| route.role(Role::Admin).answers(200, erasure.clone())));
+    routes.push(Route::get("/inbox/cases/{id}/erase", |app, request| signed_in(app, request, back_to_case)).page());
+    routes
+}
+
+/// Someone who sent the inbox's form after their sign-in had ended comes here once they have signed in again.
+fn back_to_case(_: &App, request: &Request, _: &Session) -> Result<Response> {
+    Ok(redirect(request.whole_path().trim_end_matches("/erase")))
 }
 
 fn erase(app: &App, request: &Request) -> Result<Response> {

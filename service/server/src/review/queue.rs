@@ -87,7 +87,10 @@ impl Filter<'_> {
             });
         }
         let next = shown.last().filter(|_| !more.is_empty()).map(|row| row.get(0)).transpose()?;
-        Ok(Queue { count: self.count(store, project)?, entries, next })
+        // To find a short list, every open unit has been looked at already.
+        let is_whole = page.after.is_none() && next.is_none();
+        let count = if is_whole { entries.len() as i64 } else { self.count(store, project)? };
+        Ok(Queue { count, entries, next })
     }
 
     /// The first parameter is the project.

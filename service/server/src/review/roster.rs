@@ -5,7 +5,6 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::projects::{CASES, Project};
-use super::units::IS_OPEN;
 use super::waiting;
 use crate::app::App;
 use crate::auth::{Kind, Role};
@@ -20,7 +19,7 @@ pub struct Roster {
     /// When each agent last lost such a token.
     pub revoked_at: HashMap<String, i64>,
     /// The project's services that can answer for its registered agents.
-    stewards: BTreeSet<String>,
+    pub stewards: BTreeSet<String>,
 }
 
 impl Roster {
@@ -77,19 +76,15 @@ impl Roster {
     pub fn reviewers(&self, tx: &mut Tx<'_>, project: &Project) -> Result<Vec<String>> {
         let mut reviewers = self.holders.clone();
         if !self.stewards.is_empty() {
-            let sql = format!(
-                "SELECT g.sha256 FROM agents g WHERE g.project_seq = $1 AND (
-                     EXISTS (SELECT 1 FROM answer_counts n WHERE n.agent_seq = g.seq)
-                     OR NOT EXISTS (
-                         SELECT 1 FROM competencies c
-                         JOIN adjustments a ON a.competency_seq = c.seq AND a.sequence = c.last_sequence
-                         WHERE c.agent_seq = g.seq AND a.passes_right IS NULL)
-                     AND g.sha256 NOT IN (
-                         SELECT l.agent_sha256 FROM work_units u
-                         JOIN work_unit_links l ON l.unit_seq = u.seq AND l.sequence = 1
-                         WHERE u.project_seq = $1 AND {IS_OPEN} AND l.agent_sha256 IS NOT NULL))"
-            );
-            for row in tx.query(&sql, params![project.seq])? {
+            // A fork of a producer has its scores, before it has produced anything.
+            let sql = "SELECT g.sha256 FROM agents g WHERE g.project_seq = $1 AND (
+                           EXISTS (SELECT 1 FROM answer_counts n WHERE n.agent_seq = g.seq)
+                           OR NOT EXISTS (SELECT 1 FROM producers p WHERE p.agent_seq = g.seq)
+                           AND NOT EXISTS (
+                               SELECT 1 FROM competencies c
+                               JOIN adjustments a ON a.competency_seq = c.seq AND a.sequence = c.last_sequence
+                               WHERE c.agent_seq = g.seq AND a.passes_right IS NULL))";
+            for row in tx.query(sql, params![project.seq])? {
                 let agent: String = row.get(0)?;
                 if self.stewards.contains(&agent) || !self.revoked_at.contains_key(&agent) {
                     reviewers.insert(agent);

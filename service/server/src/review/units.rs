@@ -244,6 +244,7 @@ pub fn open(tx: &mut Tx<'_>, project: &Project, new: &New<'_>) -> Result<(Stored
     )?;
     if let Some(held) = added.as_ref().map(Held::read).transpose()? {
         store_last_link(tx, held.seq, &unit)?;
+        tx.execute("INSERT INTO producers (agent_seq) VALUES ($1) ON CONFLICT DO NOTHING", params![producer.seq])?;
         return Ok((Stored { held, unit, is_abandoned: false, is_erased: false }, true));
     }
     let earlier = Held::by(tx, project, "idempotency_key", idempotency_key.unwrap_or_default())?.load(tx)?;

@@ -13,7 +13,7 @@ use spine_report::Text;
 
 use super::projects::{CASES, Project};
 use super::roster::Roster;
-use super::units::Held;
+use super::units::Stored;
 use crate::app::App;
 use crate::auth::{Caller, Role};
 use crate::http::{Page, Request, Route};
@@ -85,8 +85,9 @@ fn pager(address: &str, page: &Page, next: Option<i64>) -> Markup {
     } }
 }
 
-fn question(held: &Held) -> Text<&str> {
-    Text(held.question.as_deref().unwrap_or("Is this work right?"))
+fn question(stored: &Stored) -> Text<&str> {
+    let otherwise = if stored.is_erased { "An erased review" } else { "Is this work right?" };
+    Text(stored.held.question.as_deref().unwrap_or(otherwise))
 }
 
 fn unit_path(sha256: &str) -> String {

@@ -102,7 +102,7 @@ fn page(app: &App, session: &Session, reading: &Reading, refusal: Option<&Proble
     let facts = waiting::request(app, &caller.name, held)?.map(|(_, request)| request.facts);
     let hindrance = reading.hindrance(caller);
     let content = html! {
-        h1 { (question(held)) }
+        h1 { (question(&reading.stored)) }
         p {
             (Subject::of(app, caller, held)?.render())
             span.quiet { " · opened " (ago(unit.opening().at.as_millisecond())) }
@@ -118,7 +118,7 @@ fn page(app: &App, session: &Session, reading: &Reading, refusal: Option<&Proble
             }
             div {
                 @match &hindrance {
-                    None => { h2 { "Your review" } (form(session, held)) }
+                    None => { h2 { "Your review" } (form(session, &reading.stored)) }
                     Some(why) if refusal.is_none() => { h2 { "Your review" } p.panel { (why) } }
                     Some(_) => {}
                 }
@@ -141,7 +141,7 @@ fn page(app: &App, session: &Session, reading: &Reading, refusal: Option<&Proble
 fn work(Stored { held, is_erased, .. }: &Stored) -> Markup {
     html! {
         @if *is_erased {
-            p.notice { "The work was erased with the facts of its case." }
+            p.notice { "The question and the work were erased with the facts of its case." }
         } @else if held.case.is_some() {
             (panel("Answer", Origin::Model, with_parsed(&held.work, values)))
         } @else if held.work == "null" {
@@ -158,11 +158,11 @@ fn fact_panels(facts: Json<'_>) -> Markup {
     }
 }
 
-fn form(session: &Session, held: &Held) -> Markup {
+fn form(session: &Session, stored: &Stored) -> Markup {
     html! {
-        form.panel method="post" action=(unit_path(&held.sha256)) {
+        form.panel method="post" action=(unit_path(&stored.held.sha256)) {
             (session.form_token())
-            p { b { (question(held)) } }
+            p { b { (question(stored)) } }
             p { "Yes approves the work. An answer cannot be changed, and it counts towards your score." }
             p.row.yes-or-no { button name="answer" value="yes" { "Yes" } button name="answer" value="no" { "No" } }
         }

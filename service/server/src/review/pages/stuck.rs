@@ -101,7 +101,7 @@ impl Staffing<'_> {
         let answered: Vec<_> = unit.reviews().iter().map(|review| &review.reviewer).collect();
         Ok(html! { tr {
             td { (subject.render()) }
-            td { a href=(unit_path(&entry.sha256)) { (question(&stored.held)) } }
+            td { a href=(unit_path(&entry.sha256)) { (question(&stored)) } }
             td data-name="Answers" {
                 span.needed { (answered.len()) " of at least " (answered.len() + unit.free_slots().count()) }
                 @if !answered.is_empty() { div.quiet { " from " (self.names(&answered)) } }
@@ -118,8 +118,11 @@ impl Staffing<'_> {
     fn why_nobody(&self, unit: &Unit) -> Markup {
         let producer = &unit.opening().producer;
         html! {
-            @if self.reviewers.is_empty() {
+            @if self.reviewers.is_empty() && self.roster.stewards.is_empty() {
                 "Nobody holds a token to review with."
+            } @else if self.reviewers.is_empty() {
+                "Only the project's service, " (self.names(&Vec::from_iter(&self.roster.stewards)))
+                ", holds a token to review with, and it has registered no agent that reviews."
             } @else if !self.reviewers.contains(producer) {
                 "Every reviewer has answered."
             } @else if self.reviewers.len() == 1 {

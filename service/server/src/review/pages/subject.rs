@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use maud::{Markup, html};
+use spine_core::feel::path::Path;
+use spine_core::policy::lifecycle::Lifecycle;
 use spine_core::policy::{Edge, Policy};
 use spine_report::Text;
 
@@ -54,7 +56,7 @@ impl CaseOfUnit {
         let policy = app.policies.of(&app.store, &row.get::<String>(1)?)?.checked.clone();
         let mut case =
             Self { seq: row.get(0)?, policy, id: id.to_owned(), node: node.to_owned(), label: None, may_open };
-        if may_open || case.reviewers_see_label() {
+        if may_open || case.reviewers_see_label(app)? {
             case.label = row.get(2)?;
         }
         Ok(case)
@@ -66,9 +68,19 @@ impl CaseOfUnit {
     }
 
     /// A label is made of facts, and must not tell a reviewer one that the node's `sees` keeps from them.
-    fn reviewers_see_label(&self) -> bool {
-        let mut facts = self.policy.lifecycle.label.iter().filter_map(|path| path.steps.first());
-        self.review().is_some_and(|review| facts.all(|fact| review.sees.contains(&fact.name)))
+    fn reviewers_see_label(&self, app: &App) -> Result<bool> {
+        let Some(review) = self.review() else { return Ok(false) };
+        let Lifecycle { label, key, .. } = &self.policy.lifecycle;
+        let is_seen = |path: &Path| path.steps.first().is_some_and(|fact| review.sees.contains(&fact.name));
+        if !label.iter().all(is_seen) {
+            return Ok(false);
+        }
+        if key.iter().all(is_seen) {
+            return Ok(true);
+        }
+        // A case whose label's facts are all absent or blank is labelled by its key.
+        let row = app.store.read(|tx| tx.one("SELECT facts FROM cases WHERE seq = $1", params![self.seq]))?;
+        Ok(self.policy.identity_of(&row.get::<String>(0)?).is_ok_and(|identity| !identity.label.is_empty()))
     }
 }
 

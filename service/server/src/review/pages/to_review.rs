@@ -54,9 +54,10 @@ pub fn list(app: &App, request: &Request, session: &Session) -> Result<Response>
     Ok(session.page(200, "Work to review", content))
 }
 
-fn row(app: &App, session: &Session, Stored { held, unit, .. }: &Stored) -> Result<Markup> {
+fn row(app: &App, session: &Session, stored: &Stored) -> Result<Markup> {
+    let Stored { held, unit, .. } = stored;
     Ok(html! { tr {
-        td { a href=(unit_path(&held.sha256)) { (question(held)) } }
+        td { a href=(unit_path(&held.sha256)) { (question(stored)) } }
         td { (Subject::of(app, &session.caller, held)?.render()) }
         td data-name="Skills" { (Text(unit.opening().terms.reviewer_competency_names().join(", "))) }
         td data-name="Opened" { (ago(unit.opening().at.as_millisecond())) }

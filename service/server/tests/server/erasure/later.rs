@@ -5,7 +5,9 @@ use spine_ledger::{Checkpoint, Entry, Head, SigningKey};
 
 use super::{erase_at, erase_soon, is_erased, notes, wait_until_erased};
 use crate::harness::{Database, Server, Setup, until};
+use crate::inbox::Visitor;
 use crate::ledger::{finished, verify};
+use crate::review::pages::says;
 
 const DAY: i64 = 86_400_000;
 
@@ -73,8 +75,31 @@ fn the_retention_erases_old_ended_cases_that_have_no_time_of_their_own() {
     let due: jiff::Timestamp = clear(&young)["erase_at"].as_str().unwrap().parse().unwrap();
     let ended_at = server.database.number(&format!("SELECT updated_at FROM cases WHERE id = '{young}'"));
     assert_eq!(due.as_millisecond(), ended_at + 30 * DAY);
-    clear(&held);
-    wait_until_erased(&server, &held);
+
+    // Without its time, the one that is held would be erased at once.
+    let refusal = retaining.admin().delete(&format!("/api/v1/cases/{held}/erase-at")).expect(409);
+    assert_eq!(refusal["code"], "retention-over");
+    let page = Visitor::new(&retaining, "Root", &["admin"]).erase(&held, &[("action", "keep")]);
+    says(&page, 409, "it would be erased at once: set another time, or erase the case now.");
+    assert_eq!(retaining.case(&held)["erase_at"], "2999-01-01T00:00:00.000Z");
+    erase_at(&retaining.admin(), &young, "2999-01-01").expect(200);
+    assert_eq!(clear(&young)["erase_at"], format!("{due:.3}"));
+}
+
+#[test]
+fn the_end_of_the_year_9999_holds_a_case_and_bounds_a_filter() {
+    let server = Server::start();
+    let (id, admin) = (finished(&server, "A", "broken"), server.admin());
+    for never in ["9999-12-31", "9999-12-31T23:59:59Z", "9999-12-31T23:59:59.999-12:00", "9999-12-30T22:00:00.5Z"] {
+        assert_eq!(erase_at(&admin, &id, never).expect(200)["erase_at"], "9999-12-30T22:00:00.000Z");
+        let found = ["from", "to"].map(|bound| admin.all(&format!("/api/v1/ledger?{bound}={never}")).len());
+        assert_eq!(found, [0, 1], "{never}");
+    }
+    erase_at(&admin, &id, "9999-12-31").expect(200);
+    server.database.execute("UPDATE cases SET erase_at = 1");
+    wait_until_erased(&server, &id);
+    let [fault] = &verify(&server, "").unwrap_err()[..] else { panic!() };
+    assert!(fault.ends_with("it was not to be erased until 9999-12-30T22:00:00.000Z"), "{fault}");
 }
 
 #[test]

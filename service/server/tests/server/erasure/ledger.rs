@@ -44,6 +44,16 @@ fn whole_and_filtered_exports_verify_and_name_what_was_erased() {
 }
 
 #[test]
+fn supplied_answers_that_the_run_did_not_take_are_named_too() {
+    let server = Server::start();
+    let id = server.refund("A", 40, "not a cause");
+    server.wait_for(&id, "terminal");
+    assert_eq!(server.record(&id)["nodes"], json!([]));
+    erase(&server.admin(), &id, &json!({})).expect(200);
+    assert_eq!(verify(&server, "").unwrap().erased[0].nodes, ["reading", "tone"]);
+}
+
+#[test]
 fn a_case_with_no_entry_is_erased_too() {
     let server = Server::start();
     let id = server.refund("A", 900, "broken");

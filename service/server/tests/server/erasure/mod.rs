@@ -3,6 +3,7 @@
 mod asking;
 mod later;
 mod ledger;
+mod page;
 mod traces;
 
 use serde_json::{Value, json};

@@ -4,7 +4,7 @@ use std::thread;
 
 use serde_json::json;
 
-use super::pages::{REVIEWS, every_page, rows, says, units};
+use super::pages::{REVIEWS, STUCK, every_page, rows, says, units};
 use super::reviewed::{self, LABELLED, submit, unit_of};
 use super::{Project, start, text};
 use crate::inbox::Visitor;
@@ -79,6 +79,57 @@ fn a_label_tells_a_reviewer_no_fact_that_the_node_does_not_see() {
 }
 
 #[test]
+fn a_case_that_is_labelled_by_its_key_tells_a_reviewer_no_more() {
+    for (lifecycle, complaint, shown) in [
+        ("key: customer", "Cracked", None),
+        ("key: customer, label: complaint", " ", None),
+        ("key: customer, label: complaint", "Cracked", Some("Cracked")),
+        ("key: complaint", "Cracked", Some("Cracked")),
+    ] {
+        let customer = format!("  customer: {{schema: complaint.json}}\nlifecycle: {{{lifecycle}}}\nnodes:");
+        let edits = [("nodes:", &*customer), ("agents/reader.yaml}", "agents/reader.yaml, sees: [complaint]}")];
+        let (server, _folder) = reviewed::start(&edits, &[]);
+        let id = server.submit("reviewed", &json!({"complaint": complaint, "customer": "Grace Hopper"}), &json!({}));
+        let (unit, ada) = (unit_of(&server, &id), Visitor::new(&server, "Ada", &["review"]));
+        let lead = Project::of_cases(server.admin()).visitor(&server, "Lee", "read");
+        assert!(rows(&ada.get(REVIEWS))[0][1].contains(shown.unwrap_or(&id[24..])), "{lifecycle}");
+        for page in [ada.get(REVIEWS), ada.get(&format!("{REVIEWS}/{unit}")), lead.get(&format!("{STUCK}?show=all"))] {
+            assert!(page.status == 200 && !page.text.contains("Grace"), "{lifecycle}: {page:?}");
+        }
+    }
+}
+
+#[test]
+fn an_answer_after_the_sign_in_has_ended_is_not_stored_and_leads_back_to_the_work() {
+    let (server, project) = start();
+    let (ada, unit) = (project.visitor(&server, "Ada", "review"), project.open(2, 3, 0.9));
+    server.database.execute("UPDATE inbox_sessions SET expires_at = 0");
+    let page = ada.review(&unit, "no");
+    says(&page, 403, "You were signed out, so nothing was saved. Sign in, and send it again.");
+    assert!(page.text.contains(&format!(r#"name="next" value="{REVIEWS}/{unit}""#)), "{page:?}");
+    assert_eq!(project.get(&format!("work-units/{unit}")).expect(200)["reviews"], 0);
+}
+
+#[test]
+fn an_answer_can_be_sent_again_once_the_database_is_back() {
+    let (server, project) = start();
+    let ada = project.visitor(&server, "Ada", "review");
+    // Without the first no session is found, and the second is the last that an answer writes to.
+    for table in ["inbox_sessions", "answer_counts"] {
+        let unit = project.open(2, 3, 0.9);
+        server.database.execute(&format!("ALTER TABLE {table} RENAME TO away"));
+        let failed = ada.review(&unit, "no");
+        server.database.execute(&format!("ALTER TABLE away RENAME TO {table}"));
+        says(&failed, 500, "Send it again");
+        for kept in [&format!(r#"action="{REVIEWS}/{unit}""#), r#"name="answer" value="no""#] {
+            assert!(failed.text.contains(kept), "{failed:?}");
+        }
+        assert_eq!(project.get(&format!("work-units/{unit}")).expect(200)["reviews"], 0);
+        says(&ada.get(ada.review(&unit, "no").header("location")), 200, "Your answer, no, is recorded.");
+    }
+}
+
+#[test]
 fn a_double_click_is_one_answer_and_says_so() {
     let (server, project) = start();
     let ada = project.visitor(&server, "Ada", "review");
@@ -149,7 +200,8 @@ fn a_review_of_an_erased_case_says_so_and_still_verifies() {
 
     for reader in [&ada, &lead] {
         let page = reader.get(&format!("{REVIEWS}/{}", units[0]));
-        says(&page, 200, "The work was erased with the facts of its case.");
+        says(&page, 200, "The question and the work were erased with the facts of its case.");
+        assert!(page.text.contains("<h1>An erased review</h1>"), "{page:?}");
         assert!(["cracked", "damaged", "null"].iter().all(|word| !page.text.contains(word)), "{page:?}");
     }
     assert_eq!(rows(&lead.get("/inbox/reviewers")), ranking);

@@ -8,7 +8,7 @@ use super::{Project, start};
 use crate::harness::Server;
 use crate::inbox::chromium::{Chromium, ENTER};
 
-fn sign_in(browser: &Chromium, server: &Server, token: &str) {
+pub fn sign_in(browser: &Chromium, server: &Server, token: &str) {
     browser.open(&format!("{}/inbox", server.url));
     browser.sees("Sign in to Spine");
     browser.tab_to("Your token");
@@ -16,7 +16,7 @@ fn sign_in(browser: &Chromium, server: &Server, token: &str) {
     browser.sees("Sign out");
 }
 
-fn follow(browser: &Chromium, label: &str, expected: &str) {
+pub fn follow(browser: &Chromium, label: &str, expected: &str) {
     browser.tab_to(label);
     browser.press(ENTER);
     browser.sees(expected);
@@ -59,6 +59,23 @@ fn a_reviewer_answers_and_a_lead_finds_the_review_stuck() {
     assert_eq!(browser.evaluate("document.querySelectorAll('main form').length"), 0);
     look(&browser, "review-read");
     assert_eq!(browser.violations(), [] as [Value; 0]);
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn a_long_label_breaks_no_word_in_another_column() {
+    let ((server, _folder), browser) = (reviewed::start(&[LABELLED], &[]), Chromium::start());
+    for complaint in ["The lid was cracked and it came late. ".repeat(6), "x".repeat(200)] {
+        unit_of(&server, &complain(&server, &complaint));
+    }
+    sign_in(&browser, &server, &server.person("Reviewer 1", &["review", "read"]).token);
+    follow(&browser, "Reviews", "2 reviews for you to answer");
+    look(&browser, "reviews-long");
+    let lines = "(range => (range.selectNodeContents(document.querySelector('[data-name=Skills]')), \
+                 range.getClientRects().length))(new Range())";
+    assert_eq!(browser.evaluate(lines), 1);
+    browser.open(&format!("{}/inbox/stuck-reviews?show=all", server.url));
+    look(&browser, "reviews-open-long");
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! The review engine: its routes, its chains, and cases that wait for it.
 
 mod answering;
-mod browser;
+pub mod browser;
 mod cases;
 mod chains;
 mod contention;
-mod pages;
+pub mod pages;
 mod project;
 mod ranking;
 mod reviewed;

@@ -1,5 +1,7 @@
 //! What a lead sees of the reviews that wait, and what a lead cannot do.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 use spine_random::Rng;
 
@@ -144,6 +146,31 @@ fn the_stuck_reviews_of_a_project_are_those_that_refuse_every_reviewer() {
     assert!(!units(&lead.get(STUCK)).contains(&fresh));
     revoke(&server, "press");
     assert!(units(&lead.get(STUCK)).contains(&fresh));
+}
+
+#[test]
+fn a_producer_whose_work_was_never_reviewed_is_no_reviewer() {
+    let (server, project) = start();
+    let (lead, unit) = (project.visitor(&server, "Lee", "read"), project.open(2, 3, 0.9));
+    for producer in ["a", "b", "c"] {
+        assert!(units(&lead.get(STUCK)).is_empty());
+        let mut terms = Project::terms(0, 3, 0.5);
+        terms["producer_name"] = json!(producer);
+        assert_eq!(project.post("work-units", &terms).expect(201)["verdict"], "resolve");
+    }
+    let page = lead.get(STUCK);
+    assert_eq!(units(&page), [unit]);
+    says(&page, 200, "Only the project's service, press, holds a token to review with, and it has registered no agent");
+}
+
+#[test]
+fn the_producers_of_the_first_release_are_known() {
+    let (server, project) = upgraded("");
+    let known = server.database.texts("SELECT g.sha256 FROM producers p JOIN agents g ON g.seq = p.agent_seq");
+    let producer = |body: &String| text(&body.parse::<serde_json::Value>().unwrap()["producer_name_sha256"]);
+    let openings = server.database.texts("SELECT body FROM work_unit_links WHERE sequence = 1");
+    assert!(known.contains(&project.agent("writer")));
+    assert_eq!(BTreeSet::from_iter(known), openings.iter().map(producer).collect());
 }
 
 #[test]
