@@ -64,8 +64,13 @@ impl Filter<'_> {
 
     pub fn count(&self, store: &Store, project: &Project) -> Result<i64> {
         let mut params = vec![project.seq.to_param()];
-        let sql = format!("SELECT COUNT(*) {}", self.units(&mut params));
+        let sql = self.count_sql(&mut params);
         store.read(|tx| tx.one(&sql, &params))?.get(0)
+    }
+
+    /// Without the bound on `seq`, SQLite takes an index that holds the closed units too.
+    fn count_sql<'a>(&'a self, params: &mut Vec<Param<'a>>) -> String {
+        format!("SELECT COUNT(*) {} AND u.seq > 0", self.units(params))
     }
 
     pub fn page(&self, store: &Store, project: &Project, page: &Page) -> Result<Queue> {
@@ -112,5 +117,24 @@ impl Entry {
     /// Whether a reviewing agent can be counted on for an answer.
     pub fn expects_agent(&self) -> bool {
         self.is_agent_due && self.failures < KEEPS_FAILING
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::modules::MIGRATIONS;
+
+    #[test]
+    fn a_count_reads_only_the_open_units() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path().join("spine.db").to_str().unwrap()).unwrap();
+        store.migrate(MIGRATIONS).unwrap();
+        for filter in [Filter::All, Filter::For("a"), Filter::StuckAmong(&["a".to_owned()])] {
+            let mut params = vec![Param::Integer(Some(1))];
+            let explain = format!("EXPLAIN QUERY PLAN {}", filter.count_sql(&mut params));
+            let plan = format!("{:?}", store.read(|tx| tx.query(&explain, &params)).unwrap());
+            assert!(plan.contains("INDEX work_units_open (") && !plan.contains("SCAN"), "{plan}");
+        }
     }
 }
