@@ -14,6 +14,8 @@ use harness::{Client, Server, Setup, UNINDEX, median, refund, until};
 use serde_json::json;
 
 const CLIENTS: usize = 16;
+/// Cases that are submitted before the workers are let catch up.
+const ROUND: usize = 10_000;
 const DAY_MS: i64 = 86_400_000;
 
 fn main() {
@@ -42,7 +44,7 @@ fn main() {
 /// Half are of each workflow, and each workflow has its own word in its references. One in 20 waits for a person.
 fn submit(server: &Server, cases: usize) {
     let case = |number: usize| {
-        let (workflow, prefix) = if number % 2 == 0 { ("refund", "RF") } else { ("exchange", "EX") };
+        let (workflow, prefix) = if number.is_multiple_of(2) { ("refund", "RF") } else { ("exchange", "EX") };
         let customer = format!("Given{} Family{}", number % 101, number * 7919 % 20_011);
         let (total, cause) = match number / 2 % 20 {
             0 => (900, "broken"),
@@ -51,13 +53,17 @@ fn submit(server: &Server, cases: usize) {
         };
         refund::of_customer(workflow, &format!("web-{number}"), &customer, &format!("{prefix}-{number}"), total, cause)
     };
-    thread::scope(|scope| {
-        for first in 0..CLIENTS {
-            let client = server.service(&format!("client {first}"), &["submit", "supply_edges"]);
-            scope.spawn(move || (first..cases).step_by(CLIENTS).for_each(|number| _ = client.submit(&case(number))));
-        }
-    });
-    until("nothing is due", || server.database.number("SELECT COUNT(*) FROM cases WHERE due_at IS NOT NULL") == 0);
+    let clients: Vec<_> =
+        (0..CLIENTS).map(|nth| server.service(&format!("client {nth}"), &["submit", "supply_edges"])).collect();
+    for start in (0..cases).step_by(ROUND) {
+        thread::scope(|scope| {
+            for (nth, client) in clients.iter().enumerate() {
+                let numbers = (start + nth..cases.min(start + ROUND)).step_by(CLIENTS);
+                scope.spawn(|| numbers.for_each(|number| _ = client.submit(&case(number))));
+            }
+        });
+        until("nothing is due", || server.database.number("SELECT COUNT(*) FROM cases WHERE due_at IS NOT NULL") == 0);
+    }
 }
 
 /// Four people decide four in five of the waiting cases, and override a seventh of those.

@@ -8,12 +8,23 @@ CREATE TABLE case_labels (
     key_sha256 TEXT
 );
 
--- For each term, the cases that have it, 64 to a row. `cases/search/set.rs` says which bit is which case's.
+-- For each term, the cases that have it, 256 to a row. `cases/search/set.rs` says which bit is which case's.
+CREATE TABLE case_terms (
 -- sqlite
-CREATE TABLE case_terms (term TEXT NOT NULL, block BIGINT NOT NULL, bits BIGINT NOT NULL, PRIMARY KEY (term, block))
-WITHOUT ROWID;
+    term TEXT NOT NULL,
 -- postgres
-CREATE TABLE case_terms (term TEXT COLLATE "C" NOT NULL, block BIGINT NOT NULL, bits BIGINT NOT NULL, PRIMARY KEY (term, block));
+    term TEXT COLLATE "C" NOT NULL,
+-- both
+    block BIGINT NOT NULL,
+    bits0 BIGINT NOT NULL,
+    bits1 BIGINT NOT NULL,
+    bits2 BIGINT NOT NULL,
+    bits3 BIGINT NOT NULL,
+    PRIMARY KEY (term, block)
+-- sqlite
+) WITHOUT ROWID;
+-- postgres
+);
 -- both
 
 -- One row. The cases after `done`, up to `last_seq`, have no terms yet. A server adds them before it listens.

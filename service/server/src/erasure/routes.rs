@@ -8,7 +8,6 @@ use crate::auth::Role;
 use crate::cases::Heading;
 use crate::clock;
 use crate::http::{Request, Response, Route};
-use crate::inbox::{Session, redirect, signed_in};
 use crate::problem::Result;
 
 pub fn routes() -> Vec<Route> {
@@ -32,14 +31,7 @@ pub fn routes() -> Vec<Route> {
         Route::delete("/api/v1/cases/{id}/erase-at", clear_time)
             .summary("Take back the time that was set, unless the retention has run out"),
     ];
-    let mut routes = Vec::from(routes.map(|route| route.role(Role::Admin).answers(200, erasure.clone())));
-    routes.push(Route::get("/inbox/cases/{id}/erase", |app, request| signed_in(app, request, back_to_case)).page());
-    routes
-}
-
-/// Someone who sent the inbox's form after their sign-in had ended comes here once they have signed in again.
-fn back_to_case(_: &App, request: &Request, _: &Session) -> Result<Response> {
-    Ok(redirect(request.whole_path().trim_end_matches("/erase")))
+    routes.map(|route| route.role(Role::Admin).answers(200, erasure.clone())).into()
 }
 
 fn erase(app: &App, request: &Request) -> Result<Response> {

@@ -57,7 +57,7 @@ fn results(app: &App, caller: &Caller, query: &Query<'_>, filter: &Filter<'_>, p
     let seqs: Vec<i64> = cases.iter().map(|case| case.seq).collect();
     let overridden = app.store.read(|tx| search::having(tx, Term::Overridden, &seqs))?;
     // Someone who searches the waiting cases for a decided one must not conclude that it is lost.
-    let elsewhere = match filter.text.and(filter.state) {
+    let elsewhere = match filter.text.and(filter.state).filter(|_| next.is_none()) {
         Some(_) => {
             app.store
                 .read(|tx| search::count(tx, caller, &Filter { state: None, is_queue: false, ..filter.clone() }))?

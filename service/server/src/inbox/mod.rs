@@ -29,6 +29,10 @@ pub fn routes() -> Vec<Route> {
         Route::get("/inbox/cases/{id}", |app, request| signed_in(app, request, case::show)),
         Route::post("/inbox/cases/{id}", |app, request| signed_in(app, request, case::decide)),
         Route::post("/inbox/cases/{id}/erase", |app, request| signed_in(app, request, case::erase::submit)),
+        // Where someone who sent that form signed out arrives, once they have signed in.
+        Route::get("/inbox/cases/{id}/erase", |_, request| {
+            Ok(redirect(request.whole_path().trim_end_matches("/erase")))
+        }),
         Route::get(sign_in::PATH, |_, request| Ok(sign_in::show(request))),
         Route::post(sign_in::PATH, sign_in::submit),
         Route::post("/inbox/sign-out", |app, request| signed_in(app, request, sign_in::sign_out)),

@@ -178,7 +178,15 @@ fn pages(client: &Client, path: &str, count: usize) -> Vec<String> {
 fn searches_find_what_a_scan_does_and_so_does_an_index_that_an_upgrade_builds() {
     let (folder, mut rng) = (refund::two_labelled(), Rng(17));
     let mut server = Setup::new().workflows(&folder).start();
+    // A case that is numbered anew, and then dropped, puts the rest on both sides of the end of a stripe of the bitmaps.
+    server.refund("first", 40, "broken");
+    settle(&server);
+    server.database.execute("UPDATE cases SET seq = 16299; DELETE FROM case_terms; DELETE FROM case_labels");
+    if server.database.is_postgres() {
+        server.database.execute("ALTER TABLE cases ALTER COLUMN seq RESTART WITH 16300");
+    }
     let mut cases = submit_and_decide(&server, &mut rng);
+    server.database.execute("DELETE FROM cases WHERE seq = 16299");
     check_searches(&server, &mut rng, &mut cases);
 
     server.kill();

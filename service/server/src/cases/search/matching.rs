@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::set::CaseSet;
+use super::set::{Bits, CaseSet};
 use super::words::words;
 use super::{Filter, Term};
 use crate::auth::{Caller, Role};
@@ -186,9 +186,11 @@ impl Search<'_, '_> {
     /// Reads only the blocks in which a case may be left. The parameters of `condition` start at `$3`.
     fn add_blocks(&mut self, cases: &mut CaseSet, condition: &str, terms: &[Param<'_>]) -> Result<()> {
         let Some([first, last]) = self.left.as_ref().map_or(Some([0, i64::MAX]), CaseSet::span) else { return Ok(()) };
-        let sql = format!("SELECT block, bits FROM case_terms WHERE {condition} AND block BETWEEN $1 AND $2");
+        let sql = format!(
+            "SELECT block, bits0, bits1, bits2, bits3 FROM case_terms WHERE {condition} AND block BETWEEN $1 AND $2"
+        );
         for row in self.tx.query(&sql, &[params![first, last], terms].concat())? {
-            cases.add_block(row.get(0)?, row.get(1)?);
+            cases.add_block(row.get(0)?, Bits([row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?]));
         }
         Ok(())
     }

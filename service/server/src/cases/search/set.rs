@@ -1,31 +1,60 @@
-//! A set of cases, as the database holds it: blocks of 64 bits.
+//! A set of cases, as the database holds it: blocks of 256 bits.
 //!
 //! Cases that arrive together have neighbouring `seq`s. They are dealt out to different blocks, so that their
-//! transactions do not wait for one row. A stripe of 64 blocks holds 4,096 consecutive cases.
+//! transactions do not wait for one row. A stripe of 64 blocks holds 16,384 consecutive cases.
 
+use std::array;
 use std::collections::BTreeMap;
 
 const LANES: i64 = 64;
-const STRIPE: i64 = LANES * 64;
+const WIDTH: i64 = 256;
+const STRIPE: i64 = LANES * WIDTH;
 
-/// The block that holds a case, and its bit there.
-pub fn place(seq: i64) -> (i64, i64) {
-    (seq / STRIPE * LANES + seq % LANES, 1 << (seq % STRIPE / LANES))
+/// One block. Each number is a column in the database.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Bits(pub [i64; 4]);
+
+impl Bits {
+    pub fn or(self, other: Self) -> Self {
+        Self(array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self(array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
 }
 
-fn members(block: i64, bits: i64) -> impl Iterator<Item = i64> {
+/// The block that holds a case, and its bit there.
+pub fn place(seq: i64) -> (i64, Bits) {
+    let bit = seq % STRIPE / LANES;
+    let mut bits = Bits::default();
+    bits.0[bit as usize / 64] = 1 << (bit % 64);
+    (seq / STRIPE * LANES + seq % LANES, bits)
+}
+
+fn members(block: i64, bits: Bits) -> impl Iterator<Item = i64> {
     let first = block / LANES * STRIPE + block % LANES;
-    (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| first + bit * LANES)
+    let is_set = move |bit: &i64| (bits.0[*bit as usize / 64] >> (bit % 64)) & 1 == 1;
+    (0..WIDTH).filter(is_set).map(move |bit| first + bit * LANES)
 }
 
 /// No block in it is empty.
-#[derive(Clone, Default)]
-pub struct CaseSet(BTreeMap<i64, i64>);
+#[derive(Default)]
+pub struct CaseSet(BTreeMap<i64, Bits>);
 
 impl CaseSet {
-    pub fn add_block(&mut self, block: i64, bits: i64) {
-        if bits != 0 {
-            *self.0.entry(block).or_default() |= bits;
+    pub fn add_block(&mut self, block: i64, bits: Bits) {
+        if !bits.is_empty() {
+            let own = self.0.entry(block).or_default();
+            *own = own.or(bits);
         }
     }
 
@@ -36,30 +65,30 @@ impl CaseSet {
 
     pub fn contains(&self, seq: i64) -> bool {
         let (block, bit) = place(seq);
-        self.bits(block) & bit != 0
+        !self.bits(block).and(bit).is_empty()
     }
 
     pub fn keep(&mut self, other: &Self) {
-        self.mask(|block| other.bits(block));
+        self.combine(other, Bits::and);
     }
 
     pub fn remove(&mut self, other: &Self) {
-        self.mask(|block| !other.bits(block));
+        self.combine(other, Bits::without);
     }
 
-    fn bits(&self, block: i64) -> i64 {
-        self.0.get(&block).copied().unwrap_or(0)
+    fn bits(&self, block: i64) -> Bits {
+        self.0.get(&block).copied().unwrap_or_default()
     }
 
-    fn mask(&mut self, mask_of: impl Fn(i64) -> i64) {
+    fn combine(&mut self, other: &Self, operation: fn(Bits, Bits) -> Bits) {
         self.0.retain(|block, bits| {
-            *bits &= mask_of(*block);
-            *bits != 0
+            *bits = operation(*bits, other.bits(*block));
+            !bits.is_empty()
         });
     }
 
     pub fn len(&self) -> i64 {
-        self.0.values().map(|bits| i64::from(bits.count_ones())).sum()
+        self.0.values().flat_map(|bits| bits.0).map(|word| i64::from(word.count_ones())).sum()
     }
 
     /// Its first block and its last, unless it is empty.
@@ -69,7 +98,7 @@ impl CaseSet {
 
     /// Up to `limit` cases in order, from the one that follows `after` in that order.
     pub fn page(&self, after: Option<i64>, limit: usize, is_newest_first: bool) -> Vec<i64> {
-        let blocks: Vec<(i64, i64)> = self.0.iter().map(|(block, bits)| (*block, *bits)).collect();
+        let blocks: Vec<(i64, Bits)> = self.0.iter().map(|(block, bits)| (*block, *bits)).collect();
         let mut stripes: Vec<_> = blocks.chunk_by(|one, other| one.0 / LANES == other.0 / LANES).collect();
         if is_newest_first {
             stripes.reverse();
@@ -101,7 +130,7 @@ mod tests {
 
     #[test]
     fn pages_in_either_order_hold_each_case_once() {
-        let cases: Vec<i64> = (1..30_000).filter(|seq| seq % 7 < 3 && !(5000..14_000).contains(seq)).collect();
+        let cases: Vec<i64> = (1..90_000).filter(|seq| seq % 7 < 3 && !(20_000..55_000).contains(seq)).collect();
         let mut set = CaseSet::default();
         cases.iter().for_each(|seq| set.add(*seq));
         assert_eq!(set.len(), cases.len() as i64);
