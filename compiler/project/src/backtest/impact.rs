@@ -53,7 +53,7 @@ pub struct Extreme {
 #[derive(Debug)]
 pub struct Spread {
     pub mean: Exact,
-    /// For each of [`PERCENTILES`], the least change that so much of the weight is at or below.
+    /// For each of `PERCENTILES`, the least change that so much of the weight is at or below.
     pub percentiles: Vec<(u8, Exact)>,
 }
 

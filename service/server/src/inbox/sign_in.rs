@@ -39,9 +39,9 @@ pub fn ask(request: &Request) -> Response {
         return redirect(&format!("{PATH}?next={}", utf8_percent_encode(next, IN_QUERY)));
     }
     // A post from another site comes without the cookie, and must not fill in a form of ours.
-    let is_kept = session::check_origin(request).is_ok() && case::id_in(next).is_some();
-    let unsent = str::from_utf8(request.body()).ok().filter(|_| is_kept);
-    let then = if unsent.is_some() { "your form comes back as you left it" } else { "send it again" };
+    let unsent = str::from_utf8(request.body()).ok().filter(|_| session::check_origin(request).is_ok());
+    let comes_back = unsent.is_some() && case::id_in(next).is_some();
+    let then = if comes_back { "your form comes back as you left it" } else { "send it again" };
     page(
         403,
         Errand { next: Some(next), unsent },

@@ -1,6 +1,7 @@
 //! Erasing cases: what goes, when it goes, and what the ledger then says.
 
 mod asking;
+mod browser;
 mod later;
 mod ledger;
 mod page;

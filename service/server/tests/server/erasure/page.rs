@@ -5,9 +5,7 @@ use serde_json::{Value, json};
 use super::{erase, erase_soon, is_erased};
 use crate::harness::{Answer, Mock, Server, Setup, WEBHOOK_SECRET, refund, until};
 use crate::inbox::Visitor;
-use crate::inbox::chromium::Chromium;
 use crate::ledger::finished;
-use crate::review::browser::{follow, sign_in};
 use crate::review::pages::says;
 
 const NOW: (&str, &str) = ("action", "now");
@@ -20,7 +18,7 @@ impl Visitor {
     }
 }
 
-fn page_of(id: &str) -> String {
+pub fn page_of(id: &str) -> String {
     format!("/inbox/cases/{id}")
 }
 
@@ -30,11 +28,11 @@ fn waiting(server: &Server, order: &str) -> String {
     id
 }
 
-fn decide(server: &Server, id: &str, decision: &Value) {
+pub fn decide(server: &Server, id: &str, decision: &Value) {
     server.person("Ada", &["decide"]).post(&format!("/api/v1/cases/{id}/decision"), decision).expect(200);
 }
 
-fn an_override() -> Value {
+pub fn an_override() -> Value {
     json!({"outputs": {"amount": 1}, "reason": "No wine"})
 }
 
@@ -117,39 +115,4 @@ fn a_case_that_is_due_says_that_it_waits_for_the_webhook() {
     let page = admin.get(&page_of(&id));
     says(&page, 200, "were due to be erased on");
     says(&page, 200, "The webhook has not taken this case, and they are kept until it has.");
-}
-
-#[test]
-#[ignore = "needs Chromium and chromedriver"]
-fn an_admin_sets_a_day_and_then_erases_a_case_in_a_browser() {
-    let folder = refund::labelled(&[]);
-    let (server, browser) = (Setup::new().workflows(&folder).start(), Chromium::start());
-    let id = server.admin().submit(&refund::of_customer("refund", "k-1", "Maria Okafor", "A-7", 900, "broken"));
-    server.wait_for(&id, "awaiting_person");
-    decide(&server, &id, &an_override());
-    sign_in(&browser, &server, &server.person("Records office", &["admin"]).token);
-    browser.open(&format!("{}{}", server.url, page_of(&id)));
-    follow(&browser, "Erase this case", "removed for good");
-    browser.fits("erase");
-
-    // The day and the month are alike, since the order of a date's parts is the locale's.
-    browser.tab_to("Erase it on");
-    browser.press("01012001");
-    follow(&browser, "Set the day", "That time has passed");
-    assert_eq!(browser.evaluate("document.getElementById('at').value"), "2001-01-01");
-    browser.fits("erase-refused");
-    browser.tab_to("Erase it on");
-    browser.press("01012999");
-    follow(&browser, "Set the day", "will be erased on 1 Jan 2999");
-
-    follow(&browser, "Erase this case", "Take the day back");
-    browser.tab_to("Your reason");
-    browser.press("Request 12");
-    browser.tab_to("I know that");
-    browser.press(" ");
-    follow(&browser, "Erase it now", "Why: Request 12");
-    browser.sees("Decided by Ada, who overrode the recommendation.");
-    assert_eq!(browser.evaluate("document.documentElement.outerHTML.includes('Okafor')"), false);
-    browser.fits("erased");
-    assert_eq!(browser.violations(), [] as [Value; 0]);
 }
