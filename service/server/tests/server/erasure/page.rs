@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{erase, erase_soon, is_erased};
-use crate::harness::{Answer, Mock, Server, Setup, WEBHOOK_SECRET, refund, until};
+use crate::harness::{Answer, Mock, Server, Setup, WEBHOOK_SECRET, until};
 use crate::inbox::Visitor;
 use crate::ledger::finished;
 use crate::review::pages::says;
