@@ -8,7 +8,7 @@ use jiff::fmt::temporal::Pieces;
 
 use crate::problem::{Problem, Result};
 
-const DAY_MS: i64 = 86_400_000;
+pub const DAY_MS: i64 = 86_400_000;
 
 pub fn now() -> i64 {
     Timestamp::now().as_millisecond()
@@ -41,12 +41,16 @@ pub fn span(name: &str, value: &str) -> Result<[i64; 2]> {
     if let Some(instant) = instant(value).or_else(|| instant(&value.replace(' ', "+"))) {
         return Ok([writable(instant); 2]);
     }
-    // jiff would also read a date out of a time that has no offset.
-    let Some(day) = value.parse::<Date>().ok().filter(|_| value.len() == "2026-03-31".len()) else {
+    let Some(day) = day(value) else {
         return Err(Problem::invalid(name, "write a day as 2026-03-31, or an instant as 2026-03-31T17:00:00Z"));
     };
     let midnight = in_utc(day.into());
     Ok([midnight, midnight + DAY_MS - 1].map(writable))
+}
+
+pub fn day(text: &str) -> Option<Date> {
+    // jiff would also read a date out of a time, and drop the rest.
+    text.parse().ok().filter(|_| text.len() == "2026-03-31".len())
 }
 
 /// It is read in pieces, since a `Timestamp` refuses the last day of 9999.

@@ -58,11 +58,14 @@ impl Submission<'_> {
     fn accept(&self, app: &App) -> Result<Response> {
         let unknown = || Problem::invalid("/workflow", app.policies.unknown(&self.workflow));
         let policy = app.policies.named(&self.workflow).ok_or_else(unknown)?;
-        let dropped = self.check_facts(app, policy)?;
+        let turn = app.turns.take(self.caller);
+        let dropped = self.check_facts(policy)?;
         let declared = self.input.members().map(|(name, value)| (name.string(), value));
         let declared = declared.filter(|(name, _)| policy.checked.facts.position(name).is_some());
         let facts = json::written(|out| json::write_sorted(declared, out, Json::write_canonical));
-        let naming = self.naming(app, policy, &facts)?;
+        let identity = policy.checked.identity_of(&facts).map_err(|why| Problem::rejected("/input", &why))?;
+        drop(turn);
+        let naming = Naming::new(&self.workflow, &self.key, &identity);
         let lane = self.lane(policy)?;
         take_place(app, self.caller)?;
 
@@ -100,16 +103,9 @@ impl Submission<'_> {
     }
 
     /// Gives the names of those that the workflow does not declare.
-    fn check_facts(&self, app: &App, policy: &PolicyVersion) -> Result<Vec<String>> {
-        let _turn = app.turns.take(self.caller);
+    fn check_facts(&self, policy: &PolicyVersion) -> Result<Vec<String>> {
         let facts = policy.runnable.read_facts(self.input.source()).map_err(|why| Problem::rejected("/input", &why))?;
         Ok(facts.dropped().to_vec())
-    }
-
-    fn naming(&self, app: &App, policy: &PolicyVersion, facts: &str) -> Result<Naming> {
-        let _turn = app.turns.take(self.caller);
-        let identity = policy.checked.identity_of(facts).map_err(|why| Problem::rejected("/input", &why))?;
-        Ok(Naming::new(&self.workflow, &self.key, &identity))
     }
 
     /// Only the names of the supplied answers are checked here. The answers meet their gates in the run.

@@ -100,7 +100,7 @@ pub fn schedule(app: &App, caller: &Caller, id: &str, at: Option<i64>) -> Result
 }
 
 fn milliseconds(days: u32) -> i64 {
-    i64::from(days) * 86_400_000
+    i64::from(days) * clock::DAY_MS
 }
 
 fn add_event(app: &App, tx: &mut Tx<'_>, seq: i64, note: &str) -> Result<()> {

@@ -13,7 +13,6 @@ use crate::store::{Row, Store, Tx, params};
 const PRUNED_AT_ONCE: i64 = 5000;
 /// The most chains that one statement looks at for pruning.
 const CHAINS_AT_ONCE: i64 = 1000;
-const DAY: i64 = 86_400_000;
 
 /// One statement, so that a chain which is growing is never seen half way.
 const WITH_HEAD: &str = "SELECT c.seq, c.name, c.first_sequence, c.last_sequence, c.head, a.body
@@ -145,7 +144,7 @@ pub fn append(tx: &mut Tx<'_>, agent: &Agent, adjustment: &Adjustment) -> Result
 /// Drops old links, but for the last of them: it holds the score that the rest are computed from.
 pub fn prune(app: &App) -> Result<()> {
     let Some(days) = app.options.review_retention_days else { return Ok(()) };
-    let cutoff = clock::now() - i64::from(days) * DAY;
+    let cutoff = clock::now() - i64::from(days) * clock::DAY_MS;
     let sql = "SELECT c.seq, c.first_sequence, c.last_sequence, a.at FROM competencies c
                LEFT JOIN adjustments a ON a.competency_seq = c.seq AND a.sequence = c.first_sequence + 1
                WHERE c.seq > $1 ORDER BY c.seq LIMIT $2";

@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use crate::cases::{Outcome, State};
+use crate::clock;
 use crate::problem::{Problem, Result};
 
 /// In characters.
@@ -95,7 +96,5 @@ fn only_true(word: &str) -> Result<(), String> {
 }
 
 fn day(text: &str) -> Result<Date, String> {
-    // jiff would also read a date out of an instant, and drop its time.
-    let day = text.parse().ok().filter(|_| text.len() == "2026-03-31".len());
-    day.ok_or_else(|| "write a day as 2026-03-31".to_owned())
+    clock::day(text).ok_or_else(|| "write a day as 2026-03-31".to_owned())
 }

@@ -19,12 +19,15 @@ use crate::{ledger, snapshots};
 pub fn render(app: &App, caller: &Caller, case: &Case) -> Result<Markup> {
     let is_issued = case.outcome.is_some_and(Outcome::is_emitted);
     let vouched = is_issued.then(|| ledger::vouched(app, case.seq)).transpose()?;
-    // One that has not run has no record yet, and only its facts.
-    let unrun = || format!(r#"{{"facts":{}}}"#, case.facts);
-    let record =
-        vouched.map(|vouched| vouched.record().as_json().to_owned()).or(case.record.clone()).unwrap_or_else(unrun);
-    let Ok(tape) = snapshots::parse(&record) else { return Ok(html! {}) };
-    let (policy, record) = (&*case.policy(app)?.checked.clone(), RecordView::new(tape.root()));
+    let record = match (&vouched, &case.record) {
+        (Some(vouched), _) => vouched.record().as_json(),
+        (None, Some(bare)) => bare,
+        // One that has not run has no record yet, and only its facts.
+        (None, None) => &format!(r#"{{"facts":{}}}"#, case.facts),
+    };
+    let Ok(tape) = snapshots::parse(record) else { return Ok(html! {}) };
+    let version = case.policy(app)?;
+    let (policy, record) = (&*version.checked, RecordView::new(tape.root()));
 
     // As in the API, someone who may only decide sees what bore on their own decisions, and results that were issued.
     let is_reader = caller.has(Role::Read);
