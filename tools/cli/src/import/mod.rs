@@ -1,5 +1,8 @@
 //! `spine import`.
 
+mod model;
+mod spreadsheet;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -7,7 +10,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use spine_core::limits;
 use spine_core::text::{counted, printable};
-use spine_import::{Imported, WriteError, dmn, sheet};
+use spine_import::{Imported, WriteError, sheet};
 
 use crate::exit::{self, Exit, Failure, Outcome};
 
@@ -48,23 +51,6 @@ impl Import {
             }
         };
         self.write(&imported)
-    }
-
-    fn model(&self) -> Outcome<Imported> {
-        let (model, tests) = (read(&self.file)?, self.tests.as_deref().map(read).transpose()?);
-        let options = dmn::Options { tests: tests.as_deref(), null_on_no_match: self.null_on_no_match };
-        dmn::import(&model, options).map_err(|refusal| match refusal {
-            dmn::Refusal::Model(errors) => refused(&self.file, &errors),
-            dmn::Refusal::Tests(error) => refused(self.tests.as_ref().unwrap_or(&self.file), &[error]),
-        })
-    }
-
-    fn spreadsheet(&self) -> Outcome<Imported> {
-        if self.tests.is_some() || self.null_on_no_match {
-            return Err(Exit::Invalid.because("--tests and --null-on-no-match apply only to a DMN model"));
-        }
-        let name = self.file.file_stem().unwrap_or_default().to_string_lossy();
-        sheet::import(&read(&self.file)?, &name, &self.sheet).map_err(|errors| refused(&self.file, &errors))
     }
 
     fn write(&self, imported: &Imported) -> Outcome {

@@ -1,0 +1,1 @@
+//! GoRules graphs, imported.

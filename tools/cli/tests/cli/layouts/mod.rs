@@ -1,0 +1,1 @@
+//! Workbooks in other tools' layouts, and cross tables.

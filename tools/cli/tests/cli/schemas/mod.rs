@@ -1,0 +1,1 @@
+//! Schemas as Pydantic and zod write them.

@@ -1,0 +1,1 @@
+//! Named time zones, and the rest of FEEL's times.
