@@ -100,6 +100,8 @@ impl ListOperation {
             | Self::Split
             | Self::Counted
             | Self::ItemAt
+            | Self::Mode
+            | Self::Replace
             | Self::String => false,
         }
     }

@@ -15,6 +15,8 @@ pub enum Role {
     /// A loop's variable.
     Item,
     Parameter,
+    /// What follows `instance of`.
+    Type,
 }
 
 /// What comes into scope.
@@ -40,7 +42,12 @@ pub trait Dialect {
     }
 
     /// Reads the `name:` before an argument, if there is one.
-    fn label(&mut self, _scan: &mut Scanner<'_>) {}
+    fn label(&mut self, scan: &mut Scanner<'_>) -> Option<Name> {
+        let mut ahead = *scan;
+        let name = ahead.name().ok().filter(|_| ahead.eat(":"))?;
+        *scan = ahead;
+        Some(name)
+    }
 
     fn enter(&mut self, _bound: Bound<'_>) {}
 

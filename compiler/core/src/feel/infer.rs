@@ -3,6 +3,9 @@
 //! Inference only proposes. The checker then holds every expression to the result, so a wrong
 //! guess gives a type error or refused facts, never a wrong verdict.
 
+use std::borrow::Cow;
+
+use super::arguments;
 use super::expr::Type;
 use super::functions::{Builtin, Function, Operation};
 use super::syntax::{Ast, Each, Name, Syntax};
@@ -140,7 +143,9 @@ impl Solver<'_> {
     fn peek(&self, ast: &Ast) -> Option<Type> {
         match &ast.syntax {
             Syntax::Literal(Value::Null) | Syntax::Field(..) | Syntax::Context(_) | Syntax::Each(Each::For, ..) => None,
-            Syntax::Each(..) | Syntax::Function(..) => Some(Type::Boolean),
+            Syntax::Range(_) | Syntax::Invoke(..) => None,
+            Syntax::Each(..) | Syntax::Function(..) | Syntax::InstanceOf(..) => Some(Type::Boolean),
+            Syntax::Named(_, value) => self.peek(value),
             Syntax::Filter(list, inner) if self.peek(inner) == Some(Type::Number) => self.peek(list)?.item().cloned(),
             Syntax::Filter(list, _) => self.peek(list),
             Syntax::Literal(value) => Some(Type::of_literal(value)),
@@ -151,7 +156,7 @@ impl Solver<'_> {
             Syntax::List(items) => items.iter().find_map(|item| self.peek(item)).map(|item| Type::List(item.into())),
             Syntax::And(..) | Syntax::Or(..) | Syntax::Passes(..) => Some(Type::Boolean),
             Syntax::If(_, then, otherwise) => self.peek(then).or_else(|| self.peek(otherwise)),
-            Syntax::Call(name, arguments) => match (Builtin::named(&name.text)?, &arguments[..]) {
+            Syntax::Call(name, arguments) => match (self.builtin(name)?, &self.in_order(name, arguments)[..]) {
                 (
                     builtin @ (Builtin::Duration | Builtin::At),
                     [Ast { syntax: Syntax::Literal(Value::String(text)), at, .. }],
@@ -159,15 +164,26 @@ impl Solver<'_> {
                 (Builtin::GetOrElse, either) => either.iter().find_map(|one| self.peek(one)),
                 (Builtin::String, _) => Some(Type::String),
                 (Builtin::Split, _) => Some(Type::List(Type::String.into())),
-                (Builtin::Sort, [list, _]) => self.peek(list),
+                (Builtin::Sort | Builtin::ListReplace, [list, ..]) => self.peek(list),
+                (Builtin::Mode, _) => Some(Type::List(Type::Number.into())),
+                (builtin, _) if builtin.is_relation() => Some(Type::Boolean),
                 (Builtin::Count, _) => Some(Type::Number),
                 (Builtin::Date, _) => Some(Type::Date),
                 (Builtin::ListContains, _) => Some(Type::Boolean),
-                (builtin, _) => {
+                (builtin, arguments) => {
                     agreed(self.candidates(builtin, arguments).into_iter().map(|function| function.result.clone()))
                 }
             },
         }
+    }
+
+    fn builtin(&self, function: &Name) -> Option<Builtin> {
+        Builtin::called(&function.text, Some(self.definitions))
+    }
+
+    /// The checker reports names that are wrong.
+    fn in_order<'t>(&self, function: &Name, arguments: &'t [Ast]) -> Cow<'t, [Ast]> {
+        arguments::in_order(function, arguments, Some(self.definitions)).unwrap_or(Cow::Borrowed(arguments))
     }
 
     /// The overloads that fit what is known of the arguments.
@@ -196,9 +212,13 @@ impl Solver<'_> {
     fn push(&mut self, ast: &Ast, expected: Option<&Type>) {
         match &ast.syntax {
             Syntax::Literal(_) => {}
-            Syntax::Field(..) | Syntax::Context(_) | Syntax::Each(..) | Syntax::Function(..) => {
-                ast.syntax.children().into_iter().for_each(|child| self.push(child, None))
-            }
+            Syntax::Named(_, value) => self.push(value, expected),
+            Syntax::Field(..)
+            | Syntax::Context(_)
+            | Syntax::Each(..)
+            | Syntax::Function(..)
+            | Syntax::Invoke(..)
+            | Syntax::InstanceOf(..) => ast.syntax.children().into_iter().for_each(|child| self.push(child, None)),
             Syntax::Filter(list, inner) => {
                 self.push(list, expected.filter(|ty| ty.item().is_some()));
                 // A constant's items have no fields that a name could be.
@@ -223,8 +243,8 @@ impl Solver<'_> {
                 self.push(condition, Some(&Type::Boolean));
                 self.push_alike(vec![then, otherwise], expected);
             }
-            Syntax::Passes(..) => self.push_alike(ast.syntax.children(), None),
-            Syntax::Call(name, arguments) => self.push_call(&name.text, arguments, expected),
+            Syntax::Passes(..) | Syntax::Range(_) => self.push_alike(ast.syntax.children(), None),
+            Syntax::Call(name, arguments) => self.push_call(&name.text, &self.in_order(name, arguments), expected),
         }
     }
 
@@ -263,7 +283,30 @@ impl Solver<'_> {
                 return self.push(order, None);
             }
             (Builtin::Split, [text, ..]) => return self.push(text, Some(&Type::String)),
-            (Builtin::Range, ends) => return self.push_alike(ends.iter().collect(), Some(&Type::Number)),
+            (Builtin::Range, ends) => {
+                let is_of_dates = ends.iter().any(|end| self.peek(end) == Some(Type::Date));
+                return self
+                    .push_alike(ends.iter().collect(), Some(if is_of_dates { &Type::Date } else { &Type::Number }));
+            }
+            (Builtin::Mode, [list]) => return self.push(list, Some(&Type::List(Type::Number.into()))),
+            (Builtin::Mode, items) => return self.push_alike(items.iter().collect(), Some(&Type::Number)),
+            (Builtin::ListReplace, [list, position, new]) => {
+                let item = item_of(expected).cloned().or_else(|| self.peek(new));
+                self.push(list, item.clone().map(|item| Type::List(item.into())).as_ref());
+                self.push(position, Some(&Type::Number));
+                return self.push(new, item.as_ref());
+            }
+            (Builtin::GetValue, [context, key]) => {
+                self.push(context, None);
+                return self.push(key, Some(&Type::String));
+            }
+            (_, operands) if builtin.is_relation() => {
+                let points = operands.iter().flat_map(|operand| match operand.syntax {
+                    Syntax::Range(_) => operand.syntax.children(),
+                    _ => vec![operand],
+                });
+                return self.push_alike(points.collect(), None);
+            }
             (Builtin::Date, [day]) => return self.push(day, Some(&Type::Date)),
             (Builtin::ListContains, [list, value]) => {
                 self.push(list, self.peek(value).map(|item| Type::List(item.into())).as_ref());

@@ -57,6 +57,8 @@ list_functions! {
         [list @ Type::List(_), Type::Number] | [list @ Type::List(_), Type::Number, Type::Number] => Some(list.clone());
     Remove Remove "a list and a position": [list @ Type::List(_), Type::Number] => Some(list.clone());
     InsertBefore InsertBefore "a list, a position and an item": [Type::List(item), Type::Number, new] => list_of([Some(&**item), Some(new)].into_iter());
+    ListReplace Replace "a list, a position or a function, and an item": [Type::List(item), Type::Number, new] => list_of([Some(&**item), Some(new)].into_iter());
+    Mode Mode "a list of numbers": [Type::List(item)] => matches!(**item, Type::Number | Type::Null).then(|| Type::List(Type::Number.into()));
     IndexOf IndexOf "a list and an item": [Type::List(item), wanted] => item.join(wanted).map(|_| Type::List(Type::Number.into()));
     Split Split "a string and a pattern": [Type::String, Type::String] => Some(Type::List(Type::String.into()));
     Range Counted "two numbers": [Type::Number, Type::Number] => Some(Type::List(Type::Number.into()));
@@ -170,6 +172,21 @@ pub fn remove(arguments: &[Value]) -> Computed {
 pub fn insert_before(arguments: &[Value]) -> Computed {
     let (before, after) = items(&arguments[0])?.split_at(place(arguments)?);
     bounded(Value::list([before, &arguments[2..], after].concat()))
+}
+
+pub fn replace(arguments: &[Value]) -> Computed {
+    let (before, after) = items(&arguments[0])?.split_at(place(arguments)?);
+    bounded(Value::list([before, &arguments[2..], &after[1..]].concat()))
+}
+
+/// The commonest numbers, least first.
+pub fn mode(arguments: &[Value]) -> Computed {
+    let numbers = items(&arguments[0])?.iter().map(|item| item.ordinal().ok_or(Failure::Mistyped));
+    let mut numbers = numbers.collect::<Computed<Vec<_>>>()?;
+    numbers.sort();
+    let runs = numbers.chunk_by(|a, b| a == b);
+    let longest = runs.clone().map(<[Decimal]>::len).max();
+    Ok(Value::List(runs.filter(|run| Some(run.len()) == longest).map(|run| run[0].into()).collect()))
 }
 
 pub fn index_of(arguments: &[Value]) -> Computed {

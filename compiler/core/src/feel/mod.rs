@@ -2,6 +2,7 @@
 //!
 //! What an operator does is defined once, in [`ops`]. The interpreter and generated code call it.
 
+mod arguments;
 pub mod cell;
 pub mod check;
 pub mod clocks;

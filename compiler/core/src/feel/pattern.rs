@@ -90,11 +90,25 @@ fn translated(pattern: &str, flags: &str) -> Result<String, String> {
     let ignores_case = flags.contains('i');
     let (mut out, mut rest) = (if ignores_case { "(?i)" } else { "" }.to_owned(), pattern);
     let (mut in_class, mut is_repeated) = (false, false);
+    // Where the class starts in `out`, and how many classes it is taken away from.
+    let (mut class_start, mut subtractions) = (0, 0);
     while let Some(c) = rest.chars().next() {
         rest = &rest[c.len_utf8()..];
         match c {
             ' ' | '\t' | '\n' | '\r' if !in_class && flags.contains('x') => continue,
             '\\' => out.push_str(&escape(&mut rest, ignores_case)?),
+            '-' if in_class && rest.starts_with('[') => {
+                out.insert(class_start, '[');
+                out.push_str("]--");
+                in_class = false;
+                subtractions += 1;
+            }
+            ']' if in_class && subtractions > 0 => {
+                let ends = "]".repeat(std::mem::take(&mut subtractions));
+                rest = rest.strip_prefix(&ends).ok_or("a class that is taken away must come last in its own")?;
+                out.extend(["]", &ends]);
+                in_class = false;
+            }
             '[' if in_class => return Err("it has a class inside another".to_owned()),
             '[' if rest.starts_with(']') || rest.starts_with("^]") => return Err("it has an empty class".to_owned()),
             '&' | '-' if in_class && rest.starts_with(c) => return Err(format!("it has `{c}{c}` in a class")),
@@ -105,6 +119,9 @@ fn translated(pattern: &str, flags: &str) -> Result<String, String> {
             '+' if is_repeated => return Err("it has a possessive repeat".to_owned()),
             '.' if !in_class => out.push_str(if flags.contains('s') { "(?s:.)" } else { r"[^\n\r]" }),
             _ => {
+                if c == '[' {
+                    class_start = out.len();
+                }
                 in_class = c == '[' || (in_class && c != ']');
                 out.push(c);
             }

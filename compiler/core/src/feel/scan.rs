@@ -194,6 +194,10 @@ impl<'a> Scanner<'a> {
     /// Whether a bracket is next whose first item ends at `..`.
     pub fn is_at_range(mut self) -> bool {
         let mut depth = usize::from(["[", "(", "]"].into_iter().any(|open| self.eat(open)));
+        // The dots in `(for i in 1..3 return i)` are the loop's.
+        if self.peek_word() == "for" {
+            return false;
+        }
         while let Some(letter) = self.rest().chars().next().filter(|_| depth > 0) {
             match letter {
                 ',' if depth == 1 => return false,

@@ -27,13 +27,31 @@ pub enum Syntax {
     Each(Each, Name, Box<Ast>, Box<Ast>),
     /// A function, or an arithmetic operator.
     Call(Name, Vec<Ast>),
-    /// Parameters and a body. Only `sort` takes one.
+    /// An argument that is given by name.
+    Named(Name, Box<Ast>),
+    /// A call of the function that an expression gives. Only the standard's FEEL has it.
+    Invoke(Box<Ast>, Vec<Ast>),
+    /// Parameters and a body. Only `sort` and `list replace` take one.
     Function(Vec<Name>, Box<Ast>),
     And(Box<Ast>, Box<Ast>),
     Or(Box<Ast>, Box<Ast>),
     If(Box<Ast>, Box<Ast>, Box<Ast>),
     /// A comparison, `in` or `between`: whether the value passes any of the tests.
     Passes(Box<Ast>, Vec<Test<Ast>>),
+    /// `[1..5]` or `(< 5)`, as a value.
+    Range(Box<Test<Ast>>),
+    InstanceOf(Box<Ast>, TypeName),
+}
+
+/// A type, as it is written after `instance of`.
+#[derive(Clone, Debug)]
+pub enum TypeName {
+    Named(Name),
+    List(Box<TypeName>),
+    Range(Box<TypeName>),
+    Context(Vec<(Name, TypeName)>),
+    /// The parameters, and the result.
+    Function(Vec<TypeName>, Box<TypeName>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,6 +151,10 @@ impl Ast {
         matches!(&self.syntax, Syntax::Path(path) if matches!(&path[..], [only] if only.text == name))
     }
 
+    pub fn as_named(&self) -> Option<(&Name, &Self)> {
+        if let Syntax::Named(name, value) = &self.syntax { Some((name, value)) } else { None }
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self.syntax, Syntax::Literal(Value::Null))
     }
@@ -143,7 +165,11 @@ impl Syntax {
         match self {
             Self::Literal(_) | Self::Path(_) => Vec::new(),
             Self::List(items) | Self::Call(_, items) => items.iter().collect(),
-            Self::Field(only, _) | Self::Function(_, only) => vec![only],
+            Self::Field(only, _) | Self::Function(_, only) | Self::Named(_, only) | Self::InstanceOf(only, _) => {
+                vec![only]
+            }
+            Self::Invoke(function, arguments) => std::iter::once(&**function).chain(arguments).collect(),
+            Self::Range(test) => test.ends().map(|(_, end)| end).collect(),
             Self::Context(entries) => entries.iter().map(|(_, value)| value).collect(),
             Self::And(a, b) | Self::Or(a, b) | Self::Filter(a, b) | Self::Each(_, _, a, b) => vec![a, b],
             Self::If(condition, then, otherwise) => vec![condition, then, otherwise],

@@ -46,7 +46,7 @@ pub enum Takes {
 impl Function {
     pub(super) fn read(Entry { key, key_span, value }: &Entry, report: &mut Diagnostics) -> Option<Self> {
         let before = report.count();
-        if Builtin::named(key).is_some() {
+        if Builtin::named(key).is_some_and(|builtin| !builtin.gives_way()) {
             let message = format!("`{key}` could mean this function or FEEL's own");
             report.add(Code::Duplicate, *key_span, message, "give it another name");
         }

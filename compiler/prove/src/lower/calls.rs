@@ -76,6 +76,11 @@ impl Lowering<'_> {
             let has_items = self.some(&items, |_, _| Lit::TRUE);
             self.fail(!has_items, Cause::Arithmetic);
         }
+        if operation == Operation::Stddev {
+            let count = self.count(&items);
+            let has_too_few = self.terms.at_most(count, Num::ONE);
+            self.fail(has_too_few, Cause::Arithmetic);
+        }
         match operation {
             Operation::Sum => Symbol::number(self.total(&items)),
             Operation::Any => Symbol::truth(self.some(&items, Self::is_true)),
@@ -112,6 +117,10 @@ impl Lowering<'_> {
             let square = self.number(&values[0]);
             let is_negative = self.terms.less(square, Num::ZERO);
             self.fail(is_negative, Cause::Arithmetic);
+        } else if function.operation == Operation::Log {
+            let value = self.number(&values[0]);
+            let has_none = self.terms.at_most(value, Num::ZERO);
+            self.fail(has_none, Cause::Arithmetic);
         } else if function.fallible && !self.fails_only_for_size(function.operation, values) {
             let fails = self.part(applied, &sorts, values, Part::Fails, Range::integers(0, 1));
             let fails = self.terms.above(fails, &Rational::ONE, false);
@@ -152,7 +161,7 @@ impl Lowering<'_> {
             (Some(Operation::DayOfYear), _) => Range::integers(1, 366),
             (Some(Operation::WeekOfYear), _) => Range::integers(1, 53),
             (Some(Operation::StringLength), _) => Range::integers(0, i64::MAX),
-            (Some(Operation::Sqrt), _) | (_, Type::String) => never_negative,
+            (Some(Operation::Sqrt | Operation::Exp), _) | (_, Type::String) => never_negative,
             (_, Type::Boolean) => Range::integers(0, 1),
             (_, Type::Date | Type::Months) => whole,
             _ => Range::default(),

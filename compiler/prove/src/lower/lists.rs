@@ -38,16 +38,16 @@ impl Lowering<'_> {
             ListOperation::ItemAt => Some(self.item_at(&items, &values[1])),
             ListOperation::IndexOf => self.positions_of(&items, &values[1]),
             ListOperation::Sublist => Some(self.sublist(&items, &values)),
-            ListOperation::Remove | ListOperation::InsertBefore | ListOperation::Counted => {
+            ListOperation::Remove | ListOperation::InsertBefore | ListOperation::Replace | ListOperation::Counted => {
                 let fails = self.unknown_truth(&format!("{name} fails"), values.clone());
                 self.fail(fails, Cause::Arithmetic);
                 None
             }
-            ListOperation::Split | ListOperation::String => None,
+            ListOperation::Split | ListOperation::String | ListOperation::Mode => None,
         };
         followed.unwrap_or_else(|| match operation {
             ListOperation::Reverse => self.reordered(name, values, &items),
-            ListOperation::Union | ListOperation::Remove => self.thinned(name, values, &items),
+            ListOperation::Union | ListOperation::Remove | ListOperation::Mode => self.thinned(name, values, &items),
             _ => self.stand_in(name.to_owned(), values, &call.ty.shape("")),
         })
     }

@@ -46,7 +46,7 @@ fn what_could_mean_two_things_is_refused_where_it_stands() {
         (r#"matches(s, "(a)\\1")"#, r#""("#, "it has `\\1`"),
         (r#"matches(s, "(?=a)")"#, r#""("#, "starts with `(?`"),
         (r#"matches(s, "a*+")"#, r#""a"#, "possessive"),
-        (r#"matches(s, "[a-z-[b]]")"#, r#""["#, "a class inside another"),
+        (r#"matches(s, "[a-z[b]]")"#, r#""["#, "a class inside another"),
         (r#"matches(s, "(a{1000}){1000}")"#, r#""("#, "too large"),
         (r#"matches(s, "a", "m")"#, r#""a"#, "the flag `m`"),
         (r#"split(s, "a*")"#, r#""a"#, "it matches the empty string"),

@@ -2,20 +2,20 @@
 
 use std::ops::Range;
 
-use super::{Checked, Checker, Local};
+use super::{Checked, Checker, Local, temporal_literal};
 use crate::diagnostic::Code;
 use crate::feel::expr::{Each, Expr, Op, Type};
 use crate::feel::functions::{self, Builtin, Function, Operation};
 use crate::feel::syntax::{Ast, Name, Syntax};
-use crate::feel::{Problem, clocks, ops, pattern, scan};
+use crate::feel::{Problem, clocks, pattern};
 use crate::language::Meaning;
-use crate::temporal::{DAY, Unit};
 use crate::value::Value;
-use crate::{Decimal, number, text};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, ast: &Ast, name: &Name, asts: &[Ast]) -> Checked {
-        let Some(builtin) = Builtin::named(&name.text) else { return self.call_defined(ast, name, asts) };
+        let Some(builtin) = Builtin::called(&name.text, self.context.definitions) else {
+            return self.call_defined(ast, name, asts);
+        };
         match (builtin, asts) {
             (Builtin::GetOrElse, [value, otherwise]) => return self.get_or_else(value, otherwise),
             (
@@ -34,6 +34,16 @@ impl Checker<'_> {
                 return Ok(Expr::new(Type::Number, Op::Count(list.into())));
             }
             (Builtin::Sort, _) => return self.sort(ast, asts),
+            (Builtin::ListReplace, [list, Ast { syntax: Syntax::Function(names, body), .. }, new]) => {
+                return self.replace_matches(ast, list, (names, body), new);
+            }
+            (Builtin::GetValue, [context, key]) => return self.get_value(context, key),
+            (Builtin::GetEntries, [context]) => return self.get_entries(context),
+            (Builtin::Context, [pairs]) => return self.context_from_pairs(pairs),
+            (Builtin::ContextPut, [context, keys, value]) => return self.context_put(context, keys, value),
+            (Builtin::ContextMerge, [_, ..]) => return self.context_merge(asts),
+            (Builtin::ParseRange, [text]) => return self.range_from_text(text),
+            (_, [first, second]) if builtin.is_relation() => return self.related(builtin, ast, [first, second]),
             (Builtin::Not, [only]) => {
                 let operand = self.condition(only)?;
                 return self.unless_null(vec![operand], |operands| self.resolved(builtin, operands, &ast.at));
@@ -54,7 +64,9 @@ impl Checker<'_> {
         let mut arguments = Vec::new();
         for (at, ast) in asts.iter().enumerate() {
             arguments.push(match (builtin, at) {
-                (Builtin::Append, 1..) | (Builtin::InsertBefore, 2) | (Builtin::IndexOf, 1) => self.check(ast)?,
+                (Builtin::Append, 1..) | (Builtin::InsertBefore | Builtin::ListReplace, 2) | (Builtin::IndexOf, 1) => {
+                    self.check(ast)?
+                }
                 (Builtin::Number, 1..) if ast.is_null() => Expr::literal("".into()),
                 _ => self.definite(ast)?,
             });
@@ -62,22 +74,25 @@ impl Checker<'_> {
         if matches!(builtin, Builtin::Matches | Builtin::Replace | Builtin::Split) {
             check_pattern(builtin, &arguments, asts)?;
         }
-        if builtin.on_lists().is_some() {
-            return list_call(builtin, arguments, &ast.at);
-        }
         if builtin.gathers_arguments()
             && arguments.iter().all(|argument| argument.ty.is_scalar())
             && !arguments.is_empty()
         {
             arguments = vec![self.list_of(arguments, asts)?];
         }
-        if self.context.null_fails && builtin.overloads().any(|function| function.parameters[0].is_list) {
+        let takes_values =
+            builtin == Builtin::Mode || builtin.overloads().any(|function| function.parameters[0].is_list);
+        if self.context.null_fails && takes_values {
             arguments = arguments.into_iter().map(|list| self.without_nulls(list)).collect();
         }
         match (builtin, &arguments[..]) {
             (Builtin::Date, [Expr { ty: Type::Date, .. }]) | (Builtin::Time, [Expr { ty: Type::Time, .. }]) => {
                 Ok(arguments.remove(0))
             }
+            (Builtin::Range, [Expr { ty: Type::Date, .. }, Expr { ty: Type::Date, .. }]) => {
+                self.days_through(arguments, &ast.at)
+            }
+            _ if builtin.on_lists().is_some() => list_call(builtin, arguments, &ast.at),
             _ => self.resolved(builtin, arguments, &ast.at),
         }
     }
@@ -134,6 +149,20 @@ impl Checker<'_> {
         }
         let local = Expr::of(&value.slot(), Op::Local(number));
         Ok(Expr::with_local(number, value, choose(local.clone(), local.required())))
+    }
+
+    /// The dates from one to another, upwards or downwards.
+    fn days_through(&self, mut ends: Vec<Expr>, at: &Range<usize>) -> Checked {
+        let mut lets = self.lets();
+        let first = lets.name(ends.remove(0));
+        let span = applied(Operation::DaysBetween.function(), vec![ends.remove(0), first.clone()]);
+        let one_day = Expr::new(Type::Days, Op::Literal(1.into()));
+        let span = applied(Operation::Divide.function(), vec![span, one_day]);
+        let steps = list_call(Builtin::Range, vec![Expr::literal(0.into()), span], at)?;
+        let step = Expr::new(Type::Number, Op::Local(lets.next()));
+        let day = applied(Operation::AddDays.function(), vec![first, step]);
+        let days = Op::Each(Each::For, lets.next(), steps.into(), day.into());
+        Ok(lets.around(Expr::new(Type::List(Type::Date.into()), days)))
     }
 
     /// A list that fails if any of its items is null.
@@ -259,38 +288,6 @@ pub(crate) fn converted(expr: Expr, to: &Type) -> Expr {
     Expr::with_local(0, expr, Expr { ty: Type::Duration, nullable: true, op })
 }
 
-/// `date("...")` and its kin. `@"..."` is whichever of them fits.
-pub(crate) fn temporal_literal(function: Builtin, text: &str, at: &Range<usize>) -> Checked {
-    let invalid = |message: String, help: &str| Problem::new(Code::InvalidValue, at, message, help);
-    let instant = |unit: Unit, parsed: Result<_, ops::Failure>| {
-        parsed
-            .map(|value| Expr::literal(Value::Temporal(value)))
-            .map_err(|_| invalid(unit.refusal(text), "give the seconds, and an offset rather than a zone's name"))
-    };
-    match function {
-        Builtin::At if text.trim_start_matches('-').starts_with('P') => temporal_literal(Builtin::Duration, text, at),
-        Builtin::At if text.contains('T') => temporal_literal(Builtin::DateAndTime, text, at),
-        Builtin::At if text.contains(':') => temporal_literal(Builtin::Time, text, at),
-        Builtin::Time => instant(Unit::Time, ops::parse_time(text)),
-        Builtin::DateAndTime => instant(Unit::DateTime, ops::parse_date_time(text)),
-        Builtin::Duration => {
-            let duration = Unit::Months.parse(text).or_else(|| Unit::Duration.parse(text)).ok_or_else(|| {
-                let help = "write years and months (\"P1Y6M\") or days and time (\"P2DT12H\"); add the two kinds one after the other";
-                invalid(format!("\"{}\" is not a duration of one kind", text::clip(text)), help)
-            })?;
-            let is_days = duration.unit == Unit::Duration
-                && !text.contains('T')
-                && number::is_multiple(duration.amount, DAY.into());
-            Ok(if is_days {
-                Expr::new(Type::Days, Op::Literal((duration.amount / Decimal::from(DAY)).into()))
-            } else {
-                Expr::literal(duration.into())
-            })
-        }
-        _ => scan::date_literal(text, at).map(Expr::literal),
-    }
-}
-
 fn no_overload(builtin: Builtin, arguments: &[Expr], at: &Range<usize>) -> Problem {
     let help = match (builtin, arguments, builtin.on_lists()) {
         (_, _, Some(function)) => format!("it takes {}", function.takes),
@@ -302,6 +299,9 @@ fn no_overload(builtin: Builtin, arguments: &[Expr], at: &Range<usize>) -> Probl
         (Builtin::Count, ..) => "it takes one list".to_owned(),
         (Builtin::ListContains, ..) => "it takes a list and a value".to_owned(),
         (Builtin::Compare, ..) => "compare values of one type".to_owned(),
+        _ if builtin.overloads().next().is_none() => {
+            format!("write `{builtin}({})`", builtin.parameter_names().first().unwrap_or(&&[][..]).join(", "))
+        }
         _ => {
             let takes = |function: &Function| {
                 function.parameters.iter().map(|one| one.ty().to_string()).collect::<Vec<_>>().join(" and ")

@@ -21,9 +21,13 @@ impl Checker<'_> {
         let checked = tests.iter().map(|test| test.try_map(|_, end| self.check(end))).collect::<Checked<Vec<_>>>()?;
         if let ([Test::Compare(Comparison::Equal, end)], [Test::Compare(_, list)]) = (tests, &checked[..])
             && self.text.get(ast.at.end..end.at.start).is_none_or(|sign| sign.trim() != "=")
-            && list.ty.item().is_some_and(|item| item.join(&value.ty).is_some())
         {
-            return self.holds(self.made_definite(list.clone(), end)?, end, value, ast);
+            if list.ty.item().is_some_and(|item| item.join(&value.ty).is_some()) {
+                return self.holds(self.made_definite(list.clone(), end)?, end, value, ast);
+            }
+            if let Some(within) = self.within(&value, list) {
+                return within;
+            }
         }
 
         let mut ty = value.ty.clone();

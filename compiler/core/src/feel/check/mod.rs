@@ -3,12 +3,18 @@
 mod calls;
 mod comparisons;
 mod defined;
+mod entries;
+mod instance;
+mod lets;
+mod ranges;
 mod structures;
+mod times;
 
-pub(crate) use calls::{converted, temporal_literal};
+pub(crate) use calls::converted;
 pub(super) use comparisons::unknown_value;
 use defined::Call;
 pub(crate) use defined::function;
+pub(crate) use times::temporal_literal;
 
 use std::borrow::Cow;
 
@@ -178,9 +184,14 @@ impl<'a> Checker<'a> {
             Syntax::Context(entries) => self.context(entries, None)?,
             Syntax::Filter(list, condition) => self.filter(list, condition)?,
             Syntax::Each(each, name, list, body) => self.each(*each, name, list, body)?,
-            Syntax::Call(name, arguments) => self.call(ast, name, arguments)?,
-            Syntax::Function(..) => {
-                let message = "an expression cannot define a function, except as the order of `sort`";
+            Syntax::Call(name, arguments) => {
+                self.call(ast, name, &super::arguments::in_order(name, arguments, self.context.definitions)?)?
+            }
+            Syntax::Named(_, value) => self.check(value)?,
+            Syntax::Range(test) => self.range(ast, test)?,
+            Syntax::InstanceOf(value, wanted) => self.instance_of(value, wanted)?,
+            Syntax::Function(..) | Syntax::Invoke(..) => {
+                let message = "an expression cannot define a function, except for `sort` or `list replace`";
                 let help = "put it under `functions` in a library, and name that in `uses`";
                 return Err(Problem::new(Code::Unsupported, &ast.at, message, help));
             }

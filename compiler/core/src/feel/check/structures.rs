@@ -6,6 +6,7 @@ use crate::feel::Problem;
 use crate::feel::expr::{Each, Expr, Op, Type};
 use crate::feel::functions::Builtin;
 use crate::feel::syntax::{Ast, Comparison, Name, Syntax, Test};
+use crate::value::Value;
 use crate::{limits, text};
 
 impl Checker<'_> {
@@ -148,7 +149,7 @@ impl Checker<'_> {
             if reads_other || key != self.key(right, [other, own], &item)? {
                 continue;
             }
-            if !key.ty.is_scalar() || matches!(key.ty, Type::Boolean | Type::Null) {
+            if !key.ty.has_order() {
                 return Err(self.mismatch(left, &key.ty, "a value that has an order"));
             }
             return Ok(Expr::new(
@@ -157,6 +158,27 @@ impl Checker<'_> {
             ));
         }
         Err(refusal())
+    }
+
+    /// `list replace` with a function of an item and the new one.
+    pub(super) fn replace_matches(&mut self, ast: &Ast, list: &Ast, test: (&[Name], &Ast), new_ast: &Ast) -> Checked {
+        let ([old_name, new_name], body) = test else {
+            let message = "the function of `list replace` takes an item and the new one";
+            return Err(Problem::new(Code::TypeMismatch, &ast.at, message, "write `function(item, newItem) ...`"));
+        };
+        let ((list, item), first) = (self.items(list)?, self.locals.len());
+        let new = converted(self.check(new_ast)?, &item);
+        let slot = item.join(&new.slot()).ok_or_else(|| self.mismatch(new_ast, &new.ty, &item))?;
+        // A null that is written out has no type to hold it in.
+        let new = if new.ty == Type::Null { Expr::constant(&slot, Value::Null) } else { new };
+        for (name, ty) in [(new_name, new.slot()), (old_name, item.clone())] {
+            self.locals.push(Local { name: name.text.clone(), ty, is_open: false });
+        }
+        let matches = self.condition(body).and_then(|matches| self.made_definite(matches, body));
+        self.locals.truncate(first);
+        let chosen = matches?.choosing(Expr::of(&new.slot(), Op::Local(first)), Expr::of(&item, Op::Local(first + 1)));
+        let replaced = Op::Each(Each::For, first + 1, list.into(), chosen.into());
+        Ok(Expr::with_local(first, new, Expr::new(Type::List(slot.into()), replaced)))
     }
 
     fn key(&mut self, ast: &Ast, names: [&Name; 2], item: &Type) -> Checked {
@@ -168,7 +190,7 @@ impl Checker<'_> {
     }
 }
 
-fn no_field(of: &Type, name: &Name) -> Problem {
+pub(super) fn no_field(of: &Type, name: &Name) -> Problem {
     match of {
         Type::Context(fields) => {
             let help = text::suggest(&name.text, fields.iter().map(|(key, _)| &**key));

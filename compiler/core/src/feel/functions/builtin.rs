@@ -35,7 +35,7 @@ builtins! {
     Abs "abs", Floor "floor", Ceiling "ceiling", Decimal "decimal", RoundUp "round up",
     RoundDown "round down", RoundHalfUp "round half up", RoundHalfDown "round half down",
     Modulo "modulo", Sqrt "sqrt", Odd "odd", Even "even", Number "number",
-    FormatNumber "format number",
+    FormatNumber "format number", Exp "exp", Log "log",
 
     // Booleans.
     Not "not", Any "any", All "all",
@@ -54,6 +54,17 @@ builtins! {
     ListContains "list contains", IndexOf "index of", Sublist "sublist", Append "append",
     Concatenate "concatenate", InsertBefore "insert before", Remove "remove", Reverse "reverse",
     Union "union", DistinctValues "distinct values", Flatten "flatten", Sort "sort",
+    Mode "mode", Stddev "stddev", ListReplace "list replace",
+
+    // Contexts.
+    GetValue "get value", GetEntries "get entries", Context "context", ContextPut "context put",
+    ContextMerge "context merge",
+
+    // Ranges.
+    ParseRange "range", Before "before", After "after", Meets "meets", MetBy "met by",
+    Overlaps "overlaps", OverlapsBefore "overlaps before", OverlapsAfter "overlaps after",
+    Finishes "finishes", FinishedBy "finished by", Includes "includes", During "during",
+    Starts "starts", StartedBy "started by", Coincides "coincides",
 
     // Dates, times and durations.
     Date "date", Time "time", DateAndTime "date and time", Duration "duration",
@@ -78,6 +89,11 @@ impl Builtin {
 
     pub fn is_property(self) -> bool {
         self != Self::Range && self.name().starts_with('.')
+    }
+
+    /// Whether a library may have a function of this name, which then hides it. These are everyday words.
+    pub fn gives_way(self) -> bool {
+        self.is_relation() || matches!(self, Self::Exp | Self::Log | Self::Mode | Self::Context | Self::ParseRange)
     }
 
     /// Whether it is called by name, as `f(x)`.

@@ -6,6 +6,7 @@
 mod builtin;
 pub(super) mod operation;
 mod overloads;
+mod parameters;
 
 use std::fmt;
 
@@ -16,6 +17,7 @@ use overloads::FUNCTIONS;
 
 use super::expr::Type;
 use super::ops::Failure;
+use crate::library::Definitions;
 use crate::value::Value;
 
 /// One overload of a builtin.
@@ -66,6 +68,11 @@ impl fmt::Debug for Function {
 }
 
 impl Builtin {
+    /// What a call of this name means, unless a library has such a function.
+    pub fn called(name: &str, definitions: Option<&Definitions>) -> Option<Self> {
+        Self::named(name).filter(|_| definitions.is_none_or(|all| all.function(name).is_none()))
+    }
+
     pub fn overloads(self) -> impl Iterator<Item = &'static Function> + Clone {
         FUNCTIONS.iter().filter(move |function| function.builtin == self)
     }
@@ -73,7 +80,7 @@ impl Builtin {
     /// Whether `f(a, b)` means `f([a, b])`.
     pub fn gathers_arguments(self) -> bool {
         let takes_list = |first: &Function| matches!(first.parameters, [Parameter { is_list: true, .. }]);
-        self != Self::StringJoin && self.overloads().next().is_some_and(takes_list)
+        self == Self::Mode || (self != Self::StringJoin && self.overloads().next().is_some_and(takes_list))
     }
 }
 

@@ -49,6 +49,7 @@ operations! {
     Minutes minutes, Seconds seconds, Days days, Years years, Months months,
     TimesMonths times_months, MonthsScaled months_scaled, MonthsDivided months_divided,
     FormatNumber format_number, FormatGrouped format_grouped, InForce in_force, Integer integer,
+    Exp exp, Log log, Stddev stddev,
 }
 
 operations! {
@@ -56,5 +57,5 @@ operations! {
     ListOperation in lists:
     Append append, Concatenate concatenate, Union union, Reverse reverse, Flatten flatten,
     Sublist sublist, Remove remove, InsertBefore insert_before, IndexOf index_of, Split split,
-    Counted counted, ItemAt item_at, String string,
+    Counted counted, ItemAt item_at, String string, Mode mode, Replace replace,
 }

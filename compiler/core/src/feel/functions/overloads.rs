@@ -214,6 +214,9 @@ functions! {
     InForce fallible InForce(Date, Date) -> Date;
     Integer fallible Integer(Number) -> Number;
     Sqrt fallible Sqrt(Number) -> Number;
+    Exp fallible Exp(Number) -> Number;
+    Log fallible Log(Number) -> Number;
+    Stddev fallible Stddev([Number]) -> Number;
     Odd fallible Odd(Number) -> Boolean;
     Even fallible Even(Number) -> Boolean;
     Product fallible Product([Number]) -> Number;

@@ -1,11 +1,13 @@
 //! What each operator and function does.
 
+mod growth;
 mod numbers;
 mod strings;
 mod times;
 
 use std::fmt;
 
+pub use growth::*;
 pub use numbers::*;
 pub use strings::*;
 pub use times::*;
@@ -25,6 +27,8 @@ pub enum Failure {
     EmptyList,
     Null,
     Undefined,
+    NoLogarithm,
+    NoSpread,
     OutOfRange,
     Places,
     Malformed,
@@ -64,6 +68,8 @@ impl fmt::Display for Failure {
             Self::EmptyList => "the list is empty (guard it, as in `if count(a) = 0 then 0 else max(a)`)",
             Self::Null => "a value that it needs is null",
             Self::Undefined => "a negative number has no root",
+            Self::NoLogarithm => "only a number above zero has a logarithm",
+            Self::NoSpread => "`stddev` needs two numbers or more (guard it with `count`)",
             Self::Places => "`format number` writes from 0 to 28 decimal places",
             Self::OutOfRange => "a position, a length or a part of a time is out of range",
             Self::Malformed => "a string does not hold a value of the type that is wanted",

@@ -31,7 +31,7 @@ fn result_charge(operation: ListOperation, result: &Type) -> Option<Charge> {
         Sublist | IndexOf | Counted => Some(Charge::Items),
         ItemAt => (*result == Type::String).then_some(Charge::Read),
         String => Some(Charge::Whole),
-        Append | Concatenate | Union | Reverse | Flatten | Remove | InsertBefore | Split => None,
+        Append | Concatenate | Union | Reverse | Flatten | Remove | InsertBefore | Replace | Mode | Split => None,
     }
 }
 
@@ -98,7 +98,7 @@ impl Planner<'_> {
             (Operation::Replace | Operation::ReplaceWith, 0) => self.searched(arguments, 3, true),
             (Operation::StartsWith | Operation::EndsWith, 0) => self.plan(argument),
             (Operation::Power, 1) => charge(self.plan(argument), Charge::Exponent),
-            (Operation::Median | Operation::Product, _) => self.read(argument, Charge::Items),
+            (Operation::Median | Operation::Product | Operation::Stddev, _) => self.read(argument, Charge::Items),
             _ => self.read(argument, Charge::Read),
         };
         arguments.iter().enumerate().map(argument).collect()
@@ -126,10 +126,10 @@ impl Planner<'_> {
             (Flatten, _) => charge(self.plan(argument), Charge::Whole),
             // It holds every item three times: joined, in a set, and as the result.
             (Union, _) => charge(charge(self.plan(argument), Charge::Whole), Charge::Items),
-            (Concatenate, _) | (Append | Reverse | Remove | InsertBefore, 0) => {
+            (Concatenate | Mode, _) | (Append | Reverse | Remove | InsertBefore | Replace, 0) => {
                 charge(self.held(argument), Charge::Items)
             }
-            (Append | Reverse | Remove | InsertBefore, _) => self.held(argument),
+            (Append | Reverse | Remove | InsertBefore | Replace, _) => self.held(argument),
         };
         arguments.iter().enumerate().map(argument).collect()
     }

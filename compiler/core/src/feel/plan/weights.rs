@@ -41,6 +41,8 @@ fn of_operation(operation: Operation) -> u64 {
         Multiply => 5,
         Year | Month | Day | StartsWith | EndsWith | Contains | StringLength => 3,
         Sqrt => 32,
+        Stddev => 64,
+        Exp | Log => 600,
         _ => 10,
     }
 }

@@ -192,6 +192,8 @@ pub(super) fn is_safe(operation: Operation, arguments: &[Expr], sets: &[Set]) ->
         TimesMonths | MonthsScaled => true,
         MonthsDivided => sets[1] != Set::Open && !sets[1].contains(&0.into()),
         FormatNumber | FormatGrouped => within(1, whole([Interval::closed(0.into(), 28.into())])),
+        Log => within(0, numbers([Interval { low: Cut::after(0.into()), ..Interval::ALL }], None)),
+        Stddev => length(&arguments[0]).0 > 1.into(),
         Product => !length(&arguments[0]).0.is_zero(),
         Modulo => sets[1] != Set::Open && !sets[1].contains(&0.into()),
         Add | Subtract | Multiply | Sum | Concatenate | Join | JoinWith | Replace | ReplaceWith => true,
@@ -206,8 +208,8 @@ pub(super) fn list_failure(operation: ListOperation, sets: &[Set]) -> Option<Fai
     use ListOperation::*;
     match operation {
         ItemAt => (!is_whole(&sets[1])).then_some(Failure::NotWhole),
-        Sublist | Remove | InsertBefore | Counted => Some(Failure::OutOfRange),
-        Append | Concatenate | Union | Reverse | Flatten | IndexOf | Split | String => None,
+        Sublist | Remove | InsertBefore | Replace | Counted => Some(Failure::OutOfRange),
+        Append | Concatenate | Union | Reverse | Flatten | IndexOf | Mode | Split | String => None,
     }
 }
 

@@ -13,7 +13,7 @@ pub struct Signature {
 }
 
 pub fn signature(builtin: Builtin, arguments: usize) -> Option<Signature> {
-    let names = *parameter_names(builtin).iter().find(|names| names.len() == arguments)?;
+    let names = *builtin.parameter_names().iter().find(|names| names.len() == arguments)?;
     let overloads = builtin.overloads().filter(|function| function.parameters.len() == arguments);
     let Some(first) = overloads.clone().next() else { return Some(without_overloads(builtin, names)) };
     let parameter = |at: usize| {
@@ -61,47 +61,4 @@ fn without_overloads(builtin: Builtin, names: &'static [&'static str]) -> Signat
     };
     parameters.resize(names.len(), any());
     Signature { names, parameters, result }
-}
-
-/// For each number of arguments that can be given by name.
-fn parameter_names(builtin: Builtin) -> &'static [&'static [&'static str]] {
-    use Builtin::*;
-    match builtin {
-        Not => &[&["negand"]],
-        Date => &[&["from"], &["year", "month", "day"]],
-        Time => &[&["from"], &["hour", "minute", "second"]],
-        DateAndTime => &[&["from"], &["date", "time"]],
-        Duration | String => &[&["from"]],
-        YearsAndMonthsDuration => &[&["from", "to"]],
-        DayOfWeek | DayOfYear | MonthOfYear | WeekOfYear => &[&["date"]],
-        Abs => &[&["n"]],
-        Floor | Ceiling => &[&["n"], &["n", "scale"]],
-        Decimal | RoundUp | RoundDown | RoundHalfUp | RoundHalfDown => &[&["n", "scale"]],
-        Modulo => &[&["dividend", "divisor"]],
-        Sqrt | Odd | Even => &[&["number"]],
-        Number => &[&["from"], &["from", "grouping separator", "decimal separator"]],
-        FormatNumber => &[&["n", "scale"], &["n", "scale", "grouping separator", "decimal separator"]],
-        GetOrElse => &[&["value", "default"]],
-        StringLength | UpperCase | LowerCase | Trim => &[&["string"]],
-        Substring => &[&["string", "start position"], &["string", "start position", "length"]],
-        SubstringBefore | SubstringAfter | Contains | StartsWith | EndsWith => &[&["string", "match"]],
-        Matches => &[&["input", "pattern"], &["input", "pattern", "flags"]],
-        Replace => &[&["input", "pattern", "replacement"], &["input", "pattern", "replacement", "flags"]],
-        Split => &[&["string", "delimiter"]],
-        StringJoin => &[&["list"], &["list", "delimiter"]],
-        Count | Sum | Mean | Median | Product | Min | Max | All | Any => &[&["list"]],
-        Flatten | DistinctValues | Reverse => &[&["list"]],
-        ListContains => &[&["list", "element"]],
-        Sublist => &[&["list", "start position"], &["list", "start position", "length"]],
-        IndexOf => &[&["list", "match"]],
-        InsertBefore => &[&["list", "position", "newItem"]],
-        Remove => &[&["list", "position"]],
-        // Three take any number of arguments, and `sort` is planned on its own.
-        Append | Concatenate | Union | Sort => &[],
-        Plus | Minus | Times | DividedBy | Power | Range | ItemAt | At => &[],
-        Year | Month | Day | Weekday | Hour | Minute | Second => &[],
-        Years | Months | Days | Hours | Minutes | Seconds => &[],
-        Compare | DaysAsDuration | InForce | Integer => &[],
-        ModuloOfLanguage1 | TimesOfLanguage1 | DividedByOfLanguage1 => &[],
-    }
 }

@@ -99,6 +99,10 @@ impl Lowering<'_> {
                 let ty = |name: &Name| self.resolver.types.get(&name.at.start).cloned().unwrap_or_default();
                 Op::Function(parameters.iter().map(|name| (name.text.clone(), ty(name))).collect())
             }
+            Syntax::Named(_, value) => return self.expr(value),
+            Syntax::Range(_) => return Err("a range is not read as a value".to_owned()),
+            Syntax::InstanceOf(..) => return Err("`instance of` is not read".to_owned()),
+            Syntax::Invoke(..) => return Err("only a function's name can be called".to_owned()),
             Syntax::And(..) => Op::Binary("and"),
             Syntax::Or(..) => Op::Binary("or"),
             Syntax::If(..) => Op::If,
@@ -115,7 +119,7 @@ impl Lowering<'_> {
     }
 
     fn labels(&self, function: &Name, arguments: &[Ast]) -> Lowered<Vec<String>> {
-        let label = |argument: &Ast| self.resolver.labels.get(&argument.at.start).cloned();
+        let label = |argument: &Ast| argument.as_named().map(|(name, _)| name.text.clone());
         let labels: Vec<String> = arguments.iter().filter_map(label).collect();
         if !labels.is_empty() && labels.len() < arguments.len() {
             return Err(format!("`{}` has arguments both with and without names", function.text));

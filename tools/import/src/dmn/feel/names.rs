@@ -39,8 +39,6 @@ pub struct Resolver<'a> {
     subjects: &'a [&'a str],
     /// The variables that the text has bound, and `None` for each filter.
     locals: Vec<Option<String>>,
-    /// The names of arguments, by where their values start.
-    pub labels: BTreeMap<usize, String>,
     /// The types of parameters, by where their names start.
     pub types: BTreeMap<usize, Type>,
 }
@@ -50,7 +48,7 @@ type Spelt = (usize, String);
 
 impl<'a> Resolver<'a> {
     pub fn new(names: &'a mut Names, subjects: &'a [&'a str]) -> Self {
-        Self { names, subjects, locals: Vec::new(), labels: BTreeMap::new(), types: BTreeMap::new() }
+        Self { names, subjects, locals: Vec::new(), types: BTreeMap::new() }
     }
 
     fn known_variable(&self, rest: &str) -> Option<Spelt> {
@@ -97,14 +95,13 @@ impl Dialect for Resolver<'_> {
             [b'"', ..] => return string(scan).map(Some),
             // The standard has no bare dates.
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => return Ok(Some(Syntax::Literal(scan.number()?))),
-            _ if scan.is_at_range() => return Err(scan.unsupported("ranges as values", 1)),
             _ => {}
         }
         let known = self.known_variable(scan.rest());
         self.refuse_unquoted(scan, known.as_ref().map_or(0, |(length, _)| *length))?;
         match scan.rest().as_bytes() {
             _ if known.is_some() => self.variable(scan, known).map(Some),
-            [b'(' | b'[' | b'{', ..] => Ok(None),
+            [b'(' | b'[' | b']' | b'{', ..] => Ok(None),
             [b'?', ..] => Ok(Some(Syntax::Path(vec![take(scan, (1, SUBJECT.to_owned()))]))),
             [b'@', ..] => {
                 let sign = take(scan, (1, Builtin::At.to_string()));
@@ -128,7 +125,7 @@ impl Dialect for Resolver<'_> {
             }
             Role::Key if scan.rest().starts_with('"') => Ok(Name { text: strings::read(scan)?, at: start..scan.at }),
             Role::Key => key(scan).map_or_else(|| any_name(scan, None), Ok),
-            Role::Item => any_name(scan, None),
+            Role::Item | Role::Type => any_name(scan, None),
             Role::Parameter => {
                 let name = any_name(scan, None)?;
                 if scan.eat(":") {
@@ -139,11 +136,8 @@ impl Dialect for Resolver<'_> {
         }
     }
 
-    fn label(&mut self, scan: &mut Scanner<'_>) {
-        if let Some(name) = key(scan) {
-            scan.eat(":");
-            self.labels.insert(scan.next_at(), name.text);
-        }
+    fn label(&mut self, scan: &mut Scanner<'_>) -> Option<Name> {
+        key(scan).filter(|_| scan.eat(":"))
     }
 
     fn enter(&mut self, bound: Bound<'_>) {

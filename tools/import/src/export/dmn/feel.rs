@@ -153,6 +153,10 @@ impl<'a> Printer<'a> {
                 (Builtin::ItemAt, [list, position]) => (Atom, format!("{}[{}]", at(Atom, list)?, at(Open, position)?)),
                 // It only ever follows `in`.
                 (Builtin::Range, [first, last]) => (Atom, format!("{}..{}", at(Atom, first)?, at(Atom, last)?)),
+                (Builtin::ListReplace, _) => {
+                    self.later_functions.insert(function.builtin.name());
+                    (Atom, format!("{}({})", function.builtin, self.all(arguments, scope)?))
+                }
                 (Builtin::Flatten, _) => (Atom, format!("flatten([{}])", self.all(arguments, scope)?)),
                 (name, _) => (Atom, format!("{name}({})", self.all(arguments, scope)?)),
             },

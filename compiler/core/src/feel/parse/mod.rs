@@ -3,6 +3,9 @@
 //! It reads the standard's FEEL too, for imports. That differs in its names, which a [`Dialect`]
 //! reads, and wherever `is_standard` is asked.
 
+mod brackets;
+mod types;
+
 use super::Problem;
 use super::dialect::{Bound, Dialect, Role, Spine};
 use super::scan::Scanner;
@@ -149,7 +152,7 @@ impl<'a> Parser<'a> {
     }
 
     fn comparison(&mut self) -> Parsed {
-        let value = self.sum()?;
+        let value = self.instance()?;
         let mut tests = Vec::new();
         if let Some(comparison) = self.comparison_sign()? {
             tests.push(Test::Compare(comparison, self.sum()?));
@@ -159,8 +162,6 @@ impl<'a> Parser<'a> {
             tests.push(Test::Range([(Comparison::AtLeast, low), (Comparison::AtMost, self.sum()?)]));
         } else if self.scan.eat_word("in") {
             self.test(&mut tests, true)?;
-        } else if self.scan.peek_word() == "instance" {
-            return Err(self.scan.unsupported("`instance of`", 8));
         } else {
             return Ok(value);
         }
@@ -212,7 +213,8 @@ impl<'a> Parser<'a> {
             let bracketed = self.nested(|parser| parser.range_or_group(open, tests));
             let is_whole =
                 bracketed.is_ok() && (self.scan.rest().is_empty() || self.scan.rest().starts_with([',', ')']));
-            if is_whole || is_standard || self.depth > 0 {
+            let is_range = open == "]" || Scanner { at: start, ..self.scan }.is_at_range();
+            if is_whole || is_range || is_standard || self.depth > 0 {
                 return bracketed;
             }
             // The bracket may only start a value, as in `(? + 1) > 3`.
@@ -240,12 +242,7 @@ impl<'a> Parser<'a> {
         if let [Test::Compare(Comparison::Equal, low)] = &inner[..]
             && self.scan.eat("..")
         {
-            let high = self.sum()?;
-            let close = ["]", ")", "["].into_iter().find(|close| self.scan.eat(close));
-            let close = close.ok_or_else(|| self.scan.unexpected("`]` or `)` to end the range"))?;
-            let above = if open == "[" { Comparison::AtLeast } else { Comparison::Greater };
-            let below = if close == "]" { Comparison::AtMost } else { Comparison::Less };
-            tests.push(Test::Range([(above, low.clone()), (below, high)]));
+            tests.push(self.rest_of_range(open, low.clone())?);
             return Ok(());
         }
         if self.scan.is_standard && open != "(" {
@@ -314,23 +311,12 @@ impl<'a> Parser<'a> {
                 self.scan.expect("]").map(|()| Syntax::Filter(value.into(), condition.into()))?
             } else if !rest.starts_with("..") && self.scan.eat(".") {
                 Syntax::Field(value.into(), self.name(Role::Field)?)
+            } else if self.scan.is_standard && self.scan.eat("(") {
+                Syntax::Invoke(value.into(), self.several(")", Self::argument)?)
             } else {
                 return Ok(value);
             };
             value = self.node(start, syntax)?;
-        }
-    }
-
-    /// In `[1..5[` the last bracket ends the range.
-    fn opens_filter(&self, value: &Ast) -> bool {
-        let mut ahead = self.scan;
-        if !ahead.eat("[") || ahead.rest().is_empty() || ahead.rest().starts_with([',', ')', ']']) {
-            return false;
-        }
-        if self.scan.is_standard {
-            !["then", "else", "and", "or"].contains(&ahead.peek_word())
-        } else {
-            !matches!(value.syntax, Syntax::Literal(_))
         }
     }
 
@@ -341,13 +327,8 @@ impl<'a> Parser<'a> {
             Some(leaf) => return self.node(start, leaf),
             None => {}
         }
-        if self.scan.eat("(") {
-            let inner = self.expression()?;
-            return self.scan.expect(")").map(|()| Ast { at: start..self.scan.at, ..inner });
-        }
-        if self.scan.eat("[") {
-            let items = self.several("]", Self::expression)?;
-            return self.node(start, Syntax::List(items));
+        if let Some(value) = self.bracketed(start)? {
+            return Ok(value);
         }
         let word = self.scan.peek_word();
         // In the standard, the dialect has taken whatever is a name.
@@ -444,10 +425,7 @@ impl<'a> Parser<'a> {
     fn path_or_call(&mut self, first: Name) -> Parsed {
         let start = first.at.start;
         if self.scan.eat("(") {
-            let arguments = self.several(")", |parser| {
-                parser.dialect.label(&mut parser.scan);
-                parser.expression()
-            })?;
+            let arguments = self.several(")", Self::argument)?;
             return self.node(start, Syntax::Call(first, arguments));
         }
         let mut names = vec![first];
@@ -458,6 +436,12 @@ impl<'a> Parser<'a> {
             return Err(self.too_deep(start));
         }
         self.node(start, Syntax::Path(names))
+    }
+
+    fn argument(&mut self) -> Parsed {
+        let Some(name) = self.dialect.label(&mut self.scan) else { return self.expression() };
+        let value = self.expression()?;
+        self.node(name.at.start, Syntax::Named(name, value.into()))
     }
 
     fn several<T>(&mut self, close: &str, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
