@@ -78,7 +78,7 @@ fn random(folder: &Path) -> Vec<String> {
 
 fn loops(folder: &Path) -> Vec<String> {
     let id = "random_loops";
-    spine_random::write_loops(folder, id, 1, 72);
+    spine_random::write_loops(folder, id, 1, 96);
     vec![id.to_owned()]
 }
 

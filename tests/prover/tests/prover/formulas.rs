@@ -9,7 +9,12 @@ use spine_random::Rng;
 use crate::support::{Files, Tally, is_equivalent, policy, seeds, settled, trial};
 
 const NUMBERS: [&str; 8] = ["a", "b", "a", "b", "3", "0.5", "day.day", "day.month"];
-const CONDITIONS: [&str; 10] = [
+const CONDITIONS: [&str; 15] = [
+    "overlaps([#..b), (> #))",
+    "includes(if a > 0 then [a..#] else (< #), #)",
+    "{bands: [[a..#), (#..b]], is: 1 in bands}.is",
+    "during(day, [date(2024, 2, 28) + b * @\"P1D\"..2024-03-01))",
+    "[#, a][b] instance of number",
     "# < #",
     "# <= #",
     "odd(a)",
@@ -22,7 +27,10 @@ const CONDITIONS: [&str; 10] = [
     "list contains([#, b], a)",
 ];
 /// `#` stands for a number, and `?` for a condition.
-const FORMS: [&str; 26] = [
+const FORMS: [&str; 29] = [
+    "get or else(get value({abc: #, b: #}, word), 7)",
+    r##"context put({p: #, q: #}, "p", b).p + sum(get entries({p: a, q: #}).value)"##,
+    "sum(list replace([#, a], function(old, new) old < new, #))",
     "# + #",
     "# - #",
     "# * #",

@@ -31,6 +31,10 @@ fn each_claim_is_proved_and_one_just_past_it_is_refuted() {
     let days_at_18 = |days: u32| format!(r#"{AGE} < 18 or f.day - f.born > duration("P{days}D")"#);
     for (true_one, false_one) in [
         (&*days_at_18(6_500), &*days_at_18(6_600)),
+        ("f.x = 0 or log(f.x) = log(f.x)", "log(f.x) = log(f.x)"),
+        ("count(f.xs) < 2 or stddev(f.xs) = stddev(f.xs)", "count(f.xs) < 1 or stddev(f.xs) = stddev(f.xs)"),
+        ("count(mode(f.xs)) <= count(f.xs)", "count(mode(f.xs)) = 0"),
+        ("every v in mode(f.xs) satisfies v <= 100", "every v in mode(f.xs) satisfies v < 100"),
         ("sqrt(f.x) >= 0", "sqrt(f.x - 1) >= 0"),
         (
             "count(f.xs[item > 5]) + count(f.xs[item <= 5]) = count(f.xs)",

@@ -1,4 +1,8 @@
-//! The functions whose arguments are a small language of their own: patterns, and the order of `sort`.
+//! FEEL's functions. Here are those whose arguments are a small language of their own: patterns, and the order of `sort`.
+
+mod contexts;
+mod numbers;
+mod ranges;
 
 use crate::support::{Folder, Run};
 
@@ -11,9 +15,35 @@ fn evaluated(expression: &str) -> Run {
     Folder::new().table(table).with("facts.json", r#"{"s": "ab\ncd"}"#).eval("facts.json")
 }
 
+fn assert_answers(cases: &[(&str, &str)]) {
+    for (expression, answer) in cases {
+        let run = evaluated(expression);
+        assert!(run.stdout.contains(&format!(r#"{{"x":{answer}}}"#)), "{expression}: {run:#?}");
+    }
+}
+
+/// Each has the text that the error points at, and part of its message.
+fn assert_refusals(cases: &[(&str, &str, &str)]) {
+    let start = "rules: [then: {x: {expression: '".len();
+    for (expression, place, message) in cases {
+        let run = evaluated(expression);
+        run.assert_fails(2, message);
+        let column = start + expression.find(place).unwrap() + 1;
+        assert!(run.stderr.contains(&format!(":5:{column}\n")), "{expression}: {}", run.stderr);
+    }
+}
+
 #[test]
 fn patterns_and_orders_give_known_answers() {
-    for (expression, answer) in [
+    assert_answers(&[
+        (
+            r#"for c in ["A", "I", "O", "i", "5"] return matches(c, "^[A-Z-[IO-[O]]]$")"#,
+            "[true,false,true,false,false]",
+        ),
+        (
+            r#"[matches("i", "[A-Z-[I]]", "i"), matches("5", "[^a-z-[0-4]]"), matches("4", "[^a-z-[0-4]]")]"#,
+            "[false,true,false]",
+        ),
         (
             r#"[matches(s, "b.c"), matches(s, "b.c", "s"), matches(s, "b$"), matches(s, "B", "i")]"#,
             "[false,true,false,true]",
@@ -30,16 +60,13 @@ fn patterns_and_orders_give_known_answers() {
         (r#"flatten(for i in 1..2 return if i = 1 then [i, 5] else null)"#, "[1,5,null]"),
         ("sort([2, 10, 1], function(a, b) b > a)", "[1,2,10]"),
         ("for i in -1..1 return sort([1, 2], function(a, b) a * i < b * i)", "[[2,1],[1,2],[1,2]]"),
-    ] {
-        let run = evaluated(expression);
-        assert!(run.stdout.contains(&format!(r#"{{"x":{answer}}}"#)), "{expression}: {run:#?}");
-    }
+    ]);
 }
 
 #[test]
 fn what_could_mean_two_things_is_refused_where_it_stands() {
-    let start = "rules: [then: {x: {expression: '".len();
-    for (expression, place, message) in [
+    assert_refusals(&[
+        (r#"matches(s, "[a-z-[b]c]")"#, r#""["#, "must come last"),
         ("matches(s, s)", "s)", "takes only literal strings"),
         (r#"matches(s, "(")"#, r#""(""#, "this pattern cannot be used"),
         (r#"matches(s, "\\w")"#, r#""\"#, "engines disagree on `\\w`"),
@@ -55,12 +82,7 @@ fn what_could_mean_two_things_is_refused_where_it_stands() {
         ("sort([1], function(a, b) a - b < b - a)", "sort", "compares the same thing"),
         ("sort([true], function(a, b) a < b)", "a <", "a value that has an order"),
         ("count(function(a) a)", "function", "cannot define a function"),
-    ] {
-        let run = evaluated(expression);
-        run.assert_fails(2, message);
-        let column = start + expression.find(place).unwrap() + 1;
-        assert!(run.stderr.contains(&format!(":5:{column}\n")), "{expression}: {}", run.stderr);
-    }
+    ]);
 }
 
 #[test]
