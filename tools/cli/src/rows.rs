@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::Args;
 use spine_project::Given;
 use spine_project::files::is_stdin;
-use spine_project::notation::DecimalMark;
+use spine_project::notation;
 use spine_project::rows::{InputFormat, Options};
 
 use crate::exit::{Exit, Outcome};
@@ -19,9 +19,8 @@ pub struct Rows {
     /// The format of the facts [default: from the file's extension, or else its first lines]
     #[arg(long, value_enum, value_name = "FORMAT")]
     input_format: Option<InputFormat>,
-    /// The decimal mark in CSV numbers; the other mark then groups thousands
-    #[arg(long, value_enum, value_name = "MARK")]
-    decimal: Option<DecimalMark>,
+    #[command(flatten)]
+    notation: notation::Options,
     /// How many threads decide cases [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -33,7 +32,7 @@ impl Rows {
     }
 
     pub fn options(self) -> Options {
-        Options { format: self.input_format, decimal: self.decimal, jobs: self.jobs }
+        Options { format: self.input_format, notation: self.notation, jobs: self.jobs }
     }
 }
 

@@ -2,16 +2,18 @@
 
 use std::cmp::Reverse;
 
-use crate::notation::{DecimalMark, ROWS_SEARCHED};
 use spine_core::delimiter::{self, Cut};
 use spine_core::error::{self, Error, Fault};
 use spine_core::json::{self, ObjectWriter};
 use spine_core::limits;
 use spine_core::text::EncodingError;
 
-use super::cells::{Marks, Notation};
+use super::HEAD;
+use super::cells::Notation;
+use super::clues::Clues;
 use super::header::{Facts, Member, Source};
 use super::records::{Cell, Dialect, Misquoted};
+use crate::notation::{self, ROWS_SEARCHED};
 
 /// As many columns as a spreadsheet has.
 const MOST_COLUMNS: usize = 1 << 14;
@@ -21,7 +23,7 @@ pub struct Header {
     pub dialect: Dialect,
     /// Where the rows start.
     pub end: usize,
-    marks: Marks,
+    clues: Clues,
 }
 
 impl Header {
@@ -51,7 +53,8 @@ impl Header {
         }
         let next = |end| Self::at(head, end, header.dialect.delimiter);
         let rows = std::iter::successors(next(header.end), |row| next(row.end));
-        rows.flat_map(|row| row.names).for_each(|cell| header.marks.see(&cell));
+        // A row that the head cuts short may end in half a number.
+        rows.filter(|row| row.end < HEAD).for_each(|row| header.clues.see(&row.names));
         Ok(header)
     }
 
@@ -74,16 +77,22 @@ impl Header {
             true
         });
         let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let (end, marks) = (head.len().min(start + row.len() + 1), Marks::of_delimiter(delimiter));
-        Some(Self { dialect: Dialect { delimiter, width, padded: names.len() }, names, end, marks })
+        let end = head.len().min(start + row.len() + 1);
+        Some(Self {
+            dialect: Dialect { delimiter, width, padded: names.len() },
+            names,
+            end,
+            clues: Clues::new(delimiter),
+        })
     }
 
-    pub fn layout(&self, facts: &Facts, decimal: Option<DecimalMark>) -> Result<Layout, String> {
-        Ok(Layout { dialect: self.dialect, members: facts.members(&self.names)?, notation: self.notation(decimal) })
+    pub fn layout(&self, facts: &Facts, options: notation::Options) -> Result<Layout, String> {
+        let notations = (0..self.names.len()).map(|column| self.notation(column, options)).collect();
+        Ok(Layout { dialect: self.dialect, members: facts.members(&self.names)?, notations })
     }
 
-    pub fn notation(&self, decimal: Option<DecimalMark>) -> Notation {
-        Notation { decimal, likely: self.marks }
+    pub fn notation(&self, column: usize, options: notation::Options) -> Notation {
+        Notation { convention: self.clues.convention(column, options), likely: self.clues.marks }
     }
 }
 
@@ -91,7 +100,8 @@ impl Header {
 pub struct Layout {
     dialect: Dialect,
     members: Vec<Member>,
-    notation: Notation,
+    /// One for each column.
+    notations: Vec<Notation>,
 }
 
 /// Room that is used again for each row.
@@ -110,7 +120,7 @@ impl Layout {
         self.split(row, cells).map_err(|why| error::rejected(vec![error::fault("", why)]))?;
         let mut faults = Vec::new();
         json.clear();
-        Record { row, cells, notation: self.notation }.write(&self.members, json, &mut faults);
+        Record { row, cells, notations: &self.notations }.write(&self.members, json, &mut faults);
         if faults.is_empty() { Ok(json.as_bytes()) } else { Err(error::rejected(faults)) }
     }
 
@@ -147,7 +157,7 @@ impl Layout {
 struct Record<'a> {
     row: &'a [u8],
     cells: &'a [Cell],
-    notation: Notation,
+    notations: &'a [Notation],
 }
 
 impl Record<'_> {
@@ -172,7 +182,8 @@ impl Record<'_> {
                 Source::Cell { .. } if self.is_blank(member) => {}
                 Source::Cell { column, shape, path } => {
                     let cell = self.cells[*column].text(self.row).ok_or_else(not_text);
-                    if let Err(why) = cell.and_then(|cell| self.notation.write(&cell, shape, object.key(&member.key))) {
+                    let notation = &self.notations[*column];
+                    if let Err(why) = cell.and_then(|cell| notation.write(&cell, shape, object.key(&member.key))) {
                         let pointer: String = path.iter().map(|name| json::pointer_step(name)).collect();
                         faults.push(error::fault(pointer, why));
                     }

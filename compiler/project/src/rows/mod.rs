@@ -3,6 +3,7 @@
 mod answers;
 mod batches;
 mod cells;
+mod clues;
 mod csv;
 mod header;
 mod parallel;
@@ -29,8 +30,7 @@ pub(crate) use spare::Column;
 use spine_core::error::Error;
 use spine_core::json;
 
-use crate::notation::DecimalMark;
-use crate::{Refusal, files};
+use crate::{Refusal, files, notation};
 
 /// How much of a file is looked at to tell its format and find its header.
 const HEAD: usize = 1 << 18;
@@ -41,8 +41,8 @@ const MOST_AHEAD: usize = 1 << 20;
 pub struct Options {
     /// By default it is told from the file's extension, or else from its first lines.
     pub format: Option<InputFormat>,
-    /// The decimal mark in CSV numbers. The other mark then groups thousands.
-    pub decimal: Option<DecimalMark>,
+    /// How CSV writes numbers and dates.
+    pub notation: notation::Options,
     /// How many threads decide cases. By default there is one for each core.
     pub jobs: Option<NonZero<usize>>,
 }
@@ -82,7 +82,7 @@ impl Converter {
 
 impl Rows {
     pub(crate) fn converter(&self, facts: &Facts) -> Result<Converter, Refusal> {
-        let layout = self.header.as_ref().map(|header| header.layout(facts, self.options.decimal));
+        let layout = self.header.as_ref().map(|header| header.layout(facts, self.options.notation));
         layout.transpose().map(Converter).map_err(|why| refused(&self.path, &why))
     }
 

@@ -36,7 +36,7 @@ impl Rows {
         };
         let (place, _) = *only(&|known| known == name).or_else(|| only(&|known| fold(known) == fold(name)))?;
         let shape = Shape::scalar(if is_number { Scalar::Number } else { Scalar::String });
-        Some(Column { place, dialect: header.dialect, notation: header.notation(self.options.decimal), shape })
+        Some(Column { place, dialect: header.dialect, notation: header.notation(place, self.options.notation), shape })
     }
 }
 

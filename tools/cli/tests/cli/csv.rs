@@ -109,3 +109,65 @@ fn two_stray_quotes_do_not_swallow_the_rows_between() {
     let run = eval("note,weight,zone,size\n\"urgent,1,home,\n,1,home,\n,1,home,12\"\n,1,home,\n", "");
     assert_eq!(run.fees(), ["invalid-facts", "4.5", "4.5", "4.5"]);
 }
+
+/// What a fact of this type is read as in each row, or the error's message.
+fn seen(ty: &str, cells: &[&str], options: &str) -> Vec<String> {
+    let table =
+        format!("id: t\nversion: 1\ninputs: [{{name: x, type: {ty}}}]\noutputs: [{{name: seen, expression: x}}]\n");
+    let csv = format!("x\tref\n{}", cells.iter().map(|cell| format!("{cell}\ta\n")).collect::<String>());
+    let rows = Folder::new().table(table).with("rows.csv", csv).eval(&format!("rows.csv{options}")).lines();
+    let value = |row: &serde_json::Value| row["outputs"]["seen"].to_string().replace('"', "");
+    rows.iter().map(|row| row["error"]["message"].as_str().map_or_else(|| value(row), str::to_owned)).collect()
+}
+
+#[test]
+fn facts_and_sheets_read_the_same_numbers_and_dates() {
+    let cases: [(&str, [&str; 2], &str, [&str; 2]); 10] = [
+        ("number", ["1,300.75", "1,500"], "", ["1300.75", "1500"]),
+        ("number", ["1.300,75", "1.500"], "", ["1300.75", "1500"]),
+        ("number", ["1 300,75", "−1\u{202F}000"], "", ["1300.75", "-1000"]),
+        ("number", ["1'300.75", "$5"], "", ["1300.75", "5"]),
+        ("number", ["12,5 %", "100%"], "", ["0.125", "1"]),
+        ("number", ["1.500 €", "2"], " --decimal comma", ["1500", "2"]),
+        ("date", ["25.01.2027", "1 Feb 2027"], "", ["2027-01-25", "2027-02-01"]),
+        ("date", ["2/1/2027", "1/25/2027"], "", ["2027-02-01", "2027-01-25"]),
+        ("date", ["2/1/2027", "2027-01-25 00:00:00"], " --date-order dmy", ["2027-01-02", "2027-01-25"]),
+        ("time", ["8:30", "5:30 pm"], "", ["08:30:00", "17:30:00"]),
+    ];
+    for (ty, cells, options, values) in cases {
+        assert_eq!(seen(ty, &cells, options), values);
+        let sheet = format!("Key\tx ({ty})\na\t{}\nb\t{}\n", cells[0], cells[1]);
+        let table = crate::sheets::written(&crate::sheets::import("fees.csv", sheet, options.trim())).replace('"', "");
+        assert!(values.iter().all(|value| table.contains(&format!("{{x: {value}}}"))), "{table}");
+    }
+    assert_eq!(seen("date-time", &["25.01.2027 14:30"], ""), ["2027-01-25T14:30:00"]);
+}
+
+#[test]
+fn a_fact_that_could_be_two_values_fails_its_row() {
+    let cases = [
+        ("date", ["2027-01-01", "01/02/2027"], "may have the day or the month first: pass `--date-order dmy`"),
+        ("date", ["2027-01-01", "25.01.27"], "leaves out the century"),
+        ("date-time", ["2027-01-01T00:00:00", "01/02/2027 9:00"], "may have the day or the month first"),
+        ("number", ["5 €", "$5"], "the column mixes € and $"),
+        ("number", ["5%", "10"], "10 stands among percentages"),
+        ("number", ["5", "1 30"], "is not a plain number"),
+    ];
+    for (ty, cells, message) in cases {
+        let rows = seen(ty, &cells, "");
+        assert!(
+            !rows[0].starts_with("line") && rows[1].starts_with("line 3: /x: ") && rows[1].contains(message),
+            "{rows:?}"
+        );
+    }
+    assert!(seen("date", &["25/01/2027", "01/25/2027", "01/02/2027"], "")[2].contains("--date-order"));
+}
+
+#[test]
+fn a_cell_past_the_first_rows_settles_nothing_on_any_number_of_threads() {
+    let mut cells = vec!["01/02/2027"; 30_000];
+    cells[25_000] = "25/01/2027";
+    let rows = seen("date", &cells, " --jobs 1");
+    assert_eq!(rows.iter().filter(|row| !row.contains("--date-order")).collect::<Vec<_>>(), ["2027-01-25"]);
+    assert_eq!(seen("date", &cells, " --jobs 3"), rows);
+}

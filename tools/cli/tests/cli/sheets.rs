@@ -115,6 +115,23 @@ fn roles_and_types_follow_from_the_layout() {
 }
 
 #[test]
+fn a_column_of_feel_takes_its_type_from_its_cells() {
+    let cases = [
+        (r#""A", "B""#, "string}"),
+        ("string length(?) > 3", "string}"),
+        (r#"> date("2027-01-31")"#, "date}"),
+        ("not(true)", "boolean}"),
+        (r#"< duration("P1Y")"#, "months}"),
+        ("list contains(?, 7)", "list, items: number}"),
+        ("> 2 * 3", "number}"),
+    ];
+    for (feel, ty) in cases {
+        let found = table(format!("Code\tNote\tLate\nFEEL: {feel}\t\tFEEL: 1 > 2\n"), "");
+        assert!(found.contains(&format!("{{name: Code, type: {ty}")) && found.contains("{name: Late}"), "{found}");
+    }
+}
+
+#[test]
 fn a_row_that_may_head_a_second_table_of_words_is_refused() {
     let csv = |below: &str| format!("Country,Zone\nDE,near\nUS,far\n\n{below}");
     let (_, run) = import("fees.csv", csv("Product,Class\nbook,light\n"), "");

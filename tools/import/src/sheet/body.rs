@@ -28,7 +28,7 @@ struct Sorter<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn read(grid: &'a Grid, header: &'a Header<'a>, headings: &'a [Heading]) -> Result<Self, Vec<Error>> {
+    pub fn read(grid: &'a Grid, header: &Header<'a>, headings: &[Heading]) -> Result<Self, Vec<Error>> {
         let sorter = Sorter { grid, header, headings };
         let last_rule = header.below.iter().rfind(|row| sorter.gives_outputs(row)).map_or(0, |row| row.number);
         let (mut body, mut errors) = (Self::default(), Vec::new());

@@ -2,11 +2,10 @@
 
 use spine_core::temporal::Temporal;
 use spine_core::{Date, Decimal};
+use spine_project::notation::times::{self, without_suffix};
+use spine_project::notation::{Day, Numeral};
 
-use super::dates::Day;
 use super::heading::Kind;
-use super::numbers::Numeral;
-use super::times;
 
 /// A longer text is not tried as one test, which keeps the search for its middle short.
 const LONGEST_TEST: usize = 120;
@@ -211,11 +210,6 @@ fn spoken_range(text: &str) -> Option<Range> {
 pub fn without_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(prefix.len())?;
     start.eq_ignore_ascii_case(prefix).then(|| rest.trim_start())
-}
-
-pub fn without_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
-    let (rest, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
-    end.eq_ignore_ascii_case(suffix).then(|| rest.trim_end())
 }
 
 pub fn enclosed(text: &str, open: char, close: char) -> Option<&str> {

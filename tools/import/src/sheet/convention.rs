@@ -1,82 +1,67 @@
 //! How one column writes its numbers and dates. Its clear cells settle the ambiguous ones.
 
-use spine_core::Decimal;
 use spine_core::value::Value;
+use spine_project::notation::{self, DecimalMark, Numeral, Options};
 
-use super::Options;
 use super::bounds::{Bounds, End, Range, Test};
-use super::dates::DateOrder;
-use super::numbers::Numeral;
-use spine_project::notation::DecimalMark;
 
 #[derive(Default)]
 pub struct Convention {
-    pub decimal: Option<DecimalMark>,
-    pub date_order: Option<DateOrder>,
+    pub values: notation::Convention,
     /// Whether a flag, or a number such as `0,5`, says what a comma between digits is.
     is_comma_settled: bool,
     /// Whether a number such as `1.125` is all that speaks for a decimal point.
     suggests_point: bool,
-    currency: Option<&'static str>,
-    has_percentages: bool,
 }
 
 impl Convention {
     /// The first cell that settles a matter does so for all, and a cell that disagrees fails to read.
-    pub fn of<'a>(cells: impl Iterator<Item = &'a Bounds>, is_input: bool, options: &Options) -> Self {
-        let mut convention = Self { decimal: options.decimal, date_order: options.date_order, ..Self::default() };
+    pub fn of<'a>(cells: impl Iterator<Item = &'a Bounds>, is_input: bool, options: Options) -> Self {
+        let mut values = notation::Convention::new(options);
+        let mut suggests_point = false;
         for cell in cells {
             for end in cell.ends() {
                 match end {
                     End::Numeral(numeral) => {
                         let is_evidence = !(is_input && could_be_a_list(cell));
-                        convention.decimal = convention.decimal.or(numeral.mark().filter(|_| is_evidence));
-                        convention.currency = convention.currency.or(numeral.currency);
-                        convention.has_percentages |= numeral.is_percentage;
-                        convention.suggests_point |= numeral.is_likely_a_fraction();
+                        values.decimal = values.decimal.or(numeral.mark().filter(|_| is_evidence));
+                        values.see_unit(numeral);
+                        suggests_point |= numeral.is_likely_a_fraction();
                     }
-                    End::Day(day) => convention.date_order = convention.date_order.or(day.order()),
-                    End::Percentage(_) => convention.has_percentages = true,
+                    End::Day(day) => values.date_order = values.date_order.or(day.order()),
+                    End::Percentage(_) => values.has_percentages = true,
                     End::Number(_) | End::Date(_) | End::Time(_) => {}
                 }
             }
         }
-        let is_comma_settled = options.decimal.is_some() || convention.decimal == Some(DecimalMark::Comma);
-        Self { is_comma_settled, ..convention }
+        let is_comma_settled = options.decimal.is_some() || values.decimal == Some(DecimalMark::Comma);
+        Self { values, is_comma_settled, suggests_point }
     }
 
     /// Takes in a number of a formula, which may be a factor in any unit.
     pub fn observe(&mut self, numeral: &Numeral) {
-        self.decimal = self.decimal.or(numeral.mark());
+        self.values.decimal = self.values.decimal.or(numeral.mark());
         self.suggests_point |= numeral.is_likely_a_fraction();
     }
 
     /// Settles on a decimal point if that is likely and still open, and says whether it did.
     pub fn assume_point(&mut self) -> bool {
-        let is_assumed = self.decimal.is_none() && self.suggests_point;
-        self.decimal = self.decimal.or(is_assumed.then_some(DecimalMark::Point));
+        let is_assumed = self.values.decimal.is_none() && self.suggests_point;
+        if is_assumed {
+            self.values.decimal = Some(DecimalMark::Point);
+        }
         is_assumed
     }
 
     pub fn value(&self, end: &End) -> Result<Value, String> {
-        let number = match end {
-            End::Date(date) => return Ok((*date).into()),
-            End::Time(time) => return Ok((*time).into()),
-            End::Day(day) => return day.value(self.date_order).map(Value::from),
-            End::Number(number) | End::Percentage(number) => *number,
-            End::Numeral(numeral) => match numeral.currency.zip(self.currency) {
-                Some((own, first)) if own != first => {
-                    return Err(format!("the column mixes {first} and {own}: give the currency a column of its own"));
-                }
-                _ => numeral.value(self.decimal)?,
-            },
-        };
-        if self.has_percentages && !is_percentage(end) && number.abs() > Decimal::ONE {
-            return Err(format!(
-                "{number} stands among percentages: write every value of the column with `%`, or none"
-            ));
+        match end {
+            End::Date(date) => Ok((*date).into()),
+            End::Time(time) => Ok((*time).into()),
+            End::Percentage(number) => Ok((*number).into()),
+            End::Day(day) => day.value(self.values.date_order).map(Value::from),
+            End::Number(number) => self.values.without_percent_sign(*number).map(Value::from),
+            End::Numeral(numeral) => self.values.number(numeral).map(Value::from),
         }
-        Ok(number.into())
     }
 
     /// The cell as FEEL.

@@ -6,8 +6,8 @@ use spine_core::value::Value;
 use super::grid::{Content, Grid, Row};
 use super::layout::{self, feel_of};
 use super::reading::is_dash;
-use super::traced::Trace;
-use super::{Options, identifier, policy, words};
+use super::traced::{self, Trace};
+use super::{Options, identifier, policy, refuse_options, words};
 use crate::{Error, Folder, Imported, yaml};
 use spine_project::notation::ROWS_SEARCHED;
 
@@ -29,9 +29,7 @@ pub fn refuse_if_parted(grid: &Grid) -> Result<(), Error> {
 }
 
 pub fn import(grid: &Grid, declarations: &Grid, options: &Options) -> Result<Imported, Vec<Error>> {
-    if *options != (Options { sheet: options.sheet.clone(), ..Options::default() }) {
-        return Err(Error::in_file("an exported workbook states all that the options would: leave them out").into());
-    }
+    refuse_options(options, "an exported workbook")?;
     let Declarations { id, is_calculation, mut table, mut folder } = Declarations::read(declarations)?;
     let sheet = Sheet::read(grid)?;
     let above = grid
@@ -63,11 +61,12 @@ pub fn import(grid: &Grid, declarations: &Grid, options: &Options) -> Result<Imp
 
     let Sheet { header, inputs, outputs, .. } = sheet;
     let (default, declarations) = (defaults.first().copied(), Some(declarations));
-    let trace = Trace { grid, header: header.number, rules: &rules, default, inputs, outputs, declarations };
+    let trace = Trace { grid, header: header.number, rules, default, inputs, outputs, declarations };
     let file = format!("{}.dmn.yaml", identifier(&id));
-    let findings = trace.check(&folder, &file, &table)?;
+    folder.add(&file, table.clone());
+    let findings = traced::check(&folder, &file, &[(file.clone(), &trace)], |_| None)?;
     let mut notes = Vec::new();
-    if !findings.errors.is_empty() {
+    if !findings.errors(0).is_empty() {
         notes.push("on its own, the table compiles only once these findings are mended or allowed".to_owned());
     }
     if table.lines().any(|line| {
@@ -76,7 +75,6 @@ pub fn import(grid: &Grid, declarations: &Grid, options: &Options) -> Result<Imp
         notes
             .push("the review is not bound to the rules, so it outlives any edit: run `spine review` again".to_owned());
     }
-    folder.add(file, table);
     Ok(Imported { folder, notes, findings: findings.rendered })
 }
 

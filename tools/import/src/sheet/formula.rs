@@ -6,8 +6,7 @@ use spine_core::feel::syntax::Syntax;
 use super::bounds::{signed, without_prefix};
 use super::heading::{Heading, Kind};
 use super::names::Names;
-use super::numbers::Numeral;
-use spine_project::notation::DecimalMark;
+use spine_project::notation::{DecimalMark, Numeral};
 
 /// These mean the same in FEEL as in a spreadsheet.
 const FUNCTIONS: [&str; 3] = ["min", "max", "abs"];
@@ -114,7 +113,7 @@ impl<'a> Formula<'a> {
         let has_call = self.pieces.iter().any(|piece| matches!(piece, Piece::Sign(sign) if FUNCTIONS.contains(sign)));
         self.pieces.iter().enumerate().any(|(at, piece)| match piece {
             Piece::Number(number) if number.is_percentage => !is_times(at + 1) && !is_times(at.wrapping_sub(1)),
-            Piece::Number(number) => has_call && number.has_comma(),
+            Piece::Number(number) => has_call && number.has(DecimalMark::Comma),
             _ => false,
         })
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use spine_core::{Date, Decimal, limits};
 
+use super::drawing::Drawing;
 use super::marks;
 use crate::Error;
 
@@ -15,14 +16,20 @@ pub const STRUCK_OUT: &str = "the cell is struck out, so it may no longer apply:
 const ERROR_VALUES: &[&str] =
     &["#N/A", "#DIV/0!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#VALUE!", "#SPILL!", "#NV", "#WERT!", "#BEZUG!"];
 
+/// A row, from 1, and a column, from 0.
+pub type Place = (u32, u32);
+
 #[derive(Default)]
 pub struct Grid {
     /// A CSV file has none.
     pub name: Option<String>,
-    /// By their numbers, from 1. None is empty.
+    /// By their numbers, from 1. None is empty, unless the grid was rearranged.
     pub rows: BTreeMap<u32, Row>,
     /// Whether commas part the cells and stand in no number, as where the decimal mark is a point.
     pub favours_points: bool,
+    pub drawing: Drawing,
+    /// Where each place stood in the sheet, if this grid was rearranged from one.
+    origins: BTreeMap<Place, Place>,
     cells: usize,
     bytes: usize,
 }
@@ -47,8 +54,6 @@ pub struct Cell {
     pub unit: Option<Rc<str>>,
     /// Whether it is a zero that shows as a dash, as in accounts.
     pub shows_a_dash: bool,
-    /// Whether it has a double line on its left, and on its right.
-    pub double_lines: [bool; 2],
 }
 
 #[derive(Clone, PartialEq)]
@@ -99,7 +104,7 @@ impl fmt::Display for Content {
 
 impl Cell {
     pub fn new(content: Content) -> Self {
-        Self { content, is_copy: false, doubt: None, unit: None, shows_a_dash: false, double_lines: [false; 2] }
+        Self { content, is_copy: false, doubt: None, unit: None, shows_a_dash: false }
     }
 
     pub fn unusable(why: &str) -> Self {
@@ -146,6 +151,52 @@ impl Grid {
         Ok(())
     }
 
+    /// Adds its cells to those of the workbook's other sheets, since all are held at once.
+    pub fn count_toward(&self, total: &mut usize) -> Result<(), Error> {
+        *total += self.cells;
+        if *total > MOST_CELLS {
+            return Err(self.sheet_fault(format!("the sheets hold more than {MOST_CELLS} cells: split the workbook")));
+        }
+        Ok(())
+    }
+
+    /// An empty grid, for this one's cells in another order.
+    pub fn rearranged(&self) -> Self {
+        Self { name: self.name.clone(), favours_points: self.favours_points, ..Self::default() }
+    }
+
+    /// Fills a place of a rearranged grid. Errors in it will name `origin`.
+    pub fn put(&mut self, (row, column): Place, cell: Option<Cell>, origin: Place) -> Result<(), Error> {
+        self.origins.insert((row, column), origin);
+        if self.origins.len() > MOST_CELLS {
+            return Err(self.fault(row, column, format!("as rules, the table has more than {MOST_CELLS} cells")));
+        }
+        self.rows.entry(row).or_insert_with(|| Row { number: row, ..Row::default() });
+        cell.map_or(Ok(()), |cell| self.set(row, column, cell))
+    }
+
+    pub fn copy(&mut self, place: Place, sheet: &Self, origin: Place) -> Result<(), Error> {
+        self.put(place, sheet.cell(origin).cloned(), origin)
+    }
+
+    pub fn cell(&self, (row, column): Place) -> Option<&Cell> {
+        self.rows.get(&row)?.cells.get(&column)
+    }
+
+    pub fn text(&self, place: Place) -> Option<&str> {
+        self.cell(place)?.content.text()
+    }
+
+    /// The same, unless the cell only repeats a merged one.
+    pub fn typed_text(&self, place: Place) -> Option<&str> {
+        self.cell(place).filter(|cell| !cell.is_copy)?.content.text()
+    }
+
+    /// As [`Self::content`], by the cell's place.
+    pub fn content_at(&self, (row, column): Place) -> Result<Option<&Content>, Error> {
+        self.rows.get(&row).map_or(Ok(None), |row| self.content(row, column))
+    }
+
     /// What a cell holds, for a rule to go by.
     pub fn content<'a>(&self, row: &'a Row, column: u32) -> Result<Option<&'a Content>, Error> {
         match row.cells.get(&column) {
@@ -172,7 +223,25 @@ impl Grid {
     }
 
     pub fn cell_place(&self, row: u32, column: u32) -> String {
-        self.place(format_args!("cell {}", address(row, column)))
+        self.place(format_args!("cell {}", self.address(row, column)))
+    }
+
+    /// The address in the sheet.
+    pub fn address(&self, row: u32, column: u32) -> String {
+        let (row, column) = self.origins.get(&(row, column)).copied().unwrap_or((row, column));
+        address(row, column)
+    }
+
+    /// Where the sheet has this row. A rearranged one is known by its first cell.
+    pub fn row_name(&self, row: u32) -> String {
+        match self.origins.range((row, 0)..(row + 1, 0)).next() {
+            Some((_, &(row, column))) => format!("cell {}", address(row, column)),
+            None => format!("row {row}"),
+        }
+    }
+
+    pub fn fault_at(&self, (row, column): Place, message: impl Into<String>) -> Error {
+        self.fault(row, column, message)
     }
 
     pub fn fault(&self, row: u32, column: u32, message: impl Into<String>) -> Error {

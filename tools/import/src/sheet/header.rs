@@ -138,7 +138,7 @@ pub fn names_columns(row: &Row) -> bool {
         && row.cells.values().any(|cell| Some(&cell.content) != first)
 }
 
-fn is_label(content: &Content) -> bool {
+pub fn is_label(content: &Content) -> bool {
     content.text().map(marks::plain).is_some_and(|text| {
         let is_comparison = !text.starts_with(char::is_alphanumeric) && starts_like_a_test(&text);
         !is_dash(&text) && !is_comparison && Bounds::parse(&text).is_none()

@@ -107,7 +107,7 @@ impl Heading {
     }
 
     /// Takes off markers, as in `out: Fee`, `→ Fee` and `Postcode (text) (input)`.
-    fn read(column: u32, text: &str) -> Result<Self, String> {
+    pub fn read(column: u32, text: &str) -> Result<Self, String> {
         let text = marks::visible(text).split_whitespace().collect::<Vec<_>>().join(" ");
         let mut heading = Self::unnamed(column);
         let mut rest = text.as_str();

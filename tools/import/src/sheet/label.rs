@@ -9,10 +9,10 @@ use spine_core::text;
 use super::bounds::{Bounds, signed};
 use super::heading::Heading;
 use super::names::Names;
-use super::numbers::Numeral;
 use super::phrases::{has_any, is_spoken_test};
 use super::words::{SEPARATORS, is_code};
 use super::{marks, mentions};
+use spine_project::notation::Numeral;
 
 const ARITHMETIC_WORDS: &[&str] = &["-", "–", "/", "x", "plus", "minus", "times", "mod"];
 /// After `not`, words that end so give a verdict: `not covered`, `not eligible`.

@@ -1,5 +1,9 @@
 //! What an import assumed, for the user to check.
 
+use spine_core::text;
+
+use super::grid::{Grid, Row};
+
 #[derive(Default)]
 pub struct Notes {
     sentences: Vec<String>,
@@ -17,6 +21,12 @@ impl Notes {
             Some((.., count)) => *count += 1,
             None => self.readings.push((rule, example, 1)),
         }
+    }
+
+    pub fn remark(&mut self, grid: &Grid, row: &Row) {
+        let shown = row.cells.values().next().map(|cell| cell.content.to_string()).unwrap_or_default();
+        let example = format!("`{}` in {}", text::clip(&shown), grid.address(row.number, row.first_column()));
+        self.reading("a remark is not a rule, and was left out", example);
     }
 
     pub fn into_sentences(self) -> Vec<String> {

@@ -5,12 +5,13 @@ use spine_core::text::{self, fold};
 
 use super::grid::{Grid, Row};
 use super::marks;
+use super::notes::Notes;
 use crate::Error;
 
 /// As DMN's notation abbreviates them.
 const LETTERS: [&str; 11] = ["U", "F", "P", "A", "R", "O", "C", "C+", "C<", "C>", "C#"];
 
-fn of_letter(text: &str) -> Option<HitPolicy> {
+pub fn of_letter(text: &str) -> Option<HitPolicy> {
     use Aggregation::{Count, Max, Min, Sum};
     use HitPolicy::{Aggregate, Any, Collect, First, OutputOrder, Priority, RuleOrder, Unique};
     let plain = [Unique, First, Priority, Any, RuleOrder, OutputOrder, Collect].into_iter();
@@ -56,6 +57,14 @@ pub fn stated<'a>(grid: &Grid, rows: impl Iterator<Item = &'a Row>) -> Result<Op
         }
     }
     Ok(None)
+}
+
+pub fn or_unique(stated: Option<HitPolicy>, notes: &mut Notes) -> HitPolicy {
+    stated.unwrap_or_else(|| {
+        let help = "pass `--hit-policy first` if earlier rows should win";
+        notes.add(format!("the sheet names no hit policy, so it is UNIQUE; {help}"));
+        HitPolicy::Unique
+    })
 }
 
 /// A sheet that was sorted by another column would quietly change which rule comes first.

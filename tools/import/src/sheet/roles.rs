@@ -212,9 +212,10 @@ impl Roles<'_> {
 
     /// DMN's notation draws a double line before the first output.
     fn refuse_other_divide(&self, first_output: usize) -> Result<(), Error> {
-        let lines = |heading: &Heading| self.header.row.cells.get(&heading.column).map(|cell| cell.double_lines);
+        let (drawing, row) = (&self.grid.drawing, self.header.row.number);
         let is_divided = |pair: &[Heading]| {
-            matches!((lines(&pair[0]), lines(&pair[1])), (Some([_, true]), _) | (_, Some([true, _])))
+            drawing.has_double_line_after((row, pair[0].column))
+                || drawing.has_double_line_after((row, pair[1].column - 1))
         };
         let mut divides = (1..).zip(self.headings.windows(2)).filter(|(_, pair)| is_divided(pair));
         // One after the rules' labels may only set those apart.

@@ -7,27 +7,51 @@ use spine_core::text;
 
 use super::body::Body;
 use super::column::Column;
-use super::grid::{Grid, Row, address};
+use super::grid::{Grid, Row};
 use super::header::Header;
 use super::heading::{self, Heading, Kind, Role};
 use super::names::Names;
 use super::notes::Notes;
 use super::roles::Roles;
 use super::traced::Trace;
-use super::{Options, policy};
+use super::{Options, policy, trial};
+use crate::Error;
 use crate::draft::{self, Literal, Then};
-use crate::{Error, Folder, Imported};
 
-pub fn import(grid: &Grid, id: &str, options: &Options) -> Result<Imported, Vec<Error>> {
-    let mut notes = Notes::default();
-    let header = Header::find(grid, options.header_row)?;
-    let headings = heading::read(grid, &header)?;
-    let headings = Roles { grid, header: &header, headings }.settle(&options.outputs, &mut notes)?;
-    let body = Body::read(grid, &header, &headings)?;
-    let policy = hit_policy(grid, &header, &headings, &body, options, &mut notes)?;
+/// A table with a row for each rule, whose cells have yet to be read.
+pub struct Rules<'a> {
+    pub grid: &'a Grid,
+    pub title: Option<String>,
+    /// The number of the row that names the columns.
+    pub header: u32,
+    pub headings: Vec<Heading>,
+    pub body: Body<'a>,
+    pub policy: HitPolicy,
+}
+
+/// A table that is ready to be checked.
+pub struct Drafted<'a> {
+    pub table: draft::Table,
+    pub trace: Trace<'a>,
+}
+
+impl<'a> Rules<'a> {
+    /// Finds the header, and the role of each column and row.
+    pub fn find(grid: &'a Grid, options: &Options, notes: &mut Notes) -> Result<Self, Vec<Error>> {
+        let header = Header::find(grid, options.header_row)?;
+        let headings = heading::read(grid, &header)?;
+        let headings = Roles { grid, header: &header, headings }.settle(&options.outputs, notes)?;
+        let body = Body::read(grid, &header, &headings)?;
+        let policy = hit_policy(grid, &header, &headings, &body, options, notes)?;
+        Ok(Self { grid, title: title(&header.above), header: header.row.number, headings, body, policy })
+    }
+}
+
+pub fn draft<'a>(rules: Rules<'a>, id: &str, options: &Options, notes: &mut Notes) -> Result<Drafted<'a>, Vec<Error>> {
+    let Rules { grid, title, header, headings, body, policy } = rules;
     let mut table = draft::Table {
         id: id.to_owned(),
-        name: title(&header),
+        name: title,
         version: "1".to_owned(),
         hit_policy: policy.name().to_owned(),
         rules: body.rules.iter().map(|row| annotated(row, &headings)).collect(),
@@ -40,7 +64,7 @@ pub fn import(grid: &Grid, id: &str, options: &Options) -> Result<Imported, Vec<
     for heading in headings.iter().filter(|heading| heading.is_input() || heading.is_output()) {
         let default = body.default.filter(|_| heading.is_output());
         let rows: Vec<&Row> = body.rules.iter().copied().chain(default).collect();
-        match Column::read(grid, heading, &names, &rows, options, &mut notes) {
+        match Column::read(grid, heading, &names, &rows, options, notes) {
             Ok(column) => columns.push(column),
             Err(error) => errors.push(error),
         }
@@ -48,6 +72,7 @@ pub fn import(grid: &Grid, id: &str, options: &Options) -> Result<Imported, Vec<
     // A column that no rule tests takes its type from one that calculates with it.
     let borrowed: HashMap<u32, Kind> =
         columns.iter().flat_map(|column| column.named_columns().map(|named| (named.column, column.kind))).collect();
+    let mut in_feel = Vec::new();
     for mut column in columns {
         let heading = column.heading;
         if heading.is_input() && heading.kind.is_none() && column.is_empty() {
@@ -57,36 +82,33 @@ pub fn import(grid: &Grid, id: &str, options: &Options) -> Result<Imported, Vec<
             };
             column.kind = if *kind == Kind::Integer { Kind::Number } else { *kind };
         }
+        if heading.is_input() && column.holds_only_feel() {
+            in_feel.push(table.inputs.len());
+        }
         let add = if heading.is_input() { add_input } else { add_output };
-        errors.extend(add(&mut table, heading, &column, &mut notes).err().unwrap_or_default());
+        errors.extend(add(&mut table, heading, &column, notes).err().unwrap_or_default());
     }
     if !errors.is_empty() {
         return Err(errors);
     }
+    for input in in_feel {
+        trial::settle_type(&mut table, input, notes);
+    }
     rank(&mut table, policy, &options.priority).map_err(|why| grid.sheet_fault(why))?;
-    describe(grid, &header, &body, &table, &mut notes);
+    describe(grid, header, &body, &table, notes);
 
-    let columns = |role| headings.iter().filter(move |heading| heading.role == Some(role));
-    let named = |role| columns(role).map(|heading| (heading.name.clone(), heading.column)).collect();
-    let trace = Trace {
-        grid,
-        header: header.row.number,
-        rules: &body.rules,
-        default: body.default,
-        inputs: named(Role::Input),
-        outputs: named(Role::Output),
-        declarations: None,
+    let placed = |columns: &[draft::Column]| {
+        let kept = headings.iter().filter(|heading| columns.iter().any(|column| column.name == heading.name));
+        kept.map(|heading| (heading.name.clone(), heading.column)).collect()
     };
-    let file = format!("{id}.dmn.yaml");
-    let findings = trace.check(&Folder::default(), &file, &table.to_yaml())?;
-    table.allow = findings.errors;
-    let mut folder = Folder::default();
-    folder.add(file, table.to_yaml());
-    Ok(Imported { folder, notes: notes.into_sentences(), findings: findings.rendered })
+    let (inputs, outputs) = (placed(&table.inputs), placed(&table.outputs));
+    let trace = Trace { grid, header, rules: body.rules, default: body.default, inputs, outputs, declarations: None };
+    Ok(Drafted { table, trace })
 }
 
-fn title(header: &Header<'_>) -> Option<String> {
-    let row = header.above.first().filter(|row| row.typed().count() == 1)?;
+/// From the rows above a table.
+pub fn title(above: &[&Row]) -> Option<String> {
+    let row = above.first().filter(|row| row.typed().count() == 1)?;
     let title = row.text(row.first_column())?;
     (!title.starts_with("sep=") && !text::fold(title).starts_with("hitpolicy")).then(|| title.to_owned())
 }
@@ -105,12 +127,7 @@ fn hit_policy(
         Some(policy) => Some(policy),
         None => policy::stated(grid, header.above.iter().chain(&body.remarks).copied())?.or(letter),
     };
-    let Some(policy) = stated else {
-        notes.add(
-            "the sheet names no hit policy, so it is UNIQUE; pass `--hit-policy first` if earlier rows should win",
-        );
-        return Ok(HitPolicy::Unique);
-    };
+    let policy = policy::or_unique(stated, notes);
     numbers.map_or(Ok(()), |numbers| policy::refuse_if_shuffled(policy, grid, &body.rules, numbers.column))?;
     Ok(policy)
 }
@@ -153,7 +170,12 @@ fn add_output(
     }
     let lists = table.rules.iter_mut().map(|rule| &mut rule.then).chain(&mut table.default);
     lists.zip(results).for_each(|(list, then)| list.push(then.unwrap_or(Then::Literal(Literal::Null))));
-    table.outputs.push(draft::Column { optional, ..declared(heading, column) });
+    let mut output = draft::Column { optional, ..declared(heading, column) };
+    if column.holds_only_feel() {
+        // The compiler works it out from the expressions.
+        output.ty = None;
+    }
+    table.outputs.push(output);
     Ok(())
 }
 
@@ -180,13 +202,13 @@ fn rank(table: &mut draft::Table, policy: HitPolicy, priority: &[String]) -> Res
     Ok(())
 }
 
-fn describe(grid: &Grid, header: &Header<'_>, body: &Body<'_>, table: &draft::Table, notes: &mut Notes) {
+fn describe(grid: &Grid, header: u32, body: &Body<'_>, table: &draft::Table, notes: &mut Notes) {
     let typed = |columns: &[draft::Column]| {
         text::list(
-            columns.iter().map(|column| format!("`{}` ({})", column.name, column.ty.as_deref().unwrap_or_default())),
+            columns.iter().map(|column| format!("`{}` ({})", column.name, column.ty.as_deref().unwrap_or("computed"))),
         )
     };
-    let (place, rules) = (grid.place(format_args!("row {}", header.row.number)), table.rules.len());
+    let (place, rules) = (grid.place(grid.row_name(header)), table.rules.len());
     notes.add(format!(
         "{place} heads {rules} {} rules from {} to {}",
         table.hit_policy,
@@ -196,9 +218,5 @@ fn describe(grid: &Grid, header: &Header<'_>, body: &Body<'_>, table: &draft::Ta
     if let Some(row) = body.default {
         notes.add(format!("row {} is the default, which applies where no rule matches", row.number));
     }
-    for row in &body.remarks {
-        let shown = row.cells.values().next().map(|cell| cell.content.to_string()).unwrap_or_default();
-        let example = format!("`{}` in {}", text::clip(&shown), address(row.number, row.first_column()));
-        notes.reading("a remark is not a rule, and was left out", example);
-    }
+    body.remarks.iter().for_each(|row| notes.remark(grid, row));
 }

@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 
 use spine_core::{number, text};
+use spine_project::notation::dates;
 
 use super::{Column, Entry, unreadable_time};
 use crate::Error;
 use crate::sheet::bounds::{Test, signed, starts_like_a_test, without_prefix};
 use crate::sheet::formula::Formula;
-use crate::sheet::grid::address;
 use crate::sheet::heading::Kind;
+use crate::sheet::marks;
 use crate::sheet::notes::Notes;
 use crate::sheet::reading::{self, Reading};
 use crate::sheet::words::Words;
-use crate::sheet::{dates, marks};
 
 impl Column<'_> {
     /// FEEL for each row.
@@ -140,7 +140,7 @@ impl Column<'_> {
     }
 
     fn example(&self, entry: &Entry<'_>, feel: &str) -> String {
-        let (place, typed) = (address(entry.row, self.heading.column), entry.content.to_string());
+        let (place, typed) = (self.grid.address(entry.row, self.heading.column), entry.content.to_string());
         format!("`{}` in {place} is {}", text::clip(&typed), text::clip(feel))
     }
 }

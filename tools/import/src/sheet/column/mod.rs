@@ -5,6 +5,7 @@ mod results;
 
 use spine_core::text;
 use spine_core::value::Value;
+use spine_project::notation::times;
 
 use super::bounds::Bounds;
 use super::convention::Convention;
@@ -16,7 +17,7 @@ use super::names::Names;
 use super::notes::Notes;
 use super::reading::{Reading, is_string_test, means_anything, means_null};
 use super::words::SEPARATORS;
-use super::{Options, marks, times};
+use super::{Options, marks};
 use crate::Error;
 
 pub struct Column<'a> {
@@ -53,7 +54,7 @@ impl<'a> Column<'a> {
         };
         let cells = rows.iter().map(entry).collect::<Result<Vec<_>, Error>>()?;
         let ordered = cells.iter().flatten().filter_map(Entry::bounds);
-        let mut convention = Convention::of(ordered, is_input, options);
+        let mut convention = Convention::of(ordered, is_input, options.notation);
         for numeral in cells.iter().flatten().filter_map(Entry::formula).flat_map(Formula::numerals) {
             convention.observe(numeral);
         }
@@ -74,6 +75,12 @@ impl<'a> Column<'a> {
 
     pub fn is_empty(&self) -> bool {
         self.entries().next().is_none()
+    }
+
+    /// Whether only FEEL can tell its type.
+    pub fn holds_only_feel(&self) -> bool {
+        let is_feel = |entry: &Entry<'_>| matches!(entry.reading, Reading::Feel(_));
+        self.heading.kind.is_none() && !self.is_empty() && self.entries().all(is_feel)
     }
 
     /// The other columns that its cells calculate with.
@@ -186,7 +193,7 @@ impl<'a> Column<'a> {
             let help = format!("put it in double quotes or, {}", self.as_text_help());
             return Err(format!("`{}` names another column, in a column of words: {help}", text::clip(&shown)));
         }
-        formula.to_feel(self.convention.decimal)
+        formula.to_feel(self.convention.values.decimal)
     }
 
     fn each<T>(

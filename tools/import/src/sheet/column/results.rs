@@ -2,6 +2,7 @@
 
 use spine_core::text;
 use spine_core::value::Value;
+use spine_project::notation::Numeral;
 
 use super::Column;
 use crate::Error;
@@ -10,7 +11,6 @@ use crate::sheet::bounds::Bounds;
 use crate::sheet::heading::Kind;
 use crate::sheet::label::Labels;
 use crate::sheet::notes::Notes;
-use crate::sheet::numbers::Numeral;
 use crate::sheet::reading::Reading;
 use crate::sheet::words;
 

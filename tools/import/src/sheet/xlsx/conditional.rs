@@ -5,6 +5,7 @@
 use std::rc::Rc;
 
 use roxmltree::Node;
+use spine_project::notation::times;
 
 use super::archive::{child, index, is_cleared};
 use super::font::{Colour, Font};
@@ -12,7 +13,6 @@ use super::format::Format;
 use super::shown;
 use crate::Error;
 use crate::sheet::grid::{Cell, Content, Grid, MOST_CELLS, parse_address};
-use crate::sheet::times;
 
 const MOST_VISITS: usize = 10 * MOST_CELLS;
 const LAST_ROW: u32 = 1 << 20;

@@ -16,6 +16,7 @@ mod worksheet;
 use archive::{Archive, child, children, is_set, listed};
 use runs::Text;
 use styles::Style;
+pub use worksheet::as_typed;
 
 use super::grid::Grid;
 use crate::Error;
@@ -24,6 +25,7 @@ pub struct Workbook<'a> {
     archive: Archive<'a>,
     pub sheets: Vec<Sheet>,
     shared: Shared,
+    cells_read: usize,
 }
 
 #[derive(Clone)]
@@ -83,13 +85,15 @@ impl<'a> Workbook<'a> {
             shared.styles = styles::read(root);
             shared.conditional_effects = listed(root, "dxfs", "dxf").map(conditional::effect).collect();
         }
-        Ok(Self { archive, sheets: sheets.collect(), shared })
+        Ok(Self { archive, sheets: sheets.collect(), shared, cells_read: 0 })
     }
 
     pub fn grid(&mut self, sheet: &Sheet) -> Result<Grid, Error> {
         let in_sheet = |error: Error| Grid::named(&sheet.name).sheet_fault(error.message);
         let part = self.archive.part(&sheet.path).map_err(in_sheet)?;
-        worksheet::read(&sheet.name, part.parse().map_err(in_sheet)?.root_element(), &self.shared)
+        let grid = worksheet::read(&sheet.name, part.parse().map_err(in_sheet)?.root_element(), &self.shared)?;
+        grid.count_toward(&mut self.cells_read)?;
+        Ok(grid)
     }
 }
 

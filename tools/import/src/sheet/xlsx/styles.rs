@@ -8,6 +8,7 @@ use roxmltree::Node;
 use super::archive::{child, index, is_cleared, is_set, listed};
 use super::font::{Colour, Font};
 use super::format::Format;
+use crate::sheet::drawing::Sides;
 use crate::sheet::grid::STRUCK_OUT;
 
 #[derive(Clone)]
@@ -18,8 +19,7 @@ pub struct Style {
     pub background: Option<Colour>,
     /// Why no rule can go by a cell that looks like this.
     pub doubt: Option<&'static str>,
-    /// Whether it has a double line on its left, and on its right.
-    pub double_lines: [bool; 2],
+    pub double_lines: Sides,
 }
 
 impl Default for Style {
@@ -29,7 +29,7 @@ impl Default for Style {
             font: Font::default(),
             background: Some(Colour::WHITE),
             doubt: None,
-            double_lines: [false; 2],
+            double_lines: Sides::default(),
         }
     }
 }
@@ -57,7 +57,12 @@ pub fn read(root: Node<'_, '_>) -> Vec<Style> {
             background: fill.copied().unwrap_or(Some(Colour::WHITE)),
             format: formats.entry(id).or_insert_with(|| Format::built_in(id).into()).clone(),
             doubt: font.doubt().or_else(|| font_of(*parent?)?.doubt()).or(is_crossed.then_some(STRUCK_OUT)),
-            double_lines: ["left", "right"].map(is_double),
+            double_lines: Sides {
+                left: is_double("left"),
+                right: is_double("right"),
+                top: is_double("top"),
+                bottom: is_double("bottom"),
+            },
         });
     }
     styles

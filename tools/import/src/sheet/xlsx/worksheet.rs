@@ -10,7 +10,8 @@ use super::runs::{Text, unescape};
 use super::styles::Style;
 use super::{Shared, conditional, shown};
 use crate::Error;
-use crate::sheet::grid::{Cell, Content, Grid, MOST_CELLS, parse_address};
+use crate::sheet::drawing;
+use crate::sheet::grid::{Cell, Content, Grid, parse_address};
 
 const COLUMNS: usize = 1 << 14;
 
@@ -44,6 +45,9 @@ pub fn read(name: &str, root: Node<'_, '_>, shared: &Shared) -> Result<Grid, Err
         for node in children(row_node, "c") {
             let (row, column) = node.attribute("r").map_or(Ok((row, next_column)), |text| located(&grid, text))?;
             next_column = column + 1;
+            if let Some(style) = shared.styles.get(index(node, "s").unwrap_or(0)) {
+                grid.drawing.draw_double_lines((row, column), style.double_lines);
+            }
             let Some(cell) = cell(node, shared, hides_zeros) else { continue };
             let down = columns.iter().find(|(span, _)| span.contains(&(next_column as usize)));
             let down = down.map(|(_, line)| *line).unwrap_or_default();
@@ -59,7 +63,9 @@ pub fn read(name: &str, root: Node<'_, '_>, shared: &Shared) -> Result<Grid, Err
     }
     conditional::apply(&mut grid, root, &shared.conditional_effects)?;
     for area in listed(root, "mergeCells", "mergeCell").filter_map(|merge| merge.attribute("ref")) {
-        spread(&mut grid, area)?;
+        let (first, last) = area.split_once(':').unwrap_or((area, area));
+        let (first, last) = (located(&grid, first)?, located(&grid, last)?);
+        drawing::merge(&mut grid, first, last)?;
     }
     Ok(grid)
 }
@@ -76,26 +82,6 @@ fn columns(root: Node<'_, '_>, shared: &Shared) -> Vec<(RangeInclusive<usize>, L
 fn located(grid: &Grid, address: &str) -> Result<(u32, u32), Error> {
     parse_address(address)
         .ok_or_else(|| grid.sheet_fault(format!("`{}` is not a cell of a sheet", text::clip(address))))
-}
-
-/// Gives the value of a merged area to each of its places.
-fn spread(grid: &mut Grid, area: &str) -> Result<(), Error> {
-    let (first, last) = area.split_once(':').unwrap_or((area, area));
-    let ((top, left), (bottom, right)) = (located(grid, first)?, located(grid, last)?);
-    let (rows, columns) = (top..=bottom, left..=right);
-    if rows.size_hint().0.saturating_mul(columns.size_hint().0) > MOST_CELLS {
-        return Err(grid.fault(top, left, format!("the merged area {area} has more than {MOST_CELLS} cells")));
-    }
-    let Some(cell) = grid.rows.get(&top).and_then(|row| row.cells.get(&left)).cloned() else {
-        // Some programs keep the values that a merge covers, although they no longer show.
-        let covered = grid.rows.range(top..=bottom.max(top)).find_map(|(number, row)| {
-            row.cells.range(left..=right.max(left)).next().map(|(column, _)| (*number, *column))
-        });
-        let message = format!("this value is hidden by the empty merged area {area}: unmerge it");
-        return covered.map_or(Ok(()), |(row, column)| Err(grid.fault(row, column, message)));
-    };
-    let mut places = rows.flat_map(|row| columns.clone().map(move |column| (row, column))).skip(1);
-    places.try_for_each(|(row, column)| grid.set(row, column, Cell { is_copy: true, ..cell.clone() }))
 }
 
 fn cell(node: Node<'_, '_>, shared: &Shared, hides_zeros: bool) -> Option<Cell> {
@@ -132,7 +118,7 @@ fn cell(node: Node<'_, '_>, shared: &Shared, hides_zeros: bool) -> Option<Cell> 
         },
     };
     let doubt = style.doubt.or(style.font.doubt_on(style.background));
-    Some(Cell { double_lines: style.double_lines, ..cell.doubted_if(doubt) })
+    Some(cell.doubted_if(doubt))
 }
 
 fn of_text(text: Text, style: &Style) -> Option<Cell> {
@@ -141,7 +127,7 @@ fn of_text(text: Text, style: &Style) -> Option<Cell> {
 }
 
 /// A spreadsheet takes and shows 15 digits. Any more in the file are noise from binary fractions.
-fn as_typed(stored: &str) -> Option<Decimal> {
+pub fn as_typed(stored: &str) -> Option<Decimal> {
     let float = stored.trim().parse::<f64>().ok()?;
     let digits = if float.fract() == 0.0 { format!("{float:e}") } else { format!("{float:.14e}") };
     number::parse(&digits).ok().map(|number| number.normalize())

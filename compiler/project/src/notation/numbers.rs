@@ -3,24 +3,65 @@
 use spine_core::number::{self, ParseError};
 use spine_core::{Decimal, text};
 
-use spine_project::notation::{DecimalMark, is_grouped};
-
 const CURRENCIES: &[&str] = &[
     "US$", "A$", "C$", "R$", "$", "€", "£", "¥", "₹", "₩", "EUR", "USD", "GBP", "CHF", "AUD", "CAD", "NZD", "JPY",
     "INR", "SEK", "NOK", "DKK", "PLN", "kr", "zł",
 ];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
+impl DecimalMark {
+    pub fn sign(self) -> char {
+        if self == Self::Point { '.' } else { ',' }
+    }
+
+    /// The mark that then groups thousands.
+    pub fn other(self) -> Self {
+        if self == Self::Point { Self::Comma } else { Self::Point }
+    }
+
+    /// The number with a decimal point and no grouping.
+    fn plain(self, cell: &str) -> Result<String, String> {
+        let (mark, group) = (self.sign(), self.other().sign());
+        let (whole, fraction) =
+            cell.split_once(mark).map_or((cell, String::new()), |(whole, fraction)| (whole, format!(".{fraction}")));
+        if whole.contains(group) && !is_grouped(whole, group) {
+            return Err(format!("`{}` does not have `{mark}` as its decimal mark", text::clip(cell)));
+        }
+        Ok(whole.replace(group, "") + &fraction)
+    }
+}
 
 /// A number whose decimal mark is not settled yet.
 #[derive(Clone, Debug)]
 pub struct Numeral {
     /// With its sign, points and commas.
     digits: String,
+    mark: Option<DecimalMark>,
     pub is_percentage: bool,
     pub currency: Option<&'static str>,
 }
 
 impl Numeral {
+    /// Where the text may as well be a word or a code.
     pub fn parse(text: &str) -> Option<Self> {
+        let numeral = Self::of_number(text)?;
+        let digits = numeral.digits.trim_start_matches('-');
+        let (significand, exponent) = digits.split_once(['e', 'E']).unwrap_or((digits, ""));
+        // A spreadsheet always signs an exponent, so `2E3` is someone's code.
+        let is_code = matches!(significand.as_bytes(), [b'0', b'0'..=b'9', ..])
+            || (number::is_digits(significand) && number::is_digits(exponent));
+        let is_cut = significand.starts_with(',') || significand.ends_with(['.', ',']);
+        (!is_code && !is_cut).then_some(numeral)
+    }
+
+    /// Where the text is known to stand for a number.
+    pub fn of_number(text: &str) -> Option<Self> {
         let (mut is_negative, text) = signed(text.trim());
         let (is_percentage, text) = text.strip_suffix('%').map_or((false, text), |rest| (true, rest.trim_end()));
         let priced = CURRENCIES.iter().find_map(|&sign| {
@@ -31,15 +72,16 @@ impl Numeral {
             (is_negative, text) = signed(text);
         }
         let digits = without_spaces(text)?;
-        let (significand, exponent) = digits.split_once(['e', 'E']).unwrap_or((&digits, "0"));
-        // A spreadsheet always signs an exponent, so `2E3` is someone's code.
-        let is_code = matches!(significand.as_bytes(), [b'0', b'0'..=b'9', ..])
-            || (significand.len() < digits.len() && number::is_digits(significand) && number::is_digits(exponent));
-        let is_number = number::is_digits(exponent.strip_prefix(['-', '+']).unwrap_or(exponent))
-            && significand.ends_with(|c: char| c.is_ascii_digit())
-            && [DecimalMark::Point, DecimalMark::Comma].iter().any(|mark| is_plain(mark.plain(significand)));
-        (is_number && !is_code).then(|| Self {
-            digits: if is_negative { format!("-{digits}") } else { digits.clone() },
+        let marks = [DecimalMark::Point, DecimalMark::Comma].map(|mark| is_plain(mark.plain(&digits)));
+        let mark = match marks {
+            [true, true] => None,
+            [true, false] => Some(DecimalMark::Point),
+            [false, true] => Some(DecimalMark::Comma),
+            [false, false] => return None,
+        };
+        Some(Self {
+            digits: if is_negative { format!("-{digits}") } else { digits },
+            mark,
             is_percentage,
             currency: priced.map(|(sign, _)| sign),
         })
@@ -54,15 +96,11 @@ impl Numeral {
 
     /// The only decimal mark with which it is a number, if there is just one.
     pub fn mark(&self) -> Option<DecimalMark> {
-        match [DecimalMark::Point, DecimalMark::Comma].map(|mark| is_plain(mark.plain(&self.digits))) {
-            [true, false] => Some(DecimalMark::Point),
-            [false, true] => Some(DecimalMark::Comma),
-            _ => None,
-        }
+        self.mark
     }
 
-    pub fn has_comma(&self) -> bool {
-        self.digits.contains(',')
+    pub fn has(&self, mark: DecimalMark) -> bool {
+        self.digits.contains(mark.sign())
     }
 
     /// Whether it may be `1.125` or 1125. Round thousands, as in `1.500`, are too likely to be passed over.
@@ -101,6 +139,13 @@ impl Numeral {
     }
 }
 
+/// Whether the text is digits in groups of three, as in `1,234`.
+pub fn is_grouped(text: &str, separator: char) -> bool {
+    let Some((first, rest)) = text.trim_start_matches(['-', '+']).split_once(separator) else { return false };
+    let is_first = first.len() <= 3 && number::is_digits(first) && !first.starts_with('0');
+    is_first && rest.split(separator).all(|group| group.len() == 3 && number::is_digits(group))
+}
+
 fn is_plain(digits: Result<String, String>) -> bool {
     digits.is_ok_and(|digits| number::parse(&digits) != Err(ParseError::Malformed))
 }
@@ -120,5 +165,5 @@ fn without_spaces(text: &str) -> Option<String> {
         Some(sign) => is_grouped(whole, sign).then(|| whole.replace(sign, "") + &text[whole.len()..])?,
         None => text.to_owned(),
     };
-    digits.starts_with(|c: char| c.is_ascii_digit() || c == '.').then_some(digits)
+    digits.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '.' | ',')).then_some(digits)
 }

@@ -3,8 +3,6 @@
 use spine_core::number;
 use spine_core::temporal::{Temporal, Unit};
 
-use super::bounds::without_suffix;
-
 pub fn parse(text: &str) -> Option<Temporal> {
     let text = text.trim();
     let text = text.strip_prefix("time(\"").and_then(|rest| rest.strip_suffix("\")")).unwrap_or(text);
@@ -26,6 +24,18 @@ pub fn parse(text: &str) -> Option<Temporal> {
         _ => return None,
     };
     Unit::Time.parse(&format!("{hour:02}:{minute}:{second}")).filter(|_| hour < 24)
+}
+
+/// The time that follows a date, as in `25.01.2027 14:30`, and the text before it.
+pub fn at_end(text: &str) -> Option<(&str, Temporal)> {
+    let (before, _) = text[..text.find(':')?].rsplit_once(char::is_whitespace)?;
+    Some((before.trim_end_matches([' ', ',']), parse(&text[before.len()..])?))
+}
+
+/// In any letter case.
+pub fn without_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
+    let (rest, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
+    end.eq_ignore_ascii_case(suffix).then(|| rest.trim_end())
 }
 
 /// Whether a time of day seems to stand anywhere in the text.

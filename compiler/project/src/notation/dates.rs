@@ -1,6 +1,5 @@
 //! Dates as people type them: `2026-01-31`, `31.01.2026`, `1/31/2026`, `31 Jan 2026`.
 
-use clap::ValueEnum;
 use spine_core::{Date, number};
 
 const MONTHS: [&str; 12] = [
@@ -20,7 +19,8 @@ const MONTHS: [&str; 12] = [
 const MIDNIGHTS: [&str; 7] =
     ["T00:00:00.000Z", "T00:00:00Z", "T00:00:00", " 00:00:00", " 00:00", " 0:00", " 12:00:00 AM"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum DateOrder {
     /// 01/02/2026 is 1 February
     Dmy,

@@ -1,0 +1,218 @@
+//! The parts of a cross table, and the ways in which a sheet may name its inputs.
+
+use std::ops::{Range, RangeInclusive};
+
+use spine_project::notation::ROWS_SEARCHED;
+
+use crate::sheet::Options;
+use crate::sheet::grid::{Grid, Place, Row};
+use crate::sheet::header::{is_caption, is_label};
+use crate::sheet::heading::Role;
+
+/// The most rows of headings that are looked for above a row of names.
+const MOST_LEVELS: usize = 8;
+
+#[derive(Clone)]
+pub struct Name {
+    pub text: String,
+    pub place: Place,
+}
+
+/// How the sheet names the inputs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Naming {
+    /// `Zone` in a row of its own, over the headings. It may be merged across them.
+    Banner { is_merged: bool },
+    /// `Weight \ Zone`.
+    Backslash,
+    /// `Weight / Zone`.
+    Slash,
+    /// Each row of headings after its name, and then a row with the names of the side, as in a pivot table.
+    Pivot,
+    /// Nothing names what is along the top.
+    Unnamed,
+}
+
+pub struct Frame<'a> {
+    pub naming: Naming,
+    pub above: Vec<&'a Row>,
+    /// The rows of headings along the top. There is at least one.
+    pub headers: Vec<&'a Row>,
+    /// The columns of headings down the side. There is at least one.
+    pub side: Range<u32>,
+    /// The last column of values.
+    pub right: u32,
+    /// There is at least one.
+    pub body: Vec<&'a Row>,
+    pub remarks: Vec<&'a Row>,
+    pub down: Vec<Name>,
+    pub across: Vec<Name>,
+    pub output: Option<Name>,
+}
+
+/// What the top of the table says, before any option has.
+struct Top {
+    naming: Naming,
+    /// How many rows stand before the headings, and how many the headings take.
+    skipped: usize,
+    levels: usize,
+    /// The first column of values.
+    first: u32,
+    across: Vec<Name>,
+    down: Vec<Name>,
+}
+
+impl<'a> Frame<'a> {
+    /// The sheet as a cross table, whether or not it is meant as one.
+    pub fn of(sheet: &'a Grid, options: &Options) -> Option<Self> {
+        let mut above: Vec<&Row> = sheet.rows.values().collect();
+        let is_wide = |row: &&&Row| row.typed().count() > 1 && !is_caption(row);
+        let left = above.iter().filter(is_wide).take(ROWS_SEARCHED).map(|row| row.first_column()).min()?;
+        let start = match options.header_row {
+            Some(number) => above.iter().position(|row| row.number == number)?,
+            None => start(&above, left)?,
+        };
+        let rows = above.split_off(start);
+        let left = left.min(rows.iter().take(MOST_LEVELS).map(|row| row.first_column()).min()?);
+        let mut top = banner(sheet, &rows, left)
+            .or_else(|| corner(rows[0]))
+            .or_else(|| pivot(&rows, left))
+            .unwrap_or_else(|| {
+                let first = (left + 1).max(rows[0].first_column());
+                Top { naming: Naming::Unnamed, skipped: 0, levels: 1, first, across: Vec::new(), down: Vec::new() }
+            });
+        let given = |names: &[String]| -> Vec<Name> {
+            names.iter().map(|name| Name { text: name.trim().to_owned(), place: (rows[0].number, left) }).collect()
+        };
+        if !options.across.is_empty() {
+            top.levels = options.across.len();
+            top.across = given(&options.across);
+        }
+        if top.naming == Naming::Unnamed && !options.down.is_empty() {
+            top.first = left + u32::try_from(options.down.len()).ok()?;
+        }
+
+        let (head, rest) = rows.split_at_checked(top.skipped + top.levels)?;
+        let headers = head[top.skipped..].to_vec();
+        let has_values = |row: &&Row| row.typed().any(|(column, _)| column >= top.first) && !is_caption(row);
+        let names_side = rest.first().is_some_and(|row| !has_values(row));
+        let (names, rest) = rest.split_at(usize::from(names_side));
+        let (body, remarks) = rest.split_at(rest.iter().rposition(has_values)? + 1);
+        let right = headers.iter().filter_map(|row| row.cells.keys().next_back().copied()).max()?;
+        let mut frame = Self {
+            naming: top.naming,
+            above,
+            headers,
+            side: left..top.first,
+            right,
+            body: body.to_vec(),
+            remarks: remarks.to_vec(),
+            down: top.down,
+            across: top.across,
+            output: None,
+        };
+        frame.name_side(sheet, &[head, names].concat());
+        if !options.down.is_empty() {
+            frame.down = given(&options.down);
+        }
+        (!frame.side.is_empty() && frame.side.end <= right).then_some(frame)
+    }
+
+    pub fn columns(&self) -> RangeInclusive<u32> {
+        self.side.end..=self.right
+    }
+
+    /// `head` is every row from the top of the table to its body.
+    fn name_side(&mut self, sheet: &Grid, head: &[&Row]) {
+        let (left, first) = (self.side.start, self.body[0].number);
+        // DMN's notation gives the names a column of their own, beside the whole body.
+        let has_names = self.side.len() > 1 && self.body[1..].iter().all(|row| row.typed().all(|(at, _)| at != left));
+        let beside = sheet.typed_text((first, left)).map(|text| listed(text, (first, left))).unwrap_or_default();
+        let above = |column| head.iter().rev().find_map(|row| name_at(row, column));
+        if self.down.is_empty() && has_names && beside.len() + 1 == self.side.len() && above(left + 1).is_none() {
+            self.side.start += 1;
+            self.down = beside;
+        } else {
+            // A corner such as `Size \ Zone` names the last columns of the side.
+            let named = u32::try_from(self.down.len()).unwrap_or(u32::MAX);
+            let before = (left..self.side.end.saturating_sub(named)).filter_map(above);
+            self.down = before.chain(std::mem::take(&mut self.down)).collect();
+        }
+        if matches!(self.naming, Naming::Banner { .. }) {
+            let corner = name_at(head[0], left);
+            self.output = corner.filter(|corner| self.down.iter().all(|name| name.place != corner.place));
+        }
+    }
+}
+
+/// The first row that reaches past the left edge. A title may do so too, but then stands apart.
+fn start(rows: &[&Row], left: u32) -> Option<usize> {
+    (0..rows.len().min(ROWS_SEARCHED)).find(|&at| {
+        let row = rows[at];
+        let next = rows.get(at + 1).filter(|next| next.number == row.number + 1);
+        let is_joined = row.typed().count() > 1 || next.is_some_and(|next| next.typed().count() > 1);
+        row.typed().any(|(column, _)| column > left) && !is_caption(row) && is_joined
+    })
+}
+
+fn name_at(row: &Row, column: u32) -> Option<Name> {
+    let cell = row.cells.get(&column).filter(|cell| !cell.is_copy && is_label(&cell.content))?;
+    Some(Name { text: cell.content.to_string(), place: (row.number, column) })
+}
+
+fn listed(text: &str, place: Place) -> Vec<Name> {
+    let name = |name: &str| name.trim_matches(|c: char| c.is_whitespace() || "↓→⇩⇨▼►".contains(c)).to_owned();
+    text.split(',').map(name).filter(|text| !text.is_empty()).map(|text| Name { text, place }).collect()
+}
+
+fn banner(sheet: &Grid, rows: &[&Row], left: u32) -> Option<Top> {
+    let [row, next, ..] = rows else { return None };
+    let name = name_at(row, row.typed().last()?.0).filter(|name| Role::named(&name.text).is_none())?;
+    let first = name.place.1;
+    let right = *next.cells.keys().next_back()?;
+    let width = sheet.drawing.size(name.place).1;
+    let is_merged = width > 1;
+    let has_corner = |row: &Row| row.typed().any(|(column, _)| column < first);
+    // `Owner`, `Ann` may stand right above any header.
+    let is_setting = !is_merged && has_corner(row) && has_corner(next);
+    // Any other label with headings below it makes this a row of groups.
+    let is_a_group = |column: u32| {
+        let is_wide = sheet.drawing.size((row.number, column)).1 > 1;
+        column < first && (column > left || is_wide) && next.typed().any(|(below, _)| below == column)
+    };
+    if row.typed().any(|(column, _)| is_a_group(column)) {
+        return None;
+    }
+    let spans = first < right && (!is_merged || first + width > right);
+    let across = listed(&name.text, name.place);
+    (left < first && spans && !is_setting && !across.is_empty() && next.number == row.number + 1).then(|| Top {
+        naming: Naming::Banner { is_merged },
+        skipped: 1,
+        levels: across.len(),
+        first,
+        across,
+        down: Vec::new(),
+    })
+}
+
+fn corner(row: &Row) -> Option<Top> {
+    let names = row.typed().take(MOST_LEVELS).map_while(|(column, _)| name_at(row, column));
+    let split = |name: Name, sign: char, naming| {
+        let (down, across) = name.text.split_once(sign)?;
+        let (down, across) = (listed(down, name.place), listed(across, name.place));
+        let (first, _) = row.typed().find(|(column, _)| *column > name.place.1)?;
+        let is_named = !down.is_empty() && !across.is_empty();
+        is_named.then_some(Top { naming, skipped: 0, levels: across.len(), first, across, down })
+    };
+    let with_backslash = names.clone().find_map(|name| split(name, '\\', Naming::Backslash));
+    with_backslash.or_else(|| split(names.clone().next()?, '/', Naming::Slash))
+}
+
+fn pivot(rows: &[&Row], left: u32) -> Option<Top> {
+    let last = rows[0].first_column();
+    let names_side = |row: &&Row| row.typed().map(|(column, _)| column).eq(left..=last);
+    let levels = rows.iter().take(MOST_LEVELS).position(names_side).filter(|&levels| levels > 0)?;
+    let across = rows[..levels].iter().map(|row| name_at(row, last)).collect::<Option<_>>()?;
+    name_at(rows[levels], last)?;
+    Some(Top { naming: Naming::Pivot, skipped: 0, levels, first: last + 1, across, down: Vec::new() })
+}
