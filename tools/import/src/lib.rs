@@ -1,4 +1,4 @@
-//! Turns DMN XML and spreadsheets into Spine's files, and back.
+//! Turns DMN XML, GoRules graphs and spreadsheets into Spine's files, and back.
 //!
 //! This crate serves the `spine` command and promises nothing to anyone else.
 
@@ -10,6 +10,7 @@ pub mod draft;
 mod error;
 pub mod export;
 mod folder;
+pub mod gorules;
 pub mod sheet;
 mod xml_limits;
 mod yaml;

@@ -45,6 +45,6 @@ pub fn map<'a>(entries: impl IntoIterator<Item = (&'a str, String)>) -> String {
     format!("{{{}}}", entries.join(", "))
 }
 
-fn needs_escape(letter: char) -> bool {
+pub fn needs_escape(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
 }

@@ -1,5 +1,6 @@
 //! `spine import`.
 
+mod graph;
 mod model;
 mod spreadsheet;
 
@@ -16,7 +17,7 @@ use crate::exit::{self, Exit, Failure, Outcome};
 
 #[derive(Args)]
 pub struct Import {
-    /// A DMN model (.dmn or .xml), or a spreadsheet (.xlsx, .csv, .tsv or .txt)
+    /// A DMN model (.dmn or .xml), a GoRules graph (.json), or a spreadsheet (.xlsx, .csv, .tsv or .txt)
     file: PathBuf,
     /// The folder to write to
     #[arg(long, value_name = "DIR")]
@@ -42,12 +43,12 @@ impl Import {
                 return Err(Exit::Invalid.because("the options for spreadsheets do not apply to a DMN model"));
             }
             "dmn" | "xml" => self.model()?,
+            "json" => self.graph()?,
             "xlsx" | "xlsm" | "xls" | "csv" | "tsv" | "txt" => self.spreadsheet()?,
             _ => {
                 let file = self.file.display();
-                return Err(
-                    Exit::Invalid.because(format_args!("{file} is not named as a .dmn, .xml, .xlsx or .csv file"))
-                );
+                return Err(Exit::Invalid
+                    .because(format_args!("{file} is not named as a .dmn, .xml, .json, .xlsx or .csv file")));
             }
         };
         self.write(&imported)
