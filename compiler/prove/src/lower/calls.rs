@@ -132,6 +132,11 @@ impl Lowering<'_> {
     fn fails_only_for_size(&mut self, operation: Operation, values: &[Symbol]) -> bool {
         use Operation::*;
         match operation {
+            // A decimal holds e to the 60th, and its reciprocal.
+            Exp => {
+                let exponent = self.number(&values[0]);
+                self.terms.between(exponent, &(-60).into(), &60.into()) == Lit::TRUE
+            }
             FormatNumber | FormatGrouped => {
                 let places = self.number(&values[1]);
                 self.terms[places].range.is_whole()

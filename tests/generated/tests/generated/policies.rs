@@ -59,6 +59,18 @@ fn lists_contexts_and_times_give_their_known_answers() {
 }
 
 #[test]
+fn ranges_keyed_values_and_loops_over_days_give_their_known_answers() {
+    let first = &verdicts("stays")[0]["outputs"]["nights"];
+    assert_eq!(
+        first,
+        &json!({"start": "2027-02-27", "end": "2027-03-02", "start included": true, "end included": false})
+    );
+    assert_eq!(column("stays", "/outputs/days"), json!([[27, 28, 1, 2], [1], [3, 2]]));
+    assert_eq!(column("stays", "/outputs/in_march"), json!([true, true, false]));
+    assert_eq!(column("stays", "/outputs/rate"), json!([80, null, null]));
+}
+
+#[test]
 fn an_invariant_is_checked_at_run_time_by_every_engine() {
     let engine = FIXTURES.iter().find(|engine| engine.name == "checked").unwrap();
     let all = Engines::load(&engines::fixtures(), engine);
