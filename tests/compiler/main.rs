@@ -9,6 +9,7 @@ mod editor_schema;
 mod editor_schema_workflows;
 mod json;
 mod known_analyses;
+mod libraries;
 mod mutation;
 mod proofs;
 mod rejections;

@@ -34,6 +34,8 @@ pub enum Meaning {
     WholeMonths,
     /// A name that is both a column and another value among the facts cannot be read.
     DistinctNames,
+    /// zod's local times are times, and a union of numbers or of strings has that type. Text beside a number is text.
+    LibraryTypes,
 }
 
 impl Language {
@@ -58,6 +60,7 @@ impl Language {
             | Meaning::Budget
             | Meaning::SharedColumns
             | Meaning::WholeMonths
+            | Meaning::LibraryTypes
             | Meaning::DistinctNames => Self::Second,
         };
         self >= since

@@ -1,6 +1,7 @@
 //! Reading typed values from JSON. Generated types and shapes share these readers.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::budget::Budget;
 use crate::error::{self, Error};
@@ -8,7 +9,7 @@ use crate::json::{self, Json, Kind, SyntaxError};
 use crate::number::{self, ParseError};
 use crate::temporal::{Temporal, Unit};
 use crate::value::Value;
-use crate::{Date, Decimal, date, limits, short, text};
+use crate::{Date, Decimal, date, limits, schema, short, text};
 
 const SHORT_LIST: usize = 64;
 
@@ -24,6 +25,8 @@ pub struct Faults {
     lenient: bool,
     /// What schemas have added to the cost of the value, beyond its own size.
     pub(crate) steps: u64,
+    /// Where the value lies that has last passed a schema. Its `format`s have said how a time in it may be spelt.
+    valid: Range<usize>,
 }
 
 struct Found {
@@ -48,6 +51,22 @@ impl Faults {
     /// For trying a branch of a union.
     pub fn for_branch(&self) -> Self {
         Self { lenient: self.lenient, ..Self::quiet() }
+    }
+
+    /// Notes that a value has passed its schema, unless it is part of one that has.
+    #[inline]
+    pub(crate) fn note_valid(&mut self, json: Json<'_>) {
+        if !self.valid.contains(&json.range().start) {
+            self.valid = json.range();
+        }
+    }
+
+    /// Reads a schema's `default`, which was validated when the schema was.
+    pub fn read_default<T>(&mut self, json: Json<'_>, read: impl FnOnce(Json<'_>, &mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.valid, json.range());
+        let result = read(json, self);
+        self.valid = before;
+        result
     }
 
     pub fn is_lenient(&self) -> bool {
@@ -203,7 +222,9 @@ pub fn date(json: Json<'_>, faults: &mut Faults) -> Option<Date> {
 
 pub fn temporal(unit: Unit, json: Json<'_>, faults: &mut Faults) -> Option<Temporal> {
     let text = json.as_str().or_else(|| faults.expected(unit.description(), json))?;
-    unit.parse(&text).or_else(|| faults.refuse(json, || unit.refusal(&text)))
+    let is_valid = faults.valid.contains(&json.range().start);
+    let value = if is_valid { schema::parse_moment(unit, &text) } else { unit.parse(&text) };
+    value.or_else(|| faults.refuse(json, || unit.refusal(&text)))
 }
 
 /// Holds a computed list or context to its output's type and schema, by way of its JSON.

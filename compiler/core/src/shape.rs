@@ -6,7 +6,7 @@ use crate::budget::Charge;
 use crate::domain::{Ordered, Set};
 use crate::json::{self, Json};
 use crate::read::{self, Faults};
-use crate::schema::SchemaFile;
+use crate::schema::{SchemaFile, Usage};
 use crate::temporal::Unit;
 use crate::value::Value;
 
@@ -74,6 +74,8 @@ pub struct Object {
     pub is_computed: bool,
     /// Whether a key that nearly matches an absent field is passed over, as schemas did in language 1.
     pub ignores_typos: bool,
+    /// By the field's place, for those that are decimals only if a policy reads them.
+    pub usages: Vec<(usize, Usage)>,
     /// Each field's name and place, in the order of the names. No field is added once a value has this shape.
     pub sorted: OnceLock<Vec<(Arc<str>, usize)>>,
 }
@@ -301,6 +303,7 @@ impl Object {
             fields,
             is_computed: false,
             ignores_typos: false,
+            usages: Vec::new(),
             sorted: OnceLock::new(),
         }
     }

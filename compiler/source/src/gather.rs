@@ -35,6 +35,10 @@ pub enum Untyped {
 
 impl Loader {
     pub fn gather(&mut self, paths: &[PathBuf], untyped: Untyped, report: &mut Diagnostics) -> Gathered {
+        self.settling(report, |loader, report| loader.gather_once(paths, untyped, report))
+    }
+
+    fn gather_once(&mut self, paths: &[PathBuf], untyped: Untyped, report: &mut Diagnostics) -> Gathered {
         let files = self.find(paths, Kind::Policy, report);
         let documents = files.iter().filter_map(|path| self.document(path, None, report));
         let (workflows, others): (Vec<Node>, Vec<Node>) = documents.partition(is_workflow);

@@ -22,6 +22,9 @@ pub struct Loader {
     pub(crate) store: Store,
     documents: HashMap<PathBuf, Option<Node>>,
     schemas: BTreeMap<u32, Option<Arc<SchemaFile>>>,
+    /// The schemas that suit only the policies that were loaded last.
+    settled: Vec<u32>,
+    is_settling: bool,
 }
 
 impl Loader {
@@ -36,7 +39,53 @@ impl Loader {
     }
 
     fn of(store: Store) -> Self {
-        Self { sources: Sources::default(), as_of: None, store, documents: HashMap::new(), schemas: BTreeMap::new() }
+        Self {
+            sources: Sources::default(),
+            as_of: None,
+            store,
+            documents: HashMap::new(),
+            schemas: BTreeMap::new(),
+            settled: Vec::new(),
+            is_settling: false,
+        }
+    }
+
+    /// Loads some policies. If their schemas have what may be a decimal or `float | str`, it then settles each by
+    /// whether they read it, and loads them again.
+    pub(crate) fn settling<T>(
+        &mut self,
+        report: &mut Diagnostics,
+        load: impl Fn(&mut Self, &mut Diagnostics) -> T,
+    ) -> T {
+        if std::mem::replace(&mut self.is_settling, true) {
+            return load(self, report);
+        }
+        for file in std::mem::take(&mut self.settled) {
+            self.schemas.remove(&file);
+        }
+        let mut found = Diagnostics::default();
+        let mut loaded = load(self, &mut found);
+        if !found.has_errors() && self.settle_schemas(&mut found) {
+            let mut again = Diagnostics::default();
+            loaded = load(self, &mut again);
+            found.0.extend(again.0.into_iter().filter(|diagnostic| diagnostic.code.is_error()));
+        }
+        report.0.extend(found.0);
+        self.is_settling = false;
+        loaded
+    }
+
+    /// Whether any has changed.
+    fn settle_schemas(&mut self, report: &mut Diagnostics) -> bool {
+        for document in self.documents.values().flatten() {
+            let Some(Some(file)) = self.schemas.get(&document.span.file) else { continue };
+            if let Some(settled) = file.with_unread_as_text(document) {
+                let file = SchemaFile::check(&file.name, &settled, report);
+                self.schemas.insert(document.span.file, file);
+                self.settled.push(document.span.file);
+            }
+        }
+        !self.settled.is_empty()
     }
 
     /// Every schema that has loaded, in the order of first use.

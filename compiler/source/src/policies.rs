@@ -95,6 +95,10 @@ impl Loader {
             report.add(Code::InvalidValue, document.span, "this is a library, which decides nothing itself", help);
             return None;
         }
+        self.settling(report, |loader, report| loader.typed_table(document, report))
+    }
+
+    fn typed_table(&mut self, document: &Node, report: &mut Diagnostics) -> Option<Arc<Table>> {
         let mut own = Diagnostics::default();
         let alone = table::check(document, self, &mut own).map(Arc::new);
         let in_workflow = own.has_errors().then(|| self.as_used(document)).flatten();
@@ -131,7 +135,7 @@ impl Loader {
             );
             return None;
         }
-        let workflow = policy::check(document, self, report)?;
+        let workflow = self.settling(report, |loader, report| policy::check(document, loader, report))?;
         policy::check_model_verdicts(&workflow, report);
         Some(Arc::new(workflow))
     }

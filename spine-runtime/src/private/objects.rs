@@ -113,7 +113,7 @@ impl<'a, const N: usize> Members<'a, N> {
     pub fn or_default<T>(&mut self, default: &str, mut read: impl Reader<T>, faults: &mut Faults) -> Option<Option<T>> {
         match self.take() {
             Some(member) => read(member, faults).map(Some),
-            None => read(json::parse(default).ok()?.root(), faults).map(Some),
+            None => faults.read_default(json::parse(default).ok()?.root(), read).map(Some),
         }
     }
 

@@ -91,7 +91,7 @@ macro_rules! fixtures {
     ($group:ident) => {
         engines!($group: any_computed calculation checked clock_cells clocks collect_count collect_distinct
             collect_earliest collect_max collect_min collect_sum defaults feel loop_lists loops names
-            no_rules only_default output_order positions pydantic reading_cells roots rt stays structures total zod)
+            no_rules only_default output_order positions pydantic reading_cells roots rt stays structures total zod hiring)
     };
 }
 

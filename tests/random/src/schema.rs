@@ -57,8 +57,34 @@ const SCALARS: &[(&str, &str, &str, &str)] = &[
     (r#""anyOf": [{"maximum": 1}, {"minimum": 5}]"#, "integer", "1", "2 4 5"),
     (r#""oneOf": [{"maximum": 5}, {"minimum": 3}]"#, "integer", "1", "2 3 5 6"),
     (r#""minimum": 3, "allOf": [{"maximum": 5}]"#, "number", "4", "2.9 3 5 5.1"),
+    (r#""minimum": -1.7e308, "maximum": 1.7e308"#, "number", "1", "79228162514264337593543950335 -1e28 1e30 1e309"),
+    (r#""minimum": 5e-324, "exclusiveMaximum": 1e40"#, "integer", "1", "0 -1 9223372036854775807"),
+    (r#""allOf": [{"multipleOf": 2}, {"multipleOf": 3}]"#, "integer", "6", "2 3 12"),
+    (r#""allOf": [{"pattern": "^a"}, {"pattern": "b$"}]"#, "string", r#""ab""#, r#""a" "b" "acb""#),
+    (r#""format": "duration""#, "string", r#""P1Y2D""#, r#""P1D" "-PT0,5S" "P1M" "P" "P1H""#),
+    (r#""format": "time-local""#, "string", r#""09:30""#, r#""09:30:00.5" "09:30:00Z" "24:00""#),
+    (
+        r#""format": "date-time-local""#,
+        "string",
+        r#""2024-02-29T10:00:00""#,
+        r#""2024-02-29T10:00" "2024-02-29T10:00:00Z""#,
+    ),
+    (r#""format": "ipv4network""#, "string", r#""10.0.0.0/8""#, r#""10.0.0.1/8" "10.0.0.1" "::1""#),
+    (
+        r#""format": "uuid4""#,
+        "string",
+        r#""123e4567-e89b-42d3-a456-426614174000""#,
+        r#""123e4567-e89b-12d3-a456-426614174000""#,
+    ),
 ];
 const LISTS: &[&str] = &["", r#", "minItems": 1"#, r#", "maxItems": 2"#, r#", "uniqueItems": true"#];
+const MAPS: &[&str] = &[
+    r#""propertyNames": {"enum": ["a", "b"]}"#,
+    r#""propertyNames": {"enum": ["a", "b", "cc"]}, "required": ["a"]"#,
+    r#""propertyNames": {"enum": ["a", "b"]}, "minProperties": 1"#,
+    r#""propertyNames": {"maxLength": 1}, "maxProperties": 1"#,
+    r#""patternProperties": {"^b": {"type": "integer"}}"#,
+];
 const OF_OTHER_TYPES: &[&str] = &["null", "null", "1", r#""a""#, "true", "[]", "{}"];
 const VALUES: usize = 300;
 
@@ -71,6 +97,12 @@ enum Node {
         fields: Vec<Field>,
         is_closed: bool,
     },
+    /// Its places, and what any more items are.
+    Tuple(Vec<Node>, Option<Box<Node>>),
+    /// Its values, and a place among the [`MAPS`].
+    Map(Box<Node>, usize),
+    /// Scalars, of which a value is at least one.
+    Either([usize; 2]),
     /// Objects that `kind` tells apart.
     Union(Vec<Vec<Field>>),
 }
@@ -97,12 +129,23 @@ impl Field {
 impl Node {
     fn new(rng: &mut Rng, depth: usize) -> Self {
         let scalar = |rng: &mut Rng| Self::Scalar(rng.below(SCALARS.len()));
-        match rng.below(if depth == 0 { 6 } else { 11 }) {
+        match rng.below(if depth == 0 { 6 } else { 15 }) {
             0..5 => scalar(rng),
             5 => Self::Nullable(scalar(rng).into()),
             6 | 7 => Self::List(Self::new(rng, depth - 1).into(), rng.pick(LISTS)),
             8 => Self::object(rng, depth - 1),
             9 => Self::Nullable(Self::object(rng, depth - 1).into()),
+            10 | 11 => {
+                // Neighbours among the scalars mostly share a type.
+                let first = rng.below(SCALARS.len() - 1);
+                let near = |rng: &mut Rng| Self::Scalar(first + rng.below(2));
+                Self::Tuple(vec![near(rng), near(rng)], rng.one_in(2).then(|| near(rng).into()))
+            }
+            12 => Self::Map(scalar(rng).into(), rng.below(MAPS.len())),
+            13 => {
+                let first = rng.below(SCALARS.len() - 1);
+                Self::Either([first, first + 1])
+            }
             _ => Self::Union(vec![Field::several(rng, 0), Field::several(rng, 0)]),
         }
     }
@@ -125,6 +168,18 @@ impl Node {
             Self::Scalar(place) => format!(r#""type": "{}", {}"#, SCALARS[*place].1, SCALARS[*place].0),
             Self::Nullable(inner) => format!(r#""anyOf": [{{{}}}, {{"type": "null"}}]"#, inner.keywords()),
             Self::List(item, more) => format!(r#""type": "array", "items": {{{}}}{more}"#, item.keywords()),
+            Self::Tuple(places, rest) => {
+                let places: Vec<String> = places.iter().map(|place| format!("{{{}}}", place.keywords())).collect();
+                let rest = rest.as_ref().map_or("false".to_owned(), |rest| format!("{{{}}}", rest.keywords()));
+                format!(r#""type": "array", "minItems": 1, "prefixItems": [{}], "items": {rest}"#, places.join(", "))
+            }
+            Self::Map(values, keys) => {
+                format!(r#""type": "object", "additionalProperties": {{{}}}, {}"#, values.keywords(), MAPS[*keys])
+            }
+            Self::Either(places) => {
+                let [first, second] = places.map(|place| Self::Scalar(place).keywords());
+                format!(r#""anyOf": [{{{first}}}, {{{second}}}]"#)
+            }
             Self::Object { fields, is_closed } => object_keywords(fields, *is_closed, None),
             Self::Union(variants) => {
                 let variant = |(tag, fields): (_, &Vec<_>)| format!("{{{}}}", object_keywords(fields, true, Some(tag)));
@@ -147,6 +202,17 @@ impl Node {
                 let count = if rng.one_in(rarity) { rng.below(4) } else { 1 };
                 format!("[{}]", (0..count).map(|_| item.value(rng, rarity)).collect::<Vec<_>>().join(", "))
             }
+            Self::Tuple(places, rest) => {
+                let count = if rng.one_in(rarity) { rng.below(5) } else { places.len() };
+                let all = places.iter().chain(std::iter::repeat(rest.as_deref().unwrap_or(&places[0])));
+                format!("[{}]", all.take(count).map(|item| item.value(rng, rarity)).collect::<Vec<_>>().join(", "))
+            }
+            Self::Map(values, _) => {
+                let keys = if rng.one_in(rarity) { rng.pick(&["", "b", "a b", "a cc"]) } else { "a" };
+                let members = keys.split_whitespace().map(|key| format!(r#""{key}": {}"#, values.value(rng, rarity)));
+                format!("{{{}}}", members.collect::<Vec<_>>().join(", "))
+            }
+            Self::Either(places) => Self::Scalar(rng.pick(places)).value(rng, rarity),
             Self::Object { fields, .. } => object_value(fields, Vec::new(), rng, rarity),
             Self::Union(variants) => {
                 let variant = rng.below(variants.len());

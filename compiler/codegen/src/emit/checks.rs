@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use spine_core::schema::{Check, Format};
 use spine_core::shape::{Form, Scalar, Shape};
+use spine_core::temporal::Clock;
 use spine_core::value::Value;
 
 use super::literals::{self, Subject, integer};
@@ -33,6 +34,7 @@ fn is_small(form: &Form) -> bool {
 /// It binds no more loosely than `&&`.
 fn condition(check: &Check, place: &TokenStream, form: &Form, types: &Types) -> TokenStream {
     let each = |checks: &[Check]| checks.iter().map(|check| condition(check, place, form, types)).collect::<Vec<_>>();
+    let is_one_item = matches!(check, Check::Item(..));
     match (check, form) {
         (Check::All(checks), _) if checks.is_empty() => quote!(true),
         (Check::All(checks), Form::Scalar(scalar @ (Scalar::Number | Scalar::NumberOrString), _))
@@ -66,11 +68,17 @@ fn condition(check: &Check, place: &TokenStream, form: &Form, types: &Types) -> 
                 .map(|(check, object)| condition(check, &quote!(value), &Form::Object(object.clone()), types));
             quote!((match &#place { #(#path::#variants(value) => #conditions),* }))
         }
-        (Check::Each(check), Form::List(list)) => {
+        (Check::Each(start, check) | Check::Item(start, check), Form::List(list)) => {
             let is_object = matches!(list.item.form, Form::Object(_)) && !list.item.nullable;
             let item = if is_object { quote!(item) } else { quote!((*item)) };
             let inner = condition(check, &item, &list.item.form, types);
-            quote!(#place.iter().all(|item| #inner))
+            let skipped = integer(*start);
+            match (start, is_one_item) {
+                (0, true) => quote!(#place.first().is_none_or(|item| #inner)),
+                (_, true) => quote!(#place.get(#skipped).is_none_or(|item| #inner)),
+                (0, false) => quote!(#place.iter().all(|item| #inner)),
+                (_, false) => quote!(#place.iter().skip(#skipped).all(|item| #inner)),
+            }
         }
         (Check::Items(min, max), _) => counted(&quote!(#place.len()), *min, *max),
         (Check::Distinct, _) => quote!(rt::are_distinct(&#place)),
@@ -106,13 +114,18 @@ fn of_scalar(check: &Check, place: &TokenStream, operand: &TokenStream, scalar: 
         Check::Pattern(source) => {
             quote!(({ static PATTERN: rt::SchemaPattern = rt::SchemaPattern::new(#source); PATTERN.matches(&#place) }))
         }
-        Check::Format(format @ (Format::Email | Format::Uuid | Format::Uri)) => {
+        Check::Format(Format::UuidVersion(version)) => {
+            let version = integer(*version);
+            quote!(rt::Format::UuidVersion(#version).accepts(&#place))
+        }
+        Check::Format(format) if format.scalar().is_none() => {
             let format = format_ident!("{format:?}");
             quote!(rt::Format::#format.accepts(&#place))
         }
         Check::Readable if matches!(scalar, Scalar::Date) => quote!(#place.year() >= 0),
         Check::Readable => quote!(#operand.is_readable()),
-        Check::HasOffset => quote!(#operand.offset.is_some()),
+        Check::OnClock(Clock::Offset) => quote!(#operand.offset.is_some()),
+        Check::OnClock(Clock::Local) => quote!(#operand.offset.is_none()),
         _ => quote!(false),
     }
 }

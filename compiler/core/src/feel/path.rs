@@ -47,6 +47,10 @@ impl Path {
             steps.push(step);
         }
         let leaf = &steps[steps.len() - 1];
+        if let [.., parent, _] = &steps[..] {
+            parent.shape.note_field_read(&leaf.name);
+        }
+        leaf.shape.note_read();
         let item_may_be_null = steps.iter().any(|step| match step.shape.inner() {
             _ if step.in_list => step.shape.may_be_null(),
             Form::List(list) => list.item.may_be_null(),
@@ -194,7 +198,11 @@ fn child(parent: &Step, name: &Name) -> Result<Step, Problem> {
         }
         Form::Opaque => {
             let why = format!("the schema gives `{}` no single type", parent.name);
-            Err(refuse(Code::TypeMismatch, &why, "give it `\"type\": \"object\"` and `properties`"))
+            Err(refuse(
+                Code::TypeMismatch,
+                &why,
+                "give it `\"type\": \"object\"` and `properties`, or list its keys as an `enum` under `propertyNames`",
+            ))
         }
         _ => Err(refuse(
             Code::TypeMismatch,

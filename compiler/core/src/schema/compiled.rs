@@ -6,9 +6,10 @@
 use super::shapes::with_json;
 use super::{Format, Id, JsonType, Schema, SchemaFile, Subschema};
 use crate::budget::VALUE;
-use crate::domain::Cut;
+use crate::domain::{Cut, Interval};
 use crate::json::{self, Json};
 use crate::shape::{Field, Form, List, Object, Scalar, Shape};
+use crate::temporal::Clock;
 use crate::value::Value;
 use crate::{Decimal, date, limits};
 
@@ -37,11 +38,14 @@ pub enum Check {
     Format(Format),
     /// A date or a time can be read back from its text.
     Readable,
-    HasOffset,
+    OnClock(Clock),
     /// The fewest and the most items of a list.
     Items(usize, Option<usize>),
     Distinct,
-    Each(Box<Check>),
+    /// Of each item from this place on.
+    Each(usize, Box<Check>),
+    /// Of the item at this place, if the list is so long.
+    Item(usize, Box<Check>),
     /// Of the object's field at this place.
     Field(usize, Box<Check>),
     /// For each variant of a union, a test of its object.
@@ -82,7 +86,9 @@ impl Check {
         match self {
             Self::Unknown | Self::Any(_) | Self::Variants(_) => false,
             Self::All(checks) => checks.iter().all(Self::is_blind_to_defaults),
-            Self::Optional(_, check) | Self::Each(check) | Self::Field(_, check) => check.is_blind_to_defaults(),
+            Self::Optional(_, check) | Self::Each(_, check) | Self::Item(_, check) | Self::Field(_, check) => {
+                check.is_blind_to_defaults()
+            }
             _ => true,
         }
     }
@@ -184,7 +190,14 @@ impl<'a> Compiler<'a> {
     fn list(self, own: &Subschema, list: &'a List) -> Check {
         let (min, max) = (own.item_count.min, own.item_count.max);
         let count = if min == 0 && max.is_none() { Check::ALWAYS } else { Check::Items(min, max) };
-        let each = own.items.map_or(Check::ALWAYS, |items| self.deeper().shape(items, &list.item).inside(Check::Each));
+        let of_item = |id: Id| self.deeper().shape(id, &list.item);
+        let places = own.prefix.iter().enumerate().map(|(place, &id)| of_item(id).inside(|it| Check::Item(place, it)));
+        let rest = match own.items {
+            None => Check::ALWAYS,
+            Some(id) if self.schema[id].rejects_all => Check::Items(0, Some(own.prefix.len())),
+            Some(id) => of_item(id).inside(|check| Check::Each(own.prefix.len(), check)),
+        };
+        let each = Check::all(places.chain([rest]));
         let distinct = match list.item.as_scalar() {
             _ if !own.unique_items => Check::ALWAYS,
             Some(_) => Check::Distinct,
@@ -202,7 +215,9 @@ impl<'a> Compiler<'a> {
         let fields = object.fields.iter().enumerate();
         let fields = fields.map(|(place, field)| self.field(own, field).inside(|check| Check::Field(place, check)));
         let has_required = own.required.iter().all(|name| object.position(name).is_some());
-        let is_known = Check::known_if(has_required && own.allowed.is_empty() && !own.rejects_all);
+        let is_key = |keys: Id| object.names().all(|name| self.accepts(keys, &Value::from(name)));
+        let has_free_keys = own.keys.is_none_or(is_key) && own.patterned.is_empty() && own.property_count.is_any();
+        let is_known = Check::known_if(has_required && has_free_keys && own.allowed.is_empty() && !own.rejects_all);
         Check::all([is_known, own.of_type(JsonType::Object)].into_iter().chain(fields).chain([branches]))
     }
 
@@ -269,15 +284,14 @@ impl Subschema {
             (Scalar::Date, None | Some(Format::Date)) | (Scalar::Temporal(_), None) => {
                 Check::all([is_plain, Check::Readable])
             }
-            (Scalar::Temporal(own), Some(Format::Feel(unit))) if *own == unit => {
-                Check::all([is_plain, Check::Readable])
-            }
-            (Scalar::Temporal(own), Some(Format::WithOffset(unit))) if *own == unit => {
-                Check::all([is_plain, Check::Readable, Check::HasOffset])
+            (Scalar::Temporal(_), Some(format)) if format.scalar().is_some_and(|own| own.is_same(scalar)) => {
+                Check::all([is_plain, Check::Readable, format.clock().map_or(Check::ALWAYS, Check::OnClock)])
             }
             (Scalar::Date | Scalar::Temporal(_), _) => Check::Unknown,
             _ => {
-                let bounds = [self.low.map(Check::Above), self.high.map(Check::Below)];
+                let low = self.low.filter(|low| *low != Interval::ALL.low);
+                let high = self.high.filter(|high| *high != Interval::ALL.high);
+                let bounds = [low.map(Check::Above), high.map(Check::Below)];
                 Check::all(bounds.into_iter().chain([self.multiple_of.map(Check::Multiple)]).flatten())
             }
         };

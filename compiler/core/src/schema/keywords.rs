@@ -4,7 +4,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::document::Entry;
 use crate::text;
 
-pub const ENFORCED: [&str; 26] = [
+pub const ENFORCED: [&str; 31] = [
     "type",
     "default",
     "enum",
@@ -19,12 +19,17 @@ pub const ENFORCED: [&str; 26] = [
     "pattern",
     "format",
     "items",
+    "prefixItems",
     "minItems",
     "maxItems",
     "uniqueItems",
     "properties",
     "required",
     "additionalProperties",
+    "patternProperties",
+    "propertyNames",
+    "minProperties",
+    "maxProperties",
     "$ref",
     "$defs",
     "definitions",
@@ -68,9 +73,8 @@ pub fn refuse(entry: &Entry) -> Diagnostic {
             "refer to subschemas by JSON pointer, as in \"#/$defs/name\"".to_owned()
         }
         ("$schema", _) => "name draft 2020-12 or draft 7, once, at the top of the file".to_owned(),
-        ("allOf", _) => "only an `allOf` of one is enforced: merge the subschemas".to_owned(),
-        ("prefixItems" | "items" | "additionalItems", _) => {
-            "give `items` one schema for every item, or use an object".to_owned()
+        ("items" | "additionalItems", _) => {
+            "list a tuple's places under `prefixItems`, and give `items` one schema for the rest".to_owned()
         }
         (_, Some(near)) => format!("did you mean `{near}`?"),
         _ => "remove it and decide the matter in a table, or start its name with `x-` if it is only a note".to_owned(),

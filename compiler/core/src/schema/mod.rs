@@ -4,11 +4,16 @@
 //! unless a number in it does not fit. Proofs rest on that.
 
 mod absent;
+mod bound;
 mod compiled;
+mod decimals;
 mod defaults;
+mod example;
 mod format;
 mod generator;
+mod joins;
 mod keywords;
+mod maps;
 mod parse;
 mod pattern;
 mod shapes;
@@ -26,8 +31,10 @@ use crate::language::Language;
 use crate::shape::{Form, Scalar, Shape};
 
 pub use compiled::{Check, MOST_STEPS};
+pub use decimals::Usage;
 pub use fancy_regex::Regex;
 pub use format::Format;
+pub(crate) use format::moments::parse as parse_moment;
 pub use keywords::is_annotation;
 pub use pattern::regex;
 pub use spelling::matching;
@@ -73,6 +80,11 @@ struct Subschema {
     length: Counts,
     pattern: Option<pattern::Pattern>,
     format: Option<Format>,
+    /// Whether it names a `format`, even one that any string has.
+    has_format: bool,
+    /// A tuple's places.
+    prefix: Vec<Id>,
+    /// Of each item after those.
     items: Option<Id>,
     item_count: Counts,
     unique_items: bool,
@@ -80,12 +92,23 @@ struct Subschema {
     room_if_absent: OnceLock<Vec<usize>>,
     required: Vec<String>,
     additional: Option<Id>,
-    /// `$ref`, and an `allOf` of one.
+    /// `patternProperties`.
+    patterned: Vec<(pattern::Pattern, Id)>,
+    /// `propertyNames`.
+    keys: Option<Id>,
+    /// Pydantic describes the keys of `dict[IntEnum, X]` as the numbers that they spell.
+    has_numbers_for_keys: bool,
+    property_count: Counts,
+    /// `$ref` and `allOf`.
     also: Vec<Id>,
+    /// Whether its `allOf` has several parts, so that no one of them gives its type.
+    is_intersection: bool,
     any_of: Vec<Id>,
     one_of: Vec<Id>,
     /// For Pydantic's decimals: the number branch, whose bounds hold for the string form too.
     decimal: Option<Id>,
+    /// If that might be `float | str` instead.
+    usage: Option<Usage>,
 }
 
 #[derive(Debug)]
@@ -117,6 +140,12 @@ impl Allowed {
 struct Counts {
     min: usize,
     max: Option<usize>,
+}
+
+impl Counts {
+    fn is_any(self) -> bool {
+        self.min == 0 && self.max.is_none()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,7 +186,7 @@ impl SchemaFile {
     }
 
     pub fn check_in(language: Language, name: &str, document: &Node, report: &mut Diagnostics) -> Option<Arc<Self>> {
-        let schema = Schema { language, ..Schema::check(document, report)? };
+        let schema = Schema::check_in(language, document, report)?;
         let (root, shapes) = shapes::of(&schema, name, language, report)?;
         Some(Arc::new(Self { name: name.to_owned(), text: document.to_json(), schema, root, shapes }))
     }

@@ -4,34 +4,45 @@ use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
 
+use super::format::moments;
 use super::pattern::Pattern;
-use super::{Allowed, Format, Id, JsonType, Schema, Subschema, keywords};
+use super::{Allowed, Format, Id, JsonType, Schema, Subschema, bound, keywords};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use crate::document::{Content, Entry, Node};
 use crate::domain::Cut;
+use crate::language::{Language, Meaning};
 use crate::{Decimal, json, limits, number, text};
 
 impl Schema {
     pub fn check(document: &Node, report: &mut Diagnostics) -> Option<Self> {
+        Self::check_in(Language::CURRENT, document, report)
+    }
+
+    pub(super) fn check_in(language: Language, document: &Node, report: &mut Diagnostics) -> Option<Self> {
         let before = report.count();
-        let schema =
-            Self { subschemas: Vec::new(), by_pointer: HashMap::new(), language: crate::language::Language::CURRENT };
-        let mut parser = Parser { schema, references: Vec::new(), report };
+        let schema = Self { subschemas: Vec::new(), by_pointer: HashMap::new(), language };
+        let mut parser = Parser { schema, references: Vec::new(), is_in_key: false, report };
         parser.subschema(document, String::new());
         parser.link();
-        let Parser { mut schema, references, report } = parser;
-        let mut extents = vec![None; schema.subschemas.len()];
-        for id in (0..schema.subschemas.len()).map(Id) {
-            if let Err((at, excess)) = schema.extent(id, 0, &mut extents) {
-                let reference = references.iter().find(|reference| Some(reference.from) == at).or(references.first());
-                report.push(excess.diagnostic(reference.map_or(document.span, |reference| reference.span)));
-                return None;
-            }
+        let Parser { mut schema, references, report, .. } = parser;
+        if let Err((at, excess)) = schema.measure() {
+            let reference = references.iter().find(|reference| Some(reference.from) == at).or(references.first());
+            report.push(excess.diagnostic(reference.map_or(document.span, |reference| reference.span)));
+            return None;
         }
         for index in 0..schema.subschemas.len() {
-            schema.subschemas[index].decimal = schema.decimal_branch(Id(index));
+            let key_types = schema.subschemas[index].keys.map(|keys| schema.types(keys));
+            schema.subschemas[index].has_numbers_for_keys =
+                key_types.is_some_and(|types| types.contains(&JsonType::Integer) && !types.contains(&JsonType::String));
         }
+        schema.find_decimals();
+        schema.declare_keys();
         (report.count() == before).then_some(schema)
+    }
+
+    pub(super) fn measure(&self) -> Result<(), (Option<Id>, Excess)> {
+        let mut extents = vec![None; self.subschemas.len()];
+        (0..self.subschemas.len()).try_for_each(|index| self.extent(Id(index), 0, &mut extents).map(|_| ()))
     }
 
     /// The size and height of a subschema with every `$ref` followed. A failure names the
@@ -46,6 +57,7 @@ impl Schema {
         let own = &self[id];
         let blame = |(at, excess): (Option<Id>, Excess)| (at.or((!own.also.is_empty()).then_some(id)), excess);
         let members = own.properties.iter().map(|(_, id)| id).chain(&own.items).chain(&own.additional);
+        let members = members.chain(&own.prefix).chain(own.patterned.iter().map(|(_, id)| id)).chain(&own.keys);
         let mut total = Extent { size: 1, height: 1 };
         for &child in members.chain(&own.also).chain(&own.any_of).chain(&own.one_of) {
             let extent = self.extent(child, depth + 1, known).map_err(blame)?;
@@ -57,17 +69,6 @@ impl Schema {
         known[id.0] = Some(total);
         Ok(total)
     }
-
-    /// The number branch of `anyOf: [number, string]`, which may also allow null.
-    fn decimal_branch(&self, id: Id) -> Option<Id> {
-        let is = |id: Id, ty: JsonType| self[id].types.as_deref() == Some(&[ty]);
-        let branches: Vec<Id> = self[id].any_of.iter().copied().filter(|&branch| !is(branch, JsonType::Null)).collect();
-        let is_digits = |id: Id| is(id, JsonType::String) && self[id].allowed.is_empty() && self[id].format.is_none();
-        match branches[..] {
-            [number, digits] if is(number, JsonType::Number) && is_digits(digits) => Some(number),
-            _ => None,
-        }
-    }
 }
 
 /// A size of zero marks a subschema that is being measured.
@@ -77,7 +78,7 @@ struct Extent {
     height: usize,
 }
 
-enum Excess {
+pub(super) enum Excess {
     Circle,
     Size,
 }
@@ -112,6 +113,8 @@ struct Reference {
 struct Parser<'a> {
     schema: Schema,
     references: Vec<Reference>,
+    /// Inside `propertyNames`, where every value is a string.
+    is_in_key: bool,
     report: &'a mut Diagnostics,
 }
 
@@ -125,12 +128,16 @@ impl Parser<'_> {
             (Some(flag @ ("true" | "false")), _) => own.rejects_all = flag == "false",
             (_, Ok(entries)) => {
                 for entry in entries {
-                    let read = self.keyword(id, &mut own, entry);
+                    let read = self.keyword(id, &mut own, entry, node);
                     self.report.keep(read);
                 }
-                if let Some(format) = node.get("format").filter(|_| own.format.is_some() && !states_type(node)) {
+                let is_untyped = own.format.is_some() && !states_type(node) && !self.is_in_key;
+                if let Some(format) = node.get("format").filter(|_| is_untyped) {
                     let message = "`format` has no `type` beside it, so it would let any other type through";
                     self.report.add(Code::UnsupportedKeyword, format.span, message, "add `\"type\": \"string\"`");
+                }
+                if self.schema.language.has(Meaning::LibraryTypes) {
+                    self.read_local_time(&mut own);
                 }
             }
             _ => self.report.push(node.expected("a schema", "write an object such as {\"type\": \"string\"}")),
@@ -139,7 +146,17 @@ impl Parser<'_> {
         id
     }
 
-    fn keyword(&mut self, id: Id, own: &mut Subschema, entry: &Entry) -> Result<(), Diagnostic> {
+    /// Some releases of zod write `date-time` or `time` beside the pattern of a local time. The pattern is what they check.
+    fn read_local_time(&self, own: &mut Subschema) {
+        let patterns = own.pattern.iter().chain(own.also.iter().filter_map(|&part| self.schema[part].pattern.as_ref()));
+        let mut implied = patterns.filter_map(|it| moments::of_pattern(&it.source, |text| it.matches_short(text)));
+        if let (Some(local), None | Some(Format::WithOffset(_))) = (implied.next(), own.format) {
+            own.format = Some(local);
+        }
+    }
+
+    /// `parent` is the subschema that has the entry.
+    fn keyword(&mut self, id: Id, own: &mut Subschema, entry: &Entry, parent: &Node) -> Result<(), Diagnostic> {
         let (key, node) = (&*entry.key, &entry.value);
         let pointer = own.pointer.clone() + &json::pointer_step(key);
         let higher = |low: Option<Cut>, cut| low.max(Some(cut));
@@ -153,33 +170,60 @@ impl Parser<'_> {
             "type" => own.types = Some(node.one_or_many().iter().map(json_type).collect::<Result<_, _>>()?),
             "enum" => own.allowed.push(Allowed::new(node.items()?.iter().map(canonical).collect::<Result<_, _>>()?)),
             "const" => own.allowed.push(Allowed::new(vec![canonical(node)?])),
-            "minimum" => own.low = higher(own.low, Cut::before(decimal(node)?)),
-            "exclusiveMinimum" => own.low = higher(own.low, Cut::after(decimal(node)?)),
-            "maximum" => own.high = lower(own.high, Cut::after(decimal(node)?)),
-            "exclusiveMaximum" => own.high = lower(own.high, Cut::before(decimal(node)?)),
+            // Pydantic writes a bound by its own name where it follows a validator, or is on a union.
+            "minimum" | "ge" => own.low = higher(own.low, bound::cut(node, Cut::before)?),
+            "exclusiveMinimum" | "gt" => own.low = higher(own.low, bound::cut(node, Cut::after)?),
+            "maximum" | "le" => own.high = lower(own.high, bound::cut(node, Cut::after)?),
+            "exclusiveMaximum" | "lt" => own.high = lower(own.high, bound::cut(node, Cut::before)?),
             "multipleOf" if decimal(node)? > Decimal::ZERO => own.multiple_of = Some(decimal(node)?),
             "multipleOf" => return Err(node.expected("a number above zero", "write a step such as 0.01")),
             "minLength" => own.length.min = count(node)?,
             "maxLength" => own.length.max = Some(count(node)?),
             "minItems" => own.item_count.min = count(node)?,
             "maxItems" => own.item_count.max = Some(count(node)?),
+            "minProperties" => own.property_count.min = count(node)?,
+            "maxProperties" => own.property_count.max = Some(count(node)?),
             "uniqueItems" => own.unique_items = node.boolean()?,
-            "pattern" => own.pattern = Some(Pattern::check(node)?),
-            "format" => own.format = Some(Format::check(node)?),
+            "pattern" => own.pattern = Some(Pattern::new(node.text()?, node.span)?),
+            "format" => {
+                own.format = Format::check(node, has_pattern(parent))?;
+                own.has_format = true;
+            }
             "required" => {
                 own.required =
                     node.items()?.iter().map(|name| name.text().map(str::to_owned)).collect::<Result<_, _>>()?
             }
+            "prefixItems" => own.prefix = self.numbered(node.items()?, &pointer),
             "items" if node.items().is_err() => own.items = Some(self.subschema(node, pointer)),
+            // A tuple in draft 7.
+            "items" if parent.get("prefixItems").is_none() => own.prefix = self.numbered(node.items()?, &pointer),
+            "additionalItems" if parent.get("items").is_some_and(|items| items.items().is_ok()) => {
+                own.items = Some(self.subschema(node, pointer));
+            }
+            "patternProperties" => {
+                for (entry, (_, values)) in node.entries()?.iter().zip(self.named(node, &pointer)?) {
+                    own.patterned.push((Pattern::new(&entry.key, entry.key_span)?, values));
+                }
+            }
             "additionalProperties" => own.additional = Some(self.subschema(node, pointer)),
             "properties" => own.properties = self.named(node, &pointer)?,
             "$defs" | "definitions" => _ = self.named(node, &pointer)?,
-            "allOf" if node.items()?.len() == 1 => own.also.extend(self.branches(node, &pointer)?),
+            "allOf" => {
+                own.is_intersection = node.items()?.len() > 1;
+                own.also.extend(self.branches(node, &pointer)?);
+            }
+            // zod's `never`.
+            "not" if matches!(&*node.to_json(), "{}" | "true") => own.rejects_all = true,
             "anyOf" => own.any_of = self.branches(node, &pointer)?,
             "oneOf" => own.one_of = self.branches(node, &pointer)?,
             "$ref" => self.references.push(Reference { from: id, target: node.text()?.to_owned(), span: node.span }),
             // zod writes this for every record, and every key is a string.
             "propertyNames" if node.to_json() == r#"{"type":"string"}"# => {}
+            "propertyNames" => {
+                let was_in_key = std::mem::replace(&mut self.is_in_key, true);
+                own.keys = Some(self.subschema(node, pointer));
+                self.is_in_key = was_in_key;
+            }
             _ if keywords::is_annotation(key) => {}
             _ => return Err(keywords::refuse(entry)),
         }
@@ -199,12 +243,12 @@ impl Parser<'_> {
     fn branches(&mut self, node: &Node, pointer: &str) -> Result<Vec<Id>, Diagnostic> {
         match node.items()? {
             [] => Err(node.expected("at least one schema", "add a branch, or remove the keyword")),
-            items => Ok(items
-                .iter()
-                .enumerate()
-                .map(|(index, item)| self.subschema(item, format!("{pointer}/{index}")))
-                .collect()),
+            items => Ok(self.numbered(items, pointer)),
         }
+    }
+
+    fn numbered(&mut self, items: &[Node], pointer: &str) -> Vec<Id> {
+        items.iter().enumerate().map(|(index, item)| self.subschema(item, format!("{pointer}/{index}"))).collect()
     }
 
     fn link(&mut self) {
@@ -239,6 +283,11 @@ impl Parser<'_> {
 
 fn states_type(node: &Node) -> bool {
     ["type", "anyOf", "$ref", "enum", "const"].iter().any(|key| node.get(key).is_some())
+}
+
+fn has_pattern(node: &Node) -> bool {
+    let parts = node.get("allOf").and_then(|parts| parts.items().ok()).unwrap_or_default();
+    parts.iter().chain([node]).any(|part| part.get("pattern").is_some())
 }
 
 fn json_type(node: &Node) -> Result<JsonType, Diagnostic> {

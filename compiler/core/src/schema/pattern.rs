@@ -7,8 +7,7 @@ use fancy_regex::{Regex, RegexBuilder};
 
 use crate::automaton::Automaton;
 use crate::budget::Budget;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::document::Node;
+use crate::diagnostic::{Code, Diagnostic, Span};
 
 /// The library gives up after this many, on the few patterns that have no automaton.
 const BACKTRACKS: usize = 1_000_000;
@@ -23,16 +22,10 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub fn check(node: &Node) -> Result<Self, Diagnostic> {
-        let source = node.text()?;
+    pub fn new(source: &str, span: Span) -> Result<Self, Diagnostic> {
         let regex = regex(source).map_err(|why| {
             let help = "write an ECMA-262 regular expression, with each backslash doubled for JSON";
-            Diagnostic::new(
-                Code::UnsupportedKeyword,
-                node.span,
-                format!("this `pattern` cannot be enforced: {why}"),
-                help,
-            )
+            Diagnostic::new(Code::UnsupportedKeyword, span, format!("this `pattern` cannot be enforced: {why}"), help)
         })?;
         let automaton = if may_look_around(&regex) { Automaton::new(regex.as_str()) } else { None };
         Ok(Self { source: source.to_owned(), regex, automaton: automaton.filter(Automaton::looks_around) })
@@ -47,6 +40,16 @@ impl Pattern {
     /// Whether matching it may spend steps.
     pub fn is_counted(&self) -> bool {
         may_look_around(&self.regex)
+    }
+
+    /// Of a text of Spine's own, which needs no budget.
+    pub fn matches_short(&self, text: &str) -> bool {
+        self.regex.is_match(text).unwrap_or(false)
+    }
+
+    /// Whether it names digits, or takes one.
+    pub fn may_be_of_numbers(&self) -> bool {
+        self.source.contains(r"\d") || self.source.contains("-9") || self.matches_short("1")
     }
 
     /// `None` if it takes too many steps.

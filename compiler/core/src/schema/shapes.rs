@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::defaults::Defaults;
-use super::{Format, Id, JsonType, Schema, Subschema};
+use super::{Format, Id, JsonType, Schema, Subschema, joins};
 use crate::diagnostic::Diagnostics;
 use crate::domain::{Interval, Ordered, Set};
 use crate::json::{self, Json};
 use crate::language::{Language, Meaning};
 use crate::shape::{Enum, Field, Form, List, Naming, Object, Scalar, Shape, Union};
-use crate::temporal::Clock;
 use crate::value::Value;
 use crate::{date, text};
 
@@ -81,7 +80,7 @@ impl Schema {
         Some(values)
     }
 
-    fn words(&self, id: Id) -> Option<Vec<Arc<str>>> {
+    pub(super) fn words(&self, id: Id) -> Option<Vec<Arc<str>>> {
         let words = self.listed(id)?.into_iter().map(|value| with_json(value, |json| json.as_str().map(Arc::from)));
         words.collect::<Option<Vec<_>>>().filter(|words| !words.is_empty())
     }
@@ -127,8 +126,11 @@ impl Typer<'_> {
         let name = definition_name(own).unwrap_or(name);
         let parts = schema.parts(id);
         let narrows_words = parts.get(1).is_some_and(|&target| schema.words(target) != schema.words(id));
-        let adds_to_type =
-            own.types.is_some() || !own.properties.is_empty() || !own.required.is_empty() || narrows_words;
+        let adds_to_type = own.types.is_some()
+            || own.is_intersection
+            || !own.properties.is_empty()
+            || !own.required.is_empty()
+            || narrows_words;
         let form = match parts.get(1).filter(|_| !adds_to_type).map(|&target| self.shape(target, name).form) {
             // A `$ref` or a nullable union shares the type that it points at.
             Some(named @ (Form::Object(_) | Form::Union(_) | Form::Scalar(Scalar::Enum(_), _))) => named,
@@ -179,27 +181,50 @@ impl Typer<'_> {
             [JsonType::Integer, JsonType::Number] => (Scalar::Number, bounded(Ordered::numbers(), all())),
             [JsonType::String] => {
                 let scalar = all().find_map(|part| part.format?.scalar()).unwrap_or(Scalar::String);
-                let has_offset = all().any(|part| matches!(part.format, Some(Format::WithOffset(_))));
-                let set = scalar.full_set().on_clock(has_offset.then_some(Clock::Offset));
+                let set = scalar.full_set().on_clock(all().find_map(|part| part.format?.clock()));
                 return Some(Form::Scalar(scalar, set));
             }
             [JsonType::Array] => {
-                let item =
-                    all().find_map(|part| part.items).map(|items| self.shape(items, &format!("{} item", naming.name)));
-                let (min, max) =
-                    (all().map(|part| part.item_count.min).max()?, all().filter_map(|part| part.item_count.max).min());
-                return Some(Form::List(Arc::new(List { item: item.unwrap_or(Shape::new(Form::Opaque)), min, max })));
+                let list = Form::List(Arc::new(self.list(parts, &format!("{} item", naming.name))));
+                if all().any(|part| part.is_intersection) {
+                    self.report.keep(schema.refuse_lost_defaults(id, &Shape::new(list.clone())));
+                }
+                return Some(list);
             }
             [JsonType::Object] if all().any(|part| !part.properties.is_empty()) => {
                 return Some(Form::Object(self.object(parts, naming)));
             }
-            _ => return None,
+            _ => return schema.plain_union(parts).filter(|_| self.language.has(Meaning::LibraryTypes)),
         };
         Some(Form::Scalar(scalar, listed.map_or(set.clone(), |values| set.only(&values))))
     }
 
+    /// A tuple is a list of whatever type its places share.
+    fn list(&mut self, parts: &[Id], item_name: &str) -> List {
+        let schema = self.schema;
+        let all = || parts.iter().map(|&part| &schema[part]);
+        let is_closed =
+            |part: &&Subschema| !part.prefix.is_empty() && part.items.is_some_and(|it| schema[it].rejects_all);
+        let min = all().map(|part| part.item_count.min).max().unwrap_or(0);
+        let closed_at = all().filter(is_closed).map(|part| part.prefix.len());
+        let max = all().filter_map(|part| part.item_count.max).chain(closed_at).min();
+        // The subschemas of which each item has one, if every item has.
+        let places = all().find_map(|part| match max {
+            Some(max) if !part.prefix.is_empty() && max <= part.prefix.len() => Some(part.prefix.clone()),
+            _ => Some([&part.prefix[..], &[part.items?]].concat()),
+        });
+        let shapes: Vec<Shape> = places.into_iter().flatten().map(|place| self.shape(place, item_name)).collect();
+        let mut shapes = shapes.into_iter();
+        let item = shapes.next().and_then(|first| shapes.try_fold(first, joins::shapes));
+        List { item: item.unwrap_or(Shape::new(Form::Opaque)), min, max }
+    }
+
     fn object(&mut self, parts: &[Id], naming: Naming) -> Arc<Object> {
         let schema = self.schema;
+        // The values of a map share one type, which would otherwise be named for the first key.
+        for values in parts.iter().filter_map(|&part| schema[part].keys.and(schema[part].additional)) {
+            self.shape(values, &format!("{} value", naming.name));
+        }
         let (mut names, mut declarations) = (Vec::new(), HashMap::<&str, Vec<Id>>::new());
         for (name, id) in parts.iter().flat_map(|&part| &schema[part].properties) {
             if !declarations.contains_key(name.as_str()) {
@@ -207,13 +232,18 @@ impl Typer<'_> {
             }
             declarations.entry(name).or_default().push(*id);
         }
+        let mut usages = Vec::new();
+        for (place, name) in names.iter().enumerate() {
+            let own = declarations[name.as_str()].iter().flat_map(|&id| schema.usages(id));
+            usages.extend(own.map(|usage| (place, usage)));
+        }
         let fields = names.into_iter().map(|name| {
             let is_required = parts.iter().any(|&part| schema[part].required.contains(name));
             self.field(&naming.name, name, &declarations[name.as_str()], is_required)
         });
         let fields = fields.collect();
         let ignores_typos = !self.language.has(Meaning::TyposUnderSchemas);
-        Arc::new(Object { naming, ignores_typos, ..Object::new("", fields) })
+        Arc::new(Object { naming, ignores_typos, usages, ..Object::new("", fields) })
     }
 
     fn field(&mut self, parent: &str, name: &str, declarations: &[Id], is_required: bool) -> Field {
@@ -252,7 +282,7 @@ impl Typer<'_> {
     }
 }
 
-fn bounded<'a>(all: Ordered, parts: impl IntoIterator<Item = &'a Subschema>) -> Set {
+pub(super) fn bounded<'a>(all: Ordered, parts: impl IntoIterator<Item = &'a Subschema>) -> Set {
     parts.into_iter().fold(Set::Ordered(all), |set, part| {
         let bounds =
             Interval { low: part.low.unwrap_or(Interval::ALL.low), high: part.high.unwrap_or(Interval::ALL.high) };

@@ -131,6 +131,7 @@ impl Walk<'_> {
         let schema = self.schema;
         let all = || parts.iter().map(|&part| &schema[part]);
         self.enter(&all().filter_map(|part| part.items).collect::<Vec<_>>(), names);
+        all().flat_map(|part| &part.prefix).for_each(|&place| self.enter(&[place], names));
         if let Some((name, rest)) = names.split_first() {
             let declared = all().flat_map(|part| &part.properties).filter(|(known, _)| known == name);
             return self.enter(&declared.map(|&(_, id)| id).collect::<Vec<_>>(), rest);

@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::collections::HashSet;
 
+use super::shapes::with_json;
 use super::{Allowed, Counts, Id, JsonType, Schema, Subschema};
 use crate::budget::{Budget, VALUE};
 use crate::json::{Json, Kind};
@@ -37,6 +38,7 @@ impl Schema {
             return faults.refuse(json, why);
         }
         faults.steps += validator.steps();
+        faults.note_valid(json);
         Some(())
     }
 
@@ -131,8 +133,11 @@ impl<'a> Validator<'a> {
         if own.item_count.check(|| json.items().count(), "items", json, faults) == Length::TooLong {
             return;
         }
+        for (&place, item) in own.prefix.iter().zip(json.items()) {
+            self.holds(place, item, faults);
+        }
         if let Some(items) = own.items {
-            json.items().for_each(|item| _ = self.holds(items, item, faults));
+            json.items().skip(own.prefix.len()).for_each(|item| _ = self.holds(items, item, faults));
         }
         if own.unique_items {
             let mut seen = HashSet::new();
@@ -145,6 +150,11 @@ impl<'a> Validator<'a> {
     #[inline(never)]
     fn object(&self, own: &Subschema, json: Json<'_>, faults: &mut Faults) {
         let before = faults.count();
+        // More keys may yet come, to facts that are still being gathered.
+        let count = if faults.is_lenient() { Counts { min: 0, ..own.property_count } } else { own.property_count };
+        if count.check(|| json.members().count(), "properties", json, faults) == Length::TooLong {
+            return;
+        }
         let room = self.schema.room_if_absent(own);
         let mut absent: usize = room.iter().sum();
         let (mut given, mut required_seen) = (0, 0);
@@ -153,7 +163,11 @@ impl<'a> Validator<'a> {
             required_seen += usize::from(place_of(&name, given, &own.required, |required| required).is_some());
             let property = place_of(&name, given, &own.properties, |(known, _)| known);
             given += 1;
-            match (property, own.additional) {
+            if let Some(keys) = own.keys {
+                self.key(keys, own.has_numbers_for_keys, key, faults);
+            }
+            let is_patterned = !own.patterned.is_empty() && self.patterned(own, key, value, faults);
+            match (property, own.additional.filter(|_| !is_patterned)) {
                 (Some(place), _) => {
                     absent = absent.saturating_sub(room[place]);
                     self.holds(own.properties[place].1, value, faults);
@@ -178,6 +192,34 @@ impl<'a> Validator<'a> {
             self.absent.set(self.absent.get() + absent);
             self.sparse.set(self.sparse.get() + absent.saturating_sub(given * limits::ABSENT_FOR_A_GIVEN));
         }
+    }
+
+    fn key(&self, keys: Id, is_number: bool, key: Json<'_>, faults: &mut Faults) {
+        if !is_number {
+            self.holds(keys, key, faults);
+            return;
+        }
+        let text = key.string();
+        let is_allowed = |number: Json<'_>| Some(self.holds(keys, number, &mut faults.for_branch()));
+        if !number::is_json(&text) || with_json(&text, is_allowed) != Some(true) {
+            faults.add(key, || format!("the key {} is not one of the allowed numbers", text::clip(key.source())));
+        }
+    }
+
+    /// Holds a value to the subschema of each pattern that its key matches, and says whether there was one.
+    fn patterned(&self, own: &Subschema, key: Json<'_>, value: Json<'_>, faults: &mut Faults) -> bool {
+        let (name, mut is_matched) = (key.string(), false);
+        for (pattern, values) in &own.patterned {
+            match pattern.matches(&name, || self.budget()) {
+                Some(true) => {
+                    is_matched = true;
+                    self.holds(*values, value, faults);
+                }
+                Some(false) => {}
+                None => faults.add(key, || too_many_steps("key")),
+            }
+        }
+        is_matched
     }
 
     #[inline(never)]
@@ -245,7 +287,7 @@ impl JsonType {
 }
 
 impl Subschema {
-    fn constrains_numbers(&self) -> bool {
+    pub(super) fn constrains_numbers(&self) -> bool {
         let is_integer = self.types.as_ref().is_some_and(|types| types.contains(&JsonType::Integer));
         self.low.is_some() || self.high.is_some() || self.multiple_of.is_some() || is_integer
     }
@@ -282,7 +324,8 @@ impl Subschema {
         }
         if let Some(format) = self.format.filter(|format| !format.accepts(&text)) {
             faults.add(json, || {
-                format!("{} is not a valid {}, such as \"{}\"", json.describe(), format.name(), format.example())
+                let (name, example, advice) = (format.name(), format.example(), format.advice(&text));
+                format!("{} is not a valid {name}, such as \"{example}\"{advice}", json.describe())
             });
         }
     }
@@ -305,7 +348,7 @@ enum Length {
 
 impl Counts {
     fn check(self, count: impl FnOnce() -> usize, unit: &str, json: Json<'_>, faults: &mut Faults) -> Length {
-        if self.min == 0 && self.max.is_none() {
+        if self.is_any() {
             return Length::Bounded;
         }
         let count = count();

@@ -179,6 +179,7 @@ impl Typing {
         Some(Self::Known(match (keys.get("schema"), stated.as_deref(), keys.get("items")) {
             (Some(target), ..) => {
                 let (file, pointer) = pointed_at(target, reader.files, report)?;
+                file.note_read(pointer);
                 let Some(Shape { form, .. }) = file.shape_at(pointer).cloned() else {
                     let help = text::suggest(pointer, file.shapes.iter().map(|(pointer, _)| pointer.as_str()));
                     report.add(

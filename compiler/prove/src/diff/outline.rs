@@ -218,7 +218,7 @@ fn accepts(shape: &Shape, counts: Counts) -> Vec<String> {
 /// A schema with just the keywords that count, and without the order of its lists of names and values.
 fn keywords(schema: &str, counts: Counts) -> String {
     fn write(json: Json<'_>, under: &str, counts: Counts, out: &mut String) {
-        let holds_names = ["properties", "$defs", "definitions"].contains(&under);
+        let holds_names = ["properties", "patternProperties", "$defs", "definitions"].contains(&under);
         match json.kind() {
             _ if under == "const" || under == "default" => json.write_canonical(out),
             Kind::Array if under == "enum" || under == "required" => {

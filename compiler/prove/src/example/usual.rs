@@ -4,7 +4,7 @@ use spine_core::domain::{Interval, Ordered, Set};
 use spine_core::shape::{Form, Object, Shape};
 use spine_core::temporal::{DAY, Unit};
 use spine_core::value::Value;
-use spine_core::{Date, Decimal, date};
+use spine_core::{Date, Decimal, date, read};
 
 use super::Spot;
 
@@ -20,11 +20,26 @@ pub fn present(shape: &Shape, spot: &Spot) -> Value {
     match shape.inner() {
         Form::Scalar(_, set) => single(set, &spot),
         Form::List(list) if list.min == 0 => Value::list(Vec::new()),
-        Form::List(list) => Value::list(vec![value(&list.item, &spot); list.min.min(LONGEST_LIST)]),
+        Form::List(list) => {
+            let repeated = || Value::list(vec![value(&list.item, &spot); list.min.min(LONGEST_LIST)]);
+            let may_be_tuple = spot.file.as_ref().is_some_and(|file| file.has_tuples());
+            may_be_tuple.then(|| of_schema(shape, &spot)).flatten().unwrap_or_else(repeated)
+        }
         Form::Object(object) => Value::Object(fields(object, &spot)),
         Form::Union(union) => Value::Variant(0, fields(&union.variants[0], &spot).into()),
-        Form::Checked(_) | Form::Opaque => Value::Opaque("{}".into()),
+        Form::Checked(_) | Form::Opaque => of_schema(shape, &spot).unwrap_or(Value::Opaque("{}".into())),
     }
+}
+
+/// For a value whose shape does not say what is valid.
+fn of_schema(shape: &Shape, spot: &Spot) -> Option<Value> {
+    let names: Vec<&str> = spot.names.iter().map(String::as_str).collect();
+    let example = spot.file.as_ref()?.example(&names)?;
+    // An item has the names of its list, whose example will not do for it.
+    if example.starts_with('[') && !matches!(shape.inner(), Form::List(_)) {
+        return None;
+    }
+    read::from_bytes(example.as_bytes(), |json, faults| shape.read(json, faults)).ok()
 }
 
 pub fn fields(object: &Object, spot: &Spot) -> Vec<Value> {

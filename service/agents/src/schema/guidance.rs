@@ -22,7 +22,7 @@ pub fn write(schema: Json<'_>, moved_to: &str, out: &mut String) {
                 Some(pointer) => object.string(&key, &format!("#{moved_to}{pointer}")),
                 None => object.raw(&key, value.source()),
             },
-            "properties" | "$defs" | "definitions" => {
+            "properties" | "patternProperties" | "$defs" | "definitions" => {
                 let named = value.members().map(|(name, schema)| (name.string(), schema));
                 json::write_object(named, object.key(&key), write);
             }

@@ -29,9 +29,14 @@ fn subschema(schema: Json<'_>, base: &str, out: &mut String) {
             // Spine neither checks nor enforces these, so they may point anywhere.
             "discriminator" | "contentSchema" => {}
             "$ref" => object.string(&key, &rebased(&value.string(), base)),
-            "items" | "additionalProperties" => inner(value, object.key(&key)),
-            "allOf" | "anyOf" | "oneOf" => json::write_array(value.items(), object.key(&key), inner),
-            "properties" | "$defs" | "definitions" => {
+            // A tuple in draft 7, as OpenAPI's draft has it.
+            "items" if value.kind() == Kind::Array => {
+                json::write_array(value.items(), object.key("prefixItems"), inner)
+            }
+            "additionalItems" => inner(value, object.key("items")),
+            "items" | "additionalProperties" | "propertyNames" => inner(value, object.key(&key)),
+            "allOf" | "anyOf" | "oneOf" | "prefixItems" => json::write_array(value.items(), object.key(&key), inner),
+            "properties" | "patternProperties" | "$defs" | "definitions" => {
                 let named = value.members().map(|(name, schema)| (name.string(), schema));
                 json::write_object(named, object.key(&key), inner);
             }
