@@ -22,7 +22,7 @@ fn table(schema: &str, expression: &str) -> Result<Arc<Table>, String> {
 }
 
 fn facts(value: &str) -> String {
-    format!(r#"{{"m": {{"v": {value}}}}}"#)
+    format!(r#"{{"m": {{"n": 1, "v": {value}}}}}"#)
 }
 
 /// How many values there are, and those on which Spine differs.
@@ -33,7 +33,7 @@ fn differences(cases: &str) -> (usize, Vec<String>) {
         let get = |key: &str| tape.root().get(key).unwrap();
         let name = format!("{} ({})", get("type").string(), get("mode").string());
         // Only reading it tells a decimal from `float | str`.
-        let expression = if name.contains("Decimal") { "m.v = null" } else { "1" };
+        let expression = if name.contains("Decimal") { "m.v = null" } else { "m.n" };
         let table = table(get("schema").source(), expression).unwrap_or_else(|why| panic!("{name}: {why}"));
         for (verdict, is_valid) in [("accepted", true), ("refused", false)] {
             for value in get(verdict).items().map(Json::source) {
@@ -47,18 +47,22 @@ fn differences(cases: &str) -> (usize, Vec<String>) {
     (count, found)
 }
 
+fn assert_differences(library: &str, cases: &str) {
+    let (count, found) = differences(cases);
+    assert!(count > 700, "{count}");
+    insta::with_settings!({snapshot_path => "../libraries", prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(library, format!("Of {count} values, Spine differs on these:\n{}", found.join("\n")));
+    });
+}
+
 #[test]
 fn pydantic_differs_only_where_its_schema_does_not_say_what_it_checks() {
-    let (count, found) = differences(include_str!("../libraries/pydantic.jsonl"));
-    assert!(count > 700, "{count}");
-    insta::assert_snapshot!(found.join("\n"));
+    assert_differences("pydantic", include_str!("../libraries/pydantic.jsonl"));
 }
 
 #[test]
 fn zod_differs_only_where_its_schema_does_not_say_what_it_checks() {
-    let (count, found) = differences(include_str!("../libraries/zod.jsonl"));
-    assert!(count > 700, "{count}");
-    insta::assert_snapshot!(found.join("\n"));
+    assert_differences("zod", include_str!("../libraries/zod.jsonl"));
 }
 
 #[test]

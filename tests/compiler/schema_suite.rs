@@ -69,7 +69,7 @@ fn each_group(folder: &str, mut run: impl FnMut(&str, Json<'_>, Json<'_>)) {
 fn every_schema_is_refused_by_keyword_or_agrees() {
     let mut tally = Tally::default();
     each_group("", |name, schema, tests| tally.run(name, schema, tests.items()));
-    assert_eq!(tally.finish(), Counts { refused: 248, unfit_defaults: 1, agreed: 134, tests: 496 });
+    assert_eq!(tally.finish(), Counts { refused: 200, unfit_defaults: 1, agreed: 182, tests: 678 });
 }
 
 #[test]

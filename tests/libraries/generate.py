@@ -3,11 +3,13 @@
     pip install pydantic email-validator && npm install zod
     NODE_PATH=node_modules python generate.py
 
-It writes the .jsonl files beside itself, which the Rust tests hold Spine to.
+It writes the .jsonl files beside itself, which the Rust tests hold Spine to. Each type is the field `v` of an object.
+A table can read the number `n` beside it, and so validate `v` without reading it.
 """
 
 import importlib
 import json
+import re
 import subprocess
 import sys
 from datetime import timedelta
@@ -42,11 +44,14 @@ CODES = (
     '  "d41d8cd98f00b204e9800998ecf8427e"  "47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU"'
 )
 
+# Where the names in these types come from.
+MODULES = ["typing", "datetime", "decimal", "enum", "fractions", "ipaddress", "pathlib", "uuid", "zoneinfo", "pydantic"]
 PYDANTIC = [
     (NUMBERS, "PositiveFloat; NonPositiveFloat; int | float; Annotated[int | float, Field(ge=0)]"),
     (NUMBERS, "Annotated[float, Field(gt=1e-300, le=1e300)]; Annotated[float, Field(lt=-5e-324)]"),
     (NUMBERS, "Annotated[float, Field(ge=1e300)]; Annotated[float, AfterValidator(float), Field(gt=0)]"),
     ('0  6  -1  1.5  "a"', "Annotated[int, Field(le=2**200, multiple_of=3)]; PositiveInt"),
+    ('0  6  -1  1.5  "a"', "Annotated[int, AfterValidator(int), Field(multiple_of=3)]"),
     ('1.5  "1.5"  "-1"  "n/a"  null', "Decimal; Annotated[Decimal, Field(ge=0)]; Decimal | None"),
     (MIXED, "StrictFloat | str; StrictFloat | str | None; StrictInt | str; Literal[0, 'n/a', None]; JsonValue; Any"),
     (TEXTS, "Literal['a'] | constr(min_length=3); constr(pattern='^a', max_length=2); Path; SecretStr; bytes"),
@@ -111,9 +116,9 @@ ZOD = [
 ZOD_SCRIPT = """
 const {z} = require('zod');
 const judge = ([source, values]) => {
-  const type = z.object({v: eval(source)});
+  const type = z.object({n: z.number(), v: eval(source)});
   const schemas = [{io: 'input'}, {io: 'output'}, {target: 'draft-7'}].map(mode => z.toJSONSchema(type, mode));
-  return [schemas, values.map(v => type.safeParse({v}).success)];
+  return [schemas, values.map(v => type.safeParse({n: 1, v}).success)];
 };
 console.log(JSON.stringify(JSON.parse(require('fs').readFileSync(0, 'utf8')).map(judge)));
 """
@@ -139,16 +144,17 @@ def case(source: str, mode: str, schema: Any, judged: list[tuple[Any, bool]]) ->
 
 def pydantic_cases() -> list[dict[str, Any]]:
     pydantic = importlib.import_module("pydantic")
+    words = set(re.findall(r"\w+", " ".join(sources for _, sources in PYDANTIC)))
     names: dict[str, Any] = {}
-    for module in "typing datetime decimal enum fractions ipaddress pathlib uuid zoneinfo pydantic".split():
-        exec(f"from {module} import *", names)
+    for module in map(importlib.import_module, MODULES):
+        names |= {name: getattr(module, name) for name in getattr(module, "__all__", dir(module)) if name in words}
     cases = []
     for source, values in each(PYDANTIC):
-        model = pydantic.create_model("Model", v=(eval(source, names), ...))
+        model = pydantic.create_model("Model", n=(float, ...), v=(eval(source, names), ...))
         judged, written = [], []
         for value in values:
             try:
-                instance = model.model_validate_json(json.dumps({"v": value}))
+                instance = model.model_validate_json(json.dumps({"n": 1, "v": value}))
             except pydantic.ValidationError:
                 judged.append((value, False))
             else:

@@ -74,7 +74,7 @@ pub struct Object {
     pub is_computed: bool,
     /// Whether a key that nearly matches an absent field is passed over, as schemas did in language 1.
     pub ignores_typos: bool,
-    /// By the field's place, for those that are decimals only if a policy reads them.
+    /// By the field's place, for those that have their type only if a policy reads them.
     pub usages: Vec<(usize, Usage)>,
     /// Each field's name and place, in the order of the names. No field is added once a value has this shape.
     pub sorted: OnceLock<Vec<(Arc<str>, usize)>>,

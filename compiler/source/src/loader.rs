@@ -50,8 +50,8 @@ impl Loader {
         }
     }
 
-    /// Loads some policies. If their schemas have what may be a decimal or `float | str`, it then settles each by
-    /// whether they read it, and loads them again.
+    /// Loads some policies. If their schemas have values whose type depends on [use](spine_core::schema::Usage), it
+    /// then settles each, and loads them again.
     pub(crate) fn settling<T>(
         &mut self,
         report: &mut Diagnostics,

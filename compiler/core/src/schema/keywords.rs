@@ -38,6 +38,9 @@ pub const ENFORCED: [&str; 31] = [
     "oneOf",
 ];
 
+/// They are enforced on numbers only.
+pub const PYDANTIC_BOUNDS: [&str; 5] = ["ge", "gt", "le", "lt", "multiple_of"];
+
 const ANNOTATIONS: [&str; 13] = [
     "title",
     "description",
@@ -75,6 +78,9 @@ pub fn refuse(entry: &Entry) -> Diagnostic {
         ("$schema", _) => "name draft 2020-12 or draft 7, once, at the top of the file".to_owned(),
         ("items" | "additionalItems", _) => {
             "list a tuple's places under `prefixItems`, and give `items` one schema for the rest".to_owned()
+        }
+        _ if PYDANTIC_BOUNDS.contains(&key) => {
+            "it is enforced on numbers only: remove it, and give the column that reads the value a `range`".to_owned()
         }
         (_, Some(near)) => format!("did you mean `{near}`?"),
         _ => "remove it and decide the matter in a table, or start its name with `x-` if it is only a note".to_owned(),

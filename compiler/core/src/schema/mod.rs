@@ -18,6 +18,7 @@ mod parse;
 mod pattern;
 mod shapes;
 mod spelling;
+mod usage;
 mod validate;
 
 use std::collections::{HashMap, HashSet};
@@ -31,13 +32,13 @@ use crate::language::Language;
 use crate::shape::{Form, Scalar, Shape};
 
 pub use compiled::{Check, MOST_STEPS};
-pub use decimals::Usage;
 pub use fancy_regex::Regex;
 pub use format::Format;
 pub(crate) use format::moments::parse as parse_moment;
 pub use keywords::is_annotation;
 pub use pattern::regex;
 pub use spelling::matching;
+pub use usage::Usage;
 
 /// The subschemas of one file. The root is first, and no `$ref` leads in a circle.
 #[derive(Debug)]
@@ -107,7 +108,7 @@ struct Subschema {
     one_of: Vec<Id>,
     /// For Pydantic's decimals: the number branch, whose bounds hold for the string form too.
     decimal: Option<Id>,
-    /// If that might be `float | str` instead.
+    /// If its type depends on whether a policy reads it.
     usage: Option<Usage>,
 }
 

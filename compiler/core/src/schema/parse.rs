@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 
 use super::format::moments;
 use super::pattern::Pattern;
-use super::{Allowed, Format, Id, JsonType, Schema, Subschema, bound, keywords};
+use super::{Allowed, Format, Id, JsonType, Schema, Subschema, Usage, bound, keywords};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Span};
 use crate::document::{Content, Entry, Node};
 use crate::domain::Cut;
@@ -136,8 +136,9 @@ impl Parser<'_> {
                     let message = "`format` has no `type` beside it, so it would let any other type through";
                     self.report.add(Code::UnsupportedKeyword, format.span, message, "add `\"type\": \"string\"`");
                 }
+                self.report.keep(refuse_idle_bound(&own, node));
                 if self.schema.language.has(Meaning::LibraryTypes) {
-                    self.read_local_time(&mut own);
+                    self.read_zod_patterns(&mut own);
                 }
             }
             _ => self.report.push(node.expected("a schema", "write an object such as {\"type\": \"string\"}")),
@@ -146,9 +147,13 @@ impl Parser<'_> {
         id
     }
 
-    /// Some releases of zod write `date-time` or `time` beside the pattern of a local time. The pattern is what they check.
-    fn read_local_time(&self, own: &mut Subschema) {
+    /// zod checks a time by its pattern, even in the releases that write `date-time` or `time` beside a local one.
+    fn read_zod_patterns(&self, own: &mut Subschema) {
         let patterns = own.pattern.iter().chain(own.also.iter().filter_map(|&part| self.schema[part].pattern.as_ref()));
+        if own.format == Some(Format::Duration) && patterns.clone().any(|it| it.source == moments::ZOD_DURATION) {
+            own.format = Some(Format::ExactDuration);
+            own.usage = Some(Usage::default());
+        }
         let mut implied = patterns.filter_map(|it| moments::of_pattern(&it.source, |text| it.matches_short(text)));
         if let (Some(local), None | Some(Format::WithOffset(_))) = (implied.next(), own.format) {
             own.format = Some(local);
@@ -171,12 +176,15 @@ impl Parser<'_> {
             "enum" => own.allowed.push(Allowed::new(node.items()?.iter().map(canonical).collect::<Result<_, _>>()?)),
             "const" => own.allowed.push(Allowed::new(vec![canonical(node)?])),
             // Pydantic writes a bound by its own name where it follows a validator, or is on a union.
+            "ge" | "gt" | "le" | "lt" if !node.plain().is_some_and(number::is_json) => {
+                return Err(keywords::refuse(entry));
+            }
             "minimum" | "ge" => own.low = higher(own.low, bound::cut(node, Cut::before)?),
             "exclusiveMinimum" | "gt" => own.low = higher(own.low, bound::cut(node, Cut::after)?),
             "maximum" | "le" => own.high = lower(own.high, bound::cut(node, Cut::after)?),
             "exclusiveMaximum" | "lt" => own.high = lower(own.high, bound::cut(node, Cut::before)?),
-            "multipleOf" if decimal(node)? > Decimal::ZERO => own.multiple_of = Some(decimal(node)?),
-            "multipleOf" => return Err(node.expected("a number above zero", "write a step such as 0.01")),
+            "multiple_of" if parent.get("multipleOf").is_some() => return Err(keywords::refuse(entry)),
+            "multipleOf" | "multiple_of" => own.multiple_of = Some(step(node)?),
             "minLength" => own.length.min = count(node)?,
             "maxLength" => own.length.max = Some(count(node)?),
             "minItems" => own.item_count.min = count(node)?,
@@ -285,6 +293,18 @@ fn states_type(node: &Node) -> bool {
     ["type", "anyOf", "$ref", "enum", "const"].iter().any(|key| node.get(key).is_some())
 }
 
+/// `minimum` passes over a string, as the standard says. Pydantic's `ge` beside a string is meant to hold of it.
+fn refuse_idle_bound(own: &Subschema, node: &Node) -> Result<(), Diagnostic> {
+    let is_number = |ty: &JsonType| matches!(ty, JsonType::Integer | JsonType::Number);
+    if own.types.as_ref().is_none_or(|types| types.iter().any(is_number)) {
+        return Ok(());
+    }
+    let is_bound = |entry: &&Entry| {
+        keywords::PYDANTIC_BOUNDS.contains(&&*entry.key) && entry.value.plain().is_some_and(number::is_json)
+    };
+    node.entries()?.iter().find(is_bound).map_or(Ok(()), |entry| Err(keywords::refuse(entry)))
+}
+
 fn has_pattern(node: &Node) -> bool {
     let parts = node.get("allOf").and_then(|parts| parts.items().ok()).unwrap_or_default();
     parts.iter().chain([node]).any(|part| part.get("pattern").is_some())
@@ -302,6 +322,11 @@ fn decimal(node: &Node) -> Result<Decimal, Diagnostic> {
         Some(Err(_)) => Err(node.expected("a number that fits", number::FITS)),
         None => Err(node.expected("a number", "write the bound itself, with no quotes")),
     }
+}
+
+fn step(node: &Node) -> Result<Decimal, Diagnostic> {
+    let step = Some(decimal(node)?).filter(|step| *step > Decimal::ZERO);
+    step.ok_or_else(|| node.expected("a number above zero", "write a step such as 0.01"))
 }
 
 fn count(node: &Node) -> Result<usize, Diagnostic> {

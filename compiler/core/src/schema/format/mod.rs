@@ -29,6 +29,8 @@ pub enum Format {
     Feel(Unit),
     /// ISO 8601, where years and months have fixed lengths.
     Duration,
+    /// ISO 8601, with no years or months. It follows from zod's pattern.
+    ExactDuration,
     Email,
     NamedEmail,
     Uri,
@@ -116,7 +118,8 @@ fn is_spelt_out(name: &str) -> bool {
 
 impl Format {
     fn entry(self) -> (&'static str, &'static str) {
-        let entry = NAMED.iter().find(|(_, format, _)| *format == self);
+        let named = if self == Self::ExactDuration { Self::Duration } else { self };
+        let entry = NAMED.iter().find(|(_, format, _)| *format == named);
         entry.map_or(("date-time", "2027-03-31T09:30:00"), |&(name, _, example)| (name, example))
     }
 
@@ -134,7 +137,7 @@ impl Format {
             Self::Date => Some(Scalar::Date),
             Self::WithOffset(unit) | Self::Local(unit) | Self::Feel(unit) => Some(Scalar::Temporal(unit)),
             Self::AnyDateTime => Some(Scalar::Temporal(Unit::DateTime)),
-            Self::Duration => Some(Scalar::Temporal(Unit::Duration)),
+            Self::Duration | Self::ExactDuration => Some(Scalar::Temporal(Unit::Duration)),
             _ => None,
         }
     }
@@ -172,6 +175,9 @@ impl Format {
             Self::WithOffset(unit) if unit.parse(text).is_some() => {
                 format!(": give it an offset, or make the `format` \"{}\"", Self::Local(unit).name())
             }
+            Self::ExactDuration if moments::has_months(text) => {
+                ": years and months have no fixed length, so send it in days or weeks".to_owned()
+            }
             _ => String::new(),
         }
     }
@@ -186,6 +192,7 @@ impl Format {
             Self::AnyDateTime => moments::parse(Unit::DateTime, text).is_some(),
             Self::Feel(unit) => unit.parse(text).is_some(),
             Self::Duration => moments::parse(Unit::Duration, text).is_some(),
+            Self::ExactDuration => !moments::has_months(text) && Self::Duration.accepts(text),
             Self::Email => network::is_email(text),
             Self::NamedEmail => network::is_named_email(text),
             Self::Uri => network::uri(text).is_some(),

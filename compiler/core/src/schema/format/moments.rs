@@ -17,6 +17,10 @@ const ZOD_DATE: &str = concat!(
 const ZOD_TIMES: [&str; 2] =
     [r"^(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?$", r"^(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$"];
 
+/// `z.iso.duration()`. zod gives a year or a month no length.
+pub const ZOD_DURATION: &str =
+    r"^P(?:(\d+W)|(?!.*W)(?=\d|T\d)(\d+Y)?(\d+M)?(\d+D)?(T(?=\d)(\d+H)?(\d+M)?(\d+([.,]\d+)?S)?)?)$";
+
 /// zod says that a time is local by its pattern alone. Only a pattern that takes what Spine writes gives a format.
 pub fn of_pattern(source: &str, matches: impl Fn(&str) -> bool) -> Option<Format> {
     if ZOD_TIMES.contains(&source) {
@@ -35,6 +39,12 @@ pub fn parse(unit: Unit, text: &str) -> Option<Temporal> {
             unit.parse(text).or_else(|| unit.parse(&format!("{text}:00")).filter(|time| time.offset.is_none()))
         }
     }
+}
+
+/// Whether a duration counts any years or months.
+pub fn has_months(text: &str) -> bool {
+    let days = text.split_once('T').map_or(text, |(days, _)| days);
+    days.rfind(['Y', 'M']).is_some_and(|end| days[..end].contains(|c| matches!(c, '1'..='9')))
 }
 
 /// ISO 8601, with a sign.

@@ -22,7 +22,7 @@ fn with_body(schema: &str, body: &str) -> Folder {
 
 fn evaluate(schema: &str, expression: &str, value: &Value) -> Run {
     let folder = with_body(schema, &format!("outputs: [{{name: o, expression: '{expression}'}}]"));
-    folder.pipe("eval t.dmn.yaml --input -", &json!({"m": {"v": value}}).to_string())
+    folder.pipe("eval t.dmn.yaml --input -", &json!({"m": {"n": 1, "v": value}}).to_string())
 }
 
 #[track_caller]
@@ -66,7 +66,7 @@ fn a_table_reads_what_has_one_type() {
 #[test]
 fn a_table_that_reads_what_has_no_single_type_is_refused() {
     for (ty, expression, why) in [
-        ("tuple[int, str]", "m.v[1] + 1", "untyped JSON"),
+        ("tuple[int, str]", "sum(m.v)", "untyped JSON"),
         ("StrictInt | str", "m.v + 1", "untyped JSON"),
         ("dict[str, int]", "m.v.a", "the schema gives `v` no single type"),
     ] {
@@ -76,7 +76,7 @@ fn a_table_that_reads_what_has_no_single_type_is_refused() {
 
 #[test]
 fn a_naive_date_time_is_told_its_format() {
-    let run = evaluate(&written("NaiveDatetime"), "1", &json!("2027-03-31T09:30:00"));
+    let run = evaluate(&written("NaiveDatetime"), "m.n", &json!("2027-03-31T09:30:00"));
     assert!(run.exit != 0 && format!("{run:?}").contains("date-time-local"), "{run:?}");
 }
 
@@ -86,6 +86,25 @@ fn years_are_days_only_under_the_format_that_says_so() {
     let folder = Folder::empty().table(format!("id: t\nversion: 1\n{body}"));
     let run = folder.pipe("eval t.dmn.yaml --input -", r#"{"wait": "P1Y"}"#);
     assert!(run.exit != 0 && format!("{run:?}").contains("is not a duration of days and time"), "{run:?}");
+}
+
+#[test]
+fn zods_months_are_given_no_length() {
+    let schema = written("z.iso.duration()");
+    assert_eq!(output(&evaluate(&schema, "m.n", &json!("P1Y2M"))), json!(1));
+    assert_eq!(output(&evaluate(&schema, "m.v", &json!("P0Y0M3DT1M"))), json!("P3DT1M"));
+    for months in ["P1M", "P1Y", "P0Y10M3D"] {
+        let run = evaluate(&schema, "m.v", &json!(months));
+        assert!(run.exit != 0 && format!("{run:?}").contains("years and months have no fixed length"), "{run:?}");
+    }
+}
+
+#[test]
+fn pydantics_bound_on_anything_but_a_number_is_refused() {
+    for keywords in [r#""ge": 0"#, r#""format": "date", "ge": "2020-01-01""#] {
+        let schema = format!(r#"{{"type": "object", "properties": {{"v": {{"type": "string", {keywords}}}}}}}"#);
+        evaluate(&schema, "m.n", &Value::Null).assert_fails(2, "does not enforce this use of `ge`");
+    }
 }
 
 #[test]
@@ -110,12 +129,9 @@ fn a_proof_assumes_the_bounds_that_are_enforced_and_no_others() {
 #[test]
 fn an_example_is_valid_in_the_fields_that_no_table_reads() {
     for ty in ["tuple[int, str]", "StrictFloat | str", "Annotated[dict[str, int], Field(min_length=1, max_length=2)]"] {
-        let mut schema: Value = serde_json::from_str(&written(ty)).unwrap();
-        schema["properties"]["n"] = json!({"type": "integer"});
-        schema["required"] = json!(["n", "v"]);
         let table = |limit: u8| format!("outputs: [{{name: o, expression: m.n > {limit}}}]");
         let old = std::fs::read(with_body("", &table(1)).path("t.dmn.yaml")).unwrap();
-        let run = with_body(&schema.to_string(), &table(2))
+        let run = with_body(&written(ty), &table(2))
             .with("old.dmn.yaml", old)
             .run("diff old.dmn.yaml t.dmn.yaml --format json");
         assert!(run.stdout.contains(r#""n":2"#) && run.stdout.contains(r#""v":"#), "{ty}: {run:?}");
