@@ -64,6 +64,8 @@ pub struct List {
     pub item: Shape,
     pub min: usize,
     pub max: Option<usize>,
+    /// Whether its schema describes it place by place.
+    pub is_tuple: bool,
 }
 
 #[derive(Debug)]

@@ -208,7 +208,7 @@ pub(crate) fn shape(policy: &Policy) -> Object {
     let text = || Shape::scalar(Scalar::String);
     let answer = |node: &Node| {
         let outputs = node.decision()?.table.outputs.iter().map(|output| optional(&output.name, output.shape.clone()));
-        let names = Shape::new(Form::List(Arc::new(List { item: text(), min: 0, max: None })));
+        let names = Shape::new(Form::List(Arc::new(List { item: text(), min: 0, max: None, is_tuple: false })));
         let fields = vec![
             Field::new("decided_by", text()),
             optional("accept", Shape::scalar(Scalar::Boolean)),

@@ -160,6 +160,14 @@ impl Expr {
         !self.nullable && self.as_path().is_some_and(|path| path.nullable_prefix().is_some())
     }
 
+    /// Whether it reads a place that a tuple always has, as `size[2]` does of a pair.
+    pub fn is_place_of_tuple(&self) -> bool {
+        let Op::ListCall(function, arguments) = &self.op else { return false };
+        let [list, Self { op: Op::Literal(Value::Number(position)), .. }] = &arguments[..] else { return false };
+        let has_place = !list.nullable && list.as_path().is_some_and(|path| path.has_place(*position));
+        function.operation == super::functions::ListOperation::ItemAt && has_place
+    }
+
     /// How many operators, names and values it has.
     pub fn size(&self) -> usize {
         1 + self.children().into_iter().map(Self::size).sum::<usize>()

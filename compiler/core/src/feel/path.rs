@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::Problem;
 use super::expr::Type;
 use super::syntax::Name;
+use crate::Decimal;
 use crate::diagnostic::Code;
 use crate::domain::Set;
 use crate::shape::{Form, Object, Shape};
@@ -113,6 +114,13 @@ impl Path {
             Form::List(list) if !self.leaf().in_list => Some(&list.item),
             _ => None,
         }
+    }
+
+    /// Whether the path ends at a tuple that always has a value at this position.
+    pub fn has_place(&self, position: Decimal) -> bool {
+        let Form::List(list) = self.leaf().shape.inner() else { return false };
+        let is_within = position.is_integer() && (Decimal::ONE..=list.min.into()).contains(&position.abs());
+        list.is_tuple && is_within && !self.leaf().in_list && !list.item.may_be_null()
     }
 
     #[inline]

@@ -109,6 +109,7 @@ impl Type {
                     item: item.shape(&format!("{name} item")),
                     min: 0,
                     max: None,
+                    is_tuple: false,
                 })));
             }
             Self::Context(fields) => {

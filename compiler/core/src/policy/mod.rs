@@ -349,11 +349,16 @@ impl Node {
         match &decision.for_each {
             Some(ForEach { path, list, .. }) => {
                 let min = if path.nullable_prefix().is_some() { 0 } else { list.min };
-                Shape::new(Form::List(Arc::new(List { item, min, max: list.max })))
+                Shape::new(Form::List(Arc::new(List { item, min, max: list.max, is_tuple: false })))
             }
             None if decision.table.hit_policy.is_listing() => {
                 let min = usize::from(decision.table.default.is_some());
-                Shape::new(Form::List(Arc::new(List { item, min, max: Some(decision.table.rules.len().max(min)) })))
+                Shape::new(Form::List(Arc::new(List {
+                    item,
+                    min,
+                    max: Some(decision.table.rules.len().max(min)),
+                    is_tuple: false,
+                })))
             }
             None => item,
         }

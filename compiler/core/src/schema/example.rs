@@ -15,11 +15,6 @@ impl SchemaFile {
         let id = names.iter().try_fold(Id(0), |id, name| self.schema.property_within(id, name))?;
         self.schema.example(id)
     }
-
-    /// Whether any list in the file has places of its own.
-    pub fn has_tuples(&self) -> bool {
-        self.schema.subschemas.iter().any(|own| !own.prefix.is_empty())
-    }
 }
 
 impl Schema {

@@ -16,7 +16,12 @@ pub(super) fn shapes(a: Shape, b: Shape) -> Option<Shape> {
         (Form::List(own), Form::List(other)) => {
             let item = shapes(own.item.clone(), other.item.clone()).unwrap_or(Shape::new(Form::Opaque));
             let max = own.max.zip(other.max).map(|(own, other)| own.max(other));
-            Form::List(Arc::new(List { item, min: own.min.min(other.min), max }))
+            Form::List(Arc::new(List {
+                item,
+                min: own.min.min(other.min),
+                max,
+                is_tuple: own.is_tuple && other.is_tuple,
+            }))
         }
         _ => return None,
     };

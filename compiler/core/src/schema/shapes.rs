@@ -216,7 +216,8 @@ impl Typer<'_> {
         let shapes: Vec<Shape> = places.into_iter().flatten().map(|place| self.shape(place, item_name)).collect();
         let mut shapes = shapes.into_iter();
         let item = shapes.next().and_then(|first| shapes.try_fold(first, joins::shapes));
-        List { item: item.unwrap_or(Shape::new(Form::Opaque)), min, max }
+        let is_tuple = all().any(|part| !part.prefix.is_empty());
+        List { item: item.unwrap_or(Shape::new(Form::Opaque)), min, max, is_tuple }
     }
 
     fn object(&mut self, parts: &[Id], naming: Naming) -> Arc<Object> {

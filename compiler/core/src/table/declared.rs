@@ -195,7 +195,11 @@ impl Typing {
             }
             (_, Some("list"), Some(items)) => {
                 let item = Shape::scalar(report.keep(scalar(items))?);
-                Domain { form: Form::List(Arc::new(List { item, min: 0, max: None })), values: None, schema: None }
+                Domain {
+                    form: Form::List(Arc::new(List { item, min: 0, max: None, is_tuple: false })),
+                    values: None,
+                    schema: None,
+                }
             }
             (_, None | Some("list" | "context"), _) => return Some(Self::Inferred),
             _ => Values::read(keys, name, reader, report).map(|Values { scalar, set, values }| Domain {

@@ -89,7 +89,9 @@ pub(super) fn of_verdict(
 ) -> Result<Vec<Output>, Diagnostic> {
     let reshaped = |output: &Output, shape| Output { shape, schema: None, values: None, ..output.clone() };
     if policy.is_listing() {
-        let list = |item: &Shape| Shape::new(Form::List(Arc::new(List { item: item.clone(), min: 0, max: None })));
+        let list = |item: &Shape| {
+            Shape::new(Form::List(Arc::new(List { item: item.clone(), min: 0, max: None, is_tuple: false })))
+        };
         return Ok(outputs.iter().map(|output| reshaped(output, list(&output.shape))).collect());
     }
     let (Some(by), [only, others @ ..]) = (policy.aggregation(), outputs) else { return Ok(outputs.to_vec()) };

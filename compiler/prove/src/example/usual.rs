@@ -22,8 +22,7 @@ pub fn present(shape: &Shape, spot: &Spot) -> Value {
         Form::List(list) if list.min == 0 => Value::list(Vec::new()),
         Form::List(list) => {
             let repeated = || Value::list(vec![value(&list.item, &spot); list.min.min(LONGEST_LIST)]);
-            let may_be_tuple = spot.file.as_ref().is_some_and(|file| file.has_tuples());
-            may_be_tuple.then(|| of_schema(shape, &spot)).flatten().unwrap_or_else(repeated)
+            list.is_tuple.then(|| of_schema(shape, &spot)).flatten().unwrap_or_else(repeated)
         }
         Form::Object(object) => Value::Object(fields(object, &spot)),
         Form::Union(union) => Value::Variant(0, fields(&union.variants[0], &spot).into()),

@@ -179,13 +179,13 @@ impl<'a> Checker<'a> {
         Problem::new(Code::Unsupported, at, format!("Spine's FEEL has no function `{name}`"), help)
     }
 
-    /// An item of a constant list is not null where its position is certain to be within the list.
+    /// An item of a constant list or a tuple is not null where its position is certain to be within the list.
     pub(super) fn if_within(&self, item: Expr) -> Expr {
         let [list, position] = item.children()[..] else { return item };
         let is_within = match list.constant_lists() {
             _ if self.is_on_its_own => list.ty.item().is_some_and(|item| !item.split().1),
             Some(lists) => has_item_at(&lists, &self.values_of(position)),
-            None => false,
+            None => item.is_place_of_tuple(),
         };
         if is_within { item.required() } else { item }
     }

@@ -182,7 +182,8 @@ impl<'a> Surveyor<'a> {
                 if is_let { set } else { self.unknown(expr) }
             }
             Op::Required(value) => {
-                if self.present.iter().chain(&self.given).all(|known| known.op != value.op) {
+                let is_guarded = self.present.iter().chain(&self.given).any(|known| known.op == value.op);
+                if !is_guarded && !value.is_place_of_tuple() {
                     self.may_fail(Failure::Null);
                 }
                 if value.ty == expr.ty { self.set(value) } else { everything(&expr.ty) }

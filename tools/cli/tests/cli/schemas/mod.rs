@@ -53,6 +53,7 @@ fn a_table_reads_what_has_one_type() {
         ("z.iso.datetime({local: true})", "m.v.minute", json!("2027-03-31T09:30"), json!(30)),
         ("tuple[int, float]", "sum(m.v)", json!([1, 2.5]), json!(3.5)),
         ("z.tuple([z.int().max(1)], z.int().min(2))", "m.v[-1]", json!([1, 2, 3]), json!(3)),
+        ("tuple[int, float]", "m.v[2] - m.v[1] + m.v[-1]", json!([1, 2.5]), json!(4)),
         ("tuple[int, str]", "count(m.v)", json!([1, "a"]), json!(2)),
         ("dict[Literal['a', 'b'], int]", "get or else(m.v.b, 7)", json!({"a": 1}), json!(7)),
         ("z.record(z.enum(['a', 'b']), z.int())", "m.v.a + m.v.b", json!({"a": 1, "b": 2}), json!(3)),
@@ -72,6 +73,21 @@ fn a_table_that_reads_what_has_no_single_type_is_refused() {
     ] {
         evaluate(&written(ty), expression, &Value::Null).assert_fails(2, why);
     }
+}
+
+#[test]
+fn only_the_places_that_a_tuple_must_have_need_no_guard() {
+    for (ty, expression) in [
+        ("tuple[int, int]", "m.v[3] + 1"),
+        ("tuple[int, int]", "m.v[0] + 1"),
+        ("tuple[int, int]", "m.v[-3] + 1"),
+        ("tuple[int, int]", "m.v[m.n] + 1"),
+        ("z.tuple([z.int(), z.int().optional()])", "m.v[2] + 1"),
+    ] {
+        evaluate(&written(ty), expression, &Value::Null).assert_fails(2, "may be null here");
+    }
+    let body = "total: true\noutputs: [{name: o, expression: 'm.v[2] > m.v[1]'}]";
+    assert_eq!(with_body(&written("tuple[int, int]"), body).findings(), [""; 0]);
 }
 
 #[test]
