@@ -15,6 +15,14 @@ pub use numbers::{DecimalMark, Numeral, is_grouped};
 /// The header is looked for in this many rows, since titles and notes may stand above it.
 pub const ROWS_SEARCHED: usize = 50;
 
+/// The plain form of a full-width letter, digit or sign. Any other character is left as it is.
+pub fn narrow(wide: char) -> char {
+    match wide {
+        '\u{FF01}'..='\u{FF5E}' => char::from_u32(wide as u32 - 0xFEE0).unwrap_or(wide),
+        _ => wide,
+    }
+}
+
 /// What the user says of a file whose cells leave it open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "clap", derive(clap::Args), group(id = "notation"))]

@@ -4,7 +4,7 @@ use spine_core::shape::{Form, Scalar, Shape};
 use spine_core::temporal::Unit;
 use spine_core::{date, json, number, text};
 
-use super::clues::{Marks, plain_fraction};
+use super::clues::{Marks, narrowed, plain_fraction};
 use crate::notation::{Convention, Day, DecimalMark, Numeral, is_grouped, times};
 
 /// How the cells of one column are read.
@@ -72,7 +72,8 @@ impl Notation {
             }
         }
         let refusal = |why: &str| format!("`{}` {why}", text::clip(cell));
-        let numeral = Numeral::of_number(cell).ok_or_else(|| refusal("is not a plain number such as 1000.50"))?;
+        let numeral =
+            Numeral::of_number(&narrowed(cell)).ok_or_else(|| refusal("is not a plain number such as 1000.50"))?;
         let mut convention = self.convention;
         // The rows before it may be in any unit, and have been decided.
         if (numeral.is_percentage && !convention.has_percentages)
@@ -116,12 +117,12 @@ impl Notation {
 
     /// A local date or time in ISO's spelling. `None` leaves the cell for the fact's own check.
     fn respelt(&self, cell: &str, scalar: &Scalar) -> Result<Option<String>, String> {
-        let day = |text: &str| Day::parse(text).map(|day| day.value(self.convention.date_order)).transpose();
+        let day = |text: &str| Day::parse(&narrowed(text)).map(|day| day.value(self.convention.date_order)).transpose();
         let bytes = cell.as_bytes();
         Ok(match scalar {
             Scalar::Date if !date::is_iso(bytes) => day(cell)?.map(|date| date.to_string()),
             Scalar::Temporal(Unit::Time) if !matches!(bytes, [_, _, b':', _, _, b':', _, _]) => {
-                times::parse(cell).map(|time| time.to_string())
+                times::parse(&narrowed(cell)).map(|time| time.to_string())
             }
             Scalar::Temporal(Unit::DateTime) if bytes.get(10) != Some(&b'T') => match times::at_end(cell) {
                 Some((before, time)) => day(before)?.map(|date| format!("{date}T{time}")),

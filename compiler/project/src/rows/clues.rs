@@ -5,7 +5,7 @@
 
 use spine_core::{date, number};
 
-use crate::notation::{Convention, DateOrder, Day, DecimalMark, Numeral, Options, is_grouped};
+use crate::notation::{Convention, DateOrder, Day, DecimalMark, Numeral, Options, is_grouped, narrow};
 
 /// The decimal marks that a file may be using.
 #[derive(Clone, Copy)]
@@ -85,7 +85,7 @@ impl Clues {
                     self.marks.add(mark);
                     column.decimal.see(mark);
                 }
-            } else if let Some(numeral) = Numeral::of_number(cell) {
+            } else if let Some(numeral) = Numeral::of_number(&narrowed(cell)) {
                 column.units.see_unit(&numeral);
                 let Some(mark) = numeral.mark() else { continue };
                 column.decimal.see(mark);
@@ -94,7 +94,7 @@ impl Clues {
                 if numeral.has(mark) {
                     self.marks.add(mark);
                 }
-            } else if let Some(order) = Day::parse(cell).and_then(|day| day.order()) {
+            } else if let Some(order) = Day::parse(&narrowed(cell)).and_then(|day| day.order()) {
                 column.date_order.see(order);
             }
         }
@@ -120,4 +120,8 @@ pub fn plain_fraction(cell: &str) -> Option<(&str, DecimalMark, &str)> {
     };
     let (whole, fraction) = (&cell[..at], &cell[at + 1..]);
     (number::is_json(whole) && number::is_digits(fraction)).then_some((whole, mark, fraction))
+}
+
+pub fn narrowed(cell: &str) -> String {
+    cell.chars().map(narrow).collect()
 }

@@ -1,5 +1,7 @@
 //! Single characters: those that look like an operator or a bracket, and those that point to a footnote.
 
+use spine_project::notation::narrow;
+
 const LENGTHS: [&str; 8] = ["m", "mm", "cm", "dm", "km", "in", "ft", "yd"];
 
 /// The sign of a Western keyboard that a character stands for.
@@ -23,10 +25,6 @@ pub fn plain_sign(sign: char) -> char {
         '￡' => '£',
         _ => sign,
     }
-}
-
-fn narrow(wide: char) -> char {
-    char::from_u32(wide as u32 - 0xFEE0).unwrap_or(wide)
 }
 
 /// The text as it looks: every space an ordinary one, and nothing that cannot be seen.
@@ -53,8 +51,7 @@ pub fn with_plain_signs(text: &str) -> String {
 
 /// With plain letters and digits too.
 pub fn plain(text: &str) -> String {
-    let is_wide = |c| matches!(c, '\u{FF01}'..='\u{FF5E}');
-    visible(text).chars().map(|c| if is_wide(c) { narrow(c) } else { plain_sign(c) }).collect()
+    visible(text).chars().map(|c| plain_sign(narrow(c))).collect()
 }
 
 /// A sign that calculates, compares, groups or stands for other text, wherever it is.

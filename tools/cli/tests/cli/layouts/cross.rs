@@ -16,6 +16,7 @@ fn every_way_of_naming_the_inputs_gives_the_table_of_the_same_rules() {
         ("Weight \\ Zone,A,B,C\n", "--outputs Fee"),
         ("Fee\n\nWeight ↓ / Zone →,A,B,C\n", ""),
         ("Fee (output),,,\n,Zone,,\nWeight,A,B,C\n", ""),
+        ("Owner,Ada\nWeight \\ Zone,A,B,C\n", "--outputs Fee"),
         ("Zone,A,B,C\nWeight,,,\n", "--outputs Fee"),
         ("Weight,A,B,C\n", "--across Zone --outputs Fee"),
         ("Rates for 2027\n,A,B,C\n", "--down Weight --across Zone --outputs Fee"),
@@ -66,6 +67,7 @@ fn a_sheet_in_doubt_is_refused_with_the_option_that_settles_it() {
     for (csv, message) in cases {
         assert_refused(of_csv(csv, ""), message);
     }
+    assert_refused(of_csv(cases[1].0, "--across Zone,Service"), "cell A2: this row may hold values");
     assert!(written(&of_csv(cases[0].0, "--outputs Zone1,Zone2")).contains("then: {Zone 1: 5, Zone 2: 6}"));
 }
 

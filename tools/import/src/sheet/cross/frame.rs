@@ -64,16 +64,15 @@ struct Top {
 
 impl<'a> Frame<'a> {
     /// The sheet as a cross table, whether or not it is meant as one.
-    pub fn of(sheet: &'a Grid, options: &Options) -> Option<Self> {
+    pub fn of(sheet: &'a Grid, top_row: Option<u32>, options: &Options) -> Option<Self> {
         let mut above: Vec<&Row> = sheet.rows.values().collect();
         let is_wide = |row: &&&Row| row.typed().count() > 1 && !is_caption(row);
         let left = above.iter().filter(is_wide).take(ROWS_SEARCHED).map(|row| row.first_column()).min()?;
-        let start = match options.header_row {
+        let start = match top_row {
             Some(number) => above.iter().position(|row| row.number == number)?,
             None => start(&above, left)?,
         };
         let rows = above.split_off(start);
-        let left = left.min(rows.iter().take(MOST_LEVELS).map(|row| row.first_column()).min()?);
         let mut top = banner(sheet, &rows, left)
             .or_else(|| corner(rows[0]))
             .or_else(|| pivot(&rows, left))
@@ -95,7 +94,9 @@ impl<'a> Frame<'a> {
         let (head, rest) = rows.split_at_checked(top.skipped + top.levels)?;
         let headers = head[top.skipped..].to_vec();
         let has_values = |row: &&Row| row.typed().any(|(column, _)| column >= top.first) && !is_caption(row);
-        let names_side = rest.first().is_some_and(|row| !has_values(row));
+        let has_corner = headers.iter().any(|row| row.first_column() < top.first);
+        let may_name_side = top.naming == Naming::Pivot || !has_corner;
+        let names_side = may_name_side && rest.first().is_some_and(|row| !has_values(row));
         let (names, rest) = rest.split_at(usize::from(names_side));
         let (body, remarks) = rest.split_at(rest.iter().rposition(has_values)? + 1);
         let right = headers.iter().filter_map(|row| row.cells.keys().next_back().copied()).max()?;
@@ -120,6 +121,16 @@ impl<'a> Frame<'a> {
 
     pub fn columns(&self) -> RangeInclusive<u32> {
         self.side.end..=self.right
+    }
+
+    /// A cell of the corner that seems to head a row of values, as when too many levels are named.
+    pub fn stray_heading(&self) -> Option<Place> {
+        self.side.clone().filter(|_| self.naming != Naming::Pivot).find_map(|column| {
+            let mut typed = self.headers.iter().filter(|row| row.typed().any(|(own, _)| own == column));
+            let first = typed.next()?;
+            let stray = if name_at(first, column).is_some() { typed.next()? } else { first };
+            Some((stray.number, column))
+        })
     }
 
     /// `head` is every row from the top of the table to its body.
@@ -180,7 +191,8 @@ fn banner(sheet: &Grid, rows: &[&Row], left: u32) -> Option<Top> {
         let is_wide = sheet.drawing.size((row.number, column)).1 > 1;
         column < first && (column > left || is_wide) && next.typed().any(|(below, _)| below == column)
     };
-    if row.typed().any(|(column, _)| is_a_group(column)) {
+    let has_backslash = corner(next).is_some_and(|top| top.naming == Naming::Backslash);
+    if has_backslash || row.typed().any(|(column, _)| is_a_group(column)) {
         return None;
     }
     let spans = first < right && (!is_merged || first + width > right);

@@ -46,6 +46,10 @@ pub fn find<'a>(sheet: &'a Grid, options: &Options) -> Result<Option<Cross<'a>>,
 impl Cross<'_> {
     fn rearrange(&mut self) -> Result<(), Error> {
         let (sheet, frame) = (self.sheet, &self.frame);
+        if let Some(place) = frame.stray_heading() {
+            let help = "name one input for each row of headings, and pass `--header-row` for the first";
+            return Err(sheet.fault_at(place, format!("this row may hold values, and no headings: {help}")));
+        }
         let levels = |column| frame.headers.iter().map(|row| (row.number, column)).collect();
         let columns = headings(sheet, frame.columns().map(levels), &mut self.carried)?;
         let levels = |row: &&Row| frame.side.clone().map(|column| (row.number, column)).collect();

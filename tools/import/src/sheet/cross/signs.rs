@@ -19,8 +19,22 @@ use crate::sheet::words::boolean;
 use crate::sheet::{marks, policy};
 
 pub fn frame<'a>(sheet: &'a Grid, options: &Options) -> Result<Option<Frame<'a>>, Error> {
+    let found = starting_at(sheet, options.header_row, options)?;
+    if found.is_some() || options.header_row.is_some() {
+        return Ok(found);
+    }
+    // Titles of several cells may stand above it, as above any header.
+    match Header::find(sheet, None) {
+        Ok(header) if !header.above.is_empty() && header.rows().count() == 1 => {
+            starting_at(sheet, Some(header.row.number), options)
+        }
+        _ => Ok(None),
+    }
+}
+
+fn starting_at<'a>(sheet: &'a Grid, top_row: Option<u32>, options: &Options) -> Result<Option<Frame<'a>>, Error> {
     let is_asked = !options.down.is_empty() || !options.across.is_empty();
-    let Some(frame) = Frame::of(sheet, options) else {
+    let Some(frame) = Frame::of(sheet, top_row, options) else {
         let message = "found no values with headings above and beside them: check `--down` and `--across`";
         return if is_asked { Err(sheet.sheet_fault(message)) } else { Ok(None) };
     };
@@ -31,7 +45,7 @@ pub fn frame<'a>(sheet: &'a Grid, options: &Options) -> Result<Option<Frame<'a>>
     let is_a_card = || holds_only_numbers(&frame) && has_distinct_side(&frame);
     let is_cross = is_asked
         || match frame.naming {
-            Naming::Backslash => true,
+            Naming::Backslash => frame.columns().count() > 1 && !has_backslashes(&frame),
             Naming::Banner { is_merged: true } if frame.output.is_some() || frame.side.len() == 1 => {
                 has_distinct_side(&frame) && (holds_only_numbers(&frame) || holds_only_words(&frame))
             }
@@ -80,6 +94,11 @@ fn has_roles(frame: &Frame<'_>, options: &Options) -> bool {
 fn values<'a>(frame: &'a Frame<'_>) -> impl Iterator<Item = &'a Content> + Clone {
     let cells = frame.body.iter().flat_map(|row| row.cells.range(frame.columns()));
     cells.map(|(_, cell)| &cell.content).filter(|content| !content.text().is_some_and(means_null))
+}
+
+/// As the names of users or files may, under a heading such as `Domain \ User`.
+fn has_backslashes(frame: &Frame<'_>) -> bool {
+    frame.body.iter().filter_map(|row| row.text(frame.side.start)).any(|text| text.contains('\\'))
 }
 
 fn is_number(content: &Content) -> bool {

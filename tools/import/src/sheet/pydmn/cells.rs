@@ -153,6 +153,14 @@ impl Test {
         self.parts().iter().flat_map(|tokens| tokens::variables(tokens))
     }
 
+    /// The other variables that it calculates with.
+    pub fn operands(&self) -> impl Iterator<Item = Variable> {
+        let calculates =
+            |tokens: &&Vec<Token>| tokens.iter().any(|token| matches!(token.as_feel(), "+" | "-" | "*" | "/" | "**"));
+        let only = Some(self.parts()).filter(|parts| parts.len() == 1).unwrap_or_default();
+        only.iter().filter(calculates).flat_map(|tokens| tokens::variables(tokens))
+    }
+
     /// The values, if it only lists some.
     pub fn constants(&self) -> Option<Vec<Constant>> {
         let Self::Alternatives { is_negated: false, tests } = self else { return None };

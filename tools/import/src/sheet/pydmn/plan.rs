@@ -65,7 +65,10 @@ impl<'a, 'b> Plan<'a, 'b> {
                 choice if choice.starts_with("if ") => format!("({choice})"),
                 value => value,
             };
-            let feel = test.to_condition(&value(*variable), &|variable| self.types.is_list(variable), &mut value);
+            // To pyDMNrules a calculation with null is no match. A workflow's condition must say so.
+            let operands: BTreeSet<Variable> = test.operands().collect();
+            let mut feel: String = operands.into_iter().map(|operand| value(operand) + " != null and ").collect();
+            feel += &test.to_condition(&value(*variable), &|variable| self.types.is_list(variable), &mut value);
             guard.push(Condition { feel, inputs, place: step.sheet.cell_place(*row, *column) });
         }
         self.run(&step.title, &guard, step.sheet, step.place, notes)

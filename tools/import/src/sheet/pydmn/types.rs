@@ -96,16 +96,16 @@ impl<'a> Types<'a> {
         test.parts().iter().try_for_each(see).map_err(|why| grid.fault_at(place, why))
     }
 
-    /// Unless the tokens calculate, each of their values has the type of the variable.
+    /// The variable has the type of each of the tokens' values, or of what they calculate.
     fn see_values(&mut self, variable: Variable, tokens: &[Token]) -> Result<(), String> {
         let is_plain =
             |sign: &str| matches!(sign, "" | "[" | "]" | "(" | ")" | ".." | ",") || COMPARISONS.contains(&sign);
         let compares_two = tokens.iter().skip(1).any(|token| COMPARISONS.contains(&token.as_feel()));
-        if compares_two || !tokens.iter().map(Token::as_feel).all(is_plain) {
-            return Ok(());
-        }
         if tokens.first().is_some_and(|sign| sign.as_feel().starts_with(['<', '>'])) {
             self.see(variable, Kind::Number, Evidence::Operator)?;
+        }
+        if compares_two || !tokens.iter().map(Token::as_feel).all(is_plain) {
+            return result_of(tokens, compares_two).map_or(Ok(()), |kind| self.see(variable, kind, Evidence::Function));
         }
         tokens.iter().try_for_each(|token| self.see_equal(variable, token))
     }
@@ -231,5 +231,23 @@ impl<'a> Types<'a> {
             optional: true,
             ..draft::Column::default()
         }
+    }
+}
+
+/// What a calculation seems to give. If that is wrong, the table does not compile.
+fn result_of(tokens: &[Token], compares_two: bool) -> Option<Kind> {
+    let has = |signs: &[&str]| tokens.iter().any(|token| signs.contains(&token.as_feel()));
+    let kinds = || tokens.iter().filter_map(|token| token.constant()?.kind());
+    if let Some(then) = tokens.iter().position(|token| token.as_feel() == "then") {
+        return tokens.get(then + 1)?.constant()?.kind();
+    }
+    if compares_two || has(&["not(", "and", "or", "in"]) {
+        Some(Kind::Boolean)
+    } else if has(&["*", "/", "**", ".", "count(", "string length("]) || has(&OF_A_NUMBER) {
+        Some(Kind::Number)
+    } else if kinds().any(|kind| matches!(kind, Kind::Months | Kind::Duration)) {
+        Some(Kind::Date)
+    } else {
+        kinds().next().filter(|kind| *kind != Kind::Date)
     }
 }

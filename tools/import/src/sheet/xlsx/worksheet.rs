@@ -14,6 +14,7 @@ use crate::sheet::drawing;
 use crate::sheet::grid::{Cell, Content, Grid, parse_address};
 
 const COLUMNS: usize = 1 << 14;
+const ROWS: u32 = 1 << 20;
 
 /// What a row or a column does to its cells.
 #[derive(Clone, Copy, Default)]
@@ -40,6 +41,9 @@ pub fn read(name: &str, root: Node<'_, '_>, shared: &Shared) -> Result<Grid, Err
     let mut row = 0u32;
     for row_node in listed(root, "sheetData", "row") {
         row = row_node.attribute("r").and_then(|text| text.parse().ok()).unwrap_or(row.saturating_add(1));
+        if !(1..=ROWS).contains(&row) {
+            return Err(grid.sheet_fault(format!("{row} is not a row of a sheet")));
+        }
         let across = Line::read(row_node, "s", "ht", shared);
         let mut next_column = 0;
         for node in children(row_node, "c") {
