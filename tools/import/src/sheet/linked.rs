@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use spine_core::limits;
 use spine_core::text;
 
-use super::grid::Grid;
+use super::grid::{Grid, Row};
 use super::notes::Notes;
 use super::table::Drafted;
 use super::workflow::{Fact, Ids, Node, Workflow, feel_name};
-use super::{Options, cross_table, draft, exported, identifier};
+use super::{Options, cross_table, draft, exported, identifier, units};
 use crate::{Error, Imported};
 
 /// An input of one table that is the output of another. All are places in their lists.
@@ -53,6 +53,7 @@ pub fn import(grids: &[&Grid], name: &str, options: &Options) -> Result<Imported
 
     let mut notes = Notes::default();
     let is_linked = |table: usize| links.iter().any(|link| link.reader == table || link.giver == table);
+    refuse_second_unit((0..tables.len()).filter(|table| is_linked(*table)).map(|table| &tables[table]))?;
     for (table, (grid, remarks)) in grids.iter().zip(remarks).enumerate() {
         let sheet = format!("sheet `{}`", sheet_name(grid));
         if !is_linked(table) {
@@ -109,6 +110,24 @@ fn links(tables: &[Drafted<'_>]) -> Result<Vec<Link>, Error> {
         }
     }
     Ok(links)
+}
+
+/// `Weight` cannot be in kg on one sheet and in g on another, since nothing is converted.
+fn refuse_second_unit<'a>(tables: impl Iterator<Item = &'a Drafted<'a>>) -> Result<(), Error> {
+    let mut known = HashMap::new();
+    for Drafted { table, trace } in tables {
+        let columns = table.inputs.iter().zip(&trace.inputs).chain(table.outputs.iter().zip(&trace.outputs));
+        for (_, (name, column)) in columns.filter(|(column, _)| column.ty.as_deref() != Some("string")) {
+            let unit = |row: &&Row| Some((row.number, units::of_cell(row.cells.get(column)?).pop()?));
+            let Some((row, unit)) = trace.rules.iter().find_map(unit) else { continue };
+            let (first, sheet) = known.entry(key(name)).or_insert_with(|| (unit.clone(), sheet_name(trace.grid)));
+            if *first != unit {
+                let message = format!("`{name}` is in {unit} here, and in {first} in sheet `{sheet}`: use one unit");
+                return Err(trace.grid.fault(row, *column, message));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Signs are kept, since `Fee %` is not `Fee €`.

@@ -33,6 +33,7 @@ mod roles;
 mod table;
 mod traced;
 mod trial;
+mod units;
 mod words;
 mod workflow;
 mod xls;
@@ -177,7 +178,7 @@ fn draft<'a>(
     notes: &mut Notes,
 ) -> Result<Drafted<'a>, Vec<Error>> {
     match cross {
-        Some(cross) => table::draft(cross.rules(options, notes)?, id, options, notes),
+        Some(cross) => cross.draft(id, options, notes),
         None if drools::is_meant(grid) => drools::draft(grid, id, options, notes),
         None if camunda::is_meant(grid) => camunda::draft(grid, id, options, notes),
         None => table::draft(Rules::find(grid, options, notes)?, id, options, notes),

@@ -6,6 +6,7 @@ use super::grid::Content;
 use super::heading::{Heading, Kind};
 use super::layout::feel_of;
 use super::names::{Names, without_subject};
+use super::units::Measured;
 use super::{marks, words};
 
 const NULLS: &[&str] = &["null", "is null", "= null", "== null"];
@@ -84,7 +85,10 @@ impl<'a> Reading<'a> {
             "= true" | "== true" => Self::Boolean(true),
             "= false" | "== false" => Self::Boolean(false),
             _ if is_string_test(typed) => Self::Feel(typed),
-            _ => Bounds::parse(&text).map_or(Self::Text, Self::Ordered),
+            _ => {
+                let measured = || Measured::parse(&text).filter(|_| !heading.is_text()).map(|typed| typed.bounds);
+                Bounds::parse(&text).or_else(measured).map_or(Self::Text, Self::Ordered)
+            }
         }
     }
 

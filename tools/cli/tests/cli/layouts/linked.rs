@@ -33,4 +33,6 @@ fn links_that_cannot_hold_are_refused_with_their_cell() {
     for (sheet, message) in cases {
         assert_refused(import(&[ZONES, FEES, sheet], ""), message);
     }
+    let sheets = [("Sizes", "Weight|Size\n< 2 kg|small"), ("Fees", "Size|Weight|Fee\nsmall|< 500 g|1")];
+    assert_refused(import(&sheets, ""), "sheet `Fees`, cell B2: `Weight` is in g here, and in kg in sheet `Sizes`");
 }

@@ -70,7 +70,7 @@ impl Column<'_> {
             return Ok(());
         }
         let help =
-            format!("write it as in `< 5`, `[1..5]` or `1, 2, 3` and leave out any unit or, {}", self.as_text_help());
+            format!("write it as in `< 5`, `[1..5]` or `1, 2, 3` with no other words or, {}", self.as_text_help());
         Err(format!("`{}` cannot be read as a number or a range: {help}", text::clip(&shown)))
     }
 

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod results;
+mod unit;
 
 use spine_core::text;
 use spine_core::value::Value;
@@ -64,7 +65,7 @@ impl<'a> Column<'a> {
             notes
                 .add(format!("points in `{}` were read as decimal marks; pass `--decimal comma` if not", heading.name));
         }
-        column.refuse_mixed_units(rows)?;
+        column.settle_unit(rows, notes)?;
         column.refuse_day_numbers()?;
         Ok(column)
     }
@@ -169,15 +170,6 @@ impl<'a> Column<'a> {
         }
         let help = format!("write it as a date, or head the column `{} (number)`", self.heading.name);
         Err(self.fault(first, format!("`{}` may be a date that has lost its format: {help}", first.content)))
-    }
-
-    fn refuse_mixed_units(&self, rows: &[&Row]) -> Result<(), Error> {
-        let column = self.heading.column;
-        let mut units = rows.iter().filter_map(|row| Some((row.number, row.cells.get(&column)?.unit.as_ref()?)));
-        let Some((_, first)) = units.next() else { return Ok(()) };
-        let Some((row, other)) = units.find(|(_, unit)| *unit != first) else { return Ok(()) };
-        let message = format!("the column's formats mix {first} and {other}: give every value the same unit");
-        Err(self.grid.fault(row, column, message))
     }
 
     fn labels(&self) -> Labels<'_> {

@@ -4,13 +4,16 @@ use std::ops::{Range, RangeInclusive};
 
 use spine_project::notation::ROWS_SEARCHED;
 
-use crate::sheet::Options;
-use crate::sheet::grid::{Grid, Place, Row};
+use crate::sheet::bounds::Bounds;
+use crate::sheet::grid::{Content, Grid, Place, Row};
 use crate::sheet::header::{is_caption, is_label};
 use crate::sheet::heading::Role;
+use crate::sheet::units::Measured;
+use crate::sheet::{Options, marks};
 
 /// The most rows of headings that are looked for above a row of names.
 const MOST_LEVELS: usize = 8;
+pub const ARROWS: [char; 6] = ['↓', '→', '⇩', '⇨', '▼', '►'];
 
 #[derive(Clone)]
 pub struct Name {
@@ -42,6 +45,8 @@ pub struct Frame<'a> {
     pub side: Range<u32>,
     /// The last column of values.
     pub right: u32,
+    /// A column of remarks after it.
+    pub notes: Option<u32>,
     /// There is at least one.
     pub body: Vec<&'a Row>,
     pub remarks: Vec<&'a Row>,
@@ -93,19 +98,25 @@ impl<'a> Frame<'a> {
 
         let (head, rest) = rows.split_at_checked(top.skipped + top.levels)?;
         let headers = head[top.skipped..].to_vec();
-        let has_values = |row: &&Row| row.typed().any(|(column, _)| column >= top.first) && !is_caption(row);
+        let has_values =
+            |row: &&Row| row.cells.range(top.first..).next().is_some() && !is_title(row) && !is_caption(row);
         let has_corner = headers.iter().any(|row| row.first_column() < top.first);
         let may_name_side = top.naming == Naming::Pivot || !has_corner;
         let names_side = may_name_side && rest.first().is_some_and(|row| !has_values(row));
         let (names, rest) = rest.split_at(usize::from(names_side));
-        let (body, remarks) = rest.split_at(rest.iter().rposition(has_values)? + 1);
-        let right = headers.iter().filter_map(|row| row.cells.keys().next_back().copied()).max()?;
+        // A last band with no values still ends the band before it.
+        let is_band = |row: &&Row| row.cells.get(&(top.first - 1)).is_some_and(|cell| is_condition(&cell.content));
+        let (body, remarks) = rest.split_at(rest.iter().rposition(|row| has_values(row) || is_band(row))? + 1);
+        let last = headers.iter().filter_map(|row| row.cells.keys().next_back().copied()).max()?;
+        let notes = Some(last).filter(|&last| last > top.first && headers.iter().any(|row| heads_notes(row, last)));
+        let right = last - u32::from(notes.is_some());
         let mut frame = Self {
             naming: top.naming,
             above,
             headers,
             side: left..top.first,
             right,
+            notes,
             body: body.to_vec(),
             remarks: remarks.to_vec(),
             down: top.down,
@@ -166,21 +177,40 @@ fn start(rows: &[&Row], left: u32) -> Option<usize> {
     })
 }
 
+/// One cell at the left, which may be merged across the table.
+pub fn is_title(row: &Row) -> bool {
+    let mut typed = row.typed();
+    let (Some((column, content)), None) = (typed.next(), typed.next()) else { return false };
+    column == row.first_column() && row.cells.values().all(|cell| cell.content == *content)
+}
+
+/// Such as `18-25` or `up to 5 kg`.
+pub fn is_condition(content: &Content) -> bool {
+    let Some(plain) = content.text().map(marks::plain) else { return false };
+    let bounds = Bounds::parse(&plain).or_else(|| Some(Measured::parse(&plain)?.bounds));
+    bounds.is_some_and(|bounds| bounds.lone_value().is_none())
+}
+
+fn heads_notes(row: &Row, column: u32) -> bool {
+    row.text(column).and_then(Role::named) == Some(Role::Annotation)
+}
+
 fn name_at(row: &Row, column: u32) -> Option<Name> {
     let cell = row.cells.get(&column).filter(|cell| !cell.is_copy && is_label(&cell.content))?;
     Some(Name { text: cell.content.to_string(), place: (row.number, column) })
 }
 
 fn listed(text: &str, place: Place) -> Vec<Name> {
-    let name = |name: &str| name.trim_matches(|c: char| c.is_whitespace() || "↓→⇩⇨▼►".contains(c)).to_owned();
+    let name = |name: &str| name.trim_matches(|c: char| c.is_whitespace() || ARROWS.contains(&c)).to_owned();
     text.split(',').map(name).filter(|text| !text.is_empty()).map(|text| Name { text, place }).collect()
 }
 
 fn banner(sheet: &Grid, rows: &[&Row], left: u32) -> Option<Top> {
     let [row, next, ..] = rows else { return None };
-    let name = name_at(row, row.typed().last()?.0).filter(|name| Role::named(&name.text).is_none())?;
+    let (last, _) = row.typed().filter(|(column, _)| !heads_notes(row, *column)).last()?;
+    let name = name_at(row, last).filter(|name| Role::named(&name.text).is_none())?;
     let first = name.place.1;
-    let right = *next.cells.keys().next_back()?;
+    let right = *next.cells.keys().rfind(|column| !heads_notes(next, **column))?;
     let width = sheet.drawing.size(name.place).1;
     let is_merged = width > 1;
     let has_corner = |row: &Row| row.typed().any(|(column, _)| column < first);

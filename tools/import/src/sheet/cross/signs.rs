@@ -7,10 +7,10 @@ use std::collections::HashSet;
 
 use spine_core::text::fold;
 
-use super::frame::{Frame, Naming};
+use super::frame::{ARROWS, Frame, Naming, is_condition};
 use crate::Error;
 use crate::sheet::Options;
-use crate::sheet::bounds::{Bounds, End};
+use crate::sheet::bounds::End;
 use crate::sheet::grid::{Content, Grid, Row};
 use crate::sheet::header::{Header, is_label};
 use crate::sheet::heading::{Heading, Role};
@@ -51,7 +51,7 @@ fn starting_at<'a>(sheet: &'a Grid, top_row: Option<u32>, options: &Options) -> 
             }
             Naming::Banner { .. } | Naming::Pivot => is_a_card(),
             Naming::Slash | Naming::Unnamed if lacks_a_header(sheet, &frame, options) => true,
-            Naming::Slash => is_a_card() && has_like_columns(&frame),
+            Naming::Slash => is_a_card() && has_like_columns(&frame) && names_two_inputs(&frame),
             Naming::Unnamed => false,
         };
     if !is_cross {
@@ -80,7 +80,8 @@ fn starting_at<'a>(sheet: &'a Grid, top_row: Option<u32>, options: &Options) -> 
 
 /// Whether a heading is marked or chosen as an input, an output or a remark, as only those of rules are.
 fn has_roles(frame: &Frame<'_>, options: &Options) -> bool {
-    let mut texts = frame.headers[0].typed().filter_map(|(_, content)| content.text());
+    let headings = frame.headers[0].typed().filter(|(column, _)| Some(*column) != frame.notes);
+    let mut texts = headings.filter_map(|(_, content)| content.text());
     let is_chosen = |name: &str| options.outputs.iter().any(|output| fold(output) == fold(name));
     let has_role = |text: &str| {
         let is_marked = Heading::read(0, text).is_ok_and(|heading| heading.role.is_some() || is_chosen(&heading.name));
@@ -93,7 +94,29 @@ fn has_roles(frame: &Frame<'_>, options: &Options) -> bool {
 
 fn values<'a>(frame: &'a Frame<'_>) -> impl Iterator<Item = &'a Content> + Clone {
     let cells = frame.body.iter().flat_map(|row| row.cells.range(frame.columns()));
-    cells.map(|(_, cell)| &cell.content).filter(|content| !content.text().is_some_and(means_null))
+    cells.map(|(_, cell)| &cell.content).filter(|content| !content.text().is_some_and(is_blank))
+}
+
+fn is_blank(text: &str) -> bool {
+    means_null(text) || is_not_offered(text)
+}
+
+pub fn is_not_offered(text: &str) -> bool {
+    matches!(&*text.to_lowercase(), "n/a" | "n.a." | "n.a" | "na" | "not available" | "not applicable" | "not offered")
+}
+
+fn has_bands(frame: &Frame<'_>) -> bool {
+    frame.body.iter().filter_map(|row| row.cells.get(&frame.side.start)).any(|cell| is_condition(&cell.content))
+}
+
+/// Whether a corner with a slash is like `Weight / Zone`, since `Country / Region` is one name.
+fn names_two_inputs(frame: &Frame<'_>) -> bool {
+    let top = frame.headers[0];
+    let across = frame.across.first().map(|name| fold(&name.text)).unwrap_or_default();
+    let is_one_of_them = |heading: &str| heading.chars().count() == 1 || fold(heading).contains(&across);
+    has_bands(frame)
+        || top.text(frame.side.start).is_some_and(|corner| corner.contains(ARROWS))
+        || frame.columns().filter_map(|column| top.text(column)).all(is_one_of_them)
 }
 
 /// As the names of users or files may, under a heading such as `Domain \ User`.
@@ -101,7 +124,7 @@ fn has_backslashes(frame: &Frame<'_>) -> bool {
     frame.body.iter().filter_map(|row| row.text(frame.side.start)).any(|text| text.contains('\\'))
 }
 
-fn is_number(content: &Content) -> bool {
+pub fn is_number(content: &Content) -> bool {
     matches!(content, Content::Number(_) | Content::Percentage(_))
         || matches!(content.text().and_then(|text| End::parse(&marks::plain(text))), Some(End::Numeral(_)))
 }
@@ -129,9 +152,7 @@ fn is_in_doubt(frame: &Frame<'_>) -> bool {
     if frame.columns().count() < 2 || frame.body.len() < 2 || !has_distinct_side(frame) {
         return false;
     }
-    let is_a_test =
-        |row: &&Row| row.text(frame.side.start).and_then(Bounds::parse).is_some_and(|test| test.lone_value().is_none());
-    let has_bands = frame.body.iter().any(is_a_test);
+    let has_bands = has_bands(frame);
     if holds_only_numbers(frame) {
         return frame.naming == Naming::Slash || has_like_columns(frame) || (has_bands && frame.body.len() > 2);
     }
@@ -186,6 +207,10 @@ fn lacks_a_header(sheet: &Grid, frame: &Frame<'_>, options: &Options) -> bool {
         return false;
     }
     match corner {
+        // With their units, these could pass for the names of columns.
+        Some(corner) if is_label(&corner.content) && headings().all(is_condition) && headings().any(is_label) => {
+            holds_only_numbers(frame) && has_distinct_side(frame)
+        }
         Some(corner) => {
             let has_conditions = is_label(&corner.content) && !headings().any(is_label);
             has_conditions && (frame.naming == Naming::Slash || !Header::exists(sheet, options.header_row))

@@ -10,7 +10,6 @@ mod format;
 mod runs;
 mod shown;
 mod styles;
-mod units;
 mod worksheet;
 
 use archive::{Archive, child, children, is_set, listed};

@@ -3,9 +3,8 @@
 use spine_core::{Decimal, date, number, text};
 
 use super::format::{Format, Section, Token, literals};
-use super::units;
 use crate::sheet::grid::{Cell, Content};
-use crate::sheet::marks;
+use crate::sheet::{marks, units};
 
 /// Day 0 of each date system, in days since 1970.
 const EPOCH_1900: i64 = -25_569;

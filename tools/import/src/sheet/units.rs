@@ -1,8 +1,11 @@
-//! The currencies and units that a format may put beside a number without changing what it says.
+//! The currencies and units that may stand beside a number without changing what it says.
 
 use unicode_general_category::{GeneralCategory, get_general_category};
 
-use crate::sheet::marks;
+use super::bounds::Bounds;
+use super::grid::Cell;
+use super::heading::Kind;
+use super::marks;
 
 /// ISO 4217.
 const CURRENCY_CODES: &str = "\
@@ -28,6 +31,61 @@ const FALSE_PLURALS: &str = "tens dozens hundreds thousands millions billions tr
     milliers milliards millones milhões tenths hundredths thousandths halves thirds quarters times plus minus less \
     unless excess upwards downwards onwards afterwards mindestens höchstens wenigstens moins menos mais sous \
     dessus dessous après depuis vers antes después loss approaches exceeds";
+
+/// Short forms, and the units that they stand for.
+const ABBREVIATIONS: [(&str, &str); 7] =
+    [("yr", "year"), ("mo", "month"), ("wk", "week"), ("hr", "hour"), ("h", "hour"), ("mi", "mile"), ("pc", "piece")];
+
+/// A condition on numbers that was typed with units, as `up to 5 kg` and `26+ years` are.
+pub struct Measured {
+    pub bounds: Bounds,
+    /// There is at least one.
+    pub units: Vec<String>,
+}
+
+impl Measured {
+    pub fn parse(plain: &str) -> Option<Self> {
+        let (mut bare, mut units) = (String::new(), Vec::new());
+        let mut rest = plain;
+        while let Some(start) = rest.find(is_in_a_unit) {
+            let (before, word) = rest.split_at(start);
+            let (word, after) = word.split_at(word.find(|c| !is_in_a_unit(c)).unwrap_or(word.len()));
+            let follows_a_number = before.trim_end_matches([' ', '+']).ends_with(|c: char| c.is_ascii_digit());
+            // `5G` is a name, and `1 kg 200` is not 1200.
+            let is_code = word.len() == 1 && word.starts_with(char::is_uppercase);
+            let goes_on = after.trim_start().starts_with(|c: char| c.is_ascii_digit());
+            if follows_a_number && is_unit(word) && !is_code && !goes_on {
+                bare += before.trim_end();
+                units.push(singular(word));
+            } else {
+                bare.extend([before, word]);
+            }
+            rest = after;
+        }
+        if units.is_empty() {
+            return None;
+        }
+        let bounds = Bounds::parse(&(bare + rest)).filter(|bounds| bounds.kind() == Some(Kind::Number))?;
+        Some(Self { bounds, units })
+    }
+}
+
+fn is_in_a_unit(sign: char) -> bool {
+    sign.is_alphabetic() || matches!(sign, '°' | '²' | '³' | '/')
+}
+
+/// Those that its format shows, or that were typed after its numbers.
+pub fn of_cell(cell: &Cell) -> Vec<String> {
+    let typed = || Some(Measured::parse(&marks::plain(cell.content.text()?))?.units);
+    cell.unit.as_ref().map(|unit| vec![unit.to_string()]).or_else(typed).unwrap_or_default()
+}
+
+/// As in `Weight (g)`, `Weight in grams` and `weight_g`.
+pub fn of_heading(name: &str) -> Option<String> {
+    let (before, last) = name.trim_end_matches([')', ']']).rsplit_once([' ', '_', '(', '['])?;
+    let is_set_apart = name.ends_with([')', ']']) || before.ends_with(" in");
+    (has(UNITS, &singular(last)) || (is_set_apart && is_unit(last))).then(|| singular(last))
+}
 
 /// The unit that the text before and after a number gives it, in one spelling. It is empty if there is none.
 pub fn around(before: &str, after: &str) -> Option<String> {
@@ -74,7 +132,8 @@ fn is_unit(word: &str) -> bool {
 
 fn singular(word: &str) -> String {
     let lower = word.to_lowercase();
-    lower.strip_suffix('s').filter(|stem| stem.len() > 1).unwrap_or(&lower).to_owned()
+    let stem = lower.strip_suffix('s').filter(|stem| stem.len() > 1).unwrap_or(&lower);
+    ABBREVIATIONS.iter().find(|(short, _)| *short == stem).map_or(stem, |(_, long)| long).to_owned()
 }
 
 fn has(list: &str, word: &str) -> bool {
