@@ -8,6 +8,7 @@ use spine_core::json::{self, Cursor, Json};
 use spine_core::read::{self, Faults};
 use spine_core::temporal::{Temporal, Unit};
 use spine_core::value::Value;
+use spine_core::zone::Zone;
 
 use crate::__private::{FromOperand, Operand, ToValue};
 use crate::{Decimal, Error, FromJson, ToJson};
@@ -17,6 +18,8 @@ use crate::{Decimal, Error, FromJson, ToJson};
 struct Clocked {
     temporal: Temporal,
     has_offset: bool,
+    /// That of a time of day, which equals no time outside its zone.
+    zone: Option<Zone>,
 }
 
 macro_rules! temporals {
@@ -29,7 +32,8 @@ macro_rules! temporals {
             #[doc(hidden)]
             #[must_use]
             pub const fn __new(temporal: Temporal) -> Self {
-                Self(Clocked { temporal, has_offset: temporal.offset.is_some() })
+                let has_offset = temporal.offset.is_some();
+                Self(Clocked { temporal, has_offset, zone: if has_offset { None } else { temporal.zone } })
             }
 
             $(#[$amount_doc])*
@@ -122,6 +126,14 @@ temporals! {
     Months,
     /// Its length in months.
     months;
+}
+
+impl DateTime {
+    /// The same instant and offset, with no named zone. An output may be in a zone, and a fact may not.
+    #[must_use]
+    pub fn without_zone(self) -> Self {
+        Self::__new(Temporal { zone: None, ..self.0.temporal })
+    }
 }
 
 impl ToJson for Temporal {

@@ -206,8 +206,11 @@ impl Ordered {
 
     pub fn value(&self, ordinal: Decimal) -> Value {
         if let Some(unit) = self.unit {
-            let is_local = self.clock == Some(Clock::Local);
-            return if is_local { Temporal::new(unit, ordinal, None) } else { unit.at(ordinal) }.into();
+            return Value::from(match self.clock {
+                Some(Clock::Local) => Temporal::new(unit, ordinal, None),
+                Some(Clock::Zone(zone)) => Temporal::zoned(unit, ordinal, zone),
+                Some(Clock::Offset) | None => unit.at(ordinal),
+            });
         }
         if self.is_date { number::to_integer(ordinal).and_then(date::from_days).into() } else { ordinal.into() }
     }
@@ -409,7 +412,10 @@ impl fmt::Display for Set {
                     None => f.write_str("a number"),
                 }?;
                 if let Some((unit, clock)) = ordered.unit.zip(ordered.clock) {
-                    write!(f, " with {} (written like \"{}\")", clock.description(), unit.example_on(clock))?;
+                    write!(f, " with {}", clock.description())?;
+                    if !matches!(clock, Clock::Zone(_)) {
+                        write!(f, " (written like \"{}\")", unit.example_on(clock))?;
+                    }
                 }
                 match text::list(ordered.intervals.iter().map(|part| ordered.describe(*part))) {
                     tests if tests == "not(null)" => Ok(()),

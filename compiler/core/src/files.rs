@@ -7,6 +7,7 @@ use crate::diagnostic::Diagnostics;
 use crate::document::Node;
 use crate::language::Language;
 use crate::schema::SchemaFile;
+use crate::zone::Zones;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FileKind {
@@ -25,6 +26,11 @@ pub trait Files {
 
     /// The date whose values every dated constant takes, in place of each case's own.
     fn as_of(&self) -> Option<Date> {
+        None
+    }
+
+    /// The rules that the names of time zones stand for, if not those of the bundled database.
+    fn zones(&self) -> Option<Zones> {
         None
     }
 

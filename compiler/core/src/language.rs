@@ -36,6 +36,8 @@ pub enum Meaning {
     DistinctNames,
     /// zod's local times are times, and a union of numbers or of strings has that type. Text beside a number is text.
     LibraryTypes,
+    /// `time` and `date and time` read text as the standard does: with 24:00:00, and with no leap second.
+    StandardTimes,
 }
 
 impl Language {
@@ -61,7 +63,8 @@ impl Language {
             | Meaning::SharedColumns
             | Meaning::WholeMonths
             | Meaning::LibraryTypes
-            | Meaning::DistinctNames => Self::Second,
+            | Meaning::DistinctNames
+            | Meaning::StandardTimes => Self::Second,
         };
         self >= since
     }

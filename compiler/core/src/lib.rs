@@ -39,6 +39,7 @@ pub mod test_keys;
 pub mod text;
 pub mod value;
 pub mod verdict;
+pub mod zone;
 
 pub use jiff::civil::Date;
 pub use rust_decimal::Decimal;

@@ -9,6 +9,7 @@ use crate::read::{self, Faults};
 use crate::schema::{SchemaFile, Usage};
 use crate::temporal::Unit;
 use crate::value::Value;
+use crate::zone::{self, Zones};
 
 #[derive(Clone, Debug)]
 pub struct Shape {
@@ -95,6 +96,8 @@ pub struct Field {
     pub default: Option<DefaultValue>,
     /// For an output that is declared by a schema: the file, and the pointer that it must satisfy.
     pub schema: Option<(Arc<SchemaFile>, String)>,
+    /// For an output: the zones that its times may be in.
+    pub zones: Zones,
 }
 
 #[derive(Clone, Debug)]
@@ -276,7 +279,16 @@ impl Field {
     /// A field that may be left out exactly if it may be null.
     pub fn new(name: impl Into<String>, shape: Shape) -> Self {
         let (required, takes_null) = (!shape.nullable, shape.nullable);
-        Self { name: name.into(), doc: None, required, takes_null, shape, default: None, schema: None }
+        Self {
+            name: name.into(),
+            doc: None,
+            required,
+            takes_null,
+            shape,
+            default: None,
+            schema: None,
+            zones: Zones::default(),
+        }
     }
 
     /// Whether its key may be absent.
@@ -286,6 +298,13 @@ impl Field {
 
     /// Reads a table's output, which nothing has validated.
     pub fn read_output(&self, json: Json<'_>, faults: &mut Faults) -> Option<Value> {
+        if self.zones.is_empty() {
+            return self.read_declared(json, faults);
+        }
+        zone::reading(self.zones.clone(), || self.read_declared(json, faults))
+    }
+
+    fn read_declared(&self, json: Json<'_>, faults: &mut Faults) -> Option<Value> {
         if let Some((file, pointer)) = self.schema.as_ref().filter(|_| !(self.shape.nullable && json.is_null())) {
             file.schema.validate_at(pointer, json, faults)?;
         }

@@ -82,12 +82,12 @@ impl Value {
         }
     }
 
-    /// Equal, and written alike too. `==` looks at neither a time's offset nor a duration's unit.
+    /// Equal, and written alike too. `==` looks at neither a time's offset and zone nor a duration's unit.
     pub fn is_identical(&self, other: &Self) -> bool {
         let pairwise = |a: &[Self], b: &[Self]| a.iter().zip(b).all(|(a, b)| a.is_identical(b));
         self == other
             && match (self, other) {
-                (Self::Temporal(a), Self::Temporal(b)) => a.unit == b.unit && a.offset == b.offset,
+                (Self::Temporal(a), Self::Temporal(b)) => a.is_identical(*b),
                 (Self::List(a), Self::List(b)) => pairwise(a, b),
                 (Self::Object(a), Self::Object(b)) => pairwise(a, b),
                 (Self::Variant(_, a), Self::Variant(_, b)) => pairwise(a, b),

@@ -9,7 +9,9 @@ use spine_core::feel::ops::Failure;
 use spine_core::feel::pattern;
 use spine_core::temporal::{Temporal, Unit};
 use spine_core::value::Value;
+use spine_core::zone::{self, Zone, Zones};
 
+use super::{Faults, Json, Reader};
 use crate::Decimal;
 
 /// Keeps computed values alive until the evaluation ends. It allocates only when it is first used.
@@ -71,7 +73,26 @@ pub fn required<T>(value: Option<T>) -> Result<T, Failure> {
 }
 
 pub const fn temporal(unit: Unit, amount: Decimal, offset: Option<i32>) -> Temporal {
-    Temporal { unit, amount, offset }
+    Temporal { unit, amount, offset, zone: None }
+}
+
+/// A time zone's name and rules. They are read on first use.
+pub struct EmbeddedZone(&'static str, &'static str, OnceLock<Zone>);
+
+impl EmbeddedZone {
+    pub const fn new(name: &'static str, rules: &'static str) -> Self {
+        Self(name, rules, OnceLock::new())
+    }
+
+    #[inline]
+    pub fn get(&self) -> Zone {
+        *self.2.get_or_init(|| Zone::with_rules(self.0, self.1).expect("the compiler wrote it"))
+    }
+}
+
+/// The reader of an output whose times may be in these zones.
+pub fn in_zones<T, const N: usize>(zones: [Zone; N], mut read: impl Reader<T>) -> impl Reader<T> {
+    move |json: Json<'_>, faults: &mut Faults| zone::reading(Zones::from_iter(zones), || read(json, faults))
 }
 
 /// A list or a context from a library. It is read on first use.
@@ -84,7 +105,13 @@ impl Constant {
 
     #[inline]
     pub fn get(&self) -> Value {
-        let read = || spine_core::library::value_from_json(self.0).expect("the compiler wrote it");
+        self.get_in(&[])
+    }
+
+    #[inline]
+    pub fn get_in(&self, zones: &[Zone]) -> Value {
+        let zones = || zones.iter().copied().collect();
+        let read = || spine_core::library::value_from_json(self.0, zones()).expect("the compiler wrote it");
         self.1.get_or_init(read).clone()
     }
 }

@@ -14,6 +14,7 @@ mod values;
 mod workflows;
 
 pub use std::borrow::Cow;
+pub use std::sync::LazyLock;
 
 pub use dynamic::*;
 pub use evaluation::*;
@@ -37,7 +38,7 @@ pub use spine_core::read::{Faults, conformed, number_or_string, word};
 pub use spine_core::scaled::{Key, Number};
 pub use spine_core::schema::Format;
 pub use spine_core::table::{Aggregation, Hit};
-pub use spine_core::temporal::{Temporal, Unit};
+pub use spine_core::temporal::{Clock, Temporal, Unit};
 pub use spine_core::value::Value;
 pub use spine_macros::compile_tables;
 pub use values::*;

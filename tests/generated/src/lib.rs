@@ -24,6 +24,11 @@ mod by_macro {
     decisions::include_tables!("fixtures");
 }
 
+/// A workflow whose times are in a named zone.
+pub mod zoned {
+    decisions::include_tables!("deadlines");
+}
+
 /// Seeded random tables.
 mod random {
     decisions::include_tables!(name = "random");
@@ -91,7 +96,8 @@ macro_rules! fixtures {
     ($group:ident) => {
         engines!($group: any_computed calculation checked clock_cells clocks collect_count collect_distinct
             collect_earliest collect_max collect_min collect_sum defaults feel loop_lists loops names
-            no_rules only_default output_order positions pydantic reading_cells roots rt stays structures total zod hiring)
+            no_rules only_default output_order positions pydantic reading_cells roots rt stays structures total zod hiring
+            zone_cells zones)
     };
 }
 

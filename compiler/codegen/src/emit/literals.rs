@@ -6,6 +6,7 @@ use spine_core::domain::{Cut, Interval, Ordered, Set};
 use spine_core::feel::expr::Type;
 use spine_core::temporal::{Clock, Temporal};
 use spine_core::value::Value;
+use spine_core::zone::Zone;
 use spine_core::{Date, Decimal, date, number};
 
 /// With more intervals than this, a set is searched.
@@ -72,15 +73,25 @@ pub fn operand(value: &Value) -> TokenStream {
             let day = date(*day);
             quote!((#day))
         }
-        Value::Temporal(Temporal { unit, amount, offset }) => {
+        Value::Temporal(Temporal { unit, amount, offset, zone }) => {
             let (unit, amount, offset) = (format_ident!("{unit:?}"), decimal(*amount), optional(offset.map(integer)));
-            quote!(rt::temporal(rt::Unit::#unit, #amount, #offset))
+            let unzoned = quote!(rt::temporal(rt::Unit::#unit, #amount, #offset));
+            match zone.map(self::zone) {
+                Some(zone) => quote!((rt::Temporal { zone: Some(#zone), ..#unzoned })),
+                None => unzoned,
+            }
         }
         _ => quote!(None),
     }
 }
 
-/// The same as an item whose type may be `Optional`.
+/// It is no constant expression, since a process numbers its zones as it meets them.
+pub fn zone(zone: Zone) -> TokenStream {
+    let (name, rules) = (zone.name(), zone.rules());
+    quote!(({ static ZONE: rt::EmbeddedZone = rt::EmbeddedZone::new(#name, #rules); ZONE.get() }))
+}
+
+/// An operand as an item whose type may be `Optional`.
 pub fn in_slot(value: &Value, slot: &Type) -> TokenStream {
     if slot.split().1 { optional((!value.is_null()).then(|| operand(value))) } else { operand(value) }
 }
@@ -180,7 +191,11 @@ fn searched(set: &Ordered) -> TokenStream {
         _ => quote!(value.decimal()),
     };
     let is_on_clock = set.clock.map(|clock| match clock {
-        Clock::Local => quote!(value.offset.is_none() &&),
+        Clock::Local => quote!(value.offset.is_none() && value.zone.is_none() &&),
+        Clock::Zone(own) => {
+            let own = zone(own);
+            quote!(value.clock() == Some(rt::Clock::Zone(#own)) &&)
+        }
         Clock::Offset => quote!(value.offset.is_some() &&),
     });
     quote!(#is_on_clock rt::within(#place, const { &[#(#intervals),*] }, #step))

@@ -52,7 +52,7 @@ impl<'a> Outputs<'a> {
         let count = integer(distinct.len());
         if distinct.iter().all(|then| is_literal(then)) {
             let rows: Vec<_> = distinct.iter().map(|then| self.row(then)).collect();
-            self.items.extend(quote!(static OUTPUTS: [#name; #count] = [#(#rows),*];));
+            self.items.extend(self.outputs_static(quote!([#name; #count]), &rows));
             let clone = (!is_copy).then(|| quote!(.clone()));
             return (quote!(OUTPUTS[#place] #clone), quote!(OUTPUTS.get(#place)));
         }
@@ -75,16 +75,23 @@ impl<'a> Outputs<'a> {
                 quote!(Then::#variant)
             })
             .collect();
-        self.items.extend(quote! {
-            enum Then { Literal(#name), #(#variants),* }
-            static OUTPUTS: [Then; #count] = [#(#entries),*];
-        });
+        self.items.extend(quote!(enum Then { Literal(#name), #(#variants),* }));
+        self.items.extend(self.outputs_static(quote!([Then; #count]), &entries));
         let literal = if is_copy { quote!(*outputs) } else { quote!(outputs.clone()) };
         let reference = quote!(if let Then::Literal(outputs) = &OUTPUTS[#place] { Some(outputs) } else { None });
         (
             quote!(match &OUTPUTS[#place] { Then::Literal(outputs) => #literal, #(Then::#variants => #rows),* }),
             reference,
         )
+    }
+
+    /// A time in a zone is not a constant.
+    fn outputs_static(&self, ty: TokenStream, rows: &[TokenStream]) -> TokenStream {
+        let is_zoned = |then: &Then| matches!(then, Then::Literal(Value::Temporal(time)) if time.zone.is_some());
+        if self.table.results().flatten().any(is_zoned) {
+            return quote!(static OUTPUTS: rt::LazyLock<#ty> = rt::LazyLock::new(|| [#(#rows),*]););
+        }
+        quote!(static OUTPUTS: #ty = [#(#rows),*];)
     }
 
     /// The rows to hold, and the place of `rule` among them. Where many rules give the same, it is held once.

@@ -278,9 +278,15 @@ impl Types {
             }
             _ => reader,
         };
-        let Some((file, pointer)) = &field.schema else { return reader };
-        let schema = &self.get(file).members[0];
-        quote!(rt::governed(&super::schemas::#schema, #pointer, #reader))
+        let reader = match &field.schema {
+            Some((file, pointer)) => {
+                let schema = &self.get(file).members[0];
+                quote!(rt::governed(&super::schemas::#schema, #pointer, #reader))
+            }
+            None => reader,
+        };
+        let zones: Vec<_> = field.zones.iter().map(literals::zone).collect();
+        if zones.is_empty() { reader } else { quote!(rt::in_zones([#(#zones),*], #reader)) }
     }
 }
 

@@ -220,9 +220,8 @@ impl Subject<'_> {
             }
             Syntax::Literal(Value::String(text)) if self.ty.unit().is_some() => {
                 let unit = self.ty.unit().unwrap_or(Unit::Time);
-                let refused =
-                    || Problem::new(Code::InvalidValue, &end.at, unit.refusal(text), "write it as ISO 8601 does");
-                (self.ty.clone(), unit.parse(text).ok_or_else(refused)?.into())
+                let refused = |why| Problem::new(Code::InvalidValue, &end.at, why, "write it as ISO 8601 does");
+                (self.ty.clone(), unit.parse_plain(text).map_err(refused)?.into())
             }
             Syntax::Literal(value) => (Type::of_literal(value), value.clone()),
             // FEEL would read `10-20` as -10.

@@ -17,8 +17,21 @@ use crate::value::Value;
 
 pub const HELP: &str = "give both an offset, as in 09:30:00+01:00 or 09:30:00Z, or neither";
 
-pub fn mixed(at: &Range<usize>) -> Problem {
-    Problem::new(Code::TypeMismatch, at, "this compares a time that has an offset with one that has none", HELP)
+pub const ZONE_HELP: &str = "give both a date, as in `date and time(day, time)`, or put both in one zone";
+
+/// The fault of comparing times on these clocks.
+pub fn mixed(at: &Range<usize>, clocks: impl IntoIterator<Item = Option<Clock>>) -> Problem {
+    let (message, help) = match failure(clocks) {
+        Failure::MixedZones => ("this compares a time of day in a zone with one that is not in that zone", ZONE_HELP),
+        _ => ("this compares a time that has an offset with one that has none", HELP),
+    };
+    Problem::new(Code::TypeMismatch, at, message, help)
+}
+
+#[cold]
+fn failure(clocks: impl IntoIterator<Item = Option<Clock>>) -> Failure {
+    let has_zone = clocks.into_iter().any(|clock| matches!(clock, Some(Clock::Zone(_))));
+    if has_zone { Failure::MixedZones } else { Failure::MixedClocks }
 }
 
 /// The clock that all of these are known to be on.
@@ -42,7 +55,10 @@ pub fn check<'a>(values: impl IntoIterator<Item = &'a Value>) -> Result<(), Fail
 
 /// The same for generated code, which goes on to use the times.
 pub fn checked<I: IntoIterator<Item = Temporal> + Clone>(times: I) -> Result<I, Failure> {
-    if are_mixed(times.clone().into_iter().map(Temporal::clock)) { Err(Failure::MixedClocks) } else { Ok(times) }
+    // The first two that differ decide the failure, as they do in `check`.
+    let mut clocks = times.clone().into_iter().map(Temporal::clock);
+    let first = clocks.next().flatten();
+    clocks.find(|clock| *clock != first).map_or(Ok(times), |other| Err(failure([first, other])))
 }
 
 #[derive(Default)]
@@ -56,7 +72,7 @@ impl<'a> Seen<'a> {
         match value {
             Value::List(items) => items.iter().try_for_each(|item| self.add(item)),
             Value::Context(entries) => entries.iter().try_for_each(|(name, value)| self.field(name).add(value)),
-            _ if are_mixed([self.clock, value.clock()]) => Err(Failure::MixedClocks),
+            _ if are_mixed([self.clock, value.clock()]) => Err(failure([self.clock, value.clock()])),
             _ => {
                 self.clock = self.clock.or(value.clock());
                 Ok(())
@@ -132,6 +148,7 @@ impl Cell {
             other.description(),
             clock.description()
         );
-        Err(Problem::new(Code::TypeMismatch, &(0..self.text.len()), message, HELP))
+        let help = if failure([Some(clock), Some(other)]) == Failure::MixedZones { ZONE_HELP } else { HELP };
+        Err(Problem::new(Code::TypeMismatch, &(0..self.text.len()), message, help))
     }
 }

@@ -160,7 +160,13 @@ impl Solver<'_> {
                 (
                     builtin @ (Builtin::Duration | Builtin::At),
                     [Ast { syntax: Syntax::Literal(Value::String(text)), at, .. }],
-                ) => super::check::temporal_literal(builtin, text, at).ok().map(|literal| literal.ty),
+                ) => {
+                    let literal = super::check::temporal_literal(builtin, text, at, self.definitions.language);
+                    literal.ok().map(|literal| literal.ty)
+                }
+                (Builtin::Time, _) => Some(Type::Time),
+                (Builtin::DateAndTime, _) => Some(Type::DateTime),
+                (Builtin::Is, _) => Some(Type::Boolean),
                 (Builtin::GetOrElse, either) => either.iter().find_map(|one| self.peek(one)),
                 (Builtin::String, _) => Some(Type::String),
                 (Builtin::Split, _) => Some(Type::List(Type::String.into())),
@@ -189,6 +195,15 @@ impl Solver<'_> {
     /// The overloads that fit what is known of the arguments.
     fn candidates(&self, builtin: Builtin, arguments: &[Ast]) -> Vec<&'static Function> {
         let mut known: Vec<Option<Type>> = arguments.iter().map(|argument| self.peek(argument)).collect();
+        // The checker makes a date a date-time here, and turns the sum round.
+        match (builtin, &known[..]) {
+            (Builtin::Minus, [Some(Type::Date), Some(Type::DateTime)] | [Some(Type::DateTime), Some(Type::Date)]) => {
+                known.fill(Some(Type::DateTime));
+            }
+            (Builtin::Plus, [Some(Type::Duration), Some(Type::Date)]) => known.reverse(),
+            _ => {}
+        }
+        let names_zone = known.get(1) == Some(&Some(Type::String));
         if arguments.len() > 1 && builtin.gathers_arguments() {
             known = vec![known.into_iter().flatten().next().map(|item| Type::List(item.into()))];
         }
@@ -197,6 +212,7 @@ impl Solver<'_> {
                 let mut pairs = function.parameters.iter().zip(&known);
                 // A fact is taken for a time or a duration only if another value or a column says so.
                 function.parameters.len() == known.len()
+                    && (names_zone || function.operation != Operation::SeenAt)
                     && pairs.all(|(parameter, ty)| {
                         ty.as_ref().map_or(!matches!(parameter.item, Type::Months | Type::Duration), |ty| {
                             parameter.accepts(ty, loosely)
@@ -282,7 +298,8 @@ impl Solver<'_> {
                 self.push(list, expected);
                 return self.push(order, None);
             }
-            (Builtin::Split, [text, ..]) => return self.push(text, Some(&Type::String)),
+            (Builtin::Is, either) => return self.push_alike(either.iter().collect(), None),
+            (Builtin::Split | Builtin::Duration, [text, ..]) => return self.push(text, Some(&Type::String)),
             (Builtin::Range, ends) => {
                 let is_of_dates = ends.iter().any(|end| self.peek(end) == Some(Type::Date));
                 return self

@@ -23,6 +23,7 @@ pub use value::{value_from_json, write as write_value};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::document::Node;
 use crate::provenance::Provenance;
+use crate::zone::Zones;
 
 /// The keys of each map in a library's file. A test holds the published JSON Schemas to them.
 pub mod keys {
@@ -50,6 +51,8 @@ pub struct Library {
     pub provenance: Provenance,
     /// Of what it defines, and of what the libraries that it uses do.
     pub logic_sha256: String,
+    /// The time zones that it names.
+    zones: Zones,
     /// As a snapshot holds it.
     written: String,
 }

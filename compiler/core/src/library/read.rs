@@ -60,6 +60,7 @@ pub(super) fn library(
         logic_sha256: digest::sha256(&logic),
         constants,
         functions,
+        zones: Default::default(),
         written,
     });
     if report.count() == before {

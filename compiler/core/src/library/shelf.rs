@@ -9,7 +9,7 @@ use super::{Constant, Definitions, Library, keys, read};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::document::{Keys, Node};
 use crate::files::{self, FileKind, Files};
-use crate::{json, limits, text};
+use crate::{json, limits, text, zone};
 
 pub struct Shelf {
     /// By file. It is `None` where a fault has been reported.
@@ -163,9 +163,17 @@ impl Shelf {
         let read = || {
             let mut definitions = Definitions::new(files.language(), Calendar::Any, self.room.clone());
             used.iter().for_each(|library| definitions.add(library, &HashMap::new(), report));
-            read::library(key.rsplit('/').next().unwrap_or(key), document, &top, definitions, report)
+            let name = key.rsplit('/').next().unwrap_or(key);
+            let (library, zones) =
+                zone::gather(files.zones(), || read::library(name, document, &top, definitions, report));
+            // The definitions that shared it are gone.
+            let mut library = Arc::into_inner(library?)?;
+            zones.bind(&mut library.logic_sha256);
+            library.provenance.logic_sha256.iter_mut().for_each(|digest| zones.bind(digest));
+            Some(Arc::new(Library { zones, ..library }))
         };
         let library = self.read.entry(document.span.file).or_insert_with(read).clone()?;
+        zone::note(&library.zones);
         used.push(library);
         Some(used)
     }

@@ -8,9 +8,11 @@ use crate::feel::check::temporal_literal;
 use crate::feel::expr::Type;
 use crate::feel::functions::Builtin;
 use crate::json;
+use crate::language::Language;
 use crate::number::{self, ParseError};
 use crate::table::refuse_split_number;
 use crate::value::Value;
+use crate::zone::{self, Zones};
 
 /// JSON has no dates, times or durations. As in FEEL, this marks the text of one.
 pub(super) const TEMPORAL: &str = "@";
@@ -23,7 +25,10 @@ pub(super) fn read(node: &Node) -> Result<(Value, Type), Diagnostic> {
         Content::Scalar { text, .. } => plain(text, node),
         Content::List(items) => list(items),
         Content::Map(entries) => match &entries[..] {
-            [only] if &*only.key == TEMPORAL => temporal(only.value.text()?, &only.value),
+            [only] if &*only.key == TEMPORAL => {
+                let read = |language| temporal(only.value.text()?, &only.value, language);
+                read(Language::First).or_else(|_| read(Language::CURRENT))
+            }
             _ => context(entries),
         },
     }
@@ -38,7 +43,8 @@ fn plain(text: &str, node: &Node) -> Result<(Value, Type), Diagnostic> {
         Err(ParseError::DoesNotFit) => return Err(node.expected("a number", number::FITS)),
         Err(ParseError::Malformed) => {}
     }
-    if let Ok(temporal) = temporal(text, node) {
+    // Text that only FEEL reads as a time, such as one with a zone, is a time only under `@`.
+    if let Ok(temporal) = temporal(text, node, Language::First) {
         return Ok(temporal);
     }
     // `1,000`, `20%` and `2027-02-30` are slips, and would otherwise pass for text.
@@ -49,8 +55,9 @@ fn plain(text: &str, node: &Node) -> Result<(Value, Type), Diagnostic> {
     Ok((text.into(), Type::String))
 }
 
-fn temporal(text: &str, node: &Node) -> Result<(Value, Type), Diagnostic> {
-    let literal = temporal_literal(Builtin::At, text, &(0..text.len())).map_err(|problem| problem.within(node))?;
+fn temporal(text: &str, node: &Node, language: Language) -> Result<(Value, Type), Diagnostic> {
+    let literal =
+        temporal_literal(Builtin::At, text, &(0..text.len()), language).map_err(|problem| problem.within(node))?;
     Ok((literal.as_literal().cloned().unwrap_or(Value::Null), literal.ty))
 }
 
@@ -81,9 +88,11 @@ pub(super) fn alike(so_far: &Type, own: &Type, node: &Node, others: &str) -> Res
     })
 }
 
-/// Of the text that `write` gave.
-pub fn value_from_json(text: &str) -> Option<Value> {
-    read(&Node::from_json(json::parse(text).ok()?.root(), 0)).ok().map(|(value, _)| value)
+/// Of the text that `write` gave, for a value in these zones.
+pub fn value_from_json(text: &str, zones: Zones) -> Option<Value> {
+    let node = Node::from_json(json::parse(text).ok()?.root(), 0);
+    let (read, _) = zone::gather(Some(zones), || read(&node));
+    read.ok().map(|(value, _)| value)
 }
 
 /// What `read` gives the same value and type for.

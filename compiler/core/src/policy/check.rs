@@ -23,7 +23,7 @@ use crate::provenance::Provenance;
 use crate::shape::{Field, Form, Object};
 use crate::table::{self, Expression, Setting, Table, Then};
 use crate::value::Value;
-use crate::{digest, invariant, limits, text};
+use crate::{digest, invariant, limits, text, zone};
 
 /// What the nodes of one workflow are checked with.
 struct Shared<'a> {
@@ -40,6 +40,13 @@ struct Shared<'a> {
 
 /// If there are faults, the result has the nodes that could be typed, and no snapshot.
 pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diagnostics) -> Option<Policy> {
+    let (workflow, zones) = zone::gather(files.zones(), || read(document, files, report));
+    let mut workflow = workflow?;
+    workflow.provenance.logic_sha256.iter_mut().for_each(|digest| zones.bind(digest));
+    Some(Policy { zones, ..workflow })
+}
+
+fn read(document: &document::Node, files: &mut dyn Files, report: &mut Diagnostics) -> Option<Policy> {
     let before = report.count();
     let (mut files, mut shelf) = (Recorder::new(files, document), Shelf::default());
     let layers = Layers::read(document, &mut shelf, &mut files, report)?;
@@ -132,7 +139,7 @@ pub fn check(document: &document::Node, files: &mut dyn Files, report: &mut Diag
         review::report_unread(&workflow, report);
     }
     if report.count() == before && workflow.nodes.len() == count {
-        workflow.snapshot = files.snapshot("workflow", &layers.written);
+        workflow.snapshot = files.snapshot("workflow", &layers.written, &zone::named_so_far());
         workflow.snapshot_sha256 = digest::sha256(&workflow.snapshot);
     }
     Some(workflow)

@@ -24,6 +24,7 @@ impl Policy {
         let role = Role::Table(Box::new(decision));
         let mut policy = Self::new(table.id.clone(), table.id_span, table.language, table.facts.clone());
         policy.nodes.push(Node { id: table.id.clone(), span: table.id_span, source: None, role });
+        policy.zones = table.zones.clone();
         Self { version: table.version.clone(), source: table.source.clone(), is_lone_table: true, ..policy }
     }
 

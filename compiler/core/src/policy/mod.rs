@@ -50,6 +50,7 @@ use crate::schema::SchemaFile;
 use crate::shape::{Form, List, Object, Shape};
 use crate::table::Table;
 use crate::value::Value;
+use crate::zone::Zones;
 
 /// The keys of each map in a workflow file. A test holds the published JSON Schema to them.
 pub mod keys {
@@ -117,6 +118,8 @@ pub struct Policy {
     pub functions: Vec<Arc<Function>>,
     /// If some of those constants are dated. The date reads the facts.
     pub dated: Option<Dated>,
+    /// The time zones that any of its files name.
+    pub zones: Zones,
     /// The policy as written, as canonical JSON.
     pub snapshot: String,
     pub snapshot_sha256: String,
@@ -238,6 +241,7 @@ impl Policy {
             constants: Vec::new(),
             functions: Vec::new(),
             dated: None,
+            zones: Zones::default(),
             snapshot: String::new(),
             snapshot_sha256: String::new(),
             results: None,

@@ -14,9 +14,11 @@ use crate::json::{self, Json};
 use crate::language::Language;
 use crate::schema::SchemaFile;
 use crate::table::{Output, Rule, Table};
+use crate::zone::Zones;
 use crate::{Date, limits};
 
 const SCHEMAS: &str = "schemas";
+const ZONES: &str = "zones";
 
 fn section(kind: FileKind) -> &'static str {
     match kind {
@@ -50,11 +52,12 @@ impl<'a> Recorder<'a> {
     }
 
     /// `root` is the JSON of the workflow or the table, which goes under `key`.
-    pub fn snapshot(&self, key: &str, root: &str) -> String {
+    pub fn snapshot(&self, key: &str, root: &str, zones: &Zones) -> String {
         let write =
             |files| json::written(|out| json::write_object(files, out, |text: &String, out| out.push_str(text)));
         let sections = self.sections.iter().map(|(section, files)| (*section, write(files)));
         let members = sections.chain([("language", self.language().number().to_string()), (key, root.to_owned())]);
+        let members = members.chain((!zones.is_empty()).then(|| (ZONES, zones.to_json())));
         json::written(|out| json::write_sorted(members, out, |json, out| out.push_str(&json)))
     }
 }
@@ -67,7 +70,7 @@ pub fn table_with_snapshot(
 ) -> Option<(Table, String)> {
     let mut recorder = Recorder::new(files, document);
     let table = crate::table::check(document, &mut recorder, report)?;
-    let snapshot = recorder.snapshot("table", &json::written(|out| write_table(document, &table, out)));
+    let snapshot = recorder.snapshot("table", &json::written(|out| write_table(document, &table, out)), &table.zones);
     Some((table, snapshot))
 }
 
@@ -84,6 +87,10 @@ impl Files for Recorder<'_> {
 
     fn as_of(&self) -> Option<Date> {
         self.files.as_of()
+    }
+
+    fn zones(&self) -> Option<Zones> {
+        self.files.zones()
     }
 
     fn schema(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Arc<SchemaFile>> {
@@ -143,6 +150,7 @@ fn write_table(document: &Node, table: &Table, out: &mut String) {
 struct Stored<'a> {
     snapshot: Json<'a>,
     language: Language,
+    zones: Zones,
     keys: Vec<String>,
     documents: HashMap<(FileKind, String), Node>,
     schemas: HashMap<String, Option<Arc<SchemaFile>>>,
@@ -158,7 +166,15 @@ impl<'a> Stored<'a> {
                 Language::CURRENT.number()
             ));
         };
-        Ok(Self { snapshot, language, keys: vec![String::new()], documents: HashMap::new(), schemas: HashMap::new() })
+        let zones = snapshot.get(ZONES).map(Zones::from_json).transpose()?.unwrap_or_default();
+        Ok(Self {
+            snapshot,
+            language,
+            zones,
+            keys: vec![String::new()],
+            documents: HashMap::new(),
+            schemas: HashMap::new(),
+        })
     }
 
     fn read(&mut self, section: &str, key: String, at: &Node, report: &mut Diagnostics) -> Option<Node> {
@@ -174,6 +190,10 @@ impl<'a> Stored<'a> {
 impl Files for Stored<'_> {
     fn language(&self) -> Language {
         self.language
+    }
+
+    fn zones(&self) -> Option<Zones> {
+        Some(self.zones.clone())
     }
 
     fn schema(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Arc<SchemaFile>> {

@@ -262,7 +262,7 @@ impl Typer<'_> {
         // Pydantic titles every field with its own name, which says nothing.
         let title = own.title.clone().filter(|title| text::fold(title) != text::fold(name));
         let doc = own.description.clone().or(title);
-        Field { name: name.to_owned(), doc, shape, required, takes_null, default, schema: None }
+        Field { doc, required, takes_null, default, ..Field::new(name, shape) }
     }
 
     fn union(&mut self, id: Id, naming: &Naming) -> Option<Form> {

@@ -17,7 +17,7 @@ use crate::language::Meaning;
 use crate::library::{AsOf, Dated, Day, Shelf};
 use crate::provenance::Provenance;
 use crate::shape::{Field, Object, Shape};
-use crate::{digest, invariant, limits, text};
+use crate::{digest, invariant, limits, text, zone};
 
 /// What a workflow gives the table at one of its nodes.
 pub(crate) struct Setting<'a> {
@@ -40,6 +40,19 @@ pub fn check(document: &Node, files: &mut dyn Files, report: &mut Diagnostics) -
 
 /// The same against the facts that reach it in a workflow, if it is in one.
 pub(crate) fn check_in(
+    document: &Node,
+    setting: Option<&Setting<'_>>,
+    shelf: &mut Shelf,
+    files: &mut dyn Files,
+    report: &mut Diagnostics,
+) -> Option<Table> {
+    let (table, named) = zone::gather(files.zones(), || read(document, setting, shelf, files, report));
+    let mut table = table?;
+    table.provenance.logic_sha256.iter_mut().for_each(|digest| named.bind(digest));
+    Some(table)
+}
+
+fn read(
     document: &Node,
     setting: Option<&Setting<'_>>,
     shelf: &mut Shelf,
@@ -181,6 +194,7 @@ pub(crate) fn check_in(
         constants,
         functions,
         dated: Dated::of(dated, day),
+        zones: Default::default(),
         is_calculation: written.is_calculation,
         is_guarded: !present.is_empty(),
         id_span: top.get("id")?.span,
@@ -192,6 +206,7 @@ pub(crate) fn check_in(
     table.plan(None);
     let names = || invariant::Names::of_table(&table, places.unwrap_or_default(), present);
     table.invariants = invariant::read(invariants, &definitions, names, report);
+    table.zones = zone::named_so_far();
     Some(table)
 }
 

@@ -97,8 +97,8 @@ pub(super) fn formula(
     let expr = if expr.ty == Type::Null { Expr { ty: ty.clone(), ..expr } } else { expr };
     let surveyed = survey(&expr, &context.sets());
     if context.language.has(Meaning::SeparateClocks) {
-        if surveyed.doubtful_clocks.iter().any(|known| clocks::are_mixed(known.iter().copied())) {
-            let problem = clocks::mixed(&(0..text.len()));
+        if let Some(known) = surveyed.doubtful_clocks.iter().find(|known| clocks::are_mixed(known.iter().copied())) {
+            let problem = clocks::mixed(&(0..text.len()), known.iter().copied());
             return Err(mismatch(problem.message, &problem.help));
         }
         if clocks::are_mixed([surveyed.set.clock(), declared.clock()]) {

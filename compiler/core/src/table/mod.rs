@@ -47,6 +47,7 @@ use crate::provenance::Provenance;
 use crate::schema::SchemaFile;
 use crate::shape::{Field, Object, Shape};
 use crate::value::Value;
+use crate::zone::Zones;
 
 /// The keys of each map in a table file. A test holds the published JSON Schema to them.
 pub mod keys {
@@ -120,6 +121,8 @@ pub struct Table {
     pub functions: Vec<Arc<Function>>,
     /// If some of the constants are dated.
     pub dated: Option<Dated>,
+    /// The time zones that its values can be in: its own, and those that its workflow named before it.
+    pub zones: Zones,
     /// Whether it has no rules as it is written. Its outputs are then those of one rule that always matches.
     pub is_calculation: bool,
     /// Whether its node's `only_if` shows that some optional fact is not null here.
@@ -183,6 +186,8 @@ pub struct Output {
     pub values: Option<Vec<Value>>,
     /// Whether a model's figure may be recommended here, for a person to confirm.
     pub from_model: bool,
+    /// The zones that its times may be in.
+    pub zones: Zones,
 }
 
 #[derive(Debug)]
@@ -257,7 +262,8 @@ impl Then {
 
 impl Output {
     pub fn field(&self) -> Field {
-        Field { required: true, schema: self.schema.clone(), ..Field::new(&self.name, self.shape.clone()) }
+        let plain = Field::new(&self.name, self.shape.clone());
+        Field { required: true, schema: self.schema.clone(), zones: self.zones.clone(), ..plain }
     }
 
     /// Whether a computed value is held to the output through its JSON.

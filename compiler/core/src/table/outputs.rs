@@ -10,6 +10,7 @@ use crate::domain::{Interval, Ordered, Set};
 use crate::feel::clocks;
 use crate::feel::expr::{Expr, Type};
 use crate::shape::{Form, List, Scalar, Shape};
+use crate::zone::{self, Zones};
 use crate::{Decimal, date, number};
 
 /// Gives an output the type that all of its values have. `literals` has `None` where a rule leaves it out.
@@ -46,9 +47,11 @@ pub(super) fn type_of_plain(text: &str) -> Type {
     }
 }
 
+/// Its results have been checked, so every zone that it can be in has been named.
 pub(super) fn declared(declared: &Declared<'_>) -> Option<Output> {
     let Domain { form, values, schema } = declared.domain()?.clone();
     let shape = Shape { form, nullable: declared.optional };
+    let zones = if Type::of_shape(&shape).holds_times() { zone::named_so_far() } else { Zones::default() };
     Some(Output {
         name: declared.name.clone(),
         span: declared.span,
@@ -56,6 +59,7 @@ pub(super) fn declared(declared: &Declared<'_>) -> Option<Output> {
         schema,
         values,
         from_model: declared.from_model,
+        zones,
     })
 }
 

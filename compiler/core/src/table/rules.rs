@@ -390,11 +390,15 @@ pub fn literal(node: &Node, scalar: &Scalar, set: &Set) -> Result<Value, Diagnos
             .into(),
         Type::Time | Type::DateTime | Type::Duration | Type::Months => {
             let unit = ty.unit().unwrap_or(crate::temporal::Unit::Time);
-            unit.parse(text.trim())
-                .ok_or_else(|| {
-                    expected(&format!("write it like {}, or compute it with `{{expression: ...}}`", unit.example()))
-                })?
-                .into()
+            let help = format!("write it like {}, or compute it with `{{expression: ...}}`", unit.example());
+            let refused = |why| {
+                if text.contains('@') {
+                    Diagnostic::new(Code::InvalidValue, node.span, why, &help)
+                } else {
+                    expected(&help)
+                }
+            };
+            unit.parse_plain(text.trim()).map_err(refused)?.into()
         }
         _ => match number::parse(text.trim()) {
             Ok(value) => value.into(),

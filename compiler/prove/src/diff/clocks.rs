@@ -13,6 +13,7 @@ use super::Diff;
 use crate::world::formulas;
 
 pub fn compare(old: &Policy, new: &Policy, diff: &mut Diff) {
+    compare_zones(old, new, diff);
     let (ours, theirs) = (Demands::of(old), Demands::of(new));
     for (version, own, other) in [("old", &ours, &theirs), ("new", &theirs, &ours)] {
         for (read, clock) in own.held.difference(&other.held) {
@@ -22,6 +23,20 @@ pub fn compare(old: &Policy, new: &Policy, diff: &mut Diff) {
         for (read, _) in own.compared.difference(&other.compared) {
             diff.unproven
                 .push(format!("the {version} version may fail where the other does not, on the offsets in {read}"));
+        }
+    }
+}
+
+/// Two versions that were read by different releases may hold different rules under one name.
+fn compare_zones(old: &Policy, new: &Policy, diff: &mut Diff) {
+    for ours in old.zones.iter() {
+        let name = ours.name();
+        let Some(theirs) = new.zones.get(name).filter(|theirs| *theirs != ours) else { continue };
+        match ours.first_difference(theirs) {
+            Some(first) => diff.differences.push(format!("the rules of the time zone {name} differ, first at {first}")),
+            None => diff
+                .notes
+                .push(format!("the rules of the time zone {name} are written otherwise, with the same offsets")),
         }
     }
 }

@@ -5,7 +5,7 @@ use spine_core::feel::functions::{Function, Operation};
 
 use super::symbol::are_spelt;
 use super::{Cause, Form, Item, Lowering, Symbol};
-use crate::term::{Applied, Callee, LOCAL, Lit, Num, Part, Range, Rational, Sort, past_prefix};
+use crate::term::{Applied, Callee, Lit, Num, Part, Range, Rational, Sort, past_prefix};
 
 impl Lowering<'_> {
     /// No argument is null.
@@ -15,6 +15,7 @@ impl Lowering<'_> {
         }
         let followed = self.of_numbers(function.operation, values).map(Symbol::number);
         let followed = followed.or_else(|| self.test(function.operation, values).map(Symbol::truth));
+        let followed = followed.or_else(|| self.of_clock(function, values));
         followed.or_else(|| self.of_dates(function, values)).unwrap_or_else(|| self.called(function, values))
     }
 
@@ -174,8 +175,9 @@ impl Lowering<'_> {
         let number = self.part(applied, sorts, values, Part::Value, range);
         Symbol::of(match Sort::of(result) {
             Sort::Boolean => Form::Truth(self.terms.above(number, &Rational::ONE, false)),
-            sort if sort.has_clock() => {
-                Form::Time(number, self.part(applied, sorts, values, Part::Zone, Range::integers(1 - LOCAL, LOCAL)))
+            Sort::Temporal(unit) if unit.has_clock() => {
+                let (lowest, highest) = self.terms.zone_bounds(unit);
+                Form::Time(number, self.part(applied, sorts, values, Part::Zone, Range::integers(lowest, highest)))
             }
             _ => Form::Number(number),
         })

@@ -10,7 +10,7 @@ use spine_core::value::Value;
 
 use super::symbol::are_spelt;
 use super::{Cause, Form, Item, Lowering, Symbol};
-use crate::term::{LOCAL, Lit, Num, Rational};
+use crate::term::{Lit, Num, Rational};
 use crate::world::is_same_schema;
 
 /// Two lists are compared place by place if they have at most so many pairs of places.
@@ -216,7 +216,7 @@ impl Lowering<'_> {
                 let number = self.number(symbol);
                 let mut all = vec![self.is_in_intervals(number, &set.intervals)];
                 all.extend(set.step.map(|step| self.terms.is_multiple(number, &step.into())));
-                all.extend(set.clock.map(|clock| self.is_local(symbol).is(clock == Clock::Local)));
+                all.extend(set.clock.map(|clock| self.is_on(symbol, clock)));
                 self.terms.all(all)
             }
         };
@@ -302,24 +302,24 @@ impl Lowering<'_> {
         self.terms.either(symbol.is_null, Lit::of(shape.may_be_null()), fits)
     }
 
-    pub(super) fn is_local(&mut self, time: &Symbol) -> Lit {
-        self.terms.above(self.zone(time), &LOCAL.into(), false)
-    }
-
-    /// Fails where some of these times, or of the times in these lists, have an offset and some have none.
+    /// Fails where these times, and the times in these lists, are not all on one clock.
     pub(super) fn check_clocks(&mut self, symbols: &[&Symbol]) {
-        let [local, offset] = [true, false].map(|is_local| {
-            let found: Vec<Lit> = symbols.iter().map(|symbol| self.has_time(symbol, is_local)).collect();
-            self.terms.any(found)
-        });
-        let are_mixed = self.terms.and(local, offset);
+        let named = self.terms.zones.clone().into_iter().map(Clock::Zone);
+        let (mut has_earlier, mut are_mixed) = (Lit::FALSE, Lit::FALSE);
+        for clock in [Clock::Local, Clock::Offset].into_iter().chain(named) {
+            let found: Vec<Lit> = symbols.iter().map(|symbol| self.has_time(symbol, clock)).collect();
+            let has_this = self.terms.any(found);
+            let has_both = self.terms.and(has_earlier, has_this);
+            are_mixed = self.terms.or(are_mixed, has_both);
+            has_earlier = self.terms.or(has_earlier, has_this);
+        }
         self.fail(are_mixed, Cause::Clocks);
     }
 
-    fn has_time(&mut self, symbol: &Symbol, is_local: bool) -> Lit {
+    fn has_time(&mut self, symbol: &Symbol, clock: Clock) -> Lit {
         let has = match &symbol.form {
-            Form::Time(..) => self.is_local(symbol).is(is_local),
-            Form::List(items) => self.some(items, |lowering, item| lowering.has_time(item, is_local)),
+            Form::Time(..) => self.is_on(symbol, clock),
+            Form::List(items) => self.some(items, |lowering, item| lowering.has_time(item, clock)),
             _ => Lit::FALSE,
         };
         self.terms.and(!symbol.is_null, has)

@@ -7,7 +7,7 @@ use spine_core::temporal::DAY;
 use spine_core::{Date, date};
 
 use super::{Cause, Form, Lowering, Symbol};
-use crate::term::{LOCAL, Month, Num, PACKED_MONTH, Rational, Terms};
+use crate::term::{Lit, Month, Num, PACKED_MONTH, Rational, Terms};
 
 impl Lowering<'_> {
     /// `None` for a function that has no formula here.
@@ -23,7 +23,9 @@ impl Lowering<'_> {
         let number = match (function.operation, types) {
             (Later | LaterBy | Earlier, [Type::Time, _]) => return None,
             (Later | LaterBy | Earlier, [Type::DateTime, kind]) => {
-                return Some(self.moved_time(&values[first], by, kind));
+                // A duration moves the instant and keeps the zone, whatever its rules.
+                let moved = self.moved_time(&values[first], by, kind);
+                return Some(if *kind == Type::Months { self.unless_named(function, values, moved) } else { moved });
             }
             (Later | Earlier, _) => self.add(a, by),
             (Between, _) => self.subtract(a, b),
@@ -36,7 +38,7 @@ impl Lowering<'_> {
                 let (days, _) = self.terms.divided_with_rest(by, DAY);
                 self.days_later(a, days)
             }
-            (AddMonths | MonthsAfter | SubtractMonths, _) => self.months_later(a, by),
+            (AddMonths | MonthsAfter | SubtractMonths, _) => self.months_later(a, by, Lit::FALSE),
             (Times | Scaled, [Type::Duration, _]) => self.multiply(a, b),
             (TimesMonths | MonthsScaled, _) if self.terms[b].range.is_whole() => self.multiply(a, b),
             (DaysAsDuration, _) => {
@@ -62,23 +64,22 @@ impl Lowering<'_> {
             (Year | Month | Day | Weekday, _) => self.part_of_date(function.operation, a),
             (DayOfWeek | MonthOfYear, _) => self.name_in_date(function.operation, a),
             (Days | Hours | Minutes | Seconds, _) => self.part_of_time(function.operation, &values[0]),
-            (DayOf, _) => self.day_of(&values[0]),
-            (TimeOf | OnDay, _) => {
+            (DayOf, _) => {
+                let day = self.day_of(&values[0]);
+                let is_early = self.is_before_year_0(day);
+                self.fail(is_early, Cause::Calendar);
+                day
+            }
+            (TimeOf | ZonedTimeOf | OnDay, _) => {
                 let (day, sign) = if function.operation == OnDay { (a, DAY) } else { (self.day_of(&values[0]), -DAY) };
                 let midnight = self.terms.scaled(day, &sign.into());
-                return Some(Symbol::of(Form::Time(self.add(b, midnight), self.zone(&values[second]))));
+                let fixed = Symbol::of(Form::Time(self.add(b, midnight), self.zone(&values[second])));
+                return Some(self.unless_named(function, values, fixed));
             }
             (MakeDate, _) => self.made_date(values),
             _ => return None,
         };
         Some(Symbol::number(number))
-    }
-
-    /// The seconds that a time's own clock shows.
-    pub(super) fn on_its_clock(&mut self, amount: Num, zone: Num) -> Num {
-        let is_local = self.terms.above(zone, &LOCAL.into(), false);
-        let minutes = self.terms.pick(is_local, Num::ZERO, zone);
-        self.terms.sum(vec![(amount, Rational::ONE), (minutes, 60.into())], Rational::ZERO)
     }
 
     fn day_of(&mut self, time: &Symbol) -> Num {
@@ -90,13 +91,18 @@ impl Lowering<'_> {
     fn moved_time(&mut self, time: &Symbol, by: Num, kind: &Type) -> Symbol {
         let seconds = if *kind == Type::Months {
             let day = self.day_of(time);
-            let later = self.months_later(day, by);
+            let is_early = self.is_before_year_0(day);
+            let later = self.months_later(day, by, is_early);
             self.terms.sum(vec![(later, DAY.into()), (day, (-DAY).into())], Rational::ZERO)
         } else {
             by
         };
         let amount = self.number(time);
         Symbol::of(Form::Time(self.add(amount, seconds), self.zone(time)))
+    }
+
+    fn is_before_year_0(&mut self, day: Num) -> Lit {
+        self.terms.below(day, &Month(0).first_day().into(), true)
     }
 
     fn days_later(&mut self, day: Num, days: Num) -> Num {
@@ -106,11 +112,14 @@ impl Lowering<'_> {
         later
     }
 
-    /// The last day that is not past the same day of that month.
-    fn months_later(&mut self, day: Num, months: Num) -> Num {
+    /// The last day that is not past the same day of that month. A date-time that `is_early` may stay before the year 0.
+    fn months_later(&mut self, day: Num, months: Num, is_early: Lit) -> Num {
         let packed = self.terms.packed(day);
         let aim = self.terms.sum(vec![(packed, Rational::ONE), (months, PACKED_MONTH.into())], Rational::ZERO);
-        let is_in_calendar = self.terms.between(aim, &Rational::ZERO, &(10_000 * 12 * PACKED_MONTH - 1).into());
+        let is_from_year_0 = self.terms.above(aim, &Rational::ZERO, false);
+        let is_late_enough = self.terms.or(is_early, is_from_year_0);
+        let is_early_enough = self.terms.below(aim, &(10_000 * 12 * PACKED_MONTH - 1).into(), false);
+        let is_in_calendar = self.terms.and(is_late_enough, is_early_enough);
         self.fail(!is_in_calendar, Cause::Calendar);
         self.terms.unpacked(aim)
     }

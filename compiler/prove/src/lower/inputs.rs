@@ -11,7 +11,7 @@ use spine_core::value::Value;
 use super::{Detail, Form, Item, Lowering, Symbol};
 use crate::example::{Spot, usual};
 use crate::solve::Model;
-use crate::term::{LOCAL, Lit, Marks, Num, Probe, Range, Rational, Sort, Terms};
+use crate::term::{LOCAL, Lit, Marks, Month, Num, Probe, Range, Rational, Sort, Terms};
 
 /// No machine holds a longer list.
 pub const LONGEST_LIST: i64 = 1 << 40;
@@ -110,11 +110,23 @@ impl Lowering<'_> {
         let is_inside = self.is_in_intervals(number, &set.intervals);
         self.terms.assume(number, is_inside);
         self.terms.mark_as_decimal(number);
-        if !set.unit.is_some_and(Unit::has_clock) {
-            return Form::Number(number);
+        let Some(unit) = set.unit.filter(|unit| unit.has_clock()) else { return Form::Number(number) };
+        // The value of a node below may be in a named zone, or before the year 0. An example is of facts, which are not.
+        let (mut lowest, mut highest) = self.terms.zone_bounds(unit);
+        if self.is_for_examples() {
+            (lowest, highest) = (1 - LOCAL, LOCAL);
+            let is_written = self.terms.above(number, &(Month(0).first_day() * DAY - DAY).into(), false);
+            self.terms.assume(number, is_written);
         }
-        let lowest = if set.clock == Some(Clock::Local) { LOCAL } else { 1 - LOCAL };
-        let highest = if set.clock == Some(Clock::Offset) { LOCAL - 1 } else { LOCAL };
+        match set.clock {
+            Some(Clock::Local) => (lowest, highest) = (LOCAL, LOCAL),
+            Some(Clock::Offset) => highest = LOCAL - 1,
+            Some(Clock::Zone(named)) => {
+                lowest = self.terms.named_zone(unit, named);
+                highest = lowest;
+            }
+            None => {}
+        }
         let zone = self.terms.unknown(Range::integers(lowest, highest), marks, usual_zone);
         if set.unit == Some(Unit::Time) {
             let local = self.on_its_clock(number, zone);

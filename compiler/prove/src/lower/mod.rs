@@ -16,6 +16,7 @@ mod inputs;
 mod lists;
 mod symbol;
 mod table;
+mod zones;
 
 use std::collections::HashMap;
 
@@ -23,6 +24,7 @@ use spine_core::diagnostic::Span;
 use spine_core::error::ErrorKind;
 use spine_core::shape::Shape;
 use spine_core::table::Formula;
+use spine_core::zone::Zones;
 
 pub use case::{CaseId, Use, nodes_read, reads_only_facts};
 pub use compare::Meeting;
@@ -136,8 +138,11 @@ impl Failure {
 
 impl<'a> Lowering<'a> {
     pub fn new(world: &'a World<'a>, detail: Detail) -> Self {
+        let zones: Zones = world.versions.iter().flat_map(|version| version.policy.zones.iter()).collect();
+        let mut terms = Terms::default();
+        terms.zones = zones.iter().collect();
         Self {
-            terms: Terms::default(),
+            terms,
             world,
             detail,
             sites: Vec::new(),

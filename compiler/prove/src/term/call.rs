@@ -9,10 +9,12 @@ use spine_core::feel::lists;
 use spine_core::feel::ops::Failure;
 use spine_core::temporal::{Temporal, Unit};
 use spine_core::value::Value;
+use spine_core::zone::Zone;
 
 use super::{Lit, Num, Number, Range, Rational, Terms};
 
-/// The zone of a time that has no offset. Any other zone is an offset in minutes.
+/// The zone of a time that has no offset. Those nearer to zero are offsets in minutes. Named zones lie further out:
+/// above it for times, which have no offset either, and from its negation down for date-times.
 pub const LOCAL: i64 = 24 * 60;
 /// A call is made for every way in which its arguments can be chosen, if there are at most so many.
 const MOST_WAYS: usize = 256;
@@ -95,10 +97,27 @@ impl Terms {
             Value::Boolean(truth) => (i64::from(*truth).into(), Rational::ZERO),
             Value::String(text) | Value::Opaque(text) => (self.words.place(text), Rational::ZERO),
             Value::Temporal(time) => {
-                (time.amount.into(), time.offset.map_or(LOCAL, |offset| i64::from(offset) / 60).into())
+                let named = time.zone.map(|zone| self.named_zone(time.unit, zone));
+                let minutes = time.offset.map_or(LOCAL, |offset| i64::from(offset) / 60);
+                (time.amount.into(), named.unwrap_or(minutes).into())
             }
             other => (other.ordinal().unwrap_or_default().into(), Rational::ZERO),
         }
+    }
+
+    /// The number that stands for a named zone.
+    pub fn named_zone(&mut self, unit: Unit, zone: Zone) -> i64 {
+        let place = self.zones.iter().position(|known| *known == zone).unwrap_or_else(|| {
+            self.zones.push(zone);
+            self.zones.len() - 1
+        });
+        if unit == Unit::Time { LOCAL + 1 + place as i64 } else { -LOCAL - place as i64 }
+    }
+
+    /// The least and the greatest zone that a time or a date-time can have.
+    pub fn zone_bounds(&self, unit: Unit) -> (i64, i64) {
+        let named = self.zones.len() as i64;
+        if unit == Unit::Time { (1 - LOCAL, LOCAL + named) } else { (1 - LOCAL - named, LOCAL) }
     }
 
     /// `None` if no value has that number.
@@ -109,7 +128,12 @@ impl Terms {
             Sort::Text => Value::String(self.words.word(number)?),
             Sort::Date => date::from_days(number.to_integer()?)?.into(),
             Sort::Temporal(unit) => {
-                let minutes = zone.to_integer().filter(|minutes| (1 - LOCAL..=LOCAL).contains(minutes))?;
+                let minutes = zone.to_integer()?;
+                if !(1 - LOCAL..=LOCAL).contains(&minutes) {
+                    let place = if unit == Unit::Time { minutes - LOCAL - 1 } else { -LOCAL - minutes };
+                    let named = *self.zones.get(usize::try_from(place).ok()?)?;
+                    return Some(Temporal::zoned(unit, number.to_decimal()?, named)?.into());
+                }
                 let offset = (unit.has_clock() && minutes != LOCAL).then_some(minutes as i32 * 60);
                 Temporal::new(unit, number.to_decimal()?, offset)?.into()
             }

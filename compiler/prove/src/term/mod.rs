@@ -115,6 +115,8 @@ pub struct Terms {
     known_logic: HashMap<Logic, Lit>,
     known_numbers: HashMap<Number, Num>,
     pub words: Words,
+    /// The named zones that times can be in.
+    pub zones: Vec<spine_core::zone::Zone>,
     /// Of the terms that are being made.
     pub origin: Option<Origin>,
 }
@@ -170,6 +172,7 @@ impl Default for Terms {
             known_logic: HashMap::new(),
             known_numbers: HashMap::new(),
             words: Words::default(),
+            zones: Vec::new(),
             origin: None,
         };
         terms.integer(0);

@@ -15,3 +15,4 @@ mod policies;
 mod scaled;
 mod schemas;
 mod serde_traits;
+mod zones;

@@ -5,3 +5,4 @@ mod formulas;
 mod known;
 mod lists;
 mod support;
+mod times;

@@ -78,7 +78,7 @@ fn the_table_in_the_manual_has_no_findings() {
 
 #[test]
 fn each_expression_in_the_manual_has_its_result() {
-    let page = read("docs/feel.md");
+    let page = read("docs/feel.md") + "\n" + &read("docs/times.md");
     let tables = page.split("| Expression | Result |\n|---|---|\n").skip(1);
     let rows: Vec<&str> = tables.flat_map(|rest| rest.lines().take_while(|line| !line.is_empty())).collect();
     assert!(rows.len() > 20);

@@ -7,6 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use spine_core::feel::expr::{Each, Expr, Op, Type};
 use spine_core::feel::path::Path;
+use spine_core::zone::Zones;
 use spine_core::{json, library};
 
 use super::lists::Source;
@@ -68,7 +69,9 @@ impl Emitter<'_> {
             }
             Op::Literal(value) => {
                 let json = json::written(|out| library::write_value(value, &expr.ty, out));
-                quote!(({ static CONSTANT: rt::Constant = rt::Constant::new(#json); CONSTANT.get() }))
+                let zones: Vec<_> = Zones::of(value).iter().map(crate::emit::literals::zone).collect();
+                let get = if zones.is_empty() { quote!(get()) } else { quote!(get_in(&[#(#zones),*])) };
+                quote!(({ static CONSTANT: rt::Constant = rt::Constant::new(#json); CONSTANT.#get }))
             }
             Op::Column(_) | Op::Local(_) => match self.variable(expr) {
                 Some((variable, Holding::Items(_))) => quote!(#variable.value()),

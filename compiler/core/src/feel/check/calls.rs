@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Checked, Checker, Local, temporal_literal};
+use super::{Checked, Checker, Local, identity, temporal_literal};
 use crate::diagnostic::Code;
 use crate::feel::expr::{Each, Expr, Op, Type};
 use crate::feel::functions::{self, Builtin, Function, Operation};
@@ -22,7 +22,18 @@ impl Checker<'_> {
                 Builtin::Date | Builtin::Time | Builtin::DateAndTime | Builtin::Duration | Builtin::At,
                 [Ast { syntax: Syntax::Literal(Value::String(text)), at, .. }],
             ) => {
-                return temporal_literal(builtin, text, at);
+                return temporal_literal(builtin, text, at, self.context.language);
+            }
+            (Builtin::Time, [parts @ .., offset]) if parts.len() == 3 => {
+                return self.time_with_offset(parts, offset, &ast.at);
+            }
+            (Builtin::Plus | Builtin::Minus, [start, by]) => {
+                if let Some(text) = self.computed_duration(by) {
+                    return self.with_duration(builtin, start, text, &ast.at);
+                }
+            }
+            (Builtin::Is, [a, b]) => {
+                return identity::are_identical(self.check(a)?, self.check(b)?, self.lets(), &ast.at);
             }
             (Builtin::ListContains, [list, value]) => {
                 let (checked_list, checked_value) = (self.definite(list)?, self.check(value)?);
@@ -86,14 +97,11 @@ impl Checker<'_> {
             arguments = arguments.into_iter().map(|list| self.without_nulls(list)).collect();
         }
         match (builtin, &arguments[..]) {
-            (Builtin::Date, [Expr { ty: Type::Date, .. }]) | (Builtin::Time, [Expr { ty: Type::Time, .. }]) => {
-                Ok(arguments.remove(0))
-            }
             (Builtin::Range, [Expr { ty: Type::Date, .. }, Expr { ty: Type::Date, .. }]) => {
                 self.days_through(arguments, &ast.at)
             }
             _ if builtin.on_lists().is_some() => list_call(builtin, arguments, &ast.at),
-            _ => self.resolved(builtin, arguments, &ast.at),
+            _ => self.converted_call(builtin, arguments, &ast.at),
         }
     }
 
@@ -114,8 +122,11 @@ impl Checker<'_> {
             return Err(Problem::new(Code::TypeMismatch, at, message, help));
         }
         let clocks = arguments.iter().map(|argument| argument.as_literal()?.clock());
-        if language.has(Meaning::SeparateClocks) && function.compares_times && clocks::are_mixed(clocks) {
-            return Err(clocks::mixed(at));
+        if language.has(Meaning::SeparateClocks) && function.compares_times && clocks::are_mixed(clocks.clone()) {
+            return Err(clocks::mixed(at, clocks));
+        }
+        if matches!(builtin, Builtin::TimeOffset | Builtin::Timezone) {
+            return Ok(self.optional_part(function, arguments[0].clone()));
         }
         if function.operation == Operation::Modulo && !language.has(Meaning::ExactModulo) {
             function = Operation::ModuloOfLanguage1.function();
@@ -207,10 +218,10 @@ pub(super) fn list_call(builtin: Builtin, arguments: Vec<Expr>, at: &Range<usize
 }
 
 fn overload(builtin: Builtin, arguments: &[Expr]) -> Option<&'static Function> {
-    use Builtin::{DateAndTime, DayOfWeek, DayOfYear, MonthOfYear, WeekOfYear};
+    use Builtin::{DateAndTime, DayOfWeek, DayOfYear, MonthOfYear, WeekOfYear, YearsAndMonthsDuration};
     // Only a function of the calendar may drop a date-time's time.
-    let is_calendar =
-        builtin.is_property() || matches!(builtin, DayOfWeek | DayOfYear | WeekOfYear | MonthOfYear | DateAndTime);
+    let is_calendar = builtin.is_property()
+        || matches!(builtin, DayOfWeek | DayOfYear | WeekOfYear | MonthOfYear | DateAndTime | YearsAndMonthsDuration);
     let drops_time = |function: &Function| {
         function
             .parameters
@@ -294,7 +305,7 @@ fn no_overload(builtin: Builtin, arguments: &[Expr], at: &Range<usize>) -> Probl
         (Builtin::Plus | Builtin::Minus, [Expr { ty: Type::Date, .. }, Expr { ty: Type::Number, .. }], _) => {
             "give the number a unit: `n * duration(\"P1D\")` or `n * duration(\"P1M\")`".to_owned()
         }
-        (Builtin::Duration, ..) => "it takes one literal, such as \"P30D\"; multiply that by a number".to_owned(),
+        (Builtin::Duration, ..) => "it takes a string, such as \"P30D\"".to_owned(),
         (Builtin::GetOrElse, ..) => "it takes a value, and what to give if that is null".to_owned(),
         (Builtin::Count, ..) => "it takes one list".to_owned(),
         (Builtin::ListContains, ..) => "it takes a list and a value".to_owned(),

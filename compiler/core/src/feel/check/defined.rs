@@ -191,7 +191,7 @@ impl<'a> Checker<'a> {
     }
 
     /// What an expression may be here, other than null.
-    fn values_of(&self, expr: &Expr) -> Set {
+    pub(super) fn values_of(&self, expr: &Expr) -> Set {
         survey_assuming(expr, &self.context.sets(), &self.conditions, &self.arguments).set
     }
 }

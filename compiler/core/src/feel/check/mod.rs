@@ -3,12 +3,15 @@
 mod calls;
 mod comparisons;
 mod defined;
+mod durations;
 mod entries;
+mod identity;
 mod instance;
 mod lets;
 mod ranges;
 mod structures;
 mod times;
+mod zones;
 
 pub(crate) use calls::converted;
 pub(super) use comparisons::unknown_value;

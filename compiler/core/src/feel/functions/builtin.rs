@@ -41,7 +41,7 @@ builtins! {
     Not "not", Any "any", All "all",
 
     // Any value.
-    GetOrElse "get or else",
+    GetOrElse "get or else", Is "is",
 
     // Strings.
     String "string", StringLength "string length", Contains "contains", StartsWith "starts with",
@@ -74,11 +74,13 @@ builtins! {
     // Properties.
     Year ".year", Month ".month", Day ".day", Weekday ".weekday", Hour ".hour", Minute ".minute",
     Second ".second", Days ".days", Hours ".hours", Minutes ".minutes", Seconds ".seconds",
-    Years ".years", Months ".months",
+    Years ".years", Months ".months", TimeOffset ".time offset", Timezone ".timezone",
 
     // What only the checker writes. `<=>` gives -1, 0 or 1, for cells that read other values.
     Compare "<=>", DaysAsDuration "(days)", InForce "(in force)", Integer "(integer)",
     ModuloOfLanguage1 "(modulo)", TimesOfLanguage1 "(*)", DividedByOfLanguage1 "(/)",
+    TimeOfLanguage1 "(time)", DateAndTimeOfLanguage1 "(date and time)", ZonedTime "(zoned time)",
+    Placed "(placed)", HasOffset "(has offset)", Identical "(is)", ParseDuration "(duration)",
 }
 
 impl Builtin {
@@ -93,7 +95,8 @@ impl Builtin {
 
     /// Whether a library may have a function of this name, which then hides it. These are everyday words.
     pub fn gives_way(self) -> bool {
-        self.is_relation() || matches!(self, Self::Exp | Self::Log | Self::Mode | Self::Context | Self::ParseRange)
+        self.is_relation()
+            || matches!(self, Self::Exp | Self::Log | Self::Mode | Self::Context | Self::ParseRange | Self::Is)
     }
 
     /// Whether it is called by name, as `f(x)`.

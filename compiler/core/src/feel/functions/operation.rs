@@ -49,7 +49,11 @@ operations! {
     Minutes minutes, Seconds seconds, Days days, Years years, Months months,
     TimesMonths times_months, MonthsScaled months_scaled, MonthsDivided months_divided,
     FormatNumber format_number, FormatGrouped format_grouped, InForce in_force, Integer integer,
-    Exp exp, Log log, Stddev stddev,
+    Exp exp, Log log, Stddev stddev, ParseTimeOfLanguage1 parse_time_of_language_1,
+    ParseDateTimeOfLanguage1 parse_date_time_of_language_1, ParseDuration parse_duration,
+    ParseMonths parse_months, ZonedTimeOf zoned_time_of, Placed placed, MakeTimeAt make_time_at,
+    OnDayAt on_day_at, SeenAt seen_at, HasOffset has_offset, OffsetOf offset_of, ZoneOf zone_of,
+    AreIdentical are_identical,
 }
 
 operations! {

@@ -55,12 +55,16 @@ macro_rules! rust_type {
     (Date) => { Date };
     (Number) => { Decimal };
     (Days) => { Decimal };
-    ($temporal:ident) => { Temporal };
+    ($temporal:tt) => { Temporal };
 }
 
 macro_rules! parameter {
     ([$item:ident]) => {
         Parameter { item: Type::$item, is_list: true }
+    };
+    // In brackets of this kind, a time is on any clock, whichever the other arguments are on.
+    (($item:ident)) => {
+        parameter!($item)
     };
     ($item:ident) => {
         Parameter { item: Type::$item, is_list: false }
@@ -73,7 +77,7 @@ macro_rules! times {
     ([$item:ident]) => { times!($item) + times!($item) };
     (Time) => { 1 };
     (DateTime) => { 1 };
-    ($other:ident) => { 0 };
+    ($other:tt) => { 0 };
 }
 
 macro_rules! functions {
@@ -238,6 +242,23 @@ functions! {
     Time fallible MakeTime(Number, Number, Number) -> Time;
     DateAndTime fallible ParseDateTime(String) -> DateTime;
     DateAndTime fallible OnDay(Date, Time) -> DateTime;
+    Time fallible MakeTimeAt(Number, Number, Number, Duration) -> Time;
+    DateAndTime fallible OnDayAt(Date, Time, String) -> DateTime;
+    DateAndTime fallible SeenAt(DateTime, String) -> DateTime;
+    TimeOfLanguage1 fallible ParseTimeOfLanguage1(String) -> Time;
+    DateAndTimeOfLanguage1 fallible ParseDateTimeOfLanguage1(String) -> DateTime;
+    ParseDuration fallible ParseDuration(String) -> Duration;
+    ParseDuration fallible ParseMonths(String) -> Months;
+    ZonedTime total ZonedTimeOf(DateTime) -> Time;
+    Placed fallible Placed(Time, (Time)) -> Time;
+    Identical total AreIdentical(Time, (Time)) -> Boolean;
+    Identical total AreIdentical(DateTime, (DateTime)) -> Boolean;
+    HasOffset total HasOffset(DateTime) -> Boolean;
+    HasOffset total HasOffset(Time) -> Boolean;
+    TimeOffset total OffsetOf(DateTime) -> Duration;
+    TimeOffset total OffsetOf(Time) -> Duration;
+    Timezone total ZoneOf(DateTime) -> String;
+    Timezone total ZoneOf(Time) -> String;
     YearsAndMonthsDuration fallible MonthsBetween(Date, Date) -> Months;
     DayOfWeek total DayOfWeek(Date) -> String;
     DayOfYear total DayOfYear(Date) -> Number;

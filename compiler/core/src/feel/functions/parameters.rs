@@ -9,8 +9,9 @@ impl Builtin {
         match self {
             Not => &[&["negand"]],
             Date => &[&["from"], &["year", "month", "day"]],
-            Time => &[&["from"], &["hour", "minute", "second"]],
-            DateAndTime => &[&["from"], &["date", "time"]],
+            Time => &[&["from"], &["hour", "minute", "second"], &["hour", "minute", "second", "offset"]],
+            DateAndTime => &[&["from"], &["date", "time"], &["date", "timezone"], &["date", "time", "timezone"]],
+            Is => &[&["value1", "value2"]],
             Duration | String => &[&["from"]],
             YearsAndMonthsDuration => &[&["from", "to"]],
             DayOfWeek | DayOfYear | MonthOfYear | WeekOfYear => &[&["date"]],
@@ -54,7 +55,10 @@ impl Builtin {
             Append | Concatenate | Union => &[],
             Plus | Minus | Times | DividedBy | Power | Range | ItemAt | At => &[],
             Year | Month | Day | Weekday | Hour | Minute | Second => &[],
-            Years | Months | Days | Hours | Minutes | Seconds => &[],
+            Years | Months | Days | Hours | Minutes | Seconds | TimeOffset | Timezone => &[],
+            TimeOfLanguage1 | DateAndTimeOfLanguage1 | ZonedTime | Placed | HasOffset | Identical | ParseDuration => {
+                &[]
+            }
             Compare | DaysAsDuration | InForce | Integer => &[],
             ModuloOfLanguage1 | TimesOfLanguage1 | DividedByOfLanguage1 => &[],
         }

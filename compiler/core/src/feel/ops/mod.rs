@@ -1,5 +1,6 @@
 //! What each operator and function does.
 
+mod clocks;
 mod growth;
 mod numbers;
 mod strings;
@@ -7,6 +8,7 @@ mod times;
 
 use std::fmt;
 
+pub use clocks::*;
 pub use growth::*;
 pub use numbers::*;
 pub use strings::*;
@@ -37,6 +39,11 @@ pub enum Failure {
     /// Only in language 1, which has no budget.
     TooManyTurns,
     MixedClocks,
+    MixedZones,
+    UnknownZone,
+    NoSuchOffset,
+    PlacedTwice,
+    UnexpectedMonths,
     /// With the day of the constant's first value.
     NotYetInForce(Date),
     /// The argument for a parameter of type `integer`.
@@ -86,6 +93,18 @@ impl fmt::Display for Failure {
                     "it compares a time that has an offset with one that has none ({})",
                     super::clocks::HELP
                 );
+            }
+            Self::MixedZones => {
+                let message = "it compares a time of day in a zone with one that is not in that zone";
+                return write!(f, "{message} ({})", super::clocks::ZONE_HELP);
+            }
+            Self::UnknownZone => {
+                "a computed string names a time zone (name it in the policy, as in `date and time(day, time, zone)`)"
+            }
+            Self::NoSuchOffset => "an offset must be whole minutes, and at most 18 hours",
+            Self::PlacedTwice => "a time that is given a zone has an offset or a zone already",
+            Self::UnexpectedMonths => {
+                "`duration` is given years and months where it reads days and time (give the fact the type `months`)"
             }
             Self::NotYetInForce(first) => {
                 return write!(f, "a constant that it reads has no value before {first}");
@@ -161,17 +180,17 @@ pub fn add_days(day: Date, days: Decimal) -> Computed<Date> {
 
 #[inline]
 pub fn add_months(day: Date, months: Temporal) -> Computed<Date> {
-    moved_by_months(day, whole(months.amount)?)
+    moved_by_months(day, whole(months.amount)?, 0)
 }
 
 /// Clamps to the end of a shorter month.
 #[inline]
-fn moved_by_months(day: Date, months: i64) -> Computed<Date> {
+fn moved_by_months(day: Date, months: i64, first_year: i16) -> Computed<Date> {
     let since_year_0 = (i64::from(day.year()) * 12 + i64::from(day.month()) - 1).saturating_add(months);
-    if !(0..=i64::from(Date::MAX.year()) * 12 + 11).contains(&since_year_0) {
+    if !(i64::from(first_year) * 12..=i64::from(Date::MAX.year()) * 12 + 11).contains(&since_year_0) {
         return Err(Failure::NoSuchDate);
     }
-    let (year, month) = ((since_year_0 / 12) as i16, (since_year_0 % 12) as i8 + 1);
+    let (year, month) = (since_year_0.div_euclid(12) as i16, since_year_0.rem_euclid(12) as i8 + 1);
     let last = Date::new(year, month, 1).map_err(|_| Failure::NoSuchDate)?.days_in_month();
     Date::new(year, month, day.day().min(last)).map_err(|_| Failure::NoSuchDate)
 }
@@ -190,7 +209,7 @@ pub fn subtract_days(day: Date, days: Decimal) -> Computed<Date> {
 
 #[inline]
 pub fn subtract_months(day: Date, months: Temporal) -> Computed<Date> {
-    moved_by_months(day, whole(months.amount)?.saturating_neg())
+    moved_by_months(day, whole(months.amount)?.saturating_neg(), 0)
 }
 
 #[inline]

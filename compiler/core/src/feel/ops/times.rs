@@ -1,6 +1,6 @@
 //! Arithmetic on times, date-times and durations, and the parts of these and of dates.
 
-use super::{Computed, Failure, add, add_days, add_months, divide, multiply, negate, subtract};
+use super::{Computed, Failure, add, add_days, divide, moved_by_months, multiply, negate, subtract, whole};
 use crate::temporal::{DAY, Temporal, Unit};
 use crate::{Date, Decimal, date, number};
 
@@ -18,10 +18,24 @@ fn make(unit: Unit, amount: Decimal, offset: Option<i32>) -> Timed {
 /// Adds a duration to one of its own kind, or to a time or a date-time. A time wraps at midnight.
 pub fn later(start: Temporal, by: Temporal) -> Timed {
     if (start.unit, by.unit) == (Unit::DateTime, Unit::Months) {
-        return on_day(add_months(day_of(start)?, by)?, time_of(start));
+        return months_later(start, whole(by.amount)?);
     }
     let moved = Temporal { amount: add(start.amount, by.amount)?, ..start };
-    make(start.unit, if start.unit == Unit::Time { time_of(moved).amount } else { moved.amount }, start.offset)
+    let amount = if start.unit == Unit::Time { time_of(moved).amount } else { moved.amount };
+    let later = match start.zone {
+        Some(zone) => Temporal::zoned(start.unit, amount, zone).ok_or(Failure::NoSuchDate)?,
+        None => make(start.unit, amount, start.offset)?,
+    };
+    // Only a date-time that is before the year 0 already may move about there.
+    let is_too_early = start.unit == Unit::DateTime && amount.is_sign_negative() && later.date().is_none();
+    if is_too_early && start.date().is_some() { Err(Failure::NoSuchDate) } else { Ok(later) }
+}
+
+/// The same reading of the clock, in another month.
+fn months_later(start: Temporal, months: i64) -> Timed {
+    let day = start.signed_date().ok_or(Failure::NoSuchDate)?;
+    let day = moved_by_months(day, months, if day.year() < 0 { Date::MIN.year() } else { 0 })?;
+    on_day_preferring(day, zoned_time_of(start), start.offset)
 }
 
 pub fn later_by(by: Temporal, start: Temporal) -> Timed {
@@ -102,12 +116,27 @@ pub fn day_of(instant: Temporal) -> Computed<Date> {
     instant.date().ok_or(Failure::NoSuchDate)
 }
 
+/// It keeps the offset, and no zone.
 pub fn time_of(instant: Temporal) -> Temporal {
-    Temporal { unit: Unit::Time, amount: instant.local().1 - Decimal::from(instant.offset.unwrap_or(0)), ..instant }
+    let amount = instant.local().1 - Decimal::from(instant.offset.unwrap_or(0));
+    Temporal { unit: Unit::Time, amount, offset: instant.offset, zone: None }
+}
+
+/// It keeps the zone in place of the offset, if there is one.
+pub fn zoned_time_of(instant: Temporal) -> Temporal {
+    match instant.zone {
+        Some(_) => Temporal { unit: Unit::Time, amount: instant.local().1, offset: None, ..instant },
+        None => time_of(instant),
+    }
 }
 
 pub fn on_day(day: Date, time: Temporal) -> Timed {
-    make(Unit::DateTime, add(time.amount, (date::to_days(day) * DAY).into())?, time.offset)
+    on_day_preferring(day, time, None)
+}
+
+fn on_day_preferring(day: Date, time: Temporal, offset: Option<i32>) -> Timed {
+    let made = make(Unit::DateTime, add(time.amount, (date::to_days(day) * DAY).into())?, time.offset)?;
+    time.zone.map_or(Ok(made), |zone| made.placed_in(zone, offset).ok_or(Failure::NoSuchDate))
 }
 
 pub fn make_time(hour: Decimal, minute: Decimal, second: Decimal) -> Timed {
@@ -121,21 +150,13 @@ pub fn make_time(hour: Decimal, minute: Decimal, second: Decimal) -> Timed {
     }
 }
 
-pub fn parse_time(text: &str) -> Timed {
-    Unit::Time.parse(text).ok_or(Failure::Malformed)
-}
-
-pub fn parse_date_time(text: &str) -> Timed {
-    Unit::DateTime.parse(text).or_else(|| Unit::DateTime.parse(&format!("{text}T00:00:00"))).ok_or(Failure::Malformed)
-}
-
 /// The whole months from one day to another.
 #[inline]
 pub fn months_between(from: Date, to: Date) -> Timed {
     let months = i64::from(to.year() - from.year()) * 12 + i64::from(to.month() - from.month());
     let is_short = i64::from(to.day() - from.day()).signum() == -months.signum();
     let whole = months - if is_short { months.signum() } else { 0 };
-    Ok(Temporal { unit: Unit::Months, amount: number::of_integer(whole), offset: None })
+    Ok(Temporal { unit: Unit::Months, amount: number::of_integer(whole), offset: None, zone: None })
 }
 
 /// The [`years`] of [`months_between`], which is how a policy finds an age.

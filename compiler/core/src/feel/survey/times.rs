@@ -24,11 +24,8 @@ impl Surveyor<'_> {
         if !expr.ty.holds_times() {
             return set;
         }
-        let set = set.on_clock(match &expr.op {
-            Op::Call(function, _) if function.operation == Operation::MakeTime => Some(Clock::Local),
-            Op::Call(function, _) if KEEP_THEIR_CLOCK.contains(&function.operation) => last,
-            _ => None,
-        });
+        let set =
+            set.on_clock(if let Op::Call(function, _) = expr.op { clock_of(function.operation, last) } else { None });
         match expr.op {
             Op::List(_) => self.clocks.extend(operands),
             _ => self.clocks.push(set.clock()),
@@ -37,6 +34,13 @@ impl Surveyor<'_> {
     }
 }
 
-/// Each takes one time, and gives another on the same clock.
-const KEEP_THEIR_CLOCK: [Operation; 5] =
-    [Operation::Later, Operation::LaterBy, Operation::Earlier, Operation::TimeOf, Operation::OnDay];
+/// The clock of what an operation gives, if the last time that it is given is on this one.
+fn clock_of(operation: Operation, last: Option<Clock>) -> Option<Clock> {
+    use Operation::*;
+    match (operation, last) {
+        (MakeTime, _) => Some(Clock::Local),
+        (MakeTimeAt | OnDayAt | SeenAt, _) | (OnDay, Some(Clock::Zone(_))) => Some(Clock::Offset),
+        (Later | LaterBy | Earlier | TimeOf | OnDay | Placed, _) | (ZonedTimeOf, Some(Clock::Local)) => last,
+        _ => None,
+    }
+}

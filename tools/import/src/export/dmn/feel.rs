@@ -259,6 +259,20 @@ impl<'a> Printer<'a> {
             (_, name, [Expr { op: Op::List(items), .. }]) if items.len() > 1 && name.gathers_arguments() => {
                 (Atom, format!("{name}({})", self.all(items, scope)?))
             }
+            (Operation::ParseDuration | Operation::ParseMonths, _, [text]) => {
+                (Atom, format!("duration({})", at(Open, text)?))
+            }
+            (Operation::ZonedTimeOf, _, [instant]) => (Atom, format!("time({})", at(Open, instant)?)),
+            (Operation::AreIdentical, ..) => (Atom, format!("is({})", self.all(arguments, scope)?)),
+            (Operation::HasOffset, _, [time]) => (Open, format!("{}.time offset != null", at(Atom, time)?)),
+            // `like` is a midnight, and its offset or its zone follows those eight characters.
+            (Operation::Placed, _, [time, like]) => {
+                let clock = match like.as_literal() {
+                    Some(like) => format!("\"{}\"", &like.to_plain_text()[8..]),
+                    None => format!("substring(string({}), 9)", at(Open, like)?),
+                };
+                (Atom, format!("time(string({}) + {clock})", at(Open, time)?))
+            }
             (Operation::ParseNumber, _, [digits]) => (Atom, format!("number({}, null, null)", at(Open, digits)?)),
             (Operation::ParseGrouped, _, [digits, group, mark]) => {
                 let (digits, signs) = (at(Open, digits)?, [at(Open, group)?, at(Open, mark)?]);
