@@ -19,6 +19,10 @@ pub struct Table {
     pub input_data: Vec<(String, String)>,
     /// Whether a null in arithmetic is an error at run time, rather than at load.
     pub fails_on_null: bool,
+    /// The paths of its libraries.
+    pub uses: Vec<String>,
+    /// Each step's name, and its FEEL.
+    pub steps: Vec<(String, String)>,
     pub inputs: Vec<Column>,
     pub outputs: Vec<Column>,
     pub rules: Vec<Rule>,
@@ -104,11 +108,20 @@ impl Table {
         if self.fails_on_null {
             text += "on_null: error\n";
         }
+        if !self.uses.is_empty() {
+            text += &format!("uses: {}\n", yaml::list(self.uses.iter().map(|path| yaml::text(path))));
+        }
         if !self.input_data.is_empty() {
             text += "input_data:\n";
         }
         for (name, path) in &self.input_data {
             text += &format!("  {}: {{schema: {}}}\n", yaml::text(name), yaml::text(path));
+        }
+        if !self.steps.is_empty() {
+            text += "let:\n";
+        }
+        for (name, expression) in &self.steps {
+            text += &format!("  {}: {}\n", yaml::text(name), yaml::text(expression));
         }
         text
     }

@@ -28,6 +28,9 @@ pub struct Import {
     /// For a DMN model: give null where no rule matches, as DMN does, and not an error
     #[arg(long)]
     null_on_no_match: bool,
+    /// For a DMN model: the folder that holds the models it imports [default: its own]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
     /// Overwrite files of the same names; no other file is touched
     #[arg(long)]
     force: bool,

@@ -1,17 +1,19 @@
 //! A DMN model as it is written, with its FEEL parsed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use spine_core::table::HitPolicy;
 
 use super::engine::Engine;
-use super::feel::Expr;
+use super::feel::{Expr, Op};
 use super::types::Type;
 use super::xml::Place;
+use crate::Error;
 
 #[derive(Default)]
 pub struct Model {
     pub name: String,
+    pub place: Place,
     pub engine: Engine,
     pub inputs: Vec<Input>,
     /// Whether its inputs have variables. If not, any unknown name is a fact.
@@ -20,23 +22,136 @@ pub struct Model {
     pub is_loosely_typed: bool,
     /// Each comes after those that it requires.
     pub decisions: Vec<Decision>,
-    /// Knowledge models by name. Each is an `Op::Function`.
-    pub functions: Vec<(String, Expr)>,
-    pub services: Vec<(String, Place)>,
+    /// Knowledge models.
+    pub functions: Vec<Function>,
+    pub services: Vec<Service>,
+    /// One for each file. The model's own is last.
+    pub modules: Vec<Module>,
+    /// Its item definitions, if it has no decisions.
+    pub types: Vec<(String, Type)>,
     /// The field names of every structure.
     pub fields: BTreeSet<String>,
     /// Literals that are written with capitals, such as `True`.
     pub recased: BTreeSet<String>,
+    pub notes: Vec<String>,
+}
+
+pub struct Module {
+    pub namespace: String,
+    /// By the names that its expressions have for them.
+    pub members: BTreeMap<String, Member>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Member {
+    Input(usize),
+    Decision(usize),
+    Invocable(Invocable),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Invocable {
+    Function(usize),
+    Service(usize),
 }
 
 pub struct Input {
+    /// As a fact.
     pub name: String,
+    /// In its own file.
+    pub variable: String,
+    pub module: usize,
     pub ty: Type,
     pub place: Place,
 }
 
-pub struct Decision {
+pub struct Function {
     pub name: String,
+    pub module: usize,
+    pub description: Option<String>,
+    /// An `Op::Function`, or why it cannot be read.
+    pub logic: Expr,
+    pub result: Type,
+    pub place: Place,
+}
+
+pub struct Service {
+    pub name: String,
+    pub module: usize,
+    pub inputs: Vec<usize>,
+    /// The decisions whose values its caller gives.
+    pub given: Vec<usize>,
+    pub outputs: Vec<usize>,
+    pub result: Type,
+    /// Why it cannot be called.
+    pub fault: Option<Error>,
+    pub place: Place,
+}
+
+impl Model {
+    /// The file that the command was given.
+    pub fn own_module(&self) -> usize {
+        self.modules.len() - 1
+    }
+
+    pub fn invocables(&self) -> impl Iterator<Item = Invocable> {
+        (0..self.functions.len()).map(Invocable::Function).chain((0..self.services.len()).map(Invocable::Service))
+    }
+
+    pub fn name_of(&self, invocable: Invocable) -> &str {
+        match invocable {
+            Invocable::Function(function) => &self.functions[function].name,
+            Invocable::Service(service) => &self.services[service].name,
+        }
+    }
+
+    pub fn place_of(&self, invocable: Invocable) -> &Place {
+        match invocable {
+            Invocable::Function(function) => &self.functions[function].place,
+            Invocable::Service(service) => &self.services[service].place,
+        }
+    }
+
+    /// A service takes its inputs, and then the decisions that it is given.
+    pub fn parameters(&self, invocable: Invocable) -> Result<Vec<(String, Type)>, Error> {
+        match invocable {
+            Invocable::Function(function) => match &self.functions[function].logic.bare().op {
+                Op::Refused(fault) => Err(fault.clone()),
+                _ => Ok(self.functions[function].logic.parameters().to_vec()),
+            },
+            Invocable::Service(service) => {
+                let Service { inputs, given, fault, .. } = &self.services[service];
+                let inputs = inputs.iter().map(|&input| (&self.inputs[input].variable, &self.inputs[input].ty));
+                let given = given.iter().map(|&given| (&self.decisions[given].variable, &self.decisions[given].ty));
+                let parameters = inputs.chain(given).map(|(name, ty)| (name.clone(), ty.clone())).collect();
+                fault.clone().map_or(Ok(parameters), Err)
+            }
+        }
+    }
+
+    /// The fact by which a test gives an argument.
+    pub fn argument_name(&self, invocable: Invocable, parameter: &str) -> String {
+        format!("{parameter} of {}", self.name_of(invocable)).replace('.', " ")
+    }
+
+    /// The decisions that a service makes, in order.
+    pub fn decisions_in(&self, service: &Service) -> BTreeSet<usize> {
+        let (mut made, mut next) = (BTreeSet::new(), service.outputs.clone());
+        while let Some(decision) = next.pop() {
+            if !service.given.contains(&decision) && made.insert(decision) {
+                next.extend(&self.decisions[decision].requires);
+            }
+        }
+        made
+    }
+}
+
+pub struct Decision {
+    /// As a fact, and in tests.
+    pub name: String,
+    /// In its own file.
+    pub variable: String,
+    pub module: usize,
     pub ty: Type,
     /// The element's own name, which may not be its variable's.
     pub label: String,

@@ -1,5 +1,7 @@
 //! Names for what an import creates.
 
+use super::feel::is_plain_name;
+
 /// Short enough for a file's name on any system, with a suffix.
 const LONGEST: usize = 64;
 /// Names that no file can have on Windows, and the one that no expression can read.
@@ -24,4 +26,10 @@ pub fn snake(name: &str) -> String {
 pub fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{name}_{number}"));
     std::iter::once(name.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// A name that an expression can read without backticks.
+pub fn plain(name: &str) -> String {
+    let plain = [name.to_owned(), snake(name)].into_iter().find(|name| is_plain_name(name));
+    plain.unwrap_or_else(|| format!("dmn_{}", snake(name)))
 }

@@ -15,7 +15,30 @@ pub struct Type {
     pub allowed: Rc<[Expr]>,
     /// Any DMN value can be null. This is set where the model or its tests expect that.
     pub nullable: bool,
+    /// What is declared of a type whose kind is left open.
+    pub family: Option<Family>,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Context,
+    Range,
+    Function,
+    /// A function whose parameters or result are declared.
+    Signature,
+    Null,
+    /// Either kind of duration, or the inner part of a recursive type.
+    Unnamed,
+}
+
+/// Whether a value may be null, and whether an item or a field of it may.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Nulls {
+    pub own: bool,
+    pub inside: bool,
+}
+
+const RANGE: [&str; 4] = ["start", "end", "start included", "end included"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Kind {
@@ -26,6 +49,8 @@ pub enum Kind {
     Object(Rc<Vec<(String, Type)>>),
     /// A field that a fact must not have, since it would hide another value in a filter.
     Forbidden,
+    /// One function, by its place among the planner's. No value stands for it at run time.
+    Closure(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +86,7 @@ impl Scalar {
     /// The type of a date, time or duration in its ISO spelling.
     pub fn of_temporal(text: &str) -> Self {
         match text.trim_start_matches('-').strip_prefix('P') {
-            Some(rest) if rest.contains(['D', 'T']) => Self::Duration,
+            Some(rest) if rest.contains(['W', 'D', 'T']) => Self::Duration,
             Some(_) => Self::Months,
             None if text.as_bytes().get(2) == Some(&b':') => Self::Time,
             None if text.contains('T') => Self::DateTime,
@@ -86,6 +111,12 @@ impl From<Kind> for Type {
     }
 }
 
+impl From<Family> for Type {
+    fn from(family: Family) -> Self {
+        Self { family: Some(family), ..Self::default() }
+    }
+}
+
 impl From<Scalar> for Type {
     fn from(scalar: Scalar) -> Self {
         Kind::Scalar(scalar).into()
@@ -99,6 +130,39 @@ impl Type {
 
     pub fn object(fields: impl IntoIterator<Item = (String, Self)>) -> Self {
         Kind::Object(Rc::new(fields.into_iter().collect())).into()
+    }
+
+    /// In Spine, a range is a context of four entries.
+    pub fn range_of(ends: Self) -> Self {
+        let types = [ends.clone(), ends, Scalar::Boolean.into(), Scalar::Boolean.into()];
+        Self::object(RANGE.map(str::to_owned).into_iter().zip(types))
+    }
+
+    pub fn is_range(&self) -> bool {
+        self.names().eq(RANGE)
+    }
+
+    pub fn closure(&self) -> Option<usize> {
+        if let Kind::Closure(closure) = self.kind { Some(closure) } else { None }
+    }
+
+    /// Whether it or a part of it, at any depth, passes a test.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.parts().any(|part| part.any(test))
+    }
+
+    /// The type of its items, or those of its fields.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let fields = if let Kind::Object(fields) = &self.kind { &fields[..] } else { &[] };
+        fields.iter().map(|field| &field.1).chain(self.item())
+    }
+
+    pub fn holds_function(&self) -> bool {
+        self.any(&|part| part.closure().is_some())
+    }
+
+    pub fn is(&self, scalar: Scalar) -> bool {
+        self.scalar().map(Scalar::widened) == Some(scalar)
     }
 
     /// The type of `null`, which fits any other.
@@ -135,12 +199,15 @@ impl Type {
         }
         let joined = |parts: Vec<Self>| Self::join(parts.iter());
         match types.iter().map(|ty| &ty.kind).find(|kind| **kind != Kind::Any) {
-            None | Some(Kind::Any | Kind::Forbidden) => Self::default(),
+            None | Some(Kind::Any | Kind::Forbidden | Kind::Closure(_)) => Self::default(),
             Some(Kind::List(_)) => {
                 Self::list_of(joined(types.iter().map(|ty| ty.item().cloned().unwrap_or_default()).collect()))
             }
             Some(Kind::Object(_)) => {
-                let field = |name: &String| joined(types.iter().map(|ty| ty.field(name)).collect());
+                let field = |name: &String| Self {
+                    nullable: types.iter().any(|ty| !ty.has_field(name) || ty.field(name).nullable),
+                    ..joined(types.iter().map(|ty| ty.field(name)).collect())
+                };
                 let (names, mut seen) = (types.iter().flat_map(|ty| ty.names()), HashSet::new());
                 Self::object(names.filter(|name| seen.insert(*name)).map(|name| (name.clone(), field(name))))
             }
@@ -254,6 +321,7 @@ impl Type {
         match &self.kind {
             Kind::Any => "any".to_owned(),
             Kind::Forbidden => "nothing".to_owned(),
+            Kind::Closure(_) => "function".to_owned(),
             Kind::Scalar(scalar) => scalar.name().to_owned(),
             Kind::List(item) => format!("list of {}", item.describe()),
             Kind::Object(fields) => {

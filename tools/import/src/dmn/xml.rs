@@ -11,6 +11,8 @@ use crate::xml_limits;
 /// Where something is in the file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Place {
+    /// Only for a file that the model imports.
+    file: Option<Rc<str>>,
     line: usize,
     element: Rc<str>,
 }
@@ -18,12 +20,14 @@ pub struct Place {
 pub struct Document<'a> {
     tree: roxmltree::Document<'a>,
     line_starts: Vec<usize>,
+    file: Option<Rc<str>>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
     node: roxmltree::Node<'a, 'a>,
     line_starts: &'a [usize],
+    file: Option<&'a Rc<str>>,
 }
 
 /// The declaration's `encoding` is not read, since editors leave it stale.
@@ -36,7 +40,16 @@ pub fn decode(bytes: &[u8]) -> Result<String, Error> {
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(text: &'a str) -> Result<Self, Error> {
+    /// `file` names it in errors, unless it is the one that the command was given.
+    pub fn parse(text: &'a str, file: Option<&str>) -> Result<Self, Error> {
+        match (Self::unnamed(text), file) {
+            (Ok(document), _) => Ok(Self { file: file.map(Rc::from), ..document }),
+            (Err(error), Some(file)) => Err(Error::new(format_args!("in {file}, {}", error.place), error.message)),
+            (Err(error), None) => Err(error),
+        }
+    }
+
+    fn unnamed(text: &'a str) -> Result<Self, Error> {
         xml_limits::check(text)?;
         let trimmed = text.trim_start();
         let blank_lines = text[..text.len() - trimmed.len()].matches('\n').count();
@@ -48,11 +61,11 @@ impl<'a> Document<'a> {
             Error::new(format_args!("line {line}"), format!("this is not well-formed XML: {error}"))
         })?;
         let starts = std::iter::repeat_n(0, blank_lines + 1).chain(trimmed.match_indices('\n').map(|(at, _)| at + 1));
-        Ok(Self { tree, line_starts: starts.collect() })
+        Ok(Self { tree, line_starts: starts.collect(), file: None })
     }
 
     pub fn root(&self) -> Element<'_> {
-        Element { node: self.tree.root_element(), line_starts: &self.line_starts }
+        Element { node: self.tree.root_element(), line_starts: &self.line_starts, file: self.file.as_ref() }
     }
 }
 
@@ -134,7 +147,7 @@ impl<'a> Element<'a> {
         let named = named.trim_end_matches(" ``");
         let element =
             if owner.node == self.node { named.into() } else { format!("<{}> in {named}", self.tag()).into() };
-        Place { line, element }
+        Place { file: self.file.cloned(), line, element }
     }
 
     pub fn error(self, message: impl Into<String>) -> Error {
@@ -150,6 +163,9 @@ impl Place {
 
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(formatter, "in {file}, ")?;
+        }
         write!(formatter, "line {}, {}", self.line, self.element)
     }
 }

@@ -15,6 +15,7 @@ use super::datum::{Datum, Syntax};
 use super::{Case, Expected};
 use crate::dmn::feel::Var;
 use crate::dmn::names;
+use crate::dmn::plan::Question;
 use crate::dmn::types::Type;
 use crate::dmn::write::{self, Layout, Part, WORKFLOW};
 use crate::{Error, Folder, Imported, yaml};
@@ -68,10 +69,12 @@ pub fn convert(cases: &[Case], layout: &Layout<'_>, imported: &mut Imported) -> 
 impl Converter<'_> {
     fn case(&mut self, case: &Case) -> Result<(), Error> {
         let whole = self.layout.whole();
-        let runs_whole = self.failure(case, &whole)?.is_none();
+        let is_in_whole = |result: &Expected| matches!(result.question, Question::Decision(_));
+        let runs_whole =
+            !whole.is_empty() && case.results.iter().all(is_in_whole) && self.failure(case, &whole)?.is_none();
         let (mut nodes, mut expected) = (Vec::new(), Vec::new());
         for result in &case.results {
-            let node = self.layout.plan.answers[result.decision];
+            let node = self.layout.plan.answers.get(&result.question).copied();
             let node = node.ok_or_else(|| result.place.error("this decision has no logic that gives a value"))?;
             let part = self.layout.part([node]);
             if !runs_whole

@@ -26,6 +26,11 @@ pub fn signature(builtin: Builtin, arguments: usize) -> Option<Signature> {
     Some(Signature { names, parameters, result: agreed(overloads.map(|function| &function.result)) })
 }
 
+/// What `value.name` is, for a date, a time or a duration.
+pub fn property(name: &str) -> Option<Type> {
+    Builtin::property(name).map(|property| agreed(property.overloads().map(|function| &function.result)))
+}
+
 fn agreed<'a>(types: impl Iterator<Item = &'a Checked>) -> Type {
     let scalar = |ty: &Checked| match ty {
         Checked::Boolean => Some(Scalar::Boolean),
@@ -54,7 +59,11 @@ fn without_overloads(builtin: Builtin, names: &'static [&'static str]) -> Signat
         Builtin::ListContains => (vec![list(), any()], Scalar::Boolean.into()),
         Builtin::IndexOf => (vec![list(), any()], Type::list_of(number())),
         Builtin::Flatten => (vec![any()], list()),
-        Builtin::InsertBefore => (vec![list(), number(), any()], list()),
+        Builtin::Mode => (vec![Type::list_of(number())], Type::list_of(number())),
+        Builtin::ParseRange => (vec![string()], Type::range_of(any())),
+        Builtin::GetValue => (vec![any(), string()], any()),
+        _ if builtin.is_relation() => (Vec::new(), Scalar::Boolean.into()),
+        Builtin::InsertBefore | Builtin::ListReplace => (vec![list(), number(), any()], list()),
         Builtin::DistinctValues | Builtin::Reverse => (vec![list()], list()),
         Builtin::Sublist | Builtin::Remove => (vec![list(), number(), number()], list()),
         _ => (Vec::new(), any()),

@@ -9,7 +9,7 @@ use spine_core::text;
 use spine_core::value::Value;
 
 use super::names::{Names, Resolver};
-use super::{Expr, Op, SUBJECT, Var};
+use super::{Expr, Op, SUBJECT, Var, type_names};
 use crate::dmn::xml::collapse;
 use crate::draft::Literal;
 
@@ -92,7 +92,7 @@ impl Lowering<'_> {
                 ("..", [_, _]) => Op::Span,
                 (written, _) => match ["+", "-", "*", "/", "**"].into_iter().find(|sign| *sign == written) {
                     Some(sign) if arguments.len() == 2 => Op::Binary(sign),
-                    _ => Op::Call(name.text.clone(), self.labels(name, arguments)?),
+                    _ => Op::Call(name.text.clone(), labels(&name.text, arguments)?),
                 },
             },
             Syntax::Function(parameters, _) => {
@@ -100,9 +100,12 @@ impl Lowering<'_> {
                 Op::Function(parameters.iter().map(|name| (name.text.clone(), ty(name))).collect())
             }
             Syntax::Named(_, value) => return self.expr(value),
-            Syntax::Range(_) => return Err("a range is not read as a value".to_owned()),
-            Syntax::InstanceOf(..) => return Err("`instance of` is not read".to_owned()),
-            Syntax::Invoke(..) => return Err("only a function's name can be called".to_owned()),
+            Syntax::Range(test) => {
+                let ends = test.ends().map(|(_, end)| self.expr(end)).collect::<Lowered<Vec<_>>>()?;
+                return Ok(Op::Interval.of([ordering(test).of(ends)]));
+            }
+            Syntax::InstanceOf(_, ty) => Op::InstanceOf(type_names::lower(ty, &mut |name| self.resolver.ty(name))?),
+            Syntax::Invoke(function, arguments) => Op::Invoke(labels(&self.text[function.at.clone()], arguments)?),
             Syntax::And(..) => Op::Binary("and"),
             Syntax::Or(..) => Op::Binary("or"),
             Syntax::If(..) => Op::If,
@@ -116,15 +119,6 @@ impl Lowering<'_> {
         };
         let args = ast.syntax.children().into_iter().map(|child| self.expr(child));
         Ok(Expr { op, args: args.collect::<Lowered<_>>()? })
-    }
-
-    fn labels(&self, function: &Name, arguments: &[Ast]) -> Lowered<Vec<String>> {
-        let label = |argument: &Ast| argument.as_named().map(|(name, _)| name.text.clone());
-        let labels: Vec<String> = arguments.iter().filter_map(label).collect();
-        if !labels.is_empty() && labels.len() < arguments.len() {
-            return Err(format!("`{}` has arguments both with and without names", function.text));
-        }
-        Ok(labels)
     }
 
     /// `in` or `between`.
@@ -141,18 +135,32 @@ impl Lowering<'_> {
     }
 
     fn test(&self, test: &Test<Ast>) -> Lowered {
-        Ok(match test {
-            Test::Range([(above, low), (below, high)]) => {
-                let included = [*above == Comparison::AtLeast, *below == Comparison::AtMost];
-                Op::Range(included).of([self.expr(low)?, self.expr(high)?])
-            }
-            Test::Compare(Comparison::Equal, end) if !self.text[end.at.clone()].starts_with('=') => {
-                let value = self.expr(end)?;
-                if reads_subject(&value) { Op::Holds.of([value]) } else { value }
-            }
-            Test::Compare(comparison, end) => Op::Compare(comparison.sign()).of([self.expr(end)?]),
-        })
+        if let Test::Compare(Comparison::Equal, end) = test
+            && !self.text[end.at.clone()].starts_with('=')
+        {
+            let value = self.expr(end)?;
+            return Ok(if reads_subject(&value) { Op::Holds.of([value]) } else { value });
+        }
+        Ok(ordering(test).of(test.ends().map(|(_, end)| self.expr(end)).collect::<Lowered<Vec<_>>>()?))
     }
+}
+
+fn ordering(test: &Test<Ast>) -> Op {
+    match test {
+        Test::Range([(above, _), (below, _)]) => {
+            Op::Range([*above == Comparison::AtLeast, *below == Comparison::AtMost])
+        }
+        Test::Compare(comparison, _) => Op::Compare(comparison.sign()),
+    }
+}
+
+fn labels(function: &str, arguments: &[Ast]) -> Lowered<Vec<String>> {
+    let label = |argument: &Ast| argument.as_named().map(|(name, _)| name.text.clone());
+    let labels: Vec<String> = arguments.iter().filter_map(label).collect();
+    if !labels.is_empty() && labels.len() < arguments.len() {
+        return Err(format!("`{}` has arguments both with and without names", text::clip(function)));
+    }
+    Ok(labels)
 }
 
 /// Each result is boxed, so that `flatten` leaves alone those that are lists themselves.

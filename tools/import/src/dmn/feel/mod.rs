@@ -3,10 +3,12 @@
 //! Spine's own parser reads it, with [`names`] to say which names there are.
 
 pub mod builtins;
+pub mod juel;
 mod lower;
 mod names;
 mod print;
 mod strings;
+pub mod type_names;
 pub mod words;
 
 use std::collections::BTreeSet;
@@ -14,14 +16,15 @@ use std::rc::Rc;
 
 pub use lower::{expression, unary_tests};
 pub use names::Names;
-pub use print::Printer;
+pub use print::{Printer, is_plain_name};
 
 use spine_core::feel::functions::Builtin;
 use spine_core::table::Aggregation;
 
 use super::model::Table;
-use super::types::Type;
+use super::types::{Nulls, Type};
 use super::xml::Place;
+use crate::Error;
 use crate::draft::Literal;
 
 /// What a cell calls the value of its column.
@@ -47,6 +50,8 @@ pub enum Op {
     Field(String),
     /// With the name of each argument, if they are named.
     Call(String, Vec<String>),
+    /// A call of a function in the library, once it has been planned.
+    Defined(String, Nulls),
     Negate,
     Binary(&'static str),
     If,
@@ -60,8 +65,11 @@ pub enum Op {
     Loop(&'static str, Binder),
     /// The two ends of what a `for` counts through.
     Span,
-    /// The function that `sort` takes, once it has been planned.
-    Precedes([Binder; 2]),
+    /// The function that `sort` or `list replace` takes, once it has been planned.
+    Lambda([Binder; 2]),
+    /// A test as a value, which is a range.
+    Interval,
+    InstanceOf(Type),
 
     /// Tests, and whether `not(...)` surrounds them. A test that is a plain value means equality.
     Cell(bool),
@@ -75,6 +83,10 @@ pub enum Op {
     /// A context whose entries do not see each other, as in a row of a relation.
     Record(Vec<String>),
     Function(Rc<[(String, Type)]>),
+    /// A call of what the first argument gives, with the names of the others if they are named.
+    Invoke(Vec<String>),
+    /// Logic that cannot be read, which is a fault only if it is needed.
+    Refused(Error),
     Table(Rc<Table>),
     Typed(Type),
     At(Place),
@@ -175,6 +187,32 @@ impl Expr {
         if let Literal::Text(text) = self.literal()? { Some(text) } else { None }
     }
 
+    pub fn boolean(value: bool) -> Self {
+        Literal::Boolean(value).into()
+    }
+
+    pub fn string(text: &str) -> Self {
+        Literal::Text(text.to_owned()).into()
+    }
+
+    pub fn equals(self, other: Self) -> Self {
+        Op::Binary("=").of([self, other])
+    }
+
+    /// Of a function as it is written.
+    pub fn parameters(&self) -> &[(String, Type)] {
+        if let Op::Function(parameters) = &self.bare().op { parameters } else { &[] }
+    }
+
+    /// The function of FEEL's that it calls, once it has been planned.
+    pub fn builtin(&self) -> Option<Builtin> {
+        if let Op::Call(name, _) = &self.op { Builtin::named(name) } else { None }
+    }
+
+    pub fn is_empty_list(&self) -> bool {
+        self.op == Op::List && self.args.is_empty()
+    }
+
     pub fn field(self, name: &str) -> Self {
         Op::Field(name.to_owned()).of([self])
     }
@@ -210,12 +248,21 @@ impl Expr {
         match &self.op {
             Op::Var(var) => !matches!(var, Var::Free(_)),
             Op::Field(_) => self.args[0].is_plain(),
-            op => matches!(op, Op::Literal(_) | Op::Temporal(_)),
+            op => matches!(op, Op::Literal(_) | Op::Temporal(_)) || self.is_empty_list(),
         }
     }
 
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.args.iter().any(|arg| arg.any(test))
+    }
+
+    /// Visits each part, those of tables too.
+    pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        if let Op::Table(table) = &self.op {
+            table.expressions().for_each(|expr| expr.visit(visit));
+        }
+        self.args.iter().for_each(|arg| arg.visit(visit));
     }
 
     /// Whether the name is written anywhere in it, before it has been planned.
@@ -233,7 +280,7 @@ impl Expr {
         match &self.op {
             Op::Var(var) => _ = reads.insert(var.clone()),
             Op::Context(keys) => keys.iter().for_each(|key| _ = reads.remove(&Var::Local(key.local))),
-            Op::Precedes(items) => items.iter().for_each(|item| _ = reads.remove(&Var::Local(item.local))),
+            Op::Lambda(items) => items.iter().for_each(|item| _ = reads.remove(&Var::Local(item.local))),
             Op::Loop(_, item) => _ = reads.remove(&Var::Local(item.local)),
             _ => {}
         }

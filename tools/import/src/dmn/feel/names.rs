@@ -10,8 +10,8 @@ use spine_core::feel::scan::{Scanner, first_word, is_word_part};
 use spine_core::feel::syntax::{Ast, Name, Syntax};
 use spine_core::text;
 
-use super::{SUBJECT, strings, words};
-use crate::dmn::types::{Scalar, Type};
+use super::{SUBJECT, strings, type_names, words};
+use crate::dmn::types::Type;
 use crate::dmn::xml::collapse;
 
 /// Words that end a name that the model does not declare.
@@ -26,6 +26,8 @@ pub struct Names {
     pub variables: Vec<String>,
     /// Of every structure in the model, since it is not yet known which one a path leads to.
     pub fields: BTreeSet<String>,
+    /// The item definitions.
+    pub types: BTreeMap<String, Type>,
     /// Names that are read only in backticks.
     pub quoted: Vec<String>,
     /// The literals that have been met with capitals.
@@ -49,6 +51,27 @@ type Spelt = (usize, String);
 impl<'a> Resolver<'a> {
     pub fn new(names: &'a mut Names, subjects: &'a [&'a str]) -> Self {
         Self { names, subjects, locals: Vec::new(), types: BTreeMap::new() }
+    }
+
+    pub fn ty(&self, name: &str) -> Option<Type> {
+        self.names.types.get(name).cloned()
+    }
+
+    /// It runs to the comma or the bracket that ends its parameter.
+    fn parameter_type(&self, scan: &mut Scanner<'_>) -> Result<Type, Problem> {
+        let (rest, mut depth) = (scan.rest(), 0_usize);
+        let end = rest.find(|letter| {
+            match letter {
+                '<' => depth += 1,
+                '>' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            letter == ')' || (letter == ',' && depth == 0)
+        });
+        let written = rest[..end.unwrap_or(rest.len())].trim_end();
+        scan.advance(written.len());
+        let ty = type_names::read(&collapse(written), &mut |name| self.ty(name));
+        ty.ok_or_else(|| refusal(scan, format!("there is no type `{}`", text::clip(written))))
     }
 
     fn known_variable(&self, rest: &str) -> Option<Spelt> {
@@ -116,20 +139,16 @@ impl Dialect for Resolver<'_> {
     fn name(&mut self, scan: &mut Scanner<'_>, role: Role) -> Result<Name, Problem> {
         let start = scan.next_at();
         match role {
-            Role::Field => {
-                let (name, _) = used_name(scan, longest(scan.rest(), &self.names.fields))?;
-                if scan.rest().starts_with('(') {
-                    return Err(scan.unsupported("calls to a function that a context holds", 1));
-                }
-                Ok(name)
-            }
+            Role::Field => used_name(scan, longest(scan.rest(), &self.names.fields)).map(|(name, _)| name),
             Role::Key if scan.rest().starts_with('"') => Ok(Name { text: strings::read(scan)?, at: start..scan.at }),
             Role::Key => key(scan).map_or_else(|| any_name(scan, None), Ok),
-            Role::Item | Role::Type => any_name(scan, None),
+            Role::Item => any_name(scan, None),
+            Role::Type => any_name(scan, longest(scan.rest(), self.names.types.keys())),
             Role::Parameter => {
                 let name = any_name(scan, None)?;
                 if scan.eat(":") {
-                    self.types.insert(start, parameter_type(scan)?);
+                    let ty = self.parameter_type(scan)?;
+                    self.types.insert(start, ty);
                 }
                 Ok(name)
             }
@@ -227,21 +246,9 @@ fn run_of_words(text: &str) -> Option<Spelt> {
 /// A name that is being introduced and ends at a colon, if one is next.
 fn key(scan: &mut Scanner<'_>) -> Option<Name> {
     let rest = scan.rest();
-    let end = rest.find(|letter| !is_word_part(letter) && !letter.is_whitespace() && !"./-'’+*?".contains(letter))?;
-    let is_key = rest[end..].starts_with(':') && !scan.peek_word().is_empty();
+    // FEEL's names take in most of Unicode, its pictures too.
+    let is_letter = |letter: char| is_word_part(letter) || letter >= '\u{2070}';
+    let end = rest.find(|letter| !is_letter(letter) && !letter.is_whitespace() && !"./-'’+*?".contains(letter))?;
+    let is_key = rest[end..].starts_with(':') && rest.starts_with(is_letter);
     is_key.then(|| take(scan, (end, collapse(&rest[..end]))))
-}
-
-fn parameter_type(scan: &mut Scanner<'_>) -> Result<Type, Problem> {
-    let rest = scan.rest();
-    let written = rest[..rest.find([',', ')']).unwrap_or(rest.len())].trim_end();
-    scan.advance(written.len());
-    match Scalar::named(written) {
-        Some(scalar) => Ok(scalar.into()),
-        None if written == "Any" => Ok(Type::default()),
-        None => {
-            let written = text::clip(written);
-            Err(refusal(scan, format!("only a knowledge model's parameter can have the type `{written}`")))
-        }
-    }
 }

@@ -9,7 +9,7 @@ use spine_core::feel::scan::is_word_part;
 use spine_core::json;
 
 use super::words::RESERVED;
-use super::{Binder, Expr, ITEM, Op, SUBJECT, Var};
+use super::{Binder, Expr, ITEM, Op, SUBJECT, Var, type_names};
 use crate::draft::Literal;
 
 /// How tightly each form binds.
@@ -25,18 +25,22 @@ pub struct Printer<'a> {
     fields: &'a BTreeSet<String>,
 }
 
-fn escaped(name: &str) -> String {
-    let is_word = |word: &str| {
+/// Whether it can be written without backticks.
+pub fn is_plain_name(name: &str) -> bool {
+    name.split(' ').all(|word| {
         word.starts_with(|first: char| first.is_alphabetic() || first == '_')
             && word.chars().all(is_word_part)
             && !RESERVED.contains(&word)
-    };
-    if name == SUBJECT || name.split(' ').all(is_word) { name.to_owned() } else { format!("`{name}`") }
+    })
+}
+
+pub(super) fn escaped(name: &str) -> String {
+    if name == SUBJECT || is_plain_name(name) { name.to_owned() } else { format!("`{name}`") }
 }
 
 fn tightness(expr: &Expr) -> u8 {
     match &expr.op {
-        Op::If | Op::Loop(..) => LOOSE,
+        Op::If | Op::Loop(..) | Op::InstanceOf(_) => LOOSE,
         Op::Binary("or") => 1,
         Op::Binary("and") => 2,
         Op::Binary("+" | "-") => SUM,
@@ -68,7 +72,7 @@ impl<'a> Printer<'a> {
             Op::Temporal(text) => format!("@{}", json::quoted(text)),
             Op::Var(var) => escaped(&self.name(var)),
             Op::Field(name) => format!("{}.{}", self.operand(&args[0], ATOM), escaped(name)),
-            Op::Call(name, _) => format!("{name}({})", self.joined(args, Self::print)),
+            Op::Call(name, _) | Op::Defined(name, _) => format!("{name}({})", self.joined(args, Self::print)),
             Op::Negate => format!("-{}", self.operand(&args[0], ATOM)),
             Op::Binary(sign) => {
                 let own = tightness(expr);
@@ -81,7 +85,19 @@ impl<'a> Printer<'a> {
             }
             Op::In => format!("{} in ({})", self.operand(&args[0], SUM), self.joined(&args[1..], Self::test)),
             Op::List => format!("[{}]", self.joined(args, Self::print)),
-            Op::Context(keys) => self.context(keys, args),
+            Op::Context(keys) => {
+                // What a closure has captured is bound at each call, and one call may hold another.
+                let locals = keys.iter().map(|key| Var::Local(key.local));
+                let outer: Vec<_> = locals.filter_map(|local| self.names.remove_entry(&local)).collect();
+                let context = self.context(keys, args);
+                self.names.extend(outer);
+                context
+            }
+            Op::Interval if matches!(args[0].op, Op::Range(_)) => self.print(&args[0]),
+            Op::Interval => format!("({})", self.print(&args[0])),
+            Op::InstanceOf(ty) => {
+                format!("{} instance of {}", self.operand(&args[0], SUM), type_names::print(ty).unwrap_or_default())
+            }
             Op::Filter => self.filter(&args[0], &args[1]),
             Op::Loop(word, item) => {
                 let (list, name) = (self.operand(&args[0], SUM), self.bind(item, &args[1].reads(), &[]));
@@ -89,7 +105,7 @@ impl<'a> Printer<'a> {
                 format!("{word} {} in {list} {link} {}", escaped(&name), self.print(&args[1]))
             }
             Op::Span => format!("{}..{}", self.operand(&args[0], SUM), self.operand(&args[1], SUM)),
-            Op::Precedes([first, second]) => {
+            Op::Lambda([first, second]) => {
                 let reads = args[0].reads();
                 let names = [self.bind(first, &reads, &[])];
                 let second = self.bind(second, &reads, &names);
@@ -102,9 +118,8 @@ impl<'a> Printer<'a> {
                 let (low, high) = (self.operand(&args[0], SUM), self.operand(&args[1], SUM));
                 format!("{}{low}..{high}{}", if *from { '[' } else { '(' }, if *to { ']' } else { ')' })
             }
-            Op::Holds | Op::Record(_) | Op::Function(_) | Op::Table(_) | Op::Typed(_) | Op::At(_) => {
-                self.joined(args, Self::print)
-            }
+            Op::Holds | Op::Typed(_) | Op::At(_) => self.print(&args[0]),
+            Op::Record(_) | Op::Function(_) | Op::Invoke(_) | Op::Refused(_) | Op::Table(_) => String::new(),
         }
     }
 
@@ -141,7 +156,6 @@ impl<'a> Printer<'a> {
     }
 
     fn context(&mut self, keys: &[Binder], values: &[Expr]) -> String {
-        keys.iter().for_each(|key| _ = self.names.remove(&Var::Local(key.local)));
         let reads: Vec<_> = values.iter().map(Expr::reads).collect();
         let (mut names, mut entries) = (Vec::new(), Vec::new());
         for (index, (key, value)) in keys.iter().zip(values).enumerate() {

@@ -1,171 +1,227 @@
-//! Calls: the model's own functions are inlined, and FEEL's are passed on.
+//! Functions as values, and calls of them.
+//!
+//! Which function a value is, is part of its type. So every call is resolved here, and no function
+//! is left for run time.
+
+use std::rc::Rc;
 
 use spine_core::feel::functions::Builtin;
 use spine_core::text;
 
 use super::scope::{Binding, Lets, Scope};
 use super::{Planned, Planner, Value};
-use crate::dmn::feel::{Expr, Op, Var, builtins};
-use crate::dmn::types::{Scalar, Type};
-use crate::draft::Literal;
+use crate::dmn::feel::{Expr, Op, Var};
+use crate::dmn::model::Invocable;
+use crate::dmn::types::{Family, Kind, Type};
+
+#[derive(Clone)]
+pub enum Callee<'m> {
+    /// An `Op::Function`, and the names around it.
+    Lambda(&'m Expr, Scope),
+    /// With the scope that its own file gives it.
+    Named(Invocable, Scope),
+    Builtin(Builtin),
+    /// A condition, and the closures between which it chooses.
+    Choice(Expr, [usize; 2]),
+}
+
+#[derive(Clone)]
+pub struct Closure<'m> {
+    callee: Callee<'m>,
+    /// The locals whose scope it has left, which each call binds again.
+    captured: Lets,
+}
 
 impl<'m> Planner<'m> {
-    /// The function that an expression defines or names.
-    pub(super) fn function(&self, expr: &'m Expr, scope: &Scope<'m>) -> Option<Binding<'m>> {
-        match &expr.bare().op {
-            Op::Function(_) => Some(Binding::Function(expr, scope.clone())),
-            Op::Var(Var::Free(name)) => self.find_function(name, scope),
-            _ => None,
+    pub(super) fn closure(&mut self, callee: Callee<'m>) -> Value {
+        self.closures.push(Closure { callee, captured: Lets::default() });
+        Value { expr: Expr::null(), ty: Kind::Closure(self.closures.len() - 1).into() }
+    }
+
+    /// A value, with the locals that it reads bound around it.
+    pub(super) fn within(&mut self, lets: Lets, value: Value) -> Value {
+        Value { ty: self.capturing(&lets, &value.ty), expr: lets.around(value.expr) }
+    }
+
+    /// The type with each function in it taking these locals along.
+    pub(super) fn capturing(&mut self, lets: &Lets, ty: &Type) -> Type {
+        match &ty.kind {
+            Kind::Closure(closure) => {
+                let Closure { callee, captured } = self.closures[*closure].clone();
+                self.closures.push(Closure { callee, captured: lets.clone().then(captured) });
+                Kind::Closure(self.closures.len() - 1).into()
+            }
+            Kind::Object(fields) if ty.holds_function() => {
+                let fields = fields.iter().map(|(name, ty)| (name.clone(), self.capturing(lets, ty))).collect();
+                Kind::Object(Rc::new(fields)).into()
+            }
+            _ => ty.clone(),
         }
     }
 
-    pub(super) fn call(&mut self, name: &str, names: &[String], args: &'m [Expr], scope: &Scope<'m>) -> Planned {
-        let Some(Binding::Function(function, mut inner)) = self.find_function(name, scope) else {
-            return self.builtin(name, names, args, scope);
-        };
-        let Expr { op: Op::Function(parameters), args: body } = function.bare() else {
-            return Err(self.place.error(format!("`{name}` is not a function")));
-        };
-        let known: Vec<&str> = parameters.iter().map(|parameter| parameter.0.as_str()).collect();
-        let mut lets = Lets::default();
-        for ((parameter, ty), argument) in parameters.iter().zip(self.arranged(name, &known, names, args)?) {
-            let binding = match argument.map(|argument| (argument, self.function(argument, scope))) {
-                None => Binding::Value(Value { expr: Expr::null(), ty: Type::null() }),
-                Some((_, Some(function))) => function,
-                Some((argument, None)) => {
-                    let value = self.typed(argument, ty, scope)?;
-                    Binding::Value(self.bind(parameter, value, &mut lets))
-                }
+    pub(super) fn call(&mut self, name: &str, labels: &[String], args: &'m [Expr], scope: &Scope) -> Planned {
+        let Some(function) = self.find_function(name, scope).or_else(|| self.builtin_value(name)) else {
+            let why = match name {
+                "now" | "today" => "reads the clock, and a verdict must replay: add an input for the date",
+                _ => "is neither the model's nor in Spine's FEEL",
             };
-            inner = inner.with(parameter, binding);
-        }
-        if self.calls.iter().any(|open| std::ptr::eq(*open, function)) {
-            return Err(self.place.error(format!("`{name}` calls itself, so it cannot be inlined")));
-        }
-        self.calls.push(function);
-        let value = self.titled(name, |planner| planner.walk(&body[0], &inner))?;
-        self.calls.pop();
-        Ok(Value { expr: lets.around(value.expr), ty: value.ty })
-    }
-
-    /// The argument for each parameter. A named one that is left out is null.
-    fn arranged(
-        &self,
-        function: &str,
-        parameters: &[&str],
-        names: &[String],
-        args: &'m [Expr],
-    ) -> Planned<Vec<Option<&'m Expr>>> {
-        if let Some(unknown) = names.iter().find(|name| !parameters.contains(&name.as_str())) {
-            let help = text::suggest(unknown, parameters.iter().copied());
-            return Err(self.place.error(format!("`{function}` has no parameter `{unknown}`: {help}")));
-        }
-        if !names.is_empty() {
-            let named = |parameter: &&str| names.iter().position(|name| name == parameter).map(|at| &args[at]);
-            return Ok(parameters.iter().map(named).collect());
-        }
-        if args.len() != parameters.len() {
-            let (wanted, given) = (parameters.len(), args.len());
-            return Err(self.place.error(format!("`{function}` takes {wanted} arguments, but is given {given}")));
-        }
-        Ok(args.iter().map(Some).collect())
-    }
-
-    /// A list of one stands for its item, and a date-time for its date.
-    fn argument(&mut self, argument: &'m Expr, wanted: Type, scope: &Scope<'m>) -> Planned {
-        let value = self.walk(argument, scope)?;
-        self.refuse_counted_days(&value.ty, &wanted)?;
-        match (wanted.scalar(), value.ty.scalar()) {
-            (Some(Scalar::Date), Some(Scalar::DateTime)) => {
-                Ok(Value { expr: Expr::call(Builtin::Date, [value.expr]), ty: wanted })
-            }
-            (Some(_), _) if value.ty.item().is_some() => self.coerce(value, &wanted),
-            _ => {
-                self.expect(&value.expr, wanted);
-                Ok(value)
-            }
-        }
-    }
-
-    fn sort(&mut self, names: &[String], args: &'m [Expr], scope: &Scope<'m>) -> Planned {
-        let refusal = self.place.error("`sort` takes a list and a function of two items");
-        let [Some(list), Some(order)] = self.arranged("sort", &["list", "precedes"], names, args)?[..] else {
-            return Err(refusal);
+            return Err(self.place.error(format!("the function `{name}` {why}")));
         };
-        let Some(Binding::Function(function, mut inner)) = self.function(order, scope) else { return Err(refusal) };
-        let Expr { op: Op::Function(parameters), args: body } = function.bare() else { return Err(refusal) };
-        let [first, second] = &parameters[..] else { return Err(refusal) };
-        let (list, ty) = self.list(list, scope)?;
-        let items = [first, second].map(|(name, _)| self.local(name, &list, true));
-        for item in &items {
-            inner = inner.with(&item.name, Binding::Value(Value { expr: item.read(), ty: ty.clone() }));
+        self.invoke(name, &function, labels, args, scope)
+    }
+
+    pub(super) fn builtin_value(&mut self, name: &str) -> Option<Value> {
+        let builtin = Builtin::named(name).filter(|builtin| builtin.is_function())?;
+        Some(self.closure(Callee::Builtin(builtin)))
+    }
+
+    /// `name` is for errors, and for the nodes made in it.
+    pub(super) fn invoke(
+        &mut self,
+        name: &str,
+        function: &Value,
+        labels: &[String],
+        args: &'m [Expr],
+        scope: &Scope,
+    ) -> Planned {
+        let Some(closure) = function.ty.closure() else {
+            return Err(self.place.error(format!("`{name}` is called, and is not a function")));
+        };
+        let mut values = Vec::new();
+        for (at, arg) in args.iter().enumerate() {
+            let builtin = match &arg.bare().op {
+                Op::Var(Var::Free(name)) if self.takes_function(closure, at, labels) && !self.is_known(name, scope) => {
+                    self.builtin_value(name)
+                }
+                _ => None,
+            };
+            values.push(builtin.map_or_else(|| self.walk_any(arg, scope), Ok)?);
         }
-        let body = self.uncertain(|planner| planner.walk(&body[0], &inner))?;
-        Ok(Value {
-            expr: Expr::call(Builtin::Sort, [list, Op::Precedes(items).of([body.expr])]),
-            ty: Type::list_of(ty),
+        self.apply(name, closure, labels, values)
+    }
+
+    /// Only there is a bare `count` or `abs` sure to be FEEL's function, and not a fact.
+    fn takes_function(&self, closure: usize, at: usize, labels: &[String]) -> bool {
+        let function = match &self.closures[closure].callee {
+            Callee::Lambda(function, _) => *function,
+            Callee::Named(Invocable::Function(function), _) => &self.model.functions[*function].logic,
+            _ => return false,
+        };
+        let named = |label: &String| function.parameters().iter().find(|parameter| parameter.0 == *label);
+        labels.get(at).map_or(function.parameters().get(at), named).is_some_and(|(name, ty)| {
+            matches!(ty.family, Some(Family::Function | Family::Signature))
+                || function.any(&|part| matches!(&part.op, Op::Call(called, _) if called == name))
         })
     }
 
-    fn builtin(&mut self, name: &str, names: &[String], args: &'m [Expr], scope: &Scope<'m>) -> Planned {
-        use Builtin::*;
-        if self.model.services.iter().any(|service| service.0 == name) {
-            return Err(self.place.error(format!("`{name}` is a decision service, and calls to those are not read")));
-        }
-        let Some(builtin) = Builtin::named(name).filter(|builtin| builtin.is_function()) else {
-            return Err(self.place.error(format!("neither the model nor Spine's FEEL has a function `{name}`")));
+    pub(super) fn apply(&mut self, name: &str, closure: usize, labels: &[String], values: Vec<Value>) -> Planned {
+        let Closure { callee, captured: mut lets } = self.closures[closure].clone();
+        let value = match callee {
+            Callee::Builtin(builtin) => self.builtin(builtin, labels, values)?,
+            Callee::Choice(condition, closures) => {
+                let values: Vec<_> = values.into_iter().map(|value| self.bind("argument", value, &mut lets)).collect();
+                let [then, otherwise] = closures
+                    .map(|closure| self.uncertain(|planner| planner.apply(name, closure, labels, values.clone())));
+                self.choice(condition, then?, otherwise?)?
+            }
+            Callee::Lambda(function, scope) => {
+                let values = self.arguments(name, function.parameters(), labels, values)?;
+                let values = self.bind_all(function.parameters(), values, &mut lets);
+                self.titled(name, |planner| planner.body(name, function, scope, values))?
+            }
+            Callee::Named(invocable, scope) => {
+                let parameters = self.model.parameters(invocable)?;
+                let values = self.arguments(name, &parameters, labels, values)?;
+                self.called.insert(invocable);
+                if self.suits_library(invocable, &values) {
+                    self.library_call(invocable, &parameters, values, scope)?
+                } else {
+                    let values = self.bind_all(&parameters, values, &mut lets);
+                    self.result(invocable, scope, values)?
+                }
+            }
         };
-        if builtin == Sort {
-            return self.sort(names, args, scope);
-        }
-        let signature = builtins::signature(builtin, args.len());
-        let (known, hints) = signature.as_ref().map(|one| (one.names, one.parameters.clone())).unwrap_or_default();
-        let args = match names {
-            [] => args.iter().collect(),
-            _ if signature.is_none() => {
-                let names = text::list(names.iter().map(|name| format!("`{name}`")));
-                return Err(self.place.error(format!("Spine's FEEL has no `{name}` that takes {names}")));
+        Ok(self.within(lets, value))
+    }
+
+    /// What a knowledge model or a service gives for values that can be repeated.
+    pub(super) fn result(&mut self, invocable: Invocable, scope: Scope, values: Vec<Value>) -> Planned {
+        let (model, name) = (self.model, self.model.name_of(invocable));
+        self.titled(name, |planner| match invocable {
+            Invocable::Function(function) => {
+                let function = &model.functions[function];
+                let value = planner.body(name, &function.logic, scope, values)?;
+                planner.at(&function.place, |planner| planner.coerce(value, &function.result))
             }
-            _ => self.arranged(name, known, names, args)?.into_iter().flatten().collect::<Vec<_>>(),
-        };
-        let hints = hints.into_iter().chain(std::iter::repeat(Type::default()));
-        let values = args.into_iter().zip(hints).map(|(arg, hint)| self.argument(arg, hint, scope));
-        let mut values = values.collect::<Planned<Vec<_>>>()?;
-        // DMN drops the fraction of a count, which Spine refuses.
-        for (value, _) in values.iter_mut().zip(known).filter(|(_, name)| matches!(**name, "scale" | "length")) {
-            if let Op::Literal(Literal::Number(count)) = &mut value.expr.op {
-                *count = count.trunc();
+            Invocable::Service(service) => {
+                let service = &model.services[service];
+                planner.entered(name, &service.place, |planner| planner.service(service, values))
+            }
+        })
+    }
+
+    fn body(&mut self, name: &str, function: &'m Expr, mut scope: Scope, values: Vec<Value>) -> Planned {
+        for ((parameter, _), value) in function.parameters().iter().zip(values) {
+            scope = scope.with(parameter, Binding::Value(value));
+        }
+        let body = &function.bare().args[0];
+        self.entered(name, body, |planner| planner.walk_any(body, &scope))
+    }
+
+    /// Refuses to go into a part of the model that is being inlined already.
+    fn entered<T>(&mut self, name: &str, part: &'m T, plan: impl FnOnce(&mut Self) -> Planned) -> Planned {
+        let address = std::ptr::from_ref(part).addr();
+        if self.calls.contains(&address) {
+            return Err(self.place.error(format!("`{name}` calls itself, so it cannot be inlined")));
+        }
+        self.calls.push(address);
+        let value = plan(self);
+        self.calls.pop();
+        value
+    }
+
+    fn bind_all(&mut self, parameters: &[(String, Type)], values: Vec<Value>, lets: &mut Lets) -> Vec<Value> {
+        parameters.iter().zip(values).map(|((name, _), value)| self.bind(name, value, lets)).collect()
+    }
+
+    /// One for each parameter, converted to its type.
+    fn arguments(
+        &mut self,
+        function: &str,
+        parameters: &[(String, Type)],
+        labels: &[String],
+        values: Vec<Value>,
+    ) -> Planned<Vec<Value>> {
+        if labels.is_empty() && values.len() != parameters.len() {
+            let (wanted, given) = (text::counted(parameters.len(), "argument"), values.len());
+            return Err(self.place.error(format!("`{function}` takes {wanted}, but is given {given}")));
+        }
+        let names: Vec<&str> = parameters.iter().map(|parameter| parameter.0.as_str()).collect();
+        let values = self.arranged(function, &names, labels, values)?;
+        values.into_iter().zip(parameters).map(|(value, (_, ty))| self.coerce(value, ty)).collect()
+    }
+
+    /// Named arguments in the order of the parameters. One that is left out is null.
+    pub(super) fn arranged(
+        &self,
+        function: &str,
+        parameters: &[&str],
+        labels: &[String],
+        values: Vec<Value>,
+    ) -> Planned<Vec<Value>> {
+        if labels.is_empty() {
+            return Ok(values);
+        }
+        let mut arranged = vec![None; parameters.len()];
+        for (label, value) in labels.iter().zip(values) {
+            let Some(at) = parameters.iter().position(|parameter| parameter == label) else {
+                let help = text::suggest(label, parameters.iter().copied());
+                return Err(self.place.error(format!("`{function}` has no parameter `{label}`: {help}")));
+            };
+            if arranged[at].replace(value).is_some() {
+                return Err(self.place.error(format!("`{function}` is given `{label}` twice: remove one")));
             }
         }
-        if let (Date | Time | DateAndTime, [text]) = (builtin, &values[..]) {
-            self.guess(text, Scalar::String);
-        }
-        let first = values.first().map(|value| value.ty.unconstrained()).unwrap_or_default();
-        let ty = match (builtin, &values[..]) {
-            (ListContains, [list, item]) => {
-                self.expect(&list.expr, Type::list_of(item.ty.unconstrained()));
-                self.expect(&item.expr, first.item().cloned().unwrap_or_default());
-                Scalar::Boolean.into()
-            }
-            (Duration, [only]) => only.expr.text().map(Scalar::of_temporal).map(Type::from).unwrap_or_default(),
-            (Min | Max, [_]) => first.item().cloned().unwrap_or(first),
-            (Min | Max | Abs | Sum | Mean, [_, _, ..]) | (Abs, _) => {
-                values.iter().for_each(|value| self.guess(value, Scalar::Number));
-                Type::join(values.iter().map(|value| &value.ty)).unconstrained()
-            }
-            (Append | Concatenate | Union | DistinctValues | Reverse | Sublist | Remove, _) => first,
-            _ => signature.map(|signature| signature.result).unwrap_or_default(),
-        };
-        // The sum of nothing is 0 in Spine, and null in DMN.
-        if let (Sum, [list]) = (builtin, &values[..])
-            && list.ty.scalar().is_none()
-            && (list.expr.op != Op::List || list.expr.args.is_empty())
-        {
-            let mut lets = Lets::default();
-            let list = self.bind("terms", values.remove(0), &mut lets).expr;
-            let sum = Op::If.of([list.clone().has_count(0), Expr::null(), Expr::call(builtin, [list])]);
-            return Ok(Value { expr: lets.around(sum), ty });
-        }
-        Ok(Value { expr: Expr::call(builtin, values.into_iter().map(|value| value.expr)), ty })
+        Ok(arranged.into_iter().map(|value| value.unwrap_or_else(Value::null)).collect())
     }
 }

@@ -74,6 +74,27 @@ impl Planner<'_> {
         }
     }
 
+    /// The name of the fact that a value is part of, if the model leaves that part's type to be inferred.
+    pub(super) fn untyped_fact(&self, expr: &Expr) -> Option<&str> {
+        let (mut source, mut path) = (expr, Vec::new());
+        loop {
+            source = match &source.op {
+                Op::Field(name) => {
+                    path.push(name);
+                    &source.args[0]
+                }
+                Op::Filter => &source.args[0],
+                Op::Var(Var::Local(local)) => &self.locals[*local].value,
+                Op::Var(Var::Fact(fact)) => {
+                    let Fact { name, declared, .. } = &self.plan.facts[*fact];
+                    let part = path.iter().rfold(declared.clone(), |ty, name| ty.field(name));
+                    return part.item().unwrap_or(&part).is_any().then_some(name);
+                }
+                _ => return None,
+            };
+        }
+    }
+
     /// Two values that are compared have one type.
     pub(super) fn expect_alike(&mut self, left: &Value, right: &Value) {
         for (own, other) in [(left, right), (right, left)] {
@@ -94,7 +115,7 @@ fn refine(ty: &mut Type, hint: &Type, declared: &Type) -> bool {
     ty.nullable |= hint.nullable;
     let any = Type::default();
     let has_changed = match (&mut ty.kind, &hint.kind) {
-        (_, Kind::Forbidden) => false,
+        (_, Kind::Forbidden | Kind::Closure(_)) => false,
         // The field is read somewhere after all, so it is the field that a filter means.
         (kind @ Kind::Forbidden, _) => {
             *kind = hint.kind.clone();

@@ -9,8 +9,9 @@ use crate::dmn::feel::{Expr, ITEM, Op, SUBJECT, Var};
 use crate::dmn::types::{Kind, Scalar, Type};
 
 impl<'m> Planner<'m> {
-    pub(super) fn filter(&mut self, args: &'m [Expr], scope: &Scope<'m>) -> Planned {
-        let (list, item) = self.list(&args[0], scope)?;
+    pub(super) fn filter(&mut self, args: &'m [Expr], scope: &Scope) -> Planned {
+        let list = self.walk(&args[0], scope).and_then(|list| self.list(list))?;
+        let (item, list) = (list.item_type(), list.expr);
         let inner = scope.with(ITEM, Binding::Item(item.clone(), self.filtered.len()));
         self.filtered.push(list.clone());
         let condition = self.uncertain(|planner| planner.walk(&args[1], &inner))?;
@@ -18,6 +19,14 @@ impl<'m> Planner<'m> {
         self.filtered.pop();
         if condition.ty.scalar() == Some(Scalar::Boolean) && item.scalar().is_none() {
             self.refuse_doubtful_names(&list, &item, &condition.expr)?;
+        }
+        self.refuse_counted_days(&condition.ty, &Scalar::Number.into())?;
+        match condition.ty.scalar().map(Scalar::widened) {
+            Some(Scalar::Number) if list.is_empty_list() => return Ok(Value::null()),
+            Some(Scalar::Boolean) | None if list.is_empty_list() => {
+                return Ok(Value { expr: list, ty: Type::list_of(item) });
+            }
+            _ => {}
         }
         let ty = match condition.ty.scalar() {
             Some(Scalar::Boolean) => Type::list_of(item),
@@ -68,7 +77,7 @@ impl<'m> Planner<'m> {
     }
 
     /// Makes the schema of untyped items forbid a name that is read from outside them.
-    pub(super) fn keep_from_items(&mut self, name: &str, scope: &Scope<'m>) {
+    pub(super) fn keep_from_items(&mut self, name: &str, scope: &Scope) {
         if matches!(name, SUBJECT | ITEM) {
             return;
         }

@@ -1,18 +1,28 @@
-//! From a model to a flat graph of tables, with every name resolved and every call inlined.
+//! From a model to a flat graph of tables, with every name resolved and every call a library's or inlined.
 //!
 //! Every node of a workflow runs. So a table becomes a node only where DMN is sure to evaluate it,
 //! and elsewhere (under an `if`, in a loop) it becomes an expression.
 
+mod builtins;
 mod calls;
 mod coerce;
+mod contexts;
 mod expressions;
 mod facts;
 mod filter;
 mod inline_table;
+mod library;
+mod lists;
 mod no_hits;
+mod nulls;
+mod operators;
+mod patterns;
 mod scope;
+mod services;
 mod table;
+mod times;
 mod unary_tests;
+mod unread;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,11 +30,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use spine_core::table::HitPolicy;
 
 use super::feel::{Expr, Op, Var};
-use super::model::{Decision, Model, Output, Rule, Table};
+use super::model::{Decision, Invocable, Model, Output, Rule, Table};
 use super::types::Type;
 use super::xml::Place;
 use crate::Error;
-use scope::{Binding, Local, Scope};
+use calls::Closure;
+pub use library::{Definition, Parameter};
+use scope::{Local, Scope};
 
 /// Facts learn their types from their uses, a step further in each round.
 const MOST_ROUNDS: usize = 8;
@@ -36,12 +48,24 @@ pub struct Plan {
     pub facts: Vec<Fact>,
     /// Each comes after those that it reads.
     pub nodes: Vec<Node>,
-    /// The node of each of the model's decisions, if it has one.
-    pub answers: Vec<Option<usize>>,
+    /// How many of the first nodes are the workflow. The rest are for tests.
+    pub in_workflow: usize,
+    /// Each comes after those that it calls.
+    pub functions: Vec<Definition>,
+    /// The node that answers each question, where one does.
+    pub answers: BTreeMap<Question, usize>,
     /// The nodes that give 0 or an empty list for no match, where null would change another's result.
     /// Each has its decision.
     pub null_matters: BTreeMap<usize, usize>,
     pub notes: Vec<String>,
+}
+
+/// What a test can ask for.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Question {
+    Decision(usize),
+    /// A call with facts for its arguments, and perhaps one of a service's several outputs.
+    Call(Invocable, Option<String>),
 }
 
 #[derive(Clone)]
@@ -69,6 +93,9 @@ pub struct Hints {
     pub null_decisions: BTreeSet<usize>,
     /// The types of the values that tests give to facts.
     pub examples: Vec<(String, Type)>,
+    pub questions: BTreeSet<Question>,
+    /// What a library cannot hold, each with the compiler's reason.
+    pub inlined: BTreeMap<Invocable, String>,
 }
 
 /// A planned expression, with as much of its type as is known.
@@ -78,17 +105,29 @@ struct Value {
     ty: Type,
 }
 
+impl Value {
+    fn null() -> Self {
+        Self { expr: Expr::null(), ty: Type::null() }
+    }
+}
+
 struct Planner<'m> {
     model: &'m Model,
     hints: &'m Hints,
     plan: Plan,
     /// Those that have been planned, so that the next is the current one.
-    decisions: Vec<Binding<'m>>,
+    decisions: Vec<Value>,
     locals: Vec<Local>,
+    closures: Vec<Closure<'m>>,
+    with_tables: BTreeSet<Invocable>,
+    called: BTreeSet<Invocable>,
+    nodes_with_nulls: BTreeSet<usize>,
     /// The nodes that give 0 or an empty list in place of null, each with its decision.
     never_null: BTreeMap<usize, usize>,
     /// The lists of the enclosing filters.
     filtered: Vec<Expr>,
+    /// What is being planned, which is a decision or a call for tests.
+    label: String,
     /// The innermost knowledge model or context entry, which names the nodes made in it.
     title: String,
     place: Place,
@@ -98,7 +137,9 @@ struct Planner<'m> {
     is_guessing: bool,
     has_learnt: bool,
     depth: usize,
-    calls: Vec<&'m Expr>,
+    inlines_all: bool,
+    /// The addresses of the bodies that are being planned.
+    calls: Vec<usize>,
     inlined: usize,
 }
 
@@ -109,6 +150,12 @@ pub fn plan(model: &Model, hints: &Hints) -> Result<Plan, Vec<Error>> {
         plan: Plan::default(),
         decisions: Vec::new(),
         locals: Vec::new(),
+        closures: Vec::new(),
+        with_tables: library::with_tables(model),
+        called: BTreeSet::new(),
+        nodes_with_nulls: BTreeSet::new(),
+        label: String::new(),
+        inlines_all: false,
         never_null: BTreeMap::new(),
         filtered: Vec::new(),
         title: String::new(),
@@ -132,6 +179,7 @@ pub fn plan(model: &Model, hints: &Hints) -> Result<Plan, Vec<Error>> {
             }
         }
     }
+    planner.define_uncalled();
     Ok(planner.plan)
 }
 
@@ -140,28 +188,46 @@ impl<'m> Planner<'m> {
         self.plan = Plan { facts: std::mem::take(&mut self.plan.facts), ..Plan::default() };
         (self.decisions, self.locals, self.has_learnt, self.inlined) = (Vec::new(), Vec::new(), false, 0);
         self.never_null.clear();
-        for decision in &self.model.decisions {
-            (self.title, self.place) = (String::new(), decision.place.clone());
-            let (binding, answer) = self.decision(decision)?;
-            self.decisions.push(binding);
-            self.plan.answers.push(answer);
+        self.closures.clear();
+        self.called.clear();
+        self.nodes_with_nulls.clear();
+        let model = self.model;
+        let own = || model.decisions.iter().filter(|decision| decision.module == model.own_module());
+        let needed: BTreeSet<usize> = own().flat_map(|decision| decision.depends_on.iter().copied()).collect();
+        for (index, decision) in model.decisions.iter().enumerate() {
+            (self.label, self.title, self.place) = (decision.label.clone(), String::new(), decision.place.clone());
+            let is_asked = self.hints.questions.iter().any(|question| {
+                matches!(question, Question::Decision(asked) if *asked == index || model.decisions[*asked].depends_on.contains(&index))
+            });
+            let is_needed = decision.module == model.own_module() || needed.contains(&index) || is_asked;
+            let value = if is_needed { self.decision(decision)? } else { Value::null() };
+            self.decisions.push(value);
+        }
+        self.plan.in_workflow = self.plan.nodes.len();
+        for question in &self.hints.questions {
+            if let Question::Call(invocable, output) = question {
+                let node = self.tested(*invocable, output.as_deref())?;
+                self.plan.answers.insert(question.clone(), node);
+            }
         }
         self.expect_null_in_totals();
         Ok(())
     }
 
-    fn decision(&mut self, decision: &'m Decision) -> Planned<(Binding<'m>, Option<usize>)> {
+    fn decision(&mut self, decision: &'m Decision) -> Planned {
         let Some(logic) = &decision.logic else {
             self.note("it has no logic, so it has no table; where it is read, it is a fact");
             let fact = self.fact(&decision.name, &decision.ty, &decision.place);
-            return Ok((Binding::Value(self.read_fact(fact)?), None));
+            return self.read_fact(fact);
         };
-        if let Some(function) = self.function(logic, &Scope::default()) {
-            self.note("it is a function, so it is inlined where it is called");
-            return Ok((function, None));
+        let (index, first) = (self.decisions.len(), self.plan.nodes.len());
+        let value = self.typed(logic, &decision.ty, &Scope::of(decision.module, Some(index), None))?;
+        if value.ty.holds_function() {
+            self.note("a function is no part of a verdict, so each in it is inlined where it is called");
+            if value.ty.parts().all(|part| part.closure().is_some()) {
+                return Ok(value);
+            }
         }
-        let first = self.plan.nodes.len();
-        let value = self.typed(logic, &decision.ty, &Scope::default())?;
         let is_own_table = self.plan.nodes.len() > first && value.expr == self.reading(self.plan.nodes.len() - 1);
         if !is_own_table {
             let declared = if decision.ty.conflicts_with(&value.ty) { &Type::default() } else { &decision.ty };
@@ -170,7 +236,8 @@ impl<'m> Planner<'m> {
         let node = self.plan.nodes.len() - 1;
         self.plan.nodes[node].title = decision.label.clone();
         self.plan.nodes[node].description = decision.description.clone();
-        Ok((Binding::Value(Value { expr: self.reading(node), ty: value.ty }), Some(node)))
+        self.plan.answers.insert(Question::Decision(index), node);
+        Ok(Value { expr: self.reading(node), ty: value.ty })
     }
 
     /// Gives the expression by which others read the new node.
@@ -180,7 +247,10 @@ impl<'m> Planner<'m> {
         }
         table.expressions_mut().try_for_each(|expr| self.detach(expr))?;
         let part = if self.title.is_empty() { "table" } else { &self.title };
-        let title = format!("{}: {part}", self.model.decisions[self.decisions.len()].label);
+        let title = format!("{}: {part}", self.label);
+        if self.may_give_null(&table) {
+            self.nodes_with_nulls.insert(self.plan.nodes.len());
+        }
         self.plan.nodes.push(Node { title, description: None, table });
         Ok(self.reading(self.plan.nodes.len() - 1))
     }
@@ -211,7 +281,12 @@ impl<'m> Planner<'m> {
             if self.locals[local].node.is_none() {
                 let Local { name, value, .. } = self.locals[local].clone();
                 let outer = std::mem::replace(&mut self.title, name);
-                self.locals[local].node = Some(self.calculation(value, Type::default())?);
+                let reading = if value.is_plain() && value.reads().is_empty() {
+                    value
+                } else {
+                    self.calculation(value, Type::default())?
+                };
+                self.locals[local].node = Some(reading);
                 self.title = outer;
             }
             self.locals[local].node.iter().for_each(|node| expr.replace(&Op::Var(var.clone()), node));

@@ -1,19 +1,32 @@
 //! The names that an expression itself introduces.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{Planner, Value};
 use crate::dmn::feel::{Binder, Expr, ITEM, Op, Var};
-use crate::dmn::types::Type;
-
-#[derive(Clone, Default)]
-pub struct Scope<'m>(Option<Rc<(String, Binding<'m>, Scope<'m>)>>);
+use crate::dmn::types::{Nulls, Type};
 
 #[derive(Clone)]
-pub enum Binding<'m> {
+pub struct Scope {
+    names: Option<Rc<(String, Binding, Scope)>>,
+    /// The file that the expression is in.
+    pub module: usize,
+    /// The decision whose requirements it can read.
+    pub decision: Option<usize>,
+    pub frame: Option<Rc<Frame>>,
+}
+
+/// What inputs and decisions stand for in one call of a decision service.
+#[derive(Clone, Default)]
+pub struct Frame {
+    pub inputs: BTreeMap<usize, Value>,
+    pub decisions: BTreeMap<usize, Value>,
+}
+
+#[derive(Clone)]
+pub enum Binding {
     Value(Value),
-    /// An `Op::Function`, and the names around it.
-    Function(&'m Expr, Scope<'m>),
     /// A filter's item, whose fields are in scope too, and how many filters are around that one.
     Item(Type, usize),
 }
@@ -24,24 +37,32 @@ pub struct Local {
     /// For the variable of a loop, this is the list.
     pub value: Expr,
     pub is_item: bool,
+    /// Whether it is a parameter of a library's function. Its value is then that of one call.
+    pub is_parameter: bool,
+    pub nulls: Nulls,
     /// How to read the node that computes it, once a table has needed one.
     pub node: Option<Expr>,
 }
 
 /// Locals that an expression may read, in order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Lets(Vec<(Binder, Expr)>);
 
-impl<'m> Scope<'m> {
-    pub fn with(&self, name: &str, binding: Binding<'m>) -> Self {
-        Self(Some(Rc::new((name.to_owned(), binding, self.clone()))))
+impl Scope {
+    pub fn of(module: usize, decision: Option<usize>, frame: Option<Rc<Frame>>) -> Self {
+        Self { names: None, module, decision, frame }
     }
 
-    pub fn get(&self, name: &str) -> Option<Binding<'m>> {
+    pub fn with(&self, name: &str, binding: Binding) -> Self {
+        Self { names: Some(Rc::new((name.to_owned(), binding, self.clone()))), ..self.clone() }
+    }
+
+    pub fn get(&self, name: &str) -> Option<Value> {
+        let of_item = |ty: Type| Value { expr: Var::Free(name.to_owned()).into(), ty };
         self.entries().find_map(|(own, binding)| match binding {
-            Binding::Item(ty, _) if ty.has_field(name) => Some(of_item(name, ty.field(name))),
-            Binding::Item(ty, _) => (name == ITEM).then(|| of_item(name, ty.clone())),
-            _ => (own == name).then(|| binding.clone()),
+            Binding::Item(ty, _) if ty.has_field(name) => Some(of_item(ty.field(name))),
+            Binding::Item(ty, _) => (name == ITEM).then(|| of_item(ty.clone())),
+            Binding::Value(value) => (own == name).then(|| value.clone()),
         })
     }
 
@@ -54,14 +75,23 @@ impl<'m> Scope<'m> {
         inner.filter_map(|(_, binding)| if let Binding::Item(ty, depth) = binding { Some((ty, *depth)) } else { None })
     }
 
-    fn entries(&self) -> impl Iterator<Item = (&str, &Binding<'m>)> {
-        std::iter::successors(self.0.as_deref(), |entry| entry.2.0.as_deref()).map(|entry| (&*entry.0, &entry.1))
+    fn entries(&self) -> impl Iterator<Item = (&str, &Binding)> {
+        std::iter::successors(self.names.as_deref(), |entry| entry.2.names.as_deref())
+            .map(|entry| (&*entry.0, &entry.1))
     }
 }
 
 impl Lets {
     pub fn push(&mut self, binder: Binder, value: Expr) {
         self.0.push((binder, value));
+    }
+
+    /// These, and then some that may read them.
+    pub fn then(mut self, inner: Self) -> Self {
+        let mut inner = inner.0;
+        inner.retain(|(binder, _)| self.0.iter().all(|(outer, _)| outer.local != binder.local));
+        self.0.extend(inner);
+        self
     }
 
     /// Leaves out the locals that nothing reads.
@@ -80,13 +110,11 @@ impl Lets {
     }
 }
 
-fn of_item<'m>(name: &str, ty: Type) -> Binding<'m> {
-    Binding::Value(Value { expr: Var::Free(name.to_owned()).into(), ty })
-}
-
 impl Planner<'_> {
     pub(super) fn local(&mut self, name: &str, value: &Expr, is_item: bool) -> Binder {
-        self.locals.push(Local { name: name.to_owned(), value: value.clone(), is_item, node: None });
+        let nulls = if is_item { self.nulls(value).of_part() } else { self.nulls(value) };
+        let value = value.clone();
+        self.locals.push(Local { name: name.to_owned(), value, is_item, is_parameter: false, nulls, node: None });
         Binder { name: name.to_owned(), local: self.locals.len() - 1 }
     }
 

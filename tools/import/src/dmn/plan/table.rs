@@ -11,7 +11,7 @@ use crate::dmn::types::{Scalar, Type};
 
 impl<'m> Planner<'m> {
     /// `wanted` is the type that is declared for the result.
-    pub(super) fn table(&mut self, table: &'m Table, wanted: &Type, scope: &Scope<'m>) -> Planned {
+    pub(super) fn table(&mut self, table: &'m Table, wanted: &Type, scope: &Scope) -> Planned {
         let rules = table.rules.iter().map(|rule| Rule {
             cells: Vec::new(),
             then: Vec::new(),
@@ -58,13 +58,14 @@ impl<'m> Planner<'m> {
         table: &'m Table,
         index: usize,
         planned: &mut Table,
-        scope: &Scope<'m>,
+        scope: &Scope,
     ) -> Planned<(Binder, Type)> {
         let column = &table.inputs[index];
         let value = self.walk(&column.value, scope)?;
         let constants: Vec<_> = table.cells(index).flat_map(constants).collect();
         let tested = Type::join(constants.iter()).unconstrained();
         let mut ty = if self.is_overruled(&column.ty, &tested) { tested.clone() } else { column.ty.clone() };
+        self.widen(&mut ty, &Type::join(constants.iter()));
         // With no string in any cell, `string` may be only what the modeller began with.
         let is_sure = ty.scalar() != Some(Scalar::String) || !tested.is_any() || !self.model.is_loosely_typed;
         let hint = if is_sure { ty.unconstrained() } else { Type::default() };
@@ -100,7 +101,7 @@ impl<'m> Planner<'m> {
         index: usize,
         wanted: &Type,
         planned: &mut Table,
-        scope: &Scope<'m>,
+        scope: &Scope,
     ) -> Planned<Type> {
         let output = &table.outputs[index];
         let values = table.results(index).map(|result| self.uncertain(|planner| planner.walk(result, scope)));
@@ -116,11 +117,18 @@ impl<'m> Planner<'m> {
             _ if self.is_overruled(&output.ty, &found) => Type::default(),
             _ => output.ty.clone(),
         };
+        if !table.policy.is_ranked() {
+            self.widen(&mut ty, &found);
+        }
         if !matches!(table.policy, HitPolicy::Aggregate(_)) && !wanted.conflicts_with(&found) {
             ty.kind = ty.clone().or(wanted.unconstrained()).kind;
             if table.policy.is_ranked() && ty.allowed.is_empty() {
                 ty.allowed = wanted.allowed;
             }
+        }
+        if ty.is(Scalar::DateTime) {
+            let dates = values.iter_mut().filter(|value| value.ty.is(Scalar::Date));
+            dates.for_each(|value| *value = self.at_midnight(value.clone()));
         }
         // A node enforces the constraints on a single value itself.
         if self.is_certain && (ty.scalar().is_some() || ty.is_any()) {
@@ -141,6 +149,15 @@ impl<'m> Planner<'m> {
         }
         planned.outputs.push(Output { name: output.name.clone(), ty, place: output.place.clone() });
         Ok(result)
+    }
+
+    /// Camunda's modeller offers a column's values as choices, and its engine holds nothing to them.
+    fn widen(&mut self, declared: &mut Type, used: &Type) {
+        let lists_values = declared.values().is_some() && used.values().is_some() && !declared.conflicts_with(used);
+        if self.model.engine.is_camunda() && lists_values && !used.is_within(declared) {
+            self.note("the rules have values that it does not list, and Camunda does not enforce the list, so that is left out");
+            declared.allowed = [].into();
+        }
     }
 
     /// In DMN, the outputs of a rule do not see each other. One that reads its own name does read a fact.

@@ -3,6 +3,9 @@
 //! In the standard, a test that does not read `?` is a value to compare with. In Camunda it also
 //! passes if it is true, unless it is the literal `true`.
 
+use spine_core::feel::functions::Builtin;
+
+use super::expressions::stored;
 use super::scope::Scope;
 use super::{Planned, Planner, Value};
 use crate::dmn::feel::{Expr, Op};
@@ -10,10 +13,10 @@ use crate::dmn::types::{Scalar, Type};
 use crate::draft::Literal;
 
 impl<'m> Planner<'m> {
-    pub(super) fn cell(&mut self, subject: &Value, cell: &'m Expr, scope: &Scope<'m>) -> Planned<Expr> {
+    pub(super) fn cell(&mut self, subject: &Value, cell: &'m Expr, scope: &Scope) -> Planned<Expr> {
         let mut tests = Vec::new();
-        for written in &cell.args {
-            let mut test = self.test(subject, written, scope)?;
+        for written in cell.args.iter().flat_map(spread) {
+            let mut test = self.test(subject, written, scope, true)?;
             // In Camunda a null that does not come from `?` fails the test, and so passes its negation.
             if cell.op == Op::Cell(true) && test.op == Op::Holds && written.op != Op::Holds {
                 test.args = vec![is_true(test.args.remove(0))];
@@ -23,14 +26,19 @@ impl<'m> Planner<'m> {
         Ok(cell.op.clone().of(tests))
     }
 
-    pub(super) fn membership(&mut self, args: &'m [Expr], scope: &Scope<'m>) -> Planned {
+    pub(super) fn membership(&mut self, args: &'m [Expr], scope: &Scope) -> Planned {
         let subject = self.walk(&args[0], scope)?;
         let mut operands = vec![subject.expr.clone()];
         let mut conditions = Vec::new();
-        for written in &args[1..] {
-            let mut test = self.test(&subject, written, scope)?;
+        for written in args[1..].iter().flat_map(spread) {
+            let mut test = self.test(&subject, written, scope, false)?;
             if test.op == Op::Holds {
-                conditions.push(is_true(test.args.remove(0)));
+                let condition = test.args.remove(0);
+                conditions.push(if self.nulls(&condition).own && condition.op != Op::In {
+                    is_true(condition)
+                } else {
+                    condition
+                });
             } else {
                 operands.push(test);
             }
@@ -41,7 +49,7 @@ impl<'m> Planner<'m> {
         Ok(Value { expr: Expr::chain("or", conditions), ty: Scalar::Boolean.into() })
     }
 
-    fn test(&mut self, subject: &Value, test: &'m Expr, scope: &Scope<'m>) -> Planned<Expr> {
+    fn test(&mut self, subject: &Value, test: &'m Expr, scope: &Scope, is_cell: bool) -> Planned<Expr> {
         if test.op == Op::Holds {
             return Ok(Op::Holds.of([self.condition(&test.args[0], scope)?]));
         }
@@ -59,20 +67,40 @@ impl<'m> Planner<'m> {
         {
             return Ok(Op::Holds.of([condition]));
         }
-        match (value.ty.item(), subject.ty.item()) {
-            (Some(item), Some(_)) if item.item().is_none() => return Ok(Op::Compare("=").of([value.expr])),
-            (Some(item), _) => self.expect(&subject.expr, item.unconstrained()),
-            _ => self.expect_alike(subject, &value),
+        if value.ty.item().unwrap_or(&value.ty).is_range() && !subject.ty.is_range() {
+            self.expect(&subject.expr, value.ty.item().unwrap_or(&value.ty).field("start"));
+            return Ok(Op::Holds.of([Op::In.of([subject.expr.clone(), value.expr])]));
         }
-        Ok(value.expr)
+        let Some(item) = value.ty.item() else {
+            self.expect_alike(subject, &value);
+            return Ok(value.expr);
+        };
+        if depth(&subject.ty) >= depth(&value.ty) {
+            return Ok(Op::Compare("=").of([value.expr]));
+        }
+        self.expect(&subject.expr, item.unconstrained());
+        // Spine reads a list that is written out among tests as so many alternatives, which proofs follow.
+        let is_alternatives = item.scalar().is_some() && value.expr.op == Op::List && !item.conflicts_with(&subject.ty);
+        let is_left_to_spine = is_cell && (value.expr.op != Op::List || item.conflicts_with(&subject.ty));
+        if is_alternatives || (is_left_to_spine && subject.ty.item().is_none()) {
+            return Ok(value.expr);
+        }
+        let sought = Value { expr: stored(subject.clone()), ty: subject.ty.clone() };
+        Ok(Op::Holds.of([self.search(Builtin::ListContains, value, &sought, Type::default()).expr]))
     }
 
     /// When a boolean passes as a test, unless that is just when it equals the subject.
     fn as_condition(&mut self, subject: &Value, boolean: &Expr) -> Option<Expr> {
         if !self.model.engine.is_camunda() {
             // As a value it could never be equal, so only Camunda's reading makes sense of it.
-            let is_condition = self.model.is_loosely_typed && !is_boolean(&subject.ty) && !boolean.is_plain();
-            return is_condition.then(|| boolean.clone());
+            if is_boolean(&subject.ty) || boolean.is_plain() {
+                return None;
+            }
+            if self.model.is_loosely_typed {
+                return Some(boolean.clone());
+            }
+            let condition = with_subject(boolean, self.resolved(&subject.expr), &subject.expr);
+            return (condition != *boolean).then_some(condition);
         }
         // A column of `true` is the usual home of conditions, and there the two readings agree.
         if matches!(&subject.ty.allowed[..], [only] if only.literal() == Some(&Literal::Boolean(true))) {
@@ -100,4 +128,31 @@ fn is_boolean(ty: &Type) -> bool {
 
 fn is_true(condition: Expr) -> Expr {
     Op::Binary("=").of([condition, Literal::Boolean(true).into()])
+}
+
+/// A list of ranges that is written out is so many tests.
+fn spread(test: &Expr) -> Vec<&Expr> {
+    match &test.op {
+        Op::Interval => vec![&test.args[0]],
+        Op::List
+            if test.args.iter().any(|item| item.op == Op::Interval)
+                && test.args.iter().all(|item| item.op != Op::List) =>
+        {
+            test.args.iter().flat_map(spread).collect()
+        }
+        _ => vec![test],
+    }
+}
+
+/// How many lists deep it is.
+fn depth(ty: &Type) -> usize {
+    ty.item().map_or(0, |item| 1 + depth(item))
+}
+
+/// A condition with `?` wherever it names the column's own expression.
+fn with_subject(condition: &Expr, column: &Expr, subject: &Expr) -> Expr {
+    if condition == column {
+        return subject.clone();
+    }
+    condition.op.clone().of(condition.args.iter().map(|arg| with_subject(arg, column, subject)))
 }

@@ -4,11 +4,11 @@
 
 use spine_core::text;
 
-use super::scope::{Binding, Scope};
+use super::scope::Scope;
 use super::{Planned, Planner, Value};
 use crate::dmn::engine::Engine;
 use crate::dmn::feel::{CELL_INPUT, SUBJECT, Var, words};
-use crate::dmn::model::{Alias, Decision, Naming};
+use crate::dmn::model::{Alias, Decision, Member, Naming};
 use crate::dmn::types::Type;
 
 const DECLARE: &str = "add an <inputData> of that name";
@@ -22,15 +22,16 @@ struct Source<'m> {
 }
 
 impl<'m> Planner<'m> {
-    pub(super) fn variable(&mut self, name: &str, scope: &Scope<'m>) -> Planned {
-        let binding = match scope.get(name) {
-            Some(binding) => Some(binding),
-            None => self.required(name)?.or_else(|| self.knowledge_model(name)),
-        };
-        let known = self.plan.facts.iter().position(|fact| fact.name == name);
-        let value = match (binding, known) {
-            (Some(Binding::Value(value)), _) => value,
-            (Some(_), _) => return Err(self.place.error(format!("the function `{name}` is used as a value"))),
+    pub(super) fn variable(&mut self, name: &str, scope: &Scope) -> Planned {
+        let mut value = scope.get(name);
+        if value.is_none() {
+            value = self.required(name, scope)?;
+        }
+        if value.is_none() {
+            value = self.member(name, scope)?;
+        }
+        let value = match (value, self.plan.facts.iter().position(|fact| fact.name == name)) {
+            (Some(value), _) => value,
             (None, Some(fact)) => self.read_fact(fact)?,
             (None, None) => self.undeclared(name, scope)?,
         };
@@ -38,31 +39,67 @@ impl<'m> Planner<'m> {
         Ok(value)
     }
 
-    /// The function of this name, from the expression itself, a required decision or a knowledge model.
-    pub(super) fn find_function(&self, name: &str, scope: &Scope<'m>) -> Option<Binding<'m>> {
-        let required = || {
-            let source = self.sources().find(|source| source.is_direct && source.alias.name == name)?;
-            Some(self.decisions[source.decision].clone())
-        };
-        let found = scope.get(name).or_else(required).or_else(|| self.knowledge_model(name));
-        found.filter(|binding| matches!(binding, Binding::Function(..)))
+    /// Whether the name means something, without becoming a new fact.
+    pub(super) fn is_known(&self, name: &str, scope: &Scope) -> bool {
+        scope.get(name).is_some()
+            || self.model.modules[scope.module].members.contains_key(name)
+            || self.sources(scope).any(|source| source.alias.name == name)
     }
 
-    fn knowledge_model(&self, name: &str) -> Option<Binding<'m>> {
-        let (_, logic) = self.model.functions.iter().find(|function| function.0 == name)?;
-        Some(Binding::Function(logic, Scope::default()))
+    /// The function of this name, from the expression itself, a required decision or the model.
+    pub(super) fn find_function(&mut self, name: &str, scope: &Scope) -> Option<Value> {
+        let is_function = |value: &Value| value.ty.closure().is_some();
+        let required = self.sources(scope).find(|source| source.is_direct && source.alias.name == name);
+        let required = required.map(|source| self.decision_value(source.decision, scope));
+        let found = scope.get(name).into_iter().chain(required).find(is_function);
+        found.or_else(|| self.member(name, scope).ok().flatten().filter(is_function))
     }
 
-    fn current(&self) -> &'m Decision {
-        &self.model.decisions[self.decisions.len()]
-    }
-
-    fn sources(&self) -> impl Iterator<Item = Source<'m>> + use<'m> {
+    /// An input, a knowledge model, a service, or a required decision of another file.
+    fn member(&mut self, name: &str, scope: &Scope) -> Planned<Option<Value>> {
         let model = self.model;
-        let current = self.current();
-        current.depends_on.iter().flat_map(move |&decision| {
-            let is_direct = current.requires.contains(&decision);
-            model.decisions[decision].aliases.iter().map(move |alias| Source { decision, alias, is_direct })
+        Ok(match model.modules[scope.module].members.get(name) {
+            Some(Member::Input(index)) => match scope.frame.as_ref().and_then(|frame| frame.inputs.get(index)) {
+                Some(argument) => Some(argument.clone()),
+                None => {
+                    let input = &model.inputs[*index];
+                    let fact = self.fact(&input.name, &input.ty, &input.place);
+                    Some(self.read_fact(fact)?)
+                }
+            },
+            Some(Member::Invocable(invocable)) => Some(self.invocable(*invocable, scope)),
+            Some(Member::Decision(index)) if model.decisions[*index].module != scope.module => {
+                if self.current(scope).is_none_or(|current| !current.depends_on.contains(index)) {
+                    return Err(self.place.error(format!("`{name}` is not a decision that this one requires")));
+                }
+                Some(self.decision_value(*index, scope))
+            }
+            _ => None,
+        })
+    }
+
+    /// In a call of a service, only what the service makes or is given can be read.
+    fn decision_value(&self, decision: usize, scope: &Scope) -> Value {
+        let value = match &scope.frame {
+            Some(frame) => frame.decisions.get(&decision),
+            None => self.decisions.get(decision),
+        };
+        value.cloned().unwrap_or_else(Value::null)
+    }
+
+    fn current(&self, scope: &Scope) -> Option<&'m Decision> {
+        scope.decision.map(|decision| &self.model.decisions[decision])
+    }
+
+    fn sources(&self, scope: &Scope) -> impl Iterator<Item = Source<'m>> + use<'m> {
+        let model = self.model;
+        self.current(scope).into_iter().flat_map(move |current| {
+            let beside =
+                current.depends_on.iter().filter(move |other| model.decisions[**other].module == current.module);
+            beside.flat_map(move |&decision| {
+                let is_direct = current.requires.contains(&decision);
+                model.decisions[decision].aliases.iter().map(move |alias| Source { decision, alias, is_direct })
+            })
         })
     }
 
@@ -80,24 +117,21 @@ impl<'m> Planner<'m> {
     }
 
     /// Whether the current decision reads another by a name that its engine has for it.
-    fn reads_natively(&self, decision: usize) -> bool {
-        let Some(logic) = &self.current().logic else { return false };
-        let mut names = self.sources().filter(|source| source.decision == decision && self.is_native(source));
+    fn reads_natively(&self, decision: usize, scope: &Scope) -> bool {
+        let Some(logic) = self.current(scope).and_then(|current| current.logic.as_ref()) else { return false };
+        let mut names = self.sources(scope).filter(|source| source.decision == decision && self.is_native(source));
         names.any(|source| logic.mentions(&source.alias.name))
     }
 
-    fn required(&self, name: &str) -> Planned<Option<Binding<'m>>> {
-        let Some(source) = self.source(name)? else { return Ok(None) };
-        Ok(Some(match &self.decisions[source.decision] {
-            Binding::Value(Value { expr, ty }) if source.alias.naming == Naming::Output => {
-                Binding::Value(Value { expr: expr.clone().field(name), ty: ty.field(name) })
-            }
-            binding => binding.clone(),
-        }))
+    fn required(&self, name: &str, scope: &Scope) -> Planned<Option<Value>> {
+        let Some(source) = self.source(name, scope)? else { return Ok(None) };
+        let Value { expr, ty } = self.decision_value(source.decision, scope);
+        let is_part = source.alias.naming == Naming::Output;
+        Ok(Some(if is_part { Value { expr: expr.field(name), ty: ty.field(name) } } else { Value { expr, ty } }))
     }
 
-    fn source(&self, name: &str) -> Planned<Option<Source<'m>>> {
-        let named = self.sources().filter(|source| source.alias.name == name);
+    fn source(&self, name: &str, scope: &Scope) -> Planned<Option<Source<'m>>> {
+        let named = self.sources(scope).filter(|source| source.alias.name == name);
         let (native, foreign): (Vec<_>, Vec<_>) = named.partition(|source| self.is_native(source));
         if !native.is_empty() {
             return self.only_source(name, native);
@@ -108,7 +142,7 @@ impl<'m> Planner<'m> {
             // Camunda 7 would read the decision, and any other engine the fact.
             (true, false) => !self.model.declares_inputs && source.alias.naming.is_result(),
             // The engine would read a fact, and the requirement has another use.
-            (false, true) => self.reads_natively(source.decision),
+            (false, true) => self.reads_natively(source.decision, scope),
             _ => false,
         };
         if let Some(source) = foreign.iter().find(is_doubtful) {
@@ -145,7 +179,7 @@ impl<'m> Planner<'m> {
     }
 
     /// A field of a filter's untyped item, or a new fact.
-    fn undeclared(&mut self, name: &str, scope: &Scope<'m>) -> Planned {
+    fn undeclared(&mut self, name: &str, scope: &Scope) -> Planned {
         if let Some(why) = words::misreading(name) {
             return Err(self.place.error(format!("`{name}` {why}; if it is a fact, {DECLARE}")));
         }
@@ -159,20 +193,31 @@ impl<'m> Planner<'m> {
             self.expect(&expr, Type::default());
             return Ok(Value { expr, ty: Type::default() });
         }
-        if self.model.declares_inputs || matches!(name, SUBJECT | "partial") {
+        if name == "partial" {
+            return Err(self
+                .place
+                .error("`partial` makes each turn of a loop read the last, which Spine's FEEL lacks"));
+        }
+        if self.model.declares_inputs
+            && let Some(function) = self.builtin_value(name)
+        {
+            return Ok(function);
+        }
+        if self.model.declares_inputs || name == SUBJECT {
             return Err(self.place.error(format!("`{name}` is not an input, or a decision that this one requires")));
         }
-        self.refuse_misspelt_requirement(name)?;
+        self.refuse_misspelt_requirement(name, scope)?;
         let fact = self.fact(name, &Type::default(), &self.place.clone());
         self.read_fact(fact)
     }
 
     /// `riskPoints` most likely means the required decision `Risk points`, if nothing else here reads that.
-    fn refuse_misspelt_requirement(&self, name: &str) -> Planned<()> {
-        let Some(logic) = &self.current().logic else { return Ok(()) };
+    fn refuse_misspelt_requirement(&self, name: &str, scope: &Scope) -> Planned<()> {
+        let Some(logic) = self.current(scope).and_then(|current| current.logic.as_ref()) else { return Ok(()) };
         let folded = text::fold(name);
         let is_read = |decision: &Decision| decision.aliases.iter().any(|alias| logic.mentions(&alias.name));
-        for source in self.sources().filter(|source| source.is_direct && text::fold(&source.alias.name) == folded) {
+        for source in self.sources(scope).filter(|source| source.is_direct && text::fold(&source.alias.name) == folded)
+        {
             if !is_read(&self.model.decisions[source.decision]) {
                 let meant = &source.alias.name;
                 let message =

@@ -3,10 +3,13 @@
 use std::rc::Rc;
 
 use spine_core::feel::functions::Builtin;
+use spine_core::text;
 
 use super::{Reader, variable_name};
 use crate::Error;
-use crate::dmn::feel::{self, Binder, Expr, Op};
+use crate::dmn::engine::Engine;
+use crate::dmn::feel::{self, Binder, Expr, Op, Var, juel};
+use crate::dmn::types::Scalar;
 use crate::dmn::xml::{Element, collapse};
 
 /// What can stand beside an expression. Anything else is taken for one, so that none is dropped.
@@ -62,7 +65,9 @@ impl<'a> Reader<'a> {
             "conditional" => {
                 Op::If.of([self.part(element, "if")?, self.part(element, "then")?, self.part(element, "else")?])
             }
-            "filter" => Op::Filter.of([self.part(element, "in")?, self.part(element, "match")?]),
+            "filter" => {
+                Op::Filter.of([self.part(element, "in")?, self.part(element, "match")?.typed(Scalar::Boolean.into())])
+            }
             "for" => self.iteration(element, "for", "return")?,
             "some" => self.iteration(element, "some", "satisfies")?,
             "every" => self.iteration(element, "every", "satisfies")?,
@@ -73,9 +78,15 @@ impl<'a> Reader<'a> {
         Ok(Op::At(element.place()).of([if is_typed { expr.typed(self.types.of(element)?) } else { expr }]))
     }
 
-    /// The FEEL in an element's `<text>`, which is empty if there is none.
-    pub fn text(&self, element: Element<'a>) -> Result<String, Error> {
+    /// Whether Camunda 7 is told to read the element as JUEL.
+    pub fn is_juel(&self, element: Element<'a>) -> bool {
         let language = element.attribute("expressionLanguage").or(self.language);
+        self.engine.is_camunda() && language.is_some_and(|language| language.eq_ignore_ascii_case("juel"))
+    }
+
+    /// What is in an element's `<text>`, which is empty if there is none.
+    pub fn text(&self, element: Element<'a>) -> Result<String, Error> {
+        let language = element.attribute("expressionLanguage").or(self.language).filter(|_| !self.is_juel(element));
         if let Some(language) = language.filter(|language| !language.to_lowercase().contains("feel")) {
             return Err(element.error(format!("the expression is in `{language}`, and only FEEL is read")));
         }
@@ -90,8 +101,28 @@ impl<'a> Reader<'a> {
     /// `None` if it is empty.
     pub fn expression(&mut self, element: Element<'a>) -> Result<Option<Expr>, Error> {
         let text = self.text(element)?;
-        let parsed = (!text.trim().is_empty()).then(|| feel::expression(&text, &mut self.names));
-        parsed.transpose().map_err(|why| element.error(why))
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
+        if self.is_juel(element) {
+            let feel = self.translated(element, &text)?;
+            return feel::expression(&feel, &mut self.names).map(Some).map_err(|why| element.error(why));
+        }
+        let why = match feel::expression(&text, &mut self.names) {
+            Ok(expr) => return Ok(Some(expr)),
+            Err(why) => why,
+        };
+        // JUEL is what Camunda 7 reads where no language is named.
+        let may_be_juel = matches!(self.engine, Engine::Camunda | Engine::Camunda7);
+        let feel = may_be_juel.then(|| self.translated(element, &text).ok()).flatten();
+        feel.and_then(|feel| feel::expression(&feel, &mut self.names).ok()).map(Some).ok_or_else(|| element.error(why))
+    }
+
+    pub fn translated(&mut self, element: Element<'a>, text: &str) -> Result<String, Error> {
+        let refusal = "of JUEL, only paths, literals, arithmetic and conditions are read: write it in FEEL";
+        let feel = juel::as_feel(text).ok_or_else(|| element.error(refusal))?;
+        self.note(element, format_args!("it is JUEL, and is read as `{}`", text::clip(&feel)));
+        Ok(feel)
     }
 
     fn all_logic_in(&mut self, parent: Element<'a>) -> Result<Vec<Expr>, Error> {
@@ -100,7 +131,8 @@ impl<'a> Reader<'a> {
 
     fn context(&mut self, element: Element<'a>) -> Result<Expr, Error> {
         let (mut keys, mut values) = (Vec::<Binder>::new(), Vec::new());
-        for entry in element.children("contextEntry") {
+        // An editor may save the row for a result, though it is blank.
+        for entry in element.children("contextEntry").filter(|entry| entry.elements().next().is_some()) {
             if values.len() > keys.len() {
                 return Err(entry.error("only the last entry of a context can be without a name"));
             }
@@ -115,17 +147,22 @@ impl<'a> Reader<'a> {
     }
 
     fn invocation(&mut self, element: Element<'a>) -> Result<Expr, Error> {
-        let function = collapse(&self.text(element.required_child("literalExpression")?)?);
         let (mut names, mut values) = (Vec::new(), Vec::new());
         for binding in element.children("binding") {
             names.push(binding.required_child("parameter")?.required_name()?);
             values.push(self.optional_logic_in(binding)?.unwrap_or_else(Expr::null));
         }
-        let builtin = Builtin::named(&function).and_then(|builtin| feel::builtins::signature(builtin, names.len()));
-        if !self.names.variables.contains(&function) && builtin.is_none() {
-            return Err(element.error(format!("there is no knowledge model `{function}`")));
+        if let Some(literal) = element.child("literalExpression") {
+            let name = collapse(&self.text(literal)?);
+            if self.names.variables.contains(&name) || Builtin::named(&name).is_some_and(Builtin::is_function) {
+                return Ok(Op::Call(name, names).of(values));
+            }
         }
-        Ok(Op::Call(function, names).of(values))
+        let function = self.logic_in(element)?;
+        if let Op::Var(Var::Free(name)) = &function.bare().op {
+            return Err(element.error(format!("there is no knowledge model or decision service `{name}`")));
+        }
+        Ok(Op::Invoke(names).of([function.bare().clone()].into_iter().chain(values)))
     }
 
     fn function(&mut self, element: Element<'a>) -> Result<Expr, Error> {

@@ -1,15 +1,19 @@
 //! From a `typeRef` to the type that it names.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use spine_core::{limits, text};
+use spine_core::limits;
 
 use crate::Error;
-use crate::dmn::feel::{self, Expr, Names, Op};
-use crate::dmn::types::{Kind, Scalar, Type};
+use crate::dmn::feel::{self, Expr, Names, Op, type_names};
+use crate::dmn::types::{Family, Kind, Scalar, Type};
 use crate::dmn::xml::{Element, collapse};
 
+/// Item definitions by name. A fault in one matters only if it is used.
+pub type Named = BTreeMap<String, Result<Type, Error>>;
+
 pub struct Types<'a> {
+    imported: Named,
     definitions: HashMap<String, Element<'a>>,
     /// Each type that has been read, with the number of its parts.
     known: HashMap<String, (Type, usize)>,
@@ -20,9 +24,48 @@ pub struct Types<'a> {
 }
 
 impl<'a> Types<'a> {
-    pub fn new(root: Element<'a>) -> Self {
+    pub fn new(root: Element<'a>, imported: Named) -> Self {
         let definitions = root.children("itemDefinition").filter_map(|one| Some((one.name()?, one))).collect();
-        Self { definitions, known: HashMap::new(), open: Vec::new(), depth: 0, parts: 0 }
+        Self { imported, definitions, known: HashMap::new(), open: Vec::new(), depth: 0, parts: 0 }
+    }
+
+    /// Its own, and those that it imports.
+    pub fn all(&mut self) -> Named {
+        let mut all = self.imported.clone();
+        let own: BTreeMap<_, _> = self.definitions.clone().into_iter().collect();
+        for (name, element) in own {
+            self.parts = 0;
+            let ty = self.named(&name, element);
+            all.insert(name, ty);
+            // What is known of a recursive type depends on where the reading of it began.
+            self.known.retain(|_, (ty, _)| !ty.any(&|part| part.family == Some(Family::Unnamed) && part.nullable));
+        }
+        all
+    }
+
+    /// What a function gives, if the element's `typeRef` is that of a function.
+    pub fn result_of(&mut self, element: Option<Element<'a>>) -> Result<Type, Error> {
+        let definition = element.and_then(|one| self.definitions.get(&collapse(one.attribute("typeRef")?)));
+        let Some(function) = definition.and_then(|one| one.child("functionItem")) else { return Ok(Type::default()) };
+        self.parts = 0;
+        function.attribute("outputTypeRef").map_or(Ok(Type::default()), |name| self.named(name, function))
+    }
+
+    /// An imported type, or one of FEEL's.
+    fn foreign(&mut self, written: &str, local: &str, at: Element<'a>) -> Result<Type, Error> {
+        // DMN 1.1 names the import by a prefix of its namespace.
+        let is_prefixed = written.contains(':') && !written.starts_with("feel:");
+        let by_prefix = || self.imported.iter().find(|one| is_prefixed && one.0.ends_with(&format!(".{local}")));
+        if let Some((_, ty)) = self.imported.get_key_value(&collapse(written)).or_else(by_prefix) {
+            self.parts += ty.as_ref().map_or(0, Type::size);
+            return ty.clone();
+        }
+        let found = if written.contains('<') && written.trim_end().ends_with('>') && !written.starts_with('<') {
+            type_names::read(written, &mut |name| self.named(name, at).ok())
+        } else {
+            type_names::built_in(local)
+        };
+        found.ok_or_else(|| at.error(format!("there is no type `{written}`")))
     }
 
     /// The type in an element's `typeRef` attribute.
@@ -40,17 +83,11 @@ impl<'a> Types<'a> {
         let (whole, local) = (collapse(written), collapse(written.rsplit([':', '}']).next().unwrap_or(written)));
         let name = if self.definitions.contains_key(&whole) { whole } else { local };
         let Some(&definition) = self.definitions.get(&name).filter(|_| !written.starts_with("feel:")) else {
-            return match text::fold(&name).as_str() {
-                "" | "any" | "undefined" | "context" | "function" | "duration" => Ok(Type::default()),
-                "list" => Ok(Type::list_of(Type::default())),
-                _ => Scalar::named(&name)
-                    .map(Type::from)
-                    .ok_or_else(|| at.error(format!("there is no type `{written}`"))),
-            };
+            return self.foreign(written, &name, at);
         };
         // A schema cannot hold itself, so the inner part of a recursive type takes any value.
         if self.open.contains(&name) {
-            return Ok(Type::null());
+            return Ok(Type { nullable: true, ..Family::Unnamed.into() });
         }
         if let Some((ty, parts)) = self.known.get(&name) {
             self.parts += parts;
@@ -85,6 +122,9 @@ impl<'a> Types<'a> {
     fn base(&mut self, element: Element<'a>) -> Result<Type, Error> {
         if let Some(base) = element.child("typeRef") {
             return self.named(base.text().trim(), base);
+        }
+        if element.child("functionItem").is_some() {
+            return Ok(Family::Signature.into());
         }
         let mut fields = Vec::new();
         for component in element.children("itemComponent") {

@@ -15,6 +15,12 @@ use crate::draft::Literal;
 impl<'a> Reader<'a> {
     pub fn table(&mut self, element: Element<'a>) -> Result<Table, Error> {
         let policy = policy(element)?;
+        if let Some(aggregation) = element.attribute("aggregation").filter(|_| policy.aggregation().is_none()) {
+            self.note(
+                element,
+                format_args!("`aggregation=\"{aggregation}\"` is passed over, since only COLLECT has one"),
+            );
+        }
         let inputs = element.children("input").map(|input| self.column(input)).collect::<Result<Vec<_>, _>>()?;
         let clauses: Vec<_> = element.children("output").collect();
         let outputs = clauses.iter().map(|&one| self.output(one, clauses.len())).collect::<Result<Vec<_>, _>>()?;
@@ -70,7 +76,10 @@ impl<'a> Reader<'a> {
 
     fn column(&mut self, input: Element<'a>) -> Result<Column, Error> {
         let element = input.required_child("inputExpression")?;
-        let value = self.entry(element)?.ok_or_else(|| element.error("the expression is empty"))?;
+        // With no expression to set it, Camunda 7 leaves the column's variable as the caller gave it.
+        let variable = input.foreign_attribute("inputVariable").filter(|name| *name != CELL_INPUT);
+        let variable = || variable.map(|name| located(Var::Free(collapse(name)).into(), element));
+        let value = self.entry(element)?.or_else(variable).ok_or_else(|| element.error("the expression is empty"))?;
         let name = path_name(value.bare()).or(input.attribute("label").map(collapse));
         Ok(Column {
             name: name.unwrap_or_else(|| "input".to_owned()),
@@ -94,6 +103,24 @@ impl<'a> Reader<'a> {
         Ok(self.expression(element)?.map(|expr| located(expr, element)))
     }
 
+    fn cell(&mut self, entry: Element<'a>, subject: &str) -> Result<Option<Expr>, Error> {
+        let mut text = self.text(entry)?;
+        let is_juel = self.is_juel(entry) && !text.trim().is_empty();
+        if is_juel {
+            text = self.translated(entry, &text)?;
+        } else if let Some(tests) = after_not_in(&text) {
+            self.note(entry, "`not in (...)` is read as `not(...)`, which is how FEEL writes it");
+            text = format!("not{tests}");
+        }
+        // In JUEL a cell is one condition, so `not(...)` in it is no list of tests.
+        let text = if is_juel { format!("({text})") } else { text };
+        let mut cell = feel::unary_tests(&text, &mut self.names, &[subject]).map_err(|why| entry.error(why))?;
+        for test in cell.iter_mut().flat_map(|cell| &mut cell.args).filter(|test| is_juel && test.op != Op::Holds) {
+            *test = Op::Holds.of([test.clone()]);
+        }
+        Ok(cell)
+    }
+
     fn rule(&mut self, element: Element<'a>, subjects: &[&str], outputs: usize) -> Result<Rule, Error> {
         for (tag, expected) in [("inputEntry", subjects.len()), ("outputEntry", outputs)] {
             let found = element.children(tag).count();
@@ -103,8 +130,7 @@ impl<'a> Reader<'a> {
         }
         let mut cells = Vec::new();
         for (entry, subject) in element.children("inputEntry").zip(subjects) {
-            let cell = feel::unary_tests(&self.text(entry)?, &mut self.names, &[subject]);
-            cells.push(cell.map_err(|why| entry.error(why))?.map(|cell| located(cell, entry)));
+            cells.push(self.cell(entry, subject)?.map(|cell| located(cell, entry)));
         }
         let then = element.children("outputEntry").map(|entry| self.entry(entry).map(or_null));
         let notes = element.children("annotationEntry").filter_map(|entry| entry.child("text"));
@@ -132,8 +158,14 @@ fn convert_to_text(table: &mut Table) {
 
 /// Constants cannot be at fault in planning, and a large table has many.
 fn located(expr: Expr, element: Element<'_>) -> Expr {
-    let can_fail = expr.any(&|part| matches!(part.op, Op::Var(_) | Op::Call(..) | Op::Function(_)));
+    let can_fail = expr.any(&|part| matches!(part.op, Op::Var(_) | Op::Call(..) | Op::Function(_) | Op::Temporal(_)));
     if can_fail { Op::At(element.place()).of([expr]) } else { expr }
+}
+
+/// The brackets of `not in (...)`, which pyDMNrules takes as a cell.
+fn after_not_in(cell: &str) -> Option<&str> {
+    let after_not = cell.trim().strip_prefix("not ")?;
+    Some(after_not.trim_start().strip_prefix("in")?.trim_start()).filter(|tests| tests.starts_with('('))
 }
 
 fn or_null(entry: Option<Expr>) -> Expr {
@@ -149,6 +181,8 @@ fn path_name(expr: &Expr) -> Option<String> {
 
 fn policy(table: Element<'_>) -> Result<HitPolicy, Error> {
     let (name, aggregation) = (table.attribute("hitPolicy").unwrap_or("UNIQUE"), table.attribute("aggregation"));
+    // Editors leave it behind when the policy is changed.
+    let aggregation = aggregation.filter(|_| name.eq_ignore_ascii_case("COLLECT"));
     let written = aggregation.map_or(name.to_owned(), |aggregation| format!("{name} {aggregation}"));
     // `spine export` marks the kind of COUNT that DMN has no name for.
     if aggregation == Some("COUNT") && table.foreign_attribute("hitPolicy") == Some("COLLECT COUNT DISTINCT") {

@@ -1,27 +1,27 @@
 //! Putting the files through the compiler, so that what is written is known to compile.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use spine_core::diagnostic::{Code, Diagnostic, Diagnostics};
+use spine_core::policy;
 use spine_core::table::HitPolicy;
-use spine_core::{policy, text};
 use spine_project::{Checked, Loader, Sources, Style, check};
 
-use super::{Layout, WORKFLOW, schema, table};
+use super::{Faults, LIBRARY, Layout, Part, WORKFLOW, faults, schema, table};
 use crate::dmn::model::Model;
 use crate::dmn::plan::Plan;
-use crate::draft::{self, Literal, Part, Then};
-use crate::{Error, Folder, Imported};
+use crate::draft::{self, Literal, Then};
+use crate::{Folder, Imported};
 
 impl Layout<'_> {
     /// With `keeps_null`, each table that may have a gap gets a default of nulls.
-    pub fn compiled(&self, keeps_null: bool) -> Result<Imported, Vec<Error>> {
-        let mut drafts: Vec<_> = (0..self.ids.len()).map(|node| self.draft(node)).collect();
+    pub fn compiled(&self, keeps_null: bool) -> Result<Imported, Faults> {
+        let mut drafts = self.drafts();
         let mut imported = Imported::default();
         // A new null can open a gap in the tables above.
         loop {
-            let mut tables = self.settled(&drafts)?;
+            let mut tables = self.settled(&mut drafts)?;
             let (diagnostics, sources) = self.findings(&tables)?;
             let mut filled = Vec::new();
             for finding in &diagnostics {
@@ -41,92 +41,80 @@ impl Layout<'_> {
             if filled.is_empty() {
                 imported.findings += &sources.render(&diagnostics, Style::Plain);
                 imported.notes.extend(tables.iter().flat_map(errors_for_nulls));
-                return Ok(Imported { folder: self.folder(&tables), ..imported });
+                return Ok(Imported { folder: self.folder(&tables, &self.whole()), ..imported });
             }
             imported.findings += &sources.render(&filled, Style::Plain);
         }
     }
 
-    fn findings(&self, tables: &[draft::Table]) -> Result<(Vec<Diagnostic>, Sources), Vec<Error>> {
-        let Checked { loader: Loader { sources, .. }, diagnostics, .. } =
-            check(self.folder(tables).loader(), &[WORKFLOW.into()], &[]);
+    fn findings(&self, tables: &[draft::Table]) -> Result<(Vec<Diagnostic>, Sources), Faults> {
+        let folder = self.folder(tables, &self.everything());
+        let paths = folder.files().map(|(path, _)| path).filter(|path| [WORKFLOW, LIBRARY].contains(path));
+        let paths: Vec<_> = paths.map(PathBuf::from).collect();
+        let Checked { loader: Loader { sources, .. }, diagnostics, .. } = check(folder.loader(), &paths, &[]);
         self.refuse_faults(&diagnostics, &sources, tables)?;
         Ok((diagnostics, sources))
     }
 
     /// The compiler knows which values can be null, and the types that the model leaves out.
-    fn settled(&self, drafts: &[draft::Table]) -> Result<Vec<draft::Table>, Vec<Error>> {
-        let loose: Vec<_> = drafts.iter().map(table::loosened).collect();
-        let (mut loader, mut report) = (self.folder(&loose).loader(), Diagnostics::default());
-        let document = loader.document(Path::new(WORKFLOW), None, &mut report);
-        let checked = document.and_then(|document| policy::check(&document, &mut loader, &mut report));
-        self.refuse_faults(&report.0, &loader.sources, &loose)?;
-        let mut tables = drafts.to_vec();
-        for (_, node, decision) in checked.iter().flat_map(policy::Policy::decisions) {
-            let draft = tables.iter_mut().find(|table| table.id == node.id);
-            draft.into_iter().for_each(|draft| table::settle(draft, &decision.table));
+    fn settled(&self, drafts: &mut [draft::Table]) -> Result<Vec<draft::Table>, Faults> {
+        if drafts.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(tables)
+        loop {
+            let loose: Vec<_> = drafts.iter().map(table::loosened).collect();
+            let (mut loader, mut report) = (self.folder(&loose, &self.everything()).loader(), Diagnostics::default());
+            let document = loader.document(Path::new(WORKFLOW), None, &mut report);
+            let checked = document.and_then(|document| policy::check(&document, &mut loader, &mut report));
+            // A step needs a type and a name that nothing else has, which an entry of a context does not.
+            let faulty = faults::among(&report.0).filter_map(|fault| self.node_of(fault, &loader.sources));
+            let with_steps: BTreeSet<usize> = faulty.filter(|&node| !drafts[node].steps.is_empty()).collect();
+            for &node in &with_steps {
+                drafts[node] = self.draft(node);
+            }
+            if !with_steps.is_empty() {
+                continue;
+            }
+            self.refuse_faults(&report.0, &loader.sources, &loose)?;
+            let mut tables = drafts.to_vec();
+            for (_, node, decision) in checked.iter().flat_map(policy::Policy::decisions) {
+                let draft = tables.iter_mut().find(|table| table.id == node.id);
+                draft.into_iter().for_each(|draft| table::settle(draft, &decision.table));
+            }
+            return Ok(tables);
+        }
     }
 
-    fn folder(&self, tables: &[draft::Table]) -> Folder {
-        let (mut folder, whole) = (Folder::default(), self.whole());
-        folder.add(WORKFLOW, self.workflow(&self.name, &whole, ""));
+    fn drafts(&self) -> Vec<draft::Table> {
+        (0..self.ids.len()).map(|node| self.draft_in_steps(node)).collect()
+    }
+
+    fn folder(&self, tables: &[draft::Table], workflow: &Part) -> Folder {
+        let mut folder = Folder::default();
+        if !workflow.is_empty() {
+            folder.add(WORKFLOW, self.workflow(&self.name, workflow, ""));
+        }
+        if !self.plan.functions.is_empty() {
+            folder.add(LIBRARY, self.library());
+        }
         for (node, table) in tables.iter().enumerate() {
             folder.add(self.table_path(node), table.to_yaml());
         }
-        for index in super::facts(&whole) {
+        for index in super::facts(&self.everything()) {
             let fact = &self.plan.facts[index];
             folder.add(self.schema_path(index), schema::document(&fact.name, &fact.ty));
         }
+        let types = &self.model.types;
+        let files = super::distinct(types.iter().map(|ty| &ty.0), self.schemas.iter().cloned().collect());
+        for ((name, ty), file) in types.iter().zip(files) {
+            folder.add(format!("schemas/{file}.json"), schema::document(name, &schema::enforceable(ty)));
+        }
         folder
-    }
-
-    fn node_of(&self, diagnostic: &Diagnostic, sources: &Sources) -> Option<usize> {
-        (0..self.ids.len())
-            .find(|&node| Path::new(&sources.file(diagnostic.span).name) == Path::new(&self.table_path(node)))
-    }
-
-    /// Traces each fault back to the element that it was written from.
-    fn refuse_faults(
-        &self,
-        found: &[Diagnostic],
-        sources: &Sources,
-        tables: &[draft::Table],
-    ) -> Result<(), Vec<Error>> {
-        let traced = |fault: &Diagnostic| {
-            let file = sources.file(fault.span);
-            let quoted =
-                text::clip(file.text.get(fault.span.start as usize..fault.span.end as usize).unwrap_or_default());
-            let is_named = quoted.is_empty() || fault.message.contains(quoted.trim_matches(['"', '\'']));
-            let message = if is_named { fault.message.clone() } else { format!("{}, in `{quoted}`", fault.message) };
-            let is_near_miss = matches!(fault.code, Code::UnknownName | Code::UnknownValue);
-            let message = if is_near_miss { format!("{message}: {}", fault.help) } else { message };
-            let Some(node) = self.node_of(fault, sources) else {
-                let fact =
-                    (0..self.schemas.len()).find(|&fact| Path::new(&file.name) == Path::new(&self.schema_path(fact)));
-                return fact.map_or(Error::in_file(&message), |fact| self.plan.facts[fact].place.error(&message));
-            };
-            let (table, mut end) = (&self.plan.nodes[node].table, 0);
-            let part = tables[node].to_yaml_with_parts().into_iter().find(|(_, text)| {
-                end += text.len();
-                end > fault.span.start as usize
-            });
-            match part {
-                Some((Part::Input(input), _)) => table.inputs[input].place.error(message),
-                Some((Part::Output(output), _)) => table.outputs[output].place.error(message),
-                Some((Part::Rule(rule), _)) => table.rules[rule].place.error(message),
-                _ => table.place.error(message),
-            }
-        };
-        let faults = found.iter().filter(|diagnostic| !Code::LINTS.contains(&diagnostic.code));
-        let errors: Vec<_> = faults.take(spine_core::limits::FAULTS).map(traced).collect();
-        if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 }
 
 /// The decisions whose null for no match would bear on another, and whose rules may all fail.
-pub fn decisions_that_need_null(model: &Model, plan: &Plan) -> Result<BTreeSet<usize>, Vec<Error>> {
+pub fn decisions_that_need_null(model: &Model, plan: &Plan) -> Result<BTreeSet<usize>, Faults> {
     if plan.null_matters.is_empty() {
         return Ok(BTreeSet::new());
     }
@@ -140,8 +128,7 @@ pub fn decisions_that_need_null(model: &Model, plan: &Plan) -> Result<BTreeSet<u
         probed.nodes.push(copy);
     }
     let layout = Layout::new(model, &probed);
-    let drafts: Vec<_> = (0..probed.nodes.len()).map(|node| layout.draft(node)).collect();
-    let (findings, sources) = layout.findings(&layout.settled(&drafts)?)?;
+    let (findings, sources) = layout.findings(&layout.settled(&mut layout.drafts())?)?;
     let gaps = findings.iter().filter(|finding| may_be_gap(finding));
     Ok(gaps.filter_map(|gap| decisions.get(&layout.node_of(gap, &sources)?).copied()).collect())
 }

@@ -1,6 +1,8 @@
 //! From a plan to files.
 
 mod compile;
+mod faults;
+mod library;
 pub mod schema;
 mod table;
 
@@ -14,8 +16,10 @@ use super::types::{Kind, Type};
 use crate::yaml;
 
 pub use compile::decisions_that_need_null;
+pub use faults::Faults;
 
 pub const WORKFLOW: &str = "workflow.yaml";
+const LIBRARY: &str = "functions.lib.yaml";
 /// DMN models have none.
 const VERSION: &str = "1";
 
@@ -24,6 +28,7 @@ pub type Part = BTreeSet<Var>;
 
 /// The names of a plan's files and nodes.
 pub struct Layout<'a> {
+    model: &'a Model,
     pub plan: &'a Plan,
     pub name: String,
     pub ids: Vec<String>,
@@ -36,13 +41,14 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(model: &Model, plan: &'a Plan) -> Self {
+    pub fn new(model: &'a Model, plan: &'a Plan) -> Self {
         let inputs: Vec<_> = (0..plan.nodes.len()).map(|node| plan.inputs(node)).collect();
         let facts = || plan.facts.iter().map(|fact| &fact.name);
         let mut fields = model.fields.clone();
         fields.insert(Table::VALUE.to_owned());
         plan.facts.iter().for_each(|fact| add_fields(&fact.ty, &mut fields));
         Self {
+            model,
             plan,
             name: names::snake(&model.name),
             ids: distinct(plan.nodes.iter().map(|node| &node.title), facts().cloned().collect()),
@@ -71,11 +77,17 @@ impl<'a> Layout<'a> {
     }
 
     pub fn whole(&self) -> Part {
+        self.part(0..self.plan.in_workflow)
+    }
+
+    /// With the nodes that only tests run.
+    fn everything(&self) -> Part {
         self.part(0..self.ids.len())
     }
 
     fn table_path(&self, node: usize) -> String {
-        format!("tables/{}.dmn.yaml", self.ids[node])
+        let folder = if node < self.plan.in_workflow { "tables" } else { "tests" };
+        format!("{folder}/{}.dmn.yaml", self.ids[node])
     }
 
     fn schema_path(&self, fact: usize) -> String {

@@ -23,13 +23,13 @@ pub fn enforceable(ty: &Type) -> Type {
         kind => kind.clone(),
     };
     let allowed = if constraints(ty).is_some() { ty.allowed.clone() } else { [].into() };
-    Type { kind, allowed, nullable: ty.nullable }
+    Type { kind, allowed, ..ty.clone() }
 }
 
 fn keywords(ty: &Type) -> Keywords {
     let format = |name: &str| ("string", vec![("format", json::quoted(name))]);
     let (name, mut keywords) = match &ty.kind {
-        Kind::Any | Kind::Forbidden => return constraints(ty).unwrap_or_default(),
+        Kind::Any | Kind::Forbidden | Kind::Closure(_) => return constraints(ty).unwrap_or_default(),
         Kind::Scalar(Scalar::Date) => format("date"),
         Kind::Scalar(Scalar::Time) => format("feel:time"),
         Kind::Scalar(Scalar::DateTime) => format("feel:date-time"),

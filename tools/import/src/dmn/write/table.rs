@@ -1,21 +1,47 @@
 //! A planned node as a table's file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use spine_core::feel::expr::{self, Type as Checked};
 use spine_core::table::{self as checked, Then as CheckedThen};
 
-use super::Layout;
-use crate::dmn::feel::{Expr, Op, Printer, Var};
+use super::{LIBRARY, Layout};
+use crate::dmn::feel::{Binder, Expr, Op, Printer, Var};
 use crate::dmn::names;
 use crate::dmn::types::{Scalar, Type};
 use crate::draft::{self, Then};
 
 impl Layout<'_> {
+    /// Where a node computes a context, each entry is a step under `let`.
+    pub fn draft_in_steps(&self, index: usize) -> draft::Table {
+        let (mut draft, table) = (self.draft(index), &self.plan.nodes[index].table);
+        let ([], [rule], [output], None) = (&table.inputs[..], &table.rules[..], &table.outputs[..], &table.default)
+        else {
+            return draft;
+        };
+        let Expr { op: Op::Context(keys), args } = &rule.then[0] else { return draft };
+        let mut names = self.names_in(index);
+        for (key, value) in keys.iter().zip(args) {
+            let is_taken = |name: &str| name == output.name || names.values().any(|other| other == name);
+            let name = names::unique(&names::plain(&key.name), is_taken);
+            draft.steps.push((name.clone(), Printer::new(names.clone(), &self.fields).print(value)));
+            names.insert(Var::Local(key.local), name);
+        }
+        // The keys are new locals, which the printer renames if one would hide a step.
+        let entries = keys.iter().map(|key| Binder { name: key.name.clone(), local: usize::MAX - key.local });
+        let whole = Op::Context(entries.collect()).of(keys.iter().map(Binder::read));
+        let result = Printer::new(names, &self.fields).print(args.get(keys.len()).unwrap_or(&whole));
+        draft.rules[0].then = vec![Then::Computed(result)];
+        draft
+    }
+
+    fn names_in(&self, node: usize) -> BTreeMap<Var, String> {
+        self.inputs[node].iter().map(|var| (var.clone(), self.name(var).to_owned())).collect()
+    }
+
     pub fn draft(&self, index: usize) -> draft::Table {
         let (node, table) = (&self.plan.nodes[index], &self.plan.nodes[index].table);
-        let names = self.inputs[index].iter().map(|var| (var.clone(), self.name(var).to_owned()));
-        let mut printer = Printer::new(names.collect(), &self.fields);
+        let mut printer = Printer::new(self.names_in(index), &self.fields);
         let mut inputs: Vec<draft::Column> = Vec::new();
         for (at, input) in table.inputs.iter().enumerate() {
             let name = self.column_name(index, at, &inputs);
@@ -45,6 +71,7 @@ impl Layout<'_> {
             name: Some(node.title.clone()),
             version: super::VERSION.to_owned(),
             hit_policy: table.policy.name().to_owned(),
+            uses: if self.calls(index).is_empty() { Vec::new() } else { vec![format!("../{LIBRARY}")] },
             rules: rules.collect(),
             default: table.default.as_ref().map(|default| row(default, &mut printer)),
             inputs,
@@ -98,7 +125,7 @@ pub fn settle(table: &mut draft::Table, checked: &checked::Table) {
         column.ty = column.ty.take().or_else(|| scalar(ty).map(|scalar| scalar.name().to_owned()));
         column.optional = is_nullable;
     };
-    for (input, checked) in table.inputs.iter_mut().zip(&checked.columns) {
+    for (input, checked) in table.inputs.iter_mut().zip(&checked.columns[table.steps.len()..]) {
         state(input, &checked.ty, checked.formula.expr.nullable);
     }
     for (output, checked) in table.outputs.iter_mut().zip(&checked.outputs) {
