@@ -187,6 +187,8 @@ impl Format {
         let network = || interface().filter(Interface::is_network);
         match self {
             Self::Date => date::parse(text).is_some(),
+            // Only FEEL's own formats may name a zone.
+            Self::WithOffset(_) | Self::Local(_) | Self::AnyDateTime if text.contains('@') => false,
             Self::WithOffset(unit) => unit.parse(text).is_some_and(|value| value.offset.is_some()),
             Self::Local(unit) => moments::parse(unit, text).is_some_and(|value| value.offset.is_none()),
             Self::AnyDateTime => moments::parse(Unit::DateTime, text).is_some(),

@@ -82,7 +82,8 @@ fn invoked(case: Element<'_>, model: &Model) -> Result<Option<Invocable>, Error>
     }
     let found = model.invocables().filter(|invocable| model.name_of(*invocable) == name).last();
     found.map(Some).ok_or_else(|| {
-        let help = text::suggest(&name, model.invocables().map(|invocable| model.name_of(invocable)));
+        let known: Vec<&str> = model.invocables().map(|invocable| model.name_of(invocable)).collect();
+        let help = text::suggest(&name, known);
         case.error(format!("the model has no knowledge model or decision service `{name}`: {help}"))
     })
 }

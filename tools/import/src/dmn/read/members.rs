@@ -85,7 +85,7 @@ fn refuse_repeated_names(root: Element<'_>) -> Result<(), Error> {
 
 /// The names of the fields of every structure in a file.
 pub fn fields(root: Element<'_>) -> impl Iterator<Item = String> {
-    root.descendants().flat_map(|element| match element.tag() {
+    root.descendants().flat_map(move |element| match element.tag() {
         "itemComponent" | "output" | "column" => element.name().into_iter().collect(),
         "decision" if root.child("decisionService").is_some() => variable_name(element).into_iter().collect(),
         "context" if element.children("contextEntry").all(|entry| entry.child("variable").is_some()) => {
