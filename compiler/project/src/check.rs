@@ -59,6 +59,12 @@ impl Checked {
         self.policies.iter().filter_map(ProvedPolicy::lone_table)
     }
 
+    pub fn add_schemas(&mut self, paths: &[PathBuf]) {
+        let mut report = Diagnostics(mem::take(&mut self.diagnostics));
+        paths.iter().for_each(|path| self.loader.check_schema(path, &mut report));
+        self.diagnostics = report.sorted();
+    }
+
     /// Lets a front end read more for each policy, such as its agents' files, and keeps what that reports.
     pub fn read_more<T>(&mut self, mut read: impl FnMut(&mut Loader, &Policy, &mut Diagnostics) -> T) -> Vec<T> {
         let mut report = Diagnostics(mem::take(&mut self.diagnostics));

@@ -12,6 +12,7 @@ mod hints;
 mod loader;
 mod policies;
 mod render;
+mod schemas;
 mod sources;
 mod store;
 mod yaml;

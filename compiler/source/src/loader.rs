@@ -93,6 +93,17 @@ impl Loader {
         self.schemas.values().flatten().cloned().collect()
     }
 
+    pub(crate) fn schema_in(
+        &mut self,
+        path: &Path,
+        document: &Node,
+        report: &mut Diagnostics,
+    ) -> Option<Arc<SchemaFile>> {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let check = || SchemaFile::check(name.strip_suffix(".schema").unwrap_or(&name), document, report);
+        self.schemas.entry(document.span.file).or_insert_with(check).clone()
+    }
+
     /// `path` as it is written in the file that holds `at`.
     pub fn beside(&self, at: Span, path: &str) -> PathBuf {
         Path::new(&self.sources.file(at).name).with_file_name("").join(path.replace('\\', "/"))
@@ -186,9 +197,7 @@ impl Files for Loader {
     fn schema(&mut self, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Arc<SchemaFile>> {
         let path = self.beside(at.span, path);
         let document = self.document(&path, Some(at.span), report)?;
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let check = || SchemaFile::check(name.strip_suffix(".schema").unwrap_or(&name), &document, report);
-        self.schemas.entry(document.span.file).or_insert_with(check).clone()
+        self.schema_in(&path, &document, report)
     }
 
     fn file(&mut self, _: FileKind, path: &str, at: &Node, report: &mut Diagnostics) -> Option<Node> {

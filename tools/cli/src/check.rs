@@ -26,7 +26,7 @@ struct Allow {
 
 #[derive(Args)]
 pub struct Check {
-    /// Tables, or folders to search for them; `-` is standard input
+    /// Tables, schemas, or folders to search for tables; `-` is standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -57,12 +57,24 @@ pub fn with_agents(paths: &[PathBuf], allow: &[Code], budget: Budget) -> Checked
 
 impl Check {
     pub fn run(self) -> Outcome {
-        let checked = with_agents(&self.paths, &self.lints.allow, self.budget);
+        let mut policies = Vec::new();
+        let mut schemas = Vec::new();
+        for path in self.paths {
+            match Loader::lone_schemas(&path) {
+                found if found.is_empty() => policies.push(path),
+                found => schemas.extend(found),
+            }
+        }
+        let mut checked = with_agents(&policies, &self.lints.allow, self.budget);
+        checked.add_schemas(&schemas);
         let printed = match self.format {
             Format::Json => exit::print(&checked.render(Style::Json)),
             Format::Text => {
                 let errors = checked.diagnostics.iter().filter(|diagnostic| diagnostic.code.is_error()).count();
-                let tables = counted(checked.policies.iter().map(|policy| policy.tables.len()).sum(), "table");
+                let mut tables = counted(checked.policies.iter().map(|policy| policy.tables.len()).sum(), "table");
+                if !schemas.is_empty() {
+                    tables += &format!(" and {}", counted(schemas.len(), "schema"));
+                }
                 let warnings = counted(checked.diagnostics.len() - errors, "warning");
                 let rendered = checked.render(exit::style());
                 exit::tell(&format!("{rendered}checked {tables}: {}, {warnings}\n", counted(errors, "error")));

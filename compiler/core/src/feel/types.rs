@@ -187,6 +187,7 @@ impl Type {
     }
 }
 
+/// With `{:#}`, an object's fields have their types too.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -197,15 +198,15 @@ impl fmt::Display for Type {
             Self::Date => "a date",
             Self::Days => "a duration in days",
             Self::Time | Self::DateTime | Self::Duration | Self::Months => self.unit().map_or("", Unit::description),
-            Self::List(item) => return write!(f, "a list in which each item is {item}"),
+            Self::List(item) => return f.write_str("a list in which each item is ").and_then(|()| item.fmt(f)),
             Self::Context(fields) => {
-                return write!(
-                    f,
-                    "an object with {}",
-                    crate::text::list(fields.iter().map(|(name, _)| format!("`{name}`")))
-                );
+                let is_detailed = f.alternate();
+                let field = |(name, ty): &(Arc<str>, Self)| {
+                    if is_detailed { format!("`{name}` ({ty:#})") } else { format!("`{name}`") }
+                };
+                return write!(f, "an object with {}", crate::text::list(fields.iter().map(field)));
             }
-            Self::Optional(inner) => return write!(f, "{inner} or null"),
+            Self::Optional(inner) => return inner.fmt(f).and_then(|()| f.write_str(" or null")),
             Self::Other => "untyped JSON",
         })
     }

@@ -5,6 +5,7 @@ use spine_core::json;
 use spine_generated::chains::{NOW, drive};
 use spine_generated::fixtures::zone_cells;
 use spine_generated::zoned::deadlines;
+use spine_generated::zoned::schemas::{Order, OrderFields};
 
 use crate::engines::Engines;
 
@@ -53,7 +54,7 @@ fn a_compiled_workflow_writes_records_that_replay() {
 fn an_output_is_a_fact_only_without_its_zone() {
     let input = from_json(r#"{"order": {"placed": "2024-03-30T11:00:00Z"}}"#).unwrap();
     let at = deadlines::received::evaluate(&input).unwrap().outputs.at;
-    let order = |placed| deadlines::schemas::Order::try_from(deadlines::schemas::OrderFields { placed });
+    let order = |placed| Order::new(OrderFields { placed });
     assert_eq!(order(at).unwrap_err().faults()[0].pointer, "/placed");
     assert_eq!(to_json(&order(at.without_zone()).unwrap()), r#"{"placed":"2024-03-30T12:00:00+01:00"}"#);
 }

@@ -9,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use spine_core::{limits, text};
 
+use super::upgrade;
 use super::xml::{self, Document, Element};
 use crate::Error;
 
@@ -39,7 +40,7 @@ struct Loader {
 
 /// Each file comes after those that it imports, so the model's own is last.
 pub fn load(bytes: &[u8], path: Option<&Path>, root: Option<&Path>) -> Result<Vec<File>, Error> {
-    let text = xml::decode(bytes)?;
+    let text = upgrade::if_draft(xml::decode(bytes)?)?;
     let Some(path) = path.filter(|_| text.contains("import")) else {
         return Ok(vec![File { name: None, text, imports: Vec::new() }]);
     };

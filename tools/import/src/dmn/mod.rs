@@ -15,6 +15,7 @@ mod names;
 mod plan;
 mod read;
 mod types;
+mod upgrade;
 mod write;
 mod xml;
 

@@ -137,8 +137,11 @@ impl<'a> Element<'a> {
         self.node.children().filter(roxmltree::Node::is_text).filter_map(|node| node.text()).collect()
     }
 
+    pub fn line(self) -> usize {
+        self.line_starts.partition_point(|&start| start <= self.node.range().start)
+    }
+
     pub fn place(self) -> Place {
-        let line = self.line_starts.partition_point(|&start| start <= self.node.range().start);
         let is_top =
             |node: &roxmltree::Node<'_, '_>| node.parent_element().is_some_and(|up| up.parent_element().is_none());
         let owner = self.node.ancestors().find(is_top).map_or(self, |node| Self { node, ..self });
@@ -147,7 +150,7 @@ impl<'a> Element<'a> {
         let named = named.trim_end_matches(" ``");
         let element =
             if owner.node == self.node { named.into() } else { format!("<{}> in {named}", self.tag()).into() };
-        Place { file: self.file.cloned(), line, element }
+        Place { file: self.file.cloned(), line: self.line(), element }
     }
 
     pub fn error(self, message: impl Into<String>) -> Error {

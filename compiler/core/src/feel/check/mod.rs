@@ -324,7 +324,12 @@ impl<'a> Checker<'a> {
     }
 
     fn mismatch(&self, ast: &Ast, found: &Type, expected: impl std::fmt::Display) -> Problem {
-        let message = format!("expected {expected}, but `{}` is {found}", self.source(ast));
+        let source = self.source(ast);
+        let message = if expected.to_string() == found.to_string() {
+            format!("expected {expected:#}, but `{source}` is {found:#}")
+        } else {
+            format!("expected {expected}, but `{source}` is {found}")
+        };
         Problem::new(
             Code::TypeMismatch,
             &ast.at,

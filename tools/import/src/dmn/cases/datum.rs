@@ -40,7 +40,9 @@ impl Datum {
             return list.children("item").map(Self::read).collect::<Result<_, _>>().map(Self::List);
         }
         let Some(value) = content else {
-            let fields = holder.children("component").map(|one| Ok((one.required_name()?, Self::read(one)?)));
+            // A context may have the key "".
+            let field = |one: Element<'_>| Ok((one.name().unwrap_or_default(), Self::read(one)?));
+            let fields = holder.children("component").map(field);
             let fields = fields.collect::<Result<Vec<_>, Error>>()?;
             return Ok(if fields.is_empty() { Self::Null } else { Self::Object(fields) });
         };
@@ -79,10 +81,18 @@ impl Datum {
         }
     }
 
-    /// `ty` is for the parts that state none.
+    /// As DMN converts it to `ty`, which also types the parts that state none.
     pub fn write(&self, ty: &Type, syntax: Syntax) -> String {
         match self {
             Self::Null => "null".to_owned(),
+            // A test file would read these as text.
+            Self::Simple(_, Some(Scalar::Number | Scalar::Integer | Scalar::Boolean)) if ty.is(Scalar::String) => {
+                "null".to_owned()
+            }
+            Self::List(items) if items.len() == 1 && !ty.is_any() && ty.item().is_none() => items[0].write(ty, syntax),
+            Self::Simple(..) | Self::Object(_) if ty.item().is_some() => {
+                Self::List(vec![self.clone()]).write(ty, syntax)
+            }
             Self::Simple(text, scalar) => simple(text, scalar.or(ty.scalar()), syntax),
             Self::List(items) => {
                 let ty = ty.item().cloned().unwrap_or_default();

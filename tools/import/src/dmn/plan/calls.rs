@@ -12,7 +12,7 @@ use super::scope::{Binding, Lets, Scope};
 use super::{Planned, Planner, Value};
 use crate::dmn::feel::{Expr, Op, Var};
 use crate::dmn::model::Invocable;
-use crate::dmn::types::{Family, Kind, Type};
+use crate::dmn::types::{Family, Kind, Scalar, Type};
 
 #[derive(Clone)]
 pub enum Callee<'m> {
@@ -61,11 +61,11 @@ impl<'m> Planner<'m> {
 
     pub(super) fn call(&mut self, name: &str, labels: &[String], args: &'m [Expr], scope: &Scope) -> Planned {
         let Some(function) = self.find_function(name, scope).or_else(|| self.builtin_value(name)) else {
-            let why = match name {
-                "now" | "today" => "reads the clock, and a verdict must replay: add an input for the date",
-                _ => "is neither the model's nor in Spine's FEEL",
+            return match (name, args) {
+                ("today", []) => self.clock(name, Scalar::Date),
+                ("now", []) => self.clock(name, Scalar::DateTime),
+                _ => Err(self.place.error(format!("the function `{name}` is neither the model's nor in Spine's FEEL"))),
             };
-            return Err(self.place.error(format!("the function `{name}` {why}")));
         };
         self.invoke(name, &function, labels, args, scope)
     }

@@ -7,6 +7,7 @@ use super::builtins::called;
 use super::expressions::stored;
 use super::scope::{Binding, Lets, Scope};
 use super::{Planned, Planner, Value};
+use crate::dmn::engine::Engine;
 use crate::dmn::feel::{Binder, Expr, Op};
 use crate::dmn::types::{Kind, Scalar, Type};
 use crate::draft::Literal;
@@ -37,7 +38,7 @@ impl<'m> Planner<'m> {
             if name.contains('`') || keys[..at].iter().any(|earlier| earlier.name == *name) {
                 return Err(self.place.error(format!("the key \"{name}\" appears twice, or holds a backtick")));
             }
-            let value = self.titled(name, |planner| planner.walk_any(expr, &scope))?;
+            let value = self.titled(name, |planner| planner.entry(expr, &scope))?;
             let key = self.local(name, &value.expr, false);
             // A figure keeps its name. Text does not, since a pattern or a key must be a literal.
             let is_named = !value.expr.is_plain() || matches!(value.expr.op, Op::Literal(Literal::Number(_)));
@@ -52,6 +53,19 @@ impl<'m> Planner<'m> {
         }
         let Value { expr, ty } = self.object(entries)?;
         Ok(Value { expr, ty: self.capturing(&lets, &ty) })
+    }
+
+    /// Drools checks the type of an entry only if it is told to, so a wrong one goes unseen for years.
+    fn entry(&mut self, expr: &'m Expr, scope: &Scope) -> Planned {
+        let is_unchecked = self.model.engine == Engine::Drools && !matches!(expr.bare().op, Op::Table(_));
+        let (Op::Typed(declared), true) = (&expr.op, is_unchecked) else { return self.walk_any(expr, scope) };
+        let value = self.walk_any(&expr.args[0], scope)?;
+        let item = |ty: &Type| ty.item().unwrap_or(ty).clone();
+        if value.ty.closure().is_none() && item(&value.ty).conflicts_with(&item(declared)) {
+            self.note_type(declared, &value.ty);
+            return Ok(value);
+        }
+        self.coerce(value, declared)
     }
 
     /// `None` if the function is not one of contexts.

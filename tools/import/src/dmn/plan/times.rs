@@ -8,6 +8,8 @@ use super::scope::Lets;
 use super::{Planned, Planner, Value};
 use crate::dmn::engine::Engine;
 use crate::dmn::feel::{Expr, Op};
+use crate::dmn::model::Decision;
+use crate::dmn::names;
 use crate::dmn::types::{Scalar, Type};
 
 /// XML Schema's, which FEEL takes its times from.
@@ -45,6 +47,23 @@ impl Planner<'_> {
             _ => write(&text.replace(".S", "S")),
         };
         Ok(Value { expr, ty })
+    }
+
+    /// `today()` or `now()` as a fact, since a verdict must replay.
+    pub(super) fn clock(&mut self, function: &str, scalar: Scalar) -> Planned {
+        let model = self.model;
+        let is_taken = |name: &str| {
+            let is_in = |decision: &Decision| {
+                decision.name == name || decision.logic.as_ref().is_some_and(|logic| logic.mentions(name))
+            };
+            model.inputs.iter().any(|input| input.name == name) || model.decisions.iter().any(is_in)
+        };
+        let name = names::unique(function, is_taken);
+        self.note(format_args!(
+            "`{function}()` reads the clock, and a verdict must replay, so it is the fact `{name}`"
+        ));
+        let fact = self.fact(&name, &scalar.into(), &self.place.clone());
+        self.read_fact(fact)
     }
 
     /// `date`, `time`, `date and time` or `duration`, of one value.

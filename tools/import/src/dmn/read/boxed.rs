@@ -12,6 +12,8 @@ use crate::dmn::feel::{self, Binder, Expr, Op, Var, juel};
 use crate::dmn::types::Scalar;
 use crate::dmn::xml::{Element, collapse};
 
+const JUEL_LIMITS: &str = "of JUEL, only paths, literals, arithmetic and conditions are read";
+
 /// What can stand beside an expression. Anything else is taken for one, so that none is dropped.
 const NOT_LOGIC: &[&str] = &[
     "description",
@@ -113,14 +115,17 @@ impl<'a> Reader<'a> {
             Err(why) => why,
         };
         // JUEL is what Camunda 7 reads where no language is named.
-        let may_be_juel = matches!(self.engine, Engine::Camunda | Engine::Camunda7);
-        let feel = may_be_juel.then(|| self.translated(element, &text).ok()).flatten();
-        feel.and_then(|feel| feel::expression(&feel, &mut self.names).ok()).map(Some).ok_or_else(|| element.error(why))
+        if !matches!(self.engine, Engine::Camunda | Engine::Camunda7) {
+            return Err(element.error(why));
+        }
+        match self.translated(element, &text) {
+            Ok(feel) => feel::expression(&feel, &mut self.names).map(Some).map_err(|_| element.error(why)),
+            Err(_) => Err(element.error(format!("{why}; {JUEL_LIMITS}"))),
+        }
     }
 
     pub fn translated(&mut self, element: Element<'a>, text: &str) -> Result<String, Error> {
-        let refusal = "of JUEL, only paths, literals, arithmetic and conditions are read: write it in FEEL";
-        let feel = juel::as_feel(text).ok_or_else(|| element.error(refusal))?;
+        let feel = juel::as_feel(text).ok_or_else(|| element.error(format!("{JUEL_LIMITS}: write it in FEEL")))?;
         self.note(element, format_args!("it is JUEL, and is read as `{}`", text::clip(&feel)));
         Ok(feel)
     }

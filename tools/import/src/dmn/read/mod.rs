@@ -83,13 +83,10 @@ pub fn model(files: &[File]) -> Result<Model, Vec<Error>> {
 }
 
 fn check_root(root: Element<'_>) -> Result<(), Error> {
-    match (root.tag(), root.namespace().contains("omg.org/spec/DMN/")) {
-        ("definitions", true) => Ok(()),
-        ("Definitions", true) => {
-            Err(root.error("this is a draft of DMN 1.0: draw the model again in DMN 1.1 or later"))
-        }
-        _ => Err(root.error("this is not a DMN model, whose root is <definitions> in a DMN namespace")),
+    if root.tag() != "definitions" || !root.namespace().contains("omg.org/spec/DMN/") {
+        return Err(root.error("this is not a DMN model, whose root is <definitions> in a DMN namespace"));
     }
+    Ok(())
 }
 
 impl<'a> Assembly<'a> {

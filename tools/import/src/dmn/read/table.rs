@@ -104,16 +104,10 @@ impl<'a> Reader<'a> {
     }
 
     fn cell(&mut self, entry: Element<'a>, subject: &str) -> Result<Option<Expr>, Error> {
-        let mut text = self.text(entry)?;
+        let text = self.text(entry)?;
         let is_juel = self.is_juel(entry) && !text.trim().is_empty();
-        if is_juel {
-            text = self.translated(entry, &text)?;
-        } else if let Some(tests) = after_not_in(&text) {
-            self.note(entry, "`not in (...)` is read as `not(...)`, which is how FEEL writes it");
-            text = format!("not{tests}");
-        }
         // In JUEL a cell is one condition, so `not(...)` in it is no list of tests.
-        let text = if is_juel { format!("({text})") } else { text };
+        let text = if is_juel { format!("({})", self.translated(entry, &text)?) } else { text };
         let mut cell = feel::unary_tests(&text, &mut self.names, &[subject]).map_err(|why| entry.error(why))?;
         for test in cell.iter_mut().flat_map(|cell| &mut cell.args).filter(|test| is_juel && test.op != Op::Holds) {
             *test = Op::Holds.of([test.clone()]);
@@ -160,12 +154,6 @@ fn convert_to_text(table: &mut Table) {
 fn located(expr: Expr, element: Element<'_>) -> Expr {
     let can_fail = expr.any(&|part| matches!(part.op, Op::Var(_) | Op::Call(..) | Op::Function(_) | Op::Temporal(_)));
     if can_fail { Op::At(element.place()).of([expr]) } else { expr }
-}
-
-/// The brackets of `not in (...)`, which pyDMNrules takes as a cell.
-fn after_not_in(cell: &str) -> Option<&str> {
-    let after_not = cell.trim().strip_prefix("not ")?;
-    Some(after_not.trim_start().strip_prefix("in")?.trim_start()).filter(|tests| tests.starts_with('('))
 }
 
 fn or_null(entry: Option<Expr>) -> Expr {
