@@ -57,7 +57,7 @@ fn it_links_no_parser_of_expressions() {
 
     // The message is put together here, so that this test does not bring it into the program.
     let message = ["an expression", "cannot", "read"].join(" ");
-    assert!(std::fs::read_to_string("compiler/core/src/feel/parse.rs").unwrap().contains(&message));
+    assert!(std::fs::read_to_string("compiler/core/src/feel/parse/mod.rs").unwrap().contains(&message));
     let program = std::fs::read(std::env::current_exe().unwrap()).unwrap();
     assert!(!String::from_utf8_lossy(&program).contains(&message));
 }

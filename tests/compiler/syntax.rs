@@ -7,7 +7,6 @@ use spine_core::feel::parse;
 fn what_only_the_standard_has_is_refused() {
     let cases = [
         ("1 // one", Code::FeelSyntax, "//"),
-        ("abs(n: 1)", Code::FeelSyntax, ":"),
         ("function(a: number) a", Code::FeelSyntax, ":"),
         ("{a-b: 1}", Code::FeelSyntax, "-"),
         ("7[1]", Code::FeelSyntax, "["),
@@ -18,5 +17,15 @@ fn what_only_the_standard_has_is_refused() {
     for (text, code, place) in cases {
         let problem = parse::expression(text).unwrap_err();
         assert_eq!((problem.code, &text[problem.at]), (code, place), "{text}");
+    }
+}
+
+/// A thread that Rust starts has 2 MiB, and its own calls need some of that.
+#[test]
+fn the_deepest_expression_is_refused_within_a_small_stack() {
+    for opening in ["(", "[", "[1, ", "abs(", "{a: ", "-", "a[", "if ", "1 in (", "(< ", "for a in "] {
+        let parse = move || parse::expression(&opening.repeat(1_000)).unwrap_err().code;
+        let code = std::thread::Builder::new().stack_size(1_700_000).spawn(parse).unwrap().join().unwrap();
+        assert_eq!(code, Code::Limit, "{opening}");
     }
 }

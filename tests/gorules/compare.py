@@ -190,6 +190,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--requests", type=int, default=300, help="for each graph")
     parser.add_argument("--show-stops", action="store_true", help="print a request on which only Spine stops")
+    parser.add_argument("--most-refused", type=int, default=10, help="percent of the graphs")
     arguments = parser.parse_args()
     total: Counter[str] = Counter()
     paths = sorted(arguments.folder.glob("*.json"))
@@ -201,7 +202,7 @@ def main() -> int:
         total.update(counts)
     tally = ", ".join(f"{total[name]} {name.lower()}" for name in (SAME, BOTH_FAIL, STOPS, WRONG))
     print(f"{len(paths)} graphs, {refused} refused; {total.total()} requests: {tally}")
-    return int(total[WRONG] > 0 or total[SAME] == 0 or refused * 10 > len(paths))
+    return int(total[WRONG] > 0 or total[SAME] == 0 or refused * 100 > arguments.most_refused * len(paths))
 
 
 if __name__ == "__main__":

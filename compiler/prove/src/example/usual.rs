@@ -22,7 +22,9 @@ pub fn present(shape: &Shape, spot: &Spot) -> Value {
         Form::List(list) if list.min == 0 => Value::list(Vec::new()),
         Form::List(list) => {
             let repeated = || Value::list(vec![value(&list.item, &spot); list.min.min(LONGEST_LIST)]);
-            list.is_tuple.then(|| of_schema(shape, &spot)).flatten().unwrap_or_else(repeated)
+            // An item has the names of its list, so only the whole list has an example.
+            let is_untyped = matches!(list.item.inner(), Form::Checked(_) | Form::Opaque);
+            (list.is_tuple || is_untyped).then(|| of_schema(shape, &spot)).flatten().unwrap_or_else(repeated)
         }
         Form::Object(object) => Value::Object(fields(object, &spot)),
         Form::Union(union) => Value::Variant(0, fields(&union.variants[0], &spot).into()),
@@ -34,10 +36,6 @@ pub fn present(shape: &Shape, spot: &Spot) -> Value {
 fn of_schema(shape: &Shape, spot: &Spot) -> Option<Value> {
     let names: Vec<&str> = spot.names.iter().map(String::as_str).collect();
     let example = spot.file.as_ref()?.example(&names)?;
-    // An item has the names of its list, whose example will not do for it.
-    if example.starts_with('[') && !matches!(shape.inner(), Form::List(_)) {
-        return None;
-    }
     read::from_bytes(example.as_bytes(), |json, faults| shape.read(json, faults)).ok()
 }
 

@@ -36,8 +36,17 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-const COMPUTE_STRINGS_OR_LISTS: [&str; 7] =
-    ["collect_max", "loop_lists", "names", "positions", "structures", "reading_cells", "collect_distinct"];
+const COMPUTE_STRINGS_OR_LISTS: [&str; 9] = [
+    "stays",
+    "zones",
+    "collect_max",
+    "loop_lists",
+    "names",
+    "positions",
+    "structures",
+    "reading_cells",
+    "collect_distinct",
+];
 
 #[test]
 fn a_verdict_allocates_nothing() {

@@ -4,7 +4,7 @@ use spine_core::{json, read};
 use spine_generated::schemas::SEALED;
 use spine_source::Loader;
 
-use crate::engines;
+use crate::engines::{self, Engines};
 
 #[test]
 fn values_that_are_read_or_built_fare_as_in_the_interpreter() {
@@ -35,4 +35,20 @@ fn values_that_are_read_or_built_fare_as_in_the_interpreter() {
         }
     }
     assert!(counts.as_flattened().iter().all(|&count| count > 1_000), "{counts:?}");
+}
+
+#[test]
+fn what_the_libraries_types_rule_out_is_refused_at_its_place() {
+    let (all, facts) = Engines::fixture("hiring");
+    for (valid, invalid, pointer) in [
+        (r#""2.50""#, r#""n/a""#, "/hire/price"),
+        ("[1, 2.5]", "[1.5, 2]", "/hire/size/0"),
+        (r#"{"a": 1}"#, r#"{"c": 1}"#, "/hire/extras/c"),
+        (r#""08:30""#, r#""08:30:00Z""#, "/hire/opens"),
+        (r#""count": 2"#, r#""count": 2, "pair": ["a", 1]"#, "/hire/pair/0"),
+        ("1.5,", "1e300,", "/hire/rate"),
+    ] {
+        let error = all.agreed(&facts[0].replace(valid, invalid)).unwrap_err();
+        assert_eq!((error.code(), &*error.faults()[0].pointer), ("invalid-facts", pointer));
+    }
 }

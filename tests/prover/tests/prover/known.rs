@@ -35,7 +35,7 @@ fn each_claim_is_proved_and_one_just_past_it_is_refuted() {
         ("count(f.xs) < 2 or stddev(f.xs) = stddev(f.xs)", "count(f.xs) < 1 or stddev(f.xs) = stddev(f.xs)"),
         ("count(mode(f.xs)) <= count(f.xs)", "count(mode(f.xs)) = 0"),
         ("every v in mode(f.xs) satisfies v <= 100", "every v in mode(f.xs) satisfies v > 0"),
-        ("exp(floor(f.x) / 20) >= 0", "exp(floor(f.x) / 10) >= 0"),
+        ("exp(floor(f.x) / 20) >= 0", "exp(floor(f.x) / 20) > 1"),
         ("sqrt(f.x) >= 0", "sqrt(f.x - 1) >= 0"),
         (
             "count(f.xs[item > 5]) + count(f.xs[item <= 5]) = count(f.xs)",

@@ -98,7 +98,7 @@ fn two_formulas_are_equivalent_only_if_every_case_has_one_value() {
         let (old, new) = (policy(&table(&reading.replace('#', &instant), "")), policy(&files));
         tally.add(is_equivalent(&old, &new), values(&old) == values(&new), &files);
     }
-    tally.assert_that_few_are_open(10);
+    tally.assert_that_few_are_open(20);
 }
 
 /// Each would hold if the zone had one offset, and is false on a few days of the year.

@@ -89,6 +89,21 @@ impl Folder {
         Run { exit: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 
+    /// Runs each `$ spine` line of a manual's session. What follows it must be printed, where `…` is anything.
+    #[track_caller]
+    pub fn follow(&self, session: &str) {
+        assert!(session.contains("$ spine "));
+        for command in session.split("$ spine ").skip(1) {
+            let (arguments, shown) = command.split_once('\n').unwrap();
+            let run = self.run(arguments.trim());
+            let said = run.stderr + &run.stdout;
+            assert_eq!(run.exit, 0, "{said}");
+            for line in shown.lines().filter(|line| *line != "…") {
+                assert!(said.contains(line), "{line} is not in {said}");
+            }
+        }
+    }
+
     pub fn eval(&self, input: &str) -> Run {
         self.run(&format!("eval t.dmn.yaml --input {input}"))
     }

@@ -7,6 +7,15 @@ impl Parser<'_> {
     /// `None` if no bracket is next.
     pub(super) fn bracketed(&mut self, start: usize) -> Parsed<Option<Ast>> {
         let Some(open) = self.opening_bracket() else { return Ok(None) };
+        if let Some(value) = self.without_operand(start, open)? {
+            return Ok(Some(value));
+        }
+        let first = self.expression()?;
+        self.after_first(start, open, first).map(Some)
+    }
+
+    /// An empty list, or a range with one end.
+    fn without_operand(&mut self, start: usize, open: &str) -> Parsed<Option<Ast>> {
         if open == "[" && self.scan.eat("]") && !self.reopens_range() {
             return self.node(start, Syntax::List(Vec::new())).map(Some);
         }
@@ -19,14 +28,17 @@ impl Parser<'_> {
             self.scan.expect(")")?;
             return self.node(start, Syntax::Range(Test::Compare(comparison, end).into())).map(Some);
         }
-        let first = self.expression()?;
+        Ok(None)
+    }
+
+    fn after_first(&mut self, start: usize, open: &str, first: Ast) -> Parsed {
         if self.scan.eat("..") {
             let range = self.nested(|parser| parser.rest_of_range(open, first))?;
-            return self.node(start, Syntax::Range(range.into())).map(Some);
+            return self.node(start, Syntax::Range(range.into()));
         }
         if open == "(" {
             self.scan.expect(")")?;
-            return Ok(Some(Ast { at: start..self.scan.at, ..first }));
+            return Ok(Ast { at: start..self.scan.at, ..first });
         }
         let mut items = vec![first];
         while !self.scan.eat("]") {
@@ -35,7 +47,7 @@ impl Parser<'_> {
             }
             items.push(self.expression()?);
         }
-        self.node(start, Syntax::List(items)).map(Some)
+        self.node(start, Syntax::List(items))
     }
 
     fn opening_bracket(&mut self) -> Option<&'static str> {

@@ -2,6 +2,9 @@
 //!
 //! It reads the standard's FEEL too, for imports. That differs in its names, which a [`Dialect`]
 //! reads, and wherever `is_standard` is asked.
+//!
+//! The functions that every bracket passes through are kept short, since a debug build gives each
+//! temporary its own place on the stack.
 
 mod brackets;
 mod types;
@@ -152,7 +155,11 @@ impl<'a> Parser<'a> {
     }
 
     fn comparison(&mut self) -> Parsed {
-        let value = self.instance()?;
+        let value = self.sum()?;
+        self.with_type_test(value).and_then(|value| self.with_tests(value))
+    }
+
+    fn with_tests(&mut self, value: Ast) -> Parsed {
         let mut tests = Vec::new();
         if let Some(comparison) = self.comparison_sign()? {
             tests.push(Test::Compare(comparison, self.sum()?));
@@ -288,20 +295,24 @@ impl<'a> Parser<'a> {
     }
 
     fn unary(&mut self) -> Parsed {
-        if let Some(minus) = self.operator(&["-"]) {
-            let operand = self.nested(Self::unary)?;
-            let start = minus.at.start;
-            return self.node(
-                start,
-                match operand.syntax {
-                    Syntax::Literal(Value::Number(number)) => {
-                        Syntax::Literal(Value::Number(super::ops::negate(number)))
-                    }
-                    _ => Syntax::Call(minus, vec![operand]),
-                },
-            );
+        match self.operator(&["-"]) {
+            Some(minus) => self.negation(minus),
+            None => self.primary().and_then(|value| self.with_suffixes(value)),
         }
-        let mut value = self.primary()?;
+    }
+
+    fn negation(&mut self, minus: Name) -> Parsed {
+        let operand = self.nested(Self::unary)?;
+        let start = minus.at.start;
+        let syntax = match operand.syntax {
+            Syntax::Literal(Value::Number(number)) => Syntax::Literal(Value::Number(super::ops::negate(number))),
+            _ => Syntax::Call(minus, vec![operand]),
+        };
+        self.node(start, syntax)
+    }
+
+    /// With the filters, fields and calls that follow it.
+    fn with_suffixes(&mut self, mut value: Ast) -> Parsed {
         loop {
             let (start, rest) = (value.at.start, self.scan.rest());
             let syntax = if self.opens_filter(&value) && self.scan.eat("[") {

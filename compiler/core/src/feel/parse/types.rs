@@ -2,15 +2,13 @@
 
 use super::{Parsed, Parser};
 use crate::feel::dialect::Role;
-use crate::feel::syntax::{Name, Syntax, TypeName};
+use crate::feel::syntax::{Ast, Name, Syntax, TypeName};
 
 /// These hold `and`, which ends any other name.
 const LONG_NAMES: [&str; 3] = ["date and time", "days and time duration", "years and months duration"];
 
 impl Parser<'_> {
-    /// A sum, and any test of its type.
-    pub(super) fn instance(&mut self) -> Parsed {
-        let value = self.sum()?;
+    pub(super) fn with_type_test(&mut self, value: Ast) -> Parsed {
         if !self.scan.eat_word("instance") {
             return Ok(value);
         }

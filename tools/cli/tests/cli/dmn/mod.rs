@@ -1,11 +1,15 @@
 //! `spine import` of DMN XML, and the few elements that its tests build models from.
 
+mod camunda_7;
 mod engines;
 mod files;
+mod functions;
+mod imports;
 mod meaning;
 mod names;
 mod outside;
 mod refusals;
+mod tck;
 
 use serde_json::Value;
 

@@ -1,16 +1,16 @@
-//! Other people's models: the DMN TCK, and files from Camunda's modeller.
+//! Other people's models: the DMN TCK, files from Camunda's modeller, and models in use.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::*;
 
-fn outside(folder: &str) -> Vec<PathBuf> {
+pub fn outside(folder: &str) -> Vec<PathBuf> {
     let root = std::env::var_os("SPINE_OUTSIDE_TESTS").expect("SPINE_OUTSIDE_TESTS names a folder");
     entries(&Path::new(&root).join(folder))
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
@@ -59,4 +59,41 @@ fn each_modellers_file_compiles_or_is_refused_with_its_cause() {
         };
         run.assert_fails(2, cause);
     }
+}
+
+fn models_in(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() {
+        return entries(path).iter().flat_map(|inner| models_in(inner)).collect();
+    }
+    Vec::from_iter(path.extension().filter(|extension| *extension == "dmn").map(|_| path.to_owned()))
+}
+
+#[test]
+#[ignore = "needs SPINE_OUTSIDE_TESTS"]
+fn each_real_model_checks_or_is_refused_with_its_cause() {
+    let mut checked = 0;
+    for project in outside("real-files") {
+        for path in models_in(&project) {
+            let folder = Folder::empty();
+            let output = folder.command("import --out out --root").arg(&project).arg(&path).output().unwrap();
+            let said = String::from_utf8(output.stderr).unwrap();
+            let cause = match path.file_stem().unwrap().to_str().unwrap() {
+                "consultantAssignment" | "remaining-teams" => "avascript`, and only FEEL is read",
+                "determineBeverages" => "of JUEL, only paths",
+                "decision-service-invoker" => "the function is of the kind `Java`",
+                name if name.starts_with("KiePMML") => "the function is of the kind `PMML`",
+                "Example" => "cannot read `~ \"biking\"` as FEEL",
+                "simulation" => "`not` is a keyword",
+                "Residence" => "the model has no <decision>",
+                _ => {
+                    assert!(output.status.success(), "{said}");
+                    succeeded(folder.run("check out"));
+                    checked += 1;
+                    continue;
+                }
+            };
+            assert!(output.status.code() == Some(2) && said.contains(cause), "{said}");
+        }
+    }
+    assert_eq!(checked, 44);
 }

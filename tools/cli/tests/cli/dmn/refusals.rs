@@ -12,7 +12,7 @@ fn a_decision_that_cannot_be_kept_is_named_with_its_cause() {
         ("${n > 1}", "<literalExpression> in <decision> `d`: cannot read `${n > 1}` as FEEL: it is JUEL"),
         (java, "<functionDefinition> in <decision> `d`: the function is of the kind `Java`"),
         ("<spreadsheet/>", "<spreadsheet> in <decision> `d`: this is not a kind of expression that DMN has"),
-        ("today()", "<literalExpression> in <decision> `d`: neither the model nor Spine's FEEL has a function `today`"),
+        ("sin(n)", "<literalExpression> in <decision> `d`: the function `sin` is neither the model's nor in Spine's"),
         ("m + 1", "<literalExpression> in <decision> `d`: `m` is not an input, or a decision that this one requires"),
         (r#""one""#, "<decision> `d`: the value's type is string, but it is declared as number"),
         (
@@ -20,10 +20,7 @@ fn a_decision_that_cannot_be_kept_is_named_with_its_cause() {
             "<literalExpression> in <decision> `d`: a duration is used as a number",
         ),
         (r#"sqrt(@"P4D")"#, "<literalExpression> in <decision> `d`: a duration is used as a number"),
-        (
-            r#"@"09:00:00Z".time offset"#,
-            "<literalExpression> in <decision> `d`: in Spine's FEEL, a time has no `.time offset`",
-        ),
+        (r#"@"09:00:00Z".zone"#, "<literalExpression> in <decision> `d`: in Spine's FEEL, a time has no `.zone`"),
         (
             "floor(n: 1, scale: 2, by: 3)",
             "<literalExpression> in <decision> `d`: Spine's FEEL has no `floor` that takes",
@@ -48,7 +45,6 @@ fn a_model_that_cannot_be_put_in_order_is_refused() {
     assert_refused(&model(&cycle[..1]), "line 2, <requiredDecision> in <decision> `a`: the model has no decision `#b`");
     let recursive = [function("f", "", "if x = 0 then 1 else f(x - 1)"), decision("d", "", "f(3)")];
     assert_refused(&model(&recursive), "line 2, <literalExpression> in <businessKnowledgeModel> `f`: `f` calls itself");
-    assert_refused(&model(&[r#"<import name="other"/>"#.to_owned()]), "line 2, <import> `other`: a model that imports");
 }
 
 #[test]

@@ -27,19 +27,13 @@ fn table(text: &str) -> String {
 fn follow(text: &str, sheets: &[(&str, &str)], test: Option<&str>) {
     let mut folder = Folder::empty().with("fees.xlsx", workbook(sheets));
     let commands = blocks(text, "console").next().unwrap();
-    assert!(commands.contains("$ spine test") && commands.contains("passed, 0 failed"));
-    for command in commands.split("$ spine ").skip(1) {
-        let (arguments, shown) = command.split_once('\n').unwrap();
-        let run = folder.run(arguments.trim());
-        let said = run.stderr.clone() + &run.stdout;
-        assert_eq!(run.exit, 0, "{said}");
-        for line in shown.lines().filter(|line| *line != "…") {
-            assert!(said.contains(line), "{line} is not in {said}");
-        }
-        if let Some(test) = test {
-            folder = folder.with("policy/fees.test.yaml", test);
-        }
+    assert!(commands.contains("passed, 0 failed"));
+    let (import, rest) = commands.split_at(commands.find("$ spine test").unwrap());
+    folder.follow(import);
+    if let Some(test) = test {
+        folder = folder.with("policy/fees.test.yaml", test);
     }
+    folder.follow(rest);
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn only_the_places_that_a_tuple_must_have_need_no_guard() {
     ] {
         evaluate(&written(ty), expression, &Value::Null).assert_fails(2, "may be null here");
     }
-    let body = "total: true\noutputs: [{name: o, expression: 'm.v[2] > m.v[1]'}]";
+    let body = "outputs: [{name: o, expression: 'm.v[2] - m.v[1] > 0'}]";
     assert_eq!(with_body(&written("tuple[int, int]"), body).findings(), [""; 0]);
 }
 
@@ -152,4 +152,12 @@ fn an_example_is_valid_in_the_fields_that_no_table_reads() {
             .run("diff old.dmn.yaml t.dmn.yaml --format json");
         assert!(run.stdout.contains(r#""n":2"#) && run.stdout.contains(r#""v":"#), "{ty}: {run:?}");
     }
+}
+
+#[test]
+fn a_schema_can_be_checked_before_a_table_names_it() {
+    let folder = Folder::empty().with("s.json", written("tuple[int, int]"));
+    assert_eq!(folder.run("check s.json").stderr, "checked 0 tables and 1 schema: 0 errors, 0 warnings\n");
+    let folder = folder.with("own/schemas/s.json", r#"{"type": "array", "contains": {}}"#);
+    folder.run("check own").assert_fails(2, "own/schemas/s.json:1:19");
 }

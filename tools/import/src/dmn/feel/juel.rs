@@ -47,6 +47,12 @@ pub fn as_feel(text: &str) -> Option<String> {
     Some(feel.join(" ").replace("not (", "not(")).filter(|_| !tokens.iter().any(|token| token.contains("not (")))
 }
 
+/// Whether it has nothing of JUEL's own, so that what FEEL refuses in it stays refused.
+pub fn is_as_in_feel(text: &str) -> bool {
+    let dense = |text: &str| text.split_whitespace().collect::<String>();
+    as_feel(text).is_some_and(|feel| dense(&feel) == dense(text))
+}
+
 fn is_path_part(letter: char) -> bool {
     letter.is_alphanumeric() || matches!(letter, '_' | '.')
 }

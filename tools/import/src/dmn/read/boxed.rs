@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
             Err(why) => why,
         };
         // JUEL is what Camunda 7 reads where no language is named.
-        if !matches!(self.engine, Engine::Camunda | Engine::Camunda7) {
+        if !matches!(self.engine, Engine::Camunda | Engine::Camunda7) || juel::is_as_in_feel(&text) {
             return Err(element.error(why));
         }
         match self.translated(element, &text) {

@@ -186,6 +186,31 @@ impl Facts {
         is_in_request
     }
 
+    /// In a merge, a null replaces a value where an absent key does not. Spine cannot tell the two apart, so such a
+    /// key of the request may only be absent. The error is for a key of a computed object.
+    pub fn refuse_nulls_merged_into(&mut self, base: &Term, patch: &Term) -> Result<(), String> {
+        for new in patch.entries() {
+            let Some(old) = base.entry(&new.key) else { continue };
+            if old.value == new.value || old.value.ty.kind.is_null() {
+                continue;
+            }
+            if new.is_given != patch.is_present() {
+                if new.value.ty.hides_null {
+                    return Err(format!(
+                        "an object's `{}` is sometimes null and sometimes absent, which ZEN merges in two ways; \
+                         give each of the objects the same keys",
+                        new.key
+                    ));
+                }
+                for path in &new.value.ty.origins {
+                    self.request.at(path).into_iter().for_each(|shape| shape.refuses_null = true);
+                }
+            }
+            self.refuse_nulls_merged_into(&old.value, &new.value)?;
+        }
+        Ok(())
+    }
+
     /// The paths whose types the graph does not declare, each with its type.
     pub fn inferred(&self) -> Vec<String> {
         let mut inferred = Vec::new();
@@ -279,6 +304,7 @@ impl Shape {
             name: name.clone(),
             ty: shape.ty(&within(Step::Key(name.clone()))),
             is_always_given: false,
+            hides_null: false,
         };
         let kind = match &self.form {
             Form::Unknown => Kind::Unknown,
@@ -294,6 +320,7 @@ impl Shape {
             origins: BTreeSet::from([path.clone()]),
             words: self.words.clone().map(Into::into),
             is_declared_date: self.is_date,
+            hides_null: false,
         }
     }
 

@@ -100,7 +100,7 @@ impl Planner<'_> {
             if route == Route::never() {
                 continue;
             }
-            let input = self.joined(&route, incoming);
+            let input = self.joined(&route, incoming, &graph.nodes[node].place);
             let step = Step { node, id, route };
             let mut output = self.output(&step, input, edges.is_empty());
             if output.is_too_large() {
@@ -162,14 +162,14 @@ impl Planner<'_> {
     }
 
     /// Merges the outputs whose routes are followed, in order, in a run that follows `route`.
-    fn joined(&self, route: &Route, mut outputs: Vec<(Route, Term)>) -> Term {
+    fn joined(&mut self, route: &Route, mut outputs: Vec<(Route, Term)>, place: &Place) -> Term {
         outputs.dedup();
         let is_sure = self.routes.implies(route, &self.routes.any(outputs.iter().map(|(own, _)| own)));
         let gives_lists = outputs.iter().any(|(_, output)| output.ty.kind.is_list());
         let mut joined = if gives_lists { Term::null() } else { Term::object(Vec::new()) };
         for (index, (own, output)) in outputs.iter().enumerate() {
             let is_first = outputs[..index].iter().all(|(earlier, _)| self.routes.exclude(earlier, own));
-            let merged = if is_first { output.as_input() } else { joined.merged(output) };
+            let merged = if is_first { output.as_input() } else { self.merged(&joined, output, place) };
             // If one of them is sure to be followed, the first stands where no later one is.
             let stands_in =
                 index == 0 && is_sure && outputs[1..].iter().all(|(later, _)| self.routes.exclude(own, later));
@@ -180,6 +180,13 @@ impl Planner<'_> {
             }
         }
         joined
+    }
+
+    fn merged(&mut self, base: &Term, patch: &Term, place: &Place) -> Term {
+        if let Err(why) = self.facts.refuse_nulls_merged_into(base, patch) {
+            self.refuse(place, &why);
+        }
+        base.merged(patch)
     }
 
     fn scope(&self, step: &Step, root: &Term) -> Scope {

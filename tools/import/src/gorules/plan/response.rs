@@ -1,5 +1,7 @@
 //! The last node, which puts the graph's response together.
 
+use std::collections::BTreeSet;
+
 use super::{Decision, Finished, Logic, Named, Planner, Route, Step};
 use crate::gorules::facts::{self, Absence};
 use crate::gorules::graph::Content;
@@ -38,14 +40,19 @@ impl Planner<'_> {
             ));
         }
         counted.sort_by_key(|(node, ..)| *node);
-        let mut term =
-            self.joined(&Route::Always, counted.into_iter().map(|(_, route, output)| (route, output)).collect());
+        let outputs: Vec<_> = counted.into_iter().map(|(_, route, output)| (route, output)).collect();
+        let place = Place::default().within("the response");
+        if let Some(key) = self.changed_in_place(&outputs) {
+            let why =
+                format!("ZEN's `{key}` depends on which of the last nodes share it; lead them to one output node");
+            self.refuse(&place, &why);
+        }
+        let mut term = self.joined(&Route::Always, outputs, &place);
         self.refuse_a_race();
         if !term.is_too_large() {
             self.facts.settle(&term.ty);
             term = with_dates_as_text(term, &self.variables);
         }
-        let place = Place::default().within("the response");
         self.push(Decision {
             id: self.plan.response.clone(),
             node: None,
@@ -55,6 +62,30 @@ impl Planner<'_> {
             for_each: None,
             logic: Logic::Value(Named { name: RESULT.to_owned(), term, place }, None),
         });
+    }
+
+    /// ZEN merges the endings in place. So if the first and the third share an object, what the second writes over
+    /// in it is not undone. Gives the key of such an object.
+    fn changed_in_place(&self, outputs: &[(Route, Term)]) -> Option<String> {
+        if outputs.len() < 3 || outputs.iter().any(|(_, output)| output.is_too_large()) {
+            return None;
+        }
+        let entries = outputs.iter().flat_map(|(_, output)| output.entries());
+        let keys: BTreeSet<_> =
+            entries.filter(|entry| entry.value.ty.kind.is_object()).map(|entry| entry.key).collect();
+        keys.into_iter().find_map(|key| {
+            let inner = |(route, output): &(Route, Term)| Some((route.clone(), output.entry(&key)?.value));
+            let objects: Vec<_> = outputs.iter().filter_map(inner).collect();
+            let is_changed = (0..objects.len()).any(|second| self.is_shared_around(&objects, second));
+            if is_changed { Some(key) } else { self.changed_in_place(&objects) }
+        })
+    }
+
+    fn is_shared_around(&self, objects: &[(Route, Term)], second: usize) -> bool {
+        let (route, patch) = &objects[second];
+        let may_run_too = |other: &&(Route, Term)| !self.routes.exclude(route, &other.0);
+        let mut changed = objects[..second].iter().filter(may_run_too).filter(|(_, first)| writes_over(patch, first));
+        changed.any(|(_, first)| objects[second + 1..].iter().filter(may_run_too).any(|(_, third)| third == first))
     }
 
     /// A join pulls nodes forward in ZEN's order, and a switch can remove the join. So which ending is first may vary.
@@ -102,6 +133,17 @@ impl Planner<'_> {
             Err(error) => self.plan.errors.push(error),
         }
     }
+}
+
+fn writes_over(patch: &Term, base: &Term) -> bool {
+    let differs = |new: Entry| match base.entry(&new.key) {
+        Some(old) if old.value.ty.kind.is_object() && new.value.ty.kind.is_object() => {
+            writes_over(&new.value, &old.value)
+        }
+        Some(old) => old.value != new.value,
+        None => false,
+    };
+    patch != base && patch.entries().into_iter().any(differs)
 }
 
 fn with_dates_as_text(term: Term, variables: &[String]) -> Term {

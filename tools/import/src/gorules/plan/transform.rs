@@ -31,7 +31,7 @@ impl Planner<'_> {
         if let Some(path) = &transform.output_path {
             output = Term::object(Vec::new()).with(path, output);
         }
-        if transform.passes_through { input.merged(&output) } else { output }
+        if transform.passes_through { self.merged(input, &output, &node.place) } else { output }
     }
 
     fn body(&mut self, step: &Step, scope: &Scope, list: Option<&Term>) -> Term {
@@ -50,8 +50,9 @@ impl Planner<'_> {
             return Term::list(Vec::new());
         }
         let mut result = self.body(step, &Scope { root: item.clone(), ..scope }, Some(&list));
-        if self.graph.nodes[step.node].transform.passes_through {
-            result = item.merged(&result);
+        let node = &self.graph.nodes[step.node];
+        if node.transform.passes_through {
+            result = self.merged(&item, &result, &node.place);
         }
         let results = if result.reads(&step.id) {
             let position = self.position();

@@ -121,6 +121,15 @@ impl Term {
         }
     }
 
+    /// The same value, once a check that may stop the run has been computed.
+    pub fn after(self, check: Self) -> Self {
+        if check.as_boolean().is_some() {
+            return self;
+        }
+        let ty = self.ty.clone();
+        Self::new(Op::If, vec![check, self.clone(), self], ty)
+    }
+
     /// The other, in place of null.
     pub fn or_else(mut self, other: Self) -> Self {
         if self.ty.kind.is_null() {

@@ -23,6 +23,11 @@ impl Entry {
         Self { key: key.to_owned(), value, is_overwritten: is_given.as_boolean() == Some(true), is_given }
     }
 
+    /// Whether it can be given and null.
+    fn may_be_a_null(&self) -> bool {
+        self.value.ty.nullable && self.is_given != self.value.is_present()
+    }
+
     fn absent(key: &str) -> Self {
         Self::given_if(key, Term::null(), Term::boolean(false))
     }
@@ -42,6 +47,7 @@ impl Term {
             name: entry.key.clone(),
             ty: entry.value.ty.clone(),
             is_always_given: entry.is_given == exists,
+            hides_null: entry.is_given != exists && entry.may_be_a_null(),
         };
         let ty = Type::of(Kind::Object(entries.iter().map(field).collect())).or_null(exists.as_boolean().is_none());
         Self::new(Op::Object(entries), vec![exists], ty)
@@ -70,11 +76,12 @@ impl Term {
 
     fn field(&self, field: &Field) -> Entry {
         let ty = field.ty.clone().or_null(self.ty.nullable);
-        let value = if ty.kind.is_null() {
+        let mut value = if ty.kind.is_null() {
             Self::null()
         } else {
             Self::new(Op::Field(field.name.clone()), vec![self.clone()], ty)
         };
+        value.ty.hides_null |= field.hides_null;
         let is_given = if field.is_always_given { self.is_present() } else { value.is_present() };
         Entry { is_overwritten: field.is_always_given, ..Entry::given_if(&field.name, value, is_given) }
     }
@@ -129,8 +136,16 @@ impl Term {
                 entries.push(Entry::absent(&new.key));
             }
             let old = &mut entries[position];
+            // A null stays if nothing is merged into it, or if there is no object to remove it from.
+            let mut nulls = Vec::new();
+            if old.may_be_a_null() {
+                nulls.push(Self::all([old.is_given.clone(), new.is_given.clone().negated()]));
+            }
+            if new.may_be_a_null() {
+                nulls.push(Self::all([self.is_present().negated(), new.is_given.clone()]));
+            }
             old.value = old.value.patched(&new);
-            old.is_given = old.value.is_present();
+            old.is_given = Self::any([old.value.is_present()].into_iter().chain(nulls));
             old.is_overwritten |= new.is_overwritten;
         }
         entries

@@ -19,6 +19,8 @@ pub struct Type {
     pub words: Option<Rc<BTreeSet<String>>>,
     /// ZEN takes a string for a date if the input's schema gives it that `format`.
     pub is_declared_date: bool,
+    /// It is read from a computed object, in which a null may be a null or a key that is absent.
+    pub hides_null: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +46,14 @@ pub struct Field {
     pub ty: Type,
     /// Whether a null here is a null. Otherwise it stands for a key that is absent.
     pub is_always_given: bool,
+    /// Whether it may be either.
+    pub hides_null: bool,
+}
+
+impl Field {
+    fn may_be_a_null(&self) -> bool {
+        self.hides_null || (self.is_always_given && self.ty.nullable)
+    }
 }
 
 impl Kind {
@@ -87,7 +97,14 @@ impl Kind {
 
 impl Type {
     pub fn of(kind: Kind) -> Self {
-        Self { nullable: kind.is_null(), kind, origins: BTreeSet::new(), words: None, is_declared_date: false }
+        Self {
+            nullable: kind.is_null(),
+            kind,
+            origins: BTreeSet::new(),
+            words: None,
+            is_declared_date: false,
+            hides_null: false,
+        }
     }
 
     pub fn or_null(mut self, nullable: bool) -> Self {
@@ -128,6 +145,7 @@ impl Type {
             origins: &self.origins | &other.origins,
             words: words.filter(|words| words.len() <= MOST_WORDS).map(Rc::new),
             is_declared_date: self.is_declared_date && other.is_declared_date,
+            hides_null: self.hides_null || other.hides_null,
         }
     }
 
@@ -155,16 +173,20 @@ impl Type {
 }
 
 fn joined_fields(ours: &[Field], theirs: &[Field]) -> Vec<Field> {
-    let optional =
-        |field: &Field| Field { ty: field.ty.clone().or_null(true), is_always_given: false, ..field.clone() };
+    let optional = |field: &Field| Field {
+        ty: field.ty.clone().or_null(true),
+        is_always_given: false,
+        hides_null: field.may_be_a_null(),
+        ..field.clone()
+    };
     let mut fields = Vec::new();
     for field in ours {
         fields.push(match theirs.iter().find(|other| other.name == field.name) {
-            Some(other) => Field {
-                name: field.name.clone(),
-                ty: field.ty.join(&other.ty),
-                is_always_given: field.is_always_given && other.is_always_given,
-            },
+            Some(other) => {
+                let is_always_given = field.is_always_given && other.is_always_given;
+                let hides_null = !is_always_given && (field.may_be_a_null() || other.may_be_a_null());
+                Field { name: field.name.clone(), ty: field.ty.join(&other.ty), is_always_given, hides_null }
+            }
             None => optional(field),
         });
     }

@@ -72,13 +72,14 @@ impl Translator<'_> {
         if !collection.ty.kind.is_object() {
             return self.list_contains(collection, value);
         }
+        let exists = self.required(&collection)?;
         let object = self.needed_as(collection, Kind::any_object())?;
         let key = self.needed_as(value, Kind::Text)?;
         let mut keys = Vec::new();
         for entry in self.all_entries(&object)? {
             keys.push(Term::all([self.equal(key.clone(), Term::text(&entry.key))?, entry.is_given]));
         }
-        Ok(Term::any(keys))
+        Ok(Term::any(keys).after(exists))
     }
 
     /// An interval that opens with an outward bracket is all that lies outside its ends.

@@ -43,7 +43,10 @@ impl Translator<'_> {
             ("weekOfYear", [value]) => Term::call("week of year", [day(self.older_date(value)?)], Kind::Number),
             ("monthString", [value]) => abbreviated("month of year", self.older_date(value)?),
             ("weekdayString", [value]) => abbreviated("day of week", self.older_date(value)?),
-            ("dateString", [value]) => units::formatted(&self.older_date(value)?, "%F %T")?,
+            ("dateString", [value]) => {
+                self.differs("`dateString` stops at a fraction of a second, which ZEN writes out");
+                units::formatted(&from_seconds(self.seconds(value, "exact_unix_time")?), "%F %T")?
+            }
             ("startOf", [value, unit]) => whole_seconds(Unit::of(unit)?.start(self.older_date(value)?)),
             ("endOf", [value, unit]) => match Unit::of(unit)? {
                 // ZEN keeps the length of the date's own month.
@@ -163,7 +166,7 @@ impl Translator<'_> {
         if matches!(value.ty.kind, Kind::Date) {
             let seconds = whole_seconds(self.needed_as(value, Kind::Date)?);
             let of_day = Term::call("modulo", [seconds.clone(), Term::number(86_400)], Kind::Number);
-            return Ok(if function == "unix_time" { seconds } else { of_day });
+            return Ok(if function == "seconds_of_day" { of_day } else { seconds });
         }
         if value.as_text().is_none() {
             self.stops("the string is no date or time");

@@ -111,7 +111,7 @@ impl Translator<'_> {
             ]),
             _ => Term::boolean(true),
         };
-        Ok(Term::all([value.is_present(), is_true]))
+        Ok(Term::all([has_a_value(value), is_true]))
     }
 
     fn is_numeric(&mut self, ast: &Ast) -> Translated {
@@ -123,7 +123,7 @@ impl Translator<'_> {
             }
             ref kind => Term::boolean(matches!(kind, Kind::Number)),
         };
-        Ok(Term::all([value.is_present(), is_numeric]))
+        Ok(Term::all([has_a_value(value), is_numeric]))
     }
 
     fn type_name(&mut self, ast: &Ast) -> Translated {
@@ -138,8 +138,14 @@ impl Translator<'_> {
             Kind::Object(_) => "object",
             Kind::Null | Kind::Unknown | Kind::Mixed(_) => "null",
         };
-        Ok(Term::choose(value.is_present(), Term::text(name), Term::text("null")))
+        Ok(Term::choose(has_a_value(value), Term::text(name), Term::text("null")))
     }
+}
+
+/// It computes the value even if its type gives the answer, so that Spine stops where ZEN does.
+fn has_a_value(mut value: Term) -> Term {
+    value.ty.nullable |= value.ty.kind.is_scalar() && !value.is_path() && !value.is_literal_data();
+    value.is_present()
 }
 
 pub(super) fn unknown_function(name: &str, arguments: &[Ast]) -> Fault {

@@ -137,6 +137,7 @@ impl Translator<'_> {
             let count = self.needed_as(of, Kind::any_list())?.count();
             return self.counting(Term::number(0), count.apply("-", Term::number(1)));
         }
+        let exists = self.required(&of)?;
         let object = self.needed_as(of, Kind::any_object())?;
         self.differs("the order of an object's keys and values may differ from ZEN's");
         let mut lists = Vec::new();
@@ -145,7 +146,7 @@ impl Translator<'_> {
             let item = if wants_keys { Term::text(&entry.key) } else { value };
             lists.push(Term::choose(entry.is_given, Term::list(vec![item]), Term::list(Vec::new())));
         }
-        Ok(concatenated(lists))
+        Ok(concatenated(lists).after(exists))
     }
 
     /// `merge` or `mergeDeep`.
@@ -161,9 +162,11 @@ impl Translator<'_> {
             self.differs("`merge` of an empty list is an empty list, where ZEN gives an empty object");
             return self.flattened(list);
         };
+        let has_list = items.iter().any(|item| matches!(item, Ast::List(_)));
+        let guess = if has_list { Kind::any_list() } else { Kind::any_object() };
         let mut parts = Vec::new();
         for item in items {
-            let Some(part) = self.known(item, &Kind::any_object())? else { return Ok(Term::unknown()) };
+            let Some(part) = self.known(item, &guess)? else { return Ok(Term::unknown()) };
             parts.push(part);
         }
         if !is_deep && parts.iter().any(|part| part.ty.kind.is_list()) {
@@ -173,7 +176,9 @@ impl Translator<'_> {
         }
         let mut merged = Term::object(Vec::new());
         for part in parts {
-            merged = overlaid(&merged, &self.typed(part, Kind::any_object())?, is_deep);
+            let part = self.typed(part, Kind::any_object())?;
+            self.facts.refuse_nulls_merged_into(&merged, &part).map_err(Fault::Refused)?;
+            merged = overlaid(&merged, &part, is_deep);
         }
         Ok(merged)
     }

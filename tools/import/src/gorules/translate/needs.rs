@@ -80,6 +80,14 @@ impl Translator<'_> {
         })
     }
 
+    /// True, unless the value is null. It is for a value that ZEN needs, and that the result does not read.
+    pub(super) fn required(&mut self, value: &Term) -> Translated {
+        if self.failure == Failure::IsPassedOver || value.ty.kind.is_null() {
+            return Ok(Term::boolean(true));
+        }
+        self.checked_as(Term::choose(value.is_present(), Term::boolean(true), Term::null()), Kind::Boolean)
+    }
+
     /// The number, where ZEN fails unless the condition holds.
     pub(super) fn only_if(&mut self, condition: Term, number: Term) -> Translated {
         if self.failure == Failure::IsPassedOver {

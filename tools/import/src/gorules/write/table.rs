@@ -96,7 +96,11 @@ impl Writer<'_> {
         self.line(if table.inputs.is_empty() { "inputs: []" } else { "inputs:" });
         for Named { name, term, place } in &table.inputs {
             let (name, expression) = (yaml::text(name), self.expression(term));
-            let input = if name == expression { name } else { yaml::map([("name", name), ("expression", expression)]) };
+            let input = if name == expression && term.is_path() {
+                name
+            } else {
+                yaml::map([("name", name), ("expression", expression)])
+            };
             self.pieces.push((place.clone(), format!("  - {input}\n")));
         }
         self.line("outputs:");

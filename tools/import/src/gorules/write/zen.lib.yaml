@@ -46,6 +46,11 @@
       floor(to_seconds(date and time(
       replace(replace(text, "^(.{10})$", "$1T00:00:00Z"), "^(.{10}) (.{8})$", "$1T$2Z"))))
 
+  # A fraction of a second stops the run.
+  exact_unix_time:
+    parameters: {text: string}
+    expression: unix_time(replace(text, "[.][0-9]*[1-9]", " and a fraction"))
+
   # ZEN's `time`: the seconds since midnight.
   seconds_of_day:
     parameters: {text: string}

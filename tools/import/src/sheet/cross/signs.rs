@@ -121,7 +121,9 @@ fn names_two_inputs(frame: &Frame<'_>) -> bool {
 
 /// As the names of users or files may, under a heading such as `Domain \ User`.
 fn has_backslashes(frame: &Frame<'_>) -> bool {
-    frame.body.iter().filter_map(|row| row.text(frame.side.start)).any(|text| text.contains('\\'))
+    let corner = frame.headers[0].text(frame.side.start);
+    let mut side = frame.body.iter().filter_map(|row| row.text(frame.side.start));
+    side.any(|text| text.contains('\\') && Some(text) != corner)
 }
 
 pub fn is_number(content: &Content) -> bool {
