@@ -26,7 +26,7 @@ fn a_reviewed_table_keeps_its_digest_and_its_verdicts() {
 
 /// A record for each meaning that language 2 changed: its name, a part of the verdicts that it holds,
 /// and a part of what the same policy and case give today.
-const LANGUAGE_1: [(&str, &str, &str); 15] = [
+const LANGUAGE_1: [(&str, &str, &str); 18] = [
     ("table-invariant", r#""offer":"large""#, "\"No loan to a minor\" forbids offer"),
     ("workflow-invariant", r#""offer":"large""#, "\"No loan to a minor\" forbids loan.offer"),
     ("default", r#""rate":2"#, r#""rate":1"#),
@@ -41,6 +41,9 @@ const LANGUAGE_1: [(&str, &str, &str); 15] = [
     ("many-steps", r#""v":60000"#, "more than 50 million steps"),
     ("many-absent", r#""v":10001"#, "leave out more than 1000000 properties"),
     ("column-hides-fact", r#""v":0.6"#, "`n` could mean a column or a fact"),
+    ("leap-second", r#""v":"23:59:59""#, "a string does not hold a value"),
+    ("wide-offset", r#""v":"10:00:00+20:00""#, "is not a time"),
+    ("zod-time", r#""v":8"#, "`string length` cannot be applied to a time"),
     ("shared-columns", r#""columns":{"coupon":"SALE","price":5}"#, r#""columns":{"coupon":"SALE"},"id":"t""#),
 ];
 
@@ -114,6 +117,14 @@ fn a_record_with_libraries_a_variant_and_skipped_nodes_replays() {
     let replayed = replay(record).unwrap();
     assert_eq!(replayed.record().as_json(), record.trim_end());
     assert!(replayed.verdicts_json().contains(r#""notice":"You get $169.88""#));
+}
+
+#[test]
+fn a_record_with_the_rules_of_a_zone_replays() {
+    let record = include_str!("stored/zones.record.json");
+    let replayed = replay(record).unwrap();
+    assert_eq!(replayed.record().as_json(), record.trim_end());
+    assert!(replayed.verdicts_json().contains(r#""v":"2027-07-01T20:00:00@Asia/Kolkata""#));
 }
 
 #[test]

@@ -218,7 +218,7 @@ fn merge(old: &Shape, new: &Shape) -> Shape {
             item: merge(&old.item, &new.item),
             min: old.min.min(new.min),
             max: old.max.zip(new.max).map(|(old, new)| old.max(new)),
-            is_tuple: false,
+            is_tuple: old.is_tuple && new.is_tuple,
         })),
         (_, form) => form.clone(),
     };

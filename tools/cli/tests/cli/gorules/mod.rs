@@ -1,4 +1,4 @@
-//! `spine import` of GoRules graphs. `tests/gorules/compare.py` holds the import to ZEN itself.
+//! `spine import` of GoRules graphs. `tests/gorules/agree.py` holds the import to ZEN itself.
 
 mod meaning;
 mod outside;

@@ -19,7 +19,7 @@ fn a_node_that_cannot_be_kept_is_named_with_its_cause() {
         (expressions(&[("out", "rand(9)")]), ", key `out`: Spine has no form for `rand`"),
         (expressions(&[("out", "1 +")]), ", key `out`: ZEN fails here too: it is not a valid expression"),
         (expressions(&[("out", &deep)]), ", key `out`: it is nested too deeply"),
-        (expressions(&[("out", "(b ? 1 : 'x') + 1")]), ", key `out`: `if required_boolean(b) then 1 else \"x\"` is"),
+        (expressions(&[("out", "(b ? 1 : 'x') + 1")]), ", key `out`: `if b then 1 else \"x\"` is sometimes a number"),
         (table("s", "out", &[("", "1"), ("fuzzyMatch($, 'a') > 0", "2")]), ", column `s`, rule 2: Spine has no form"),
     ];
     for (node, cause) in causes {

@@ -65,7 +65,7 @@ impl Planner<'_> {
     }
 
     /// ZEN merges the endings in place. So if the first and the third share an object, what the second writes over
-    /// in it is not undone. Gives the key of such an object.
+    /// in it is not undone. Whether they share it can depend on the request. Gives the key of such an object.
     fn changed_in_place(&self, outputs: &[(Route, Term)]) -> Option<String> {
         if outputs.len() < 3 || outputs.iter().any(|(_, output)| output.is_too_large()) {
             return None;
@@ -76,16 +76,16 @@ impl Planner<'_> {
         keys.into_iter().find_map(|key| {
             let inner = |(route, output): &(Route, Term)| Some((route.clone(), output.entry(&key)?.value));
             let objects: Vec<_> = outputs.iter().filter_map(inner).collect();
-            let is_changed = (0..objects.len()).any(|second| self.is_shared_around(&objects, second));
+            let is_changed = (0..objects.len()).any(|second| self.changes_between_others(&objects, second));
             if is_changed { Some(key) } else { self.changed_in_place(&objects) }
         })
     }
 
-    fn is_shared_around(&self, objects: &[(Route, Term)], second: usize) -> bool {
+    fn changes_between_others(&self, objects: &[(Route, Term)], second: usize) -> bool {
         let (route, patch) = &objects[second];
         let may_run_too = |other: &&(Route, Term)| !self.routes.exclude(route, &other.0);
-        let mut changed = objects[..second].iter().filter(may_run_too).filter(|(_, first)| writes_over(patch, first));
-        changed.any(|(_, first)| objects[second + 1..].iter().filter(may_run_too).any(|(_, third)| third == first))
+        objects[second + 1..].iter().any(|third| may_run_too(&third))
+            && objects[..second].iter().filter(may_run_too).any(|(_, first)| writes_over(patch, first))
     }
 
     /// A join pulls nodes forward in ZEN's order, and a switch can remove the join. So which ending is first may vary.

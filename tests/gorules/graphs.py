@@ -1,6 +1,6 @@
-"""Writes seeded graphs that use all of ZEN's language that the import takes, for compare.py.
+"""Writes seeded graphs that use all of ZEN's language that the import takes, for agree.py.
 
-    python3 tests/gorules/generate.py FOLDER [--graphs N] [--seed N]
+    python3 tests/gorules/graphs.py FOLDER [--graphs N] [--seed N]
 """
 
 import argparse
@@ -157,7 +157,7 @@ class Graph:
             sources = {edge["sourceId"] for edge in self.edges}
             self.add("outputNode", {}, [node for node in self.nodes if node["id"] not in sources])
         self.random.shuffle(self.edges)
-        # compare.py starts from the test's input, and does not read its output.
+        # agree.py starts from the test's input, and does not read its output.
         return {"nodes": self.nodes, "edges": self.edges, "tests": [{"input": EXAMPLE, "output": {}}]}
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds imported workbooks to pyDMNrules on seeded random facts: cross_check.py SPINE CASES WORKBOOK...
+"""Holds imported workbooks to pyDMNrules on seeded random facts: pydmn_check.py SPINE CASES WORKBOOK...
 
 It needs PyPI's pyDMNrules, and fails if the two ever give different answers.
 """

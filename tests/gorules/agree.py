@@ -1,7 +1,7 @@
 """Compares imported GoRules graphs with ZEN itself, on seeded requests.
 
     pip install zen-engine
-    python3 tests/gorules/compare.py SPINE FOLDER [--requests N]
+    python3 tests/gorules/agree.py SPINE FOLDER [--requests N]
 
 Fails if Spine gives another response than ZEN, or gives one where ZEN fails. The requests on which Spine
 stops and ZEN does not are counted apart, and so are the graphs that the import refuses.
@@ -26,7 +26,7 @@ NOW = "2025-03-20T10:15:30Z"
 os.environ["__ZEN_MOCK_UTC_TIME"] = NOW
 os.environ["TZ"] = "UTC"
 
-import zen  # noqa: E402
+import zen
 
 Json = Any
 STRING = re.compile(r"""'([^']*)'|"([^"]*)\"""")
