@@ -3,7 +3,7 @@ version: 1
 hit_policy: RANDOM
 inputs:
   - {name: weight, type: number, range: ">= 0"}
-  - {name: side, expression: sin(weight), type: number}
+  - {name: side, expression: cosine(weight), type: number}
 outputs:
   - {name: fee, type: number}
 rules:

@@ -24,6 +24,7 @@ use std::path::Path;
 use spine_core::text;
 
 use crate::{Error, Imported};
+pub(crate) use feel::words::RESERVED;
 use model::Model;
 use plan::{Hints, Plan};
 use write::{Faults, Layout};

@@ -2,26 +2,7 @@
 
 use std::collections::BTreeMap;
 
-const KEYWORDS: &[&str] = &[
-    "and",
-    "between",
-    "else",
-    "every",
-    "false",
-    "for",
-    "function",
-    "if",
-    "in",
-    "instance",
-    "not",
-    "null",
-    "or",
-    "return",
-    "satisfies",
-    "some",
-    "then",
-    "true",
-];
+use crate::dmn::RESERVED;
 
 /// Each name that has been written, with the name that it stands for.
 #[derive(Default)]
@@ -48,7 +29,7 @@ pub fn legal(name: &str) -> String {
     let is_part = |letter: char| letter.is_alphanumeric() || letter == '_';
     let words: Vec<&str> = name.split(|letter| !is_part(letter)).filter(|word| !word.is_empty()).collect();
     let starts_well = words.first().is_some_and(|word| !word.starts_with(char::is_numeric));
-    match words.iter().any(|word| KEYWORDS.contains(word)) {
+    match words.iter().any(|word| RESERVED.contains(word)) {
         false if starts_well => words.join(" "),
         true if starts_well && words.len() > 1 => words.join("_"),
         _ => format!("_{}", words.join("_")),

@@ -5,27 +5,8 @@ use std::collections::BTreeSet;
 use spine_core::limits;
 
 use super::{Each, Entry, Kind, Op, Term};
+use crate::dmn::RESERVED;
 
-const KEYWORDS: &[&str] = &[
-    "and",
-    "between",
-    "else",
-    "every",
-    "false",
-    "for",
-    "function",
-    "if",
-    "in",
-    "instance",
-    "not",
-    "null",
-    "or",
-    "return",
-    "satisfies",
-    "some",
-    "then",
-    "true",
-];
 /// An object that is longer has a line for each entry, where lines are allowed.
 const LONGEST_LINE: usize = 80;
 
@@ -220,5 +201,5 @@ impl Printer {
 fn name(name: &str) -> String {
     let is_word = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
         && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
-    if is_word && !KEYWORDS.contains(&name) { name.to_owned() } else { format!("`{name}`") }
+    if is_word && !RESERVED.contains(&name) { name.to_owned() } else { format!("`{name}`") }
 }
