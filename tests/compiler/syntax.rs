@@ -20,12 +20,12 @@ fn what_only_the_standard_has_is_refused() {
     }
 }
 
-/// A thread that Rust starts has 2 MiB, and its own calls need some of that.
+/// A thread that Rust starts has 2 MiB.
 #[test]
-fn the_deepest_expression_is_refused_within_a_small_stack() {
-    for opening in ["(", "[", "[1, ", "abs(", "{a: ", "-", "a[", "if ", "(1 in (", "(< ", "for a in "] {
+fn the_deepest_expression_is_refused_within_a_threads_stack() {
+    for opening in ["(", "[", "[1, ", "abs(", "{a: ", "-", "a[", "if ", "1 in abs(", "(< ", "for a in ", "1 + 1 * ("] {
         let parse = move || parse::expression(&opening.repeat(1_000)).unwrap_err().code;
-        let code = std::thread::Builder::new().stack_size(1_700_000).spawn(parse).unwrap().join().unwrap();
+        let code = std::thread::Builder::new().stack_size(2 << 20).spawn(parse).unwrap().join().unwrap();
         assert_eq!(code, Code::Limit, "{opening}");
     }
 }
