@@ -308,14 +308,16 @@ impl<'a> Lowering<'a> {
     pub fn draft(&mut self, model: &Model, case: CaseId) -> Option<Draft> {
         let (policy, inputs) = (self.policy(case), self.cases[case.0].inputs.clone());
         let fields = self.world.inputs.iter().zip(&inputs);
-        let values = fields.map(|(field, input)| self.read(model, input, &field.shape)).collect::<Option<_>>()?;
+        let values = fields
+            .map(|(field, input)| self.read(model, input, &field.shape, &Spot::named(&field.name)))
+            .collect::<Option<_>>()?;
         let mut overrides = Vec::new();
         for (place, wishes, chosen) in self.cases[case.0].overrides.clone() {
             if model.is_given(&self.terms, wishes) {
                 let outputs = policy.nodes[place].decision()?.table.outputs.iter().zip(chosen);
                 let mut written = Vec::new();
                 for (output, own) in outputs.filter_map(|(output, own)| Some((output, own?))) {
-                    let value = self.read(model, &own, &output.shape)?;
+                    let value = self.read(model, &own, &output.shape, &Spot::default())?;
                     written.push((&output.name, json::written(|out| output.shape.write(&value, out))));
                 }
                 let outputs = json::written(|out| json::write_sorted(written, out, |json, out| out.push_str(&json)));

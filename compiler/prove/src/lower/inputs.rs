@@ -265,14 +265,15 @@ impl Lowering<'_> {
     }
 
     /// The value that a model gives an input. `None` if there is no such value.
-    pub fn read(&mut self, model: &Model, symbol: &Symbol, shape: &Shape) -> Option<Value> {
+    pub fn read(&mut self, model: &Model, symbol: &Symbol, shape: &Shape, spot: &Spot) -> Option<Value> {
         if model.is_given(&self.terms, symbol.is_null) {
             return Some(Value::Null);
         }
+        let spot = &spot.entering(shape);
         let fields = |lowering: &mut Self, object: &Object| -> Option<Vec<Value>> {
             let read = |field: &shape::Field| {
                 let own = lowering.field(symbol, &field.name);
-                lowering.read(model, &own, &field.shape)
+                lowering.read(model, &own, &field.shape, &spot.at(&field.name))
             };
             object.fields.iter().map(read).collect()
         };
@@ -288,6 +289,10 @@ impl Lowering<'_> {
                 };
                 self.terms.decode(Sort::of(&Type::of_scalar(scalar)), &near, &zone)?
             }
+            // Nothing can read the places of a mixed tuple, so its schema chooses them.
+            shape::Form::List(list) if list.is_tuple && matches!(list.item.inner(), shape::Form::Opaque) => {
+                usual::present(shape, spot)
+            }
             shape::Form::List(list) => {
                 let mut values = Vec::new();
                 for item in self.items(symbol).iter() {
@@ -295,7 +300,7 @@ impl Lowering<'_> {
                         item.probe.map_or(Some(1), |probe| model.given(&self.terms, probe.length).to_integer());
                     let copies = usize::try_from(copies?).ok().filter(|copies| *copies <= LONGEST_EXAMPLE)?;
                     if copies > 0 && model.is_given(&self.terms, item.is_there) {
-                        values.extend(std::iter::repeat_n(self.read(model, &item.value, &list.item)?, copies));
+                        values.extend(std::iter::repeat_n(self.read(model, &item.value, &list.item, spot)?, copies));
                     }
                 }
                 Value::list(values)
@@ -303,11 +308,11 @@ impl Lowering<'_> {
             shape::Form::Object(object) => Value::Object(fields(self, object)?),
             shape::Form::Union(union) => {
                 let tag = self.field(symbol, &union.tag);
-                let tag = self.read(model, &tag, &Shape::scalar(Scalar::String))?;
+                let tag = self.read(model, &tag, &Shape::scalar(Scalar::String), spot)?;
                 let variant = union.tags.words.iter().position(|word| Some(&**word) == tag.as_str())?;
                 Value::Variant(variant as u32, fields(self, &union.variants[variant])?.into())
             }
-            shape::Form::Checked(_) | shape::Form::Opaque => usual::present(shape, &Spot::default()),
+            shape::Form::Checked(_) | shape::Form::Opaque => usual::present(shape, spot),
         })
     }
 }
