@@ -184,19 +184,23 @@ fn a_post_that_waits_for_its_tables_keeps_its_lease_and_obeys_a_pause() {
     let (receiver, folder) = (Mock::new(|_| Some((200, String::new()))), ranks::workflows(""));
     let server = setup(&receiver).workflows(&folder).config("webhook: {timeout: 500ms, backoff: 1h}").start();
     let pause = |paused: bool| server.admin().put("/api/v1/webhook", &json!({"paused": paused})).expect(200);
-    let outbox = |column: &str| server.database.number(&format!("SELECT {column} FROM outbox"));
+    let count = |condition: &str| server.database.number(&format!("SELECT COUNT(*) FROM outbox WHERE {condition}"));
+    // Enough that the last waits for longer than a third of a lease, on a quick machine too.
+    let cases = 8;
     pause(true);
-    server.admin().submit(&ranks::case("ranks", ranks::MANY));
-    until("it is emitted", || outbox("COUNT(*)") == 1);
+    for _ in 0..cases {
+        server.admin().submit(&ranks::case("ranks", ranks::MANY));
+    }
+    until("they are emitted", || count("attempts = 0") == cases);
     pause(false);
-    until("it is claimed", || outbox("attempts") == 1);
+    until("they are claimed", || count("attempts = 1") == cases);
     pause(true);
-    let first_lease = outbox("due_at");
-    until("its lease is renewed", || outbox("due_at") > first_lease);
-    assert_eq!(outbox("COUNT(last_error)"), 0);
-    until("it is put back", || outbox("COUNT(last_error)") == 1);
-    assert_eq!(server.database.texts("SELECT last_error FROM outbox"), ["deliveries were stopped before it set out"]);
-    assert_eq!(receiver.count(), 0);
+    let first_lease = server.database.number("SELECT MAX(due_at) FROM outbox WHERE last_error IS NULL");
+    until("a lease is renewed", || count(&format!("last_error IS NULL AND due_at > {first_lease}")) > 0);
+    until("each has ended", || count("last_error IS NULL AND delivered_at IS NULL") == 0);
+    let put_back = count("last_error = 'deliveries were stopped before it set out'");
+    assert!(put_back > 0);
+    assert_eq!(receiver.count() as i64 + put_back, cases);
 }
 
 #[test]
