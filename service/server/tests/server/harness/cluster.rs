@@ -36,11 +36,14 @@ impl Cluster {
             let id = |flag| output(Command::new("id").args([flag, "postgres"])).parse().ok();
             chown(folder.path(), id("-u"), id("-g")).unwrap();
         }
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        // Held while `initdb` runs, so that no other test is given the port.
+        let reserved = TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = reserved.local_addr().unwrap().port();
         let cluster = Self { url: format!("postgres://spine@127.0.0.1:{port}/postgres"), port, programs, folder };
         output(cluster.command("initdb").args(["--username=spine", "--auth=trust", "--encoding=UTF8", "--no-sync"]));
         let sockets = cluster.sockets().display();
         let options = format!("-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories={sockets}");
+        drop(reserved);
         output(cluster.command("pg_ctl").args(["start", "--log=log", "-o", &options]));
         cluster
     }
