@@ -124,5 +124,5 @@ fn attributes(element: Element<'_>, names: &[&str]) -> String {
 
 /// On one line.
 fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\n', "&#10;")
+    quick_xml::escape::escape(text).replace('\n', "&#10;")
 }

@@ -42,7 +42,7 @@ impl<'m> Planner<'m> {
         let args = &expr.args[..];
         match &expr.op {
             Op::Literal(_) => Ok(Value { expr: expr.clone(), ty: Type::of_constant(expr) }),
-            Op::Temporal(text) => self.temporal(text, |text| Op::Temporal(text.to_owned()).of([])),
+            Op::Temporal(text) => self.temporal(text, expr.clone()),
             Op::Var(Var::Free(name)) => self.variable(name, scope),
             Op::At(place) => self.at(place, |planner| planner.walk_any(&args[0], scope)),
             Op::Typed(ty) => self.typed(&args[0], ty, scope),

@@ -49,7 +49,6 @@ impl<'m> Planner<'m> {
                 self.guess(own, likeliest);
             }
         }
-        let (left, right) = self.temporal_operands(sign, left, right);
         let ty = if is_comparison { Some(Scalar::Boolean) } else { arithmetic(sign, &left.ty, &right.ty) };
         let expr = match (&left.expr.op, &right.expr.op) {
             (Op::Var(Var::Node(node)), Op::Literal(Literal::Null))

@@ -26,8 +26,8 @@ fn clock(text: &str) -> Option<(&str, &str)> {
 }
 
 impl Planner<'_> {
-    /// `write` makes the literal of a text, which may be spelt another way than the one given.
-    pub(super) fn temporal(&self, text: &str, write: impl Fn(&str) -> Expr) -> Planned {
+    /// A literal with this text, unless Spine would read it and DMN would not.
+    pub(super) fn temporal(&self, text: &str, expr: Expr) -> Planned {
         let (time, offset) = clock(text).unwrap_or_default();
         let why = match text {
             _ if time.get(6..8) == Some("60") => Some("has a leap second"),
@@ -38,15 +38,7 @@ impl Planner<'_> {
         if let Some(why) = why {
             return Err(self.place.error(format!("\"{}\" {why}, so DMN gives null for it", text::clip(text))));
         }
-        let ty = Type::of_constant(&write(text));
-        let expr = match time {
-            "24:00:00" if text.contains('T') => {
-                Op::Binary("+").of([write(&text.replace(time, "00:00:00")), literal("PT24H")])
-            }
-            "24:00:00" => write(&text.replace(time, "00:00:00")),
-            _ => write(&text.replace(".S", "S")),
-        };
-        Ok(Value { expr, ty })
+        Ok(Value { ty: Type::of_constant(&expr), expr })
     }
 
     /// `today()` or `now()` as a fact, since a verdict must replay.
@@ -69,10 +61,9 @@ impl Planner<'_> {
     /// `date`, `time`, `date and time` or `duration`, of one value.
     pub(super) fn temporal_call(&mut self, builtin: Builtin, from: Value, ty: Type) -> Planned {
         if let Some(text) = from.expr.text() {
-            return self.temporal(text, |text| Expr::call(builtin, [Expr::string(text)]));
+            return self.temporal(text, Expr::call(builtin, [Expr::string(text)]));
         }
         self.guess(&from, Scalar::String);
-        let from = if builtin == Builtin::Time && from.ty.is(Scalar::Date) { self.at_midnight(from) } else { from };
         Ok(called(builtin, vec![from], ty))
     }
 
@@ -86,16 +77,6 @@ impl Planner<'_> {
         let date = self.bind("day", date, &mut lets).expr;
         let expr = Op::If.of([date.clone().equals(Expr::null()), Expr::null(), midnight(date)]);
         Value { expr: lets.around(expr), ty: Scalar::DateTime.into() }
-    }
-
-    /// The operands of arithmetic as Spine takes them.
-    pub(super) fn temporal_operands(&mut self, sign: &str, left: Value, right: Value) -> (Value, Value) {
-        match (sign, left.ty.scalar(), right.ty.scalar()) {
-            ("-", Some(Scalar::Date), Some(Scalar::DateTime)) => (self.at_midnight(left), right),
-            ("-", Some(Scalar::DateTime), Some(Scalar::Date)) => (left, self.at_midnight(right)),
-            ("+", Some(Scalar::Duration), Some(Scalar::Date)) => (right, left),
-            _ => (left, right),
-        }
     }
 
     /// DMN's engines pass over what is less than a millisecond when they test for equality, and Spine does not.
