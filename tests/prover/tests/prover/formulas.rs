@@ -1,7 +1,5 @@
 //! Random formulas of single values.
 
-use std::collections::BTreeSet;
-
 use spine_core::Decimal;
 use spine_core::policy::Policy;
 use spine_random::Rng;
@@ -111,12 +109,8 @@ fn the_ends_of_a_formula_are_proved_and_each_value_that_it_takes_is_found() {
     let mut tally = Tally::default();
     for mut rng in seeds(60) {
         let formula = fill("#", 2, &mut rng);
-        let values = Vec::from_iter(BTreeSet::from_iter(values(&policy(&table(&formula, "")))));
-        let (least, most) = (values[0], values[values.len() - 1]);
-        for (cell, truth) in [(format!("[{least}..{most}]"), true), (format!("!= {}", rng.pick(&values)), false)] {
-            let files = table(&formula, &format!("{{name: i, expect: {{y: '{cell}'}}}}"));
-            tally.add(settled(&files), truth, &files);
-        }
+        let values = values(&policy(&table(&formula, "")));
+        tally.add_ends_and_a_value(values, &mut rng, |invariant| table(&formula, invariant));
     }
     tally.assert_that_few_are_open(2);
 }

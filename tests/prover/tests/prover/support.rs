@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use spine_core::Decimal;
 use spine_core::diagnostic::Code;
 use spine_core::policy::{Policy, Trial};
 use spine_project::diff::Diff;
@@ -64,6 +65,17 @@ impl Tally {
         assert_ne!(answer, Some(!truth), "the prover is wrong about:\n{}", texts.join("\n---\n"));
         self.claims += 1;
         self.open += usize::from(answer.is_none());
+    }
+
+    /// Claims that the output `y` stays between the ends of its values, and that it never takes one of them.
+    pub fn add_ends_and_a_value(&mut self, mut values: Vec<Decimal>, rng: &mut Rng, with: impl Fn(&str) -> Files) {
+        values.sort();
+        values.dedup();
+        let (least, most) = (values[0], values[values.len() - 1]);
+        for (cell, truth) in [(format!("[{least}..{most}]"), true), (format!("!= {}", rng.pick(&values)), false)] {
+            let files = with(&format!("{{name: i, expect: {{y: '{cell}'}}}}"));
+            self.add(settled(&files), truth, &files);
+        }
     }
 
     pub fn assert_that_few_are_open(&self, most_percent: usize) {

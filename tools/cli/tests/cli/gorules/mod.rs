@@ -64,14 +64,13 @@ fn response(folder: &Folder, request: Value) -> Value {
     run.lines()[0]["verdicts"]["response"]["outputs"]["result"].clone()
 }
 
-fn manual(language: &str) -> &'static str {
-    let page = include_str!("../../../../../docs/gorules.md");
-    page.split("```").find_map(|block| block.strip_prefix(language)).unwrap()
+fn manual(language: &str) -> String {
+    crate::manual::blocks("docs/gorules.md", language).remove(0)
 }
 
 #[test]
 fn the_manual_goes_from_the_export_to_a_passing_test() {
-    Folder::empty().with("fees.json", manual("json")).follow(manual("console"));
+    Folder::empty().with("fees.json", manual("json")).follow(&manual("console"));
 }
 
 #[test]

@@ -33,10 +33,9 @@ fn output(run: &Run) -> Value {
 
 #[test]
 fn the_manual_goes_from_either_library_to_a_passing_test() {
-    let page = include_str!("../../../../../docs/schemas.md").replace("\r\n", "\n");
-    let yaml: Vec<&str> = page.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    let yaml = crate::manual::blocks("docs/schemas.md", "yaml");
     for schema in include_str!("../../../../../tests/libraries/manual.jsonl").lines() {
-        let folder = Folder::empty().with("deposit.dmn.yaml", yaml[0]).with("deposit.test.yaml", yaml[1]);
+        let folder = Folder::empty().with("deposit.dmn.yaml", &yaml[0]).with("deposit.test.yaml", &yaml[1]);
         let folder = folder.with("rental.json", schema);
         for run in [folder.run("test ."), folder.run("check .")] {
             assert_eq!(run.exit, 0, "{run:?}");

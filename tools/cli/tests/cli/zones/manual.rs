@@ -2,12 +2,8 @@
 
 use crate::support::Folder;
 
-const PAGE: &str = include_str!("../../../../../docs/times.md");
-
 fn block(language: &str) -> String {
-    let page = PAGE.replace("\r\n", "\n");
-    let (_, rest) = page.split_once(&format!("```{language}\n")).unwrap();
-    rest.split_once("```").unwrap().0.to_owned()
+    crate::manual::blocks("docs/times.md", language).remove(0)
 }
 
 #[test]
