@@ -32,7 +32,7 @@ pub mod record;
 pub mod scaled;
 pub mod schema;
 pub mod shape;
-mod short;
+pub mod short;
 pub mod table;
 pub mod temporal;
 pub mod test_keys;

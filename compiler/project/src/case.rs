@@ -73,6 +73,16 @@ impl Case {
         })?
     }
 
+    /// For facts that are known to be valid. No agent has answered, and nobody has decided.
+    pub fn of_facts(policy: &Policy, facts: Vec<Value>) -> Result<Self, Error> {
+        Self::with_answers(policy, facts, |_| None, Decisions::default())
+    }
+
+    /// The facts, and then the edges' answers.
+    pub fn values(&self) -> &[Value] {
+        &self.values
+    }
+
     pub(crate) fn with_answers<'a>(
         policy: &Policy,
         facts: Vec<Value>,
@@ -201,8 +211,8 @@ fn by_node<'a>(
     object.members().filter_map(placed).collect()
 }
 
-/// The shape of a whole case, by which the columns of a CSV file are named.
-pub(crate) fn shape(policy: &Policy) -> Object {
+/// The shape of a whole case, by which the columns of a CSV file or a frame are named.
+pub fn shape(policy: &Policy) -> Object {
     let object = |fields: Vec<Field>| Shape::new(Form::Object(Arc::new(Object::new("", fields))));
     let optional = |name: &str, shape: Shape| Field::new(name, Shape { nullable: true, ..shape });
     let text = || Shape::scalar(Scalar::String);

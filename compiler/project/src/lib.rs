@@ -7,6 +7,7 @@
 //! | Decide a case | [`evaluate::decide`] |
 //! | Decide a file of them | [`evaluate::Answerer`], [`rows`] |
 //! | Find what would change its verdict | [`whatif::Wish`] |
+//! | Keep a durable case going | [`hosting`] |
 //! | Run its tests | [`test::run`] |
 //! | Add a review to a table | [`review::Reviewed`] |
 //! | Compare two versions | [`Versions`], [`backtest`] |
@@ -20,8 +21,10 @@
 pub mod backtest;
 mod case;
 mod check;
+pub mod diff;
 pub mod evaluate;
 pub mod files;
+pub mod hosting;
 mod names;
 pub mod notation;
 mod open;
@@ -33,10 +36,10 @@ pub mod test;
 pub mod whatif;
 pub mod wording;
 
-pub use case::{Case, Given};
+pub use case::{Case, Given, shape as shape_of_case};
 pub use check::{Checked, check, check_snapshot, check_with};
 pub use names::Names;
-pub use open::{Versions, open, open_as_of, open_reviewed, workflow_in};
+pub use open::{Versions, open, open_as_of, open_reviewed, open_with, require_dated, workflow_in};
 pub use refusal::Refusal;
-pub use spine_prove::{Claims, Effort, Example, Proved, ProvedPolicy, Status, boundaries, diff};
+pub use spine_prove::{Claims, Effort, Example, Proved, ProvedPolicy, Status, boundaries};
 pub use spine_source::{Faulty, Loader, Sources, Style, is_workflow};

@@ -25,12 +25,17 @@ pub fn open(path: &Path) -> Result<Arc<Policy>, Refusal> {
 
 /// The same with the values that dated constants have on one day, in place of each case's own.
 pub fn open_as_of(path: &Path, as_of: Option<Date>) -> Result<Arc<Policy>, Refusal> {
-    read_as_of(path, as_of, Loader::policy)
+    open_with(Loader::default(), &workflow_in(path), as_of)
+}
+
+/// The same for one of the files that a loader has.
+pub fn open_with(loader: Loader, file: &Path, as_of: Option<Date>) -> Result<Arc<Policy>, Refusal> {
+    read_as_of(loader, file, as_of, Loader::policy)
 }
 
 /// One that may decide real cases.
 pub fn open_reviewed(path: &Path, as_of: Option<Date>) -> Result<Arc<Policy>, Refusal> {
-    read_as_of(path, as_of, |loader, document, report| {
+    read_as_of(Loader::default(), &workflow_in(path), as_of, |loader, document, report| {
         let policy = loader.policy(document, report)?;
         report.0.extend(policy.unreviewed());
         Some(policy)
@@ -38,21 +43,26 @@ pub fn open_reviewed(path: &Path, as_of: Option<Date>) -> Result<Arc<Policy>, Re
 }
 
 fn read_as_of(
-    path: &Path,
+    mut loader: Loader,
+    file: &Path,
     as_of: Option<Date>,
     read: impl FnOnce(&mut Loader, &Node, &mut Diagnostics) -> Option<Arc<Policy>>,
 ) -> Result<Arc<Policy>, Refusal> {
-    let mut loader = Loader::default();
     loader.as_of = as_of;
-    let policy = loader.one(&workflow_in(path), read)?;
-    // Otherwise the answer would pass for that of another date.
+    let policy = loader.one(file, read)?;
+    require_dated(&policy, as_of)?;
+    Ok(policy)
+}
+
+/// Otherwise the answer would pass for that of another date.
+pub fn require_dated(policy: &Policy, as_of: Option<Date>) -> Result<(), Refusal> {
     if as_of.is_some() && !policy.is_dated() {
         return Err(Refusal::Invalid(format!(
             "`--as-of` picks the values of dated constants, and `{}` reads none: give one its values under `from`",
             policy.name
         )));
     }
-    Ok(policy)
+    Ok(())
 }
 
 /// Two tables, or two workflows.
@@ -81,13 +91,15 @@ impl Versions {
             }
             Ok(policy)
         };
-        let paths = [old, new];
-        let [old, new] = [one(old, new)?, one(new, old)?];
-        let versions = Self { names: Names::of([&old, &new], paths), old, new };
-        if versions.old.lone_table().is_some() != versions.new.lone_table().is_some() {
+        Self::of([one(old, new)?, one(new, old)?], [old, new])
+    }
+
+    /// The old and the new, and where each was read.
+    pub fn of([old, new]: [Arc<Policy>; 2], paths: [&Path; 2]) -> Result<Self, Refusal> {
+        if old.lone_table().is_some() != new.lone_table().is_some() {
             return Err(Refusal::invalid("one is a table and the other a workflow: give two of the same kind"));
         }
-        Ok(versions)
+        Ok(Self { names: Names::of([&old, &new], paths), old, new })
     }
 
     /// Where they behave differently, over all inputs.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use spine_core::diagnostic::Diagnostic;
 use spine_core::index::Index;
-use spine_core::policy::Policy;
+use spine_core::invariant::Invariant;
+use spine_core::policy::{Indexed, Policy};
 use spine_core::table::Table;
 
 use crate::{Claims, Status};
@@ -21,6 +22,19 @@ impl ProvedPolicy {
     /// The table of the node at this place, unless it is an edge.
     pub fn table_at(&self, place: usize) -> Option<&Proved> {
         self.tables.get(place.checked_sub(self.policy.edges().count())?)
+    }
+
+    /// Ready to decide cases, without checking again what is proved of them all.
+    pub fn indexed(&self) -> Indexed {
+        let is_settled = |(invariant, status): (&Invariant, &Status)| {
+            !invariant.is_checked_without_proof || (*status == Status::Proved && !invariant.is_checked_at_run_time)
+        };
+        let of_tables = self.tables.iter().flat_map(|one| one.table.invariants.iter().zip(&one.claims.invariants));
+        if self.policy.invariants.iter().zip(&self.invariants).chain(of_tables).all(is_settled) {
+            Indexed::proved(self.policy.clone())
+        } else {
+            Indexed::new(self.policy.clone())
+        }
     }
 
     pub fn lone_table(&self) -> Option<&Proved> {

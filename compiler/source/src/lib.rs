@@ -23,3 +23,4 @@ pub use loader::Loader;
 pub use policies::{Faulty, is_library, is_workflow};
 pub use render::Style;
 pub use sources::Sources;
+pub use store::identity;

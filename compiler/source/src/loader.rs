@@ -1,6 +1,6 @@
 //! Reading files into documents, each one once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,6 +21,8 @@ pub struct Loader {
     pub as_of: Option<Date>,
     pub(crate) store: Store,
     documents: HashMap<PathBuf, Option<Node>>,
+    /// Every path by which a document has been asked for, even if it could not be read.
+    asked: BTreeSet<PathBuf>,
     schemas: BTreeMap<u32, Option<Arc<SchemaFile>>>,
     /// The schemas that suit only the policies that were loaded last.
     settled: Vec<u32>,
@@ -30,12 +32,17 @@ pub struct Loader {
 impl Loader {
     /// Relative paths start from `base`.
     pub fn new(base: &Path) -> Self {
-        Self::of(Store::Disk(base.to_owned()))
+        Self::of(Store::Disk { base: base.to_owned(), unsaved: HashMap::new() })
     }
 
-    /// It reads these files, by their relative paths, and no others.
+    /// It reads an editor's buffers in place of their files. Each is keyed by its [`identity`](crate::identity).
+    pub fn with_unsaved(unsaved: HashMap<PathBuf, Arc<str>>) -> Self {
+        Self::of(Store::Disk { base: PathBuf::new(), unsaved })
+    }
+
+    /// It reads these files, and no others.
     pub fn in_memory(files: impl IntoIterator<Item = (PathBuf, Vec<u8>)>) -> Self {
-        Self::of(Store::Memory(files.into_iter().collect()))
+        Self::of(Store::Memory(files.into_iter().map(|(path, bytes)| (store::without_dots(&path), bytes)).collect()))
     }
 
     fn of(store: Store) -> Self {
@@ -44,6 +51,7 @@ impl Loader {
             as_of: None,
             store,
             documents: HashMap::new(),
+            asked: BTreeSet::new(),
             schemas: BTreeMap::new(),
             settled: Vec::new(),
             is_settling: false,
@@ -93,6 +101,25 @@ impl Loader {
         self.schemas.values().flatten().cloned().collect()
     }
 
+    /// The document that one of those was read from.
+    pub fn document_of(&self, schema: &Arc<SchemaFile>) -> Option<&Node> {
+        let is_it = |document: &&Node| matches!(self.schemas.get(&document.span.file), Some(Some(known)) if Arc::ptr_eq(known, schema));
+        self.documents.values().flatten().find(is_it)
+    }
+
+    /// The identity of each file that has been asked for.
+    pub fn files_asked_for(&self) -> impl Iterator<Item = PathBuf> {
+        self.asked.iter().map(|path| self.store.identity(path))
+    }
+
+    /// The documents as they were read. A loader that has them [in memory](Self::in_memory) loads the same policies.
+    pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {
+        self.asked.iter().filter_map(|path| {
+            let document = self.documents.get(&self.store.identity(path))?.as_ref()?;
+            Some((&**path, &*self.sources.file(document.span).text))
+        })
+    }
+
     pub(crate) fn schema_in(
         &mut self,
         path: &Path,
@@ -123,6 +150,7 @@ impl Loader {
     pub fn document(&mut self, path: &Path, asked_at: Option<Span>, report: &mut Diagnostics) -> Option<Node> {
         let is_stdin = asked_at.is_none() && path == Path::new("-");
         let identity = self.store.identity(path);
+        self.asked.insert(path.to_owned());
         if let Some(known) = self.documents.get(&identity) {
             return known.clone();
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::file::{AgentFile, Backend, Budget, Instructions};
 use spine_core::diagnostic::Diagnostics;
@@ -132,6 +132,14 @@ impl Agent {
         let schema = self.file.response_format.as_deref().unwrap_or(schema);
         let reply = span.around(|| call?.send(facts, schema, self.file.budget.as_ref(), self.limits, &span));
         reply.map_err(|failure| failure.of_agent(self.name()))
+    }
+
+    /// One attempt, for a host whose retries must outlast a crash.
+    #[doc(hidden)]
+    pub fn attempt(&self, facts: &str, schema: &str, limit: Duration) -> Result<Reply, AgentError> {
+        let began = Instant::now();
+        let reply = self.clone().with_attempts(1).with_timeout(limit).ask(facts, schema);
+        reply.map_err(|error| error.for_host(began.elapsed() >= limit))
     }
 
     fn prepare(&self) -> Result<Call, Failure> {

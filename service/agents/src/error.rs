@@ -7,6 +7,9 @@ use spine_core::text;
 
 use crate::agent::Limits;
 
+/// However long a server asks a host to wait.
+const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+
 /// What kind of failure an [`AgentError`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -20,6 +23,34 @@ pub enum ErrorKind {
     Unusable,
     /// The facts that may not be left out exceed the agent's `token_budget`, or the prompt exceeds the model's context.
     OverBudget,
+}
+
+impl ErrorKind {
+    /// The `reason` of a case that ends for it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Configuration => "agent-misconfigured",
+            Self::Unreachable => "agent-unreachable",
+            Self::Unusable => "gate-rejected",
+            Self::OverBudget => "token_budget_required_proof",
+        }
+    }
+
+    /// Whether it says something about the case. An outage is never an answer, so it never withholds.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn withholds(self) -> bool {
+        matches!(self, Self::Unusable | Self::OverBudget)
+    }
+
+    /// Whether a person is asked all the same, if it was only their draft that failed.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn can_do_without_draft(self) -> bool {
+        self != Self::OverBudget
+    }
 }
 
 /// Why an agent gave no answer. It displays as one printable line, which holds no key.
@@ -41,6 +72,12 @@ impl AgentError {
     #[must_use]
     pub fn retry_after(&self) -> Option<Duration> {
         self.retry_after
+    }
+
+    pub(crate) fn for_host(self, is_cut_off: bool) -> Self {
+        // An answer that our own clock cut off says nothing about the case.
+        let kind = if is_cut_off { ErrorKind::Unreachable } else { self.kind };
+        Self { kind, retry_after: self.retry_after.map(|asked| asked.min(LONGEST_WAIT)), ..self }
     }
 }
 

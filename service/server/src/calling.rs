@@ -1,13 +1,10 @@
 //! One attempt to reach an agent. Retries are the caller's, since they must outlast a crash.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use spine_agents::{Agent, ErrorKind, Reply};
 
 use crate::settings::{self, Tier};
-
-/// However long a server asks for.
-const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 
 pub struct Failure {
     pub kind: ErrorKind,
@@ -22,17 +19,14 @@ impl Failure {
 
     /// Milliseconds until the next attempt.
     pub fn wait(&self, tier: &Tier, failures: i64) -> i64 {
-        let asked = self.retry_after.unwrap_or_default().min(LONGEST_WAIT);
+        let asked = self.retry_after.unwrap_or_default();
         settings::backoff(tier.backoff, failures).max(asked.as_millis() as i64)
     }
 }
 
 pub fn ask(agent: Result<Agent, String>, facts: &str, schema: &str, limit: Duration) -> Result<Reply, Failure> {
     // During a deploy, another process may still have the file.
-    let (agent, began) = (agent.map_err(|why| Failure::new(ErrorKind::Unreachable, why))?, Instant::now());
-    agent.with_attempts(1).with_timeout(limit).ask(facts, schema).map_err(|error| {
-        // An answer that our own clock cut off says nothing about the case.
-        let kind = if began.elapsed() >= limit { ErrorKind::Unreachable } else { error.kind() };
-        Failure { kind, why: error.to_string(), retry_after: error.retry_after() }
-    })
+    let agent = agent.map_err(|why| Failure::new(ErrorKind::Unreachable, why))?;
+    let reply = agent.attempt(facts, schema, limit);
+    reply.map_err(|error| Failure { kind: error.kind(), why: error.to_string(), retry_after: error.retry_after() })
 }

@@ -1,7 +1,7 @@
 //! The step at which a named person decides.
 
 use spine_core::error;
-use spine_core::policy::Trial;
+use spine_core::policy::{Policy, Trial};
 use spine_core::record::Record;
 
 use super::decision::{Decision, Made};
@@ -26,6 +26,13 @@ impl<G: Graph> AskPerson<G> {
 
     fn declared(&self) -> &spine_core::policy::Decision {
         self.run.graph.plan().decision(self.question.node)
+    }
+
+    /// The policy that the run began with.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn policy(&self) -> &Policy {
+        self.run.graph.plan().policy()
     }
 
     /// The id of the human node.

@@ -100,11 +100,7 @@ impl Report {
             _ => return self.page_of_policies(),
         };
         let result = self.backtest.decide_again(&self.path, past)?;
-        if result.all.compared().cases == 0 && result.apart.iter().all(|apart| !apart.reason.is_a_case()) {
-            let first = result.apart.iter().flat_map(|apart| &apart.listed).next();
-            let why = first.map(|(case, why)| format!(": {case}: {why}")).unwrap_or_default();
-            return Err(Exit::Invalid.because(format_args!("{}{why}", backtest::NO_CASES)));
-        }
+        result.require_cases()?;
         Ok(pages::of_backtest(&result))
     }
 

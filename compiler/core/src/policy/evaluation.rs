@@ -64,6 +64,10 @@ impl Evaluation {
         &self.trial.values
     }
 
+    pub fn into_values(self) -> Vec<Value> {
+        self.trial.values
+    }
+
     fn outcomes(&self, place: usize) -> Option<&[Outcome]> {
         self.trial.verdicts[place].as_ref()?.as_deref().ok()
     }
@@ -82,13 +86,14 @@ impl Policy {
 
     fn evaluate_by(&self, mut values: Vec<Value>, mut people: impl People, indexed: Option<&Indexed>) -> Evaluation {
         let given = values.len();
+        let is_proved = indexed.is_some_and(|indexed| indexed.is_proved);
         let mut decided: Vec<(usize, Vec<Value>)> = Vec::new();
         let mut overridden = Vec::new();
         // An override changes what is above it, so each one starts another trial.
         loop {
             let (trial, refusal) = self.checked_trial(values, &decided, indexed);
             let latest = decided.last().map(|(place, _)| *place);
-            let (reached, ending) = match self.follow(&trial, refusal, latest, &mut people) {
+            let (reached, ending) = match self.follow(&trial, refusal, latest, is_proved, &mut people) {
                 Followed::To(reached, ending) => (reached, ending),
                 Followed::Override { place, recommended, outputs } => {
                     overridden.push((place, recommended));
@@ -126,6 +131,7 @@ impl Policy {
         trial: &Trial,
         refusal: Option<(usize, Error)>,
         latest: Option<usize>,
+        is_proved: bool,
         people: &mut impl People,
     ) -> Followed {
         if let Some(place) = latest
@@ -133,7 +139,10 @@ impl Policy {
         {
             return Followed::To(place, Ending::Failed(error::invalid_decision(&self.nodes[place].id, fault)));
         }
-        if let Err(broken) = self.check_unproved(trial) {
+        // A proof is of the cases in which everyone accepts.
+        if !(is_proved && latest.is_none())
+            && let Err(broken) = self.check_unproved(trial)
+        {
             return Followed::To(0, Ending::Failed(broken));
         }
         for (place, _, decision) in self.decisions().filter(|(place, ..)| Some(*place) > latest) {
@@ -183,12 +192,18 @@ pub struct Indexed {
     /// The edge nodes are the first this many.
     edges: usize,
     evaluators: Vec<Evaluator>,
+    is_proved: bool,
 }
 
 impl Indexed {
     pub fn new(policy: Arc<Policy>) -> Self {
         let evaluators = policy.tables().cloned().map(Evaluator::new).collect();
-        Self { edges: policy.edges().count(), evaluators, policy }
+        Self { edges: policy.edges().count(), evaluators, policy, is_proved: false }
+    }
+
+    /// For a policy whose every `expect` has been proved. The workflow's are then checked only after an override.
+    pub fn proved(policy: Arc<Policy>) -> Self {
+        Self { is_proved: true, ..Self::new(policy) }
     }
 
     /// That of the table node at this place.

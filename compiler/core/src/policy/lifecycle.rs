@@ -63,6 +63,13 @@ const DISPOSALS: [(&str, Disposal); 4] = [
     ("held", Disposal::Held),
 ];
 
+impl Disposal {
+    /// As `then` writes it.
+    pub fn name(self) -> &'static str {
+        DISPOSALS[self as usize].0
+    }
+}
+
 /// `ids` has every declared node, including those that have faults of their own.
 pub(super) fn read(
     block: &Node,

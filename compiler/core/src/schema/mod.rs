@@ -18,6 +18,7 @@ mod parse;
 mod pattern;
 mod shapes;
 mod spelling;
+mod typed;
 mod usage;
 mod validate;
 
@@ -38,6 +39,7 @@ pub(crate) use format::moments::parse as parse_moment;
 pub use keywords::is_annotation;
 pub use pattern::regex;
 pub use spelling::matching;
+pub use typed::FactTests;
 pub use usage::Usage;
 
 /// The subschemas of one file. The root is first, and no `$ref` leads in a circle.

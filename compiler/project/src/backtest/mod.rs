@@ -17,6 +17,7 @@ mod words;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use counted::Results;
 pub use exact::Exact;
@@ -37,6 +38,8 @@ pub use words::{Changed, Told, cases, percent};
 use crate::rows::{Batch, Facts, Input, Progress, Row, Scratch};
 use crate::{Given, Names, Refusal, files, names};
 
+pub const NO_CASES: &str = "there are no past cases of this policy to decide again";
+
 /// Records are dealt to the cores this many at a time.
 const RECORDS_A_TASK: usize = 16;
 
@@ -46,6 +49,15 @@ pub enum Past<'a> {
     Records(&'a Path),
     /// A file of rows, and the policy that decided them.
     Rows { old: &'a Path, rows: &'a Path, given: Given },
+}
+
+pub enum RowSource<'a> {
+    File(&'a Path),
+    /// JSON Lines that are in no file, and what messages call them.
+    Lines {
+        name: &'a Path,
+        text: String,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -77,30 +89,62 @@ pub fn run(
     {
         return Err(Refusal::invalid("only one file can come from standard input"));
     }
-    let new = Indexed::new(crate::open_as_of(path, options.as_of)?);
+    let new = crate::open_as_of(path, options.as_of)?;
     match past {
-        Past::Records(_) if new.policy.lone_table().is_some() => {
-            Err(Refusal::invalid("a record is a run of a workflow: give the workflow that uses this table"))
+        Past::Records(folder) => on_records(new, folder, options, progress),
+        Past::Rows { old, rows, given } => {
+            on_rows([crate::open(old)?, new], [old, path], RowSource::File(rows), given, options, progress)
         }
-        Past::Records(folder) => {
-            let names = Names { old: format!("the records in {}", folder.display()), new: names::title(&new.policy) };
-            let tally = empty_tally(names, &Results::of(&new.policy, &new.policy), &new.policy, options);
-            of_records(folder, &new, options, tally, progress)
+    }
+}
+
+/// The same for a policy that has been opened as of the options' date.
+pub fn on_records(
+    new: Arc<Policy>,
+    folder: &Path,
+    options: &Options<'_>,
+    progress: impl FnMut(Progress),
+) -> Result<Backtest, Refusal> {
+    if new.lone_table().is_some() {
+        return Err(Refusal::invalid("a record is a run of a workflow: give the workflow that uses this table"));
+    }
+    let names = Names { old: format!("the records in {}", folder.display()), new: names::title(&new) };
+    let tally = empty_tally(names, &Results::of(&new, &new), &new, options);
+    of_records(folder, &Indexed::new(new), options, tally, progress)
+}
+
+/// `versions` are the old and the new, and `paths` where each was read.
+pub fn on_rows(
+    versions: [Arc<Policy>; 2],
+    paths: [&Path; 2],
+    rows: RowSource<'_>,
+    given: Given,
+    options: &Options<'_>,
+    progress: impl FnMut(Progress),
+) -> Result<Backtest, Refusal> {
+    let [old, new] = versions.map(Indexed::new);
+    if old.policy.lone_table().is_some() != new.policy.lone_table().is_some() {
+        return Err(Refusal::invalid("compare a table with a table, or a workflow with a workflow"));
+    }
+    given.suits(&old.policy)?;
+    let names = match options.as_of {
+        Some(_) if paths[0] == paths[1] => Names { old: names::title(&old.policy), new: names::title(&new.policy) },
+        _ => Names::of([&old.policy, &new.policy], paths),
+    };
+    let comparison = Comparison::new(&old, &new, given);
+    let tally = empty_tally(names, &comparison.results, &new.policy, options);
+    of_rows(rows, &comparison, options, tally, progress)
+}
+
+impl Backtest {
+    /// Refuses one in which nothing was a case of the policy.
+    pub fn require_cases(&self) -> Result<(), Refusal> {
+        if self.all.compared().cases > 0 || self.apart.iter().any(|apart| apart.reason.is_a_case()) {
+            return Ok(());
         }
-        Past::Rows { old: old_path, rows, given } => {
-            let old = Indexed::new(crate::open(old_path)?);
-            if old.policy.lone_table().is_some() != new.policy.lone_table().is_some() {
-                return Err(Refusal::invalid("compare a table with a table, or a workflow with a workflow"));
-            }
-            given.suits(&old.policy)?;
-            let names = match options.as_of {
-                Some(_) if old_path == path => Names { old: names::title(&old.policy), new: names::title(&new.policy) },
-                _ => Names::of([&old.policy, &new.policy], [old_path, path]),
-            };
-            let comparison = Comparison::new(&old, &new, given);
-            let tally = empty_tally(names, &comparison.results, &new.policy, options);
-            of_rows(rows, &comparison, options, tally, progress)
-        }
+        let first = self.apart.iter().flat_map(|apart| &apart.listed).next();
+        let why = first.map(|(case, why)| format!(": {case}: {why}")).unwrap_or_default();
+        Err(Refusal::Invalid(format!("{NO_CASES}{why}")))
     }
 }
 
@@ -123,7 +167,7 @@ fn no_cases(path: &Path, kind: &str) -> Refusal {
 }
 
 fn of_rows(
-    path: &Path,
+    source: RowSource<'_>,
     comparison: &Comparison<'_>,
     options: &Options<'_>,
     mut tally: Tally,
@@ -133,7 +177,11 @@ fn of_rows(
     let versions = &[&*comparison.new.policy, &*comparison.old.policy];
     let facts_of = |indexed: &Indexed| Facts::of(&indexed.policy, given);
     let facts = facts_of(comparison.new).beside(&facts_of(comparison.old));
-    let mut rows = match crate::rows::open(path, options.rows, &facts)? {
+    let (path, input) = match source {
+        RowSource::File(path) => (path, crate::rows::open(path, options.rows, &facts)?),
+        RowSource::Lines { name, text } => (name, crate::rows::of_lines(name, text, options.rows)),
+    };
+    let mut rows = match input {
         Input::Many(rows) => rows,
         Input::One(case) => {
             let text = text::decode(&case).map_err(|error| Refusal::Case(read::undecodable(&error)))?;

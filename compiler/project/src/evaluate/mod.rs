@@ -55,13 +55,21 @@ enum Way {
 impl Answerer {
     pub fn new(policy: Arc<Policy>, mode: Mode, given: Given) -> Result<Self, Refusal> {
         let indexed = Arc::new(Indexed::new(policy));
-        let way = match (mode, indexed.policy.lone_table()) {
-            (Mode::Verdict, _) => given.suits(&indexed.policy).map(|()| Way::Verdict)?,
-            (Mode::Explain, _) => given.suits(&indexed.policy).map(|()| Way::Explain)?,
-            (Mode::Partial, Some(table)) => Way::PartialTable(Box::new(Interview::new(table.clone()))),
-            (Mode::Partial, None) => Way::PartialChain(Box::new(ChainInterview::new(indexed.clone()))),
+        let way = match mode {
+            Mode::Verdict => Way::Verdict,
+            Mode::Explain => Way::Explain,
+            Mode::Partial => return Ok(Self::partial(indexed, given)),
         };
+        given.suits(&indexed.policy)?;
         Ok(Self { indexed, given, way })
+    }
+
+    pub fn partial(indexed: Arc<Indexed>, given: Given) -> Self {
+        let way = match indexed.policy.lone_table() {
+            Some(table) => Way::PartialTable(Box::new(Interview::new(table.clone()))),
+            None => Way::PartialChain(Box::new(ChainInterview::new(indexed.clone()))),
+        };
+        Self { indexed, given, way }
     }
 
     /// What the header of a CSV file can name.

@@ -22,7 +22,7 @@ pub(crate) use batches::{Batch, Row};
 pub(crate) use csv::Scratch;
 pub(crate) use header::Declared;
 pub use header::Facts;
-pub(crate) use parallel::in_order;
+pub use parallel::in_order;
 use progress::Counter;
 pub use progress::Progress;
 use records::LineFeeds;
@@ -160,6 +160,12 @@ pub fn open(path: &Path, options: Options, facts: &Facts) -> Result<Input, Refus
         }
     };
     Ok(Input::Many(Box::new(Rows { path: path.to_owned(), options, batches, ahead: VecDeque::new(), header, counter })))
+}
+
+pub(crate) fn of_lines(name: &Path, text: String, options: Options) -> Input {
+    let (path, counter) = (name.to_owned(), Counter::new(None));
+    let batches = Batches::new(Vec::new(), 0, Box::new(Cursor::new(text)), None);
+    Input::Many(Box::new(Rows { path, options, batches, ahead: VecDeque::new(), header: None, counter }))
 }
 
 fn one(path: &Path, text: impl Read) -> Result<Input, Refusal> {

@@ -1,7 +1,7 @@
 //! Where a case has got to, in the form that is stored. Making one may run tables; storing it runs none.
 
 use spine_core::policy::lifecycle::Disposal;
-use spine_runtime::workflow::view::{self, RecordView};
+use spine_project::hosting;
 use spine_runtime::{Error, ErrorKind, Record};
 
 use super::{Case, Next, Outcome, State};
@@ -111,24 +111,15 @@ impl Ending {
         Self::new(Outcome::FailedInfra, ErrorKind::DamagedRecord.code(), &error.to_string(), None)
     }
 
-    /// The outcome is read from a replay, so nothing is emitted that its record would not bear out.
     pub(super) fn completed(policy: &PolicyVersion, case: &Case, record: &Record) -> Result<Self, Error> {
-        let replayed = spine_runtime::replay(record)?;
-        let mut mapping = None;
-        if !policy.checked.lifecycle.outcomes.is_empty() {
-            let tape = view::parse(replayed.record().as_json())?;
-            let record = RecordView::new(tape.root());
-            mapping = policy.checked.mapping_for(|node| record.entry(node)?.kind.verdict()?.outputs())?;
-        }
-        drop(replayed);
-        let outcome = match mapping.map_or(Disposal::Emit, |mapping| mapping.then) {
+        let (disposal, reason) = hosting::disposal(&spine_runtime::replay(record)?)?;
+        let outcome = match disposal {
             Disposal::Emit => Outcome::Emit,
             Disposal::Withhold => Outcome::Withhold,
             Disposal::Abstain => Outcome::Abstain,
             Disposal::Held => Outcome::Held,
         };
         let key = if outcome == Outcome::Emit { policy.checked.identity_of(&case.facts)?.key } else { None };
-        let reason = mapping.and_then(|mapping| mapping.reason.clone());
         Ok(Self { outcome, reason, detail: None, key, record: Some(FinalRecord::of(record)) })
     }
 

@@ -1,9 +1,9 @@
 //! What becomes of a case at each step of its run. Nothing here touches the database.
 
 use serde_json::{Value, json};
-use spine_core::json;
-use spine_runtime::workflow::{AskAgent, AskPerson, Reply, Request};
-use spine_runtime::{Error, ErrorKind, Step, Timestamp};
+use spine_project::hosting;
+use spine_runtime::workflow::{AskAgent, AskPerson, Reply};
+use spine_runtime::{Error, Step, Timestamp};
 
 use super::{Case, Ending, Outcome};
 use crate::clock;
@@ -56,15 +56,9 @@ impl Answer {
 impl Next {
     /// Gives the run every supplied answer that it is waiting for, and sees where that leaves it.
     pub fn of(policy: &PolicyVersion, case: &Case, step: Result<Step, Error>) -> Self {
-        match step {
-            Ok(Step::Agent(ask)) => match supplied(case, &ask) {
-                Some((request, text)) => {
-                    let step = give(ask, &request.node, request.is_draft, Reply::supplied(&text), Timestamp::now());
-                    Self::of(policy, case, step)
-                }
-                None if ask.request().work_unit.is_some() => Self::Review(ask),
-                None => Self::Call(ask),
-            },
+        match step.and_then(|step| hosting::supply(step, &case.edges, Timestamp::now())) {
+            Ok(Step::Agent(ask)) if ask.request().work_unit.is_some() => Self::Review(ask),
+            Ok(Step::Agent(ask)) => Self::Call(ask),
             Ok(Step::Person(ask)) => Self::Person(ask),
             Ok(Step::Done(done)) => {
                 let record = done.into_record();
@@ -78,33 +72,11 @@ impl Next {
     /// Takes an agent's answer through its gate.
     pub fn answered(policy: &PolicyVersion, case: &Case, ask: AskAgent, answer: &Answer) -> Self {
         let reply = Reply::from_model(&answer.text, &answer.model, &answer.prompt_sha256);
-        Self::of(policy, case, give(ask, &answer.node, answer.is_draft, reply, clock::timestamp(answer.at)))
+        Self::of(policy, case, hosting::answer(ask, &answer.node, answer.is_draft, reply, clock::timestamp(answer.at)))
     }
 
     /// For a run that `error` ended with no final verdict.
     pub fn ended(outcome: Outcome, reason: &str, error: &Error) -> Self {
         Self::Finish(Box::new(Ending::new(outcome, reason, &error.to_string(), error.record())))
-    }
-}
-
-fn supplied(case: &Case, ask: &AskAgent) -> Option<(Request, String)> {
-    let edges = json::parse(&case.edges).ok()?;
-    let edges = edges.root();
-    edges.members().next()?;
-    ask.requests().into_iter().find_map(|request| {
-        let text = edges.get(&request.node)?.source().to_owned();
-        Some((request, text))
-    })
-}
-
-/// A draft is only advice, so the person is asked without one that the gate rejects.
-fn give(ask: AskAgent, node: &str, is_draft: bool, reply: Reply<'_>, at: Timestamp) -> Result<Step, Error> {
-    let before = is_draft.then(|| ask.park());
-    match (ask.answer_node(node, reply, at), before) {
-        (Err(error), Some(parked)) if error.kind() == ErrorKind::GateRejected => match spine_runtime::resume(parked)? {
-            Step::Agent(ask) => ask.skip_draft(),
-            _ => Err(error),
-        },
-        (step, _) => step,
     }
 }

@@ -141,7 +141,7 @@ fn question(app: &App, request: &Request) -> Result<Response> {
     } else {
         Question::for_decider(app, caller, id, None)?
     };
-    Ok(Response::raw_json(200, view::question(&question.ask)))
+    Ok(Response::raw_json(200, spine_project::hosting::question(&question.ask)))
 }
 
 fn decide(app: &App, request: &Request) -> Result<Response> {

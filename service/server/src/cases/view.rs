@@ -1,8 +1,6 @@
 //! Cases as the API shows them.
 
 use serde_json::{Value, json};
-use spine_core::json::{self, ObjectWriter};
-use spine_runtime::workflow::{AskPerson, Choice, Origin, Shown};
 
 use super::search::SUPERSEDED_BY;
 use super::{Outcome, State};
@@ -73,43 +71,5 @@ pub fn question_schema() -> Value {
             "matched_rule_index": {"type": ["integer", "null"]}, "matched_rule_annotation": maybe,
             "draft": {"type": ["object", "null"]},
         },
-    })
-}
-
-/// Written as text, so that its numbers keep their digits.
-pub fn question(ask: &AskPerson) -> String {
-    let input = |shown: Shown, out: &mut String| {
-        let origin = match shown.origin {
-            Origin::Fact => "fact",
-            Origin::Model => "model",
-            Origin::Review => "review",
-            Origin::Verdict => "verdict",
-            _ => "verdict_from_model",
-        };
-        out.push_str(&format!(
-            r#"{{"name":{},"origin":"{origin}","value":{}}}"#,
-            json::quoted(&shown.name),
-            shown.json
-        ));
-    };
-    let output = |choice: Choice, out: &mut String| {
-        let mut output = ObjectWriter::new(out);
-        output.string("name", &choice.name);
-        output.raw("recommended", &choice.recommended);
-        output.string("domain", &choice.domain);
-        output.raw("may_override", &choice.may_override.to_string());
-        output.raw("from_model", &choice.from_model.to_string());
-        output.end();
-    };
-    json::written(|out| {
-        let mut question = ObjectWriter::new(out);
-        question.string("node", ask.node());
-        question.raw("role", &json!(ask.role()).to_string());
-        json::write_array(ask.inputs(), question.key("inputs"), input);
-        json::write_array(ask.outputs(), question.key("outputs"), output);
-        question.raw("matched_rule_index", &json!(ask.matched_rule_index()).to_string());
-        question.raw("matched_rule_annotation", &json!(ask.matched_rule_annotation()).to_string());
-        question.raw("draft", ask.draft().unwrap_or("null"));
-        question.end();
     })
 }

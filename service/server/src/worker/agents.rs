@@ -200,22 +200,21 @@ impl Held<'_> {
         calls
     }
 
-    /// What a failure leads to. An outage is never an answer, so it never withholds.
+    /// What a failure leads to.
     fn after(&mut self, (request, failure): (Request, Failure), ask: AskAgent) -> Result<Next> {
         self.case.failures += 1;
         let (wait, Failure { kind, why, .. }) = (failure.wait(&self.tier, self.case.failures), failure);
         let (now, deadline) = (clock::now(), self.case.deadline);
         let stage_deadline = self.case.stage_deadline.unwrap_or(deadline);
         let (outcome, reason) = match kind {
-            ErrorKind::OverBudget => (Outcome::Withhold, "token_budget_required_proof"),
-            ErrorKind::Unusable => (Outcome::Withhold, "gate-rejected"),
-            ErrorKind::Configuration => (Outcome::FailedInfra, "agent-misconfigured"),
+            _ if kind.withholds() => (Outcome::Withhold, kind.reason()),
+            ErrorKind::Configuration => (Outcome::FailedInfra, kind.reason()),
             _ if now >= deadline => (Outcome::TimedOut, "case-limit"),
             _ if now >= stage_deadline => (Outcome::TimedOut, "stage-limit"),
-            _ if self.case.failures >= self.tier.attempts => (Outcome::FailedInfra, "agent-unreachable"),
+            _ if self.case.failures >= self.tier.attempts => (Outcome::FailedInfra, kind.reason()),
             _ => return Ok(Next::Retry { ask, at: (now + wait).min(deadline).min(stage_deadline), why }),
         };
-        if request.is_draft && kind != ErrorKind::OverBudget {
+        if request.is_draft && kind.can_do_without_draft() {
             self.end_stage();
             self.notes.push(format!("`{}` goes on without a draft: {why}", request.node));
             return Ok(Next::of(&*self.case.policy(self.app)?, &self.case, ask.skip_draft()));

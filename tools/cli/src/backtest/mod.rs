@@ -9,14 +9,12 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Args};
 use spine_core::text::counted;
 use spine_core::{Date, Decimal, number};
-use spine_project::backtest::{self, Past, Reason};
+use spine_project::backtest::{self, NO_CASES, Past, Reason};
 
 use crate::check::Format;
 use crate::exit::{self, Exit, Outcome};
 use crate::progress;
 use crate::rows::Rows;
-
-pub const NO_CASES: &str = "there are no past cases of this policy to decide again";
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("past").required(true).args(["records", "input"])))]

@@ -39,7 +39,7 @@ impl Diff {
             Format::Markdown => exit::print(&print::markdown(&diff)),
             Format::Json => {
                 exit::tell(&print::remarks(&diff));
-                exit::print(&print::json(&diff))
+                exit::print(&spine_project::diff::json(&diff))
             }
         };
         if diff.is_equivalent() { printed } else { Err(Exit::Failed.reported()) }
