@@ -4,6 +4,7 @@
 //! Invariant: every function that Python calls does its work inside [`failure::guarded`].
 
 mod agents;
+mod dicts;
 mod durable;
 mod failure;
 mod floats;
@@ -11,8 +12,10 @@ mod frame;
 mod from_python;
 mod policy;
 mod questions;
+mod single;
 mod source;
 mod steps;
+mod table;
 mod to_python;
 
 #[pyo3::pymodule]

@@ -9,7 +9,7 @@ use spine_core::diagnostic::Diagnostics;
 use spine_core::json;
 use spine_core::policy::Indexed;
 use spine_core::shape::Scalar;
-use spine_core::table::{Formula, Table, Then};
+use spine_core::table::Table;
 use spine_core::value::Value;
 use spine_project::evaluate::{self, Answerer};
 use spine_project::whatif::{self, Wish};
@@ -20,6 +20,7 @@ use crate::failure::{Failure, Outcome, guarded};
 use crate::frame::{self, Frame};
 use crate::from_python::{CaseArguments, as_given, json_of_facts};
 use crate::source::{self, Source};
+use crate::table::{TableCaller, Verdict};
 use crate::to_python::{self, Converted};
 use crate::{questions, steps};
 
@@ -28,15 +29,11 @@ pub struct Policy {
     checked: Checked,
     file: PathBuf,
     indexed: Arc<Indexed>,
-    /// Whether a call takes less time than letting another thread run would.
-    is_quick: bool,
+    caller: Option<TableCaller>,
     /// For facts alone, and for whole cases.
     interviews: [OnceLock<Answerer>; 2],
     runnable: OnceLock<Workflow>,
 }
-
-/// The outputs, the rule that won, its annotation, whether the default applied, and the rules that were collected.
-type TableVerdict<'a, 'py> = (Bound<'py, PyAny>, Option<u32>, Option<&'a str>, bool, Option<Vec<u32>>);
 
 /// The changes of an alternative, and its line of `spine whatif`.
 type Alternative<'py> = (Vec<(String, Bound<'py, PyAny>)>, Bound<'py, PyAny>);
@@ -54,8 +51,8 @@ impl Policy {
         };
         spine_project::require_dated(&proved.policy, source.as_of()?)?;
         let indexed = Arc::new(proved.indexed());
-        let is_quick = proved.policy.lone_table().is_some_and(|table| has_fixed_cost(table));
-        Ok(Self { checked, file, indexed, is_quick, interviews: Default::default(), runnable: OnceLock::new() })
+        let caller = TableCaller::new(&indexed);
+        Ok(Self { checked, file, indexed, caller, interviews: Default::default(), runnable: OnceLock::new() })
     }
 
     fn model(&self) -> &spine_core::policy::Policy {
@@ -64,6 +61,18 @@ impl Policy {
 
     fn table(&self) -> Option<&Table> {
         self.model().lone_table().map(|table| &**table)
+    }
+
+    fn runnable(&self) -> Outcome<&Workflow> {
+        if self.table().is_some() {
+            return Err(Failure::usage("a table on its own has no runs: call `evaluate`, or put it in a workflow"));
+        }
+        if self.checked.loader.as_of.is_some() {
+            return Err(Failure::usage(
+                "a record holds each case's own date: load the policy without `as_of` to run it",
+            ));
+        }
+        Ok(self.runnable.get_or_init(|| Workflow::from_checked(self.indexed.policy.clone())))
     }
 
     /// Tests are read from disk, so they say nothing of a policy whose files have changed since it was loaded.
@@ -79,15 +88,6 @@ impl Policy {
         test::run(&[spine_runtime::files::folder_of(&self.file).to_owned()])
     }
 }
-
-fn has_fixed_cost(table: &Table) -> bool {
-    let computed = table.results().flatten().filter_map(Then::formula);
-    table.invariants.is_empty()
-        && !table.columns.iter().map(|column| &column.formula).chain(computed).any(Formula::spends)
-}
-
-/// A case with more JSON than this takes long enough to read that other threads should run meanwhile.
-const MOST_QUICK_BYTES: usize = 4096;
 
 #[pymethods]
 impl Policy {
@@ -129,17 +129,16 @@ impl Policy {
         guarded(py, || Ok(py.detach(page)))
     }
 
-    /// The short way for a table on its own.
-    fn verdict<'py>(&self, facts: &Bound<'py, PyAny>) -> PyResult<TableVerdict<'_, 'py>> {
-        let py = facts.py();
-        guarded(py, || {
-            let table = self.table().ok_or_else(|| Failure::usage("a workflow has a verdict for each node"))?;
-            let json = json_of_facts(facts, &table.facts)?;
-            let decide = || self.indexed.evaluator(0).outcome(&table.read_facts(json.as_bytes())?);
-            let outcome = if self.is_quick && json.len() <= MOST_QUICK_BYTES { decide() } else { py.detach(decide) }?;
-            let outputs = json::written(|out| table.write_outputs(&outcome.outputs, out));
-            let outputs = to_python::parsed(&outputs, |json| to_python::outputs(py, Some(table), json))?;
-            Ok((outputs, outcome.rule, table.annotation(outcome.rule), outcome.is_default, outcome.matched.clone()))
+    /// Each as its node and its output.
+    #[getter]
+    fn results(&self) -> Vec<(&str, &str)> {
+        self.model().results().into_iter().map(|result| self.model().names_of(result)).collect()
+    }
+
+    fn verdict<'py>(&self, facts: &Bound<'py, PyAny>) -> PyResult<Verdict<'_, 'py>> {
+        guarded(facts.py(), || match &self.caller {
+            Some(caller) => caller.call(facts),
+            None => Err(Failure::usage("a workflow has a verdict for each node")),
         })
     }
 
@@ -208,20 +207,6 @@ impl Policy {
                 Ok(workflow.start(workflow.read_facts(&facts)?, steps::time(now)?)?)
             })
         })
-    }
-}
-
-impl Policy {
-    fn runnable(&self) -> Outcome<&Workflow> {
-        if self.table().is_some() {
-            return Err(Failure::usage("a table on its own has no runs: call `evaluate`, or put it in a workflow"));
-        }
-        if self.checked.loader.as_of.is_some() {
-            return Err(Failure::usage(
-                "a record holds each case's own date: load the policy without `as_of` to run it",
-            ));
-        }
-        Ok(self.runnable.get_or_init(|| Workflow::from_checked(self.indexed.policy.clone())))
     }
 }
 

@@ -110,6 +110,16 @@ pub struct Details {
     pub facts: Option<String>,
     /// The rest of the example, such as the answers of edge nodes: JSON, by its key.
     pub more: Vec<(&'static str, String)>,
+    pub fix: Option<Fix>,
+}
+
+/// What an editor can do about a diagnostic.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fix {
+    /// The text at this place, and the same in quotes.
+    Quote(Span, String),
+    /// A rule with this `when`, as YAML, for the table that the diagnostic is in.
+    AddRule(String),
 }
 
 impl Diagnostic {
@@ -127,7 +137,13 @@ impl Diagnostic {
             example: Vec::new(),
             facts: None,
             more: Vec::new(),
+            fix: None,
         }))
+    }
+
+    /// Its message and its label, for where no excerpt is shown.
+    pub fn headline(&self) -> String {
+        if self.label.is_empty() { self.message.clone() } else { format!("{}: {}", self.message, self.label) }
     }
 
     pub fn label(mut self, label: impl Into<String>) -> Self {
@@ -137,6 +153,11 @@ impl Diagnostic {
 
     pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
         self.0.related.push((span, label.into()));
+        self
+    }
+
+    pub fn fix(mut self, fix: Fix) -> Self {
+        self.0.fix = Some(fix);
         self
     }
 

@@ -255,6 +255,16 @@ impl<'a> Keys<'a> {
     }
 }
 
+/// Text in the quotes that suit it best in YAML.
+pub fn quoted(text: &str) -> String {
+    if text.contains('"') { format!("'{}'", text.replace('\'', "''")) } else { json::quoted(text) }
+}
+
+/// A name as a key in YAML.
+pub fn as_key(name: &str) -> String {
+    if name.chars().all(|c| c.is_alphanumeric() || c == '_') { name.to_owned() } else { json::quoted(name) }
+}
+
 /// Reports each name that an earlier one has taken.
 pub fn report_duplicates<'a>(what: &str, names: impl IntoIterator<Item = (&'a str, Span)>, report: &mut Diagnostics) {
     let mut seen = std::collections::HashMap::new();

@@ -8,6 +8,7 @@
 //! | Decide a file of them | [`evaluate::Answerer`], [`rows`] |
 //! | Find what would change its verdict | [`whatif::Wish`] |
 //! | Keep a durable case going | [`hosting`] |
+//! | Help someone who is writing it | [`editing`] |
 //! | Run its tests | [`test::run`] |
 //! | Add a review to a table | [`review::Reviewed`] |
 //! | Compare two versions | [`Versions`], [`backtest`] |
@@ -22,6 +23,7 @@ pub mod backtest;
 mod case;
 mod check;
 pub mod diff;
+pub mod editing;
 pub mod evaluate;
 pub mod files;
 pub mod hosting;
@@ -42,4 +44,4 @@ pub use names::Names;
 pub use open::{Versions, open, open_as_of, open_reviewed, open_with, require_dated, workflow_in};
 pub use refusal::Refusal;
 pub use spine_prove::{Claims, Effort, Example, Proved, ProvedPolicy, Status, boundaries};
-pub use spine_source::{Faulty, Loader, Sources, Style, is_workflow};
+pub use spine_source::{Faulty, Kind as FileKind, Loader, Sources, Style, identity, is_workflow};

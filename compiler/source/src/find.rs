@@ -15,7 +15,9 @@ pub enum Kind {
 }
 
 impl Kind {
-    fn includes(self, name: &str) -> bool {
+    /// Whether a file's name is of this kind.
+    pub fn includes(self, file: &Path) -> bool {
+        let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let Some(stem) = name.strip_suffix(".yaml").or(name.strip_suffix(".yml")) else { return false };
         match self {
             Self::Policy => stem == "workflow" || [".workflow", ".dmn", ".lib"].iter().any(|kind| stem.ends_with(kind)),
@@ -70,15 +72,14 @@ impl Loader {
             return Ok(());
         }
         for name in self.store.names_in(folder)? {
-            let lower = name.to_string_lossy().to_lowercase();
             let entry = folder.join(&name);
             // Editors and macOS leave hidden copies about, and build folders mark themselves.
-            if lower.starts_with('.') || self.store.is_file(&entry.join("CACHEDIR.TAG")) {
+            if name.as_encoded_bytes().starts_with(b".") || self.store.is_file(&entry.join("CACHEDIR.TAG")) {
                 continue;
             }
             if self.store.is_folder(&entry) {
                 self.search(&entry, kind, visited, found)?;
-            } else if kind.includes(&lower) {
+            } else if kind.includes(&entry) {
                 found.push(entry);
             }
         }

@@ -47,7 +47,7 @@ impl Loader {
         let mut policies = Vec::new();
         let mut used = HashSet::new();
         for document in &workflows {
-            used.extend(self.tables_of(document));
+            used.extend(self.tables_of(document).iter().map(|(_, table)| table.span.file));
             policies.extend(self.workflow(document, report));
         }
         for document in &tables {
@@ -90,13 +90,13 @@ impl Loader {
         Some(policy)
     }
 
-    /// The files of the tables that a workflow and those that it extends name, even if their nodes have faults.
-    fn tables_of(&mut self, workflow: &Node) -> Vec<u32> {
+    /// Each node of a workflow and of those that it extends, with the table that it names, even if it has faults.
+    pub fn tables_of(&mut self, workflow: &Node) -> Vec<(Node, Node)> {
         let mut named = |kind, path: &Node| self.file(kind, path.text().ok()?, path, &mut Diagnostics::default());
         let extended = |layer: &Node| named(FileKind::Extended, layer.get("extends")?);
         let layers: Vec<Node> = successors(Some(workflow.clone()), extended).take(limits::DEPTH + 1).collect();
         let nodes = layers.iter().filter_map(|layer| layer.get("nodes")?.items().ok()).flatten();
-        nodes.filter_map(|node| Some(named(FileKind::Table, node.get("decision")?)?.span.file)).collect()
+        nodes.filter_map(|node| Some((node.clone(), named(FileKind::Table, node.get("decision")?)?))).collect()
     }
 }
 

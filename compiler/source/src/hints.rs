@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-/// The nearest unquoted cell at or before a syntax error, and that cell in quotes.
+/// The nearest unquoted cell at or before a syntax error.
 ///
 /// An unclosed `[1..5)` only fails some lines further on.
-pub fn unquoted_cell(text: &str, error_at: usize) -> Option<(Range<usize>, String)> {
+pub fn unquoted_cell(text: &str, error_at: usize) -> Option<Range<usize>> {
     let mut start = 0;
     let lines = text.split_inclusive('\n').map_while(|line| {
         start += line.len();
@@ -14,7 +14,7 @@ pub fn unquoted_cell(text: &str, error_at: usize) -> Option<(Range<usize>, Strin
     let lines: Vec<(usize, &str)> = lines.collect();
     lines.iter().rev().take(8).enumerate().find_map(|(back, &(start, line))| {
         let (at, cell) = cells(line).find(|(_, cell)| is_unbalanced(cell) || (back == 0 && is_misread(cell)))?;
-        Some((start + at..start + at + cell.len(), quoted(cell)))
+        Some(start + at..start + at + cell.len())
     })
 }
 
@@ -22,10 +22,6 @@ pub fn unquoted_cell(text: &str, error_at: usize) -> Option<(Range<usize>, Strin
 pub fn no_break_space(text: &str) -> Option<Range<usize>> {
     let is_structural = |&(at, _): &(usize, &str)| text[..at].trim_end_matches(' ').ends_with([':', '-', '\n']);
     text.match_indices('\u{A0}').find(is_structural).map(|(at, space)| at..at + space.len())
-}
-
-pub fn quoted(cell: &str) -> String {
-    if cell.contains('"') { format!("'{}'", cell.replace('\'', "''")) } else { format!("\"{cell}\"") }
 }
 
 /// The text from an offset to the end of the cell that starts there.

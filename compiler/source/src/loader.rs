@@ -20,13 +20,31 @@ pub struct Loader {
     /// The date whose values every dated constant takes, in place of each case's own.
     pub as_of: Option<Date>,
     pub(crate) store: Store,
-    documents: HashMap<PathBuf, Option<Node>>,
+    documents: HashMap<PathBuf, Kept<Node>>,
     /// Every path by which a document has been asked for, even if it could not be read.
     asked: BTreeSet<PathBuf>,
-    schemas: BTreeMap<u32, Option<Arc<SchemaFile>>>,
+    schemas: BTreeMap<u32, Kept<Arc<SchemaFile>>>,
     /// The schemas that suit only the policies that were loaded last.
     settled: Vec<u32>,
     is_settling: bool,
+}
+
+/// What came of reading a file. Its faults go to everyone who asks for it, since the first may not have been listening.
+struct Kept<T> {
+    value: Option<T>,
+    faults: Diagnostics,
+}
+
+impl<T: Clone> Kept<T> {
+    fn of(read: impl FnOnce(&mut Diagnostics) -> Option<T>) -> Self {
+        let mut faults = Diagnostics::default();
+        Self { value: read(&mut faults), faults }
+    }
+
+    fn get(&self, report: &mut Diagnostics) -> Option<T> {
+        report.0.extend_from_slice(&self.faults.0);
+        self.value.clone()
+    }
 }
 
 impl Loader {
@@ -85,10 +103,11 @@ impl Loader {
 
     /// Whether any has changed.
     fn settle_schemas(&mut self, report: &mut Diagnostics) -> bool {
-        for document in self.documents.values().flatten() {
-            let Some(Some(file)) = self.schemas.get(&document.span.file) else { continue };
+        for document in self.documents.values().filter_map(|kept| kept.value.as_ref()) {
+            let Some(Kept { value: Some(file), .. }) = self.schemas.get(&document.span.file) else { continue };
             if let Some(settled) = file.with_unread_as_text(document) {
-                let file = SchemaFile::check(&file.name, &settled, report);
+                let file = Kept::of(|faults| SchemaFile::check(&file.name, &settled, faults));
+                file.get(report);
                 self.schemas.insert(document.span.file, file);
                 self.settled.push(document.span.file);
             }
@@ -98,13 +117,18 @@ impl Loader {
 
     /// Every schema that has loaded, in the order of first use.
     pub fn schema_files(&self) -> Vec<Arc<SchemaFile>> {
-        self.schemas.values().flatten().cloned().collect()
+        self.schemas.values().filter_map(|kept| kept.value.clone()).collect()
     }
 
     /// The document that one of those was read from.
     pub fn document_of(&self, schema: &Arc<SchemaFile>) -> Option<&Node> {
-        let is_it = |document: &&Node| matches!(self.schemas.get(&document.span.file), Some(Some(known)) if Arc::ptr_eq(known, schema));
-        self.documents.values().flatten().find(is_it)
+        let is_it = |kept: &Kept<_>| kept.value.as_ref().is_some_and(|known| Arc::ptr_eq(known, schema));
+        let (&file, _) = self.schemas.iter().find(|(_, kept)| is_it(kept))?;
+        self.document_around(Span::new(file, 0, 0))
+    }
+
+    pub fn document_around(&self, span: Span) -> Option<&Node> {
+        self.documents.values().filter_map(|kept| kept.value.as_ref()).find(|document| document.span.file == span.file)
     }
 
     /// The identity of each file that has been asked for.
@@ -115,7 +139,7 @@ impl Loader {
     /// The documents as they were read. A loader that has them [in memory](Self::in_memory) loads the same policies.
     pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {
         self.asked.iter().filter_map(|path| {
-            let document = self.documents.get(&self.store.identity(path))?.as_ref()?;
+            let document = self.documents.get(&self.store.identity(path))?.value.as_ref()?;
             Some((&**path, &*self.sources.file(document.span).text))
         })
     }
@@ -127,8 +151,9 @@ impl Loader {
         report: &mut Diagnostics,
     ) -> Option<Arc<SchemaFile>> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let check = || SchemaFile::check(name.strip_suffix(".schema").unwrap_or(&name), document, report);
-        self.schemas.entry(document.span.file).or_insert_with(check).clone()
+        let name = name.strip_suffix(".schema").unwrap_or(&name);
+        let check = || Kept::of(|faults| SchemaFile::check(name, document, faults));
+        self.schemas.entry(document.span.file).or_insert_with(check).get(report)
     }
 
     /// `path` as it is written in the file that holds `at`.
@@ -152,7 +177,7 @@ impl Loader {
         let identity = self.store.identity(path);
         self.asked.insert(path.to_owned());
         if let Some(known) = self.documents.get(&identity) {
-            return known.clone();
+            return known.get(report);
         }
         let read = if is_stdin { store::bounded(std::io::stdin()) } else { self.store.read(path, asked_at.is_some()) };
         let bytes = match read {
@@ -168,14 +193,16 @@ impl Loader {
                 return None;
             }
         };
-        let document = self.parse(path, self.store.on_disk(path).filter(|_| !is_stdin), &bytes, report);
-        self.documents.entry(identity).or_insert(document).clone()
+        let on_disk = self.store.on_disk(path).filter(|_| !is_stdin);
+        let document = Kept::of(|faults| self.parse(path, on_disk, &bytes, faults));
+        self.documents.entry(identity).or_insert(document).get(report)
     }
 
     /// Reads `bytes` as though the file at `path` held them, for whatever names it later too.
     pub fn substitute(&mut self, path: &Path, bytes: &[u8], report: &mut Diagnostics) -> Option<Node> {
-        let document = self.parse(path, None, bytes, report);
-        self.documents.insert(self.store.identity(path), document.clone());
+        let kept = Kept::of(|faults| self.parse(path, None, bytes, faults));
+        let document = kept.get(report);
+        self.documents.insert(self.store.identity(path), kept);
         document
     }
 

@@ -77,15 +77,11 @@ impl Sources {
     fn json(&self, diagnostic: &Diagnostic) -> String {
         let file = self.file(diagnostic.span);
         let (line, column) = file.position(diagnostic.span.start);
-        let message = match diagnostic.label.as_str() {
-            "" => diagnostic.message.clone(),
-            label => format!("{}: {label}", diagnostic.message),
-        };
         json::written(|out| {
             let mut object = ObjectWriter::new(out);
             object.string("code", diagnostic.code.name());
             object.string("severity", if diagnostic.code.is_error() { "error" } else { "warning" });
-            object.string("message", &message);
+            object.string("message", &diagnostic.headline());
             object.string("file", &file.name);
             object.raw("line", &line.to_string());
             object.raw("column", &column.to_string());

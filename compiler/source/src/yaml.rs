@@ -1,10 +1,11 @@
 //! From YAML events to a document. Scalars keep their text; nothing is typed here.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Tag};
-use spine_core::diagnostic::{Code, Diagnostic, Diagnostics, Span};
-use spine_core::document::{Content, Entry, Node, report_duplicates};
+use spine_core::diagnostic::{Code, Diagnostic, Diagnostics, Fix, Span};
+use spine_core::document::{Content, Entry, Node, quoted, report_duplicates};
 use spine_core::limits;
 
 use super::hints;
@@ -182,10 +183,9 @@ impl Builder<'_> {
                 }
                 Content::Scalar { quoted: false, .. } if value.plain() == Some("") && ends_in_brackets(&entries) => {
                     let start = entries.last().map_or(key.span, |entry| entry.value.span).start as usize;
-                    let call = hints::bracketed(self.text, start);
-                    let help = format!("put the expression in quotes: {}", hints::quoted(call));
-                    let span = Span::new(self.file, start, start + call.len());
-                    self.report.add(Code::Syntax, span, "between `{` and `}`, YAML ends a value at its comma", help);
+                    let call = start..start + hints::bracketed(self.text, start).len();
+                    let message = "between `{` and `}`, YAML ends a value at its comma";
+                    self.report.push(self.needs_quotes(call, message, "put the expression in quotes:"));
                     self.is_misread = true;
                     return entries;
                 }
@@ -212,26 +212,21 @@ impl Builder<'_> {
 
     /// YAML reads the `!=` of an unquoted `!= 5` as a tag, which would leave the cell `5`.
     fn refuse_tag(&mut self, tag: &Tag, start: usize) {
-        let cell = hints::cell_at(self.text, start);
+        let cell = start..start + hints::cell_at(self.text, start).len();
         let message = format!("YAML reads `{}` as a tag, not as part of the value", tag.original());
-        self.report.add(
-            Code::Syntax,
-            Span::new(self.file, start, start + cell.len()),
-            message,
-            format!("put it in quotes: {}", hints::quoted(cell)),
-        );
+        self.report.push(self.needs_quotes(cell, &message, "put it in quotes:"));
         self.is_misread = true;
     }
 
     fn unquoted_cell(&self, at: usize) -> Option<Diagnostic> {
-        let (cell, quoted) = hints::unquoted_cell(self.text, at)?;
-        let span = Span::new(self.file, cell.start, cell.end);
-        Some(Diagnostic::new(
-            Code::Syntax,
-            span,
-            "YAML cannot read this cell without quotes",
-            format!("write {quoted}"),
-        ))
+        let cell = hints::unquoted_cell(self.text, at)?;
+        Some(self.needs_quotes(cell, "YAML cannot read this cell without quotes", "write"))
+    }
+
+    fn needs_quotes(&self, place: Range<usize>, message: &str, advice: &str) -> Diagnostic {
+        let span = Span::new(self.file, place.start, place.end);
+        let quoted = quoted(&self.text[place]);
+        Diagnostic::new(Code::Syntax, span, message, format!("{advice} {quoted}")).fix(Fix::Quote(span, quoted))
     }
 
     fn syntax(&self, error: &ScanError) -> Diagnostic {

@@ -12,6 +12,7 @@ mod exit;
 mod export;
 mod import;
 mod keys;
+mod lsp;
 mod new;
 mod outcome;
 mod overwrite;
@@ -71,6 +72,8 @@ enum Command {
     Export(export::Export),
     /// Record in a table that a named person has reviewed its logic
     Review(review::Review),
+    /// Run the language server that editors talk to, on standard input and output
+    Lsp(lsp::Lsp),
     /// Print a script that completes spine's commands in a shell
     Completions(completions::Completions),
 }
@@ -93,6 +96,7 @@ fn main() -> ExitCode {
         Command::Import(import) => import.run(),
         Command::Export(export) => export.run(),
         Command::Review(review) => review.run(),
+        Command::Lsp(lsp) => lsp.run(),
         Command::Completions(completions) => completions.run(),
     };
     result.map_or_else(exit::Failure::report, |()| ExitCode::SUCCESS)

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from typing import Any
 
 from . import _frames, _native, _notebook, _results, _steps
-from ._results import Alternatives, Partial, Result, Verdict
+from ._results import Alternatives, Partial, Result
 from ._source import Source, StrPath
 from ._values import names
 from .errors import Finding, UsageError, findings_in
@@ -32,14 +32,14 @@ def load(path: StrPath, *, allow: str | Iterable[str] = (), as_of: date | str | 
 class Policy:
     """A table or a workflow that has passed its checks. It never changes, and threads may share it."""
 
-    __slots__ = ("_allow", "_budget", "_native", "_source", "_table")
+    __slots__ = ("_allow", "_budget", "_is_table", "_native", "_source")
 
     def __init__(self, source: Source, allow: tuple[str, ...], budget: int) -> None:
         self._native = _native.Policy(source, allow, budget)
         self._source = replace(source, path=self._native.file, files=tuple(self._native.files()))
         self._allow = allow
         self._budget = budget
-        self._table = self._native.name if self._native.is_table else None
+        self._is_table = self._native.is_table
 
     @property
     def name(self) -> str:
@@ -61,14 +61,16 @@ class Policy:
 
         Raises a `CaseError` if the case has no verdict.
         """
-        table = self._table
-        if table is not None and edges is None and answers is None:
-            return Result("completed", {table: Verdict(*self._native.verdict(facts))}, table)
-        return _results.result_of(self._native.evaluate((facts, edges, answers), False), table)
+        if self._is_table and edges is None and answers is None:
+            return Result(*self._native.verdict(facts))
+        written = self._native.evaluate((facts, edges, answers), False)
+        return Result(**_results.fields_of_result(written, self._native.results))
 
     def evaluate_partial(self, facts: object, *, edges: ByNode | None = None, answers: ByNode | None = None) -> Partial:
         """Takes absent facts as not known yet: decides if they cannot matter, and otherwise lists those that can."""
-        return _results.partial_of(self._native.evaluate((facts, edges, answers), True), self._table)
+        written = self._native.evaluate((facts, edges, answers), True)
+        fields = _results.fields_of_result(written, self._native.results)
+        return Partial(**fields, missing=written.get("missing", []), possible=written.get("possible"))
 
     def evaluate_frame(
         self,

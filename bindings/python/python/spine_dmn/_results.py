@@ -6,19 +6,23 @@ from typing import Any
 
 
 @dataclass(slots=True)
-class Verdict:
-    """What one table, or the person at it, decided."""
-
+class _Ruling:
     outputs: dict[str, Any]
-    """By name. Under `for_each`, and in a table that lists its hits, each is a list. A skipped node has none."""
+    """By name. Under `for_each`, and in a table that lists its hits, each is a list."""
     matched_rule_index: int | None = None
     """Counted from 1."""
     matched_rule_annotation: str | None = None
     is_default: bool = False
     matched_rules: list[int] | None = None
     """In a table that collects."""
+
+
+@dataclass(slots=True)
+class Verdict(_Ruling):
+    """What one node of a workflow decided."""
+
     skipped: bool = False
-    """Whether the node's `only_if` was not true."""
+    """Whether the node's `only_if` was not true. It then has no outputs."""
     items: "list[Verdict] | None" = None
     """Under `for_each`, the verdict of each item."""
     recommendation: dict[str, Any] | None = None
@@ -37,30 +41,14 @@ class Waiting:
 
 
 @dataclass(slots=True)
-class Result:
-    """What became of one case."""
+class Result(_Ruling):
+    """What became of one case. A workflow's `outputs` are the results that it has reached, each as `NODE.OUTPUT`."""
 
-    status: str
-    """`completed`, or `waiting` for a person."""
-    verdicts: dict[str, Verdict]
-    """By node. A case that waits has only those from before its person."""
-    table: str | None = None
-    """The id of the table, if the policy is one on its own."""
+    status: str = "completed"
+    """Or `waiting`, for a person."""
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    """A workflow's, by node. A case that waits has only those from before its person."""
     waiting: Waiting | None = None
-
-    @property
-    def verdict(self) -> Verdict:
-        """That of a table on its own."""
-        if self.table is None:
-            raise AttributeError("a workflow has a verdict for each node: read `verdicts[NODE]`")
-        if not self.verdicts:
-            raise AttributeError("the case is not decided yet: read `missing` and `possible`")
-        return self.verdicts[self.table]
-
-    @property
-    def outputs(self) -> dict[str, Any]:
-        """Those of a table on its own."""
-        return self.verdict.outputs
 
 
 @dataclass(slots=True)
@@ -105,14 +93,15 @@ def verdicts_of(written: dict[str, Any]) -> dict[str, Verdict]:
     return {node: _verdict_of(verdict) for node, verdict in written.items()}
 
 
+def _ruling_of(written: dict[str, Any]) -> dict[str, Any]:
+    keys = ["matched_rule_index", "matched_rule_annotation", "is_default", "matched_rules"]
+    return {"outputs": written.get("outputs") or {}, **{key: written[key] for key in keys if key in written}}
+
+
 def _verdict_of(written: dict[str, Any]) -> Verdict:
     items = written.get("items")
     return Verdict(
-        outputs=written["outputs"] or {},
-        matched_rule_index=written.get("matched_rule_index"),
-        matched_rule_annotation=written.get("matched_rule_annotation"),
-        is_default=written.get("is_default", False),
-        matched_rules=written.get("matched_rules"),
+        **_ruling_of(written),
         skipped=written.get("skipped", False),
         items=None if items is None else [_verdict_of(item) for item in items],
         recommendation=written.get("recommendation"),
@@ -120,21 +109,16 @@ def _verdict_of(written: dict[str, Any]) -> Verdict:
     )
 
 
-def _parts_of(written: dict[str, Any], table: str | None) -> tuple[str, dict[str, Verdict], str | None, Waiting | None]:
-    status = written.get("status", "completed")
-    if table is not None:
-        return status, verdicts_of({table: written} if "outputs" in written else {}), table, None
-    waiting = Waiting(written["node"], written["role"], written["recommendation"]) if "node" in written else None
-    return status, verdicts_of(written.get("verdicts", {})), None, waiting
-
-
-def result_of(written: dict[str, Any], table: str | None) -> Result:
-    """From what `spine eval` prints."""
-    return Result(*_parts_of(written, table))
-
-
-def partial_of(written: dict[str, Any], table: str | None) -> Partial:
-    return Partial(*_parts_of(written, table), written.get("missing", []), written.get("possible"))
+def fields_of_result(written: dict[str, Any], results: list[tuple[str, str]]) -> dict[str, Any]:
+    """From what `spine eval` prints. Each of `results` is a node and one of its outputs."""
+    fields = {**_ruling_of(written), "status": written.get("status", "completed")}
+    fields["verdicts"] = verdicts = verdicts_of(written.get("verdicts", {}))
+    for node, output in results:
+        if node in verdicts and (verdicts[node].skipped or output in verdicts[node].outputs):
+            fields["outputs"][f"{node}.{output}"] = verdicts[node].outputs.get(output)
+    if "node" in written:
+        fields["waiting"] = Waiting(written["node"], written["role"], written["recommendation"])
+    return fields
 
 
 def alternative_of(changes: list[tuple[str, Any]], written: dict[str, Any]) -> Alternative:

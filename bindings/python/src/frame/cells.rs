@@ -128,6 +128,24 @@ impl<'a> Column<'a> {
         }
     }
 
+    pub fn has_nulls(&self) -> bool {
+        self.nulls.is_some_and(|nulls| nulls.null_count() > 0)
+    }
+
+    /// The cell, if it is a string.
+    #[inline(always)]
+    pub fn text(&self, row: usize) -> Option<&'a str> {
+        match &self.data {
+            Data::Text(array) if self.nulls.is_none() => Some(array.value(row)),
+            Data::LargeText(array) if self.nulls.is_none() => Some(array.value(row)),
+            Data::TextView(array) if self.nulls.is_none() => Some(array.value(row)),
+            _ => match self.cell(row) {
+                Cell::Text(text) => Some(text),
+                _ => None,
+            },
+        }
+    }
+
     fn rarer_cell(&self, row: usize) -> Cell<'a> {
         let is_null = |(_, member): &(&str, Self)| matches!(member.cell(row), Cell::Null);
         match &self.data {

@@ -1,9 +1,11 @@
 //! Frames, through Arrow's C stream interface.
 //!
-//! A row's JSON defines what it means, and is the only source of faults. [`values`] is a quicker way to the same facts.
+//! A row's JSON defines what it means, and is the only source of faults. [`values`] and [`flat`] are quicker ways
+//! to the same verdicts.
 
 mod builder;
 mod cells;
+mod flat;
 mod header;
 mod json;
 mod moments;
@@ -28,6 +30,7 @@ use spine_project::{Case, Given, Refusal, evaluate, rows};
 use crate::failure::{Failure, Outcome};
 use crate::questions::given;
 use cells::Column;
+use flat::Classified;
 use header::Header;
 use results::{Layout, Results};
 pub use stream::{Batches, Frame, import, is_stream};
@@ -122,10 +125,16 @@ impl Job<'_> {
     fn decide(&self, first: usize, batch: &RecordBatch) -> Outcome<Results> {
         let rows = self.header.rows(batch);
         let reader = (self.given == Given::Facts).then(|| FactReader::new(&rows, &self.shape));
+        let table = reader.as_ref().filter(|_| self.indexed.policy.lone_table().is_some());
+        let flat = table.and_then(|reader| Classified::new(self.indexed.evaluator(0), reader, batch.num_rows()));
         let mut results = self.layout.empty();
         // Each row's values take the room of the last one's.
         let mut facts = Vec::new();
         for row in 0..batch.num_rows() {
+            if let Some(outcome) = flat.as_ref().and_then(|flat| flat.outcome(row)) {
+                results.add_verdict(&outcome.outputs);
+                continue;
+            }
             let is_read = reader.as_ref().is_some_and(|reader| reader.fill(row, &mut facts) && self.tests.pass(&facts));
             let decided = match is_read {
                 true => self.of_values(&mut facts, &mut results),

@@ -181,12 +181,8 @@ impl Subject<'_> {
                     "quote it for FEEL and again for YAML, as '{}', or declare the column's `values`",
                     json::quoted(&word)
                 );
-                Problem::new(
-                    Code::UnknownValue,
-                    at,
-                    format!("`{word}` is a bare word, and the column has no closed set"),
-                    help,
-                )
+                let message = format!("`{word}` is a bare word, and the column has no closed set");
+                Problem { lacks_quotes: true, ..Problem::new(Code::UnknownValue, at, message, help) }
             }
         })
     }

@@ -11,7 +11,7 @@ use super::{Classes, Index, Layout};
 use crate::domain::Cut;
 use crate::table::{Hit, HitPolicy, Table};
 use crate::value::Value;
-use crate::{date, short};
+use crate::{Decimal, date, short};
 
 /// Most tables have no more dimensions than this, and so need little room on the stack.
 const USUAL: usize = 12;
@@ -31,7 +31,7 @@ pub struct Matcher {
 }
 
 #[derive(Debug)]
-struct Finder {
+pub struct Finder {
     column: usize,
     null: usize,
     search: Search,
@@ -75,14 +75,30 @@ impl Matcher {
     /// `value` gives the value of a column.
     #[inline]
     pub fn hit_by<'a>(&self, value: impl Fn(usize) -> &'a Value) -> Hit {
+        self.hit_in(|finder| finder.class(value(finder.column)))
+    }
+
+    /// The same for columns whose classes have been found.
+    #[inline]
+    pub fn hit_by_class(&self, class: impl Fn(usize) -> usize) -> Hit {
+        self.hit_in(|finder| class(finder.column))
+    }
+
+    /// What finds the classes of a column, if any rule tests it.
+    pub fn finder_of(&self, column: usize) -> Option<&Finder> {
+        self.finders.iter().find(|finder| finder.column == column)
+    }
+
+    #[inline]
+    fn hit_in(&self, class: impl Fn(&Finder) -> usize) -> Hit {
         if self.is_one_word {
-            return self.hit_among(self.matching_in_one_word(value), |bit| bit);
+            return self.hit_among(self.matching_in_one_word(class), |bit| bit);
         }
         if let Some(shortlists) = &self.shortlists {
-            return self.hit_in_shortlist(shortlists, value);
+            return self.hit_in_shortlist(shortlists, class);
         }
         let mut hit = Hit::Nothing;
-        self.visit(value, &mut |rule| {
+        self.visit(class, &mut |rule| {
             hit = if let Hit::Rule(first) = hit { Hit::Clash(first, rule) } else { Hit::Rule(rule) };
             self.policy.is_unique && hit == Hit::Rule(rule)
         });
@@ -90,21 +106,21 @@ impl Matcher {
     }
 
     #[inline]
-    fn matching_in_one_word<'a>(&self, value: impl Fn(usize) -> &'a Value) -> u128 {
+    fn matching_in_one_word(&self, class: impl Fn(&Finder) -> usize) -> u128 {
         let mut common = u128::MAX;
         for (finder, bits) in self.finders.iter().zip(&self.bits) {
-            common &= u128::from_le_bytes(bits.rows.as_chunks().0[finder.class(value(finder.column))]);
+            common &= u128::from_le_bytes(bits.rows.as_chunks().0[class(finder)]);
         }
         common
     }
 
     #[inline(never)]
-    fn hit_in_shortlist<'a>(&self, shortlists: &Shortlists, value: impl Fn(usize) -> &'a Value) -> Hit {
+    fn hit_in_shortlist(&self, shortlists: &Shortlists, class: impl Fn(&Finder) -> usize) -> Hit {
         let key = &self.finders[shortlists.key];
-        let listed = shortlists.of(key.class(value(key.column)));
+        let listed = shortlists.of(class(key));
         let mut common = (1u32 << listed.len()) - 1;
         for (finder, bits) in self.finders.iter().zip(&self.bits).filter(|(finder, _)| finder.column != key.column) {
-            let row = bits.row::<{ bits::WIDE }>(finder.class(value(finder.column))).as_flattened().as_flattened();
+            let row = bits.row::<{ bits::WIDE }>(class(finder)).as_flattened().as_flattened();
             let accepts = |bit: u32| u32::from(row[bit as usize / 8] >> (bit % 8) & 1);
             common &= listed.iter().rev().fold(0, |accepted, &bit| accepted << 1 | accepts(bit));
         }
@@ -124,16 +140,17 @@ impl Matcher {
 
     /// Every rule that matches, in order of precedence.
     pub fn all(&self, columns: &[Cow<'_, Value>]) -> Vec<u32> {
+        let class = |finder: &Finder| finder.class(&columns[finder.column]);
         let mut rules = Vec::new();
         if self.is_one_word {
-            let mut common = self.matching_in_one_word(|column| &*columns[column]);
+            let mut common = self.matching_in_one_word(class);
             while common != 0 {
                 rules.push(self.policy.rule(common.trailing_zeros() as usize));
                 common &= common - 1;
             }
             return rules;
         }
-        self.visit(|column| &*columns[column], &mut |rule| {
+        self.visit(class, &mut |rule| {
             rules.push(rule);
             true
         });
@@ -162,26 +179,26 @@ impl Matcher {
         rules
     }
 
-    fn visit<'a>(&self, value: impl Fn(usize) -> &'a Value, visit: &mut dyn FnMut(u32) -> bool) {
+    fn visit(&self, class: impl Fn(&Finder) -> usize, visit: &mut dyn FnMut(u32) -> bool) {
         let mut visit = |bit| visit(self.policy.rule(bit));
         match (self.finders.len(), bits::chunk_words(self.rules) == bits::NARROW) {
             (0, _) => _ = (0..self.rules).all(visit),
-            (..=USUAL, true) => self.search::<{ bits::NARROW }, USUAL>(value, &mut visit),
-            (..=USUAL, false) => self.search::<{ bits::WIDE }, USUAL>(value, &mut visit),
-            (_, true) => self.search::<{ bits::NARROW }, MOST>(value, &mut visit),
-            (_, false) => self.search::<{ bits::WIDE }, MOST>(value, &mut visit),
+            (..=USUAL, true) => self.search::<{ bits::NARROW }, USUAL>(class, &mut visit),
+            (..=USUAL, false) => self.search::<{ bits::WIDE }, USUAL>(class, &mut visit),
+            (_, true) => self.search::<{ bits::NARROW }, MOST>(class, &mut visit),
+            (_, false) => self.search::<{ bits::WIDE }, MOST>(class, &mut visit),
         }
     }
 
     #[inline(never)]
-    fn search<'a, const WORDS: usize, const ROOM: usize>(
+    fn search<const WORDS: usize, const ROOM: usize>(
         &self,
-        value: impl Fn(usize) -> &'a Value,
+        class: impl Fn(&Finder) -> usize,
         visit: &mut dyn FnMut(usize) -> bool,
     ) {
         let (mut classes, mut rows): (_, [&[Chunk<WORDS>]; ROOM]) = ([0; ROOM], [&[]; ROOM]);
         for (at, (finder, bits)) in self.finders.iter().zip(&self.bits).enumerate() {
-            classes[at] = finder.class(value(finder.column));
+            classes[at] = class(finder);
             rows[at] = bits.row(classes[at]);
         }
         bits::search(&self.bits, &classes[..self.bits.len()], &rows[..self.bits.len()], visit);
@@ -215,12 +232,18 @@ impl Finder {
     }
 
     #[inline(always)]
-    fn class(&self, value: &Value) -> usize {
+    pub fn class_of_number(&self, number: Decimal) -> usize {
+        match &self.search {
+            Search::Few(scale, cuts) => keys::count_below(keys::of_decimal(number, *scale), cuts),
+            Search::Keyed(scale, buckets) => buckets.class(keys::of_decimal(number, *scale)),
+            _ => self.rarer_class(&Value::Number(number)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn class(&self, value: &Value) -> usize {
         match (&self.search, value) {
-            (Search::Few(scale, cuts), Value::Number(number)) => {
-                keys::count_below(keys::of_decimal(*number, *scale), cuts)
-            }
-            (Search::Keyed(scale, buckets), Value::Number(number)) => buckets.class(keys::of_decimal(*number, *scale)),
+            (_, Value::Number(number)) => self.class_of_number(*number),
             (Search::Short(known), Value::String(word)) => known.place(word),
             (Search::Words(known), Value::String(word)) => known.class(word),
             (Search::Boolean(class, _), Value::Boolean(true)) | (Search::Boolean(_, class), Value::Boolean(false)) => {

@@ -15,7 +15,7 @@ pub mod words;
 
 pub use class_set::ClassSet;
 pub use classes::{Classes, Layout};
-pub use matcher::Matcher;
+pub use matcher::{Finder, Matcher};
 
 use crate::table::Table;
 

@@ -14,7 +14,7 @@ pub(super) struct Declared<'a> {
     pub reviews: Option<String>,
 }
 
-pub(super) struct Input<'a> {
+pub struct Input<'a> {
     /// What the table calls it.
     pub name: &'a str,
     /// The fact or node.
@@ -44,7 +44,7 @@ impl<'a> Declared<'a> {
 }
 
 /// A list of names, a map that renames, or a list that mixes the two.
-fn read_inputs<'a>(node: &'a Node, report: &mut Diagnostics) -> Vec<Input<'a>> {
+pub fn read_inputs<'a>(node: &'a Node, report: &mut Diagnostics) -> Vec<Input<'a>> {
     let mut inputs = Vec::new();
     for item in node.one_or_many() {
         let pairs: Vec<(Option<&str>, &Node)> = match item.entries() {

@@ -26,6 +26,7 @@ mod walk;
 use std::sync::Arc;
 
 pub use check::check;
+pub use declared::{Input, read_inputs};
 pub use evaluation::{Ending, Evaluation, Indexed, People, Response};
 pub use extends::report_shared_names;
 pub use model_verdict::check_model_verdicts;

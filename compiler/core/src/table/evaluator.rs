@@ -10,10 +10,11 @@ use super::computation::Computation;
 use super::fixed::{self, Fixed, PlainColumns};
 use super::{Column, Formula, Hit, Outcome, Output, Table, Then};
 use crate::budget::{Budget, Charge};
+use crate::domain::Set;
 use crate::error::{Error, ErrorKind};
 use crate::feel::eval::Scope;
 use crate::feel::expr::Type;
-use crate::index::{Index, Matcher};
+use crate::index::{Finder, Index, Matcher};
 use crate::json;
 use crate::schema::MOST_STEPS;
 use crate::value::Value;
@@ -30,6 +31,14 @@ pub struct Evaluator {
     rows: Vec<Box<[Option<Arc<Computation>>]>>,
     /// The places of the columns that are shown, and may hold a string.
     shown_texts: Vec<usize>,
+}
+
+pub struct FlatColumn<'a> {
+    pub fact: usize,
+    /// If it is narrower than its fact's.
+    pub domain: Option<&'a Set>,
+    /// There is none if no rule tests it.
+    pub finder: Option<&'a Finder>,
 }
 
 /// The verdict of a table that lists its hits, as the nodes above it read it.
@@ -118,6 +127,19 @@ impl Evaluator {
     fn plainly(&self, facts: &[Value]) -> Option<&Fixed> {
         let plain = self.plain.as_ref().filter(|plain| !self.fixed.is_empty() && plain.are_in_domain(facts))?;
         self.fixed(self.matcher.hit_by(|column| plain.value(column, facts)))
+    }
+
+    /// If each column is just a fact, as in a rate card. Many cases can then be taken a column at a time.
+    pub fn flat_columns(&self) -> Option<Vec<FlatColumn<'_>>> {
+        let facts = self.plain.as_ref().filter(|_| !self.fixed.is_empty())?.whole_facts()?;
+        let flat = |(column, (fact, domain))| FlatColumn { fact, domain, finder: self.matcher.finder_of(column) };
+        Some(facts.into_iter().enumerate().map(flat).collect())
+    }
+
+    /// For flat columns that are in their domains. `None` where something is computed, or fails.
+    #[inline]
+    pub fn outcome_by_class(&self, class: impl Fn(usize) -> usize) -> Option<&Outcome> {
+        Some(&self.fixed(self.matcher.hit_by_class(class))?.outcome)
     }
 
     fn computed(&self, scope: Scope<'_>) -> Result<Cow<'_, Outcome>, Error> {

@@ -67,6 +67,15 @@ impl PlainColumns {
         fields.iter().fold(facts.get(*fact).unwrap_or(&Value::Null), field)
     }
 
+    /// For each column, the fact that it is and any narrower domain that it has. `None` if one is a field of a fact.
+    pub fn whole_facts(&self) -> Option<Vec<(usize, Option<&Set>)>> {
+        let domain = |column: usize| self.checks.iter().find(|(at, _)| *at == column).map(|(_, set)| set);
+        let whole = |(column, (fact, fields)): (usize, &(usize, Box<[usize]>))| {
+            fields.is_empty().then(|| (*fact, domain(column)))
+        };
+        self.places.iter().enumerate().map(whole).collect()
+    }
+
     #[inline]
     pub fn are_in_domain(&self, facts: &[Value]) -> bool {
         self.checks.iter().all(|(column, set)| {

@@ -28,7 +28,7 @@ pub use check::{check, input_data};
 pub use cost::Cost;
 pub(crate) use declared::{Expression, scalar};
 pub use evaluate::{Hit, Outcome};
-pub use evaluator::{Evaluator, Listing};
+pub use evaluator::{Evaluator, FlatColumn, Listing};
 pub use hit_policy::{Aggregation, HitPolicy, Total};
 pub use reasons::{Reasons, Standing};
 pub(crate) use rules::refuse_split_number;

@@ -1,8 +1,8 @@
 //! Inputs that no rule matches.
 
-use spine_core::diagnostic::{Code, Diagnostic};
+use spine_core::diagnostic::{Code, Diagnostic, Fix};
+use spine_core::document::{as_key, quoted};
 use spine_core::index::cover::{Area, Cover, OutOfSteps, Region, cover};
-use spine_core::json;
 
 use super::{Lint, MOST_FINDINGS, Shown, unproven};
 use crate::example::Scanned;
@@ -85,17 +85,14 @@ impl Lint<'_, '_> {
     fn gap(&self, region: &Region) -> Diagnostic {
         let mut cells = self.cells(region);
         cells.retain(|(name, _)| self.table.columns.iter().any(|column| column.name == *name && !column.is_hidden));
-        let in_yaml = |text: &str| {
-            if text.contains('"') { format!("'{}'", text.replace('\'', "''")) } else { json::quoted(text) }
-        };
-        let key = |name: &str| {
-            if name.chars().all(|c| c.is_alphanumeric() || c == '_') { name.to_owned() } else { json::quoted(name) }
-        };
-        let when: Vec<String> = cells.iter().map(|(name, cell)| format!("{}: {}", key(name), in_yaml(cell))).collect();
-        let help = format!("add a rule or a `default:`\n  - when: {{{}}}", when.join(", "));
+        let when: Vec<String> =
+            cells.iter().map(|(name, cell)| format!("{}: {}", as_key(name), quoted(cell))).collect();
+        let when = format!("{{{}}}", when.join(", "));
+        let help = format!("add a rule or a `default:`\n  - when: {when}");
         let message = format!("no rule of `{}` matches some inputs", self.table.id);
         Diagnostic::new(Code::Gap, self.table.rules_span, message, help)
             .label(format!("nothing covers {}", self.describe(region)))
+            .fix(Fix::AddRule(when))
     }
 }
 

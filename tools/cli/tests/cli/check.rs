@@ -109,3 +109,22 @@ fn a_slip_cannot_take_the_person_or_the_reviewer_out() {
     let generated = format!("{table}provenance: {{generated_by: a-model, reviewed_by: false}}\n");
     assert_eq!(Folder::new().table(generated).findings(), ["unreviewed 5:14"]);
 }
+
+#[test]
+fn a_workflow_that_is_checked_by_its_name_has_the_faults_of_its_files() {
+    let base = "name: w\nversion: 1\ninput_data: {order: {schema: order.json}}\n\
+        nodes: [{id: fee, decision: t.dmn.yaml, inputs: [order]}]\n";
+    let variant = "extends: base.yaml\nversion: 2\n";
+    for (file, more, expected) in [
+        ("t.dmn.yaml", "  - {when: [\n", "syntax"),
+        ("t.dmn.yaml", "id: again\n", "duplicate"),
+        ("base.yaml", "results: [\n", "syntax"),
+        ("base.yaml", "version: 3\n", "duplicate"),
+    ] {
+        let folder = Folder::new().with("base.yaml", base).with("workflow.yaml", variant);
+        let text = std::fs::read_to_string(folder.path(file)).unwrap();
+        let run = folder.with(file, text + more).run("check workflow.yaml --format json");
+        let found: Vec<_> = run.lines().iter().map(|found| (found["code"].clone(), found["file"].clone())).collect();
+        assert_eq!((run.exit, found), (2, vec![(expected.into(), file.into())]), "{more}");
+    }
+}

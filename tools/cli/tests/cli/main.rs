@@ -25,6 +25,7 @@ mod language_faults;
 mod language_proofs;
 mod layouts;
 mod limits;
+mod lsp;
 mod manual;
 mod meanings;
 mod new;
