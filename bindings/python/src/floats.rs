@@ -1,7 +1,5 @@
 //! A float is read as the shortest digits that give it back, which are those that Python prints.
 
-use std::fmt::LowerExp;
-
 use spine_core::{Decimal, number};
 
 /// Two decimals of at most 15 digits never have the same float.
@@ -29,9 +27,12 @@ fn with_places(float: f64, places: u32, unit: f64) -> Option<Decimal> {
 }
 
 /// As a JSON number, unless it is not a number at all.
-pub fn digits(float: impl LowerExp) -> Result<String, String> {
-    let text = format!("{float:e}");
-    if number::is_json(&text) { Ok(text) } else { Err(not_finite(&text)) }
+///
+/// Of two that are equally short and equally near, Python takes the even one. Rust's own formatting does not.
+pub fn digits(float: impl zmij::Float) -> Result<String, String> {
+    let mut buffer = zmij::Buffer::new();
+    let text = buffer.format(float);
+    if number::is_json(text) { Ok(text.to_owned()) } else { Err(not_finite(text)) }
 }
 
 pub fn not_finite(text: &str) -> String {

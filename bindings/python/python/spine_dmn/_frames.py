@@ -20,14 +20,34 @@ def stream_of(frame: Any, columns_read: Callable[[list[str]], list[int]] | None 
     """Only the columns that are read are converted, so the others may hold anything."""
     if _is(frame, "pandas", "DataFrame"):
         frame = _from_pandas(frame, columns_read)
-    elif _is(frame, "polars", "DataFrame") and columns_read is not None:
-        # With no columns at all, a frame would lose its rows.
-        frame = frame[:, columns_read(frame.columns) or [0]] if frame.width else frame
+    elif _is(frame, "polars", "DataFrame"):
+        frame = _from_polars(frame, columns_read)
     if not hasattr(frame, "__arrow_c_stream__"):
         wanted = "a frame of Polars, pandas or PyArrow, or anything with `__arrow_c_stream__`"
         hint = ": call `collect()` first" if _is(frame, "polars", "LazyFrame") else ""
         raise UsageError(f"expected {wanted}, found {type(frame).__name__}{hint}")
     return frame.__arrow_c_stream__()
+
+
+def _from_polars(frame: Any, columns_read: Callable[[list[str]], list[int]] | None) -> Any:
+    polars = sys.modules["polars"]
+
+    def typed(dtype: Any) -> Any:
+        """Polars exports its type for nothing but nulls with a buffer that Arrow's Rust library refuses."""
+        if isinstance(dtype, polars.Struct):
+            return polars.Struct({field.name: typed(field.dtype) for field in dtype.fields})
+        if isinstance(dtype, polars.List):
+            return polars.List(typed(dtype.inner))
+        if isinstance(dtype, polars.Array):
+            return polars.Array(typed(dtype.inner), dtype.size)
+        return polars.Boolean if dtype == polars.Null else dtype
+
+    columns = frame.get_columns()
+    if columns_read is not None:
+        columns = [columns[place] for place in columns_read(frame.columns)]
+    # With no columns at all, a frame would lose its rows.
+    columns = columns or [polars.repeat(None, frame.height, eager=True).alias("")]
+    return polars.DataFrame([column.cast(typed(column.dtype)) for column in columns])
 
 
 def _from_pandas(frame: Any, columns_read: Callable[[list[str]], list[int]] | None) -> Any:
