@@ -76,11 +76,12 @@ def zen_engine(rules: list[workloads.Rule]) -> zen.ZenEngine:
         return {"id": name, "name": name, "field": name}
 
     columns = len(rules[0])
+    default: workloads.Rule = [None] * columns
     content = {
         "hitPolicy": "first",
         "inputs": [field(f"c{place}") for place in range(columns)],
         "outputs": [field("rule")],
-        "rules": [row(number, rule) for number, rule in [*enumerate(rules, 1), (0, [None] * columns)]],
+        "rules": [row(number, rule) for number, rule in [*enumerate(rules, 1), (0, default)]],
     }
     graph = {
         "nodes": [
@@ -103,7 +104,9 @@ def time_calls(workload: Workload) -> None:
 
     assert by_zen() == by_spine() == workload.expected
     theirs, ours = (seconds / len(workload.rows) * 1e6 for seconds in race([by_zen, by_spine]))
-    print(f"a call, {len(workload.rules)} rules: zen-engine {theirs:.2f} µs, Spine {ours:.2f} µs, {theirs / ours:.1f} times")
+    print(
+        f"a call, {len(workload.rules)} rules: zen-engine {theirs:.2f} µs, Spine {ours:.2f} µs, {theirs / ours:.1f} times"
+    )
 
 
 def condition(column: str, cell: workloads.Cell) -> list[str]:
@@ -133,10 +136,13 @@ def time_frames(workload: Workload, copies: int) -> None:
     def by_duckdb(source: str) -> Callable[[], pa.Table]:
         return lambda: database.sql(f"SELECT {case} AS rule FROM {source}").to_arrow_table()
 
-    contenders = [by_duckdb("frame"), by_duckdb("stored"), lambda: workload.policy.evaluate_frame(frame, threads=1)]
+    def by_spine() -> pa.Table:
+        return workload.policy.evaluate_frame(frame, threads=1)
+
+    contenders: list[Callable[[], pa.Table]] = [by_duckdb("frame"), by_duckdb("stored"), by_spine]
     for contender in contenders:
         assert contender()["rule"].to_pylist() == workload.expected * copies
-    of_frame, stored, ours = (seconds / len(frame) * 1e9 for seconds in race(list(contenders)))
+    of_frame, stored, ours = (seconds / len(frame) * 1e9 for seconds in race(contenders))
     print(
         f"a frame, {len(workload.rules)} rules, {len(frame)} rows: DuckDB {of_frame:.1f} ns a row, or {stored:.1f} ns"
         f" from its own table, Spine {ours:.1f} ns, {min(of_frame, stored) / ours:.2f} times the quicker"
@@ -195,7 +201,9 @@ def time_households() -> None:
     theirs, ours, alone = race(contenders, rounds=2)
     print(f"{len(frame)} households: the oracle {theirs:.1f} s, Spine {ours:.2f} s, {theirs / ours:.1f} times")
     print(f"  on one thread {alone:.2f} s, {theirs / alone:.1f} times")
-    print(f"  the frame is {frame.nbytes >> 20} MB and the result {result.nbytes >> 20} MB; the peak rose {growth:.0f} MB")
+    print(
+        f"  the frame is {frame.nbytes >> 20} MB and the result {result.nbytes >> 20} MB; the peak rose {growth:.0f} MB"
+    )
 
 
 def main(wanted: list[str]) -> None:

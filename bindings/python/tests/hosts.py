@@ -64,7 +64,11 @@ def deploy(folder, model, version):
         model_yaml={"name": "reader", "instructions": {"inline": INSTRUCTIONS}, "model": settings},
         order_json={"type": "object", "required": ["total"], "properties": {"total": {"type": "number", "minimum": 0}}},
         letter_json={"type": "string"},
-        reading_json={"type": "object", "required": ["cause"], "properties": {"cause": {"enum": ["broken", "unwanted"]}}},
+        reading_json={
+            "type": "object",
+            "required": ["cause"],
+            "properties": {"cause": {"enum": ["broken", "unwanted"]}},
+        },
     )
 
 
@@ -119,7 +123,17 @@ def free_port():
 
 
 def worker_command(folder, address, queue):
-    return [sys.executable, "-m", "spine_dmn.temporal", "--workflows", folder, "--address", address, "--task-queue", queue]
+    return [
+        sys.executable,
+        "-m",
+        "spine_dmn.temporal",
+        "--workflows",
+        folder,
+        "--address",
+        address,
+        "--task-queue",
+        queue,
+    ]
 
 
 class Processes:

@@ -18,6 +18,7 @@ import pandas
 import pyarrow
 import pydantic
 import pytest
+
 import spine_dmn
 from support import ROOT, SAMPLE, SHIPPING, STORED, case_file, echo, eval_rows, plain, spine, table, write
 
@@ -37,7 +38,7 @@ def test_a_table_gives_its_outputs_and_its_rule():
     ("ty", "value"),
     [
         ("number", Decimal("0.1234567890123456789012345678")),
-        ("number", Decimal("-79228162514264337593543950335")),
+        ("number", Decimal(-79228162514264337593543950335)),
         ("integer", -(2**63)),
         ("boolean", True),
         ("string", 'a "b"\n\0 😀'),
@@ -60,7 +61,11 @@ def test_a_float_is_read_by_its_shortest_digits(tmp_path):
     floats = [0.1 + 0.2, -0.0, 1e22, 1e-28, 2.675, 9007199254740993.0, 9999999999999.99, 999999999.9999999]
     floats += [round(rng.uniform(-1, 1) * 10 ** rng.randint(0, 16), rng.randint(0, 8)) for _ in range(20000)]
     # The neighbours of a short one are long.
-    floats += [struct.unpack("d", struct.pack("q", struct.unpack("q", struct.pack("d", x))[0] + 1))[0] for x in floats[8:2000] if x]
+    floats += [
+        struct.unpack("d", struct.pack("q", struct.unpack("q", struct.pack("d", x))[0] + 1))[0]
+        for x in floats[8:2000]
+        if x
+    ]
     policy, expected = echo(tmp_path, "number"), [Decimal(repr(x)) for x in floats]
     assert [policy.evaluate({"x": x}).outputs["y"] for x in floats] == expected
     assert [policy.evaluate({"x": x, "other": object()}).outputs["y"] for x in floats] == expected
@@ -143,7 +148,9 @@ def test_a_value_that_repeats_itself_is_refused_at_the_limit():
 
 
 def test_a_misspelt_key_is_not_taken_for_an_absent_fact(tmp_path):
-    policy = table(tmp_path, "inputs: [{name: coupon, type: string, optional: true}]\noutputs: [y]\nrules: [{then: {y: 1}}]")
+    policy = table(
+        tmp_path, "inputs: [{name: coupon, type: string, optional: true}]\noutputs: [y]\nrules: [{then: {y: 1}}]"
+    )
     assert policy.evaluate({"note": 1}).outputs == {"y": 1}
     with pytest.raises(spine_dmn.InvalidFacts, match="did you mean `coupon`"):
         policy.evaluate({"cupon": "A"})
@@ -173,7 +180,11 @@ def test_what_is_no_policy_is_refused(tmp_path):
     (tmp_path / "broken/tables/award.dmn.yaml").write_text("rules: [")
     with pytest.raises(spine_dmn.PolicyError, match="invalid YAML"):
         spine_dmn.load(tmp_path / "broken")
-    for options, said in [({"allow": "gaps"}, "did you mean `gap`"), ({"budget": 0}, "from 1"), ({"as_of": "soon"}, "YYYY")]:
+    for options, said in [
+        ({"allow": "gaps"}, "did you mean `gap`"),
+        ({"budget": 0}, "from 1"),
+        ({"as_of": "soon"}, "YYYY"),
+    ]:
         with pytest.raises(spine_dmn.UsageError, match=said):
             spine_dmn.load(SHIPPING, **options)
 
@@ -268,7 +279,10 @@ def test_whatif():
 
 def test_check_gives_what_the_command_does(tmp_path):
     assert spine_dmn.check(ROOT / "tables", SAMPLE / "loan-hardship")
-    write(tmp_path, t_dmn_yaml="id: t\nversion: 1\ninputs: [{name: x, type: number}]\noutputs: [y]\nrules: [{when: {x: 1}, then: {y: 1}}]")
+    write(
+        tmp_path,
+        t_dmn_yaml="id: t\nversion: 1\ninputs: [{name: x, type: number}]\noutputs: [y]\nrules: [{when: {x: 1}, then: {y: 1}}]",
+    )
     checked = spine_dmn.check(tmp_path)
     expected = spine("check", tmp_path, "--format", "json")
     assert not checked
@@ -293,7 +307,9 @@ def test_diff_and_backtest_give_what_the_commands_do(tmp_path):
     for given in [tmp_path / "rows.csv", iter(rows), pyarrow.Table.from_pylist(rows), pandas.json_normalize(rows)]:
         result = spine_dmn.backtest(new, against=old, rows=given, by="order.zone", weight="n")
         assert (result.cases, result.changed, result.figures["changed_weight"]) == (4, 1, 2)
-        assert [group["changed"] for group in result.figures["groups"]] == [group["changed"] for group in expected["groups"]]
+        assert [group["changed"] for group in result.figures["groups"]] == [
+            group["changed"] for group in expected["groups"]
+        ]
     with pytest.raises(spine_dmn.UsageError, match="no past cases"):
         spine_dmn.backtest(new, against=old, rows=[])
     with pytest.raises(spine_dmn.InvalidFacts, match="row 1: /order"):
@@ -342,13 +358,13 @@ def test_other_threads_run_while_it_works(tmp_path):
     numbers = {"type": "array", "items": {"type": "integer"}}
     policy = table(tmp_path, "outputs: [{name: y, expression: 'count(for a in it return it[item < a][1])'}]", numbers)
     facts = {"it": list(range(1000))}
+    frame = pyarrow.Table.from_pylist([facts])
     for work in [
         lambda: policy.evaluate(facts),
         lambda: policy.evaluate_frame(frame),
         lambda: spine_dmn.load(SAMPLE / "motor"),
         lambda: spine_dmn.check(SAMPLE / "motor"),
     ]:
-        frame = pyarrow.Table.from_pylist([facts])
         assert turns_taken_during(work) > 5
 
 

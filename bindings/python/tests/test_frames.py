@@ -10,6 +10,7 @@ import pandas
 import polars
 import pyarrow as pa
 import pytest
+
 import spine_dmn
 from support import ROOT, SAMPLE, SHIPPING, case_file, echo, eval_rows, exact, plain, table
 
@@ -39,7 +40,9 @@ def expected_row(line, columns):
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
-@pytest.mark.parametrize(("sample", "generator"), [("motor", ["quotes.py"]), ("food-benefit", ["oracle.py", "--facts"])])
+@pytest.mark.parametrize(
+    ("sample", "generator"), [("motor", ["quotes.py"]), ("food-benefit", ["oracle.py", "--facts"])]
+)
 def test_a_sample_gives_what_the_command_does(library, sample, generator):
     lines = subprocess.check_output([sys.executable, "-B", *generator, "2500"], cwd=SAMPLE / sample, text=True)
     rows = [exact(line) for line in lines.splitlines()]
@@ -93,7 +96,9 @@ def test_every_keyword_holds_and_no_bad_row_shifts_another(tmp_path, library):
     frame = LIBRARIES[library](pa.Table.from_pylist([{"it": row} for row in rows]))
 
     takes_null = ["amount", "count", "noted", "bonus"]
-    cases = [{"it": {name: value for name, value in row.items() if value is not None or name in takes_null}} for row in rows]
+    cases = [
+        {"it": {name: value for name, value in row.items() if value is not None or name in takes_null}} for row in rows
+    ]
     expected = [expected_row(line, [*CHOICES, "error"]) for line in eval_rows(tmp_path / "t.dmn.yaml", cases)]
     found = rows_of(policy.evaluate_frame(frame, error_column="error"))
     assert found == expected
@@ -101,7 +106,9 @@ def test_every_keyword_holds_and_no_bad_row_shifts_another(tmp_path, library):
     for case, row in zip(cases, expected):
         assert_call_gives(policy, case, row)
         for absent in ["noted", "bonus", "tags"]:
-            assert_call_gives(policy, {"it": {name: value for name, value in case["it"].items() if name != absent}}, None)
+            assert_call_gives(
+                policy, {"it": {name: value for name, value in case["it"].items() if name != absent}}, None
+            )
 
 
 def assert_call_gives(policy, facts, expected):
@@ -152,7 +159,12 @@ def test_a_rate_card_gives_what_the_command_does(tmp_path, has_nulls):
     frame = pa.Table.from_pylist(rows)
     for given in [frame, polars.DataFrame(frame).with_columns(polars.col("zone").cast(polars.Categorical))]:
         assert rows_of(policy.evaluate_frame(given, error_column="error")) == expected
-    assert {(row["error"] or "").split(":")[0] for row in expected} == {"", "invalid-facts", "no-match", "multiple-match"}
+    assert {(row["error"] or "").split(":")[0] for row in expected} == {
+        "",
+        "invalid-facts",
+        "no-match",
+        "multiple-match",
+    }
     for row, line in zip(rows, expected):
         assert_call_gives(policy, row, line)
 
@@ -179,7 +191,11 @@ def test_the_first_bad_row_is_raised_with_its_place():
         ("number", pa.array([0.1], pa.float32()), Decimal("0.1")),
         ("number", pa.array([2**64 - 1], pa.uint64()), Decimal(2**64 - 1)),
         ("number", pa.array([Decimal("1.50")], pa.decimal32(5, 2)), Decimal("1.5")),
-        ("number", pa.array([Decimal("12345678901234567890.12")], pa.decimal128(38, 18)), Decimal("12345678901234567890.12")),
+        (
+            "number",
+            pa.array([Decimal("12345678901234567890.12")], pa.decimal128(38, 18)),
+            Decimal("12345678901234567890.12"),
+        ),
         ("number", pa.array([Decimal("-1.5")], pa.decimal256(76, 40)), Decimal("-1.5")),
         ("number", pa.array([Decimal("1E+3")], pa.decimal128(5, -2)), 1000),
         ("integer", pa.array([-3], pa.int8()), -3),
@@ -222,9 +238,13 @@ def test_a_wrong_cell_names_its_path(tmp_path, ty, array, said):
         echo(tmp_path, ty).evaluate_frame(pa.table({"x": array}))
 
 
-@pytest.mark.parametrize("kind", [pa.list_, pa.large_list, pa.list_view, pa.large_list_view, lambda item: pa.list_(item, 2)])
+@pytest.mark.parametrize(
+    "kind", [pa.list_, pa.large_list, pa.list_view, pa.large_list_view, lambda item: pa.list_(item, 2)]
+)
 def test_each_kind_of_list_is_read(tmp_path, kind):
-    policy = table(tmp_path, "outputs: [{name: y, expression: sum(it)}]", {"type": "array", "items": {"type": "integer"}})
+    policy = table(
+        tmp_path, "outputs: [{name: y, expression: sum(it)}]", {"type": "array", "items": {"type": "integer"}}
+    )
     frame = pa.table({"it": pa.array([[1, 2], [3, 4], [5, 6]], kind(pa.int32()))}).slice(1)
     assert policy.evaluate_frame(frame)["y"].to_pylist() == [7, 11]
 
@@ -234,10 +254,14 @@ def test_unions_and_maps_are_read(tmp_path):
         properties = {"kind": {"const": tag}, name: {"type": "integer"}}
         return {"type": "object", "required": ["kind", name], "additionalProperties": False, "properties": properties}
 
-    policy = table(tmp_path, "outputs: [{name: y, expression: it.a}]", {"oneOf": [variant("x", "a"), variant("y", "b")]})
+    policy = table(
+        tmp_path, "outputs: [{name: y, expression: it.a}]", {"oneOf": [variant("x", "a"), variant("y", "b")]}
+    )
     structs = pa.array([{"kind": "x", "a": 1}, {"kind": "y", "b": 2}])
     assert policy.evaluate_frame(pa.table({"it": structs}))["y"].to_pylist() == [1, None]
-    policy = table(tmp_path, "outputs: [{name: y, expression: it.a}]", {"type": "object", "properties": {"a": {"type": "integer"}}})
+    policy = table(
+        tmp_path, "outputs: [{name: y, expression: it.a}]", {"type": "object", "properties": {"a": {"type": "integer"}}}
+    )
     maps = pa.array([[("a", 1)], [("zzz", 2)]], pa.map_(pa.string(), pa.int8()))
     assert policy.evaluate_frame(pa.table({"it": maps}))["y"].to_pylist() == [1, None]
 
@@ -249,7 +273,9 @@ def test_the_schema_comes_from_the_policy_and_no_number_is_rounded(tmp_path):
         "{name: whole, type: integer, expression: '1'}",
         "{name: all, expression: '{days: [date(\"2027-01-02\")], is: true}'}",
     ]
-    policy = table(tmp_path, f"inputs: [{{name: x, type: number}}]\noutputs: [{', '.join(outputs)}]\nrules: [{{then: {{}}}}]")
+    policy = table(
+        tmp_path, f"inputs: [{{name: x, type: number}}]\noutputs: [{', '.join(outputs)}]\nrules: [{{then: {{}}}}]"
+    )
     result = policy.evaluate_frame(pa.table({"x": [1]}))
     inner = pa.struct({"days": pa.list_(pa.date32()), "is": pa.bool_()})
     assert result.schema.types == [pa.decimal128(38, 2), pa.decimal128(38, 28), pa.int64(), inner]
@@ -313,7 +339,9 @@ def test_rows_may_hold_answers_and_decisions():
     decisions = [case_file("tcf-compliance", "decision"), {"decided_by": "Ada", "accept": True}]
     rows = [{**case, "answers": {"delegate": decision}} for decision in decisions] + [{**case, "answers": {}}]
     found = rows_of(policy.evaluate_frame(pa.Table.from_struct_array(pa.array(rows)), cases=True))
-    assert found == [expected_row(line, list(found[0])) for line in eval_rows(SAMPLE / "tcf-compliance", rows, "--cases")]
+    assert found == [
+        expected_row(line, list(found[0])) for line in eval_rows(SAMPLE / "tcf-compliance", rows, "--cases")
+    ]
     assert [row["delegate.finding"] for row in found] == ["reasonable_excuse", "no_reasonable_excuse", None]
     with pytest.raises(spine_dmn.UsageError, match="`excuse` needs an agent's answer"):
         policy.evaluate_frame(pa.Table.from_pylist([case["input"]]))

@@ -8,10 +8,11 @@ from decimal import Decimal
 
 import pyarrow
 import pytest
-import spine_dmn
-import spine_dmn.spark
 from pyspark.errors import PythonException
 from pyspark.sql import SparkSession
+
+import spine_dmn
+import spine_dmn.spark
 from support import SAMPLE, SHIPPING, exact
 
 
@@ -36,7 +37,11 @@ def test_a_workflow_decides_each_row_where_its_files_are_gone(spark, tmp_path):
     frame = spark.createDataFrame(pyarrow.Table.from_pylist(rows)).repartition(3)
     result = spine_dmn.spark.evaluate(policy, frame, keep="id", error_column="error")
     types = dict(result.dtypes)
-    assert (result.columns[0], types["price.total"], types["price.rated_drivers"]) == ("id", "decimal(38,2)", "array<string>")
+    assert (result.columns[0], types["price.total"], types["price.rated_drivers"]) == (
+        "id",
+        "decimal(38,2)",
+        "array<string>",
+    )
     found = sorted(result.collect())
     assert found.pop(1234)["error"].startswith("invalid-facts: /vehicle/value")
     del rows[1234]

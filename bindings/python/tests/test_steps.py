@@ -4,6 +4,7 @@ import pickle
 from datetime import datetime, timezone
 
 import pytest
+
 import spine_dmn
 from support import ROOT, SAMPLE, case_file, plain, spine, write
 
@@ -69,7 +70,11 @@ def test_a_time_must_be_an_instant():
 def test_an_agent_is_asked_and_the_record_names_it(tmp_path):
     step = hardship()
     answer = SAMPLE / "loan-hardship/case/hardship.json"
-    write(tmp_path, good_yaml={"name": "good", "command": ["cat", str(answer)]}, bad_yaml="{name: bad, command: ['false']}")
+    write(
+        tmp_path,
+        good_yaml={"name": "good", "command": ["cat", str(answer)]},
+        bad_yaml="{name: bad, command: ['false']}",
+    )
     reply = spine_dmn.Agent(tmp_path / "good.yaml").ask(step.requests[0])
     assert '"model":"command/cat"' in step.answer("hardship", reply).record
     with pytest.raises(spine_dmn.AgentError) as raised:

@@ -12,14 +12,15 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pytest
-import spine_dmn
-from hosts import INSTRUCTIONS, KEY, WORKFLOW, Model, Processes, deploy, free_port, worker_command
-from spine_dmn.temporal import SpineCase, data_converter
-from support import SAMPLE, STORED, as_json, case_file, exact, program, spine
 from temporalio.client import Client, WorkflowFailureError, WorkflowHistory, WorkflowUpdateFailedError
 from temporalio.converter import DataConverter
 from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import Replayer
+
+import spine_dmn
+from hosts import INSTRUCTIONS, KEY, WORKFLOW, Model, Processes, deploy, free_port, worker_command
+from spine_dmn.temporal import SpineCase, data_converter
+from support import SAMPLE, STORED, as_json, case_file, exact, program, spine
 
 ACCEPT = {"decided_by": "Ada", "accept": True}
 TERMS = "{minimum_reviews: 1, maximum_reviews: 2, minimum_confidence: 0.9}"
@@ -94,7 +95,9 @@ def outputs_of(verdicts):
 
 def test_a_sample_runs_with_temporals_own_converter(queue, tmp_path):
     queue.worker(SAMPLE)
-    facts, excuse, decision = (json.loads(as_json(case_file("tcf-compliance", name))) for name in ["facts", "excuse", "decision"])
+    facts, excuse, decision = (
+        json.loads(as_json(case_file("tcf-compliance", name))) for name in ["facts", "excuse", "decision"]
+    )
 
     async def test():
         handle = await queue.start({"workflow": "tcf_compliance", "input": facts, "edges": {"excuse": excuse}})
@@ -117,7 +120,11 @@ def test_a_decision_is_validated_and_only_one_is_taken(queue, model, tmp_path):
     async def test():
         handle = await queue.start(refund(total))
         question = await question_of(handle)
-        assert (question["role"], question["draft"], question["outputs"][1]["recommended"]) == ("Manager", {"note": "Pay it"}, total)
+        assert (question["role"], question["draft"], question["outputs"][1]["recommended"]) == (
+            "Manager",
+            {"note": "Pay it"},
+            total,
+        )
         for decision, path in [
             ({"accept": True}, "/decided_by"),
             ("yes", ""),
@@ -130,7 +137,9 @@ def test_a_decision_is_validated_and_only_one_is_taken(queue, model, tmp_path):
             assert (refusal.type, refusal.details[0]["faults"][0]["path"]) == ("invalid-decision", path)
         assert (await refusal_of(handle, b"\xff")).type == "invalid-decision"
 
-        rivals = [handle.execute_update("decide", {**ACCEPT, "decided_by": name, "node": "approval"}) for name in "ABCD"]
+        rivals = [
+            handle.execute_update("decide", {**ACCEPT, "decided_by": name, "node": "approval"}) for name in "ABCD"
+        ]
         answers = await asyncio.gather(*rivals, return_exceptions=True)
         [winner] = [name for name, answer in zip("ABCD", answers) if answer is None]
         result = await handle.result()
@@ -139,7 +148,12 @@ def test_a_decision_is_validated_and_only_one_is_taken(queue, model, tmp_path):
         assert await handle.query("question") is None
 
         history = b"".join(event.SerializeToString() for event in (await handle.fetch_history()).events)
-        assert [text.encode() in history for text in ["Pay it", KEY, INSTRUCTIONS, "double"]] == [True, False, False, False]
+        assert [text.encode() in history for text in ["Pay it", KEY, INSTRUCTIONS, "double"]] == [
+            True,
+            False,
+            False,
+            False,
+        ]
 
     queue.run(test)
 
@@ -167,17 +181,30 @@ def test_each_case_ends_as_it_does_on_the_server(queue, model, tmp_path):
     assert found == on_the_server(queue.processes, tmp_path, folder, cases)
     assert {outcome for outcome, *_ in found} == {"emit", "held", "withhold", "failed_infra"}
     for result in results:
-        assert spine_dmn.replay(result["record"]).status == ("completed" if result["outcome"] in ["emit", "held"] else "failed")
+        assert spine_dmn.replay(result["record"]).status == (
+            "completed" if result["outcome"] in ["emit", "held"] else "failed"
+        )
 
 
 def on_the_server(processes, scratch, folder, cases):
     token = "0" * 64
     (scratch / "limits.yaml").write_text("tiers: {standard: {attempts: 2, backoff: 10ms}}")
-    command = [program("spine-server"), "serve", "--workflows", folder, "--listen", "127.0.0.1:0", "--config", "limits.yaml"]
+    command = [
+        program("spine-server"),
+        "serve",
+        "--workflows",
+        folder,
+        "--listen",
+        "127.0.0.1:0",
+        "--config",
+        "limits.yaml",
+    ]
     _, line = processes.start(command, cwd=scratch, env={**os.environ, "SPINE_ADMIN_TOKEN": token})
 
     def api(path, body=None):
-        request = urllib.request.Request(f"{line.split()[-1]}/api/v1/{path}", body, {"Authorization": f"Bearer {token}"})
+        request = urllib.request.Request(
+            f"{line.split()[-1]}/api/v1/{path}", body, {"Authorization": f"Bearer {token}"}
+        )
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
             return exact(response.read())
 
@@ -220,7 +247,9 @@ def test_a_bad_case_fails_at_once(queue, model, tmp_path):
         ]:
             with pytest.raises(WorkflowFailureError) as raised:
                 await (await queue.start(case)).result()
-            assert (raised.value.cause.type, said in raised.value.cause.message) == ("invalid-facts", True), raised.value.cause
+            assert (raised.value.cause.type, said in raised.value.cause.message) == ("invalid-facts", True), (
+                raised.value.cause
+            )
         result = await (await queue.start(refund(5, "x" * 900_000))).result()
         assert (result["outcome"], result["reason"], result["record"]) == ("withhold", "too-costly", None)
 
@@ -238,7 +267,9 @@ def test_a_bad_case_fails_at_once(queue, model, tmp_path):
 )
 def test_a_workflow_that_needs_the_server_is_refused(model, tmp_path, old, new, said):
     (deploy(tmp_path, model, 1) / "workflow.yaml").write_text(WORKFLOW.replace(old, new))
-    ran = subprocess.run(worker_command(tmp_path, f"127.0.0.1:{free_port()}", "q"), capture_output=True, text=True, check=False)
+    ran = subprocess.run(
+        worker_command(tmp_path, f"127.0.0.1:{free_port()}", "q"), capture_output=True, text=True, check=False
+    )
     assert (ran.returncode, said in ran.stderr, "workflow.yaml:" in ran.stderr) == (2, True, True), ran.stderr
 
 
@@ -286,14 +317,18 @@ def test_no_case_is_lost_or_decided_twice_while_workers_die_and_the_policy_chang
 
     async def end(number, version, handle, total):
         await asyncio.sleep(rng.uniform(0, 8))
-        winners = set(await asyncio.gather(decide(handle, "Ada"), decide(handle, "Bo"))) - {None} if number % 2 else {None}
+        winners = (
+            set(await asyncio.gather(decide(handle, "Ada"), decide(handle, "Bo"))) - {None} if number % 2 else {None}
+        )
         result = await handle.result()
         replayed = spine_dmn.replay(result["record"])
         assert (result["outcome"], replayed.verdicts["payment"].outputs) == ("emit", {"each": total * version})
         assert outputs_of(result["verdicts"]) == {node: verdict.outputs for node, verdict in replayed.verdicts.items()}
         assert winners == {(replayed.verdicts["approval"].decision or {}).get("decided_by")}
         events = (await handle.fetch_history()).events
-        assert sum(event.HasField("workflow_execution_update_accepted_event_attributes") for event in events) == number % 2
+        assert (
+            sum(event.HasField("workflow_execution_update_accepted_event_attributes") for event in events) == number % 2
+        )
         return handle.id
 
     async def test():
@@ -305,7 +340,9 @@ def test_no_case_is_lost_or_decided_twice_while_workers_die_and_the_policy_chang
         async def whole(number):
             return await end(number, 2, *await begin(number, (number - 100) / 12))
 
-        endings = [end(number, 1, *case) for number, case in enumerate(old)] + [whole(number) for number in range(100, 200)]
+        endings = [end(number, 1, *case) for number, case in enumerate(old)] + [
+            whole(number) for number in range(100, 200)
+        ]
         return (await asyncio.gather(kill_workers(8), *endings))[1:]
 
     assert (len(set(queue.run(test))), kills) == (200, 15)

@@ -1,7 +1,7 @@
 """Spine's decision tables and workflows, from Python.
 
-    policy = spine_dmn.load("tables/shipping.dmn.yaml")
-    policy.evaluate({"order": {"grams": 42500, "zone": "home"}}).outputs["fee"]
+policy = spine_dmn.load("tables/shipping.dmn.yaml")
+policy.evaluate({"order": {"grams": 42500, "zone": "home"}}).outputs["fee"]
 """
 
 from ._agents import Agent, Reply, Request

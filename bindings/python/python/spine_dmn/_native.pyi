@@ -1,11 +1,11 @@
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict, final
+from typing import Any, TypeAlias, TypedDict, final
 
 from ._source import Source, StrPath
 
-_Case = tuple[object, object, object]
-_Taken = tuple[str, str, Any]
-_Reply = tuple[str, str, str]
+_Case: TypeAlias = tuple[object, object, object]
+_Taken: TypeAlias = tuple[str, str, Any]
+_Reply: TypeAlias = tuple[str, str, str]
 
 class _Stage(TypedDict):
     record: str

@@ -18,7 +18,9 @@ ByNode = Mapping[str, Any]
 _PICKLE_FORMAT = "spine-pickle/1"
 
 
-def load(path: StrPath, *, allow: str | Iterable[str] = (), as_of: date | str | None = None, budget: int = 1) -> "Policy":
+def load(
+    path: StrPath, *, allow: str | Iterable[str] = (), as_of: date | str | None = None, budget: int = 1
+) -> "Policy":
     """Reads a table, a workflow or a workflow's folder, and proves it as `spine check` does.
 
     `allow` names findings that are no error, such as `"gap"`. `as_of` gives dated constants their values on that day,

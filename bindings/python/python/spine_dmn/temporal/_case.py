@@ -89,7 +89,9 @@ class SpineCase:
 
     async def _step(self, activity: str, *arguments: object) -> Stage:
         """A step that has begun is finished, so that a cancellation cannot lose an answer or a decision."""
-        step = workflow.start_local_activity(activity, args=arguments, result_type=Stage, start_to_close_timeout=_TABLES)
+        step = workflow.start_local_activity(
+            activity, args=arguments, result_type=Stage, start_to_close_timeout=_TABLES
+        )
         is_cancelled = False
         while not step.done():
             try:
@@ -117,7 +119,9 @@ class SpineCase:
     async def _ask_agents(self, stage: Stage) -> Stage:
         events = await asyncio.gather(*(_call(stage.workflow, request) for request in stage.requests))
         # Good answers go first, so that the record of a failed case keeps them. An outage goes last.
-        events.sort(key=lambda event: (1 + (event.failure.reason == "agent-unreachable") if event.failure else 0, event.at))
+        events.sort(
+            key=lambda event: (1 + (event.failure.reason == "agent-unreachable") if event.failure else 0, event.at)
+        )
         for event in events:
             if stage.ending is None:
                 stage = await self._step(ADVANCE, stage, event)

@@ -80,7 +80,9 @@ class Deployment:
         except AgentError as error:
             wait = timedelta(seconds=error.retry_after) if error.retry_after else None
             is_lasting = error.code != "agent-unreachable"
-            raise ApplicationError(str(error), type=error.code, non_retryable=is_lasting, next_retry_delay=wait) from None
+            raise ApplicationError(
+                str(error), type=error.code, non_retryable=is_lasting, next_retry_delay=wait
+            ) from None
         if _is_too_large(reply):
             raise ApplicationError("the answer is too large for Temporal", type="gate-rejected", non_retryable=True)
         return reply
