@@ -39,8 +39,12 @@ pub struct Deployment {
 #[pyfunction]
 pub fn deploy(py: Python<'_>, folder: PathBuf, allow: Vec<String>, most_bytes: usize) -> PyResult<Deployment> {
     let deploy = || {
-        let mut checked =
-            spine_project::check_with(Loader::default(), &[folder.clone()], &source::lints(&allow)?, Effort::default());
+        let mut checked = spine_project::check_with(
+            Loader::default(),
+            std::slice::from_ref(&folder),
+            &source::lints(&allow)?,
+            Effort::default(),
+        );
         let files = checked.read_more(|loader, policy, report| {
             refuse_what_needs_the_server(policy, most_bytes, report);
             spine_agents::file::of_policy(loader, policy, report)

@@ -1,7 +1,11 @@
 """Files for a test, and the `spine` command to compare answers with."""
 
 import json
+import os
+import re
+import shutil
 import subprocess
+import sys
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -11,6 +15,7 @@ import spine_dmn
 ROOT = Path(__file__).resolve().parents[3]
 SAMPLE = ROOT / "sample"
 SHIPPING = ROOT / "tables/shipping.dmn.yaml"
+LOCAL_SPARK = {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
 STORED = Path(__file__).with_name("stored")
 
 
@@ -75,3 +80,16 @@ def echo(folder, ty, **options):
     """A table that gives its one fact back."""
     body = f"inputs: [{{name: x, type: {ty}}}]\noutputs: [{{name: y, type: {ty}, expression: x}}]\n"
     return table(folder, body + "rules: [{then: {}}]\n", **options)
+
+
+def run_page(page, folder, replacements=()):
+    """Runs a page's blocks of Python as one script, in a folder that has the tables and the samples."""
+    script = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
+    assert "assert" in script
+    for old, new in replacements:
+        script = script.replace(old, new)
+    for name in ["tables", "sample"]:
+        shutil.copytree(ROOT / name, folder / name)
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=folder, env={**os.environ, **LOCAL_SPARK}, check=True, timeout=300
+    )

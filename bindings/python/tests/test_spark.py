@@ -13,12 +13,12 @@ from pyspark.sql import SparkSession
 
 import spine_dmn
 import spine_dmn.spark
-from support import SAMPLE, SHIPPING, exact
+from support import LOCAL_SPARK, SAMPLE, SHIPPING, exact
 
 
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
-    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
+    os.environ.update(LOCAL_SPARK)
     builder = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")
     builder.config("spark.sql.warehouse.dir", str(tmp_path_factory.mktemp("warehouse")))
     session = builder.config("spark.sql.execution.arrow.maxRecordsPerBatch", "300").getOrCreate()

@@ -20,7 +20,7 @@ from temporalio.worker import Replayer
 import spine_dmn
 from hosts import INSTRUCTIONS, KEY, WORKFLOW, Model, Processes, deploy, free_port, worker_command
 from spine_dmn.temporal import SpineCase, data_converter
-from support import SAMPLE, STORED, as_json, case_file, exact, program, spine
+from support import SAMPLE, STORED, as_json, case_file, exact, program, run_page, spine
 
 ACCEPT = {"decided_by": "Ada", "accept": True}
 TERMS = "{minimum_reviews: 1, maximum_reviews: 2, minimum_confidence: 0.9}"
@@ -111,6 +111,11 @@ def test_a_sample_runs_with_temporals_own_converter(queue, tmp_path):
     assert (result["outcome"], result["verdicts"]["delegate"]["outputs"]["finding"]) == ("emit", "reasonable_excuse")
     (tmp_path / "record.json").write_text(result["record"])
     assert spine("replay", tmp_path / "record.json", "--format", "json")[0]["verdicts"] == result["verdicts"]
+
+
+def test_the_manuals_example_runs(queue, tmp_path):
+    queue.worker(SAMPLE)
+    run_page("docs/temporal.md", tmp_path, [("127.0.0.1:7233", queue.address), ('"spine"', repr(queue.name))])
 
 
 def test_a_decision_is_validated_and_only_one_is_taken(queue, model, tmp_path):

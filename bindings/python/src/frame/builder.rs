@@ -95,12 +95,13 @@ pub struct Builder {
 enum Data {
     Boolean(Vec<bool>),
     Integer(Vec<i64>),
-    Number(Vec<Decimal>),
+    /// Each is [`packed`] until the column's scale is known, and is then converted where it lies.
+    Number(Vec<i128>),
     Date(Vec<i32>),
-    /// All the values joined, and the length of each. With a shape, they are JSON.
-    Text(String, Vec<usize>, Option<Shape>),
-    /// The length of each.
-    List(Vec<usize>),
+    /// All the values joined, and their offsets. With a shape, they are JSON.
+    Text(String, Vec<i32>, Option<Shape>),
+    /// The offsets.
+    List(Vec<i32>),
     Struct,
 }
 
@@ -112,11 +113,11 @@ impl Builder {
             Kind::Integer => Data::Integer(Vec::new()),
             Kind::Number { .. } => Data::Number(Vec::new()),
             Kind::Date => Data::Date(Vec::new()),
-            Kind::Text => Data::Text(String::new(), Vec::new(), None),
-            Kind::Json(shape) => Data::Text(String::new(), Vec::new(), Some(shape.clone())),
+            Kind::Text => Data::Text(String::new(), vec![0], None),
+            Kind::Json(shape) => Data::Text(String::new(), vec![0], Some(shape.clone())),
             Kind::List(item) => {
                 inner.push(Self::new(item));
-                Data::List(Vec::new())
+                Data::List(vec![0])
             }
             Kind::Struct(fields) => {
                 inner.extend(fields.iter().map(|(_, kind)| Self::new(kind)));
@@ -139,7 +140,7 @@ impl Builder {
             (Data::Integer(all), Value::Number(value)) => {
                 all.push(number::to_integer(*value).expect("an integer fits"))
             }
-            (Data::Number(all), Value::Number(value)) => all.push(*value),
+            (Data::Number(all), Value::Number(value)) => all.push(packed(*value)),
             (Data::Date(all), Value::Date(day)) => all.push(date::to_days(*day) as i32),
             (Data::Text(_, _, None), Value::String(text)) => return self.add_text(text),
             _ => return self.add_rarer(value),
@@ -163,15 +164,15 @@ impl Builder {
     }
 
     pub fn add_text(&mut self, text: &str) {
-        let Data::Text(joined, lengths, _) = &mut self.data else { unreachable!("the column holds text") };
+        let Data::Text(joined, offsets, _) = &mut self.data else { unreachable!("the column holds text") };
         joined.push_str(text);
-        lengths.push(text.len());
+        add_offset(offsets, text.len());
         self.nulls.append_non_null();
     }
 
     pub fn add_list<'a>(&mut self, items: impl ExactSizeIterator<Item = &'a Value>) {
-        let Data::List(lengths) = &mut self.data else { unreachable!("the column holds lists") };
-        lengths.push(items.len());
+        let Data::List(offsets) = &mut self.data else { unreachable!("the column holds lists") };
+        add_offset(offsets, items.len());
         items.for_each(|item| self.inner[0].add(item));
         self.nulls.append_non_null();
     }
@@ -180,9 +181,9 @@ impl Builder {
         match &mut self.data {
             Data::Boolean(all) => all.push(false),
             Data::Integer(all) => all.push(0),
-            Data::Number(all) => all.push(Decimal::ZERO),
+            Data::Number(all) => all.push(0),
             Data::Date(all) => all.push(0),
-            Data::Text(_, lengths, _) | Data::List(lengths) => lengths.push(0),
+            Data::Text(_, offsets, _) | Data::List(offsets) => add_offset(offsets, 0),
             Data::Struct => self.inner.iter_mut().for_each(Self::add_null),
         }
         self.nulls.append_null();
@@ -195,8 +196,12 @@ impl Builder {
             Data::Integer(all) => all.shrink_to_fit(),
             Data::Number(all) => all.shrink_to_fit(),
             Data::Date(all) => all.shrink_to_fit(),
-            Data::Text(joined, ..) => joined.shrink_to_fit(),
-            Data::List(_) | Data::Struct => {}
+            Data::Text(joined, offsets, _) => {
+                joined.shrink_to_fit();
+                offsets.shrink_to_fit();
+            }
+            Data::List(offsets) => offsets.shrink_to_fit(),
+            Data::Struct => {}
         }
         self.inner.iter_mut().for_each(Self::shrink);
     }
@@ -204,8 +209,11 @@ impl Builder {
     /// The most digits that any of its numbers has before the point.
     fn whole_digits(&self) -> u32 {
         let Data::Number(all) = &self.data else { return 0 };
-        let digits = |number: &Decimal| number.mantissa().unsigned_abs().checked_ilog10().map_or(0, |log| log + 1);
-        all.iter().map(|number| digits(number).saturating_sub(number.scale())).max().unwrap_or(0)
+        let digits = |number: Decimal| {
+            let all_digits = number.mantissa().unsigned_abs().checked_ilog10().map_or(0, |log| log + 1);
+            all_digits.saturating_sub(number.scale())
+        };
+        all.iter().copied().map(unpacked).map(digits).max().unwrap_or(0)
     }
 
     /// It fails for a number that the type cannot hold.
@@ -214,20 +222,20 @@ impl Builder {
         Ok(match (self.data, ty) {
             (Data::Boolean(all), _) => Arc::new(BooleanArray::new(all.into(), nulls)),
             (Data::Integer(all), _) => Arc::new(Int64Array::new(all.into(), nulls)),
-            (Data::Number(all), DataType::Decimal128(_, scale)) => {
-                let mut units = Vec::with_capacity(all.len());
-                for number in all {
-                    units.push(in_units(number, *scale as u32).ok_or_else(|| does_not_fit(number, *scale))?);
+            (Data::Number(mut all), DataType::Decimal128(_, scale)) => {
+                for units in &mut all {
+                    let number = unpacked(*units);
+                    *units = in_units(number, *scale as u32).ok_or_else(|| does_not_fit(number, *scale))?;
                 }
-                Arc::new(Decimal128Array::new(units.into(), nulls).with_data_type(ty.clone()))
+                Arc::new(Decimal128Array::new(all.into(), nulls).with_data_type(ty.clone()))
             }
             (Data::Date(all), _) => Arc::new(Date32Array::new(all.into(), nulls)),
-            (Data::Text(joined, lengths, _), _) => {
-                Arc::new(StringArray::new(OffsetBuffer::from_lengths(lengths), joined.into_bytes().into(), nulls))
+            (Data::Text(joined, offsets, _), _) => {
+                Arc::new(StringArray::new(OffsetBuffer::new(offsets.into()), joined.into_bytes().into(), nulls))
             }
-            (Data::List(lengths), DataType::List(item)) => {
+            (Data::List(offsets), DataType::List(item)) => {
                 let items = self.inner.remove(0).finish(item.data_type())?;
-                Arc::new(ListArray::new(item.clone(), OffsetBuffer::from_lengths(lengths), items, nulls))
+                Arc::new(ListArray::new(item.clone(), OffsetBuffer::new(offsets.into()), items, nulls))
             }
             (Data::Struct, DataType::Struct(fields)) => {
                 let arrays =
@@ -237,6 +245,20 @@ impl Builder {
             _ => unreachable!("the builder and the type were made from one kind"),
         })
     }
+}
+
+fn add_offset(offsets: &mut Vec<i32>, length: usize) {
+    let end = offsets.last().map_or(0, |start| *start as usize) + length;
+    offsets.push(i32::try_from(end).expect("one task's results are less than 2 GiB in any column"));
+}
+
+/// The mantissa, and below it a byte for the scale.
+fn packed(number: Decimal) -> i128 {
+    number.mantissa() << 8 | i128::from(number.scale())
+}
+
+fn unpacked(packed: i128) -> Decimal {
+    Decimal::from_i128_with_scale(packed >> 8, packed as u8 as u32)
 }
 
 fn in_units(number: Decimal, scale: u32) -> Option<i128> {
