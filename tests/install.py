@@ -4,7 +4,8 @@
 Usage: install.py WORK_DIR
 
 Each way, with no C compiler, a new crate compiles a table by the macro and by build.rs, and the
-installed command evaluates it. Then the tutorial's service is built by its own commands. WORK_DIR must be outside the checkout.
+installed command evaluates it. Then the tutorial's service is built by its own commands, and the README's Python
+runs in new virtual environments, from a wheel and by git. WORK_DIR must be outside the checkout.
 """
 
 import json
@@ -69,6 +70,15 @@ def build_tutorial(folder: Path, url: str) -> None:
     print("tutorial: its service builds")
 
 
+def try_python(folder: Path, requirement: str | Path) -> None:
+    shutil.copytree(ROOT / "tables", folder / "tables")
+    run(folder, sys.executable, "-m", "venv", "environment")
+    python = folder / "environment/bin/python"
+    run(folder, python, "-m", "pip", "install", "--quiet", requirement)
+    run(folder, python, "-c", (ROOT / "README.md").read_text().split("```python\n")[1].split("```")[0])
+    print(f"{folder.name}: the README's Python runs")
+
+
 def unpacked(work: Path) -> dict[str, Path]:
     """The folder of each package that can be published, from its archive."""
     clone = work / "clone"
@@ -93,6 +103,9 @@ def main(work: Path) -> None:
     build_tutorial(work / "tutorial", url)
     patch = [f"--config=patch.crates-io.{name}.path='{folder}'" for name, folder in packages.items()]
     try_out(work / "packaged", "'*'", patch, ["--path", str(packages["spine-dmn-cli"])])
+    run(work, sys.executable, "-m", "pip", "wheel", "--quiet", "--wheel-dir", "wheels", "clone/bindings/python")
+    try_python(work / "python-wheel", next((work / "wheels").glob("*.whl")))
+    try_python(work / "python-by-git", f"git+{url}#subdirectory=bindings/python")
 
 
 if __name__ == "__main__":

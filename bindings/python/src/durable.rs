@@ -88,8 +88,10 @@ fn refuse_what_needs_the_server(policy: &Policy, most_bytes: usize, report: &mut
     if let Some(tier) = policy.lifecycle.tier.as_ref().filter(|tier| *tier != "standard") {
         refuse(policy.name_span, format!("needs the time limits of the tier `{tier}`"), "remove the `tier`");
     }
-    if json::quoted(&policy.snapshot).len() > most_bytes {
-        let needs = format!("needs room for records of more than {} KiB, to hold its own files", most_bytes >> 10);
+    // Temporal's JSON escapes whatever is not ASCII.
+    let escaped = |letter: char| if letter.is_ascii() { 1 } else { r"\u0000".len() * letter.len_utf16() };
+    if json::quoted(&policy.snapshot).chars().map(escaped).sum::<usize>() > most_bytes {
+        let needs = format!("needs room for records of more than {} kB, to hold its own files", most_bytes / 1000);
         refuse(policy.name_span, needs, "split it");
     }
 }

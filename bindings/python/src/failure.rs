@@ -30,13 +30,6 @@ impl Failure {
         Self::Refused(Refusal::Invalid(why.into()))
     }
 
-    pub fn at_row(self, row: usize) -> Self {
-        match self {
-            Self::Refused(Refusal::Case(error)) => Self::AtRow(row, error),
-            other => other,
-        }
-    }
-
     fn exception(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
         let errors = py.import("spine_dmn.errors")?;
         let of_case = |error: &Error, row: Option<usize>| {

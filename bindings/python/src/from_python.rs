@@ -73,9 +73,13 @@ pub fn json_of(value: &Bound<'_, PyAny>) -> Outcome<String> {
 
 /// A key that names no fact may hold anything. It is kept only so that a misspelt one is noticed.
 pub fn json_of_facts(facts: &Bound<'_, PyAny>, declared: &Object) -> Outcome<String> {
+    json_of_keys(facts, |key| declared.position(key).is_some())
+}
+
+pub fn json_of_keys(facts: &Bound<'_, PyAny>, is_read: impl Fn(&str) -> bool) -> Outcome<String> {
     let Ok(facts) = facts.cast::<PyDict>() else { return json_of(facts) };
     let mut out = String::with_capacity(USUAL_BYTES);
-    write_dict(facts, |key| declared.position(key).is_some(), 0, &mut out)?;
+    write_dict(facts, is_read, 0, &mut out)?;
     Ok(out)
 }
 

@@ -2,16 +2,19 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use pyo3::prelude::*;
-use spine_core::number;
+use spine_core::error::Error;
+use spine_core::policy::Policy;
+use spine_core::{json, number};
 use spine_project::backtest::{self, Backtest, RowSource};
-use spine_project::{Given, Loader, Style, Versions};
+use spine_project::{Given, Refusal, Style, Versions};
 use spine_report::pages;
 
 use crate::failure::{Failure, Outcome, guarded};
 use crate::frame;
-use crate::from_python::json_of;
+use crate::from_python::json_of_keys;
 use crate::source::{self, Source};
 
 pub fn given(is_cases: bool) -> Given {
@@ -23,7 +26,7 @@ pub fn given(is_cases: bool) -> Given {
 pub fn check(py: Python<'_>, paths: Vec<PathBuf>, allow: Vec<String>, budget: i64) -> PyResult<(String, String)> {
     let check = || {
         let (allow, effort) = (source::lints(&allow)?, source::effort(budget)?);
-        let mut checked = spine_project::check_with(Loader::default(), &paths, &allow, effort);
+        let (mut checked, _) = spine_project::check_paths(&paths, &allow, effort);
         checked.read_more(spine_agents::file::of_policy);
         Ok((checked.render(Style::Plain), checked.render(Style::Json)))
     };
@@ -111,15 +114,13 @@ pub fn backtest_rows(
     let py = rows.py();
     guarded(py, || {
         let versions = py.detach(|| Outcome::Ok([old.open()?, new.open()?]))?;
-        let (given, name) = (given(is_cases), Path::new("`rows`"));
+        let given = given(is_cases);
         let path = rows.extract::<PathBuf>();
         let source = match &path {
             Ok(path) => RowSource::File(path),
-            Err(_) if frame::is_stream(rows) => {
-                let batches = frame::import(rows)?;
-                RowSource::Lines { name, text: py.detach(|| frame::json_lines(&versions, batches, given))? }
+            Err(_) => {
+                RowSource::Lines { name: Path::new("`rows`"), text: json_lines(rows, &versions, given, &options)? }
             }
-            Err(_) => RowSource::Lines { name, text: json_lines(rows)? },
         };
         let run = |options: &backtest::Options<'_>| {
             Ok(backtest::on_rows(versions, [&old.path, &new.path], source, given, options, |_| {})?)
@@ -128,11 +129,31 @@ pub fn backtest_rows(
     })
 }
 
-fn json_lines(rows: &Bound<'_, PyAny>) -> Outcome<String> {
+fn json_lines(
+    rows: &Bound<'_, PyAny>,
+    versions: &[Arc<Policy>; 2],
+    given: Given,
+    options: &BacktestOptions,
+) -> Outcome<String> {
+    let [old, new] = versions.each_ref().map(|policy| frame::row_shape(policy, given));
+    let named = options.by.iter().chain(&options.weight);
+    let more: Vec<&str> = named.flat_map(|name| [name, name.split('.').next().unwrap_or(name)]).collect();
     let mut text = String::new();
-    for (place, row) in rows.try_iter()?.enumerate() {
-        text += &json_of(&row?).map_err(|failure| failure.at_row(place))?;
-        text.push('\n');
+    // A row that has no JSON is set apart like any bad one, and its line says why.
+    let mut add =
+        |row: Result<String, Error>| text.extend([&row.unwrap_or_else(|why| json::quoted(&why.to_string())), "\n"]);
+    if frame::is_stream(rows) {
+        let batches = frame::import(rows)?;
+        rows.py().detach(|| frame::for_each_line(batches, [&new, &old], given, &more, add))?;
+        return Ok(text);
+    }
+    let is_read = |key: &str| more.contains(&key) || old.position(key).or(new.position(key)).is_some();
+    for row in rows.try_iter()? {
+        match json_of_keys(&row?, is_read) {
+            Ok(line) => add(Ok(line)),
+            Err(Failure::Refused(Refusal::Case(why))) => add(Err(why)),
+            Err(other) => return Err(other),
+        }
     }
     Ok(text)
 }

@@ -278,7 +278,7 @@ def test_whatif():
 
 
 def test_check_gives_what_the_command_does(tmp_path):
-    assert spine_dmn.check(ROOT / "tables", SAMPLE / "loan-hardship")
+    assert spine_dmn.check(ROOT / "tables", SAMPLE / "loan-hardship", ROOT / "tables/schemas/order.json")
     write(
         tmp_path,
         t_dmn_yaml="id: t\nversion: 1\ninputs: [{name: x, type: number}]\noutputs: [y]\nrules: [{when: {x: 1}, then: {y: 1}}]",
@@ -310,10 +310,14 @@ def test_diff_and_backtest_give_what_the_commands_do(tmp_path):
         assert [group["changed"] for group in result.figures["groups"]] == [
             group["changed"] for group in expected["groups"]
         ]
+    assert spine_dmn.backtest(new, against=old, rows=[*rows, {"order": 5}]).apart == {"bad-row": 1}
     with pytest.raises(spine_dmn.UsageError, match="no past cases"):
         spine_dmn.backtest(new, against=old, rows=[])
-    with pytest.raises(spine_dmn.InvalidFacts, match="row 1: /order"):
-        spine_dmn.backtest(new, against=old, rows=[rows[0], {"order": {1}}])
+    odd = [{"order": {"grams": grams, "zone": "abroad"}, "id": b"1"} for grams in [float("nan"), 1.0]]
+    for given in [odd, pyarrow.Table.from_pylist(odd), pandas.DataFrame(odd)]:
+        result = spine_dmn.backtest(new, against=old, rows=given)
+        assert (result.changed, result.apart) == (1, {"bad-row": 1})
+        assert "/order/grams: expected a finite" in result.figures["apart"][0]["listed"][0]["why"]
 
 
 def test_dated_constants_take_another_date():

@@ -6,6 +6,7 @@ import sys
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 
+import numpy
 import pandas
 import polars
 import pyarrow as pa
@@ -18,6 +19,7 @@ LIBRARIES = {
     "pyarrow": lambda frame: frame,
     "polars": polars.DataFrame,
     "pandas": lambda frame: frame.to_pandas(types_mapper=pandas.ArrowDtype),
+    "objects": lambda frame: frame.to_pandas(),
     "batches": lambda frame: pa.RecordBatchReader.from_batches(frame.schema, frame.to_batches(max_chunksize=97)),
 }
 
@@ -295,8 +297,39 @@ def test_pandas_keeps_its_index_and_may_hold_anything_else():
     assert result.index.equals(frame.index)
     assert result["fee"].tolist() == [Decimal("4.5"), pandas.NA, 34]
     assert result["why"].iloc[1] == "invalid-facts: /order/grams: expected an integer, found null"
-    with pytest.raises(spine_dmn.InvalidFacts, match="the column `order.grams` must hold values of one type"):
-        spine_dmn.load(SHIPPING).evaluate_frame(frame.assign(**{"order.grams": [1, "2", 3]}))
+
+
+@pytest.mark.parametrize(
+    ("ty", "values"),
+    [
+        (
+            "date-time",
+            [datetime.fromisoformat(f"2027-01-01T23:30:00{offset}") for offset in ["+00:00", "-08:00", ""]] + [5],
+        ),
+        ("number", [2.5, True, numpy.float32(0.1), Decimal("Infinity"), "heavy", 10**25, {1}]),
+        ("date", [date(2027, 1, 1), 45000, "2027-01-02"]),
+        ("string", ["a", "\ud800"]),
+    ],
+)
+def test_each_of_pandas_objects_is_read_as_it_is(tmp_path, ty, values):
+    body = f"inputs: [{{name: x, type: {ty}}}]\noutputs: [y]\nrules: [{{then: {{y: {{expression: string(x)}}}}}}]"
+    policy = table(tmp_path, body)
+
+    def alone(value):
+        try:
+            return {**policy.evaluate({"x": value}).outputs, "error": None}
+        except spine_dmn.InvalidFacts as error:
+            return {"y": None, "error": f"invalid-facts: {error}"}
+
+    frame = pandas.DataFrame({"x": pandas.Series(values, dtype=object)})
+    assert rows_of(policy.evaluate_frame(frame, error_column="error")) == list(map(alone, values))
+
+
+def test_a_dict_in_pandas_keeps_an_absent_key_apart_from_a_null(tmp_path):
+    given = {"amount": 1, "count": 1, "noted": None}
+    frame = pandas.DataFrame({"it": [{**given, "bonus": 1}, given, {**given, "bonus": None, "size": None}]})
+    result = table(tmp_path, "outputs: [{name: y, expression: it.bonus}]", KEYWORDS).evaluate_frame(frame)
+    assert result["y"].tolist() == [1, 7, pandas.NA]
 
 
 def test_a_frame_that_cannot_fit_is_refused_at_once(tmp_path):
@@ -314,6 +347,7 @@ def test_a_frame_that_cannot_fit_is_refused_at_once(tmp_path):
         ([{"order": 1}], {}, "found list"),
         (frame, {"error_column": "fee"}, "two columns would be named `fee`"),
         (frame, {"threads": 0}, "at least 1"),
+        (frame, {"scale": -1}, "from 0 to 28"),
         (frame, {"scale": 29}, "from 0 to 28"),
     ]:
         with pytest.raises(spine_dmn.UsageError, match=said):

@@ -1,6 +1,7 @@
 """The Python in the README and the manual, run as a reader would."""
 
 import pytest
+
 from support import run_page
 
 

@@ -13,7 +13,7 @@ from pyspark.sql import SparkSession
 
 import spine_dmn
 import spine_dmn.spark
-from support import LOCAL_SPARK, SAMPLE, SHIPPING, exact
+from support import LOCAL_SPARK, SAMPLE, SHIPPING, exact, table
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +58,15 @@ def test_columns_are_kept_and_may_have_dots(spark):
     assert result.columns == ["raw", "order.grams", "order.zone", "fee"]
     assert [tuple(row) for row in result.collect()] == [(b"x", 1, "home", Decimal("4.5")), (b"y", 42500, "abroad", 34)]
     assert spine_dmn.spark.evaluate(spine_dmn.load(SHIPPING), frame.limit(0), keep=[]).collect() == []
+
+
+def test_a_timestamp_is_read_as_spark_shows_it(spark, tmp_path):
+    body = "inputs: [{name: at, type: date-time}]\noutputs: [y]\nrules: [{then: {y: {expression: string(at)}}}]"
+    spark.conf.set("spark.sql.session.timeZone", "America/New_York")
+    for ty, expected in [("timestamp", "2027-01-01T23:30:00-05:00"), ("timestamp_ntz", "2027-01-01T23:30:00")]:
+        frame = spark.sql(f"select {ty} '2027-01-01 23:30:00' as at, array(named_struct('t', now())) as other")
+        result = spine_dmn.spark.evaluate(table(tmp_path, body), frame)
+        assert tuple(result.selectExpr("y", "string(at)").first()) == (expected, "2027-01-01 23:30:00")
 
 
 def test_a_bad_row_fails_the_job_and_a_bad_frame_is_refused_before_it(spark):

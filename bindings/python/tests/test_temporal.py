@@ -140,7 +140,8 @@ def test_a_decision_is_validated_and_only_one_is_taken(queue, model, tmp_path):
         ]:
             refusal = await refusal_of(handle, decision)
             assert (refusal.type, refusal.details[0]["faults"][0]["path"]) == ("invalid-decision", path)
-        assert (await refusal_of(handle, b"\xff")).type == "invalid-decision"
+        for unfit in [b"\xff", {**ACCEPT, "reason": "é" * 300_000}]:
+            assert (await refusal_of(handle, unfit)).type == "invalid-decision"
 
         rivals = [
             handle.execute_update("decide", {**ACCEPT, "decided_by": name, "node": "approval"}) for name in "ABCD"
@@ -255,6 +256,9 @@ def test_a_bad_case_fails_at_once(queue, model, tmp_path):
             assert (raised.value.cause.type, said in raised.value.cause.message) == ("invalid-facts", True), (
                 raised.value.cause
             )
+        with pytest.raises(WorkflowFailureError) as raised:
+            await queue.client.execute_workflow("SpineCase", id=str(uuid.uuid4()), task_queue=queue.name)
+        assert raised.value.cause.type == "TypeError"
         result = await (await queue.start(refund(5, "x" * 900_000))).result()
         assert (result["outcome"], result["reason"], result["record"]) == ("withhold", "too-costly", None)
 
@@ -267,6 +271,7 @@ def test_a_bad_case_fails_at_once(queue, model, tmp_path):
         ("lifecycle:", "lifecycle:\n  key: [letter]", "`lifecycle.key`, which only `spine-server` has"),
         ("lifecycle:", "lifecycle:\n  tier: exception", "the tier `exception`, which only `spine-server` has"),
         ("reading.json}", f"reading.json}}, work_unit: {TERMS}", "`work_unit`, which only `spine-server` has"),
+        pytest.param("lifecycle:", f"source: {'ж' * 250_000}\nlifecycle:", "more than 1200 kB", id="large"),
         ("inputs: [offer]", "inputs: [ofer]", "there is no fact or node `ofer`"),
     ],
 )

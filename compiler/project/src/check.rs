@@ -34,6 +34,23 @@ pub fn check_with(mut loader: Loader, paths: &[PathBuf], allow: &[Code], effort:
     Checked { loader, policies, libraries: gathered.libraries, diagnostics: report.sorted() }
 }
 
+/// The same for paths on disk, which may be schemas too. Gives how many are.
+pub fn check_paths(paths: &[PathBuf], allow: &[Code], effort: Effort<'_>) -> (Checked, usize) {
+    let mut policies = Vec::new();
+    let mut schemas = Vec::new();
+    for path in paths {
+        match Loader::lone_schemas(path) {
+            found if found.is_empty() => policies.push(path.clone()),
+            found => schemas.extend(found),
+        }
+    }
+    let mut checked = check_with(Loader::default(), &policies, allow, effort);
+    let mut report = Diagnostics(mem::take(&mut checked.diagnostics));
+    schemas.iter().for_each(|path| checked.loader.check_schema(path, &mut report));
+    checked.diagnostics = report.sorted();
+    (checked, schemas.len())
+}
+
 /// The same for a workflow that has no files, such as the one in a record.
 pub fn check_snapshot(workflow: Arc<Policy>, effort: Effort<'_>) -> (ProvedPolicy, Vec<Diagnostic>) {
     let mut report = Diagnostics::default();
@@ -57,12 +74,6 @@ impl Checked {
 
     pub fn lone_tables(&self) -> impl Iterator<Item = &Proved> + Clone {
         self.policies.iter().filter_map(ProvedPolicy::lone_table)
-    }
-
-    pub fn add_schemas(&mut self, paths: &[PathBuf]) {
-        let mut report = Diagnostics(mem::take(&mut self.diagnostics));
-        paths.iter().for_each(|path| self.loader.check_schema(path, &mut report));
-        self.diagnostics = report.sorted();
     }
 
     /// Lets a front end read more for each policy, such as its agents' files, and keeps what that reports.

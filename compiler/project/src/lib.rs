@@ -39,7 +39,7 @@ pub mod whatif;
 pub mod wording;
 
 pub use case::{Case, Given, shape as shape_of_case};
-pub use check::{Checked, check, check_snapshot, check_with};
+pub use check::{Checked, check, check_paths, check_snapshot, check_with};
 pub use names::Names;
 pub use open::{Versions, open, open_as_of, open_reviewed, open_with, require_dated, workflow_in};
 pub use refusal::Refusal;

@@ -30,9 +30,25 @@ pub fn cell_at(line: &str, at: usize) -> &str {
     let rest = &line[at..];
     let rest = rest.char_indices().nth(1024).map_or(rest, |(end, _)| &rest[..end]);
     let rest = &rest[..rest.find(['\n', '\r']).unwrap_or(rest.len())];
-    let rest = rest.split(" #").next().unwrap_or(rest);
     let is_in_braces = line[..at].rsplit('\n').next().is_some_and(|before| before.contains('{'));
-    if is_in_braces { rest.split([',', '}']).next().unwrap_or(rest) } else { rest }.trim_end()
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    for (end, letter) in rest.char_indices() {
+        let after = &rest[end..];
+        let ends_value = is_in_braces && (letter == '}' || after.strip_prefix(',').is_some_and(starts_with_key));
+        if !is_in_string && (ends_value || after.starts_with(" #")) {
+            return rest[..end].trim_end();
+        }
+        is_in_string ^= letter == '"' && !is_escaped;
+        is_escaped = letter == '\\' && !is_escaped;
+    }
+    rest.trim_end()
+}
+
+/// Or with nothing, since the next key may be on the next line. After any other comma, the cell goes on.
+fn starts_with_key(text: &str) -> bool {
+    let before_colon = text.split_once(": ").map(|(key, _)| key);
+    let is_key = |key: &str| !key.contains([',', '(', ')', '{', '}']) && key.matches('"').count().is_multiple_of(2);
+    before_colon.is_some_and(is_key) || matches!(text.trim_start().chars().next(), None | Some('}' | '#'))
 }
 
 /// The text from an offset to the first comma or brace that is outside its brackets.

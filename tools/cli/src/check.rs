@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use spine_compiler::Compilation;
 use spine_core::diagnostic::Code;
 use spine_core::text::counted;
-use spine_project::{Checked, Loader, Style};
+use spine_project::{Effort, Style};
 
 use crate::budget::Budget;
 use crate::exit::{self, Exit, Outcome};
@@ -48,32 +48,18 @@ pub struct Generate {
     budget: Budget,
 }
 
-/// The policies under some paths, and their agents' files.
-pub fn with_agents(paths: &[PathBuf], allow: &[Code], budget: Budget) -> Checked {
-    let mut checked = budget.spend(|effort| spine_project::check_with(Loader::default(), paths, allow, effort));
-    checked.read_more(spine_agents::file::of_policy);
-    checked
-}
-
 impl Check {
     pub fn run(self) -> Outcome {
-        let mut policies = Vec::new();
-        let mut schemas = Vec::new();
-        for path in self.paths {
-            match Loader::lone_schemas(&path) {
-                found if found.is_empty() => policies.push(path),
-                found => schemas.extend(found),
-            }
-        }
-        let mut checked = with_agents(&policies, &self.lints.allow, self.budget);
-        checked.add_schemas(&schemas);
+        let check = |effort: Effort<'_>| spine_project::check_paths(&self.paths, &self.lints.allow, effort);
+        let (mut checked, schemas) = self.budget.spend(check);
+        checked.read_more(spine_agents::file::of_policy);
         let printed = match self.format {
             Format::Json => exit::print(&checked.render(Style::Json)),
             Format::Text => {
                 let errors = checked.diagnostics.iter().filter(|diagnostic| diagnostic.code.is_error()).count();
                 let mut tables = counted(checked.policies.iter().map(|policy| policy.tables.len()).sum(), "table");
-                if !schemas.is_empty() {
-                    tables += &format!(" and {}", counted(schemas.len(), "schema"));
+                if schemas > 0 {
+                    tables += &format!(" and {}", counted(schemas, "schema"));
                 }
                 let warnings = counted(checked.diagnostics.len() - errors, "warning");
                 let rendered = checked.render(exit::style());

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use spine_core::text::printable;
+use spine_project::Loader;
 use spine_project::backtest::Past;
 use spine_project::whatif::Wish;
 use spine_report::pages::{self, Page};
@@ -11,7 +12,7 @@ use spine_runtime::files;
 
 use crate::budget::Budget;
 use crate::exit::{self, Exit, Failure, Outcome};
-use crate::{backtest, check, diff, overwrite, replay};
+use crate::{backtest, diff, overwrite, replay};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("past").args(["records", "against"])))]
@@ -115,7 +116,9 @@ impl Report {
         if let Some((tests, Err(error))) = tests.map(|tests| (tests, tests.metadata())) {
             return Err(Failure::unreadable(tests, &error));
         }
-        let checked = check::with_agents(&[path.to_owned()], &[], self.budget);
+        let paths = [path.to_owned()];
+        let mut checked = self.budget.spend(|effort| spine_project::check_with(Loader::default(), &paths, &[], effort));
+        checked.read_more(spine_agents::file::of_policy);
         // Half a policy would make a page that looks whole.
         if checked.diagnostics.iter().any(|diagnostic| !diagnostic.code.is_finding()) {
             return Err((checked.loader.sources, checked.diagnostics).into());

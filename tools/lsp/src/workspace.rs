@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use lsp_types::Uri;
 use spine_core::diagnostic::Diagnostics;
+use spine_core::document::Node;
 use spine_project::editing::Draft;
-use spine_project::{FileKind, Loader, identity};
+use spine_project::{FileKind, Loader, identity, is_workflow};
 
 use crate::surviving;
 
@@ -42,7 +43,7 @@ impl Unit {
             self.files.clear();
         }
         self.files.extend(draft.loader.files_asked_for());
-        self.is_workflow = draft.is_workflow().unwrap_or(self.is_workflow || is_named_a_workflow(root));
+        self.is_workflow = is_named_a_workflow(root) || draft.root.as_ref().map_or(self.is_workflow, is_workflow);
     }
 }
 
@@ -105,6 +106,11 @@ fn is_named_a_workflow(path: &Path) -> bool {
 /// With its agents' files, as `spine check` reads it.
 pub fn load(loader: Loader, root: &Path) -> Draft {
     let mut draft = Draft::load(loader, root);
+    // Other tools have files of that name too.
+    let is_ours = |document: &Node| ["nodes", "extends", "input_data"].iter().any(|key| document.get(key).is_some());
+    if is_named_a_workflow(root) && !draft.root.as_ref().is_none_or(is_ours) {
+        draft.faults = Diagnostics::default();
+    }
     for policy in &draft.policies {
         spine_agents::file::of_policy(&mut draft.loader, policy, &mut draft.faults);
     }

@@ -1,9 +1,11 @@
 """Frames of each library, to a stream of Arrow's and back."""
 
+import contextlib
 import sys
 from collections.abc import Callable
 from typing import Any, Protocol
 
+from . import _native
 from .errors import InvalidFacts, UsageError
 
 
@@ -14,6 +16,10 @@ class ArrowStream(Protocol):
 def _is(frame: object, library: str, kind: str) -> bool:
     """A library that has not been imported has made no frame."""
     return library in sys.modules and isinstance(frame, getattr(sys.modules[library], kind))
+
+
+def is_frame(value: object) -> bool:
+    return hasattr(value, "__arrow_c_stream__") or _is(value, "polars", "LazyFrame")
 
 
 def stream_of(frame: Any, columns_read: Callable[[list[str]], list[int]] | None = None) -> object:
@@ -57,15 +63,33 @@ def _from_pandas(frame: Any, columns_read: Callable[[list[str]], list[int]] | No
         frame = frame.reset_index(allow_duplicates=True)
     names = [str(name) for name in frame.columns]
     places = range(len(names)) if columns_read is None else columns_read(names)
-    arrays = []
-    for place in places:
-        try:
-            arrays.append(pyarrow.array(frame.iloc[:, place], from_pandas=True))
-        except (pyarrow.ArrowException, OverflowError) as why:
-            raise InvalidFacts(f"the column `{names[place]}` must hold values of one type: {why}") from None
-    if not arrays:
-        return pyarrow.table({"": pyarrow.nulls(len(frame))})
-    return pyarrow.Table.from_arrays(arrays, [names[place] for place in places])
+    # With no columns at all, a frame would lose its rows.
+    columns = [_column(names[place], frame.iloc[:, place]) for place in places] or [_column("", frame.assign(x=0)["x"])]
+    return pyarrow.table([array for _, array in columns], pyarrow.schema([field for field, _ in columns]))
+
+
+def _column(name: str, series: Any) -> tuple[Any, Any]:
+    """Its field and its array.
+
+    PyArrow would coerce Python's objects to the type of the first, and give every time the first one's offset. So
+    unless they are all strings, each is sent as its own JSON, or as why it has none.
+    """
+    pandas, pyarrow = sys.modules["pandas"], sys.modules["pyarrow"]
+    values = series.cat.categories if isinstance(series.dtype, pandas.CategoricalDtype) else series
+    if values.dtype != object or pandas.api.types.infer_dtype(values) == "string":
+        with contextlib.suppress(pyarrow.ArrowException, TypeError, ValueError):
+            array = pyarrow.array(series, from_pandas=True)
+            return pyarrow.field(name, array.type), array
+    written = pyarrow.struct(dict.fromkeys(["json", "path", "fault"], pyarrow.large_string()))
+    cells = [None if is_missing else _written(value) for value, is_missing in zip(series.array, series.isna())]
+    return pyarrow.field(name, written, metadata={"spine:written": ""}), pyarrow.array(cells, written)
+
+
+def _written(value: object) -> tuple[str | None, str | None, str | None]:
+    try:
+        return _native.to_json(value), None, None
+    except InvalidFacts as error:
+        return None, error.path, error.faults[0].message
 
 
 def like(frame: Any, results: ArrowStream) -> Any:

@@ -33,7 +33,7 @@ class Checked:
 
 
 def check(path: StrPath, *others: StrPath, allow: str | Iterable[str] = (), budget: int = 1) -> Checked:
-    """Checks and proves tables, workflows, libraries and agents' files, or those in some folders."""
+    """Checks and proves tables, workflows, libraries, schemas and agents' files, or those in some folders."""
     text, lines = _native.check([path, *others], names(allow), budget)
     return Checked(findings_in(lines), text)
 
@@ -68,7 +68,8 @@ class Backtest:
     cases: int
     changed: int
     unchanged: int
-    """The cases that are neither changed nor unchanged were set apart, and `figures["apart"]` says why."""
+    apart: dict[str, int]
+    """How many could not be compared, for each reason."""
     figures: dict[str, Any] = field(repr=False)
     """All that `spine backtest --format json` gives."""
     html: str = field(repr=False)
@@ -110,10 +111,11 @@ def backtest(
     else:
         raise UsageError("give `records`, or else `rows` with the old policy in `against` or a date in `as_of`")
     figures = from_json(written)
-    return Backtest(figures["cases"], figures["changed"], figures["unchanged"], figures, html)
+    apart = {one["reason"]: one["cases"] for one in figures["apart"]}
+    return Backtest(figures["cases"], figures["changed"], figures["unchanged"], apart, figures, html)
 
 
 def _rows_of(rows: Any) -> object:
     if isinstance(rows, (str, os.PathLike)):
         return rows
-    return _frames.stream_of(rows) if hasattr(rows, "__arrow_c_stream__") else iter(rows)
+    return _frames.stream_of(rows) if _frames.is_frame(rows) else iter(rows)

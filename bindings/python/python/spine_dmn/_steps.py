@@ -14,9 +14,10 @@ from . import _native
 from ._agents import Reply, Request
 from ._results import Verdict, verdicts_of
 from ._source import StrPath
+from .errors import Unreadable
 
 Record = str | bytes | os.PathLike[str]
-"""Its JSON, or a `Path` to that."""
+"""Its JSON, or the path of that. A string is a path if it ends in `.json`."""
 
 
 @dataclass(frozen=True)
@@ -112,8 +113,11 @@ def step_of(taken: tuple[str, str, Any]) -> Step:
 
 
 def _bytes_of(record: Record) -> bytes:
-    if isinstance(record, os.PathLike):
-        return Path(record).read_bytes()
+    if isinstance(record, os.PathLike) or (isinstance(record, str) and record.endswith(".json")):
+        try:
+            return Path(record).read_bytes()
+        except OSError as why:
+            raise Unreadable(f"cannot read {record}: {why.strerror}") from why
     return record.encode(errors="surrogatepass") if isinstance(record, str) else record
 
 

@@ -47,7 +47,7 @@ class UsageError(SpineError, ValueError):
 
 
 class Unreadable(SpineError, OSError):
-    """A file of cases, or a stream of rows, cannot be read."""
+    """A record, a file of cases or a stream of rows cannot be read."""
 
     code = "unreadable"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import pyarrow
 from pyspark.sql import DataFrame
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructField, StructType
 
 from ._policy import Policy
@@ -42,7 +42,8 @@ def evaluate(
 
     # `mapInArrow` takes a dot in a column's name for a struct's, so the columns pass through it by number.
     numbered = frame.toDF(*map(str, range(len(columns)))).select(*map(str, sent))
-    results = from_arrow_schema(decide(pyarrow.RecordBatch.from_pylist([], to_arrow_schema(numbered.schema))).schema)
+    # With a `scale`, the results' types depend on nothing but the policy.
+    results = from_arrow_schema(decide(pyarrow.record_batch([pyarrow.nulls(0)] * len(sent), numbered.columns)).schema)
     # Spark does not tell names apart by their letter case.
     for name in {name.lower() for name in kept} & {name.lower() for name in results.names}:
         raise UsageError(f"the frame and the results both have a column `{name}`: rename it, or leave it out of `keep`")

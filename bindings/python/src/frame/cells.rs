@@ -7,7 +7,8 @@ use arrow_array::types::*;
 use arrow_array::{Array, ArrowPrimitiveType, BooleanArray, OffsetSizeTrait, StringArray, StringViewArray};
 use arrow_array::{LargeStringArray, downcast_dictionary_array};
 use arrow_buffer::{ArrowNativeType, NullBuffer};
-use arrow_schema::DataType;
+use arrow_schema::{DataType, Field};
+use spine_core::error::{self, Fault};
 use spine_core::{Date, Decimal, date, number};
 
 use super::moments;
@@ -15,6 +16,9 @@ use crate::floats;
 
 /// With more places than these, a decimal's zeros are taken off, so that arithmetic on it stays in one word.
 const USUAL_PLACES: u32 = 4;
+
+/// Marks a column of Python's objects, which `spine_dmn._frames` has written as JSON.
+const WRITTEN: &str = "spine:written";
 
 pub struct Column<'a> {
     nulls: Option<&'a NullBuffer>,
@@ -60,8 +64,10 @@ pub enum Rare {
     Digits(String),
     /// A time or a duration as text, and its day if it is a midnight with no zone.
     Moment(String, Option<Date>),
+    /// One of Python's objects.
+    Json(String),
     /// Why it can be no fact.
-    Refused(String),
+    Refused(Fault),
 }
 
 impl Cell<'_> {
@@ -69,11 +75,15 @@ impl Cell<'_> {
         Self::Rare(Box::new(rare))
     }
 
+    pub fn refused(why: impl Into<String>) -> Self {
+        Self::rare(Rare::Refused(error::fault("", why)))
+    }
+
     #[cold]
     fn of_digits(digits: Result<String, String>) -> Self {
         match digits {
             Ok(digits) => number::parse(&digits).map_or_else(|_| Self::rare(Rare::Digits(digits)), Self::Number),
-            Err(why) => Self::rare(Rare::Refused(why)),
+            Err(why) => Self::refused(why),
         }
     }
 
@@ -94,7 +104,7 @@ impl Cell<'_> {
     pub fn of_day(days: i64) -> Self {
         match date::from_days(days).filter(|day| day.year() >= 0) {
             Some(day) => Self::Date(day),
-            None => Self::rare(Rare::Refused(moments::OUTSIDE_THE_CALENDAR.to_owned())),
+            None => Self::refused(moments::OUTSIDE_THE_CALENDAR),
         }
     }
 }
@@ -102,6 +112,18 @@ impl Cell<'_> {
 impl<'a> Column<'a> {
     pub fn new(array: &'a dyn Array) -> Self {
         Self { nulls: array.nulls(), data: Data::new(array) }
+    }
+
+    /// A column of the frame itself.
+    pub fn of_field(field: &Field, array: &'a dyn Array) -> Self {
+        let written = array.as_struct_opt().filter(|_| field.metadata().contains_key(WRITTEN));
+        let Some([json, path, fault]) = written.map(|written| written.columns()) else { return Self::new(array) };
+        let [json, path, fault] = [json, path, fault].map(|part| part.as_string::<i64>());
+        let cell = move |row: usize| match json.is_valid(row) {
+            true => Rare::Json(json.value(row).to_owned()),
+            false => Rare::Refused(error::fault(path.value(row), fault.value(row))),
+        };
+        Self { nulls: array.nulls(), data: Data::Other(Box::new(move |row| Cell::rare(cell(row)))) }
     }
 
     pub fn group(members: Vec<(&'a str, Self)>, is_null_if_all_are: bool) -> Self {
@@ -214,7 +236,7 @@ impl<'a> Data<'a> {
             },
             other => moments::data(array).unwrap_or_else(|| {
                 let why = move || format!("Arrow's type {other} is not read: cast it to a string or a number");
-                Self::Other(Box::new(move |_| Cell::rare(Rare::Refused(why()))))
+                Self::Other(Box::new(move |_| Cell::refused(why())))
             }),
         }
     }

@@ -23,11 +23,11 @@ impl Header {
         Self::arrange(&numbered(names), &[facts], &[])
     }
 
-    /// For several versions' facts, with the other columns too.
-    pub fn of_all(names: &[String], versions: &[&Object]) -> Result<Self, Error> {
+    /// For several versions' facts, with some `more` columns if they are there.
+    pub fn of_versions(names: &[String], versions: &[&Object], more: &[&str]) -> Result<Self, Error> {
         let mut header = Self::arrange(&numbered(names), versions, &[])?;
         let read = header.columns();
-        let others = numbered(names).into_iter().filter(|(_, place)| !read.contains(place));
+        let others = numbered(names).into_iter().filter(|(name, place)| more.contains(name) && !read.contains(place));
         header.0.extend(others.map(|(name, place)| (name.to_owned(), Place::Column(place))));
         Ok(header)
     }
@@ -82,7 +82,7 @@ impl Header {
 
     fn group<'a>(&'a self, batch: &'a RecordBatch, may_be_null: bool) -> Column<'a> {
         let column = |place: &'a Place| match place {
-            Place::Column(column) => Column::new(batch.column(*column)),
+            Place::Column(column) => Column::of_field(batch.schema_ref().field(*column), batch.column(*column)),
             Place::Group { members, may_be_null } => members.group(batch, *may_be_null),
         };
         Column::group(self.0.iter().map(|(name, place)| (name.as_str(), column(place))).collect(), may_be_null)

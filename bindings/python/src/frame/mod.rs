@@ -48,10 +48,10 @@ pub struct Options {
     cases: bool,
     error_column: Option<String>,
     threads: Option<NonZero<usize>>,
-    scale: Option<u32>,
+    scale: Option<i64>,
 }
 
-fn row_shape(policy: &Policy, given: Given) -> Arc<Object> {
+pub fn row_shape(policy: &Policy, given: Given) -> Arc<Object> {
     match given {
         Given::Facts => policy.facts.clone(),
         Given::Cases => Arc::new(spine_project::shape_of_case(policy)),
@@ -163,8 +163,7 @@ impl Job<'_> {
 
     #[cold]
     fn of_json(&self, rows: &Column<'_>, row: usize, results: &mut Results) -> Result<(), Error> {
-        let mut text = String::new();
-        json::write_row(rows, row, &[&self.shape], self.given, &mut text)?;
+        let text = json::of_row(rows, row, &[&self.shape], self.given)?;
         self.of_case(Case::read(&self.indexed.policy, text.as_bytes(), self.given)?, results).map(drop)
     }
 
@@ -179,19 +178,19 @@ impl Job<'_> {
     }
 }
 
-/// Every column of every row, for two versions of a policy to read.
-pub fn json_lines(versions: &[Arc<Policy>; 2], batches: Batches, given: Given) -> Outcome<String> {
-    let [old, new] = versions.each_ref().map(|policy| row_shape(policy, given));
-    let header = Header::of_all(&names_of(&batches), &[&new, &old])?;
-    let mut text = String::new();
+/// Calls `line` with each row's JSON, for two versions of a policy to read. It has their facts, and `more` columns.
+pub fn for_each_line(
+    batches: Batches,
+    shapes: [&Object; 2],
+    given: Given,
+    more: &[&str],
+    mut line: impl FnMut(Result<String, Error>),
+) -> Outcome<()> {
+    let header = Header::of_versions(&names_of(&batches), &shapes, more)?;
     for slice in stream::slices(batches, ROWS_OF_A_TABLE) {
-        let (first, batch) = slice.map_err(Refusal::Interrupted)?;
+        let (_, batch) = slice.map_err(Refusal::Interrupted)?;
         let rows = header.rows(&batch);
-        for row in 0..batch.num_rows() {
-            let written = json::write_row(&rows, row, &[&new, &old], given, &mut text);
-            written.map_err(|error| Failure::AtRow(first + row, error))?;
-            text.push('\n');
-        }
+        (0..batch.num_rows()).for_each(|row| line(json::of_row(&rows, row, &shapes, given)));
     }
-    Ok(text)
+    Ok(())
 }

@@ -28,7 +28,7 @@ pub fn data(array: &dyn Array) -> Option<Data<'_>> {
         DataType::Timestamp(size, zone) => {
             let cell = match clock(zone.as_deref().unwrap_or_default()) {
                 Ok(clock) => of(Unit::DateTime, *size, clock),
-                Err(why) => return Some(Data::Other(Box::new(move |_| Cell::rare(Rare::Refused(why.clone()))))),
+                Err(why) => return Some(Data::Other(Box::new(move |_| Cell::refused(&why)))),
             };
             match size {
                 TimeUnit::Second => each::<TimestampSecondType>(array, cell),
@@ -88,7 +88,7 @@ fn moment<'a>(unit: Unit, amount: Decimal, clock: Clock) -> Cell<'a> {
         Clock::Zone(zone) => number::to_integer(amount.floor()).map(|instant| zone.offset_at(instant)),
     };
     let Some(value) = Temporal::new(unit, amount, offset) else {
-        return Cell::rare(Rare::Refused(OUTSIDE_THE_CALENDAR.to_owned()));
+        return Cell::refused(OUTSIDE_THE_CALENDAR);
     };
     let is_midnight = unit == Unit::DateTime && offset.is_none() && value.local().1.is_zero();
     Cell::rare(Rare::Moment(value.to_string(), value.date().filter(|_| is_midnight)))

@@ -42,10 +42,11 @@ pub struct Results {
 
 impl Layout {
     /// `scale` is the places of a number whose own the policy does not bound. With one, the schema never depends on the rows.
-    pub fn new(policy: &Policy, error_column: Option<&str>, scale: Option<u32>) -> Outcome<Self> {
-        if scale.is_some_and(|scale| scale > Decimal::MAX_SCALE) {
+    pub fn new(policy: &Policy, error_column: Option<&str>, scale: Option<i64>) -> Outcome<Self> {
+        if scale.is_some_and(|scale| !(0..=Decimal::MAX_SCALE.into()).contains(&scale)) {
             return Err(Failure::usage(format!("`scale` is from 0 to {}", Decimal::MAX_SCALE)));
         }
+        let scale = scale.map(|scale| scale as u32);
         let of_output = |prefix: &str, holds: fn(Counted) -> Holds, result: Counted| {
             let (node, output) = policy.names_of(result);
             let name =

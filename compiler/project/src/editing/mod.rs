@@ -24,7 +24,7 @@ pub struct Draft {
     pub policies: Vec<Arc<Policy>>,
     pub faults: Diagnostics,
     /// Unless it is not even YAML.
-    root: Option<Node>,
+    pub root: Option<Node>,
 }
 
 impl Draft {
@@ -40,11 +40,6 @@ impl Draft {
         let mut faults = Diagnostics::default();
         let policies = loader.gather(&paths, Untyped::AsUsedNearby, &mut faults).policies;
         Self { loader, policies, faults, root }
-    }
-
-    /// `None` while it cannot be read.
-    pub fn is_workflow(&self) -> Option<bool> {
-        self.root.as_ref().map(is_workflow)
     }
 
     /// What `spine check` finds beyond its faults.

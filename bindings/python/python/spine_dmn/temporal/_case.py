@@ -17,7 +17,7 @@ from .. import _native
 from .._agents import Reply, Request
 from ..errors import CaseError, SpineError
 from ._converter import raw, text_of
-from ._stage import ADVANCE, ASK, BEGIN, Event, Failure, Stage
+from ._stage import ADVANCE, ASK, BEGIN, MOST_DECISION_BYTES, Event, Failure, Stage, size_of
 
 # As in the server's standard tier.
 CALL = timedelta(minutes=2)
@@ -38,7 +38,8 @@ def refusal(error: SpineError) -> ApplicationError:
 
 
 # The sandbox would import the native module again for each case, and nothing here can leave the case.
-@workflow.defn(name="SpineCase", sandboxed=False)
+# A start with too few or too many arguments is a `TypeError`, which Temporal would otherwise try again for ever.
+@workflow.defn(name="SpineCase", sandboxed=False, failure_exception_types=[TypeError])
 class SpineCase:
     """Takes `{"workflow", "input", "edges"?}`, and gives `outcome`, `reason`, `detail`, `verdicts` and `record`."""
 
@@ -78,8 +79,12 @@ class SpineCase:
         stage = self._waiting()
         if stage is None or stage.record is None:
             raise ApplicationError("the case is not waiting for a decision", type="not-waiting")
+        text = text_of(decision, "invalid-decision")
+        if size_of(text) > MOST_DECISION_BYTES:
+            why = f"a decision is at most {MOST_DECISION_BYTES // 1000} kB: shorten its reason"
+            raise ApplicationError(why, type="invalid-decision")
         try:
-            _native.check_decision(stage.record, text_of(decision, "invalid-decision"), _now())
+            _native.check_decision(stage.record, text, _now())
         except SpineError as error:
             raise refusal(error) from None
 

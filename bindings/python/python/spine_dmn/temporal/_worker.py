@@ -19,14 +19,10 @@ from .. import _native
 from .._agents import Reply, Request
 from .._source import StrPath
 from .._values import names
-from ..errors import AgentError, PolicyError, SpineError
+from ..errors import AgentError, InvalidFacts, PolicyError
 from ._case import CALL, HEARTBEAT, SpineCase, refusal
-from ._stage import ADVANCE, ASK, BEGIN, Event, Stage
+from ._stage import ADVANCE, ASK, BEGIN, MOST_ENDED_BYTES, MOST_POLICY_BYTES, MOST_WAITING_BYTES, Event, Stage, size_of
 
-# Temporal takes 2 MB in a payload, and 4 MB in a message, which may hold a case's last stage and its result.
-_MOST_BYTES = 1_500_000
-# The rest is room for a case.
-_MOST_POLICY_BYTES = 1_200_000
 _MOST_CALLS = 32
 
 _logger = logging.getLogger("spine_dmn.temporal")
@@ -36,7 +32,7 @@ class Deployment:
     """Every workflow in or below a folder. They must pass `spine check`, and need nothing that only the server has."""
 
     def __init__(self, folder: StrPath, *, allow: str | Iterable[str] = ()) -> None:
-        deployed = _native.deploy(Path(folder).absolute(), names(allow), _MOST_POLICY_BYTES)
+        deployed = _native.deploy(Path(folder).absolute(), names(allow), MOST_POLICY_BYTES)
         self._workflows = deployed["workflows"]
         self._folders = deployed["folders"]
         self._agents = deployed["agents"]
@@ -59,11 +55,15 @@ class Deployment:
 
     @activity.defn(name=BEGIN)
     async def _begin(self, case: str, now: str) -> Stage:
-        return await _stage(lambda: _native.begin_case(self._workflows, case, now))
+        try:
+            return _stage(*await asyncio.to_thread(_native.begin_case, self._workflows, case, now))
+        except InvalidFacts as error:
+            raise refusal(error) from None
 
     @activity.defn(name=ADVANCE)
     async def _advance(self, stage: Stage, event: Event) -> Stage:
-        return await _stage(lambda: (stage.workflow, stage.edges, _after(stage, event)))
+        # No error here is about the case, so Temporal tries again until a worker can take the step.
+        return _stage(stage.workflow, stage.edges, await asyncio.to_thread(_after, stage, event))
 
     @activity.defn(name=ASK)
     async def _ask(self, name: str, request: Request) -> Reply:
@@ -83,7 +83,7 @@ class Deployment:
             raise ApplicationError(
                 str(error), type=error.code, non_retryable=is_lasting, next_retry_delay=wait
             ) from None
-        if _is_too_large(reply):
+        if size_of(asdict(reply)) > MOST_WAITING_BYTES:
             raise ApplicationError("the answer is too large for Temporal", type="gate-rejected", non_retryable=True)
         return reply
 
@@ -108,19 +108,12 @@ def _after(stage: Stage, event: Event) -> "_native._Stage":
     return _native.cancel_case(parked, event.at)
 
 
-async def _stage(step: "Callable[[], tuple[str, str, _native._Stage]]") -> Stage:
-    try:
-        name, edges, reached = await asyncio.to_thread(step)
-    except SpineError as error:
-        raise refusal(error) from None
+def _stage(name: str, edges: str, reached: "_native._Stage") -> Stage:
     requests = [Request(**request) for request in reached["requests"]]
     stage = Stage(name, edges, reached["record"], requests, reached["question"], reached["ending"])
-    if not _is_too_large(stage):
+    limit = MOST_WAITING_BYTES if stage.ending is None else MOST_ENDED_BYTES
+    if size_of(asdict(stage)) <= limit:
         return stage
-    why = f"the case needs more than {_MOST_BYTES // 1000} kB in Temporal's history: split it, or use spine-server"
+    why = f"the case needs more than {limit // 1000} kB in Temporal's history: split it, or use spine-server"
     ending = {"outcome": "withhold", "reason": "too-costly", "detail": why, "verdicts": None}
     return Stage(name, "{}", None, ending=json.dumps(ending))
-
-
-def _is_too_large(payload: Stage | Reply) -> bool:
-    return len(json.dumps(asdict(payload))) > _MOST_BYTES

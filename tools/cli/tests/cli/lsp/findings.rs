@@ -82,6 +82,15 @@ fn a_new_file_is_checked_before_it_is_on_disk_and_columns_count_utf_16() {
 }
 
 #[test]
+fn the_files_of_other_tools_are_passed_over() {
+    let mut editor = Editor::new(Folder::empty());
+    for name in ["workflow.yml", "compose.yaml", "package.json"] {
+        editor.write(name, r#"{"name": "build", "jobs": {}}"#);
+        editor.wait_for(name, &[]);
+    }
+}
+
+#[test]
 fn no_half_typed_file_stops_it() {
     let mut editor = Editor::new(policy());
     for (name, text) in [(PRICE_FILE, PRICE), (WORKFLOW_FILE, WORKFLOW), (LIBRARY_FILE, LIBRARY), (SCHEMA_FILE, SCHEMA)]
