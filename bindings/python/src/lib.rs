@@ -1,7 +1,7 @@
 //! The native half of the package `spine_dmn`. It turns Python's values into arguments for `spine_project` and the
 //! step function, and their answers into Python's values. The classes that users see are written in Python.
 //!
-//! Invariant: every function that Python calls does its work inside [`failure::guarded`].
+//! Invariant: every function that Python calls does its work inside `failure::guarded`.
 
 mod agents;
 mod dicts;

@@ -62,7 +62,7 @@ fn the_missing_rule_is_added_in_any_layout_and_waits_for_its_outputs() {
 fn quotes_are_added_where_yaml_or_feel_needs_them() {
     for (cells, finding, expected) in [
         ("{kg: >= 5}", "syntax 6:16", r#"{kg: ">= 5"}"#),
-        ("{kg: > max(1, 2), town: '\"A\"'}", "syntax 6:16", r#"{kg: "> max(1, 2)", town"#),
+        ("{kg: > kg - max(1, 2), town: '\"A\"'}", "syntax 6:16", r#"{kg: "> kg - max(1, 2)", town"#),
         ("{town: != \"a,b: }\"}", "syntax 6:18", r#"{town: '!= "a,b: }"'}"#),
         ("\n      town: != \"a #1\" # Why", "syntax 7:13", r#"town: '!= "a #1"' # Why"#),
         ("{kg: [1..5)}", "syntax 6:16", r#"{kg: "[1..5)"}"#),
