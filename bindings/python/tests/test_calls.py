@@ -266,6 +266,7 @@ def test_whatif():
     [nearest] = policy.whatif(ORDER, want="fee=< 5", vary="order.grams")
     assert (nearest.changes, nearest.facts["order"]["grams"]) == ({"order.grams": 29999}, 29999)
     assert nearest.verdicts["shipping"].outputs == policy.evaluate(nearest.facts).outputs
+    assert list(policy.whatif(ORDER, want=iter(["fee=< 5"]), vary=iter(["order.grams"]))) == [nearest]
     impossible = policy.whatif(ORDER, want=["fee=< 5"], vary=["order.zone"])
     assert (list(impossible), impossible.doubt) == ([], None)
     with pytest.raises(spine_dmn.UsageError, match="there is no output `fees`"):

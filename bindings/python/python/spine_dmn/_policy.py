@@ -109,9 +109,10 @@ class Policy:
 
         Each of `want` is `NODE.OUTPUT=CELL`, such as `"offer.limit=>= 500"`. `vary` are the paths that may change.
         """
-        if not names(want) or not names(vary):
+        wanted, varied = names(want), names(vary)
+        if not wanted or not varied:
             raise UsageError("give at least one verdict in `want`, and one path in `vary`")
-        found, doubt = self._native.whatif((facts, edges, answers), names(want), names(vary), budget)
+        found, doubt = self._native.whatif((facts, edges, answers), wanted, varied, budget)
         return Alternatives([_results.alternative_of(*one) for one in found], doubt)
 
     def start(self, facts: object, *, now: datetime | None = None) -> _steps.Step:
