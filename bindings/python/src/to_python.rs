@@ -6,7 +6,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDate, PyDateTime, PyDelta, PyDict, PyInt, PyList, PyString, PyTime, PyTzInfo};
 use spine_core::json::{Json, Kind};
 use spine_core::policy::Policy;
-use spine_core::shape::{Form, Object, Scalar, Shape};
+use spine_core::shape::{Field, Form, Object, Scalar, Shape};
 use spine_core::table::Table;
 use spine_core::temporal::{DAY, Temporal, Unit};
 use spine_core::{Decimal, date, number};
@@ -49,7 +49,7 @@ pub fn question<'py>(py: Python<'py>, policy: &Policy, json: Json<'_>) -> Conver
     let scope = policy.scope();
     let asked = json.get("node").and_then(|id| policy.nodes[policy.position(&id.as_str()?)?].decision());
     let named = |known: Option<&Object>, typed: &str, entry: Json<'_>| {
-        let shape = entry.get("name").and_then(|name| field_shape(known?, &name.as_str()?));
+        let shape = entry.get("name").and_then(|name| field_of(known?, &name.as_str()?)).map(|field| &field.shape);
         dict(py, entry, |key, member| value(py, shape.filter(|_| key == typed), member))
     };
     dict(py, json, |key, member| match key {
@@ -73,12 +73,12 @@ pub fn outputs<'py>(py: Python<'py>, table: Option<&Table>, json: Json<'_>) -> C
     }
 }
 
-fn field_shape<'a>(object: &'a Object, name: &str) -> Option<&'a Shape> {
-    Some(&object.fields[object.position(name)?].shape)
+pub fn field_of<'a>(object: &'a Object, name: &str) -> Option<&'a Field> {
+    Some(&object.fields[object.position(name)?])
 }
 
 fn fields<'py>(py: Python<'py>, object: &Object, json: Json<'_>) -> Converted<'py> {
-    dict(py, json, |name, field| value(py, field_shape(object, name), field))
+    dict(py, json, |name, member| value(py, field_of(object, name).map(|field| &field.shape), member))
 }
 
 /// A node that gives several verdicts is written with a list for each output, so lists may be where its shape has none.

@@ -34,7 +34,7 @@ def load(
 class Policy:
     """A table or a workflow that has passed its checks. It never changes, and threads may share it."""
 
-    __slots__ = ("_allow", "_budget", "_is_table", "_native", "_source")
+    __slots__ = ("_allow", "_budget", "_is_table", "_native", "_results", "_source")
 
     def __init__(self, source: Source, allow: tuple[str, ...], budget: int) -> None:
         self._native = _native.Policy(source, allow, budget)
@@ -42,6 +42,7 @@ class Policy:
         self._allow = allow
         self._budget = budget
         self._is_table = self._native.is_table
+        self._results = self._native.results
 
     @property
     def name(self) -> str:
@@ -66,12 +67,12 @@ class Policy:
         if self._is_table and edges is None and answers is None:
             return Result(*self._native.verdict(facts))
         written = self._native.evaluate((facts, edges, answers), False)
-        return Result(**_results.fields_of_result(written, self._native.results))
+        return Result(**_results.fields_of_result(written, self._results))
 
     def evaluate_partial(self, facts: object, *, edges: ByNode | None = None, answers: ByNode | None = None) -> Partial:
         """Takes absent facts as not known yet: decides if they cannot matter, and otherwise lists those that can."""
         written = self._native.evaluate((facts, edges, answers), True)
-        fields = _results.fields_of_result(written, self._native.results)
+        fields = _results.fields_of_result(written, self._results)
         return Partial(**fields, missing=written.get("missing", []), possible=written.get("possible"))
 
     def evaluate_frame(

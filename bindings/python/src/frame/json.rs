@@ -9,6 +9,7 @@ use spine_core::{limits, number};
 use spine_project::Given;
 
 use super::cells::{Cell, Column, Data, Rare};
+use crate::to_python::field_of;
 
 type Written = Result<(), Fault>;
 
@@ -46,10 +47,6 @@ fn members_of<'c, 'a>(column: &'c Column<'a>, row: usize) -> Option<Vec<Member<'
         }
         _ => None,
     }
-}
-
-fn field_of<'a>(object: &'a Object, name: &str) -> Option<&'a Field> {
-    object.fields.iter().find(|field| field.name == name)
 }
 
 /// Of a union, the variant that its tag names.
